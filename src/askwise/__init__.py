@@ -1,0 +1,41 @@
+"""askwise learns when a task-oriented dialogue agent should ask, confirm or act."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from askwise.agent import Agent as Agent
+    from askwise.dialogue.acts import Act as Act
+    from askwise.dialogue.acts import Action as Action
+    from askwise.dialogue.state import DialogueState as DialogueState
+    from askwise.dialogue.transcript import read_transcripts as read_transcripts
+    from askwise.domain.load import load_domain as load_domain
+    from askwise.domain.symbols import ANY as ANY
+    from askwise.errors import AskwiseError as AskwiseError
+    from askwise.learn.training import train as train
+    from askwise.simulate.evaluation import evaluate as evaluate
+    from askwise.simulate.evaluation import simulate_dialogues as simulate_dialogues
+
+__version__ = "0.1.0"
+
+# Public names load on first use, so that importing the package costs nothing.
+_HOMES = {
+    "ANY": "domain.symbols",
+    "Act": "dialogue.acts",
+    "Action": "dialogue.acts",
+    "Agent": "agent",
+    "AskwiseError": "errors",
+    "DialogueState": "dialogue.state",
+    "evaluate": "simulate.evaluation",
+    "load_domain": "domain.load",
+    "read_transcripts": "dialogue.transcript",
+    "simulate_dialogues": "simulate.evaluation",
+    "train": "learn.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'askwise' has no attribute {name!r}")
+    return getattr(import_module(f"askwise.{_HOMES[name]}"), name)

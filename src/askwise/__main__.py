@@ -1,0 +1,3 @@
+from askwise.cli import main
+
+main()

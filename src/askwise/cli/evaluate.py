@@ -1,0 +1,26 @@
+"""`askwise evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import askwise
+from askwise.cli.shared import Json, parse_assignments, report
+
+
+def evaluate(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A saved agent.")],
+    dialogues: Annotated[int, typer.Option(min=1, help="How many dialogues to simulate.")] = 2000,
+    seed: Annotated[int, typer.Option(min=0, help="Picks the dialogues. They never overlap with training's.")] = 0,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change the domain, as in simulation.channel.error_rate=0.1."),
+    ] = None,
+    show: Annotated[int, typer.Option(min=0, help="Print this many of the dialogues.")] = 0,
+    transcripts: Annotated[Path | None, typer.Option(help="Write every dialogue to this new JSON Lines file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Score a saved agent against its domain's simulated user."""
+    agent = askwise.Agent.load(folder, parse_assignments(assignments))
+    report(agent, askwise.evaluate(agent, dialogues, seed, transcripts), as_json, show)

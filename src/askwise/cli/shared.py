@@ -1,0 +1,39 @@
+"""Options and output that several commands have in common."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from askwise.errors import AskwiseError
+
+if TYPE_CHECKING:
+    from askwise.agent import Agent
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+
+
+def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
+    for assignment in assignments or ():
+        if "=" not in assignment:
+            raise AskwiseError(f"--set {assignment}: the value is missing. Write --set KEY=VALUE.")
+    pairs = (assignment.split("=", 1) for assignment in assignments or ())
+    return {key.strip(): value.strip() for key, value in pairs}
+
+
+def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int) -> None:
+    """Print an evaluation, after the first `show` of its dialogues."""
+    from askwise.language.phrasing import Phrasing
+    from askwise.simulate.evaluation import simulate_dialogues
+
+    if as_json:
+        print(json.dumps(result, indent=2))
+        return
+    if show:
+        for transcript in simulate_dialogues(agent, min(show, result["dialogues"]), result["seed"]):
+            print(Phrasing(agent.domain).dialogue(transcript), end="\n\n")
+    manager = agent.settings.get("manager", "The agent")
+    print(f"{manager} on {result['domain']}, after {result['real_dialogues']} real dialogues")
+    print(f"Over {result['dialogues']} simulated dialogues (mean and standard error):")
+    for measure, digits in ("success", 3), ("turns", 1), ("reward", 1):
+        print(f"  {measure:8}{result[measure]:7.{digits}f} +/- {result['standard_error'][measure]:.{digits}f}")

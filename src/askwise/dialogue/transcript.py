@@ -1,0 +1,84 @@
+"""The record of one dialogue, and files of them as JSON Lines."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from askwise.dialogue.acts import Act, Action
+from askwise.dialogue.state import DialogueState
+from askwise.domain.goals import Goal
+from askwise.errors import AskwiseError
+from askwise.validation import check_format, explain
+
+FORMAT = 1
+MAX_LINE_BYTES = 10_000_000
+
+
+@dataclass(slots=True)
+class Reply:
+    """A user's turn."""
+
+    said: Act
+    heard: Act  # after the channel
+
+
+@dataclass(slots=True)
+class Exchange:
+    action: Action
+    agent: Act
+    user: Reply
+    reward: float
+
+
+@dataclass(slots=True)
+class Transcript:
+    goal: Goal
+    opening: Reply
+    exchanges: list[Exchange] = field(default_factory=list)
+    state: DialogueState = field(default_factory=DialogueState)  # the tracker's, as the dialogue stands
+    success: bool | None = None  # None until the dialogue ends
+
+    @property
+    def turns(self) -> int:
+        return 2 * len(self.exchanges)
+
+    @property
+    def reward(self) -> float:
+        return sum([exchange.reward for exchange in self.exchanges])
+
+    def endings(self) -> list[bool]:
+        """For each exchange, whether it ended the dialogue."""
+        last = len(self.exchanges) if self.success is not None else None
+        return [number == last for number in range(1, len(self.exchanges) + 1)]
+
+    def to_line(self) -> bytes:
+        record = {"format": FORMAT, **_adapter().dump_python(self, mode="json", exclude_defaults=True)}
+        return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+
+
+@cache
+def _adapter() -> TypeAdapter[Transcript]:
+    return TypeAdapter(Transcript)
+
+
+def read_transcripts(path: str | Path) -> Iterator[Transcript]:
+    with Path(path).open("rb") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
+            if line.strip():
+                yield _parse(line, f"{path}:{number}")
+
+
+def _parse(line: bytes, place: str) -> Transcript:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        raise AskwiseError(f"{place}: this is not one whole JSON object in UTF-8. Repair or remove the line.") from None
+    check_format(record, FORMAT, place)
+    try:
+        return _adapter().validate_python(record)
+    except ValidationError as error:
+        raise explain(error, lambda _: place) from None

@@ -1,0 +1,17 @@
+"""The values and the slot that mean the same in every domain."""
+
+import unicodedata
+from functools import lru_cache
+
+ANY = "<any>"  # the user has no preference
+NONE = "<none>"  # the table has nothing
+OK = "<ok>"  # the table has a matching row
+SPECIAL_VALUES = (ANY, NONE, OK)
+
+COMPLETE = "taskcomplete"  # the slot that the agent informs in order to book
+
+
+@lru_cache(maxsize=65536)
+def fold(value: str) -> str:
+    """What two spellings share if they differ only in case, or in how an accent is encoded."""
+    return unicodedata.normalize("NFC", value).casefold()

@@ -1,0 +1,65 @@
+"""YAML as plain text values with line numbers: `no`, `01234` and `7:30` stay as typed."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from askwise.errors import AskwiseError
+from askwise.files import decode, read_bytes
+from askwise.validation import Keys
+
+MAX_MEGABYTES = 2
+MAX_DEPTH = 40
+MAX_VALUES = 200_000  # after aliases are expanded
+
+
+class YamlFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines: dict[Keys, int] = {(): 1}
+        text = decode(read_bytes(path, MAX_MEGABYTES), path)
+        try:
+            root = yaml.compose(text, yaml.BaseLoader)
+        except yaml.MarkedYAMLError as error:
+            # An unclosed bracket or quote is noticed late; the context is where it was opened.
+            opened = error.context_mark if "block" not in (error.context or "block") else None
+            mark = opened or error.problem_mark
+            raise AskwiseError(
+                f"{path}:{mark.line + 1 if mark else 1}: this is not valid YAML: {error.problem}. "
+                "Indent with spaces, close every bracket, and put quotes around text that holds : or {."
+            ) from None
+        except yaml.reader.ReaderError as error:
+            line = text.count("\n", 0, error.position) + 1
+            raise AskwiseError(f"{path}:{line}: there is a control character. Save the file as UTF-8 text.") from None
+        except RecursionError:
+            raise AskwiseError(f"{path}: nesting is over the limit of {MAX_DEPTH} levels. Flatten it.") from None
+        self.data: Any = self._plain(root, ()) if root else {}
+
+    def locate(self, keys: Keys) -> str:
+        """`file:line` of a value, or of the nearest thing around it."""
+        while keys not in self.lines:
+            keys = keys[:-1]
+        return f"{self.path}:{self.lines[keys]}"
+
+    def _plain(self, node: yaml.Node, keys: Keys) -> Any:
+        self.lines.setdefault(keys, node.start_mark.line + 1)
+        if len(keys) > MAX_DEPTH or len(self.lines) > MAX_VALUES:
+            raise AskwiseError(
+                f"{self.locate(keys)}: this is over the limit of {MAX_DEPTH} levels or {MAX_VALUES:,} values. "
+                "Move long lists to the table."
+            )
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*keys, index)) for index, item in enumerate(node.value)]
+        if not isinstance(node, yaml.MappingNode):
+            return node.value
+        mapping = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise AskwiseError(f"{self.path}:{line}: a key must be plain text. Put quotes around it.")
+            if key.value in mapping:
+                raise AskwiseError(f'{self.path}:{line}: "{key.value}" is given twice. Remove or rename one.')
+            self.lines[*keys, key.value] = line
+            mapping[key.value] = self._plain(value, (*keys, key.value))
+        return mapping

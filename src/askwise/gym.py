@@ -1,0 +1,84 @@
+"""The dialogue loop as a Gymnasium environment: `gymnasium.make("askwise.gym:Dialogue-v0", domain=...)`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from askwise.dialogue.transcript import Transcript
+from askwise.domain.domain import Domain
+from askwise.domain.load import load_domain
+from askwise.language.phrasing import Phrasing
+from askwise.managers.view import ONE, FlatView
+from askwise.simulate.loop import Dialogue, Simulator
+
+Observation = NDArray[np.float32]
+
+
+class DialogueEnv(gymnasium.Env[Observation, np.int64]):
+    """An episode is a dialogue, and a step is an exchange. docs/gymnasium.md has the spaces and rewards.
+
+    `overrides` change the domain, as `--set` does. With `test`, goals come from those held out, if any are.
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        domain: str | Path = "movie",
+        overrides: Mapping[str, Any] | None = None,
+        test: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        self.domain: Domain = load_domain(domain, overrides)
+        self.render_mode = render_mode
+        self._simulator, self._view = Simulator(self.domain, test), FlatView(self.domain)
+        self._dialogue: Dialogue | None = None
+        self.actions = self._view.actions
+        self.action_space = gymnasium.spaces.Discrete(len(self.actions))
+        self.observation_space = gymnasium.spaces.Box(0, 1, (self._view.size,), np.float32)
+
+    @property
+    def transcript(self) -> Transcript:
+        """The dialogue so far. Its `state` is what a manager may read; its `goal` is the user's secret."""
+        if self._dialogue is None:
+            raise gymnasium.error.ResetNeeded("Call reset() to start a dialogue.")
+        return self._dialogue.transcript
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._dialogue = self._simulator.start(Random(int(self.np_random.integers(2**63))))
+        return self._observe()
+
+    def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if self._dialogue is None or self.transcript.success is not None:
+            raise gymnasium.error.ResetNeeded("No dialogue is under way. Call reset() to start one.")
+        if not 0 <= action < len(self.actions):
+            raise gymnasium.error.InvalidAction(f"Actions run from 0 to {len(self.actions) - 1}, not {action}.")
+        self._simulator.step([self._dialogue], [self.actions[action]])
+        observation, info = self._observe()
+        # The limit on exchanges is a failure that the agent can see coming, so it terminates and never truncates.
+        terminated = self.transcript.success is not None
+        if terminated:
+            info["is_success"] = self.transcript.success
+        return observation, float(self.transcript.exchanges[-1].reward), terminated, False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The mask as MaskablePPO wants it. It is advice: `step` performs any action."""
+        return np.frombuffer(self._view.mask(self.transcript.state), np.bool_)
+
+    def render(self) -> Any:
+        return Phrasing(self.domain).dialogue(self.transcript) if self.render_mode == "ansi" else None
+
+    def _observe(self) -> tuple[Observation, dict[str, Any]]:
+        features = np.frombuffer(self._view.features(self.transcript.state), np.uint8)
+        return np.divide(features, ONE, dtype=np.float32), {"action_mask": self.action_masks().astype(np.int8)}
+
+
+gymnasium.register("Dialogue-v0", entry_point="askwise.gym:DialogueEnv")

@@ -1,0 +1,1 @@
+"""Deep Dyna-Q, and the training run around it."""

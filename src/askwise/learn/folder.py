@@ -1,0 +1,39 @@
+"""The output folder of a training run: what goes in it, and who may write there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from askwise.agent import AGENT_FILE
+from askwise.errors import AskwiseError
+
+
+CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG = "checkpoint.npz", "transcripts.jsonl", "curve.csv", "curve.png"
+RUN_FILES = (CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG)
+
+
+@contextmanager
+def claim(folder: Path, may_replace: bool) -> Iterator[None]:
+    """Hold the folder for one run. Files that are not askwise's own are never touched."""
+    if folder.exists() and not folder.is_dir():
+        raise AskwiseError(f"--out: {folder} is a file. Give a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            taken = [name for name in (AGENT_FILE, *RUN_FILES) if (folder / name).exists()]
+            if taken and not may_replace:
+                resume = "--resume to go on training it, " if CHECKPOINT in taken else ""
+                raise AskwiseError(
+                    f"{folder} already holds {'an agent' if AGENT_FILE in taken else taken[0]}. "
+                    f"Add {resume}--overwrite to replace it, or choose another --out."
+                )
+            yield
+    except Timeout:
+        raise AskwiseError(f"{folder}: another run is training here. Wait for it, or choose another --out.") from None
+
+
+def remove_run_files(folder: Path) -> None:
+    for name in RUN_FILES:
+        (folder / name).unlink(missing_ok=True)

@@ -1,0 +1,33 @@
+"""The manager that `dqn` and `ddq` train."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from askwise.dialogue.acts import Action
+from askwise.dialogue.state import DialogueState
+from askwise.files import Arrays
+from askwise.managers.network import forward
+from askwise.managers.view import FlatView, stack
+
+
+@dataclass
+class LearnedManager:
+    """Takes the action of highest Q-value or, with probability `epsilon`, a random one."""
+
+    view: FlatView
+    weights: Arrays
+    masks: bool
+    epsilon: float = 0
+    rng: np.random.Generator | None = None
+
+    def choose(self, states: Sequence[DialogueState]) -> list[Action]:
+        view = self.view
+        values = forward(self.weights, stack([view.features(state) for state in states]))
+        if self.epsilon and self.rng:
+            exploring = self.rng.random((len(states), 1)) < self.epsilon
+            values = np.where(exploring, self.rng.random(values.shape), values)
+        if self.masks:
+            values = np.where(stack([view.mask(state) for state in states]), values, -np.inf)
+        return [view.actions[index] for index in values.argmax(axis=1).tolist()]

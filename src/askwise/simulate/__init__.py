@@ -1,0 +1,1 @@
+"""Simulated users, the channel, the only dialogue loop, and scoring."""

@@ -1,0 +1,84 @@
+"""The only dialogue loop. Training, planning, evaluation and the Gymnasium environment all run through it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from askwise.dialogue.acts import Act, Action
+from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.transcript import Exchange, Reply, Transcript
+from askwise.domain.domain import Domain
+from askwise.domain.goals import Goals
+from askwise.managers import Manager
+from askwise.simulate.benchmark_user import BenchmarkUser
+from askwise.simulate.channel import Channel
+from askwise.simulate.goal_user import GoalUser
+from askwise.simulate.user import User
+
+USERS: dict[str, type[User]] = {"benchmark": BenchmarkUser, "goal": GoalUser}
+LOCKSTEP = 64  # dialogues that advance together
+Response = tuple[Reply, bool | None]  # and the verdict, if the reply ends the dialogue
+
+_OUT_OF_TIME: Response = Reply(Act("closing"), Act("closing")), False
+
+
+@dataclass(slots=True)
+class Dialogue:
+    user: User
+    rng: Random
+    transcript: Transcript
+
+
+class Simulator:
+    """The domain's scripted user behind its channel. With `test`, goals come from those held out, if any are."""
+
+    def __init__(self, domain: Domain, test: bool = False) -> None:
+        self.domain = domain
+        self.tracker, self._goals, self._channel = Tracker(domain), Goals(domain, test), Channel(domain)
+        self._user = USERS[domain.spec.user]
+        self._rules = domain.spec.simulation
+
+    def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
+        """One whole dialogue for each random stream, in order."""
+        streams = iter(streams)
+        while batch := [self.start(rng) for rng in islice(streams, LOCKSTEP)]:
+            running = batch
+            while running:
+                self.step(running, manager.choose([dialogue.transcript.state for dialogue in running]))
+                running = [dialogue for dialogue in running if dialogue.transcript.success is None]
+            yield from (dialogue.transcript for dialogue in batch)
+
+    def start(self, rng: Random) -> Dialogue:
+        goal = self._goals.draw(rng)
+        user = self._user(self.domain, goal, rng)
+        said = user.open()
+        transcript = Transcript(goal, Reply(said, self._channel.hear(said, rng)))
+        self.tracker.hear(transcript.state, transcript.opening.heard)
+        return Dialogue(user, rng, transcript)
+
+    def step(self, dialogues: Sequence[Dialogue], actions: Sequence[Action]) -> None:
+        """One exchange in each of some dialogues that began together."""
+        tracker, rewards = self.tracker, self._rules.rewards
+        acts = [tracker.say(each.transcript.state, action) for each, action in zip(dialogues, actions, strict=True)]
+        if len(dialogues[0].transcript.exchanges) < self._rules.max_exchanges:
+            responses = self.respond(dialogues, actions, acts)
+        else:
+            responses = [_OUT_OF_TIME] * len(dialogues)
+        for dialogue, action, act, (reply, success) in zip(dialogues, actions, acts, responses, strict=True):
+            transcript = dialogue.transcript
+            if success is None:
+                tracker.hear(transcript.state, reply.heard)
+                reward = rewards.exchange
+            else:
+                transcript.success = success
+                reward = rewards.success if success else rewards.failure
+            transcript.exchanges.append(Exchange(action, act, reply, reward))
+
+    def respond(self, dialogues: Sequence[Dialogue], actions: Sequence[Action], acts: Sequence[Act]) -> list[Response]:
+        """The users' side of an exchange. The world model replaces just this."""
+        responses: list[Response] = []
+        for dialogue, act in zip(dialogues, acts, strict=True):
+            said = dialogue.user.reply(act)
+            responses.append((Reply(said, self._channel.hear(said, dialogue.rng)), dialogue.user.success))
+        return responses

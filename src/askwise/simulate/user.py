@@ -1,0 +1,21 @@
+"""What a scripted user must be able to do."""
+
+from random import Random
+from typing import ClassVar, Protocol
+
+from askwise.dialogue.acts import Act
+from askwise.domain.domain import Domain
+from askwise.domain.goals import Goal
+
+
+class User(Protocol):
+    """One user in one dialogue."""
+
+    VERSION: ClassVar[int]  # moves whenever behaviour does, since results are then no longer comparable
+    success: bool | None  # the verdict, once the dialogue has ended
+
+    def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None: ...
+
+    def open(self) -> Act: ...
+
+    def reply(self, act: Act) -> Act: ...
