@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,7 +29,7 @@ from askwise.validation import Model, check_format, validate
 
 FORMAT = 1
 AGENT_FILE = "agent.json"
-SCRIPTED = {"script": ScriptManager, "rule": RuleManager}
+SCRIPTED: dict[str, Callable[[Domain], Manager]] = {"script": ScriptManager, "rule": RuleManager}
 ManagerName = Literal["script", "rule", "dqn", "ddq"]
 
 

@@ -1,5 +1,6 @@
 """The command line: thin shells over the library. Commands import it only when they run, so that --help is quick."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -31,8 +32,10 @@ def _root(
 
 def main() -> None:
     # The networks are so small that a second thread only spins. These are read when NumPy and JAX are imported.
-    for name, value in {"OPENBLAS_NUM_THREADS": "1", "PJRT_NPROC": "1", "JAX_PLATFORMS": "cpu"}.items():
+    one_thread = {"OPENBLAS_NUM_THREADS": "1", "PJRT_NPROC": "1", "JAX_CPU_ENABLE_ASYNC_DISPATCH": "0"}
+    for name, value in (one_thread | {"JAX_PLATFORMS": "cpu"}).items():
         os.environ.setdefault(name, value)
+    gc.set_threshold(50_000)  # dialogues make many small objects and no cycles, so frequent collection finds nothing
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="askwise")

@@ -32,8 +32,9 @@ class Dataset:
         folder = self.locate()
         if folder is None:
             root = os.environ.get("ASKWISE_DATA")
+            places = f"{Path(root) / self.folder} or {self.cache}" if root else self.cache
             raise AskwiseError(
-                f"The data of {self.name} is not {f'in {Path(root) / self.folder} or ' if root else ''}in {self.cache}. "
+                f"The data of {self.name} is not in {places}. "
                 f"Run `askwise data fetch {self.name}`, or set ASKWISE_DATA to a folder that holds {self.folder}/."
             )
         contents = {name: read_bytes(folder / name, max_megabytes=100) for name in self.sha256}

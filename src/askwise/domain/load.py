@@ -1,14 +1,14 @@
 """Finds a domain, applies overrides, and reads its data."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 from askwise.domain import table_file
 from askwise.domain.domain import DOMAIN_FILE, Domain, Task
 from askwise.domain.miulab import read_benchmark
-from askwise.domain.schema import FORMAT, SHORT_FORM_TASK, DomainSpec, ShortSpec
+from askwise.domain.overrides import apply_override
+from askwise.domain.schema import FORMAT, DomainSpec, ShortSpec
 from askwise.domain.table import Table
 from askwise.domain.yaml_file import YamlFile
 from askwise.errors import AskwiseError, suggest
@@ -16,36 +16,42 @@ from askwise.files import read_bytes
 from askwise.validation import Keys, Locate, check_format, validate
 
 BUNDLED = Path(__file__).parent.parent / "domains"
-OVERRIDABLE = ("simulation", "script", "answers", "user")
+SHORT_FORM_TASK = "booking"
 
 
 def load_domain(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Domain:
     """Load a bundled domain by name, or a folder or YAML file. `overrides` has dotted keys, as `--set` does."""
     file = YamlFile(_find(source))
     check_format(file.data, FORMAT, file.locate(("format",)))
-    changed = {tuple(key.split(".")): value for key, value in (overrides or {}).items()}
+    overrides = overrides or {}
 
     def locate(keys: Keys) -> str:
-        for key in changed:
-            if keys and key[: len(keys)] == keys[: len(key)]:
-                return f"--set {'.'.join(key)}"
+        for key in overrides:
+            if keys and all(part == found for part, found in zip(key.split("."), keys, strict=False)):
+                return f"--set {key}"
         return file.locate(keys)
 
     data = file.data
     if isinstance(data, dict):
         data.setdefault("name", file.path.resolve().parent.name)
-        for key, value in changed.items():
-            _override(data, key, value)
+        for key, value in overrides.items():
+            apply_override(data, key, value)
         if "roles" not in data and "tasks" not in data:
-            short = validate(ShortSpec, data, locate)
-            data = short.expand()
-            file.lines["roles",] = file.lines["ask",]
-            file.lines |= {
-                ("roles", name): file.lines.get(("ask", n), 0) or file.lines["ask",] for n, name in enumerate(short.ask)
-            }
-            file.lines["tasks",] = file.lines["table",]
-            file.lines["tasks", SHORT_FORM_TASK, "tell"] = file.lines.get(("tell",), 1)
+            data = _expand(validate(ShortSpec, data, locate), file)
     return _read_data(validate(DomainSpec, data, locate), file.path.parent, locate)
+
+
+def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
+    """The long form of a short file. Its keys are given the lines that they came from."""
+    file.alias(("roles",), ("ask",))
+    for index, column in enumerate(short.ask):
+        file.alias(("roles", column), ("ask", index))
+    file.alias(("tasks",), ("table",))
+    file.alias(("tasks", SHORT_FORM_TASK, "tell"), ("tell",))
+    return short.model_dump(exclude={"table", "ask", "tell"}) | {
+        "roles": {column: {"optional": True} for column in short.ask},
+        "tasks": {SHORT_FORM_TASK: {"table": short.table, "tell": short.tell}},
+    }
 
 
 def _find(source: str | Path) -> Path:
@@ -64,20 +70,10 @@ def _find(source: str | Path) -> Path:
     return path
 
 
-def _override(data: dict[str, Any], keys: tuple[str, ...], value: Any) -> None:
-    if keys[0] not in OVERRIDABLE:
-        raise AskwiseError(f"--set {'.'.join(keys)}: this key cannot be overridden. {suggest(keys[0], OVERRIDABLE)}")
-    for key in keys[:-1]:
-        if not isinstance(data.get(key), dict):  # a single rate becomes the default of a rate for each name
-            data[key] = {"default": data[key]} if data.get(key) else {}
-        data = data[key]
-    data[keys[-1]] = deepcopy(value)
-
-
 def _read_data(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
     ((name, task),) = spec.tasks.items()
     match = spec.match(task)
-    wanted: dict[str, Keys] = {column: ("tasks", name, "complete") for column in task.row_columns()}
+    wanted: dict[str, Keys] = dict.fromkeys(task.row_columns(), ("tasks", name, "complete"))
     wanted |= {column: ("tasks", name, "tell") for column in task.tell if column not in match}
     wanted |= {
         column: ("tasks", name, "match", role) if task.match else ("roles", role) for role, column in match.items()
@@ -85,7 +81,10 @@ def _read_data(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
     wanted |= {concept.column: ("concepts", key) for key, concept in spec.concepts.items() if concept.column}
     if task.table is None:
         benchmark = read_benchmark(list(wanted))
-        values = {role: benchmark.values.get(role, []) for role in spec.roles}
+        needed = {slot for goal in benchmark.goals for slot in (*goal.constraints, *goal.questions)}
+        if misfits := sorted((needed - set(spec.roles)) | (set(spec.roles) - set(benchmark.values))):
+            raise AskwiseError(f"{locate(('roles',))}: to fit the dataset, add or remove {', '.join(misfits)}.")
+        values = {role: benchmark.values[role] for role in spec.roles}
         return Domain(spec, Task(name, task, benchmark.table, match), values, benchmark.goals, benchmark.files)
 
     place, path = locate(("tasks", name, "table")), folder / task.table
@@ -95,7 +94,8 @@ def _read_data(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
         hint = suggest(path.name, sorted(other.name for other in path.parent.glob("*.*sv")))
         raise AskwiseError(f"{place}: there is no table {path}. {hint}")
     content = read_bytes(path, table_file.MAX_MEGABYTES)
-    table = table_file.read_table(content, path, {column: locate(keys) for column, keys in wanted.items()})
+    places = {column: locate(keys) for column, keys in wanted.items()}
+    table = table_file.read_table(content, path, places, searched=match.values())
     values = {role: _values(spec, role, table, match) for role in spec.roles}
     return Domain(spec, Task(name, task, table, match), values, (), {task.table: content})
 

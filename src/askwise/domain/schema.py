@@ -1,7 +1,7 @@
 """The domain file's keys, and the checks that need no table. docs/domains.md describes them for users."""
 
 from collections.abc import Collection, Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -13,7 +13,6 @@ from askwise.validation import Model, Names, Problem, Rate
 FORMAT = 1
 MAX_RANGE = 100_000
 MAX_SLOTS = 200
-SHORT_FORM_TASK = "booking"
 
 # One rate for everything, or a rate for each name with `default` for the rest.
 Rates = Annotated[dict[str, Rate], BeforeValidator(lambda rate: rate if isinstance(rate, dict) else {"default": rate})]
@@ -28,7 +27,7 @@ def check_names(names: Iterable[str], known: Collection[str], kind: str, *keys: 
 
 class ConceptSpec(Model):
     column: str | None = None
-    values: Names | None = Field(None, min_length=1)
+    values: Names | None = Field(default=None, min_length=1)
     range: tuple[int, int] | None = None
 
     @model_validator(mode="after")
@@ -82,17 +81,17 @@ class ChannelSpec(Model):
 
 
 class RewardsSpec(Model):
-    success: float = Field(80, ge=-1e6, le=1e6)
-    failure: float = Field(-40, ge=-1e6, le=1e6)
-    exchange: float = Field(-1, ge=-1e6, le=1e6)
+    success: float = Field(default=80, ge=-1e6, le=1e6)
+    failure: float = Field(default=-40, ge=-1e6, le=1e6)
+    exchange: float = Field(default=-1, ge=-1e6, le=1e6)
 
 
 class SimulationSpec(Model):
-    max_exchanges: int = Field(20, ge=1, le=500)
+    max_exchanges: int = Field(default=20, ge=1, le=500)
     rewards: RewardsSpec = RewardsSpec()
     channel: ChannelSpec = ChannelSpec()
     constraint_rate: Rates = Field(default_factory=dict)
-    held_out: float = Field(0, ge=0, lt=1)
+    held_out: float = Field(default=0, ge=0, lt=1)
 
 
 class BothForms(Model):
@@ -108,12 +107,6 @@ class ShortSpec(BothForms):
     table: str
     ask: Names = Field(min_length=1)
     tell: Names = Field(default_factory=list)
-
-    def expand(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"table", "ask", "tell"}) | {
-            "roles": {column: {"optional": True} for column in self.ask},
-            "tasks": {SHORT_FORM_TASK: {"table": self.table, "tell": self.tell}},
-        }
 
 
 class DomainSpec(BothForms):

@@ -13,5 +13,5 @@ COMPLETE = "taskcomplete"  # the slot that the agent informs in order to book
 
 @lru_cache(maxsize=65536)
 def fold(value: str) -> str:
-    """What two spellings share if they differ only in case, or in how an accent is encoded."""
-    return unicodedata.normalize("NFC", value).casefold()
+    """What two spellings share if they differ only in case, or in how a letter is encoded."""
+    return unicodedata.normalize("NFKC", value).casefold()

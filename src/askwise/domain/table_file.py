@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -22,8 +22,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
 
-def read_table(content: bytes, path: Path, wanted: Mapping[str, str]) -> Table:
-    """`wanted` maps each column to the place in the domain file that names it."""
+def read_table(content: bytes, path: Path, wanted: Mapping[str, str], searched: Collection[str]) -> Table:
+    """`wanted` maps each column to the place in the domain file that names it. Users choose by those `searched`."""
     text = decode(content, path)
     separator, header_line, header = _find_header(text, path, wanted)
     names = [_key(name) for name in header]
@@ -34,9 +34,11 @@ def read_table(content: bytes, path: Path, wanted: Mapping[str, str]) -> Table:
     width = max(position for position, name in enumerate(names) if name) + 1
     columns: dict[str, list[str | None]] = {name: [] for name in wanted}
     tidied: dict[str, str | None] = {}  # equal cells are checked once and share one string
+    edges: list[_Record] = []  # the first row and the last
     for line, cells in _records(text, separator, path):
         if line <= header_line or cells == header:
             continue
+        edges[1:] = [(line, cells)]
         if len(cells) < width or any(cell.strip() for cell in cells[len(header) :]):
             raise AskwiseError(
                 f"{path}:{line}: this row has {len(cells)} cell(s) and the header has {len(header)}. Give it a cell "
@@ -47,10 +49,23 @@ def read_table(content: bytes, path: Path, wanted: Mapping[str, str]) -> Table:
             if cell not in tidied:
                 tidied[cell] = _value(cell, f"{path}:{line}")
             columns[name].append(tidied[cell])
+    for line, cells in edges:
+        if _is_remark(cells, [positions[name] for name in searched]):
+            raise AskwiseError(
+                f"{path}:{line}: this looks like a total, a note or a row of units, which users could end up booking. "
+                "Remove the line, or fill in its cells."
+            )
     for name, values in columns.items():
         if not any(values):
             raise AskwiseError(f'{path}:{header_line}: the column "{name}" has no values. Add rows below the header.')
     return Table(columns)
+
+
+def _is_remark(cells: list[str], searched: list[int]) -> bool:
+    filled = [_key(cell) for cell in cells if cell.strip()]
+    if len(filled) < len(cells) and filled[0].rstrip(":") in ("total", "totals", "grand total", "sum"):
+        return True
+    return 2 * len(filled) <= len(cells) and bool(searched) and not any(cells[at].strip() for at in searched)
 
 
 def _tidy(cell: str) -> str:

@@ -38,9 +38,15 @@ class YamlFile:
 
     def locate(self, keys: Keys) -> str:
         """`file:line` of a value, or of the nearest thing around it."""
+        return f"{self.path}:{self._line(keys)}"
+
+    def alias(self, keys: Keys, source: Keys) -> None:
+        self.lines[keys] = self._line(source)
+
+    def _line(self, keys: Keys) -> int:
         while keys not in self.lines:
             keys = keys[:-1]
-        return f"{self.path}:{self.lines[keys]}"
+        return self.lines[keys]
 
     def _plain(self, node: yaml.Node, keys: Keys) -> Any:
         self.lines.setdefault(keys, node.start_mark.line + 1)

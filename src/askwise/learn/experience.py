@@ -36,7 +36,7 @@ def transitions(transcripts: Iterable[Transcript], tracker: Tracker, view: FlatV
         ended += transcript.endings()
     if not exchanges:
         return {}
-    states, after = stack(features), np.array(rows)
+    states, after = stack(features)[:, view.live], np.array(rows)
     return {
         "state": states[after - 1],
         "action": np.array([view.index[exchange.action] for exchange in exchanges], np.int32),

@@ -9,7 +9,6 @@ from filelock import FileLock, Timeout
 from askwise.agent import AGENT_FILE
 from askwise.errors import AskwiseError
 
-
 CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG = "checkpoint.npz", "transcripts.jsonl", "curve.csv", "curve.png"
 RUN_FILES = (CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG)
 

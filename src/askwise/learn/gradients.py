@@ -7,6 +7,7 @@ from typing import Any
 import jax
 import numpy as np
 import optax
+from numpy.typing import NDArray
 
 from askwise.errors import AskwiseError
 from askwise.files import Arrays
@@ -32,19 +33,26 @@ def _descend(loss: Loss, learning_rate: float, weights: Tree, moments: Any, batc
 
 
 class Descent:
-    def __init__(self, loss: Loss, weights: Arrays, learning_rate: float) -> None:
-        self.weights = weights
+    """Batches hold only the `live` inputs. The others are always zero, so their weights have no gradient anyway."""
+
+    def __init__(self, loss: Loss, weights: Arrays, live: NDArray[np.bool_], learning_rate: float) -> None:
+        self.weights, self.live = weights, live
         self.updates = 0
         self._loss, self._learning_rate = loss, learning_rate
-        shapes = jax.eval_shape(_rmsprop(learning_rate).init, weights)
+        shapes = jax.eval_shape(_rmsprop(learning_rate).init, self.live_weights())
         self._moments = jax.tree.map(lambda moment: np.zeros(moment.shape, moment.dtype), shapes)
 
+    def live_weights(self) -> Arrays:
+        return self.weights | {"hidden": self.weights["hidden"][self.live]}
+
     def fit(self, chunks: Iterable[tuple[Tree, int]]) -> None:
-        weights = self.weights
+        weights = self.live_weights()
         for batches, count in chunks:
             weights, self._moments = _descend(self._loss, self._learning_rate, weights, self._moments, batches, count)
             self.updates += count
-        self.weights = {name: np.asarray(array) for name, array in weights.items()}
+        hidden = self.weights["hidden"].copy()
+        hidden[self.live] = weights["hidden"]
+        self.weights = {name: np.asarray(array) for name, array in weights.items()} | {"hidden": hidden}
         if not all(np.isfinite(array).all() for array in self.weights.values()):
             raise AskwiseError("Training diverged. Lower learning_rate, or the size of the rewards.")
 

@@ -32,8 +32,8 @@ class QNetwork:
     def __init__(self, view: FlatView, settings: Settings, rng: np.random.Generator) -> None:
         self._settings = settings
         weights = initial_weights(view.size, settings.hidden, len(view.actions), rng)
-        self.descent = Descent(_loss, weights, settings.learning_rate)
-        self._target = weights
+        self.descent = Descent(_loss, weights, view.live, settings.learning_rate)
+        self.update_target()
 
     def fit(self, buffers: list[Replay], rng: np.random.Generator) -> None:
         """One pass over the buffers, pooled."""
@@ -42,7 +42,7 @@ class QNetwork:
         self.descent.fit((_with_targets(target, batches, discount), count) for batches, count in chunks)
 
     def update_target(self) -> None:
-        self._target = self.descent.weights
+        self._target = self.descent.live_weights()
 
     def snapshot(self) -> Arrays:
         return self.descent.snapshot() | {f"target_{name}": array for name, array in self._target.items()}

@@ -57,6 +57,7 @@ class Run:
         Checkpoint(record, parts).write(folder / CHECKPOINT)
         self.agent().save(folder, overwrite=True)
         write_bytes(folder / CURVE_CSV, curve_csv(self.curve))
+        (folder / CURVE_PNG).unlink(missing_ok=True)  # out of date until `draw`, which is slow
 
     def draw(self, folder: Path) -> None:
         settings = self.settings

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from askwise.agent import SCRIPTED, ManagerName
+from askwise.domain.overrides import check_override
 from askwise.errors import AskwiseError, suggest
 from askwise.validation import Keys, Model, Problem, Rate, validate
 
@@ -15,29 +16,29 @@ class Settings(Model):
 
     manager: ManagerName = "ddq"
     preset: str = "default"
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
-    warm_start: int = Field(100, ge=0, le=1_000_000)  # dialogues that the script plays to spike the replay buffer
-    pretrain_passes: int = Field(5, ge=0, le=10_000)  # over those dialogues, for each network
-    epochs: int = Field(500, ge=0, le=1_000_000)  # each has one real dialogue
+    warm_start: int = Field(default=100, ge=0, le=1_000_000)  # the script's dialogues, which spike the replay buffer
+    pretrain_passes: int = Field(default=5, ge=0, le=10_000)  # over those dialogues, for each network
+    epochs: int = Field(default=500, ge=0, le=1_000_000)  # each has one real dialogue
     epsilon: Rate = 0.3
-    explore_epochs: int = Field(100, ge=0)  # after these, epsilon is 0
+    explore_epochs: int = Field(default=100, ge=0)  # after these, epsilon is 0
     masks: bool = False  # rule out pointless actions
 
-    k: int = Field(10, ge=1, le=10_000)  # dialogues an epoch: one real and k - 1 planned
+    k: int = Field(default=10, ge=1, le=10_000)  # dialogues an epoch: one real and k - 1 planned
     plan_with: Literal["world_model", "user"] = "world_model"  # the real user gives an upper bound
     pretrain_world_model: bool = True
     freeze_world_model: bool = False  # no learning after pre-training
 
-    hidden: int = Field(80, ge=1, le=4096)
+    hidden: int = Field(default=80, ge=1, le=4096)
     discount: Rate = 0.9
-    learning_rate: float = Field(1e-3, gt=0, le=1)
-    batch_size: int = Field(16, ge=1, le=4096)
-    buffer_size: int = Field(5000, ge=1, le=1_000_000)  # transitions in each buffer
-    target_every: int = Field(1, ge=1)  # epochs between copies to the target network: the paper's C
+    learning_rate: float = Field(default=1e-3, gt=0, le=1)
+    batch_size: int = Field(default=16, ge=1, le=4096)
+    buffer_size: int = Field(default=5000, ge=1, le=1_000_000)  # transitions in each buffer
+    target_every: int = Field(default=1, ge=1)  # epochs between copies to the target network: the paper's C
 
-    evaluate_every: int = Field(1, ge=0)  # epochs between points of the learning curve; 0 for no curve
-    evaluation_dialogues: int = Field(50, ge=1, le=1_000_000)
+    evaluate_every: int = Field(default=1, ge=0)  # epochs between points of the learning curve; 0 for no curve
+    evaluation_dialogues: int = Field(default=50, ge=1, le=1_000_000)
 
     @property
     def real_per_epoch(self) -> int:
@@ -61,6 +62,18 @@ PRESETS: dict[str, dict[str, Any]] = {
     "default": {"masks": True, "evaluate_every": 5, "evaluation_dialogues": 200},
 }
 _OPTIONS = ("manager", "preset", "seed")
+
+
+def split_settings(assigned: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What `--set` gives, as the run's settings and the domain's overrides."""
+    given, overrides = {}, {}
+    for key, value in assigned.items():
+        if (name := key.lower().replace("-", "_")) in Settings.model_fields:
+            given[name] = value
+        else:
+            check_override(key, Settings.model_fields)
+            overrides[key] = value
+    return given, overrides
 
 
 def choose_settings(given: Mapping[str, Any], real_dialogues: int | None = None) -> Settings:

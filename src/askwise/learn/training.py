@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from askwise.agent import SCRIPTED, Agent
 from askwise.domain.domain import Domain
-from askwise.domain.load import OVERRIDABLE, load_domain
+from askwise.domain.load import load_domain
 from askwise.errors import AskwiseError
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.folder import CHECKPOINT, claim, remove_run_files
-from askwise.learn.settings import Settings, choose_settings
+from askwise.learn.settings import Settings, choose_settings, split_settings
 
 if TYPE_CHECKING:
     from askwise.learn.run import Run
@@ -40,8 +40,7 @@ def train(
 
     On Ctrl-C the epoch is finished and saved before KeyboardInterrupt is raised.
     """
-    overrides = {key: value for key, value in (settings or {}).items() if key.split(".")[0] in OVERRIDABLE}
-    given = {key.lower().replace("-", "_"): value for key, value in (settings or {}).items() if key not in overrides}
+    given, overrides = split_settings(settings or {})
     given |= {
         key: value for key, value in {"manager": manager, "preset": preset, "seed": seed}.items() if value is not None
     }
@@ -86,8 +85,6 @@ def _learn(
             run.restore(checkpoint, folder)
         else:
             run.advance()
-            if folder:
-                remove_run_files(folder)
         saved_at = time.monotonic()
         while True:
             if watch:

@@ -69,7 +69,8 @@ class WorldModel(Simulator):
         # The rows that the action's one-hot selects are its embedding.
         weights["hidden"][-len(view.actions) :] = rng.normal(size=(len(view.actions), settings.hidden))
         weights["type_given_content"] = np.zeros((len(self._contents), _TYPES), np.float32)
-        self.descent = Descent(_loss, weights, settings.learning_rate)
+        live = np.array([*view.live, *view.carried, *view.carried, *[True] * len(view.actions)])
+        self.descent = Descent(_loss, weights, live, settings.learning_rate)
         self.replay = Replay(settings.buffer_size)
 
     def remember(self, transcripts: Iterable[Transcript]) -> None:
@@ -118,7 +119,7 @@ class WorldModel(Simulator):
             heard = exchange.user.heard
         replies = [exchange.user.heard for exchange in transcript.exchanges]
         return {
-            "inputs": stack(inputs),
+            "inputs": stack(inputs)[:, self.descent.live],
             "content": np.array([self._content(act) for act in replies], np.int32),
             "type": np.array([ACT_TYPES.index(act.type) for act in replies], np.int32),
             "ended": np.array(transcript.endings(), np.float32),

@@ -44,6 +44,12 @@ class FlatView:
         self._size += 1 + self._turns
         self.size = self._size + 2 * (len(domain.slots) + 1)
 
+        # The features that can ever be other than zero. A domain may list slots that no act carries.
+        used = domain.spec.used_slots()
+        carried = self.carried = [slot in used for slot in domain.slots]
+        act = [True] * len(ACT_TYPES) + 2 * carried
+        self.live = np.array(2 * act + carried + [True] * (1 + self._turns) + 2 * [*carried, True])
+
         self._slots = len(domain.slots)
         self._columns = [domain.slots.index(slot) for slot in task.columns]
         self._filled = np.array([task.table.filled(column) for column in task.columns.values()], bool)

@@ -8,7 +8,7 @@ answers: constrain
 script: [moviename, starttime, city, date, theater, numberofpeople]
 
 concepts:
-  numberofpeople: {range: [1, 6]}  # no column, so it does not narrow the search
+  numberofpeople: {range: [1, 6]}  # no column, so it does not narrow the search; the dataset has more spellings
 
 roles:  # in the order of the benchmark's actions
   moviename: {label: movie}

@@ -1,0 +1,46 @@
+"""What the benchmarks share: running a command as a user would, and holding a figure against its target."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+ASKWISE = [sys.executable, "-m", "askwise"]
+
+
+class Cost(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    megabytes: float
+    output: str
+
+
+def cost(*command):
+    """Run a process to its end. Start-up, imports and compiling all count."""
+    started = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        output = process.stdout.read().decode()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed; run it to see why: {' '.join(map(str, command))}")
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1000, output)
+
+
+def askwise_json(*arguments):
+    return json.loads(cost(*ASKWISE, *arguments, "--json").output)
+
+
+class Targets:
+    def __init__(self):
+        self.missed = 0
+
+    def check(self, name, figure, at_least=-float("inf"), at_most=float("inf")):
+        met = at_least <= figure <= at_most
+        target = f"at most {at_most:g}" if at_most < float("inf") else f"at least {at_least:g}"
+        print(f"{'met   ' if met else 'MISSED'}  {name}: {figure:.5g} ({target})", flush=True)
+        self.missed += not met
+
+    def exit(self):
+        sys.exit(f"{self.missed} missed" if self.missed else 0)

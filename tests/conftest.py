@@ -1,0 +1,79 @@
+import gc
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# As the command line does: with networks this small, more threads only compete with the other test worker.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("PJRT_NPROC", "1")
+gc.set_threshold(50_000)
+if os.environ.get("ASKWISE_DATA"):
+    os.environ["ASKWISE_DATA"] = str(Path(os.environ["ASKWISE_DATA"]).resolve())
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+RESTAURANTS = """\
+name,food,area,phone
+Casa Verde,italian,north,01223 4567
+Thai Orchid,thai,centre,01223 9876
+Café Zoë,french,south,
+Wok On,chinese,north,01223 1111
+Luigi's,Italian,centre,01223 2222
+"""
+SHORT_FORM = """\
+format: 1
+table: table.csv
+ask: [food, area]
+tell: [name, phone]
+"""
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("ASKWISE_DATA"):
+        pytest.skip("needs the public data: set ASKWISE_DATA")
+    return Path(os.environ["ASKWISE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def reference(data):
+    if not (data.parent / "reference").is_dir():
+        pytest.skip("needs recordings of the reference in a folder `reference` beside ASKWISE_DATA")
+    return data.parent / "reference"
+
+
+@pytest.fixture(scope="session")
+def make_domain(tmp_path_factory):
+    """Writes a domain file and its table, as text or bytes, and returns their folder."""
+
+    def make(keys=SHORT_FORM, table=RESTAURANTS):
+        folder = tmp_path_factory.mktemp("domain")
+        for name, content in ("domain.yaml", keys), ("table.csv", table):
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the command line in a scratch folder, checks its exit status, and returns the finished process."""
+
+    def run(*arguments, status=0, **environment):
+        done = subprocess.run(
+            [sys.executable, "-m", "askwise", *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | environment,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,53 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from askwise import Action
+from askwise.dialogue.acts import BOOK
+
+
+def make(**options):
+    return gymnasium.make("askwise.gym:Dialogue-v0", domain="movie", **options)
+
+
+@pytest.mark.filterwarnings("error")
+def test_environment_passes_the_checker_with_noise_too():
+    check_env(make().unwrapped)
+    check_env(make(overrides={"simulation.channel.error_rate": 0.3}, render_mode="ansi").unwrapped)
+
+
+def test_masks_come_in_both_conventions_and_are_only_advice():
+    env = make(render_mode="ansi")
+    inner = env.unwrapped
+    _, info = env.reset(seed=1)
+    mask, book = info["action_mask"], inner.actions.index(BOOK)
+    assert mask.dtype == np.int8
+    assert np.array_equal(mask, env.get_wrapper_attr("action_masks")())
+    assert mask[env.action_space.sample(mask)]
+    forbidden = {inner.actions[index] for index in np.flatnonzero(mask == 0)}
+    assert forbidden == {BOOK, *(Action("request", role) for role in inner.transcript.state.known)}
+    env.step(book)
+    assert "agent  Booked" in env.render() or "I have booked" in env.render()
+
+
+def test_running_out_of_exchanges_terminates_and_never_truncates():
+    env = make()
+    env.reset(seed=0)
+    steps = [env.step(0)[1:4] for _ in range(21)]
+    assert steps == [(-1, False, False)] * 20 + [(-40, True, False)]
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+
+
+def test_table_features_show_whether_any_row_matches():
+    env = make(overrides={"simulation.channel.error_rate": 1})
+    seen = set()
+    for seed in range(40):
+        observation, _ = env.reset(seed=seed)
+        task, state = env.unwrapped.domain.task, env.unwrapped.transcript.state
+        matches = len(task.table.find(task.query(state.known)))
+        assert observation[-18] == bool(matches)
+        assert observation[-1] == pytest.approx(np.log1p(matches) / np.log1p(406), abs=1 / 255)
+        seen.add(bool(matches))
+    assert seen == {True, False}

@@ -1,0 +1,164 @@
+"""Saved agents, transcripts, and runs that stop and go on."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import askwise
+from askwise import Agent, AskwiseError
+from askwise.learn import training
+
+QUICK = {"warm_start": 20, "epochs": 12, "evaluate_every": 2, "evaluation_dialogues": 10}
+RUN_FILES = ("agent.json", "transcripts.jsonl", "curve.csv", "checkpoint.npz")
+
+
+def contents(folder):
+    return {name: (folder / name).read_bytes() for name in RUN_FILES}
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    askwise.train("movie", folder, seed=3, settings=QUICK | {"target_every": 4, "buffer_size": 150})
+    return folder
+
+
+@pytest.fixture
+def saved(unbroken, tmp_path):
+    return shutil.copytree(unbroken, tmp_path / "agent")
+
+
+@pytest.mark.parametrize("manager", ["script", "rule", "dqn", "ddq"])
+@pytest.mark.parametrize("domain", ["movie", "miulab-movie"])
+def test_loaded_agent_behaves_as_the_one_that_was_saved(request, tmp_path, domain, manager):
+    if domain == "miulab-movie":
+        request.getfixturevalue("data")
+    trained = askwise.train(domain, tmp_path, manager=manager, settings=QUICK | {"simulation.channel.error_rate": 0.1})
+    assert askwise.evaluate(Agent.load(tmp_path), 100) == askwise.evaluate(trained, 100)
+
+
+def test_agent_outlives_its_domain_and_keeps_any_script(make_domain, tmp_path):
+    folder = make_domain("format: 1\ntable: table.csv\nask: [城市]\ntell: [名]", "名,城市\n甲,北京\n乙,上海\n")
+    askwise.train(folder, tmp_path, settings=QUICK)
+    shutil.rmtree(folder)
+    assert Agent.load(tmp_path).domain.values == {"城市": ["北京", "上海"]}
+
+
+def test_transcripts_read_back_as_they_were_played(tmp_path):
+    agent = askwise.train("movie", manager="rule", settings={"simulation.channel.error_rate": 0.3})
+    path = tmp_path / "scored.jsonl"
+    result = askwise.evaluate(agent, 30, transcripts=path)
+    transcripts = list(askwise.read_transcripts(path))
+    assert transcripts == list(askwise.simulate_dialogues(agent, 30))
+    assert result["reward"] == pytest.approx(np.mean([each.reward for each in transcripts]))
+    assert result["standard_error"]["turns"] == pytest.approx(np.std([t.turns for t in transcripts], ddof=1) / 30**0.5)
+    with pytest.raises(AskwiseError, match="exists already"):
+        askwise.evaluate(agent, 30, transcripts=path)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [('{"format": 1, "goa', "not one whole JSON"), ('{"format": 1}', '"goal" is missing'), ('{"format": 9}', "newer")],
+)
+def test_damaged_transcript_is_reported_with_its_line(saved, line, message):
+    path = saved / "transcripts.jsonl"
+    path.write_bytes(path.read_bytes() + b"\n" + line.encode())
+    with pytest.raises(AskwiseError, match=f"transcripts.jsonl:34: .*{message}"):
+        list(askwise.read_transcripts(path))
+
+
+def test_ctrl_c_and_resume_give_the_very_same_files(unbroken, tmp_path):
+    def press_ctrl_c(run):
+        if run.epoch == 5:
+            signal.raise_signal(signal.SIGINT)
+
+    settings = QUICK | {"target_every": 4, "buffer_size": 150}
+    with pytest.raises(KeyboardInterrupt):
+        askwise.train("movie", tmp_path, seed=3, settings=settings, watch=press_ctrl_c)
+    assert Agent.load(tmp_path).real_dialogues == 25
+    askwise.train("movie", tmp_path, resume=True)
+    assert contents(tmp_path) == contents(unbroken)
+
+
+def test_crashed_run_goes_on_from_its_last_periodic_save(unbroken, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "SAVE_EVERY_SECONDS", 0)
+    settings = QUICK | {"target_every": 4, "buffer_size": 150}
+    with pytest.raises(ZeroDivisionError):
+        askwise.train("movie", tmp_path, seed=3, settings=settings, watch=lambda run: 1 / (run.epoch - 3))
+    epochs = []
+    askwise.train("movie", tmp_path, seed=3, settings=settings, resume=True, watch=lambda run: epochs.append(run.epoch))
+    assert epochs[0] == 2
+    assert contents(tmp_path) == contents(unbroken)
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)])
+def test_signal_to_the_command_saves_the_run(tmp_path, number, status):
+    command = [sys.executable, "-m", "askwise", "train", "movie", "--out", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert "100 of 600" in process.stderr.readline()
+        with pytest.raises(AskwiseError, match="another run is training here"):
+            askwise.train("movie", tmp_path, manager="rule")
+        process.send_signal(number)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == status
+    assert 100 <= Agent.load(tmp_path).real_dialogues < 600
+
+
+def test_finished_run_can_be_made_longer_but_not_otherwise_changed(saved):
+    assert askwise.train("movie", saved, resume=True, real_dialogues=35).real_dialogues == 35
+    for options, message in [
+        ({"seed": 4}, "this run has seed=3, not 4"),
+        ({"real_dialogues": 30}, "has used 35 real dialogues already"),
+        ({"settings": {"simulation.max_exchanges": 9}}, "the domain or its table is not the one of this run"),
+    ]:
+        with pytest.raises(AskwiseError, match=message):
+            askwise.train("movie", saved, resume=True, **options)
+
+
+def test_agent_is_replaced_only_when_asked_and_other_files_stay(saved, unbroken):
+    (saved / "notes.txt").write_text("mine")
+    with pytest.raises(AskwiseError, match=r"already holds an agent.*--overwrite"):
+        askwise.train("movie", saved, manager="rule")
+    with pytest.raises(AskwiseError, match="already holds an agent"):
+        askwise.train("movie", manager="rule").save(saved)
+    assert contents(saved) == contents(unbroken)
+    askwise.train("movie", saved, manager="rule", overwrite=True)
+    parts = json.loads((saved / "agent.json").read_text())["parts"]
+    assert {path.name for path in saved.glob("[!.]*")} == {"agent.json", parts, "notes.txt"}
+
+
+class Mischief:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+def test_loading_an_agent_never_unpickles(saved):
+    np.savez(next(saved.glob("*/weights.npz")), hidden=np.array([Mischief(saved / "made")]))
+    with pytest.raises(AskwiseError, match="cannot read the arrays"):
+        Agent.load(saved)
+    assert not (saved / "made").exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "message"),
+    [
+        ("agent.json", lambda content: content[:40], r"agent.json:\d: this is not valid JSON"),
+        ("agent.json", lambda content: content.replace(b'"format": 1', b'"format": 7'), "Upgrade askwise"),
+        ("agent.json", lambda content: content.replace(b'"agent-', b'"../agent-'), "parts"),
+        ("*/weights.npz", lambda content: content[:999], "weights.npz: cannot read the arrays"),
+        ("*/domain.yaml", lambda content: content.replace(b"- greeting\n", b""), "does not fit the domain"),
+    ],
+)
+def test_damaged_agent_gets_a_message(saved, file, damage, message):
+    path = next(saved.glob(file))
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(AskwiseError, match=message):
+        Agent.load(saved)
