@@ -69,7 +69,8 @@ class WorldModel(Simulator):
         # The rows that the action's one-hot selects are its embedding.
         weights["hidden"][-len(view.actions) :] = rng.normal(size=(len(view.actions), settings.hidden))
         weights["type_given_content"] = np.zeros((len(self._contents), _TYPES), np.float32)
-        live = np.array([*view.live, *view.carried, *view.carried, *[True] * len(view.actions)])
+        marks = 2 * view.carried + [True] * len(view.actions)
+        live = np.array([*view.live_features(agent_to_speak=False), *marks])
         self.descent = Descent(_loss, weights, live, settings.learning_rate)
         self.replay = Replay(settings.buffer_size)
 

@@ -44,11 +44,9 @@ class FlatView:
         self._size += 1 + self._turns
         self.size = self._size + 2 * (len(domain.slots) + 1)
 
-        # The features that can ever be other than zero. A domain may list slots that no act carries.
         used = domain.spec.used_slots()
-        carried = self.carried = [slot in used for slot in domain.slots]
-        act = [True] * len(ACT_TYPES) + 2 * carried
-        self.live = np.array(2 * act + carried + [True] * (1 + self._turns) + 2 * [*carried, True])
+        self.carried = [slot in used for slot in domain.slots]  # a domain may list slots that no act carries
+        self.live = self.live_features(agent_to_speak=True)
 
         self._slots = len(domain.slots)
         self._columns = [domain.slots.index(slot) for slot in task.columns]
@@ -60,6 +58,12 @@ class FlatView:
         positions = {name: position for position, name in enumerate(names, self._size)}
         self._size += len(positions)
         return positions
+
+    def live_features(self, agent_to_speak: bool) -> NDArray[np.bool_]:
+        """Those that can be other than zero."""
+        act = [True] * len(ACT_TYPES) + 2 * self.carried
+        turns = [turn % 2 == agent_to_speak for turn in range(self._turns)]
+        return np.array([*act, *act, *self.carried, True, *turns, *self.carried, True, *self.carried, True])
 
     def features(self, state: DialogueState) -> bytearray:
         features = bytearray(self._size)
