@@ -56,15 +56,8 @@ def row(arguments):
     }
     seeds = " ".join(f"{result['success']:.2f}" for result in results)
     cells = [f"`{arguments}`", results[0]["real_dialogues"], f"{mean['success']:.3f}", seeds, f"{mean['turns']:.1f}"]
-    print(
-        "",
-        *cells,
-        f"{mean['reward']:.1f}",
-        f"{mean['early']:.3f}" if "early" in mean else "",
-        "",
-        sep=" | ",
-        flush=True,
-    )
+    cells += [f"{mean['reward']:.1f}", f"{mean['early']:.3f}" if "early" in mean else ""]
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
     return mean
 
 
