@@ -54,8 +54,11 @@ def imported_by(code, tmp_path):
     return set(done.stdout.split())
 
 
-def test_help_imports_nothing_heavy_and_running_an_agent_needs_no_jax(cli, tmp_path):
+def test_help_imports_nothing_heavy_and_running_an_agent_needs_neither_jax_nor_numba(cli, tmp_path):
     modules = imported_by("from askwise.cli import app; app(['train', '--help'])", tmp_path)
     assert not {"numpy", "jax"} & modules
     cli("train", "movie", "--real-dialogues", 10, "--out", "agent")
-    assert "jax" not in imported_by("import askwise; askwise.evaluate(askwise.Agent.load('agent'), 5)", tmp_path)
+    cli("train", "tourist", "--real-dialogues", 10, "--set", "backups=10", "--out", "guide")
+    for name in "agent", "guide":
+        modules = imported_by(f"import askwise; askwise.evaluate(askwise.Agent.load('{name}'), 5)", tmp_path)
+        assert not {"jax", "numba"} & modules

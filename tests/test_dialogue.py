@@ -22,7 +22,8 @@ from askwise.simulate.loop import Simulator
 
 @pytest.fixture(scope="module")
 def restaurants(make_domain):
-    return askwise.load_domain(make_domain(SHORT_FORM.replace("name, phone", "name")))
+    steady = {"simulation.goal_user": {"over_answer_rate": 0, "change_rate": 0}}
+    return askwise.load_domain(make_domain(SHORT_FORM.replace("name, phone", "name")), steady)
 
 
 def play(domain, goal, *steps):
@@ -54,6 +55,14 @@ def test_agent_answers_acts_until_the_table_is_booked(make_domain):
     assert agent.turn(state, Act("thanks")) == Act("thanks")
     with pytest.raises(AskwiseError, match=r'no slot "fod"\. Did you mean "food"'):
         agent.turn(state, Act("inform", {"fod": "thai"}))
+
+
+def test_mistakes_of_a_program_get_a_message(restaurants):
+    with pytest.raises(AskwiseError, match="values are text"):
+        askwise.train("movie", manager="rule").turn(DialogueState(), Act("inform", {"zip": 98101}))
+    for action in Action("inform", "nope"), Action("thank"), Action("request"), Action("thanks", "food"):
+        with pytest.raises(AskwiseError, match="The manager chose"):
+            Tracker(restaurants).say(DialogueState(), action)
 
 
 @pytest.mark.parametrize(("answers", "available"), [("describe", OK), ("constrain", NONE)])
@@ -122,7 +131,7 @@ MOVIE = askwise.load_domain("movie")
 MOVIE_VIEW = FlatView(MOVIE)
 
 
-@given(st.lists(st.sampled_from(MOVIE_VIEW.actions), min_size=21, max_size=21), st.integers(0, 999), st.booleans())
+@given(st.lists(st.sampled_from(MOVIE_VIEW.actions), min_size=41, max_size=41), st.integers(0, 999), st.booleans())
 def test_any_actions_leave_a_sound_state(actions, seed, constrain):
     noise = {"error_rate": 0.3, "error_kind": "mixed", "intent_error_rate": 0.2}
     domain = askwise.load_domain(
@@ -136,7 +145,7 @@ def test_any_actions_leave_a_sound_state(actions, seed, constrain):
         exchange = transcript.exchanges[-1]
         if transcript.success is not None:
             break
-        assert exchange.user.heard.inform.items() <= state.known.items()
+        assert exchange.user.heard.inform.items() <= (state.known | state.invalid).items()
         assert set(exchange.user.heard.request) <= set(state.wanted)
         assert len(set(state.wanted)) == len(state.wanted)
         assert not any(byte for byte, live in zip(MOVIE_VIEW.features(state), MOVIE_VIEW.live, strict=True) if not live)
@@ -146,7 +155,15 @@ def test_any_actions_leave_a_sound_state(actions, seed, constrain):
 
 
 def replies(**channel):
-    agent = askwise.train("movie", manager="script", settings={"simulation.channel": channel})
+    agent = askwise.train(
+        "movie",
+        manager="script",
+        settings={
+            "simulation.channel": {"error_kind": "value"} | channel,
+            "simulation.goal_user.over_answer_rate": 0,
+            "simulation.goal_user.change_rate": 0,
+        },
+    )
     transcripts = list(askwise.simulate_dialogues(agent, 1000))
     return [each.opening for each in transcripts], [each.exchanges[0].user for each in transcripts]
 
@@ -163,7 +180,7 @@ def test_slot_noise_can_drop_a_pair_or_put_another_slot_in_its_place():
     assert all(not reply.heard.inform for reply in replies(error_rate=1, error_kind="drop")[1])
     pairs = [pair for reply in replies(error_rate=1, error_kind="slot")[1] for pair in reply.heard.inform.items()]
     assert len(pairs) == 1000
-    assert all(role != "moviename" and value in MOVIE.values[role] for role, value in pairs)
+    assert all(role != "moviename" and value in MOVIE.concepts[role] for role, value in pairs)
 
 
 def test_intent_noise_draws_from_all_eleven_types():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import askwise
-from askwise.learn.settings import Settings
+from askwise.learn.settings import ConfirmSettings, DynaSettings
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -30,4 +30,5 @@ def test_domain_examples_give_a_working_agent(make_domain, keys):
 
 def test_every_setting_is_documented():
     page = (DOCS / "training.md").read_text(encoding="utf-8")
-    assert [name for name in Settings.model_fields if f"| `{name}` |" not in page] == ["manager", "preset", "seed"]
+    names = DynaSettings.model_fields | ConfirmSettings.model_fields
+    assert [name for name in names if f"| `{name}` |" not in page] == ["manager", "preset", "seed"]

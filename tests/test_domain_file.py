@@ -29,22 +29,37 @@ tasks:
 def test_bundled_movie_domain_has_the_papers_slots_and_a_few_hundred_showings():
     domain = askwise.load_domain("movie")
     assert len(domain.slots) == 16
-    assert len(domain.task.table) == 406
-    assert domain.required == ["moviename", "date", "numberofpeople", "city"]
+    assert len(domain.tasks["ticket"].table) == 406
 
 
 def test_short_form_makes_an_optional_role_of_each_asked_column(make_domain):
     domain = askwise.load_domain(make_domain())
-    assert domain.values == {"food": ["italian", "thai", "french", "chinese"], "area": ["north", "centre", "south"]}
-    assert domain.required == []
-    assert list(domain.task.columns) == ["food", "area", "name", "phone"]
+    assert domain.concepts == {"food": ["italian", "thai", "french", "chinese"], "area": ["north", "centre", "south"]}
+    assert all(role.optional for role in domain.roles.values())
+    assert domain.answerable == ["food", "area", "name", "phone"]
 
 
 def test_long_form_matches_the_roles_that_have_a_column(make_domain):
     domain = askwise.load_domain(make_domain(LONG_FORM))
-    assert domain.task.match == {"food": "food", "area": "area"}
-    assert domain.values["guests"] == ["1", "2", "3", "4"]
-    assert domain.required == ["food", "guests"]
+    assert domain.tasks["table"].match == {"food": "food", "area": "area"}
+    assert domain.concepts["party"] == ["1", "2", "3", "4"]
+    assert domain.graph.plan({}).roles == ("food", "guests", "area")
+
+
+def test_role_with_listed_values_still_matches_the_column_of_its_name(make_domain):
+    keys = LONG_FORM.replace("roles:", "  area: {values: [north, centre, east]}\nroles:")
+    agent = askwise.train(make_domain(keys), manager="rule")
+    booking = agent.turn(
+        askwise.DialogueState(), askwise.Act("inform", {"food": "italian", "guests": "2", "area": "centre"})
+    )
+    assert booking.inform["name"] == "Luigi's"
+    assert askwise.evaluate(agent, 200)["success"] == 1
+
+
+def test_wide_table_gets_enough_exchanges_and_may_have_a_column_called_booking(make_domain):
+    columns = ",".join(["booking", *(f"c{n}" for n in range(24))])
+    folder = make_domain(f"format: 1\ntable: table.csv\nask: [{columns}]", f"{columns}\n{','.join('v' * 25)}\n")
+    assert askwise.evaluate(askwise.train(folder, manager="rule"), 100)["success"] == 1
 
 
 def test_values_stay_as_typed_in_yaml_and_in_tables(make_domain, tmp_path):
@@ -53,7 +68,7 @@ def test_values_stay_as_typed_in_yaml_and_in_tables(make_domain, tmp_path):
     folder = make_domain(keys, "name,food,area\n" + "".join(f"x,{value},y\n" for value in typed))
     askwise.train(folder, tmp_path, manager="rule")
     for domain in askwise.load_domain(folder), askwise.Agent.load(tmp_path).domain:
-        assert domain.values["guests"] == domain.values["food"] == typed
+        assert domain.concepts["party"] == domain.concepts["cuisine"] == typed
 
 
 @pytest.mark.parametrize(
@@ -79,6 +94,7 @@ def test_values_stay_as_typed_in_yaml_and_in_tables(make_domain, tmp_path):
         ("tell: [name]", "match: {food: food}", "domain.yaml:8: role area has no values"),
         ("  table:\n", "  food:\n", 'domain.yaml:10: "food" names both a task and another slot'),
         ("tasks:", "script: [food, gusts]\ntasks:", 'domain.yaml:9: there is no role "gusts"'),
+        ("tell: [name]", "tell: [area]\n    match: {food: food}", "domain.yaml:12: area is a role and a column"),
         ("tasks:", "slots: [food]\ntasks:", "domain.yaml:9: slots leaves out guests"),
     ],
 )

@@ -32,10 +32,10 @@ def test_masks_come_in_both_conventions_and_are_only_advice():
 
 
 def test_running_out_of_exchanges_terminates_and_never_truncates():
-    env = make()
+    env = gymnasium.make("askwise.gym:Dialogue-v0", overrides={"simulation.max_exchanges": 6})
     env.reset(seed=0)
-    steps = [env.step(0)[1:4] for _ in range(21)]
-    assert steps == [(-1, False, False)] * 20 + [(-40, True, False)]
+    steps = [env.step(0)[1:4] for _ in range(7)]
+    assert steps == [(-1, False, False)] * 6 + [(-40, True, False)]
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step(0)
 
@@ -45,7 +45,7 @@ def test_table_features_show_whether_any_row_matches():
     seen = set()
     for seed in range(40):
         observation, _ = env.reset(seed=seed)
-        task, state = env.unwrapped.domain.task, env.unwrapped.transcript.state
+        task, state = env.unwrapped.domain.tasks["ticket"], env.unwrapped.transcript.state
         matches = len(task.table.find(task.query(state.known)))
         assert observation[-18] == bool(matches)
         assert observation[-1] == pytest.approx(np.log1p(matches) / np.log1p(406), abs=1 / 255)

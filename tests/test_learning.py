@@ -9,7 +9,7 @@ from askwise import Action, AskwiseError
 from askwise.learn.dyna import DynaQ
 from askwise.learn.experience import transitions
 from askwise.learn.replay import Replay, one_pass
-from askwise.learn.settings import Settings
+from askwise.learn.settings import DynaSettings
 from askwise.managers.network import forward
 from askwise.managers.script import ScriptManager
 from askwise.managers.view import FlatView, stack
@@ -66,12 +66,13 @@ def test_evaluating_more_often_does_not_change_training():
     assert not same(never.agent().manager.weights, run(seed=1).agent().manager.weights)
 
 
-def test_one_seed_gives_the_same_transcripts_whatever_the_hash_seed(cli, tmp_path):
-    options = ["--real-dialogues", 40, "--set", "simulation.channel.error_rate=0.2", "--set", "user=benchmark"]
+@pytest.mark.parametrize(("domain", "manager"), [("movie", "ddq"), ("tourist", "pomdp")])
+def test_one_seed_gives_the_same_transcripts_whatever_the_hash_seed(cli, tmp_path, domain, manager):
+    options = ["--real-dialogues", 40, "--set", "simulation.channel.error_rate=0.2", "--manager", manager]
     for name in "1", "2":
-        cli("train", "movie", *options, "--out", name, PYTHONHASHSEED=name)
+        cli("train", domain, *options, "--out", name, PYTHONHASHSEED=name)
         cli("evaluate", name, "--dialogues", 200, "--transcripts", f"{name}/scored.jsonl", PYTHONHASHSEED=name)
-    for file in "transcripts.jsonl", "scored.jsonl", "curve.csv", "agent.json":
+    for file in "transcripts.jsonl", "scored.jsonl", "agent.json":
         assert (tmp_path / "1" / file).read_bytes() == (tmp_path / "2" / file).read_bytes()
 
 
@@ -123,8 +124,8 @@ def test_q_values_converge_to_the_discounted_return(make_domain):
 
 
 def test_world_model_learns_to_stand_in_for_the_user():
-    domain = askwise.load_domain("movie")
-    learner, script = DynaQ(domain, Settings(warm_start=600, pretrain_passes=15)), ScriptManager(domain)
+    domain = askwise.load_domain("movie", {"simulation.goal_user": {"over_answer_rate": 0, "change_rate": 0}})
+    learner, script = DynaQ(domain, DynaSettings(warm_start=600, pretrain_passes=15)), ScriptManager(domain)
     learner.warm_start()
     real, planned = (list(user.play(script, map(Random, range(600)))) for user in (learner.user, learner.world_model))
     assert score(planned).success == pytest.approx(score(real).success, abs=0.08)
@@ -161,7 +162,10 @@ def test_a_pass_draws_evenly_from_the_latest_of_both_buffers():
         ({"settings": {"error_rate": 0.1}}, 'Did you mean "simulation.channel.error_rate"?'),
         ({"settings": {"K": "ten"}}, "--set k: k should be a valid integer"),
         ({"settings": {"k": 5}, "manager": "dqn"}, "--set k: dqn does not plan"),
-        ({"manager": "dyna"}, "--manager: manager should be 'script', 'rule'"),
+        ({"manager": "dyna"}, '--manager: there is no manager "dyna"'),
+        ({"settings": {"k": 5}, "manager": "rule"}, "--set k: this is a setting of dqn and ddq, not of rule"),
+        ({"preset": "pomdp-ia", "manager": "rule"}, "POMDP-Ia is for --manager pomdp"),
+        ({"resume": True}, "holds no run of dqn or ddq"),
         ({"preset": "papr"}, 'Did you mean "paper"?'),
         ({"real_dialogues": 10, "settings": {"warm_start": 20}}, "10 do not cover the warm start"),
         ({"real_dialogues": 200, "settings": {"epochs": 5}}, "Choose one"),

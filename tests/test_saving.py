@@ -1,6 +1,7 @@
 """Saved agents, transcripts, and runs that stop and go on."""
 
 import json
+import pickle
 import shutil
 import signal
 import subprocess
@@ -33,20 +34,56 @@ def saved(unbroken, tmp_path):
     return shutil.copytree(unbroken, tmp_path / "agent")
 
 
-@pytest.mark.parametrize("manager", ["script", "rule", "dqn", "ddq"])
-@pytest.mark.parametrize("domain", ["movie", "miulab-movie"])
-def test_loaded_agent_behaves_as_the_one_that_was_saved(request, tmp_path, domain, manager):
+SHORT_RUNS = {
+    "script": {},
+    "rule": {"collection": 30},
+    "pomdp": {"collection": 30, "backups": 30},
+    "dqn": QUICK,
+    "ddq": QUICK,
+}
+
+
+@pytest.mark.parametrize("manager", SHORT_RUNS)
+@pytest.mark.parametrize("domain", ["movie", "tourist", "miulab-movie"])
+def test_every_manager_trains_saves_loads_and_evaluates_on_every_domain(request, tmp_path, domain, manager):
     if domain == "miulab-movie":
         request.getfixturevalue("data")
-    trained = askwise.train(domain, tmp_path, manager=manager, settings=QUICK | {"simulation.channel.error_rate": 0.1})
-    assert askwise.evaluate(Agent.load(tmp_path), 100) == askwise.evaluate(trained, 100)
+    settings = SHORT_RUNS[manager] | {"simulation.channel.error_rate": 0.1}
+    trained = askwise.train(domain, tmp_path, manager=manager, settings=settings)
+    result = askwise.evaluate(trained, 100)
+    assert askwise.evaluate(Agent.load(tmp_path), 100) == result
+    assert askwise.evaluate(pickle.loads(pickle.dumps(trained)), 100) == result  # as a process pool would
+    if manager != "script":
+        assert len(list(askwise.read_transcripts(tmp_path / "transcripts.jsonl"))) == result["real_dialogues"] > 0
+
+
+def test_numpy_numbers_count_as_plain_ones(tmp_path):
+    settings = QUICK | {"simulation.max_exchanges": np.int64(15), "epsilon": np.float32(0.5)}
+    askwise.train("movie", tmp_path, seed=np.int64(1), settings=settings)
+    agent = Agent.load(tmp_path)
+    assert askwise.evaluate(agent, 50, seed=np.int64(1)) == askwise.evaluate(agent, 50, seed=1)
+
+
+def test_policies_are_refused_once_the_values_in_the_agents_table_change(make_domain, tmp_path):
+    askwise.train(make_domain(), tmp_path, manager="pomdp", settings=SHORT_RUNS["pomdp"])
+    table = next(tmp_path.glob("*/table-1.csv"))
+    table.write_bytes(table.read_bytes().replace(b"thai", b"greek"))
+    with pytest.raises(AskwiseError, match="no policy here fits the values of concept food"):
+        Agent.load(tmp_path)
+
+
+def test_second_ctrl_c_does_not_wait(tmp_path):
+    with pytest.raises(AskwiseError, match="Stopped at once"):
+        askwise.train(
+            "movie", tmp_path, settings=QUICK, watch=lambda _: [signal.raise_signal(signal.SIGINT) for _ in "12"]
+        )
 
 
 def test_agent_outlives_its_domain_and_keeps_any_script(make_domain, tmp_path):
     folder = make_domain("format: 1\ntable: table.csv\nask: [城市]\ntell: [名]", "名,城市\n甲,北京\n乙,上海\n")
     askwise.train(folder, tmp_path, settings=QUICK)
     shutil.rmtree(folder)
-    assert Agent.load(tmp_path).domain.values == {"城市": ["北京", "上海"]}
+    assert Agent.load(tmp_path).domain.concepts == {"城市": ["北京", "上海"]}
 
 
 def test_transcripts_read_back_as_they_were_played(tmp_path):

@@ -14,7 +14,7 @@ from askwise.domain.table import Table
 
 
 def cells(folder):
-    task = askwise.load_domain(folder).task
+    task = askwise.load_domain(folder).tasks["booking"]
     return [[task.value(row, slot) for slot in ("name", "food", "area", "phone")] for row in range(len(task.table))]
 
 
@@ -33,7 +33,9 @@ def cells(folder):
         "\ufeff" + RESTAURANTS,
         "Where to eat, by area\n\n" + RESTAURANTS,
         "sep=;\n" + RESTAURANTS.replace(",", ";"),
-        RESTAURANTS + "name,food,area,phone\n",
+        RESTAURANTS + "Name ,FOOD,area,phone\n",
+        '"Best" restaurants\n' + RESTAURANTS,
+        RESTAURANTS.replace("Wok On", '"Wok On" '),
     ],
 )
 def test_table_as_people_save_it_reads_like_the_clean_one(make_domain, table):
@@ -48,7 +50,9 @@ def test_table_as_people_save_it_reads_like_the_clean_one(make_domain, table):
         ("name,food,area,phone\n", "has no values"),
         (RESTAURANTS + "Fish, chips,british,east,1\n", "table.csv:7: this row has 5 cell(s) and the header has 4"),
         (RESTAURANTS + "Cut off,brit", "table.csv:7: this row has 2 cell(s)"),
-        (RESTAURANTS.replace("Wok On", '"Wok On'), "table.csv:5: cannot read this row"),
+        (RESTAURANTS.replace("Wok On", '"Wok On'), "table.csv:5: this row has 1 cell(s)"),
+        (RESTAURANTS.replace("Thai O", '"Thai O').replace("Wok On", 'Wok 12"'), "table.csv:3: a quote here takes in"),
+        (RESTAURANTS.replace("Wok", "Subtotal,3,3,3\nWok"), "table.csv:5: this looks like a total"),
         (RESTAURANTS.replace("phone", "phone,Food"), 'table.csv:1: two columns are called "food"'),
         (RESTAURANTS.replace("thai", "<any>"), 'table.csv:3: "<any>" has a meaning of its own'),
         (RESTAURANTS.replace("thai", "\x1b[2Jthai"), "holds a control character"),

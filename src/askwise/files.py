@@ -19,12 +19,17 @@ Arrays = dict[str, NDArray[Any]]
 MAX_ARRAY_MEGABYTES = 2000
 
 
-def read_bytes(path: Path, max_megabytes: int) -> bytes:
+def open_to_read(path: Path) -> BinaryIO:
     if not path.is_file():
         raise AskwiseError(f"{path}: there is no such file. Check the path.")
-    if path.stat().st_size > max_megabytes * 1_000_000:
-        raise AskwiseError(f"{path}: the file is over the limit of {max_megabytes} MB. Make it smaller.")
-    return path.read_bytes()
+    return path.open("rb")
+
+
+def read_bytes(path: Path, max_megabytes: int) -> bytes:
+    with open_to_read(path) as file:
+        if path.stat().st_size > max_megabytes * 1_000_000:
+            raise AskwiseError(f"{path}: the file is over the limit of {max_megabytes} MB. Make it smaller.")
+        return file.read()
 
 
 def decode(content: bytes, path: Path) -> str:
@@ -53,6 +58,27 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as file:
         file.write(content)
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[BinaryIO]:
+    """As `replacing`, for a file that the user names and may already have."""
+    if path.exists():
+        raise AskwiseError(f"{path} exists already. Choose another name, or remove it.")
+    with replacing(path) as file:
+        yield file
+
+
+def nest(parts: Mapping[str, Arrays]) -> Arrays:
+    return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
+
+
+def unnest(arrays: Arrays) -> dict[str, Arrays]:
+    parts: dict[str, Arrays] = {}
+    for key, array in arrays.items():
+        part, _, name = key.rpartition(".")
+        parts.setdefault(part, {})[name] = array
+    return parts
 
 
 def pack_arrays(arrays: Mapping[str, NDArray[Any]]) -> bytes:

@@ -1,6 +1,6 @@
 """Checks data against a pydantic model, and turns the first failure into a message with a place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -20,12 +20,23 @@ Names = Annotated[list[str], BeforeValidator(_split)]  # a list, or "a, b, c"
 Rate = Annotated[float, Field(ge=0, le=1)]
 
 
+# One rate for everything, or a rate for each name with `default` for the rest.
+Rates = Annotated[dict[str, Rate], BeforeValidator(lambda rate: rate if isinstance(rate, dict) else {"default": rate})]
+
+
 class Problem(ValueError):
     """Raised by a validator, with the keys that lead from its model to the faulty value."""
 
     def __init__(self, message: str, *keys: str | int) -> None:
         super().__init__(message)
         self.keys = keys
+
+
+def check_names(names: Iterable[str], known: Collection[str], kind: str, *keys: str | int) -> None:
+    for index, name in enumerate(names):
+        if name not in known:
+            at = name if isinstance(names, dict) else index
+            raise Problem(f'there is no {kind} "{name}". {suggest(name, known)}', *keys, at)
 
 
 class Model(BaseModel):

@@ -8,12 +8,16 @@ from typing import Annotated
 import typer
 
 from askwise import __version__
-from askwise.cli import data, evaluate, train
+from askwise.cli import check, data, evaluate, pomdp, tables, train
 from askwise.errors import AskwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
+app.command()(check.check)
+app.command()(tables.tables)
+app.command()(pomdp.solve)
+app.command()(pomdp.export)
 app.add_typer(data.app, name="data")
 
 

@@ -1,6 +1,7 @@
 """Options and output that several commands have in common."""
 
 import json
+import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,6 +12,14 @@ if TYPE_CHECKING:
     from askwise.agent import Agent
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+DomainName = Annotated[
+    str, typer.Argument(metavar="DOMAIN", help="A bundled domain (movie, tourist, miulab-movie) or a folder.")
+]
+
+
+def note(line: str) -> None:
+    """Progress goes to standard error, so that standard output holds only the result."""
+    print(line, file=sys.stderr)
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
@@ -37,3 +46,8 @@ def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int) -> 
     print(f"Over {result['dialogues']} simulated dialogues (mean and standard error):")
     for measure, digits in ("success", 3), ("turns", 1), ("reward", 1):
         print(f"  {measure:8}{result[measure]:7.{digits}f} +/- {result['standard_error'][measure]:.{digits}f}")
+    if "precision" in result:
+        first, final = (
+            f"{share:.3f}" if share is not None else "none" for share in result["precision"]["all"].values()
+        )
+        print(f"  completion {result['completion']:.3f}; precision {first} at first mention and {final} in the end")

@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import askwise
-from askwise.cli.shared import Json, parse_assignments, report
+from askwise.cli.shared import DomainName, Json, note, parse_assignments, report
 
 if TYPE_CHECKING:
     from askwise.learn.run import Run
 
 
 def train(
-    domain: Annotated[
-        str, typer.Argument(metavar="DOMAIN", help="A bundled domain (movie, miulab-movie) or a folder.")
-    ],
+    domain: DomainName,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the agent and its learning curve.")],
-    manager: Annotated[str | None, typer.Option(help="script, rule, dqn or ddq.  [default: ddq]")] = None,
-    preset: Annotated[str | None, typer.Option(help="default, or paper for Zhou and Li's settings.")] = None,
+    manager: Annotated[
+        str | None,
+        typer.Option(help="script, rule, pomdp, dqn or ddq.  [default: pomdp under speech errors, else ddq]"),
+    ] = None,
+    preset: Annotated[str | None, typer.Option(help="default, paper, RULE, POMDP-Ia, POMDP-Ib or POMDP-IIb.")] = None,
     real_dialogues: Annotated[
         int | None, typer.Option(min=1, help="How many to learn from, the warm start included.")
     ] = None,
@@ -47,15 +48,16 @@ def train(
             resume=resume,
             overwrite=overwrite,
             watch=progress.show,
+            log=note,
         )
     except KeyboardInterrupt:
         progress.close()
         if progress.epoch is not None:
-            print(f"Stopped after epoch {progress.epoch} and saved in {out}. Use --resume to go on.", file=sys.stderr)
+            note(f"Stopped after epoch {progress.epoch} and saved in {out}. Use --resume to go on.")
         raise typer.Exit(130) from None
     finally:
         progress.close()
-    print(f"Saved in {out}", file=sys.stderr)
+    note(f"Saved in {out}")
     report(agent, askwise.evaluate(agent), as_json, show=1)
 
 
@@ -80,7 +82,7 @@ class _Progress:
             self._bar.update(self._task, description=text, completed=run.epoch, total=settings.epochs)
             self._bar.start()
         elif run.epoch % max(settings.epochs // 10, 1) == 0:
-            print(text, file=sys.stderr)
+            note(text)
 
     def close(self) -> None:
         if self._bar.live.is_started:

@@ -19,6 +19,7 @@ ACT_TYPES = (
     "deny",
     "not_sure",
 )
+RESTART = "restart"  # a user's wish to start over. Once the tracker has done so, it counts as a greeting.
 
 
 @dataclass(slots=True)
@@ -29,6 +30,10 @@ class Act:
     inform: dict[str, str] = field(default_factory=dict)
     request: tuple[str, ...] = ()
     row: int | None = None  # the row that a booking is for, from 0
+    task: str | None = None  # and the task whose table it is in
+    options: tuple[str, ...] = ()  # values that the agent offers for the slot it requests
+    confidence: dict[str, float] | None = None  # the recogniser's in each informed value; 1 if it gives none
+    type_confidence: float = 1  # and in a yes or a no
 
     def __str__(self) -> str:
         return f"{self.type}({', '.join([*self.request, *(f'{slot}={value}' for slot, value in self.inform.items())])})"
@@ -39,10 +44,13 @@ class Action(NamedTuple):
 
     type: str
     slot: str | None = None
+    value: str | None = None  # only a verify has one
 
     def __str__(self) -> str:
-        return f"{self.type}({self.slot or ''})"
+        return f"{self.type}({self.slot or ''}{f'={self.value}' if self.value else ''})"
 
 
 BOOK = Action("inform", COMPLETE)
 CLOSE = Action("thanks")
+HAND_OFF = Action("closing")  # the agent gives up, and passes the user on to a person
+WHAT_IS_WRONG = Action("not_sure")  # after the user has refused a booking

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from askwise.confirm import Decision, Observation
 from askwise.dialogue.acts import Act
 
 
@@ -12,8 +13,23 @@ class DialogueState:
     known: dict[str, str] = field(default_factory=dict)  # committed values; table look-ups read only these
     told: dict[str, str] = field(default_factory=dict)  # what the agent has informed
     wanted: list[str] = field(default_factory=list)  # slots that the user has requested and not yet heard
-    asked: dict[str, int] = field(default_factory=dict)  # how often the agent has requested each role
+    asked: dict[str, int] = field(default_factory=dict)  # how often the agent has asked or verified each role
     booked: bool = False  # the agent has tried to book, and the user has changed nothing since
+    complaints: int = 0  # 1 once the user has refused that booking, and 1 more each time the agent asks why
+    offered: list[str] = field(default_factory=list)  # roles that the agent has reopened after an empty result
+    invalid: dict[str, str] = field(default_factory=dict)  # values of the last turn that their roles cannot take
     user_act: Act | None = None
     agent_act: Act | None = None
     turns: int = 0  # acts so far, of both speakers
+
+    # Only where concept policies confirm values before they are committed:
+    evidence: dict[str, list[Observation]] = field(default_factory=dict)  # by role; its belief follows from this
+    held: dict[str, list[Observation]] = field(default_factory=dict)  # by concept: over-answers that await a role
+    active: str | None = None  # the role being settled
+    decision: Decision | None = None  # what its policy wants to do next
+
+    def needs(self, role: str, optional: bool) -> bool:
+        """Whether a role has yet to be settled. An optional one that the user asks about is not theirs to settle."""
+        if role in self.known:
+            return False
+        return not optional or bool(self.evidence.get(role)) or not (role in self.wanted or role in self.told)

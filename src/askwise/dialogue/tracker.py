@@ -1,69 +1,152 @@
 """The one tracker: it notes what either side says, and fills the agent's actions from the table."""
 
-from askwise.dialogue.acts import Act, Action
+from dataclasses import fields, replace
+
+from askwise.confirm import Observation
+from askwise.dialogue.acts import ACT_TYPES, RESTART, Act, Action
+from askwise.dialogue.binding import bind
+from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import COMPLETE, NONE, OK
+from askwise.domain.symbols import ANY, COMPLETE, NONE, OK
+from askwise.errors import AskwiseError
+
+MAX_OPTIONS = 3
 
 
 class Tracker:
-    """Keeps nothing per dialogue, so one serves any number of them."""
+    """Keeps nothing per dialogue, so one serves any number of them.
 
-    def __init__(self, domain: Domain) -> None:
-        self._task = domain.task
+    Without a `confirmation` it commits what it last heard.
+    """
+
+    def __init__(self, domain: Domain, confirmation: Confirmation | None = None) -> None:
+        self._domain, self._confirmation = domain, confirmation
         self._answers_constrain = domain.spec.answers == "constrain"
+        self._informable = {*domain.answerable, COMPLETE, domain.booking_slot}
 
     def hear(self, state: DialogueState, act: Act) -> None:
-        """Note the user's act."""
-        for slot, value in act.inform.items():
-            if state.known.get(slot) != value:
-                state.known[slot] = value
-                state.booked = False
-            if slot in state.wanted:
-                state.wanted.remove(slot)
+        """Note the user's act, and make any silent submits."""
+        if act.type == RESTART:
+            act, fresh = replace(act, type="greeting"), DialogueState(turns=state.turns)
+            for field in fields(state):
+                setattr(state, field.name, getattr(fresh, field.name))
+        if act.type == "deny" and state.agent_act and COMPLETE in state.agent_act.inform:
+            state.complaints = 1
+        if state.invalid:
+            state.invalid = {}
+        if self._confirmation:
+            self._confirmation.hear_answer(state, act)
+        if act.inform:
+            self._hear_values(state, act)
         for slot in act.request:
             if slot not in state.wanted:
                 state.wanted.append(slot)
+        if self._confirmation:
+            self._confirmation.settle(state, self._domain)
         state.user_act = act
         state.turns += 1
 
+    def _hear_values(self, state: DialogueState, act: Act) -> None:
+        domain, confirmation, taken = self._domain, self._confirmation, list[str]()
+        for slot, heard in act.inform.items():
+            concept, role, early = domain.concept_of.get(slot, slot), slot, False
+            if concept not in domain.concepts:  # a column that is only told
+                self._commit(state, slot, heard)
+                continue
+            value = domain.spelling(concept, heard)
+            if slot not in domain.concept_of or (confirmation and not confirmation.context):
+                role, early = bind(domain, state, concept, value or heard, taken)
+            confidence = act.confidence.get(slot, 1) if act.confidence else 1
+            if value is None or (value == ANY and not domain.roles[role].optional):
+                state.invalid[role] = heard
+            elif confirmation is None:
+                self._commit(state, role, value)
+            elif early:
+                state.held.setdefault(concept, []).append(Observation(value, confidence))
+            else:
+                confirmation.hear_value(state, role, value, confidence)
+            taken.append(role)
+
+    def _commit(self, state: DialogueState, slot: str, value: str) -> None:
+        if state.known.get(slot) != value:
+            state.known[slot] = value
+            state.booked = False
+        if slot in state.wanted:
+            state.wanted.remove(slot)
+
     def say(self, state: DialogueState, action: Action) -> Act:
         """Fill in the values of the agent's action, note the act, and return it."""
-        kind, slot = action
-        if slot is None:
+        kind, slot, value = action
+        if kind == "inform" and slot is not None and slot in self._informable:
+            act = self._inform(state, slot)
+        elif slot is None and kind in ACT_TYPES[2:]:
             act = Act(kind)
+        elif slot is None or slot not in self._domain.concept_of:
+            raise AskwiseError(f"The manager chose {action}, which this domain has no use for. See docs/python.md.")
         elif kind == "request":
             act = Act(kind, {}, (slot,))
+        elif kind == "multiple_choice":
+            act = Act(kind, {slot: state.known.get(slot, NONE)}, (slot,), options=self.options(state, slot))
+        elif kind == "deny":
+            options = tuple(self._domain.concepts[self._domain.concept_of[slot]][:MAX_OPTIONS])
+            act = Act(kind, {slot: state.invalid.get(slot, NONE)}, (slot,), options=options)
+        elif kind == "confirm_question" and value is not None:
+            act = Act(kind, {slot: value})
         else:
-            act = self._inform(state, slot)
+            raise AskwiseError(f"The manager chose {action}, which takes no such slot. See docs/python.md.")
         self.note(state, act)
         return act
 
     def note(self, state: DialogueState, act: Act) -> None:
         """Note an act of the agent that is already filled."""
-        if act.inform:
+        if act.type == "inform":
             state.told.update(act.inform)
             if self._answers_constrain:
                 state.known.update(act.inform)
-            state.wanted = [slot for slot in state.wanted if slot not in act.inform]
-            state.booked |= COMPLETE in act.inform
-        for role in act.request:
+            if state.wanted:
+                state.wanted = [slot for slot in state.wanted if slot not in act.inform]
+            if COMPLETE in act.inform:
+                state.booked, state.complaints = True, 0
+        elif act.request or act.inform:
+            role = act.request[0] if act.request else next(iter(act.inform))
             state.asked[role] = state.asked.get(role, 0) + 1
+            if act.type == "multiple_choice":
+                state.offered.append(role)
+                state.evidence[role], state.booked = [], False
+                state.known.pop(role, None)
+                state.told.pop(role, None)
+        elif act.type == "not_sure":
+            state.complaints += 1
         state.agent_act = act
         state.turns += 1
 
+    def options(self, state: DialogueState, role: str) -> tuple[str, ...]:
+        """Values of a role that would give a result, with everything else as it is."""
+        task = self._domain.task_for(state.known)
+        if task is None or role not in task.columns:
+            return ()
+        rows = task.table.find(task.query({slot: value for slot, value in state.known.items() if slot != role}))
+        values = dict.fromkeys(task.value(row, role) for row in rows[:100].tolist())
+        return tuple(value for value in values if value)[:MAX_OPTIONS]
+
     def _inform(self, state: DialogueState, slot: str) -> Act:
-        task = self._task
-        query = task.query(state.known)
-        if self._answers_constrain and slot in task.columns:
+        domain, stated = self._domain, state.known
+        plan = domain.graph.plan(stated, state.evidence)
+        if slot == COMPLETE and domain.graph.deciding:  # leave out what belongs to a branch that was abandoned
+            stated = {role: value for role, value in stated.items() if role in plan.roles}
+        task = domain.tasks.get(plan.task or "")
+        query = task.query(state.known) if task else ()
+        if task and self._answers_constrain and slot in task.columns:
             value = task.table.commonest(query, task.columns[slot])
             return Act("inform", {slot: NONE if value is None else value})
         # Every other answer is about the first matching row, which is also the one that gets booked.
-        rows = task.table.find(query)
-        if not len(rows):
-            return Act("inform", {**state.known, slot: NONE} if slot == COMPLETE else {slot: NONE})
+        if task is None or not len(rows := task.table.find(query)):
+            return Act("inform", {**stated, slot: NONE} if slot == COMPLETE else {slot: NONE})
         row = int(rows[0])
         if slot == COMPLETE:
             details = {column: task.value(row, column) or NONE for column in task.spec.tell}
-            return Act("inform", {**state.known, **details, COMPLETE: OK}, (), row)
-        return Act("inform", {slot: OK if slot == task.name else task.value(row, slot) or NONE})
+            return Act("inform", {**stated, **details, COMPLETE: OK}, (), row, task.name)
+        if slot in task.columns:
+            return Act("inform", {slot: task.value(row, slot) or NONE})
+        return Act("inform", {slot: OK if slot == task.name else NONE})

@@ -12,6 +12,7 @@ from askwise.dialogue.acts import Act, Action
 from askwise.dialogue.state import DialogueState
 from askwise.domain.goals import Goal
 from askwise.errors import AskwiseError
+from askwise.files import open_to_read
 from askwise.validation import check_format, explain
 
 FORMAT = 1
@@ -50,6 +51,10 @@ class Transcript:
     def reward(self) -> float:
         return sum([exchange.reward for exchange in self.exchanges])
 
+    def replies(self) -> list[Reply]:
+        """Every turn of the user."""
+        return [self.opening, *(exchange.user for exchange in self.exchanges)]
+
     def endings(self) -> list[bool]:
         """For each exchange, whether it ended the dialogue."""
         last = len(self.exchanges) if self.success is not None else None
@@ -66,7 +71,7 @@ def _adapter() -> TypeAdapter[Transcript]:
 
 
 def read_transcripts(path: str | Path) -> Iterator[Transcript]:
-    with Path(path).open("rb") as file:
+    with open_to_read(Path(path).expanduser()) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
             if line.strip():
                 yield _parse(line, f"{path}:{number}")

@@ -8,8 +8,9 @@ from functools import cached_property
 import yaml
 
 from askwise.domain.goals import Goal
+from askwise.domain.graph import Graph, Plan
 from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
-from askwise.domain.symbols import ANY
+from askwise.domain.symbols import ANY, fold
 from askwise.domain.table import Query, Table
 
 DOMAIN_FILE = "domain.yaml"
@@ -17,7 +18,7 @@ DOMAIN_FILE = "domain.yaml"
 
 @dataclass(frozen=True)
 class Task:
-    """What the user is after. Its name is a slot: the user requests it, and the agent says if it is available."""
+    """What the user is after: a row of a table."""
 
     name: str
     spec: TaskSpec
@@ -40,22 +41,72 @@ class Task:
 @dataclass(frozen=True)
 class Domain:
     spec: DomainSpec
-    task: Task
-    values: dict[str, list[str]]  # by role
+    tasks: dict[str, Task]
+    concepts: dict[str, list[str]]  # the values of each
     goals: tuple[Goal, ...]  # a dataset's goals; if there are none, goals are made from rows
     data: dict[str, bytes]  # the content of each data file, by the name that `spec` has for it
-
-    @property
-    def name(self) -> str:
-        return self.spec.name or ""
 
     @property
     def roles(self) -> dict[str, RoleSpec]:
         return self.spec.roles
 
     @cached_property
-    def required(self) -> list[str]:
-        return [name for name, role in self.roles.items() if not role.optional]
+    def graph(self) -> Graph:
+        return Graph(self.spec.root(), self.tasks)
+
+    def task_for(self, known: Mapping[str, str]) -> Task | None:
+        """The task that these values decide on."""
+        return self.tasks.get(self.graph.plan(known).task or "")
+
+    def goal_plan(self, goal: Goal) -> Plan:
+        """The way through the graph that a user with this goal takes."""
+        return self.graph.plan(dict.fromkeys(self.graph.deciding, ANY) | goal.constraints)
+
+    @cached_property
+    def booking_slot(self) -> str:
+        return self.spec.booking_slot()
+
+    @cached_property
+    def answerable(self) -> list[str]:
+        """The slots that the agent can tell about a row."""
+        return list(dict.fromkeys(slot for task in self.tasks.values() for slot in task.columns))
+
+    @cached_property
+    def concept_of(self) -> dict[str, str]:
+        return {role: self.spec.concept_of(role) for role in self.roles}
+
+    @cached_property
+    def roles_of(self) -> dict[str, list[str]]:
+        return {name: [role for role in self.roles if self.concept_of[role] == name] for name in self.concepts}
+
+    def heard_values(self, role: str) -> list[str]:
+        """What a user can say for a role."""
+        return self.concepts[self.concept_of[role]] + [ANY] * self.roles[role].optional
+
+    def vocabulary(self, concept: str) -> list[str]:
+        """What a user can say for any role of a concept."""
+        return self.concepts[concept] + [ANY] * any(self.roles[role].optional for role in self.roles_of[concept])
+
+    def spelling(self, concept: str, value: str) -> str | None:
+        """The concept's own spelling of a value, if it has that value. A dataset's values are taken as they come."""
+        return value if self.goals else self._spellings[concept].get(fold(value))
+
+    @cached_property
+    def _spellings(self) -> dict[str, dict[str, str]]:
+        return {name: {fold(value): value for value in self.vocabulary(name)} for name in self.concepts}
+
+    def prior(self, concept: str) -> list[float] | None:
+        """The weights that the domain file gives to the vocabulary, if it gives any."""
+        spec = self.spec.concepts.get(concept)
+        if spec is None or spec.prior is None:
+            return None
+        weights = {fold(value): weight for value, weight in spec.prior.items()}
+        return [weights.get(fold(value), weights.get("default", 1)) for value in self.vocabulary(concept)]
+
+    @cached_property
+    def max_exchanges(self) -> int:
+        """By default there is room to ask every role, and to verify or repeat each twice."""
+        return self.spec.simulation.max_exchanges or max(20, 3 * len(self.roles) + 4)
 
     @cached_property
     def slots(self) -> list[str]:

@@ -1,18 +1,22 @@
-"""What a simulated user wants: one of a dataset's goals, or one made from a row of the table."""
+"""What a simulated user wants: one of a dataset's goals, or one made from a row of a table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+import numpy as np
+
+from askwise.domain.symbols import ANY, fold
 from askwise.errors import AskwiseError
 
 if TYPE_CHECKING:
-    from askwise.domain.domain import Domain
+    from askwise.domain.domain import Domain, Task
 
 T = TypeVar("T")
 DEFAULT_CONSTRAINT_RATE = 0.5
 MAX_QUESTIONS = 2
+MAX_TRIES = 1000
 
 
 @dataclass(slots=True)
@@ -21,44 +25,103 @@ class Goal:
     questions: tuple[str, ...] = ()  # slots whose values the user wants to hear
 
 
+class _Source(NamedTuple):
+    task: "Task"
+    conditions: dict[str, list[str]]  # on the way to the task
+    rows: Sequence[int]
+
+
 class Goals:
     """Draws goals for training or, with `test`, for scoring. The two differ only under `simulation.held_out`."""
 
     def __init__(self, domain: "Domain", test: bool) -> None:
-        self._domain = domain
+        self._domain, self._test = domain, test
         simulation = domain.spec.simulation
         self._listed: Sequence[Goal] = domain.goals
-        self._rows: Sequence[int] = range(len(domain.task.table))
         if simulation.held_out and domain.goals:
             distinct = {(*sorted(goal.constraints.items()), *sorted(goal.questions)): goal for goal in domain.goals}
-            self._listed = _split(list(distinct.values()), simulation.held_out, test)
-        elif simulation.held_out:
-            self._rows = _split(list(self._rows), simulation.held_out, test)
+            self._listed = self._split(list(distinct.values()))
+        self._sources = [] if domain.goals else [self._source(task) for task in domain.tasks.values()]
         default = simulation.constraint_rate.get("default", DEFAULT_CONSTRAINT_RATE)
         self._rates = {
             name: simulation.constraint_rate.get(name, default) if role.optional else 1
             for name, role in domain.roles.items()
         }
+        for source in self._sources:
+            self._draw_from(source, Random(0))  # so that a task out of reach is refused now, and not at some draw
 
     def draw(self, rng: Random) -> Goal:
-        if self._listed:
-            return rng.choice(self._listed)
-        # A goal is true of the row that it is made from, so it can always be met.
-        task, row = self._domain.task, rng.choice(self._rows)
-        constraints = {}
-        for role, rate in self._rates.items():
-            if rng.random() < rate:
-                value = task.value(row, role) if role in task.match else rng.choice(self._domain.values[role])
-                if value is not None:
-                    constraints[role] = value
-        unknown = [slot for slot in task.columns if slot not in constraints]
+        """Tasks are equally likely. A goal is true of the row that it is made from, so it can always be met."""
+        return rng.choice(self._listed) if self._listed else self._draw_from(rng.choice(self._sources), rng)
+
+    def _draw_from(self, source: _Source, rng: Random) -> Goal:
+        for _ in range(MAX_TRIES):
+            if goal := self._make(source, rng):
+                return goal
+        raise self._unreachable(source.task)
+
+    def _make(self, source: _Source, rng: Random) -> Goal | None:
+        domain, task, row = self._domain, source.task, rng.choice(source.rows)
+        values: dict[str, str] = {}
+        plan = domain.graph.plan(values)
+        while len(values) < len(plan.roles):
+            role = plan.roles[len(values)]
+            concept, allowed = domain.concept_of[role], source.conditions.get(role)
+            if not allowed and rng.random() >= self._rates[role]:
+                value = None
+            elif role in task.match:
+                value = task.value(row, role)
+            else:
+                value = rng.choice(allowed or domain.concepts[concept])
+            values[role] = (value and domain.spelling(concept, value)) or ANY
+            if role in domain.graph.deciding:
+                plan = domain.graph.plan(values)
+        if plan.task != task.name:
+            return None
+        constraints = {role: value for role, value in values.items() if value != ANY}
+        unknown = [slot for slot in task.columns if slot not in constraints and slot not in domain.graph.deciding]
         return Goal(constraints, tuple(rng.sample(unknown, rng.randint(0, min(MAX_QUESTIONS, len(unknown))))))
 
+    def _source(self, task: "Task") -> _Source:
+        """The rows that a user can ask for: those with a value for each required role."""
+        domain = self._domain
+        path = next((path for _, path in domain.graph.root.walk() if path[-1].task == task.name), ())
+        conditions = {role: values for node in path for role, values in node.when.items()}
+        usable = np.ones(len(task.table), bool)
+        for role, column in task.match.items():
+            if role in conditions or not domain.roles[role].optional:
+                usable &= task.table.among(column, conditions.get(role) or domain.heard_values(role))
+        rows: list[int] = np.flatnonzero(usable).tolist()
+        if not rows:
+            raise self._unreachable(task)
+        return _Source(task, conditions, self._split(rows) if domain.spec.simulation.held_out else rows)
 
-def _split(items: list[T], share: float, test: bool) -> list[T]:
-    """The same split for every seed, so that runs can be compared."""
-    Random(0).shuffle(items)
-    cut = round(share * len(items))
-    if not 0 < cut < len(items):
-        raise AskwiseError(f"simulation.held_out: {share} of {len(items)} leaves one side empty. Choose another share.")
-    return items[:cut] if test else items[cut:]
+    def _unreachable(self, task: "Task") -> AskwiseError:
+        return AskwiseError(
+            f"{task.spec.table}: no user can reach a row of task {task.name}. Check that the graph's conditions lead "
+            "to it, and that some row has one of its concept's values for each required role."
+        )
+
+    def _split(self, items: list[T]) -> list[T]:
+        """The same split for every seed, so that runs can be compared."""
+        share = self._domain.spec.simulation.held_out
+        Random(0).shuffle(items)
+        cut = round(share * len(items))
+        if not 0 < cut < len(items):
+            raise AskwiseError(f"simulation.held_out: {share} of {len(items)} leaves one side empty. Choose another.")
+        return items[:cut] if self._test else items[cut:]
+
+
+def other_value(domain: "Domain", task: "Task", constraints: dict[str, str], role: str, rng: Random) -> str | None:
+    """A new value for one constraint that leaves the goal within reach, if a few draws find one."""
+    concept = domain.concept_of[role]
+    rows = task.table.find(task.query({other: value for other, value in constraints.items() if other != role}))
+    for _ in range(10 if len(rows) else 0):
+        value = (
+            task.value(int(rows[rng.randrange(len(rows))]), role)
+            if role in task.match
+            else rng.choice(domain.concepts[concept])
+        )
+        if value and fold(value) != fold(constraints[role]) and (spelled := domain.spelling(concept, value)):
+            return spelled
+    return None

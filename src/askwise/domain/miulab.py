@@ -30,6 +30,10 @@ class Benchmark(NamedTuple):
 def read_benchmark(columns: list[str]) -> Benchmark:
     files = MIULAB.read()
     rows, goals, values = map(read_plain_pickle, files.values())
+    for goal in goals:  # an agent must be able to believe whatever a user can say
+        for role, value in goal["inform_slots"].items():
+            if value not in values[role]:
+                values[role].append(value)
     return Benchmark(
         Table({column: [rows[row].get(column) for row in sorted(rows)] for column in columns}),
         tuple(Goal(goal["inform_slots"], tuple(goal["request_slots"])) for goal in goals),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from typing import Any
 
-from askwise.domain.schema import SimulationSpec
+from askwise.domain.simulation import SimulationSpec
 from askwise.errors import AskwiseError, suggest
 from askwise.validation import Model
 

@@ -1,39 +1,43 @@
 """The domain file's keys, and the checks that need no table. docs/domains.md describes them for users."""
 
-from collections.abc import Collection, Iterable
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from askwise.domain.graph import Node
+from askwise.domain.simulation import SimulationSpec
 from askwise.domain.symbols import COMPLETE, SPECIAL_VALUES
 from askwise.domain.templates import ROW, placeholders
 from askwise.errors import suggest
-from askwise.validation import Model, Names, Problem, Rate
+from askwise.validation import Model, Names, Problem, check_names
 
 FORMAT = 1
 MAX_RANGE = 100_000
 MAX_SLOTS = 200
-
-# One rate for everything, or a rate for each name with `default` for the rest.
-Rates = Annotated[dict[str, Rate], BeforeValidator(lambda rate: rate if isinstance(rate, dict) else {"default": rate})]
-
-
-def check_names(names: Iterable[str], known: Collection[str], kind: str, *keys: str) -> None:
-    for index, name in enumerate(names):
-        if name not in known:
-            at = name if isinstance(names, dict) else index
-            raise Problem(f'there is no {kind} "{name}". {suggest(name, known)}', *keys, at)
+_TYPES = {
+    "month": "January February March April May June July August September October November December".split(),  # noqa: SIM905
+    "day": [str(day) for day in range(1, 32)],
+}
 
 
 class ConceptSpec(Model):
     column: str | None = None
     values: Names | None = Field(default=None, min_length=1)
     range: tuple[int, int] | None = None
+    type: Literal["month", "day"] | None = None
+    synonyms: dict[str, Names] = Field(default_factory=dict)
+    prior: dict[str, Annotated[float, Field(ge=0, le=1e12)]] | None = None
+
+    def listed(self) -> list[str]:
+        """The values, unless they come from a column."""
+        if self.range:
+            return [str(number) for number in range(self.range[0], self.range[1] + 1)]
+        return _TYPES[self.type] if self.type else self.values or []
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(source is not None for source in (self.column, self.values, self.range)) != 1:
-            raise Problem("a concept takes its values from exactly one of column, values and range. Give one.")
+        if sum(source is not None for source in (self.column, self.values, self.range, self.type)) != 1:
+            raise Problem("a concept takes its values from exactly one of column, values, range and type. Give one.")
         if self.range and not 0 <= self.range[1] - self.range[0] < MAX_RANGE:
             raise Problem(f"write a range as [lowest, highest], with at most {MAX_RANGE:,} values.", "range")
         for index, value in enumerate(self.values or ()):
@@ -47,13 +51,21 @@ class RoleSpec(Model):
     optional: bool = False
     label: str | None = None
     ask: str | None = None
+    verify: str | None = None
     answer: str | None = None
     user_says: str | None = None
     user_asks: str | None = None
+    cues: Names = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _placeholders(self) -> Self:
-        for key, takes_value in {"ask": False, "answer": True, "user_says": True, "user_asks": False}.items():
+        for key, takes_value in {
+            "ask": False,
+            "verify": True,
+            "answer": True,
+            "user_says": True,
+            "user_asks": False,
+        }.items():
             for name in placeholders(getattr(self, key) or ""):
                 if not (takes_value and name == "value"):
                     raise Problem(
@@ -72,26 +84,6 @@ class TaskSpec(Model):
     def row_columns(self) -> list[str]:
         """The columns that the `complete` sentence reads."""
         return [name.removeprefix(ROW) for name in placeholders(self.complete or "") if name.startswith(ROW)]
-
-
-class ChannelSpec(Model):
-    error_rate: Rate = 0
-    error_kind: Literal["value", "slot", "drop", "mixed"] = "value"
-    intent_error_rate: Rate = 0
-
-
-class RewardsSpec(Model):
-    success: float = Field(default=80, ge=-1e6, le=1e6)
-    failure: float = Field(default=-40, ge=-1e6, le=1e6)
-    exchange: float = Field(default=-1, ge=-1e6, le=1e6)
-
-
-class SimulationSpec(Model):
-    max_exchanges: int = Field(default=20, ge=1, le=500)
-    rewards: RewardsSpec = RewardsSpec()
-    channel: ChannelSpec = ChannelSpec()
-    constraint_rate: Rates = Field(default_factory=dict)
-    held_out: float = Field(default=0, ge=0, lt=1)
 
 
 class BothForms(Model):
@@ -113,35 +105,46 @@ class DomainSpec(BothForms):
     dataset: Literal["miulab-movie"] | None = None
     concepts: dict[str, ConceptSpec] = Field(default_factory=dict)
     roles: dict[str, RoleSpec] = Field(min_length=1)
-    tasks: dict[str, TaskSpec] = Field(min_length=1, max_length=1)
+    tasks: dict[str, TaskSpec] = Field(min_length=1)
+    graph: Node | None = None
     slots: Names | None = None
 
-    def match(self, task: TaskSpec) -> dict[str, str]:
-        """Role to column, for the roles that narrow the search."""
-        if task.match is not None:
-            return task.match
-        concepts = {name: self.concepts.get(role.concept or name) for name, role in self.roles.items()}
-        columns = {name: concept.column if concept else name for name, concept in concepts.items()}
-        return {name: column for name, column in columns.items() if column}
+    def concept_of(self, role: str) -> str:
+        return self.roles[role].concept or role
+
+    def root(self) -> Node:
+        """Without a graph, the required roles come first."""
+        return self.graph or Node(
+            all=[Node(role=role) for role in sorted(self.roles, key=lambda r: self.roles[r].optional)]
+        )
 
     def used_slots(self) -> list[str]:
         told = [column for task in self.tasks.values() for column in task.tell]
-        return list(dict.fromkeys([*self.roles, *told, COMPLETE, *self.tasks]))
+        return list(dict.fromkeys([*self.roles, *told, COMPLETE, self.booking_slot()]))
+
+    def booking_slot(self) -> str:
+        """What a user requests in order to book. With several tasks it is not a task's name, which would give it away."""
+        return next(iter(self.tasks)) if len(self.tasks) == 1 else COMPLETE
 
     @model_validator(mode="after")
     def _references(self) -> Self:
-        if max(len(self.used_slots()), len(self.slots or ())) > MAX_SLOTS:
+        if max(len(self.used_slots()), len(self.slots or ()), len(self.tasks)) > MAX_SLOTS:
             raise Problem(f"a domain has at most {MAX_SLOTS} slots. Leave some out.", "roles")
         for name, role in self.roles.items():
-            if name == COMPLETE:
-                raise Problem(f'"{name}" is the slot for booking. Rename the role.', "roles", name)
+            if name == COMPLETE or self.concept_of(name) == "all":
+                raise Problem(f'the names "{COMPLETE}" and "all" are reserved. Rename this one.', "roles", name)
             if role.concept and role.concept not in self.concepts:
                 hint = suggest(role.concept, self.concepts)
                 raise Problem(f'role {name} uses concept "{role.concept}". {hint}', "roles", name, "concept")
         for name, task in self.tasks.items():
             self._check_task(name, task)
+        if len(self.tasks) > 1 and (self.graph is None or self.dataset or self.user == "benchmark"):
+            raise Problem("several tasks need a graph that chooses between them, and the goal user. Add one.", "tasks")
+        self.root().check(self.roles, self.tasks)
         check_names(self.script or (), self.roles, "role", "script")
         check_names(self.simulation.constraint_rate, ["default", *self.roles], "role", "simulation", "constraint_rate")
+        concepts = ["default", *map(self.concept_of, self.roles)]
+        check_names(self.simulation.channel.error_rate, concepts, "concept", "simulation", "channel", "error_rate")
         if self.slots is not None and (missing := [slot for slot in self.used_slots() if slot not in self.slots]):
             raise Problem(f"slots leaves out {', '.join(missing)}. List every slot, or remove the key.", "slots")
         return self
@@ -154,9 +157,9 @@ class DomainSpec(BothForms):
         if (task.table is None) == (self.dataset is None):
             raise Problem(f"task {name} needs `table: FILE`, unless the domain has a dataset.", "tasks", name)
         check_names(task.match or (), self.roles, "role", "tasks", name, "match")
-        for role, spec in self.roles.items():
-            if (spec.concept or role) not in self.concepts and role not in self.match(task):
-                raise Problem(f"role {role} has no values. Give it a concept, or a column in match.", "roles", role)
+        for slot in task.tell:
+            if task.match is not None and slot in self.roles and slot not in task.match:
+                raise Problem(f"{slot} is a role and a column. Add it to match, or rename it.", "tasks", name, "tell")
         for slot in placeholders(task.complete or ""):
             if not slot.startswith(ROW) and slot not in (slots := [*self.roles, *task.tell]):
                 hint = f"{suggest(slot, slots)} For a column, write {{row.{slot}}}."

@@ -6,7 +6,8 @@ from functools import lru_cache
 ANY = "<any>"  # the user has no preference
 NONE = "<none>"  # the table has nothing
 OK = "<ok>"  # the table has a matching row
-SPECIAL_VALUES = (ANY, NONE, OK)
+YES, NO = "<yes>", "<no>"  # answers to a verify
+SPECIAL_VALUES = (ANY, NONE, OK, YES, NO)
 
 COMPLETE = "taskcomplete"  # the slot that the agent informs in order to book
 

@@ -1,6 +1,6 @@
 """A table, and the look-ups that a dialogue makes in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -49,6 +49,13 @@ class Table:
         self.commonest = lru_cache(_CACHED_QUERIES)(self._commonest)
         self._narrowed = lru_cache(_CACHED_QUERIES)(self._narrow)
 
+    def __reduce__(self) -> tuple[type["Table"], tuple[dict[str, Sequence[str | None]]]]:
+        """For process pools. The caches stay behind."""
+        return Table, ({name: column.cells for name, column in self._columns.items()},)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self._columns
+
     def __len__(self) -> int:
         return len(self._all)
 
@@ -65,6 +72,11 @@ class Table:
     def filled(self, column: str) -> NDArray[np.bool_]:
         """For each row, whether it has a value in the column."""
         return np.greater(self._columns[column].code, _EMPTY)
+
+    def among(self, column: str, values: Iterable[str]) -> NDArray[np.bool_]:
+        """For each row, whether it has one of these values in the column."""
+        code_of = self._columns[column].code_of
+        return np.isin(self._columns[column].code, [code_of[key] for key in map(fold, values) if key in code_of])
 
     def _find(self, query: Query) -> Rows:
         conditions = []

@@ -10,9 +10,9 @@ import numpy as np
 
 from askwise.domain.domain import Domain
 from askwise.errors import AskwiseError
-from askwise.files import Arrays, pack_arrays, read_arrays, write_bytes
+from askwise.files import Arrays, nest, pack_arrays, read_arrays, unnest, write_bytes
 from askwise.learn.curve import Point
-from askwise.learn.settings import Settings, choose_settings
+from askwise.learn.settings import DynaSettings, choose_settings
 from askwise.validation import Model, check_format, validate
 
 FORMAT = 1
@@ -21,7 +21,7 @@ _MAY_CHANGE = ("epochs", "evaluate_every", "evaluation_dialogues")  # these leav
 
 class Record(Model):
     format: int = FORMAT
-    settings: Settings
+    settings: DynaSettings
     overrides: dict[str, Any]  # of the domain's keys
     domain_hash: str
     epoch: int
@@ -34,8 +34,7 @@ class Checkpoint:
     parts: dict[str, Arrays]
 
     def write(self, path: Path) -> None:
-        arrays = {f"{part}.{name}": array for part, arrays in self.parts.items() for name, array in arrays.items()}
-        write_bytes(path, pack_arrays({"record": np.array(self.record.model_dump_json()), **arrays}))
+        write_bytes(path, pack_arrays({"record": np.array(self.record.model_dump_json()), **nest(self.parts)}))
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
@@ -45,13 +44,9 @@ class Checkpoint:
         except (KeyError, ValueError):
             raise AskwiseError(f"{path}: this is not an askwise checkpoint. Choose another --out.") from None
         check_format(data, FORMAT, str(path))
-        parts: dict[str, Arrays] = {}
-        for key, array in arrays.items():
-            part, _, name = key.partition(".")
-            parts.setdefault(part, {})[name] = array
-        return cls(validate(Record, data, lambda _: str(path)), parts)
+        return cls(validate(Record, data, lambda _: str(path)), unnest(arrays))
 
-    def continued(self, domain: Domain, given: Mapping[str, Any], real_dialogues: int | None) -> Settings:
+    def continued(self, domain: Domain, given: Mapping[str, Any], real_dialogues: int | None) -> DynaSettings:
         """The settings to go on with. What is not given stays; what is given must agree, but for the run's length."""
         record, advice = self.record, "or start again with --overwrite"
         if domain.hash != record.domain_hash:
@@ -59,7 +54,10 @@ class Checkpoint:
                 f"--resume: the domain or its table is not the one of this run. Give that one, {advice}."
             )
         before = record.settings.model_dump()
-        settings = choose_settings(before | dict(given), real_dialogues)
+        if given.get("manager", before["manager"]) != before["manager"]:
+            raise AskwiseError(f"--resume: this is a run of {before['manager']}. Leave out --manager, {advice}.")
+        settings = choose_settings(before | dict(given), real_dialogues, before["manager"])
+        assert isinstance(settings, DynaSettings)
         for key, value in settings.model_dump().items():
             if value != before[key] and key not in _MAY_CHANGE:
                 raise AskwiseError(f"--resume: this run has {key}={before[key]}, not {value}. Leave it out, {advice}.")

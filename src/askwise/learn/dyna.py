@@ -8,7 +8,7 @@ from askwise.files import Arrays
 from askwise.learn.experience import transitions
 from askwise.learn.q_network import QNetwork
 from askwise.learn.replay import Replay
-from askwise.learn.settings import Settings
+from askwise.learn.settings import DynaSettings
 from askwise.learn.world_model import WorldModel
 from askwise.managers.learned import LearnedManager
 from askwise.managers.script import ScriptManager
@@ -25,7 +25,7 @@ class Part(Protocol):
 class DynaQ:
     """Each step returns the real dialogues that it used, so that every one is counted and kept."""
 
-    def __init__(self, domain: Domain, settings: Settings) -> None:
+    def __init__(self, domain: Domain, settings: DynaSettings) -> None:
         self.settings, self.view, self.user = settings, FlatView(domain), Simulator(domain)
         self.q = QNetwork(self.view, settings, array_stream("q", settings.seed))
         self.world_model = WorldModel(domain, self.view, settings, array_stream("world model", settings.seed))

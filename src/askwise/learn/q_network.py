@@ -7,7 +7,7 @@ import numpy as np
 from askwise.files import Arrays
 from askwise.learn.gradients import Descent, Tree
 from askwise.learn.replay import Replay, one_pass
-from askwise.learn.settings import Settings
+from askwise.learn.settings import DynaSettings
 from askwise.managers.network import forward, initial_weights
 from askwise.managers.view import FlatView
 
@@ -29,7 +29,7 @@ def _loss(weights: Tree, batch: Tree) -> jax.Array:
 
 
 class QNetwork:
-    def __init__(self, view: FlatView, settings: Settings, rng: np.random.Generator) -> None:
+    def __init__(self, view: FlatView, settings: DynaSettings, rng: np.random.Generator) -> None:
         self._settings = settings
         weights = initial_weights(view.size, settings.hidden, len(view.actions), rng)
         self.descent = Descent(_loss, weights, view.live, settings.learning_rate)

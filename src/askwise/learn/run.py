@@ -12,14 +12,14 @@ from askwise.learn.checkpoint import Checkpoint, Record
 from askwise.learn.curve import Point, curve_csv, curve_png
 from askwise.learn.dyna import DynaQ
 from askwise.learn.folder import CHECKPOINT, CURVE_CSV, CURVE_PNG, TRANSCRIPTS
-from askwise.learn.settings import Settings
+from askwise.learn.settings import DynaSettings
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 from askwise.streams import dialogue_streams
 
 
 class Run:
-    def __init__(self, domain: Domain, settings: Settings) -> None:
+    def __init__(self, domain: Domain, settings: DynaSettings) -> None:
         self.domain, self.settings = domain, settings
         self.epoch = -1  # the last one finished; the warm start is epoch 0
         self.curve: list[Point] = []

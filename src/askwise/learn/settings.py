@@ -1,22 +1,53 @@
 """Every setting of a training run, and the presets. docs/training.md describes them for users."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from askwise.agent import SCRIPTED, ManagerName
+from askwise.agent import ManagerName
+from askwise.confirm import Payoffs
 from askwise.domain.overrides import check_override
 from askwise.errors import AskwiseError, suggest
 from askwise.validation import Keys, Model, Problem, Rate, validate
 
 
 class Settings(Model):
-    """The values here are the paper's: Zhou and Li, section 3.1, with the sizes of MiuLab's Deep Dyna-Q."""
+    """What every manager has, and all that `script` has."""
 
     manager: ManagerName = "ddq"
     preset: str = "default"
     seed: int = Field(default=0, ge=0)
+
+
+class ConfirmSettings(Settings):
+    """For `rule` and `pomdp`."""
+
+    collection: int = Field(default=500, ge=1, le=1_000_000)  # real dialogues to estimate the errors from
+    context: bool = True  # understanding gives each value's role, and not only its concept
+    max_prompts: int = Field(default=10, ge=1)  # for one role, before a hand-off
+    # A user can refuse a booking, so a wrong value costs far less here than where nobody checks it.
+    right_reward: float = Field(default=6, gt=0, le=1e6)
+    wrong_cost: float = Field(default=6, ge=0, le=1e6)
+    exchange_cost: float = Field(default=1, gt=0, le=1e6)  # the length penalty
+    discount: float = Field(default=0.99, gt=0, le=0.9999)
+
+    bins: bool = True  # pomdp: tell high confidence from low
+    learn_prior: bool = True  # pomdp: from the collection; otherwise it is uniform
+    backups: int = Field(default=3000, ge=0, le=1_000_000)  # pomdp: SARSOP's budget for each concept
+
+    verify: bool = True  # rule: if false, it only accepts or asks again
+    accept_above: float | None = Field(default=None, ge=0)  # rule: each threshold is tuned unless it is given
+    verify_above: float | None = Field(default=None, ge=0)
+    yes_above: float | None = Field(default=None, ge=0)
+
+    def payoffs(self) -> Payoffs:
+        return Payoffs(self.right_reward, -self.wrong_cost, -self.exchange_cost, self.discount)
+
+
+class DynaSettings(Settings):
+    """For `dqn` and `ddq`. The values are those of Zhou and Li, section 3.1, with the sizes of MiuLab's Deep Dyna-Q."""
 
     warm_start: int = Field(default=100, ge=0, le=1_000_000)  # the script's dialogues, which spike the replay buffer
     pretrain_passes: int = Field(default=5, ge=0, le=10_000)  # over those dialogues, for each network
@@ -46,7 +77,7 @@ class Settings(Model):
 
     def real_dialogues(self, epoch: int) -> int:
         """How many have been used by the end of an epoch. The warm start is epoch 0."""
-        return 0 if self.manager in SCRIPTED else self.warm_start + epoch * self.real_per_epoch
+        return self.warm_start + epoch * self.real_per_epoch
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -57,34 +88,79 @@ class Settings(Model):
         return self
 
 
-PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {},
-    "default": {"masks": True, "evaluate_every": 5, "evaluation_dialogues": 200},
+KINDS: dict[str, type[Settings]] = {
+    "script": Settings,
+    "rule": ConfirmSettings,
+    "pomdp": ConfirmSettings,
+    "dqn": DynaSettings,
+    "ddq": DynaSettings,
 }
-_OPTIONS = ("manager", "preset", "seed")
+# The four systems of Varges et al. Each of these presets is for one manager.
+SYSTEMS: dict[str, dict[str, Any]] = {
+    "RULE": {"manager": "rule", "context": False, "verify": False},
+    "POMDP-Ia": {"manager": "pomdp", "context": False, "bins": False, "learn_prior": False},
+    "POMDP-Ib": {"manager": "pomdp", "bins": False, "learn_prior": False},
+    "POMDP-IIb": {"manager": "pomdp", "learn_prior": False},
+}
+_DEFAULT_DYNA = {"masks": True, "evaluate_every": 5, "evaluation_dialogues": 200}
+_BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
+    "default": {"dqn": _DEFAULT_DYNA | {"k": 1}, "ddq": _DEFAULT_DYNA},
+    "paper": {"dqn": {"k": 1}, "rule": SYSTEMS["RULE"], "pomdp": SYSTEMS["POMDP-IIb"]},
+}
+_KEYS = [*{**DynaSettings.model_fields, **ConfirmSettings.model_fields}]
 
 
 def split_settings(assigned: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What `--set` gives, as the run's settings and the domain's overrides."""
+    """What `--set` gives, as the run's settings and the domain's overrides. NumPy's numbers become plain ones."""
     given, overrides = {}, {}
-    for key, value in assigned.items():
-        if (name := key.lower().replace("-", "_")) in Settings.model_fields:
+    for key, value in json.loads(json.dumps(dict(assigned), default=_plain)).items():
+        if (name := key.lower().replace("-", "_")) in _KEYS:
             given[name] = value
         else:
-            check_override(key, Settings.model_fields)
+            check_override(key, _KEYS)
             overrides[key] = value
     return given, overrides
 
 
-def choose_settings(given: Mapping[str, Any], real_dialogues: int | None = None) -> Settings:
-    """The preset's settings, changed by those given. `real_dialogues` sets the number of epochs."""
-    preset = given.get("preset", "default")
-    if preset not in PRESETS:
-        raise AskwiseError(f'--preset: there is no preset "{preset}". {suggest(str(preset), PRESETS)}')
-    values = PRESETS[preset] | ({"k": 1} if given.get("manager") == "dqn" else {}) | dict(given)
-    settings = validate(Settings, values, _locate)
-    if real_dialogues is None:
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def choose_settings(given: Mapping[str, Any], real_dialogues: int | None, default_manager: str) -> Settings:
+    """The preset's settings, changed by those given. `real_dialogues` sets the length of the run."""
+    values = _preset(str(given.get("preset", "default")), given.get("manager"), default_manager)
+    values = values | dict(given) | {"preset": values["preset"]}
+    kind = KINDS[values["manager"]]
+    for key in given:
+        if key not in kind.model_fields:
+            users = " and ".join(name for name, other in KINDS.items() if key in other.model_fields)
+            raise AskwiseError(f"--set {key}: this is a setting of {users}, not of {values['manager']}. Leave it out.")
+    settings = validate(kind, values, _locate)
+    if real_dialogues is None or kind is Settings:
         return settings
+    length = (
+        _epochs(settings, real_dialogues, given)
+        if isinstance(settings, DynaSettings)
+        else {"collection": real_dialogues}
+    )
+    return validate(kind, values | length, lambda _: "--real-dialogues")
+
+
+def _preset(name: str, manager: Any, default_manager: str) -> dict[str, Any]:
+    if manager is not None and str(manager) not in KINDS:
+        raise AskwiseError(f'--manager: there is no manager "{manager}". {suggest(str(manager), KINDS)}')
+    names = {known.lower(): known for known in (*_BY_MANAGER, *SYSTEMS)}
+    if (preset := names.get(name.lower())) is None:
+        raise AskwiseError(f'--preset: there is no preset "{name}". {suggest(name, names.values())}')
+    if preset in _BY_MANAGER:
+        manager = manager or default_manager
+        return _BY_MANAGER[preset].get(manager, {}) | {"manager": manager, "preset": preset}
+    if manager not in (None, SYSTEMS[preset]["manager"]):
+        raise AskwiseError(f"--preset: {preset} is for --manager {SYSTEMS[preset]['manager']}. Leave out --manager.")
+    return SYSTEMS[preset] | {"preset": preset}
+
+
+def _epochs(settings: DynaSettings, real_dialogues: int, given: Mapping[str, Any]) -> dict[str, Any]:
     warm_start = settings.warm_start
     if real_dialogues <= warm_start and "warm_start" not in given:
         warm_start = real_dialogues // 2
@@ -92,9 +168,8 @@ def choose_settings(given: Mapping[str, Any], real_dialogues: int | None = None)
         raise AskwiseError(
             f"--real-dialogues: {real_dialogues} do not cover the warm start. Ask for {warm_start} or more."
         )
-    epochs = (real_dialogues - warm_start) // settings.real_per_epoch
-    return validate(Settings, values | {"warm_start": warm_start, "epochs": epochs}, lambda _: "--real-dialogues")
+    return {"warm_start": warm_start, "epochs": (real_dialogues - warm_start) // settings.real_per_epoch}
 
 
 def _locate(keys: Keys) -> str:
-    return f"--{keys[0]}" if keys[0] in _OPTIONS else f"--set {keys[0]}"
+    return f"--{keys[0]}" if keys[0] in Settings.model_fields else f"--set {keys[0]}"

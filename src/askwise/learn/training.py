@@ -1,20 +1,23 @@
 """`askwise.train`: from a domain and settings to a saved agent."""
 
-import signal
-import threading
+import math
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from askwise.agent import SCRIPTED, Agent
+from askwise.agent import Agent
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.errors import AskwiseError
+from askwise.files import write_bytes
+from askwise.interrupts import postponed_signals
 from askwise.learn.checkpoint import Checkpoint
-from askwise.learn.folder import CHECKPOINT, claim, remove_run_files
-from askwise.learn.settings import Settings, choose_settings, split_settings
+from askwise.learn.collection import fit_agent
+from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_files
+from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings, choose_settings, split_settings
+from askwise.managers.script import ScriptManager
 
 if TYPE_CHECKING:
     from askwise.learn.run import Run
@@ -35,57 +38,71 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
     watch: Watch | None = None,
+    log: Callable[[str], None] = lambda line: None,
 ) -> Agent:
-    """Train an agent and, if `out` is given, save it there. `settings` is `--set`; `watch` is called after each epoch.
+    """Train an agent and, if `out` is given, save it there. `settings` is `--set`.
 
-    On Ctrl-C the epoch is finished and saved before KeyboardInterrupt is raised.
+    `watch` is called after each epoch of a learner, and `log` before each concept that is solved. On Ctrl-C an epoch
+    is finished and saved before KeyboardInterrupt is raised.
     """
-    given, overrides = split_settings(settings or {})
-    given |= {
-        key: value for key, value in {"manager": manager, "preset": preset, "seed": seed}.items() if value is not None
-    }
+    options = {"manager": manager, "preset": preset, "seed": seed}
+    given, overrides = split_settings({**(settings or {}), **{k: v for k, v in options.items() if v is not None}})
     if resume and overwrite:
         raise AskwiseError("--resume keeps a run and --overwrite replaces it. Choose one.")
-    if "epochs" in given and real_dialogues is not None:
-        raise AskwiseError("--real-dialogues and --set epochs both set the length of the run. Choose one.")
+    if real_dialogues is not None and (lengths := given.keys() & {"epochs", "collection"}):
+        raise AskwiseError(f"--real-dialogues and --set {lengths.pop()} both set the length of the run. Choose one.")
 
     folder = None if out is None else Path(out).expanduser()
     checkpoint = None
-    if resume and folder and (folder / CHECKPOINT).exists():
+    if resume:
+        if folder is None or not (folder / CHECKPOINT).exists():
+            raise AskwiseError(
+                f"--resume: {out} holds no run of dqn or ddq. Check --out, or start one without --resume."
+            )
         checkpoint = Checkpoint.read(folder / CHECKPOINT)
         overrides = checkpoint.record.overrides | overrides
     loaded = load_domain(domain, overrides)
-    chosen = (
-        checkpoint.continued(loaded, given, real_dialogues) if checkpoint else choose_settings(given, real_dialogues)
-    )
+    chosen: Settings
+    if checkpoint:
+        chosen = checkpoint.continued(loaded, given, real_dialogues)
+    else:
+        channel = loaded.spec.simulation.channel
+        chosen = choose_settings(
+            given, real_dialogues, "pomdp" if channel.noisy and channel.error_kind == "speech" else "ddq"
+        )
 
-    with claim(folder, may_replace=overwrite or checkpoint is not None) if folder else nullcontext():
-        if chosen.manager not in SCRIPTED:
+    with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
+        if isinstance(chosen, DynaSettings):
             return _learn(loaded, chosen, overrides, folder, checkpoint, watch)
-        agent = Agent(loaded, SCRIPTED[chosen.manager](loaded), {"manager": chosen.manager})
+        if isinstance(chosen, ConfirmSettings):
+            agent, collection = fit_agent(loaded, chosen, log)
+        else:
+            agent, collection = Agent(loaded, ScriptManager(loaded), chosen.model_dump()), []
         if folder:
             agent.save(folder, overwrite=True)
             remove_run_files(folder)
+            if collection:
+                write_bytes(folder / TRANSCRIPTS, b"".join(transcript.to_line() for transcript in collection))
         return agent
 
 
 def _learn(
     domain: Domain,
-    settings: Settings,
+    settings: DynaSettings,
     overrides: Mapping[str, Any],
     folder: Path | None,
     checkpoint: Checkpoint | None,
     watch: Watch | None,
 ) -> Agent:
-    with _postponed_signals() as signals:
-        from askwise.learn.run import Run  # brings in JAX, which scripted managers never need
+    with postponed_signals() as signals:
+        from askwise.learn.run import Run  # brings in JAX, which the other managers never need
 
         run = Run(domain, settings)
         if folder and checkpoint:
             run.restore(checkpoint, folder)
         else:
             run.advance()
-        saved_at = time.monotonic()
+        saved_at = -math.inf  # so that even a run that is killed early keeps its settings
         while True:
             if watch:
                 watch(run)
@@ -99,19 +116,3 @@ def _learn(
             run.save(folder, overrides)
             run.draw(folder)
     return run.agent()
-
-
-@contextmanager
-def _postponed_signals() -> Iterator[list[int]]:
-    """Collect Ctrl-C and `kill`, and deliver the first of them on leaving."""
-    caught: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    numbers_in_use = [number for number in numbers if signal.getsignal(number) not in (signal.SIG_IGN, None)]
-    handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers_in_use}
-    try:
-        yield caught
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    if caught:
-        signal.raise_signal(caught[0])

@@ -25,7 +25,7 @@ from askwise.domain.symbols import ANY
 from askwise.files import Arrays
 from askwise.learn.gradients import Descent, Tree
 from askwise.learn.replay import Replay, one_pass
-from askwise.learn.settings import Settings
+from askwise.learn.settings import DynaSettings
 from askwise.managers.network import forward, initial_weights
 from askwise.managers.view import ONE, FlatView, stack
 from askwise.simulate.loop import Dialogue, Response, Simulator
@@ -53,7 +53,7 @@ def _loss(weights: Tree, batch: Tree) -> jax.Array:
 class WorldModel(Simulator):
     """Goals and openings are drawn as for real dialogues. Replies are learned as heard, so no channel follows."""
 
-    def __init__(self, domain: Domain, view: FlatView, settings: Settings, rng: np.random.Generator) -> None:
+    def __init__(self, domain: Domain, view: FlatView, settings: DynaSettings, rng: np.random.Generator) -> None:
         super().__init__(domain)
         self._view, self._batch_size = view, settings.batch_size
         self._slots = {slot: index for index, slot in enumerate(domain.slots)}
@@ -61,7 +61,7 @@ class WorldModel(Simulator):
         self._contents: list[tuple[str | None, str | None]] = [
             (None, None),
             *((role, None) for role in domain.roles),
-            *((None, slot) for slot in (*domain.task.columns, domain.task.name)),
+            *((None, slot) for slot in (*domain.answerable, domain.booking_slot)),
         ]
         self._content_index = {content: index for index, content in enumerate(self._contents)}
         inputs = view.size + 2 * len(self._slots) + len(view.actions)
@@ -104,7 +104,7 @@ class WorldModel(Simulator):
         """The state once the agent has spoken, which slots the goal has, and the action."""
         slots = self._slots
         marks = bytearray(2 * len(slots) + len(self._view.actions))
-        for slot in (*goal.questions, self.domain.task.name):
+        for slot in (*goal.questions, self.domain.booking_slot):
             marks[slots[slot]] = ONE
         for role in goal.constraints:
             marks[len(slots) + slots[role]] = ONE

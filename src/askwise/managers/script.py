@@ -11,9 +11,17 @@ class ScriptManager:
     """Asks a fixed list of roles whatever the user says, then books and closes."""
 
     def __init__(self, domain: Domain) -> None:
-        roles = domain.spec.script if domain.spec.script is not None else domain.required or list(domain.roles)
-        self._actions = [*(Action("request", role) for role in roles), BOOK, CLOSE]
+        self._domain = domain
+        self._scripts: dict[tuple[str, ...], list[Action]] = {}
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
-        last = len(self._actions) - 1
-        return [self._actions[min(state.turns // 2, last)] for state in states]
+        scripts = [self._script(self._domain.graph.plan(state.known).roles) for state in states]
+        return [script[min(state.turns // 2, len(script) - 1)] for state, script in zip(states, scripts, strict=True)]
+
+    def _script(self, on_the_way: tuple[str, ...]) -> list[Action]:
+        if on_the_way not in self._scripts:
+            roles: Sequence[str] | None = self._domain.spec.script
+            if roles is None:
+                roles = [role for role in on_the_way if not self._domain.roles[role].optional] or on_the_way
+            self._scripts[on_the_way] = [*(Action("request", role) for role in roles), BOOK, CLOSE]
+        return self._scripts[on_the_way]

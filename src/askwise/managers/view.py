@@ -25,22 +25,25 @@ class FlatView:
     """Actions are acts, and features are those of Zhou and Li, section 2.2. No feature shows a value."""
 
     def __init__(self, domain: Domain) -> None:
-        task = self._task = domain.task
+        self._domain = domain
         self.actions = [
             *map(Action, ("confirm_question", "confirm_answer", "thanks", "deny")),
-            *(Action("inform", slot) for slot in (*task.columns, COMPLETE, task.name)),
+            *(Action("inform", slot) for slot in dict.fromkeys([*domain.answerable, COMPLETE, domain.booking_slot])),
             *(Action("request", role) for role in domain.roles),
         ]
         self.index = {action: index for index, action in enumerate(self.actions)}
         self._requests = {role: self.index[Action("request", role)] for role in domain.roles}
-        self._required = domain.required
 
         self._size = 0
         self._user = self._block(ACT_TYPES), self._block(domain.slots), self._block(domain.slots)
+        informed = self._user[1]
+        informed |= {
+            concept: informed[roles[0]] for concept, roles in domain.roles_of.items() if concept not in informed
+        }
         self._agent = self._block(ACT_TYPES), self._block(domain.slots), self._block(domain.slots)
         self._known = self._block(domain.slots)
         self._turn = self._size
-        self._turns = 2 * domain.spec.simulation.max_exchanges + 5  # the benchmark's 45
+        self._turns = 2 * domain.max_exchanges + 5  # the benchmark's 45
         self._size += 1 + self._turns
         self.size = self._size + 2 * (len(domain.slots) + 1)
 
@@ -48,11 +51,17 @@ class FlatView:
         self.carried = [slot in used for slot in domain.slots]  # a domain may list slots that no act carries
         self.live = self.live_features(agent_to_speak=True)
 
-        self._slots = len(domain.slots)
-        self._columns = [domain.slots.index(slot) for slot in task.columns]
-        self._filled = np.array([task.table.filled(column) for column in task.columns.values()], bool)
-        self._filled = self._filled.reshape(len(task.columns), len(task.table))
+        self._filled = {
+            name: np.array([task.table.filled(column) for column in task.columns.values()], bool).reshape(
+                -1, len(task.table)
+            )
+            for name, task in domain.tasks.items()
+        }
         self._table_features = lru_cache(16384)(self._count_matches)
+
+    def __reduce__(self) -> tuple[type["FlatView"], tuple[Domain]]:
+        """For process pools. The cache stays behind."""
+        return FlatView, (self._domain,)
 
     def _block(self, names: Iterable[str]) -> dict[str, int]:
         positions = {name: position for position, name in enumerate(names, self._size)}
@@ -82,27 +91,26 @@ class FlatView:
         turn = min(state.turns, self._turns - 1)
         features[self._turn] = ONE * turn // self._turns
         features[self._turn + 1 + turn] = ONE
-        features += self._table_features(self._task.query(state.known))
+        task = self._domain.task_for(state.known)
+        features += self._table_features(task.name, task.query(state.known)) if task else bytes(self.size - self._size)
         return features
 
-    def _count_matches(self, query: Query) -> bytes:
+    def _count_matches(self, name: str, query: Query) -> bytes:
         """For each slot the matching rows that have a value for it, then all matching rows: any, and how many."""
-        rows = self._task.table.find(query)
-        counts = [0] * self._slots + [len(rows)]
-        for position, count in zip(self._columns, self._filled.take(rows, axis=1).sum(axis=1).tolist(), strict=True):
-            counts[position] = count
-        scale = ONE / math.log1p(len(self._task.table))
-        return bytes(
-            [count and ONE for count in counts] + [count and int(scale * math.log1p(count)) for count in counts]
-        )
+        task = self._domain.tasks[name]
+        rows = task.table.find(query)
+        filled = dict(zip(task.columns, self._filled[name].take(rows, axis=1).sum(axis=1).tolist(), strict=True))
+        counts = [*(filled.get(slot, 0) for slot in self._domain.slots), len(rows)]
+        scale = ONE / math.log1p(len(task.table))
+        return bytes([n and ONE for n in counts] + [n and int(scale * math.log1p(n)) for n in counts])
 
     def mask(self, state: DialogueState) -> bytearray:
-        """1 for each action but the pointless: asking what is known, and booking too early or a second time."""
+        """1 for each action but the pointless: asking what is known or off the way, and booking too early or again."""
         allowed = bytearray(b"\1" * len(self.actions))
-        known = state.known
+        known, roles, plan = state.known, self._domain.roles, self._domain.graph.plan(state.known)
         for role, index in self._requests.items():
-            if role in known:
+            if role in known or role not in plan.roles:
                 allowed[index] = 0
-        if state.booked or any(role not in known for role in self._required):
+        if state.booked or any(role not in known and not roles[role].optional for role in plan.roles):
             allowed[self.index[BOOK]] = 0
         return allowed

@@ -17,8 +17,9 @@ class BenchmarkUser:
 
     def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None:
         self.success: bool | None = None
+        self.goal = goal
         self._constraints, self._questions, self._rng = goal.constraints, goal.questions, rng
-        self._task = domain.task.name
+        self._task = domain.booking_slot
         self._first_role = next(iter(domain.roles))
         self._agenda = [*goal.constraints, *goal.questions, self._task]  # slots still to be dealt with
         self._pending: str | None = None  # the request that awaits an answer
@@ -37,7 +38,7 @@ class BenchmarkUser:
 
     def reply(self, act: Act) -> Act:
         self._memory.update(self._previous.inform)
-        if act.type == "request":
+        if act.request:
             reply = self._on_request(act.request[0])
         elif COMPLETE in act.inform:
             reply = self._on_booking(act.inform)

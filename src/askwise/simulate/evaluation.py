@@ -1,16 +1,20 @@
 """Scores an agent on dialogues that no training run has seen."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.errors import AskwiseError
-from askwise.files import replacing
+from askwise.files import creating
+from askwise.simulate import channel
 from askwise.simulate.loop import USERS, Simulator
 from askwise.simulate.metrics import score
+from askwise.simulate.precision import Mention, concluded, mentions, precision
 from askwise.streams import dialogue_streams
 
 
@@ -18,33 +22,40 @@ def simulate_dialogues(agent: Agent, dialogues: int, seed: int = 0) -> Iterator[
     """The dialogues that `evaluate` scores. Every agent meets the same goals under the same seed."""
     if dialogues < 1:
         raise AskwiseError(f"Cannot evaluate on {dialogues} dialogues. Ask for at least one.")
-    return Simulator(agent.domain, test=True).play(agent.manager, dialogue_streams(dialogues, "evaluation", seed))
+    simulator = Simulator(agent.domain, test=True, tracker=agent.tracker)
+    return simulator.play(agent.manager, dialogue_streams(dialogues, "evaluation", seed))
 
 
 def evaluate(
     agent: Agent, dialogues: int = 2000, seed: int = 0, transcripts: str | Path | None = None
 ) -> dict[str, Any]:
     """Mean success, turns and reward, with what is needed to tell whether two results can be compared."""
-    played = simulate_dialogues(agent, dialogues, seed)
-    if transcripts is None:
-        scores = score(played)
-    elif Path(transcripts).exists():
-        raise AskwiseError(f"{transcripts} exists already. Choose another name for the transcripts, or remove it.")
-    else:
-        with replacing(Path(transcripts)) as file:
-            scores = score(_written(played, file))
-    spec = agent.domain.spec
-    return asdict(scores) | {
+    domain, spec = agent.domain, agent.domain.spec
+    noisy, completed, counted = spec.simulation.channel.noisy, [], Counter[Mention]()
+    with creating(Path(transcripts).expanduser()) if transcripts else nullcontext() as file:
+
+        def watched(transcript: Transcript) -> Transcript:
+            if file:
+                file.write(transcript.to_line())
+            if noisy:
+                completed.append(concluded(transcript))
+                counted.update(mentions(domain, transcript))
+            return transcript
+
+        result = asdict(score(map(watched, simulate_dialogues(agent, dialogues, seed))))
+    if noisy:
+        result |= {"completion": sum(completed) / dialogues, "precision": precision(counted, list(domain.concepts))}
+    simulator: dict[str, Any] = {
+        "user": spec.user,
+        "version": USERS[spec.user].VERSION,
+        "channel_version": channel.VERSION,
+    }
+    simulator |= {"answers": spec.answers, **spec.simulation.model_dump(), "max_exchanges": domain.max_exchanges}
+    return result | {
         "real_dialogues": agent.real_dialogues,
-        "seed": seed,
+        "seed": int(seed),
         "domain": spec.name,
-        "data_hash": agent.domain.data_hash,
-        "simulator": {"user": spec.user, "version": USERS[spec.user].VERSION, **spec.simulation.model_dump()},
+        "data_hash": domain.data_hash,
+        "simulator": simulator,
         "settings": agent.settings,
     }
-
-
-def _written(transcripts: Iterator[Transcript], file: BinaryIO) -> Iterator[Transcript]:
-    for transcript in transcripts:
-        file.write(transcript.to_line())
-        yield transcript

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
-from askwise.dialogue.acts import Act, Action
+from askwise.dialogue.acts import HAND_OFF, Act, Action
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
 from askwise.domain.domain import Domain
@@ -20,7 +20,7 @@ USERS: dict[str, type[User]] = {"benchmark": BenchmarkUser, "goal": GoalUser}
 LOCKSTEP = 64  # dialogues that advance together
 Response = tuple[Reply, bool | None]  # and the verdict, if the reply ends the dialogue
 
-_OUT_OF_TIME: Response = Reply(Act("closing"), Act("closing")), False
+_FAILED: Response = Reply(Act("closing"), Act("closing")), False
 
 
 @dataclass(slots=True)
@@ -33,11 +33,11 @@ class Dialogue:
 class Simulator:
     """The domain's scripted user behind its channel. With `test`, goals come from those held out, if any are."""
 
-    def __init__(self, domain: Domain, test: bool = False) -> None:
+    def __init__(self, domain: Domain, test: bool = False, tracker: Tracker | None = None) -> None:
         self.domain = domain
-        self.tracker, self._goals, self._channel = Tracker(domain), Goals(domain, test), Channel(domain)
+        self.tracker, self._goals, self._channel = tracker or Tracker(domain), Goals(domain, test), Channel(domain)
         self._user = USERS[domain.spec.user]
-        self._rules = domain.spec.simulation
+        self._rewards = domain.spec.simulation.rewards
 
     def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
         """One whole dialogue for each random stream, in order."""
@@ -50,21 +50,20 @@ class Simulator:
             yield from (dialogue.transcript for dialogue in batch)
 
     def start(self, rng: Random) -> Dialogue:
-        goal = self._goals.draw(rng)
-        user = self._user(self.domain, goal, rng)
+        user = self._user(self.domain, self._goals.draw(rng), rng)
         said = user.open()
-        transcript = Transcript(goal, Reply(said, self._channel.hear(said, rng)))
+        transcript = Transcript(user.goal, Reply(said, self._channel.hear(said, rng)))
         self.tracker.hear(transcript.state, transcript.opening.heard)
         return Dialogue(user, rng, transcript)
 
     def step(self, dialogues: Sequence[Dialogue], actions: Sequence[Action]) -> None:
         """One exchange in each of some dialogues that began together."""
-        tracker, rewards = self.tracker, self._rules.rewards
+        tracker, rewards = self.tracker, self._rewards
         acts = [tracker.say(each.transcript.state, action) for each, action in zip(dialogues, actions, strict=True)]
-        if len(dialogues[0].transcript.exchanges) < self._rules.max_exchanges:
+        if len(dialogues[0].transcript.exchanges) < self.domain.max_exchanges:
             responses = self.respond(dialogues, actions, acts)
         else:
-            responses = [_OUT_OF_TIME] * len(dialogues)
+            responses = [_FAILED] * len(dialogues)
         for dialogue, action, act, (reply, success) in zip(dialogues, actions, acts, responses, strict=True):
             transcript = dialogue.transcript
             if success is None:
@@ -79,6 +78,9 @@ class Simulator:
         """The users' side of an exchange. The world model replaces just this."""
         responses: list[Response] = []
         for dialogue, act in zip(dialogues, acts, strict=True):
+            if act.type == HAND_OFF.type:
+                responses.append(_FAILED)
+                continue
             said = dialogue.user.reply(act)
             responses.append((Reply(said, self._channel.hear(said, dialogue.rng)), dialogue.user.success))
         return responses

@@ -12,6 +12,7 @@ class User(Protocol):
     """One user in one dialogue."""
 
     VERSION: ClassVar[int]  # moves whenever behaviour does, since results are then no longer comparable
+    goal: Goal  # as it stands, since a user may change its mind
     success: bool | None  # the verdict, once the dialogue has ended
 
     def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None: ...

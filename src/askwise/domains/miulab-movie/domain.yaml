@@ -27,6 +27,10 @@ roles:  # in the order of the benchmark's actions
 tasks:
   ticket: {user_asks: "Can I get tickets?"}
 
+simulation:
+  max_exchanges: 20
+  channel: {error_kind: value}
+
 # In the order of the benchmark's features. No act ever carries 15 of these.
 slots: [actor, actress, city, closing, critic_rating, date, description, distanceconstraints, genre, greeting,
         implicit_value, movie_series, moviename, mpaa_rating, numberofpeople, numberofkids, taskcomplete, other, price,

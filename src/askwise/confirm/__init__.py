@@ -1,0 +1,45 @@
+"""The concept level: given what was heard, ask again, verify, or submit a value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+from askwise.domain.symbols import NO, YES
+from askwise.files import Arrays
+
+
+@dataclass(slots=True)
+class Observation:
+    """One result of the recogniser about one role."""
+
+    heard: str  # a value, YES or NO
+    confidence: float = 1
+    verifying: str | None = None  # the value that the agent had put to the user, if any
+    reopens: bool = False  # it contradicts a submitted value, so the user may have changed their mind
+
+    @property
+    def is_answer(self) -> bool:
+        return self.heard in (YES, NO)
+
+
+@dataclass(slots=True)
+class Decision:
+    action: Literal["ask", "verify", "submit", "give_up"]
+    value: str | None = None  # the best so far
+
+
+class Payoffs(NamedTuple):
+    """What a concept policy maximises. Varges et al. give no numbers."""
+
+    right: float = 20
+    wrong: float = -100
+    exchange: float = -1
+    discount: float = 0.99
+
+
+class ConceptPolicy(Protocol):
+    """Serves every role of its concept, and keeps nothing per dialogue."""
+
+    def decide(self, evidence: Sequence[Observation]) -> Decision: ...
+
+    def arrays(self) -> Arrays: ...

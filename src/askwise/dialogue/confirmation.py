@@ -1,0 +1,66 @@
+"""The tracker's layer that runs a concept policy for each role in turn (Varges et al., section 3)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from askwise.confirm import ConceptPolicy, Decision, Observation
+from askwise.dialogue.acts import Act
+from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY, NO, YES
+
+ANSWERS = {"confirm_answer": YES, "deny": NO}
+
+
+def verified(act: Act | None) -> tuple[str, str] | None:
+    """The role and the value that an act of the agent puts to the user."""
+    return next(iter(act.inform.items())) if act and act.type == "confirm_question" and act.inform else None
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """Values become evidence, and reach `known` only when their concept's policy submits them."""
+
+    policies: Mapping[str, ConceptPolicy]  # by concept
+    context: bool  # whether understanding tells which role a value is for, or only which concept
+    max_prompts: int  # for one role, before giving up
+
+    def hear_answer(self, state: DialogueState, act: Act) -> None:
+        if (question := verified(state.agent_act)) and act.type in ANSWERS:
+            role, value = question
+            state.evidence.setdefault(role, []).append(Observation(ANSWERS[act.type], act.type_confidence, value))
+
+    def hear_value(self, state: DialogueState, role: str, value: str, confidence: float) -> None:
+        """A value that contradicts a submitted one reopens its role."""
+        question, reopens = verified(state.agent_act), state.known.get(role, value) != value
+        verifying = question[1] if question and question[0] == role else None
+        state.evidence.setdefault(role, []).append(Observation(value, confidence, verifying, reopens))
+        if reopens:
+            del state.known[role]
+
+    def settle(self, state: DialogueState, domain: Domain) -> None:
+        """Submit silently, role after role, until a policy wants to speak or no role is left."""
+        while role := self._next_role(state, domain):
+            concept = domain.concept_of[role]
+            if role not in state.evidence and state.held.get(concept):
+                state.evidence[role] = [state.held[concept].pop(0)]
+            decision = self.policies[concept].decide(state.evidence.get(role, ()))
+            if decision.value == ANY and not domain.roles[role].optional:  # only another role of the concept allows it
+                decision = Decision("ask")
+            if decision.action != "submit" or decision.value is None:
+                if state.asked.get(role, 0) >= self.max_prompts:
+                    decision = Decision("give_up", decision.value)
+                state.active, state.decision = role, decision
+                return
+            state.known[role] = decision.value
+            state.booked &= state.told.get(role) == decision.value
+            if role in state.wanted:
+                state.wanted.remove(role)
+        state.active = state.decision = None
+
+    def _next_role(self, state: DialogueState, domain: Domain) -> str | None:
+        roles = domain.roles
+        for role in domain.graph.plan(state.known, state.evidence).roles:
+            if role not in state.known and state.needs(role, roles[role].optional):
+                return role
+        return None

@@ -1,0 +1,51 @@
+"""The `simulation` keys of a domain file. docs/simulation.md describes them for users."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from askwise.validation import Model, Problem, Rate, Rates
+
+
+class ChannelSpec(Model):
+    error_rate: Rates = Field(default_factory=dict)  # by concept
+    error_scale: float = Field(default=1, ge=0, le=1000)
+    error_kind: Literal["speech", "value", "slot", "drop", "mixed"] = "speech"
+    confusion_seed: int = 0
+    intent_error_rate: Rate = 0
+
+    def rate(self, concept: str) -> float:
+        return min(self.error_scale * self.error_rate.get(concept, self.error_rate.get("default", 0)), 1)
+
+    @property
+    def noisy(self) -> bool:
+        return bool(self.intent_error_rate or (self.error_scale and any(self.error_rate.values())))
+
+
+class GoalUserSpec(Model):
+    over_answer_rate: Rate = 0.2
+    correction_rate: Rate = 0.5
+    change_rate: Rate = 0.1
+    least_patience: int = Field(default=8, ge=0)
+    most_patience: int = Field(default=16, ge=0)
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.least_patience > self.most_patience:
+            raise Problem("least_patience is above most_patience. Change one.", "least_patience")
+        return self
+
+
+class RewardsSpec(Model):
+    success: float = Field(default=80, ge=-1e6, le=1e6)
+    failure: float = Field(default=-40, ge=-1e6, le=1e6)
+    exchange: float = Field(default=-1, ge=-1e6, le=1e6)
+
+
+class SimulationSpec(Model):
+    max_exchanges: int | None = Field(default=None, ge=1, le=1000)
+    rewards: RewardsSpec = RewardsSpec()
+    channel: ChannelSpec = ChannelSpec()
+    goal_user: GoalUserSpec = GoalUserSpec()
+    constraint_rate: Rates = Field(default_factory=dict)
+    held_out: float = Field(default=0, ge=0, lt=1)

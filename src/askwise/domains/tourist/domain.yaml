@@ -1,0 +1,81 @@
+# Lodging and events in Trentino, after Varges et al.: five concepts in eight roles.
+# The towns are real. The hotels and events are invented.
+format: 1
+name: tourist
+
+concepts:
+  activity: {values: [lodging, event], synonyms: {lodging: [hotel, room], event: [concert, festival]}}
+  location: {column: town}
+  stars: {range: [1, 5]}
+  month: {type: month}
+  day: {type: day}
+
+roles:
+  activity:
+    ask: "Are you looking for lodging or an event?"
+    verify: "So this is about {value}, right?"
+    user_says: "It is about {value}."
+  location: {label: town, ask: "In which town?", verify: "In {value}, right?", user_says: "In {value}."}
+  stars:
+    optional: true
+    label: number of stars
+    ask: "How many stars?"
+    verify: "{value}-star, right?"
+    answer: "It is a {value}-star hotel."
+    user_says: "A {value}-star hotel."
+    user_asks: "How many stars does it have?"
+  checkin_month:
+    concept: month
+    label: month of arrival
+    ask: "In which month do you arrive?"
+    verify: "You arrive in {value}, right?"
+    user_says: "I arrive in {value}."
+    cues: [from, arriving]
+  checkin_day:
+    concept: day
+    label: day of arrival
+    ask: "On which day do you arrive?"
+    verify: "You arrive on day {value}, right?"
+    user_says: "I arrive on day {value}."
+    cues: [from, arriving]
+  checkout_month:
+    concept: month
+    label: month of departure
+    ask: "In which month do you leave?"
+    verify: "You leave in {value}, right?"
+    user_says: "I leave in {value}."
+    cues: [until, leaving]
+  checkout_day:
+    concept: day
+    label: day of departure
+    ask: "On which day do you leave?"
+    verify: "You leave on day {value}, right?"
+    user_says: "I leave on day {value}."
+    cues: [until, leaving]
+  event_month: {concept: month, label: month, ask: "For which month?", verify: "In {value}, right?", user_says: "In {value}."}
+
+graph:
+  all:
+    - activity
+    - one:
+        - task: lodging
+          when: {activity: lodging}
+          all: [location, stars, checkin_month, checkin_day, checkout_month, checkout_day]
+        - task: event
+          when: {activity: event}
+          all: [location, event_month]
+
+tasks:
+  lodging:
+    table: hotels.csv
+    match: {location: town, stars: stars}
+    complete: "{row.name} in {location} is booked from {checkin_month} {checkin_day} to {checkout_month} {checkout_day}."
+  event:
+    table: events.csv
+    match: {location: town, event_month: month}
+    complete: "{row.title} is on in {location} in {event_month}."
+
+simulation:
+  max_exchanges: 40
+  constraint_rate: {stars: 0.8}
+  channel: {error_rate: {default: 0.2, location: 0.35, day: 0.3}}

@@ -1,0 +1,1 @@
+"""Discrete POMDPs: the model, its file formats, and the SARSOP solver."""

@@ -1,0 +1,51 @@
+"""Task completion and concept precision, as in Tables 1 and 2 of Varges et al."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from askwise.dialogue.transcript import Transcript
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY, fold
+
+ALL = "all"
+
+
+class Mention(NamedTuple):
+    """Whether a role's value was right when first heard, and as finally committed. None if there was no such value."""
+
+    concept: str
+    first: bool | None
+    final: bool | None
+
+
+def concluded(transcript: Transcript) -> bool:
+    """The dialogue came as far as a booking, whether or not that was right."""
+    return any(exchange.agent.row is not None for exchange in transcript.exchanges)
+
+
+def mentions(domain: Domain, transcript: Transcript) -> list[Mention]:
+    """For the roles on the user's way through the graph, and any others that the agent's own way has values for."""
+    goal, known = transcript.goal, transcript.state.known
+    first: dict[str, bool] = {}
+    for reply in transcript.replies():
+        for role, value in reply.heard.inform.items():
+            first.setdefault(role, fold(value) == fold(reply.said.inform.get(role) or goal.constraints.get(role, ANY)))
+    used = [role for role in domain.graph.plan(known).roles if role in known]
+    final = {role: fold(known[role]) == fold(goal.constraints.get(role, ANY)) for role in used}
+    return [
+        Mention(domain.concept_of[role], first.get(role), final.get(role))
+        for role in dict.fromkeys([*domain.goal_plan(goal).roles, *used])
+        if role not in goal.questions
+    ]
+
+
+def precision(counted: Counter[Mention], concepts: list[str]) -> dict[str, dict[str, Any]]:
+    """By concept and over `all` values: the share that was right at `first` and in the end, or None if there was none."""
+
+    def share(concept: str, when: str) -> float | None:
+        tally: Counter[bool | None] = Counter()
+        for mention, count in counted.items():
+            tally[getattr(mention, when)] += count * (concept in (mention.concept, ALL))
+        return tally[True] / total if (total := tally[True] + tally[False]) else None
+
+    return {concept: {when: share(concept, when) for when in ("first", "final")} for concept in [*concepts, ALL]}

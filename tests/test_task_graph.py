@@ -1,0 +1,218 @@
+"""Dialogues under the task graph, at the level of acts, with both kinds of concept policy."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+import askwise
+from askwise import ANY, Act, AskwiseError, DialogueState
+from askwise.dialogue.acts import ACT_TYPES
+from askwise.dialogue.status import status
+from askwise.language.phrasing import Phrasing
+
+QUICK = {"collection": 200, "backups": 300}
+STAY = {"checkin_month": "May", "checkin_day": "3", "checkout_month": "May", "checkout_day": "7"}
+DINNER = """\
+format: 1
+concepts: {guests: {range: [1, 8]}}
+roles: {guests: {}, food: {}, area: {}}
+tasks: {meal: {table: table.csv, tell: [name]}}
+simulation: {channel: {error_rate: 0.2}}
+"""
+
+
+def fit(domain, manager):
+    return askwise.train(domain, manager=manager, settings=QUICK if manager == "pomdp" else {})
+
+
+@pytest.fixture(scope="module", params=["rule", "pomdp"])
+def tourist(request):
+    return fit("tourist", request.param)
+
+
+@pytest.fixture(scope="module", params=["rule", "pomdp"])
+def dinner(request, make_domain):
+    return fit(make_domain(DINNER), request.param)
+
+
+class Call:
+    """A caller who is heard clearly, and says yes whenever the agent verifies a value that they gave."""
+
+    def __init__(self, agent):
+        self.agent, self.state, self.given = agent, DialogueState(), set()
+
+    def say(self, kind="inform", **inform):
+        self.given |= {value.lower() for value in inform.values()}
+        act = self.agent.turn(self.state, Act(kind, inform))
+        while act.type == "confirm_question" and {value.lower() for value in act.inform.values()} <= self.given:
+            act = self.agent.turn(self.state, Act("confirm_answer"))
+        return act
+
+    def status(self, node):
+        return status(self.agent.domain, self.state, node)
+
+
+def test_month_for_check_in_leaves_check_out_open(tourist):
+    call = Call(tourist)
+    assert call.say(activity="lodging", location="Trento", stars=ANY).request == ("checkin_month",)
+    assert call.say(month="may").request == ("checkin_day",)
+    assert call.state.known["checkin_month"] == "May"
+    roles = "checkin_month", "checkin_day", "checkout_month", "event_month"
+    assert list(map(call.status, roles)) == ["PASSIVE", "ACTIVE", "OPEN", "BLOCKED"]
+    assert [call.status(branch) for branch in tourist.domain.graph.root.all[1].one] == ["ACTIVE", "BLOCKED"]
+    assert call.say(day="3").request == ("checkout_month",)
+
+
+def test_over_answer_fills_both_roles_and_the_second_is_not_asked(tourist):
+    call = Call(tourist)
+    assert call.say(activity="lodging").request == ("location",)
+    assert call.say(location="Trento", stars="3").request == ("checkin_month",)
+    assert call.state.known == {"activity": "lodging", "location": "Trento", "stars": "3"}
+
+
+def test_over_answer_waits_for_the_first_role_of_its_concept_and_is_used_once(tourist):
+    call = Call(tourist)
+    call.say(month="June")
+    call.say(activity="lodging")
+    assert "checkin_month" not in call.state.known
+    assert call.say(location="Trento", stars=ANY).request == ("checkin_day",)
+    assert call.state.known["checkin_month"] == "June"
+    assert call.say(day="3").request == ("checkout_month",)
+
+
+def test_restart_drops_what_was_held_and_what_was_known(tourist):
+    call = Call(tourist)
+    call.say(activity="lodging", month="June", checkout_day="7")
+    call.say("restart")
+    assert call.state.known == {}
+    assert call.say(activity="event", location="Trento").request == ("event_month",)
+
+
+def test_without_context_a_value_goes_to_the_first_role_of_its_concept(tourist):
+    for context, role in (True, "checkout_month"), (False, "checkin_month"):
+        call = Call(replace(tourist, confirmation=replace(tourist.confirmation, context=context)))
+        call.say(activity="lodging", checkout_month="June")
+        call.say(location="Trento", stars=ANY)
+        assert [name for name in call.state.evidence if name.endswith("month")] == [role]
+
+
+def test_impossible_correction_and_never_mind_leave_the_value_but_a_possible_one_changes_it(dinner):
+    call = Call(dinner)
+    call.say(guests="4")
+    refusal = call.say(guests="40")
+    assert Phrasing(dinner.domain).agent(refusal).startswith("Sorry, 40 is not possible for the guests.")
+    assert call.say("deny").request == ("food",)
+    assert call.state.known["guests"] == "4"
+    call.say(guests="5")
+    assert call.say(food="thai", area="centre").inform["guests"] == "5"
+
+
+def test_correction_after_the_booking_reopens_the_role_and_books_again(tourist):
+    call = Call(tourist)
+    assert call.say(activity="lodging", location="Trento", stars=ANY, **STAY).task == "lodging"
+    call.given.remove("trento")
+    booking = call.say("deny", location="Arco")
+    assert tourist.domain.tasks["lodging"].value(booking.row, "location") == "Arco"
+    assert call.say("thanks").type == "thanks"
+
+
+def test_change_of_activity_takes_the_other_branch_and_keeps_the_shared_role(tourist):
+    call = Call(tourist)
+    call.say(activity="lodging", location="Trento", stars="3")
+    call.given.remove("lodging")
+    assert call.say(activity="event").request == ("event_month",)
+    booking = call.say(event_month=tourist.domain.tasks["event"].value(0, "event_month"))
+    assert (booking.task, booking.row, "stars" in booking.inform) == ("event", 0, False)
+
+
+def test_empty_result_offers_what_there_is(dinner):
+    call = Call(dinner)
+    offer = call.say(guests="2", food="italian", area="south")
+    assert (offer.type, offer.request, offer.options) == ("multiple_choice", ("area",), ("north", "centre"))
+    assert "There is north or centre instead." in Phrasing(dinner.domain).agent(offer)
+    assert call.say(area="south").options == ("french",)
+    assert call.say(food="french").inform["name"] == "Café Zoë"
+
+
+def test_insisting_on_an_empty_result_ends_in_a_hand_off(dinner):
+    call = Call(dinner)
+    call.say(guests="2", food="italian", area="south")
+    call.say(area="south")
+    assert call.say(food="italian").type == "closing"
+
+
+def test_refused_booking_without_a_reason_is_asked_about_and_then_handed_off(dinner):
+    call = Call(dinner)
+    call.say(guests="2", food="thai", area="centre")
+    assert [call.say("deny").type for _ in range(3)] == ["not_sure", "not_sure", "closing"]
+
+
+def test_silence_ends_in_a_hand_off(dinner):
+    call = Call(dinner)
+    assert [call.say().type == "closing" for _ in range(11)] == [False] * 10 + [True]
+
+
+values = st.sampled_from(["lodging", "event", "Trento", "Arco", "May", "3", "40", ANY])
+slots = st.sampled_from(["activity", "location", "stars", "month", "day", *STAY, "event_month"])
+informs = st.dictionaries(slots, values, max_size=4)
+acts = st.builds(
+    lambda kind, inform, sure: Act(kind, inform, confidence=dict.fromkeys(inform, sure)),
+    st.sampled_from(ACT_TYPES),
+    informs,
+    st.floats(0, 1),
+)
+
+
+@given(st.lists(acts, max_size=12), st.lists(acts, min_size=1, max_size=3))
+def test_whatever_a_caller_says_over_and_over_the_call_ends_and_its_state_can_be_stored(tourist, opening, refrain):
+    state, adapter = DialogueState(), TypeAdapter(DialogueState)
+    for act in opening + refrain * 200:
+        restored = adapter.validate_json(adapter.dump_json(state))
+        reply = tourist.turn(state, act)
+        assert reply == tourist.turn(restored, act)
+        assert Phrasing(tourist.domain).agent(reply)
+        assert all(value in tourist.domain.heard_values(role) for role, value in state.known.items())
+        if reply.type in ("closing", "thanks"):
+            return
+    pytest.fail("the call did not end")
+
+
+def test_one_without_conditions_takes_the_alternative_that_the_user_gives(make_domain):
+    agent = askwise.train(make_domain(DINNER + "graph: [guests, {one: [food, area]}]"), manager="rule")
+    assert Call(agent).say(guests="2").request == ("food",)
+    assert Call(agent).say(guests="2", area="south").inform["name"] == "Café Zoë"
+
+
+@pytest.mark.parametrize(
+    ("graph", "message"),
+    [
+        ("[guests, fod, area]", ':6: there is no role "fod". Did you mean "food"?'),
+        ("[guests, food]", ":6: the graph never reaches area"),
+        ("[{role: guests, when: {food: thai}}, food, area]", ":6: this depends on food, which is not asked before it"),
+        ("[guests, food, {role: area, when: {food: tai}}]", ':6: there is no value "tai". Did you mean "thai"?'),
+        ("{all: [guests, food, area], task: mael}", ':6: there is no task "mael"'),
+        ("{all: [guests, food], one: [area]}", ":6: a node has exactly one of role, all and one"),
+    ],
+)
+def test_mistake_in_the_graph_is_reported_with_its_line(make_domain, graph, message):
+    with pytest.raises(AskwiseError, match=re.escape(message)):
+        askwise.load_domain(make_domain(f"{DINNER}graph: {graph}"))
+
+
+def test_check_reports_and_draws_a_domain(cli, tmp_path):
+    assert "`- ALL, task event, when activity is event" in cli("check", "tourist", "--draw", "graph.svg").stdout
+    assert "checkout_day" in (tmp_path / "graph.svg").read_text(encoding="utf-8")
+    summary = json.loads(cli("check", "tourist", "--json").stdout)
+    assert (summary["rows"], len(summary["concepts"]), len(summary["roles"])) == (158, 5, 8)
+    assert summary["concepts"]["activity"] == ["lodging", "event"]
+
+
+def test_check_refuses_a_task_that_another_always_comes_before(cli, make_domain):
+    keys = "format: 1\nroles: {food: {}}\ntasks: {a: {table: table.csv}, b: {table: table.csv}}\n"
+    folder = make_domain(keys + "graph: {one: [{task: a, all: [food]}, {task: b, all: [food]}]}")
+    assert "no user can reach a row of task b" in cli("check", folder, status=1).stderr
