@@ -1,6 +1,6 @@
 """How well each manager does, over five seeds, as a Markdown table. Needs the benchmark's data.
 
-python benchmarks/learning.py [paper] [variants] [default]
+python benchmarks/learning.py [paper] [variants] [default] [noise]
 """
 
 import csv
@@ -31,6 +31,11 @@ GROUPS = {
     "default": [
         *(f"movie --manager {manager}" for manager in ("script", "rule", "dqn", "ddq")),
         "miulab-movie --manager ddq",
+    ],
+    "noise": [
+        f"{domain} --manager {manager}"
+        for domain in ("tourist", "movie --set simulation.channel.error_rate=0.25")
+        for manager in ("rule", "pomdp", "ddq")
     ],
 }
 

@@ -109,7 +109,7 @@ def test_user_hangs_up_at_the_second_wrong_booking(restaurants):
     goal = Goal({"area": "centre", "food": "thai"})
     assert play(restaurants, goal, BOOK, Act("inform", {"food": "italian"}), BOOK) == (
         False,
-        ["deny(area=centre)", "closing()"],
+        ["deny(food=thai)", "closing()"],
     )
 
 

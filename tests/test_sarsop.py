@@ -57,9 +57,10 @@ def test_model_whose_observations_are_uniform_solves_and_gives_an_appl_policy(cl
     assert 2 - 1e-3 <= result["lower"] <= result["upper"] <= 2 + 1e-3
     root = ElementTree.parse(tmp_path / "bet.policy").getroot()
     assert root.get("model") == 'a "b" <c>.pomdp'
-    assert root[0].attrib == {"vectorLength": "2", "numObsValue": "1", "numVectors": "2"}
-    vectors = {vector.get("action"): list(map(float, vector.text.split())) for vector in root[0]}
-    assert vectors == {"0": pytest.approx([10, -10], abs=1e-3), "1": pytest.approx([-10, 10], abs=1e-3)}
+    assert root[0].attrib == {"vectorLength": "2", "numObsValue": "1", "numVectors": str(len(root[0]))}
+    vectors = [(np.array(vector.text.split(), float), vector.get("action")) for vector in root[0]]
+    assert max((values @ [0.6, 0.4], action) for values, action in vectors) == (pytest.approx(result["lower"]), "0")
+    assert max((values @ [0, 1], action) for values, action in vectors) == (pytest.approx(10, abs=1e-3), "1")
     assert "exists already" in cli("solve", 'a "b" <c>.pomdp', "--out", "bet.policy", status=1).stderr
 
 

@@ -94,15 +94,13 @@ def test_first_and_final_precision_by_hand():
     assert not concluded(transcript)
 
 
-def test_pomdp_beats_rule_also_under_more_errors_than_it_assumes(cli):
-    for scale in 1, 1.5:
-        options = ["--dialogues", 400, "--error-scale", scale, "--set", "collection=300"]
-        systems = json.loads(cli("tables", *options, "--json").stdout)["systems"]
-        assert list(systems) == ["RULE", "POMDP-Ia", "POMDP-Ib", "POMDP-IIb", "thresholds", "pomdp"]
-        assert systems["pomdp"]["precision"]["all"]["first"] == pytest.approx(1 - 0.26 * scale, abs=0.03)
-        assert systems["pomdp"]["precision"]["all"]["final"] >= 0.96
-        assert systems["pomdp"]["lead_over_rule"]["low"] > 0
-        assert systems["RULE"]["p"] < 0.05
+def test_pomdp_beats_rule_even_under_more_errors_than_it_assumes(cli):
+    systems = json.loads(cli("tables", "--dialogues", 1000, "--error-scale", 1.5, "--json").stdout)["systems"]
+    assert list(systems) == ["RULE", "POMDP-Ia", "POMDP-Ib", "POMDP-IIb", "thresholds", "pomdp"]
+    assert systems["pomdp"]["precision"]["all"]["first"] == pytest.approx(1 - 0.26 * 1.5, abs=0.02)
+    assert systems["pomdp"]["precision"]["all"]["final"] >= 0.97
+    assert systems["pomdp"]["lead_over_rule"]["low"] > 0
+    assert systems["RULE"]["p"] < 0.05
 
 
 def test_tables_stand_beside_the_papers_and_say_that_they_are_simulated(cli, make_domain):

@@ -40,7 +40,9 @@ class Confirmation:
 
     def settle(self, state: DialogueState, domain: Domain) -> None:
         """Submit silently, role after role, until a policy wants to speak or no role is left."""
-        while role := self._next_role(state, domain):
+        for role in domain.graph.plan(state.known, state.evidence).roles:
+            if role in state.known or not state.needs(role, domain.roles[role].optional):
+                continue
             concept = domain.concept_of[role]
             if role not in state.evidence and state.held.get(concept):
                 state.evidence[role] = [state.held[concept].pop(0)]
@@ -56,11 +58,7 @@ class Confirmation:
             state.booked &= state.told.get(role) == decision.value
             if role in state.wanted:
                 state.wanted.remove(role)
+            if role in domain.graph.deciding:  # the way ahead may have changed
+                self.settle(state, domain)
+                return
         state.active = state.decision = None
-
-    def _next_role(self, state: DialogueState, domain: Domain) -> str | None:
-        roles = domain.roles
-        for role in domain.graph.plan(state.known, state.evidence).roles:
-            if role not in state.known and state.needs(role, roles[role].optional):
-                return role
-        return None

@@ -28,8 +28,8 @@ class ConfirmSettings(Settings):
     context: bool = True  # understanding gives each value's role, and not only its concept
     max_prompts: int = Field(default=10, ge=1)  # for one role, before a hand-off
     # A user can refuse a booking, so a wrong value costs far less here than where nobody checks it.
-    right_reward: float = Field(default=6, gt=0, le=1e6)
-    wrong_cost: float = Field(default=6, ge=0, le=1e6)
+    right_reward: float = Field(default=9, gt=0, le=1e6)
+    wrong_cost: float = Field(default=9, ge=0, le=1e6)
     exchange_cost: float = Field(default=1, gt=0, le=1e6)  # the length penalty
     discount: float = Field(default=0.99, gt=0, le=0.9999)
 
