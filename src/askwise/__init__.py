@@ -5,14 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from askwise.agent import Agent as Agent
+    from askwise.confirm import Decision as Decision
+    from askwise.confirm.confirmer import Confirmer as Confirmer
     from askwise.dialogue.acts import Act as Act
     from askwise.dialogue.acts import Action as Action
     from askwise.dialogue.state import DialogueState as DialogueState
     from askwise.dialogue.transcript import read_transcripts as read_transcripts
     from askwise.domain.load import load_domain as load_domain
     from askwise.domain.symbols import ANY as ANY
+    from askwise.domain.symbols import NO as NO
+    from askwise.domain.symbols import YES as YES
     from askwise.errors import AskwiseError as AskwiseError
     from askwise.learn.training import train as train
+    from askwise.logs.audit import audit as audit
+    from askwise.logs.fit import fit as fit
     from askwise.simulate.evaluation import evaluate as evaluate
     from askwise.simulate.evaluation import simulate_dialogues as simulate_dialogues
 
@@ -21,12 +27,18 @@ __version__ = "0.1.0"
 # Public names load on first use, so that importing the package costs nothing.
 _HOMES = {
     "ANY": "domain.symbols",
+    "NO": "domain.symbols",
+    "YES": "domain.symbols",
     "Act": "dialogue.acts",
     "Action": "dialogue.acts",
     "Agent": "agent",
     "AskwiseError": "errors",
+    "Confirmer": "confirm.confirmer",
+    "Decision": "confirm",
     "DialogueState": "dialogue.state",
     "evaluate": "simulate.evaluation",
+    "audit": "logs.audit",
+    "fit": "logs.fit",
     "load_domain": "domain.load",
     "read_transcripts": "dialogue.transcript",
     "simulate_dialogues": "simulate.evaluation",

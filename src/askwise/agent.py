@@ -1,17 +1,16 @@
 """An agent is a domain, the tracker and a manager. A saved agent is a folder, described in docs/formats.md."""
 
-import hashlib
-import json
-import shutil
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
+from askwise.confirm import ConceptPolicy
+from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import pack_policies, read_policies
 from askwise.dialogue.acts import ACT_TYPES, RESTART, Act
 from askwise.dialogue.confirmation import Confirmation
@@ -20,27 +19,25 @@ from askwise.dialogue.tracker import Tracker
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.errors import AskwiseError, suggest
-from askwise.files import decode, pack_arrays, read_arrays, read_bytes, write_bytes
+from askwise.files import pack_arrays, read_arrays
+from askwise.folders import Record, read_record, write_record
 from askwise.managers import Manager
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.network import shapes
 from askwise.managers.script import ScriptManager
 from askwise.managers.view import FlatView
-from askwise.validation import Model, check_format, validate
 
 FORMAT = 1
 AGENT_FILE = "agent.json"
 ManagerName = Literal["script", "rule", "pomdp", "dqn", "ddq"]
 
 
-class _AgentFile(Model):
-    format: int
+class _AgentRecord(Record):
     manager: ManagerName
     real_dialogues: int = Field(ge=0)
     settings: dict[str, Any]
     data_hash: str
-    parts: str = Field(pattern=r"^agent-[0-9a-f]{12}$")  # the folder with the domain and the weights
 
 
 @dataclass
@@ -64,19 +61,23 @@ class Agent:
         ]
         for name, choices, kind in [
             *names,
-            *((slot, [*slots, *self.domain.concepts], "slot") for slot in user_act.inform),
+            *((slot, [*self.domain.roles, *self.domain.concepts], "role") for slot in user_act.inform),
         ]:
             if name not in choices:
                 raise AskwiseError(f'{user_act}: there is no {kind} "{name}". {suggest(name, choices)}')
         if not all(isinstance(value, str) for value in user_act.inform.values()):
             raise AskwiseError(f"{user_act}: values are text. Put quotes around numbers.")
-        if not all(0 <= each <= 1 for each in (user_act.type_confidence, *(user_act.confidence or {}).values())):
-            raise AskwiseError(f"{user_act}: confidences run from 0 to 1. Rescale them.")
+        confidence = user_act.confidence or {}
+        numbers = all(
+            isinstance(each, Real) and 0 <= float(each) <= 1
+            for each in (user_act.type_confidence, *confidence.values())
+        )
+        if not numbers or not confidence.keys() <= user_act.inform.keys():
+            raise AskwiseError(f"{user_act}: give confidences as numbers from 0 to 1, and only for informed slots.")
         self.tracker.hear(state, user_act)
         return self.tracker.say(state, self.manager.choose([state])[0])
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        """The parts go first, under a name made from their content; replacing agent.json then switches to them."""
         folder = Path(folder).expanduser()
         if not overwrite and (folder / AGENT_FILE).exists():
             raise AskwiseError(f"{folder} already holds an agent. Choose another folder, or pass overwrite=True.")
@@ -92,27 +93,15 @@ class Agent:
             name = "script"
         else:
             raise AskwiseError(f"Only askwise's own managers can be saved, not {type(self.manager).__name__}.")
-        parts = f"agent-{hashlib.sha256(b''.join(files.values())).hexdigest()[:12]}"
         record = {"format": FORMAT, "manager": name, "real_dialogues": self.real_dialogues, "settings": settings}
-        record |= {"data_hash": self.domain.data_hash, "parts": parts}
-        old_parts = parts
-        with suppress(AskwiseError):
-            old_parts = _read_agent_file(folder).parts
-        for file, content in files.items():
-            write_bytes(folder / parts / file, content)
-        write_bytes(folder / AGENT_FILE, json.dumps(record, indent=2, ensure_ascii=False).encode() + b"\n")
-        if old_parts != parts:
-            shutil.rmtree(folder / old_parts, ignore_errors=True)
+        write_record(folder / AGENT_FILE, record | {"data_hash": self.domain.data_hash}, files)
 
     @classmethod
     def load(cls, folder: str | Path, overrides: Mapping[str, Any] | None = None) -> "Agent":
         """`overrides` change the domain, as in `load_domain`: to try the agent under noise, for instance."""
         folder = Path(folder).expanduser()
-        saved = _read_agent_file(folder)
-        parts, settings = folder / saved.parts, saved.settings
-        if not parts.is_dir():
-            raise AskwiseError(f"{parts} is missing. Copy the whole of the agent's folder.")
-        domain = load_domain(parts, overrides)
+        saved, parts = read_record(folder / AGENT_FILE, _AgentRecord, FORMAT, "train DOMAIN")
+        domain, settings = load_domain(parts, overrides), saved.settings
         if saved.manager == "script":
             return cls(domain, ScriptManager(domain), settings, saved.real_dialogues)
         if saved.manager in ("dqn", "ddq"):
@@ -120,9 +109,18 @@ class Agent:
             return cls(domain, manager, settings, saved.real_dialogues)
         if not isinstance(max_prompts := settings.get("max_prompts"), int):
             raise AskwiseError(f"{folder / AGENT_FILE}: max_prompts should be a whole number. Correct it.")
-        policies = read_policies(parts / "policies.npz", {name: domain.vocabulary(name) for name in domain.concepts})
+        policies = _read_policies(parts / "policies.npz", domain)
         confirmation = Confirmation(policies, bool(settings.get("context")), max_prompts)
         return cls(domain, GraphWalker(domain, max_prompts), settings, saved.real_dialogues, confirmation)
+
+
+def _read_policies(path: Path, domain: Domain) -> dict[str, ConceptPolicy]:
+    policies = read_policies(path)
+    for concept in domain.concepts:
+        policy = policies.get(concept)
+        if policy is None or (isinstance(policy, BeliefPolicy) and policy.model.values != domain.vocabulary(concept)):
+            raise AskwiseError(f"{path}: no policy here fits the values of concept {concept}. Train again.")
+    return policies
 
 
 def _read_network(path: Path, domain: Domain, masks: bool) -> LearnedManager:
@@ -130,19 +128,6 @@ def _read_network(path: Path, domain: Domain, masks: bool) -> LearnedManager:
     expected = shapes(view.size, weights["hidden_bias"].size if "hidden_bias" in weights else 0, len(view.actions))
     if {name: array.shape for name, array in weights.items() if array.dtype.kind == "f"} != expected:
         raise AskwiseError(
-            f"{path}: the network does not fit the domain. After a change to its slots or to max_exchanges, train again."
+            f"{path}: the network does not fit the domain. Train again after changing slots or max_exchanges."
         )
     return LearnedManager(view, weights, masks)
-
-
-def _read_agent_file(folder: Path) -> _AgentFile:
-    path = folder / AGENT_FILE
-    if not path.is_file():
-        raise AskwiseError(f"{folder}: there is no agent here. Make one with `askwise train DOMAIN --out {folder}`.")
-    try:
-        data = json.loads(decode(read_bytes(path, max_megabytes=1), path))
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", 1)
-        raise AskwiseError(f"{path}:{line}: this is not valid JSON. Restore the file, or train again.") from None
-    check_format(data, FORMAT, str(path))
-    return validate(_AgentFile, data, lambda _: str(path))

@@ -80,7 +80,8 @@ def export(
     policy = agent.confirmation.policies[concept] if agent.confirmation else None
     if not isinstance(policy, BeliefPolicy):
         raise AskwiseError(f"{folder}: this agent has no concept POMDPs. Train one with --manager pomdp.")
-    pomdp = concept_pomdp(policy.model, validate(ConfirmSettings, agent.settings, lambda _: str(folder)).payoffs())
+    model = policy.model.for_planning()
+    pomdp = concept_pomdp(model, validate(ConfirmSettings, agent.settings, lambda _: str(folder)).payoffs())
     with creating(out) as file:
-        file.writelines(f"{line}\n".encode() for line in cassandra_lines(pomdp, concept_names(policy.model)))
+        file.writelines(f"{line}\n".encode() for line in cassandra_lines(pomdp, concept_names(model)))
     note(f"Saved in {out}")

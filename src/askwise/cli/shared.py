@@ -22,10 +22,10 @@ def note(line: str) -> None:
     print(line, file=sys.stderr)
 
 
-def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
+def parse_assignments(assignments: list[str] | None, option: str = "--set") -> dict[str, str]:
     for assignment in assignments or ():
         if "=" not in assignment:
-            raise AskwiseError(f"--set {assignment}: the value is missing. Write --set KEY=VALUE.")
+            raise AskwiseError(f"{option} {assignment}: the value is missing. Write {option} KEY=VALUE.")
     pairs = (assignment.split("=", 1) for assignment in assignments or ())
     return {key.strip(): value.strip() for key, value in pairs}
 

@@ -1,7 +1,7 @@
 """The concept level: given what was heard, ask again, verify, or submit a value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from askwise.domain.symbols import NO, YES
@@ -12,10 +12,12 @@ from askwise.files import Arrays
 class Observation:
     """One result of the recogniser about one role."""
 
-    heard: str  # a value, YES or NO
-    confidence: float = 1
+    heard: str | None  # a value, YES or NO; None is silence
+    confidence: float | None = 1
     verifying: str | None = None  # the value that the agent had put to the user, if any
     reopens: bool = False  # it contradicts a submitted value, so the user may have changed their mind
+    unprompted: bool = False  # the agent had not asked about this role
+    runners: tuple[tuple[str, float], ...] = ()  # the rest of the n-best list
 
     @property
     def is_answer(self) -> bool:
@@ -26,6 +28,8 @@ class Observation:
 class Decision:
     action: Literal["ask", "verify", "submit", "give_up"]
     value: str | None = None  # the best so far
+    probability: float | None = field(default=None, compare=False)  # that it is right, where the policy has a belief
+    reason: str = field(default="", compare=False)
 
 
 class Payoffs(NamedTuple):

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from askwise.arrays import Floats, Ints
 from askwise.confirm import Decision, Observation, Payoffs
 from askwise.confirm.concept_pomdp import ASK, concept_pomdp, shortlist
 from askwise.confirm.controller import Controller, fit_controller
 from askwise.confirm.observation_model import ObservationModel
 from askwise.domain.symbols import ANY
 from askwise.files import Arrays
-from askwise.pomdp.model import Floats, Ints
 
 MAX_SOLVED_VALUES = 400  # with more, a budget of backups touches too few beliefs to add anything to the controller
 
@@ -29,15 +29,14 @@ class BeliefPolicy:
 
     def decide(self, evidence: Sequence[Observation]) -> Decision:
         values, belief = self.model.values, self.model.belief(evidence)
-        action = self.best(belief)[1]
-        likeliest = values[int(belief.argmax())]
-        if action == ASK:
-            return Decision("ask", likeliest if evidence else None)
-        if action > len(values) and not evidence and likeliest != ANY:  # however likely, nobody has said it
-            return Decision("ask")
-        if action <= len(values) == 2:  # verifying either tells the same, and the likelier is the natural one to say
-            return Decision("verify", likeliest)
-        return Decision("verify" if action <= len(values) else "submit", values[(action - 1) % len(values)])
+        action, likeliest = self.best(belief)[1], int(belief.argmax())
+        heard_any = any(observation.heard is not None for observation in evidence)
+        # However likely a value is, it is not submitted while nobody has said anything.
+        if action == ASK or (action > len(values) and not heard_any and values[likeliest] != ANY):
+            return Decision("ask", values[likeliest] if heard_any else None, float(belief[likeliest]))
+        # Of two values, verifying either tells the same, and the likelier is the natural one to say.
+        value = likeliest if len(values) == 2 else (action - 1) % len(values)
+        return Decision("verify" if action <= len(values) else "submit", values[value], float(belief[value]))
 
     def best(self, belief: Floats) -> tuple[float, int]:
         """A lower bound on the belief's value, and the action to take."""
@@ -47,24 +46,26 @@ class BeliefPolicy:
         return best
 
     def arrays(self) -> Arrays:
-        solved: Arrays = {"values": np.array(self.model.values), "vectors": self.vectors, "actions": self.actions}
+        solved: Arrays = {"vectors": self.vectors, "actions": self.actions}
         return self.model.arrays() | self.controller._asdict() | solved
 
     @classmethod
-    def from_arrays(cls, values: Sequence[str], arrays: Arrays) -> "BeliefPolicy":
+    def from_arrays(cls, arrays: Arrays) -> "BeliefPolicy":
+        values = arrays["values"]
         controller = Controller(arrays["asking"].reshape(len(values)), arrays["rungs"].reshape(-1, 2, 2))
         vectors = arrays["vectors"].reshape(len(arrays["actions"]), len(values))
-        return cls(ObservationModel.from_arrays(values, arrays), controller, vectors, arrays["actions"])
+        return cls(ObservationModel.from_arrays(arrays), controller, vectors, arrays["actions"])
 
 
 def solve_concept(model: ObservationModel, payoffs: Payoffs, backups: float, **limits: Any) -> BeliefPolicy:
     """Improve on the controller with SARSOP. `limits` are its other ways to stop."""
-    size, controller = len(model.values), fit_controller(model, payoffs)
+    planned = model.for_planning()
+    size, controller = len(model.values), fit_controller(planned, payoffs)
     if size > MAX_SOLVED_VALUES or not backups:
         return BeliefPolicy(model, controller, np.zeros((0, size)), np.zeros(0, np.int64))
     from askwise.pomdp.sarsop import solve  # brings in Numba, which running a policy never needs
 
-    first, pomdp = controller.alpha_vectors(), concept_pomdp(model, payoffs)
+    first, pomdp = controller.alpha_vectors(), concept_pomdp(planned, payoffs)
     policy = solve(pomdp, backups=backups, first_vectors=first, shortlist=partial(shortlist, size), **limits).policy
     new = slice(len(first.actions), None)
     return BeliefPolicy(model, controller, np.ascontiguousarray(policy.vectors[new, :size]), policy.actions[new])

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askwise.arrays import Floats
 from askwise.confirm import Payoffs
 from askwise.confirm.concept_pomdp import ASK
 from askwise.confirm.observation_model import ObservationModel
-from askwise.pomdp.model import AlphaVectors, Floats
+from askwise.pomdp.model import AlphaVectors
 
 _CHANCES = 1 / (1 + np.exp(-np.linspace(-3, 7, 21)))  # that the value is right; a rung is fitted to each
 _LEAVE = np.array([[[0.0, 1], [0, 1]]])  # going back to asking, in the form of a rung
@@ -62,7 +63,7 @@ def _choose(rungs: Floats, right: Floats, wrong: Floats, restart: float) -> Floa
 def _rungs(model: ObservationModel, payoffs: Payoffs, restart: float) -> Floats:
     """Point-based value iteration with just two states: the value is right, or it is not."""
     rungs = submit = np.array([[[payoffs.right, 0.0], [payoffs.wrong, 0]]])
-    answers = np.stack(model.answers, axis=1)  # [answers, right or wrong]
+    answers = model.answers.outcomes()  # [answers, right or wrong]
     right, wrong = np.outer(_CHANCES, answers[:, 0]), np.outer(1 - _CHANCES, answers[:, 1])
     for _ in range(8):
         verify = payoffs.discount * (answers[..., None] * _choose(rungs, right, wrong, restart)).sum(axis=1)
@@ -77,10 +78,13 @@ def _rungs(model: ObservationModel, payoffs: Payoffs, restart: float) -> Floats:
 def _asking(model: ObservationModel, payoffs: Payoffs, rungs: Floats, restart: float) -> Floats:
     """The state never changes, so each state's worth solves an equation of its own."""
     confusions, bins = model.confusions, model.bins
-    heard_right = (1 - confusions.error_rate) * bins.right
-    weights = np.outer(model.prior, heard_right), np.outer(confusions.mistaken_for(model.prior), bins.wrong)
+    heard_right = np.outer(confusions.accuracy, bins.right)
+    weights = model.prior[:, None] * heard_right, np.outer(confusions.mistaken_for(model.prior), bins.wrong)
     chosen = _choose(rungs, *weights, restart)  # [heard, bin, right or wrong, fixed or share]
     fixed, share = (
-        chosen[:, :, 0, part] @ heard_right + confusions.wrongly(chosen[:, :, 1, part] @ bins.wrong) for part in (0, 1)
+        (chosen[:, :, 0, part] * heard_right).sum(axis=1) + confusions.wrongly(chosen[:, :, 1, part] @ bins.wrong)
+        for part in (0, 1)
     )
-    return np.asarray((payoffs.exchange + payoffs.discount * fixed) / (1 - payoffs.discount * share))
+    return np.asarray(
+        (payoffs.exchange + payoffs.discount * fixed) / (1 - payoffs.discount * (share + confusions.silence))
+    )

@@ -1,85 +1,134 @@
-"""Estimates observation models from recogniser results whose true values are known (Varges et al., section 4)."""
+"""Estimates observation models from a log whose true values are known or have been inferred."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
 
-from askwise.confirm.observation_model import LEAST_ERROR, NO_BINS, Bins, ObservationModel, smooth
-from askwise.domain.symbols import NO, YES
-from askwise.pomdp.model import Floats
+from askwise.arrays import Flags, Floats
+from askwise.confirm.bins import NO_BINS, Bins, calibrated_bins, median_bins
+from askwise.confirm.confusions import LEAST_ERROR, shrink, smooth
+from askwise.confirm.log import NO_CODE, NOTHING, UNPROMPTED, VERIFIED, YES_CODE, Log
+from askwise.confirm.observation_model import Answers, ObservationModel
+
+# These were chosen by cross-validation on DSTC2's training calls.
+URN = 30
+PROMPTED_CHANGE = 0.3  # of the logged rate, which includes changes forced by "there is no such thing"
+PRIOR_COUNT = 3  # imagined callers for each value
+# Yes, no, another value and silence after a verify of a right value and of a wrong one, worth five results each.
+_USUAL_ANSWERS = 5 * np.array([[0.92, 0.03, 0.02, 0.03], [0.2, 0.6, 0.15, 0.05]])
 
 
-class Result(NamedTuple):
-    concept: str
-    said: str  # a value or, in answer to a verify, YES or NO
-    heard: str
-    confidence: float
+def share(log: Log, hits: Flags, among: Flags, usual: float, strength: float = 1) -> float:
+    """The share of some rows, with `strength` imagined ones that keep it off 0 and 1 and stand in for missing data."""
+    return float((log.weight * (hits & among).sum() + strength * usual) / (log.weight * among.sum() + strength))
 
 
-class Confidences(NamedTuple):
-    """Those of the right results, and of the wrong ones."""
-
-    right: Floats
-    wrong: Floats
-
-    @classmethod
-    def of(cls, results: Sequence[Result]) -> "Confidences":
-        return cls(
-            *(np.array([r.confidence for r in results if (r.said == r.heard) == right]) for right in (True, False))
-        )
-
-    def error_rate(self, if_unseen: float = 0.5) -> float:
-        """One imagined result keeps it off 0 and 1, and stands in where there are none."""
-        return (len(self.wrong) + if_unseen) / (len(self.right) + len(self.wrong) + 1)
-
-    def median_bins(self) -> Bins:
-        if not len(pooled := np.concatenate(self)):
-            return NO_BINS
-        edge = np.median(pooled)
-        right, wrong = (np.array([(each < edge).sum(), (each >= edge).sum()]) + np.array([0.5, 0.5]) for each in self)
-        if not (
-            pooled < edge
-        ).any():  # confidence never varied, so a low one is a surprise that speaks against a result
-            wrong = np.ones(2)
-        return Bins(np.array([edge]), right / right.sum(), wrong / wrong.sum())
+def concept_share(log: Log, hits: Flags, among: Flags, concept: int, usual: float) -> float:
+    """The same for one concept, which leans on the others while it has few rows."""
+    return share(log, hits, among & (log.concept == concept), share(log, hits, among, usual), strength=10)
 
 
-def split_answers(results: Sequence[Result]) -> tuple[list[Result], list[Result]]:
-    """The results about values, and the yeses and noes."""
-    return [r for r in results if r.said not in (YES, NO)], [r for r in results if r.said in (YES, NO)]
-
-
-def error_rates(values: Sequence[Result], concepts: Sequence[str]) -> dict[str, float]:
-    """Each concept's class error rate. One that was never heard gets that of all the others."""
-    pooled = Confidences.of(values).error_rate()
-    by_concept = {concept: Confidences.of([r for r in values if r.concept == concept]) for concept in concepts}
-    return {concept: each.error_rate(if_unseen=pooled) for concept, each in by_concept.items()}
-
-
-def fit_models(
-    results: Sequence[Result], priors: Mapping[str, Mapping[str, float]], bins: bool
-) -> dict[str, ObservationModel]:
-    """`priors` has a weight for every value of every concept. Bins, and yes and no, are pooled over the concepts.
+def fit_paper_models(log: Log, bins: bool = True) -> list[ObservationModel]:
+    """Varges et al., section 4, with a uniform prior. Bins, and yes and no, are pooled over the concepts.
 
     If no verify was ever answered, yes and no are taken to be noise, and so the policy will not verify.
     """
-    values, answers = split_answers(results)
-    value_bins, answer_bins = (Confidences.of(each).median_bins() if bins else NO_BINS for each in (values, answers))
-    yes_no_error = max(Confidences.of(answers).error_rate(), LEAST_ERROR)
-    models = {}
-    for concept, error_rate in error_rates(values, list(priors)).items():
-        index = {value: position for position, value in enumerate(priors[concept])}
-        pairs = [
-            (index[r.said], index[r.heard])
-            for r in values
-            if r.concept == concept and {r.said, r.heard} <= index.keys()
-        ]
-        said, heard = np.array(pairs, np.int64).reshape(-1, 2).T
-        counts = coo_array((np.ones(len(pairs)), (said, heard)), shape=(len(index), len(index)))
-        weights = np.array(list(priors[concept].values()), float)
-        models[concept] = ObservationModel(
-            list(index), weights / weights.sum(), smooth(counts, error_rate), value_bins, yes_no_error, answer_bins
-        )
+    right, answered = log.said == log.heard, (log.said < NOTHING) & (log.heard < NOTHING)
+    value_bins, answer_bins = (
+        median_bins(log.confidence[rows], right[rows]) if bins else NO_BINS for rows in (log.results, answered)
+    )
+    answers = Answers.symmetric(max(share(log, ~right, answered, 0.5), LEAST_ERROR), answer_bins)
+    models = []
+    for concept, values in enumerate(_vocabularies(log)):
+        confusions = smooth(_counts(log, concept), concept_share(log, ~right, log.results, concept, 0.2))
+        models.append(ObservationModel(values, np.full(len(values), 1 / len(values)), confusions, value_bins, answers))
     return models
+
+
+def fit_models(log: Log) -> list[ObservationModel]:
+    """The default model. Answers, n-best lists and changes of goal are pooled over concepts."""
+    wrong, unprompted = log.said != log.heard, log.prompt == UNPROMPTED
+    confidences, right = log.confidence[log.results], ~wrong[log.results]
+    answers, runners, changes = _answers(log), _runners(log), _changes(log)
+    unsaid = (log.said == NOTHING) & (log.heard >= 0)
+    models = []
+    for concept, values in enumerate(_vocabularies(log)):
+        mine = log.concept == concept
+        bins = calibrated_bins(confidences, right, log.weight, mine[log.results])
+
+        def tally(codes: Any, size: int = len(values)) -> Floats:
+            return log.weight * np.bincount(codes, minlength=size).astype(float)
+
+        silent = log.heard == NOTHING
+        prior = tally(log.said[log.goals(concept)]) + PRIOR_COUNT
+        confusions = shrink(
+            _counts(log, concept),
+            tally(log.said[mine & log.spoken & silent]),
+            prior / prior.sum(),
+            concept_share(log, wrong, log.results, concept, 0.2),
+            concept_share(log, silent, log.spoken, concept, 0.05),
+        )
+        spurious = np.zeros((2, len(bins.right)))
+        for kind, rows in enumerate((mine & ~unprompted, mine & unprompted)):
+            levels = bins.edges.searchsorted(log.confidence[rows & unsaid & ~np.isnan(log.confidence)], side="right")
+            seen = tally(levels, len(bins.right)) + 5 * bins.wrong
+            rate = (log.weight * (rows & unsaid).sum() + 0.1) / (log.weight * (rows & log.spoken).sum() + 5)
+            spurious[kind] = rate * seen / seen.sum()
+        unsaid_values = tally(log.heard[mine & unsaid]) + 1
+        parts = PRIOR_COUNT / prior.sum(), URN, changes, spurious, unsaid_values / unsaid_values.sum(), runners
+        models.append(ObservationModel(values, prior / prior.sum(), confusions, bins, answers, *parts))
+    return models
+
+
+def _vocabularies(log: Log) -> list[list[str]]:
+    """A concept for which no value was ever heard still gets a model, so that the list lines up with the log's."""
+    return [values or [""] for values in log.values]
+
+
+def _counts(log: Log, concept: int) -> coo_array:
+    rows, size = log.results & (log.concept == concept), max(len(log.values[concept]), 1)
+    counts = coo_array((np.full(rows.sum(), log.weight), (log.said[rows], log.heard[rows])), shape=(size, size))
+    counts.sum_duplicates()
+    return counts
+
+
+def _answers(log: Log) -> Answers:
+    """Yes and no have a curve each, since a no is taken for a yes far more often than the other way round."""
+    right, wrong = ((log.prompt == VERIFIED) & (log.was_right == truth) for truth in (1, 0))
+    yes, no = (log.heard == YES_CODE) | (log.heard == log.verifying), log.heard == NO_CODE
+    outcomes = yes, no, (log.heard >= 0) & ~yes, log.heard == NOTHING
+    counts = (
+        log.weight * np.array([[(rows & each).sum() for each in outcomes] for rows in (right, wrong)]) + _USUAL_ANSWERS
+    )
+    yeses, noes, correction, silence = (counts / counts.sum(axis=1, keepdims=True)).T
+
+    def curve(heard: Flags, reliable: Flags) -> Bins:
+        rows = heard & (right | wrong)
+        return calibrated_bins(log.confidence[rows], reliable[rows], log.weight)
+
+    return Answers(curve(yes, right).times(*yeses), curve(no, wrong).swapped().times(*noes), correction, silence)
+
+
+def _runners(log: Log) -> Bins | None:
+    rows = log.results & (log.prompt != VERIFIED)
+    listed = log.runners[rows] >= 0
+    if not listed.any():
+        return None
+    true = (log.runners[rows] == log.said[rows, None])[listed]
+    bins = calibrated_bins(log.runner_confidence[rows][listed], true, log.weight)
+    rate = (true.sum() + 0.2) / (len(true) + 1)
+    return bins.times(rate, 1 - rate)
+
+
+def _changes(log: Log) -> Floats:
+    """How often a value that is said differs from the one said before it, when prompted and when not."""
+    stated = log.said >= 0
+    earlier = log.before(stated)
+    again, changed, unprompted = stated & (earlier >= 0), log.said != log.said[earlier], log.prompt == UNPROMPTED
+    return np.array(
+        [
+            PROMPTED_CHANGE * share(log, changed, again & ~unprompted, 0.05, 10),
+            share(log, changed, again & unprompted, 0.3, 10),
+        ]
+    )

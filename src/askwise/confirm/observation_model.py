@@ -1,142 +1,194 @@
-"""What the agent assumes about recognition errors for one concept (Varges et al., sections 3 and 4)."""
+"""What the agent assumes about recognition errors for one concept, and the beliefs that follow from it."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array, csc_array
+from scipy.sparse import csc_array
 
+from askwise.arrays import Floats
 from askwise.confirm import Observation
-from askwise.domain.symbols import YES
+from askwise.confirm.bins import NO_BINS, Bins
+from askwise.confirm.confusions import Confusions
+from askwise.domain.symbols import ANY, YES, fold
 from askwise.files import Arrays
-from askwise.pomdp.model import Floats
 
-LEAST_ERROR = 1e-3  # an error rate of 0 or 1 would make some updates 0 / 0
 CHANGE_OF_MIND = 0.5  # the chance that the goal is new, when a submitted value is contradicted
+NO_PREFERENCE = ("dontcare", "any", ANY)  # as logs spell it
 
 
-class Bins(NamedTuple):
-    """Confidence bins, from low to high. With no edges there is one bin, and confidence is ignored."""
+class Answers(NamedTuple):
+    """What follows a verify. Each pair of numbers is for a verified value that is right, and one that is wrong."""
 
-    edges: Floats
-    right: Floats  # the share of right results in each bin
-    wrong: Floats
+    yes: Bins
+    no: Bins
+    correction: Floats  # another value is heard
+    silence: Floats
 
-    def of(self, confidence: float) -> int:
-        return int(self.edges.searchsorted(confidence, side="right"))
+    @classmethod
+    def symmetric(cls, error_rate: float, bins: Bins = NO_BINS) -> "Answers":
+        yes = bins.times(1 - error_rate, error_rate)
+        return cls(yes, yes.swapped(), np.zeros(2), np.zeros(2))
 
-
-NO_BINS = Bins(np.zeros(0), np.ones(1), np.ones(1))
-
-
-class Confusions(NamedTuple):
-    """P(heard | said). It is `1 - error_rate` if they agree, and else `floor[said] + extra[said, heard]`."""
-
-    error_rate: float
-    floor: Floats
-    extra: csc_array
-
-    def wrongly(self, weights: Floats) -> Floats:
-        """For each said value, the sum over wrong heard values of P(heard | said) * weights[heard]."""
-        return np.asarray(self.floor * (weights.sum() - weights) + self.extra @ weights)
-
-    def mistaken_for(self, prior: Floats) -> Floats:
-        """For each heard value, the chance that another was said and this one heard."""
-        return np.asarray(prior @ self.floor - prior * self.floor + prior @ self.extra)
-
-    def dense(self) -> Floats:
-        matrix = self.floor[:, None] + self.extra.toarray()
-        np.fill_diagonal(matrix, 1 - self.error_rate)
-        return matrix
+    def outcomes(self) -> Floats:
+        """[outcomes, right or wrong], of those that can happen: yes in each bin, no in each, a correction, silence."""
+        rows = np.vstack([np.stack(self.yes[1:], axis=1), np.stack(self.no[1:], axis=1), self.correction, self.silence])
+        return rows[rows.any(axis=1)]
 
 
-def smooth(counts: Any, error_rate: float | None = None) -> Confusions:
-    """Class-error-rate-adjusted add-one smoothing of `counts` [said, heard], dense or sparse.
-
-    The right observation gets 1 - E, and a wrong one z gets E (m_z + 1) / sum(m_i + 1). The paper's sum seems to run
-    over all observations; it runs over the wrong ones here, as only then does a row total 1.
-    """
-    entries = coo_array(counts)
-    size, wrong = entries.shape[0], entries.row != entries.col
-    said, heard, seen = entries.row[wrong], entries.col[wrong], entries.data[wrong]
-    if error_rate is None:
-        error_rate = seen.sum() / entries.data.sum()
-    error_rate = float(np.clip(error_rate, LEAST_ERROR, 1 - LEAST_ERROR)) if size > 1 else 0.0
-    floor = error_rate / np.maximum(np.bincount(said, seen, size) + size - 1, 1)
-    return Confusions(error_rate, floor, csc_array((floor[said] * seen, (said, heard)), shape=(size, size)))
+class Belief(NamedTuple):
+    stated: Floats  # for each value, the chance that the user has stated it as their goal
+    unstated: float  # the chance that they have stated none yet
 
 
 @dataclass(frozen=True)
 class ObservationModel:
+    """With the defaults of the last fields this is the model of Varges et al."""
+
     values: Sequence[str]
     prior: Floats
     confusions: Confusions
     bins: Bins
-    yes_no_error: float
-    yes_no_bins: Bins
+    answers: Answers
+    unseen: float = 1e-3  # the prior of a value that the data never had
+    urn: float = math.inf  # errors repeat: each earlier result counts as one ball in a Polya urn of this many
+    changes: Floats = field(default_factory=lambda: np.zeros(2))  # of goal, before a prompted result and another
+    # Results that nobody said, for each one that somebody did: [prompted or not, bins], and their share by value.
+    spurious: Floats | None = None
+    spurious_values: Floats | None = None
+    runners: Bins | None = None  # how often the rest of an n-best list is the true value
 
     @cached_property
-    def index(self) -> dict[str, int]:
+    def index(self) -> dict[str | None, int]:
         return {value: index for index, value in enumerate(self.values)}
 
-    @cached_property
-    def answers(self) -> tuple[Floats, Floats]:
-        """The chances of yes in each bin and then no in each, if the verified value is right, and if it is wrong."""
-        clear, garbled = (1 - self.yes_no_error) * self.yes_no_bins.right, self.yes_no_error * self.yes_no_bins.wrong
-        return np.concatenate([clear, garbled]), np.concatenate([garbled, clear])
-
     def belief(self, evidence: Sequence[Observation]) -> Floats:
-        belief = self.prior
+        """Over the user's goal, which is drawn from the prior if they have yet to state it."""
+        stated, unstated = self.track(evidence)
+        return stated + unstated * self.prior
+
+    def track(self, evidence: Sequence[Observation]) -> Belief:
+        """Equation 1 of Varges et al., once for each observation, which carries the action of the turn before it."""
+        belief, earlier = Belief(np.zeros(len(self.prior)), 1), list[str | None]()
         for observation in evidence:
-            belief = self.update(belief, observation)
+            if observation.heard in self.index:
+                stated, unstated = self._after_value(belief, observation, earlier)
+                earlier.append(observation.heard)
+            else:
+                stated, unstated = self._after_other(belief, observation)
+            if (total := stated.sum() + unstated) > 0:
+                belief = Belief(stated / total, unstated / total)
         return belief
 
-    def update(self, belief: Floats, observation: Observation) -> Floats:
-        """Equation 1. Transitions are the identity, and an observation carries the action of the turn before it."""
-        if observation.reopens:
-            belief = (1 - CHANGE_OF_MIND) * belief + CHANGE_OF_MIND * self.prior
-        weights = belief * self._likelihood(observation)
-        return weights / total if (total := weights.sum()) > 0 else belief
+    def _after_value(self, belief: Belief, observation: Observation, earlier: list[str | None]) -> Belief:
+        heard, (right, wrong) = self.index[observation.heard], self.bins.at(observation.confidence)
+        likelihood = self.confusions.heard_as(heard)
+        if earlier and self.urn < math.inf:
+            likelihood = (self.urn * likelihood + earlier.count(observation.heard)) / (self.urn + len(earlier))
+        likelihood *= wrong
+        likelihood[heard] *= right / wrong
+        for value, confidence in observation.runners:
+            if value in self.index:
+                # Without n-best lists in the logs, a runner-up is judged as a first result of its confidence would be.
+                odds = (self.runners or self._firsts).chance(confidence) / self._firsts.chance(observation.confidence)
+                likelihood[self.index[value]] = max(likelihood[self.index[value]], min(odds, 1) * likelihood[heard])
+        correction = self.answers.correction
+        if observation.verifying in self.index and observation.verifying != observation.heard and correction.all():
+            likelihood[self.index[observation.verifying]] *= correction[0] / correction[1]
+        change = CHANGE_OF_MIND if observation.reopens else self.changes[int(observation.unprompted)]
+        goal = (1 - change) * belief.stated + (change * (1 - belief.unstated) + belief.unstated) * self.prior
+        unsaid = 0.0
+        if self.spurious is not None and self.spurious_values is not None:
+            shares = Bins(self.bins.edges, *self.spurious).at(observation.confidence)
+            unsaid = shares[observation.unprompted] * self.spurious_values[heard]
+        return Belief(likelihood * goal + unsaid * belief.stated, unsaid * belief.unstated)
 
-    def _likelihood(self, observation: Observation) -> Floats | float:
-        """O(a, s, z) for each s. A value that the concept lacks, or a yes to no question, says nothing."""
-        if observation.is_answer and observation.verifying in self.index:
-            bins = self.yes_no_bins
-            answer = bins.of(observation.confidence) + (observation.heard != YES) * len(bins.right)
-            likelihood = np.full(len(self.values), self.answers[1][answer])
-            likelihood[self.index[observation.verifying]] = self.answers[0][answer]
-            return likelihood
-        if observation.heard not in self.index:
-            return 1
-        heard, level, (error_rate, floor, extra) = (
-            self.index[observation.heard],
-            self.bins.of(observation.confidence),
-            self.confusions,
+    def _after_other(self, belief: Belief, observation: Observation) -> Belief:
+        """A value that the concept lacks, or a yes to no question, says nothing."""
+        if observation.verifying in self.index and observation.is_answer:
+            right, wrong = (self.answers.yes if observation.heard == YES else self.answers.no).at(
+                observation.confidence
+            )
+            verified = self.index[observation.verifying]
+            likelihood = np.full(len(self.prior), wrong)
+            likelihood[verified] = right
+            return Belief((belief.stated + belief.unstated * self.prior) * likelihood, 0)
+        if observation.heard is None and observation.verifying is None and not observation.unprompted:
+            return Belief(
+                belief.stated * self.confusions.silence, belief.unstated * (float(self.prior @ self.confusions.silence))
+            )
+        return belief
+
+    @cached_property
+    def _firsts(self) -> Bins:
+        accuracy = float(self.prior @ self.confusions.accuracy)
+        return self.bins.times(accuracy, max(1 - accuracy, 1e-3))
+
+    def for_planning(self) -> "ObservationModel":
+        """The part that a POMDP can hold: few bins, and results that do not depend on each other."""
+        answers = self.answers._replace(yes=self.answers.yes.coarse(), no=self.answers.no.coarse())
+        return ObservationModel(self.values, self.prior, self.confusions, self.bins.coarse(), answers)
+
+    def for_values(self, values: Sequence[str]) -> "ObservationModel":
+        """The same model over a domain's values. Those that it has not met get the prior of an unseen one."""
+        known = {ANY if fold(value) in NO_PREFERENCE else fold(value): index for index, value in enumerate(self.values)}
+        known |= {fold(value): index for index, value in enumerate(self.values)}
+        places = np.array([known.get(fold(value), -1) for value in values])
+        prior, shares = (
+            None if each is None else np.where(places < 0, self.unseen, each[places])
+            for each in (self.prior, self.spurious_values)
         )
-        likelihood, column = floor.copy(), slice(extra.indptr[heard], extra.indptr[heard + 1])
-        likelihood[extra.indices[column]] += extra.data[column]
-        likelihood *= self.bins.wrong[level]
-        likelihood[heard] = (1 - error_rate) * self.bins.right[level]
-        return likelihood
+        assert prior is not None
+        confusions = self.confusions.chosen(places, self.prior)
+        return replace(self, values=values, prior=prior / prior.sum(), confusions=confusions, spurious_values=shares)
 
     def arrays(self) -> Arrays:
         extra = self.confusions.extra.tocoo()
-        return {
+        arrays: Arrays = {
+            "values": np.array(self.values),
             "prior": self.prior,
-            "error_rates": np.array([self.confusions.error_rate, self.yes_no_error]),
-            "floor": self.confusions.floor,
+            "numbers": np.array([self.unseen, self.urn]),
+            "changes": self.changes,
+        }
+        arrays |= {
+            "rows": np.array(self.confusions[:4]),
             "extra": extra.data,
             "extra_at": np.array([extra.row, extra.col]),
-            **{f"bins_{name}": array for name, array in self.bins._asdict().items()},
-            **{f"yes_no_{name}": array for name, array in self.yes_no_bins._asdict().items()},
         }
+        arrays |= {"correction": self.answers.correction, "silence": self.answers.silence}
+        if self.spurious is not None and self.spurious_values is not None:
+            arrays |= {"spurious": self.spurious, "spurious_values": self.spurious_values}
+        for kind, bins in {
+            "bins": self.bins,
+            "yes": self.answers.yes,
+            "no": self.answers.no,
+            "runners": self.runners,
+        }.items():
+            arrays |= {f"{kind}_{name}": array for name, array in bins._asdict().items()} if bins else {}
+        return arrays
 
     @classmethod
-    def from_arrays(cls, values: Sequence[str], arrays: Arrays) -> "ObservationModel":
-        (error_rate, yes_no_error), (said, heard) = arrays["error_rates"].tolist(), arrays["extra_at"]
+    def from_arrays(cls, arrays: Arrays) -> "ObservationModel":
+        def bins(kind: str) -> Bins:
+            return Bins(*(arrays[f"{kind}_{name}"] for name in Bins._fields))
+
+        values, (said, heard) = arrays["values"].tolist(), arrays["extra_at"]
+        unseen, urn = arrays["numbers"].tolist()
+        accuracy, silence, floor, column = arrays["rows"].reshape(4, len(values))
         extra = csc_array((arrays["extra"], (said, heard)), shape=(len(values), len(values)))
-        bins, yes_no_bins = (Bins(*(arrays[f"{kind}_{name}"] for name in Bins._fields)) for kind in ("bins", "yes_no"))
-        confusions = Confusions(error_rate, arrays["floor"].reshape(len(values)), extra)
-        return cls(values, arrays["prior"].reshape(len(values)), confusions, bins, yes_no_error, yes_no_bins)
+        return cls(
+            values,
+            arrays["prior"].reshape(len(values)),
+            Confusions(accuracy, silence, floor, column, extra),
+            bins("bins"),
+            Answers(bins("yes"), bins("no"), arrays["correction"], arrays["silence"]),
+            unseen,
+            urn,
+            arrays["changes"],
+            arrays.get("spurious"),
+            arrays.get("spurious_values"),
+            bins("runners") if "runners_edges" in arrays else None,
+        )

@@ -14,17 +14,13 @@ def pack_policies(policies: Mapping[str, ConceptPolicy]) -> bytes:
     return pack_arrays(nest({concept: policy.arrays() for concept, policy in policies.items()}))
 
 
-def read_policies(path: Path, vocabularies: Mapping[str, list[str]]) -> dict[str, ConceptPolicy]:
-    saved, policies = unnest(read_arrays(path)), dict[str, ConceptPolicy]()
-    for concept, values in vocabularies.items():
-        try:
-            arrays = saved[concept]
-            if "thresholds" in arrays:
-                policies[concept] = Thresholds(*arrays["thresholds"].astype(float).reshape(3).tolist())
-            elif arrays["values"].tolist() == values:
-                policies[concept] = BeliefPolicy.from_arrays(values, arrays)
-        except (KeyError, ValueError, TypeError):
-            pass
-        if concept not in policies:
-            raise AskwiseError(f"{path}: no policy here fits the values of concept {concept}. Train again.")
-    return policies
+def read_policies(path: Path) -> dict[str, ConceptPolicy]:
+    try:
+        return {
+            concept: Thresholds(*arrays["thresholds"].astype(float).reshape(3).tolist())
+            if "thresholds" in arrays
+            else BeliefPolicy.from_arrays(arrays)
+            for concept, arrays in unnest(read_arrays(path)).items()
+        }
+    except (KeyError, ValueError, TypeError) as error:
+        raise AskwiseError(f"{path}: these are not askwise's policies ({error}). Restore the file.") from None

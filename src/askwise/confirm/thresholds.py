@@ -5,13 +5,14 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from askwise.arrays import Flags, Floats
 from askwise.confirm import Decision, Observation, Payoffs
-from askwise.confirm.fitting import Confidences, Result, error_rates, split_answers
+from askwise.confirm.fitting import concept_share, share
+from askwise.confirm.log import NOTHING, VERIFIED, YES_CODE, Log
 from askwise.domain.symbols import NO
 from askwise.files import Arrays
-from askwise.pomdp.model import Floats
 
-_GRID = np.linspace(0, 1.02, 52)  # the last is above every confidence
+_GRID = np.linspace(0, 1.025, 42).round(3)  # the last is above every confidence
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,10 @@ class Thresholds:
     def decide(self, evidence: Sequence[Observation]) -> Decision:
         decision = Decision("ask")
         for observation in evidence:
-            heard, confidence, value = observation.heard, observation.confidence, decision.value
+            heard, value = observation.heard, decision.value
+            confidence = 1 if observation.confidence is None else observation.confidence
+            if heard is None:
+                continue
             if observation.is_answer:
                 if observation.verifying is not None and observation.verifying == value:
                     sure = confidence >= self.yes_above
@@ -40,44 +44,53 @@ class Thresholds:
         return {"thresholds": np.array(astuple(self))}
 
 
-def tune_thresholds(
-    results: Sequence[Result], concepts: Sequence[str], payoffs: Payoffs, verify: bool
-) -> dict[str, Thresholds]:
-    """For each concept, the thresholds of a grid that have the best expected return if results are drawn like these.
+ALWAYS_VERIFY = Thresholds(accept_above=2, verify_above=0, yes_above=0)
+
+
+def tune_thresholds(log: Log, payoffs: Sequence[Payoffs], verify: bool = True) -> list[list[Thresholds]]:
+    """By concept and payoffs, the thresholds with the best expected return if results are drawn like the log's.
 
     Without `verify` there is one threshold, below which the question is asked again.
     """
-    values, answers = map(Confidences.of, split_answers(results))
-    accept, low, yes = np.indices((len(_GRID),) * 3).reshape(3, -1)
-    allowed = (low <= accept if verify else low == accept) & (low < len(_GRID) - 1)
+    confidence, right = np.nan_to_num(log.confidence, nan=1), log.said == log.heard
+    heard = confidence[log.heard != NOTHING]
+    grid = np.unique([*_GRID, *(np.quantile(heard, np.arange(1, 20) / 20, method="lower") if len(heard) else ())])
+    accept, low, yes = np.indices((len(grid),) * 3).reshape(3, -1)
+    allowed = (low <= accept if verify else low == accept) & (low < len(grid) - 1)
     accept, low, yes = accept[allowed], low[allowed], yes[allowed]
-    (right, wrong), (right_yes, wrong_yes), flips = _above(values), _above(answers), answers.error_rate()
-    exchange, discount = payoffs.exchange, payoffs.discount
-
-    def after_a_result(above: Floats, says_yes: float, sure: Floats, payoff: float) -> Floats:
-        """Its worth as [fixed, share], to mean fixed + share * the worth of asking."""
-        repeats = 1 - discount * says_yes * (1 - sure[yes])
-        fixed, share = (
-            (exchange + discount * says_yes * sure[yes] * payoff) / repeats,
-            discount * (1 - says_yes) / repeats,
-        )
-        verified = above[low] - above[accept]
-        return np.array([above[accept] * payoff + verified * fixed, 1 - above[low] + verified * share])
-
-    if_right = after_a_result(right, 1 - flips, right_yes, payoffs.right)
-    if_wrong = after_a_result(wrong, flips, wrong_yes, payoffs.wrong)
-    candidates = np.stack([_GRID[accept], _GRID[low], _GRID[yes]], axis=1).round(2)
+    candidates = np.stack([grid[accept], grid[low], grid[yes]], axis=1)
     unusual = np.abs(candidates - astuple(Thresholds())).sum(axis=1)  # breaks ties, where the data has no say
-    tuned = {}
-    for concept, error_rate in error_rates(split_answers(results)[0], concepts).items():
-        fixed, share = (1 - error_rate) * if_right + error_rate * if_wrong
-        worth = (exchange + discount * fixed) / (1 - discount * share)
-        tuned[concept] = Thresholds(*candidates[(worth - 1e-7 * unusual).argmax()].tolist())
+
+    def above(rows: Flags, usual: Floats | float = 0, strength: float = 0) -> Floats:
+        """The share of these rows at or above each threshold, with `strength` imagined ones that are `usual`."""
+        counts = log.weight * (rows.sum() - np.sort(confidence[rows]).searchsorted(grid))
+        return (counts + strength * usual) / max(log.weight * rows.sum() + strength, 1e-9)
+
+    answers = []  # if the verified value is right and if it is wrong: the chances of a sure yes, and of verifying again
+    for truth, usual in (1, 0.9), (0, 0.2):
+        rows, said_yes = (log.prompt == VERIFIED) & (log.was_right == truth), log.heard == YES_CODE
+        yeses = share(log, said_yes, rows, usual)
+        sure = yeses * above(rows & said_yes, above(log.heard != NOTHING), 1)[yes]
+        answers.append((sure, yeses - sure + share(log, log.heard == NOTHING, rows, 0)))
+
+    tuned = []
+    for concept in range(len(log.concepts)):
+        wrong = concept_share(log, ~right, log.results, concept, 0.2)
+        spoken = 1 - concept_share(log, log.heard == NOTHING, log.spoken, concept, 0)
+        branches = []
+        for rows, chance in (log.results & right, 1 - wrong), (log.results & ~right, wrong):
+            shares = spoken * chance * above(rows & (log.concept == concept), above(rows, above(log.results), 1), 30)
+            branches.append((shares[accept], shares[low] - shares[accept]))
+        worths = (_worth(each, branches, answers) - 1e-7 * unusual for each in payoffs)
+        tuned.append([Thresholds(*candidates[worth.argmax()].tolist()) for worth in worths])
     return tuned
 
 
-def _above(confidences: Confidences) -> tuple[Floats, Floats]:
-    """The shares of right and of wrong results at or above each threshold, with one imagined result like any other."""
-    right, wrong = (len(each) - np.sort(each).searchsorted(_GRID - 1e-9) for each in confidences)
-    pooled = (right + wrong) / max(right[0] + wrong[0], 1)
-    return (right + pooled) / (right[0] + 1), (wrong + pooled) / (wrong[0] + 1)
+def _worth(payoffs: Payoffs, branches: list[tuple[Floats, Floats]], answers: list[tuple[Floats, Floats]]) -> Floats:
+    """Of asking, for each candidate. What follows is worth `fixed + again * that`, which gives its equation."""
+    exchange, discount, fixed, again = payoffs.exchange, payoffs.discount, np.zeros(1), np.ones(1)
+    for payoff, (accepted, verified), (sure, repeated) in zip(payoffs[:2], branches, answers, strict=True):
+        verifies = verified / (1 - discount * repeated)
+        fixed = fixed + accepted * payoff + verifies * (exchange + discount * sure * payoff)
+        again = again - accepted - verified + verifies * discount * (1 - sure - repeated)
+    return (exchange + discount * fixed) / (1 - discount * again)

@@ -34,9 +34,17 @@ class Confirmation:
         """A value that contradicts a submitted one reopens its role."""
         question, reopens = verified(state.agent_act), state.known.get(role, value) != value
         verifying = question[1] if question and question[0] == role else None
-        state.evidence.setdefault(role, []).append(Observation(value, confidence, verifying, reopens))
+        unprompted = verifying is None and not (state.agent_act and role in state.agent_act.request)
+        state.evidence.setdefault(role, []).append(Observation(value, confidence, verifying, reopens, unprompted))
         if reopens:
             del state.known[role]
+
+    def hold(self, state: DialogueState, concept: str, place: int, value: str, confidence: float) -> None:
+        """Keep an over-answer for the concept's next role, or with `place` 1 for the one after, and so on."""
+        held = state.held.setdefault(concept, [])
+        if place >= len(held):
+            held.append([])
+        held[place].append(Observation(value, confidence, unprompted=True))
 
     def settle(self, state: DialogueState, domain: Domain) -> None:
         """Submit silently, role after role, until a policy wants to speak or no role is left."""
@@ -44,8 +52,8 @@ class Confirmation:
             if role in state.known or not state.needs(role, domain.roles[role].optional):
                 continue
             concept = domain.concept_of[role]
-            if role not in state.evidence and state.held.get(concept):
-                state.evidence[role] = [state.held[concept].pop(0)]
+            if state.held.get(concept) and role not in state.asked:
+                state.evidence[role] = state.held[concept].pop(0) + state.evidence.get(role, [])
             decision = self.policies[concept].decide(state.evidence.get(role, ()))
             if decision.value == ANY and not domain.roles[role].optional:  # only another role of the concept allows it
                 decision = Decision("ask")
@@ -55,7 +63,8 @@ class Confirmation:
                 state.active, state.decision = role, decision
                 return
             state.known[role] = decision.value
-            state.booked &= state.told.get(role) == decision.value
+            if state.booked_with.get(role) != decision.value:
+                state.booked, state.complaints = False, 0
             if role in state.wanted:
                 state.wanted.remove(role)
             if role in domain.graph.deciding:  # the way ahead may have changed

@@ -15,16 +15,19 @@ class DialogueState:
     wanted: list[str] = field(default_factory=list)  # slots that the user has requested and not yet heard
     asked: dict[str, int] = field(default_factory=dict)  # how often the agent has asked or verified each role
     booked: bool = False  # the agent has tried to book, and the user has changed nothing since
-    complaints: int = 0  # 1 once the user has refused that booking, and 1 more each time the agent asks why
+    booked_with: dict[str, str] = field(default_factory=dict)  # what was known then
+    complaints: int = 0  # 1 once the user has refused a booking or an answer, and 1 more each time the agent asks why
     offered: list[str] = field(default_factory=list)  # roles that the agent has reopened after an empty result
-    invalid: dict[str, str] = field(default_factory=dict)  # values of the last turn that their roles cannot take
+    invalid: dict[str, str] = field(
+        default_factory=dict
+    )  # values that their roles cannot take, until the agent says so
     user_act: Act | None = None
     agent_act: Act | None = None
     turns: int = 0  # acts so far, of both speakers
 
     # Only where concept policies confirm values before they are committed:
     evidence: dict[str, list[Observation]] = field(default_factory=dict)  # by role; its belief follows from this
-    held: dict[str, list[Observation]] = field(default_factory=dict)  # by concept: over-answers that await a role
+    held: dict[str, list[list[Observation]]] = field(default_factory=dict)  # by concept, for its next roles
     active: str | None = None  # the role being settled
     decision: Decision | None = None  # what its policy wants to do next
 

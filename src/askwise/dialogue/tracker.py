@@ -2,7 +2,6 @@
 
 from dataclasses import fields, replace
 
-from askwise.confirm import Observation
 from askwise.dialogue.acts import ACT_TYPES, RESTART, Act, Action
 from askwise.dialogue.binding import bind
 from askwise.dialogue.confirmation import Confirmation
@@ -31,10 +30,10 @@ class Tracker:
             act, fresh = replace(act, type="greeting"), DialogueState(turns=state.turns)
             for field in fields(state):
                 setattr(state, field.name, getattr(fresh, field.name))
-        if act.type == "deny" and state.agent_act and COMPLETE in state.agent_act.inform:
+        if act.type == "deny" and state.agent_act and state.agent_act.type == "inform":
             state.complaints = 1
-        if state.invalid:
-            state.invalid = {}
+        elif state.complaints and (act.request or act.type == "thanks"):  # the user has let the matter go
+            state.complaints = 0
         if self._confirmation:
             self._confirmation.hear_answer(state, act)
         if act.inform:
@@ -48,22 +47,21 @@ class Tracker:
         state.turns += 1
 
     def _hear_values(self, state: DialogueState, act: Act) -> None:
-        domain, confirmation, taken = self._domain, self._confirmation, list[str]()
+        domain, confirmation, taken, held = self._domain, self._confirmation, list[str](), list[str]()
         for slot, heard in act.inform.items():
             concept, role, early = domain.concept_of.get(slot, slot), slot, False
-            if concept not in domain.concepts:  # a column that is only told
-                self._commit(state, slot, heard)
-                continue
             value = domain.spelling(concept, heard)
             if slot not in domain.concept_of or (confirmation and not confirmation.context):
                 role, early = bind(domain, state, concept, value or heard, taken)
             confidence = act.confidence.get(slot, 1) if act.confidence else 1
+            state.invalid.pop(role, None)
             if value is None or (value == ANY and not domain.roles[role].optional):
                 state.invalid[role] = heard
             elif confirmation is None:
                 self._commit(state, role, value)
             elif early:
-                state.held.setdefault(concept, []).append(Observation(value, confidence))
+                confirmation.hold(state, concept, held.count(concept), value, confidence)
+                held.append(concept)
             else:
                 confirmation.hear_value(state, role, value, confidence)
             taken.append(role)
@@ -107,10 +105,11 @@ class Tracker:
             if state.wanted:
                 state.wanted = [slot for slot in state.wanted if slot not in act.inform]
             if COMPLETE in act.inform:
-                state.booked, state.complaints = True, 0
+                state.booked, state.booked_with, state.complaints = True, dict(state.known), 0
         elif act.request or act.inform:
             role = act.request[0] if act.request else next(iter(act.inform))
             state.asked[role] = state.asked.get(role, 0) + 1
+            state.invalid.pop(role, None)
             if act.type == "multiple_choice":
                 state.offered.append(role)
                 state.evidence[role], state.booked = [], False
@@ -123,20 +122,16 @@ class Tracker:
 
     def options(self, state: DialogueState, role: str) -> tuple[str, ...]:
         """Values of a role that would give a result, with everything else as it is."""
-        task = self._domain.task_for(state.known)
+        task, stated = self._domain.search(state.known, state.evidence)
         if task is None or role not in task.columns:
             return ()
-        rows = task.table.find(task.query({slot: value for slot, value in state.known.items() if slot != role}))
+        rows = task.table.find(task.query({slot: value for slot, value in stated.items() if slot != role}))
         values = dict.fromkeys(task.value(row, role) for row in rows[:100].tolist())
         return tuple(value for value in values if value)[:MAX_OPTIONS]
 
     def _inform(self, state: DialogueState, slot: str) -> Act:
-        domain, stated = self._domain, state.known
-        plan = domain.graph.plan(stated, state.evidence)
-        if slot == COMPLETE and domain.graph.deciding:  # leave out what belongs to a branch that was abandoned
-            stated = {role: value for role, value in stated.items() if role in plan.roles}
-        task = domain.tasks.get(plan.task or "")
-        query = task.query(state.known) if task else ()
+        task, stated = self._domain.search(state.known, state.evidence)
+        query = task.query(stated) if task else ()
         if task and self._answers_constrain and slot in task.columns:
             value = task.table.commonest(query, task.columns[slot])
             return Act("inform", {slot: NONE if value is None else value})

@@ -42,6 +42,7 @@ class Transcript:
     exchanges: list[Exchange] = field(default_factory=list)
     state: DialogueState = field(default_factory=DialogueState)  # the tracker's, as the dialogue stands
     success: bool | None = None  # None until the dialogue ends
+    concepts: dict[str, str] = field(default_factory=dict)  # of the roles that are not named after theirs
 
     @property
     def turns(self) -> int:
@@ -74,10 +75,10 @@ def read_transcripts(path: str | Path) -> Iterator[Transcript]:
     with open_to_read(Path(path).expanduser()) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
             if line.strip():
-                yield _parse(line, f"{path}:{number}")
+                yield parse_transcript(line, f"{path}:{number}")
 
 
-def _parse(line: bytes, place: str) -> Transcript:
+def parse_transcript(line: bytes, place: str) -> Transcript:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):

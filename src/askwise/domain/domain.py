@@ -1,9 +1,10 @@
 """A loaded domain: the file's keys joined with its data."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import yaml
 
@@ -12,6 +13,7 @@ from askwise.domain.graph import Graph, Plan
 from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
 from askwise.domain.symbols import ANY, fold
 from askwise.domain.table import Query, Table
+from askwise.sheets import EXCEL
 
 DOMAIN_FILE = "domain.yaml"
 
@@ -54,9 +56,12 @@ class Domain:
     def graph(self) -> Graph:
         return Graph(self.spec.root(), self.tasks)
 
-    def task_for(self, known: Mapping[str, str]) -> Task | None:
-        """The task that these values decide on."""
-        return self.tasks.get(self.graph.plan(known).task or "")
+    def search(self, known: Mapping[str, str], mentioned: Container[str] = ()) -> tuple[Task | None, Mapping[str, str]]:
+        """The task that these values decide on, and the values without those of branches that are not taken."""
+        plan = self.graph.plan(known, mentioned)
+        if len(plan.roles) < len(self.roles):
+            known = {slot: value for slot, value in known.items() if slot in plan.roles or slot not in self.roles}
+        return self.tasks.get(plan.task or ""), known
 
     def goal_plan(self, goal: Goal) -> Plan:
         """The way through the graph that a user with this goal takes."""
@@ -128,6 +133,7 @@ class Domain:
         spec, files = self.spec.model_dump(mode="json", exclude_none=True), {}
         for number, task in enumerate(spec["tasks"].values(), 1):
             if "table" in task:
-                files[f"table-{number}.csv"] = self.data[task["table"]]
-                task["table"] = f"table-{number}.csv"
+                suffix = Path(task["table"]).suffix.lower()
+                name = f"table-{number}{suffix if suffix in EXCEL else '.csv'}"
+                files[name], task["table"] = self.data[task["table"]], name
         return {DOMAIN_FILE: yaml.safe_dump(spec, allow_unicode=True, sort_keys=False).encode(), **files}

@@ -60,6 +60,10 @@ class Node(Model):
             check_names(node.when, roles, "role", *keys, "when")
             if late := [role for role in node.when if role not in earlier]:
                 raise Problem(f"this depends on {late[0]}, which is not asked before it. Move that role up.", *keys)
+            if any(
+                not child.when and any(below[-1].task for _, below in child.walk()) for child in (node.one or ())[:-1]
+            ):
+                raise Problem("a choice between tasks needs `when` on each, but for the last. Add it.", *keys)
             if node.role is not None:
                 check_names([node.role], roles, "role", *keys)
                 earlier.add(node.role)

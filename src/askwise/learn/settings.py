@@ -33,9 +33,10 @@ class ConfirmSettings(Settings):
     exchange_cost: float = Field(default=1, gt=0, le=1e6)  # the length penalty
     discount: float = Field(default=0.99, gt=0, le=0.9999)
 
-    bins: bool = True  # pomdp: tell high confidence from low
-    learn_prior: bool = True  # pomdp: from the collection; otherwise it is uniform
-    backups: int = Field(default=3000, ge=0, le=1_000_000)  # pomdp: SARSOP's budget for each concept
+    model: str | None = None  # pomdp: a folder from `askwise fit`, in place of the collection
+    calibrated: bool = True  # pomdp: the default observation model, and not the paper's
+    bins: bool = True  # pomdp: in the paper's model, tell high confidence from low
+    backups: int = Field(default=0, ge=0, le=1_000_000)  # pomdp: SARSOP's budget for each concept
 
     verify: bool = True  # rule: if false, it only accepts or asks again
     accept_above: float | None = Field(default=None, ge=0)  # rule: each threshold is tuned unless it is given
@@ -95,12 +96,13 @@ KINDS: dict[str, type[Settings]] = {
     "dqn": DynaSettings,
     "ddq": DynaSettings,
 }
+_PAPER_POMDP = {"manager": "pomdp", "calibrated": False, "backups": 3000}
 # The four systems of Varges et al. Each of these presets is for one manager.
 SYSTEMS: dict[str, dict[str, Any]] = {
     "RULE": {"manager": "rule", "context": False, "verify": False},
-    "POMDP-Ia": {"manager": "pomdp", "context": False, "bins": False, "learn_prior": False},
-    "POMDP-Ib": {"manager": "pomdp", "bins": False, "learn_prior": False},
-    "POMDP-IIb": {"manager": "pomdp", "learn_prior": False},
+    "POMDP-Ia": _PAPER_POMDP | {"context": False, "bins": False},
+    "POMDP-Ib": _PAPER_POMDP | {"bins": False},
+    "POMDP-IIb": _PAPER_POMDP,
 }
 _DEFAULT_DYNA = {"masks": True, "evaluate_every": 5, "evaluation_dialogues": 200}
 _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {

@@ -1,6 +1,6 @@
 """The manager of `rule` and `pomdp`, which differ only in their concept policies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from askwise.dialogue.acts import BOOK, CLOSE, HAND_OFF, WHAT_IS_WRONG, Action
 from askwise.dialogue.state import DialogueState
@@ -24,29 +24,31 @@ class GraphWalker:
         return [self._choose(state) for state in states]
 
     def _choose(self, state: DialogueState) -> Action:
+        if state.agent_act and state.agent_act.type == HAND_OFF.type:
+            return HAND_OFF
+        if state.user_act and state.user_act.type == "closing":  # nothing is booked for a caller who has left
+            return CLOSE
         for role in state.invalid:
             return Action("deny", role) if state.asked.get(role, 0) < self._max_prompts else HAND_OFF
         if decision := state.decision:
             if decision.action == "verify":
                 return Action("confirm_question", state.active, decision.value)
             return Action("request", state.active) if decision.action == "ask" else HAND_OFF
-        task = self._domain.task_for(state.known)
+        task, stated = self._domain.search(state.known, state.evidence)
         if task is None:
             return HAND_OFF
-        if not state.booked and not len(task.table.find(task.query(state.known))):
-            return self._way_forward(state, task)
+        if not state.booked and not len(task.table.find(task.query(stated))):
+            return self._way_forward(state, task, stated)
         for slot in state.wanted:
             if slot in self._domain.answerable:
                 return Action("inform", slot)
-        if not state.booked:
-            return BOOK
         if state.complaints:
             return WHAT_IS_WRONG if state.complaints <= MAX_COMPLAINTS else HAND_OFF
-        return CLOSE
+        return CLOSE if state.booked else BOOK
 
-    def _way_forward(self, state: DialogueState, task: Task) -> Action:
+    def _way_forward(self, state: DialogueState, task: Task, stated: Mapping[str, str]) -> Action:
         """Nothing matches, so reopen a role: the last of those that can give a result alone, and each at most once."""
-        roles = [role for role in task.match if state.known.get(role, ANY) != ANY and role not in state.offered]
+        roles = [role for role in task.match if stated.get(role, ANY) != ANY and role not in state.offered]
         if not roles:
             return HAND_OFF
         return Action(

@@ -91,8 +91,8 @@ class FlatView:
         turn = min(state.turns, self._turns - 1)
         features[self._turn] = ONE * turn // self._turns
         features[self._turn + 1 + turn] = ONE
-        task = self._domain.task_for(state.known)
-        features += self._table_features(task.name, task.query(state.known)) if task else bytes(self.size - self._size)
+        task, stated = self._domain.search(state.known)
+        features += self._table_features(task.name, task.query(stated)) if task else bytes(self.size - self._size)
         return features
 
     def _count_matches(self, name: str, query: Query) -> bytes:

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
+from askwise.arrays import Floats, Ints
 from askwise.errors import AskwiseError
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 MAX_MEGABYTES = 200
 MAX_ROWS = 10_000_000  # actions times states

@@ -8,10 +8,11 @@ import numpy as np
 from lxml import etree
 from scipy.sparse import csr_array
 
+from askwise.arrays import Floats, Ints
 from askwise.errors import AskwiseError, suggest
 from askwise.files import read_bytes
 from askwise.pomdp import model
-from askwise.pomdp.model import Floats, Ints, Pomdp
+from askwise.pomdp.model import Pomdp
 
 Element = Any
 MAX_VARIABLES = 30

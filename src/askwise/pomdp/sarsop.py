@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from askwise.arrays import Floats, Ints
 from askwise.pomdp import kernels
 from askwise.pomdp.bounds import LowerBound, UpperBound, blind, fully_observed
-from askwise.pomdp.model import AlphaVectors, Floats, Ints, Pomdp
+from askwise.pomdp.model import AlphaVectors, Pomdp
 
 TRIAL_GAP = 0.5  # a trial aims to shrink the gap at the start to this share
 MAX_DEPTH = 1000

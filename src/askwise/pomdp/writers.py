@@ -5,7 +5,8 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from askwise.pomdp.model import AlphaVectors, Floats, Names, Pomdp
+from askwise.arrays import Floats
+from askwise.pomdp.model import AlphaVectors, Names, Pomdp
 
 
 def cassandra_lines(pomdp: Pomdp, names: Names) -> Iterator[str]:

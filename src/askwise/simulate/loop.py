@@ -37,6 +37,7 @@ class Simulator:
         self.domain = domain
         self.tracker, self._goals, self._channel = tracker or Tracker(domain), Goals(domain, test), Channel(domain)
         self._user = USERS[domain.spec.user]
+        self._concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}
         self._rewards = domain.spec.simulation.rewards
 
     def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
@@ -52,7 +53,7 @@ class Simulator:
     def start(self, rng: Random) -> Dialogue:
         user = self._user(self.domain, self._goals.draw(rng), rng)
         said = user.open()
-        transcript = Transcript(user.goal, Reply(said, self._channel.hear(said, rng)))
+        transcript = Transcript(user.goal, Reply(said, self._channel.hear(said, rng)), concepts=self._concepts)
         self.tracker.hear(transcript.state, transcript.opening.heard)
         return Dialogue(user, rng, transcript)
 

@@ -1,0 +1,203 @@
+"""A fitted confirmation policy, to call from inside any agent."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from askwise.confirm import Decision, Observation
+from askwise.confirm.belief_policy import BeliefPolicy
+from askwise.confirm.storage import read_policies
+from askwise.domain.symbols import NO, YES, fold
+from askwise.errors import AskwiseError, suggest
+from askwise.folders import Record, read_record
+from askwise.validation import Model, check_format, explain
+
+FORMAT = 1
+POLICY_FILE = "policy.json"
+MAX_EXCHANGES = 10  # for one value, before giving up
+SPARES = ("<new 1>", "<new 2>", "<new 3>")  # places in a model for values that the logs never had
+_PLAIN_ANSWERS = {"yes": YES, "no": NO}
+
+
+class ConceptRecord(Model):
+    wrong_cost: float
+    results: int
+    error_rate: float
+    thresholds: tuple[float, float, float]  # the best on the fitting data: accept, verify, yes
+
+
+class PolicyRecord(Record):
+    preset: Literal["default", "paper"]
+    calls: int
+    labelled: bool
+    confidence_scale: float = Field(gt=0)
+    concepts: dict[str, ConceptRecord]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class OpenPolicy:
+    """A concept's policy that takes values in any case, and new ones if its model has spare places."""
+
+    policy: BeliefPolicy
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        return {fold(value): value for value in self.policy.model.values if value not in SPARES}
+
+    def decide(self, evidence: Sequence[Observation]) -> Decision:
+        spares = [spare for spare in SPARES if spare in self.policy.model.index]
+        lent: dict[str, str] = {}  # folded value to spare place
+        said_as: dict[str | None, str] = {}
+
+        def place(value: str) -> str:
+            key = fold(value)
+            if key not in self.spellings and key not in lent and value not in (YES, NO) and len(lent) < len(spares):
+                lent[key] = spares[len(lent)]
+                said_as[lent[key]] = value
+            return self.spellings.get(key) or lent.get(key, value)
+
+        placed = [
+            Observation(
+                each.heard and place(each.heard),
+                each.confidence,
+                each.verifying and place(each.verifying),
+                unprompted=each.unprompted,
+                runners=tuple(
+                    (self.spellings.get(fold(value)) or lent.get(fold(value), value), c) for value, c in each.runners
+                ),
+            )
+            for each in evidence
+        ]
+        decision = self.policy.decide(placed)
+        if decision.value in SPARES:
+            return (
+                replace(decision, value=said_as[decision.value])
+                if decision.value in said_as
+                else Decision("ask", None, 0)
+            )
+        return decision
+
+
+@dataclass(frozen=True)
+class Confirmer:
+    """Keeps nothing per call, so one serves any number of them, from any thread."""
+
+    record: PolicyRecord
+    policies: Mapping[str, OpenPolicy]
+    parts: Path
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "Confirmer":
+        record, parts = read_record(Path(folder).expanduser() / POLICY_FILE, PolicyRecord, FORMAT, "fit LOG")
+        policies = read_policies(parts / "policies.npz")
+        solved = {name: OpenPolicy(policy) for name, policy in policies.items() if isinstance(policy, BeliefPolicy)}
+        if solved.keys() != record.concepts.keys():
+            raise AskwiseError(f"{parts}: these are not the policies that {POLICY_FILE} lists. Fit again.")
+        return cls(record, solved, parts)
+
+    def start(self, concept: str) -> "Slot":
+        """Begin to settle one value."""
+        for name in self.policies:
+            if fold(name) == fold(concept):
+                return Slot(name, self.policies[name], self.record)
+        raise AskwiseError(f'The policy has no concept "{concept}". {suggest(concept, self.policies)}')
+
+    def restore(self, state: Mapping[str, Any]) -> "Slot":
+        """Go on from what `Slot.state` returned, also under a policy that has been fitted again since."""
+        check_format(state, FORMAT, "The slot's state")
+        try:
+            saved = _STATE.validate_python(state)
+        except ValidationError as error:
+            raise explain(error, lambda _: "The slot's state") from None
+        return replace(self.start(saved.concept), evidence=saved.evidence)
+
+
+@dataclass
+class _State:
+    format: int
+    concept: str
+    evidence: list[Observation]
+
+
+_STATE = TypeAdapter(_State)
+
+
+@dataclass
+class Slot:
+    """One value in one call."""
+
+    concept: str
+    policy: OpenPolicy = field(repr=False)
+    record: PolicyRecord = field(repr=False)
+    evidence: list[Observation] = field(default_factory=list)
+
+    def decide(self) -> Decision:
+        """What to do next. It changes nothing, so it may be called any number of times."""
+        decision = self.policy.decide(self.evidence)
+        asked = len(self.evidence) - max((n for n, each in enumerate(self.evidence) if each.unprompted), default=0)
+        if decision.action != "submit" and asked >= MAX_EXCHANGES:
+            decision = replace(decision, action="give_up")
+        return replace(decision, reason=self._reason(decision))
+
+    def hear(
+        self,
+        heard: str | Sequence[tuple[str, float]] | None,
+        confidence: float | None = None,
+        *,
+        unprompted: bool = False,
+    ) -> None:
+        """Note the reply to the last decision: a value, an n-best list, YES, NO, or None for silence.
+
+        With `unprompted` it is something that the caller volunteered while the agent spoke of other things.
+        """
+        listed = [(heard, confidence)] if isinstance(heard, str) else heard or []
+        try:
+            results = [(" ".join(value.split()), self._scaled(chance)) for value, chance in listed]
+        except (AttributeError, TypeError, ValueError):
+            raise AskwiseError(f"Cannot hear {heard!r}. Give text, None, or a list of (text, confidence).") from None
+        results = sorted((each for each in results if each[0]), key=lambda each: -(each[1] or 0))
+        decision = self.policy.decide(self.evidence)
+        verifying = decision.value if decision.action == "verify" and not unprompted else None
+        value, chance = results[0] if results else (None, None)
+        if verifying and value:
+            value = _PLAIN_ANSWERS.get(fold(value), value)
+        elif value and fold(value) in _PLAIN_ANSWERS and fold(value) not in self.policy.spellings:
+            value = _PLAIN_ANSWERS[fold(value)]
+        if decision.action == "submit" and value in (YES, NO) and not unprompted:
+            verifying = decision.value  # the agent has read the value back
+        runners = tuple((other, its) for other, its in results[1:] if its is not None)
+        unprompted |= decision.action == "submit" and verifying is None
+        self.evidence.append(Observation(value, chance, verifying, unprompted=unprompted, runners=runners))
+
+    def state(self) -> dict[str, Any]:
+        """Plain data for JSON, which `Confirmer.restore` takes."""
+        return _STATE.dump_python(_State(FORMAT, self.concept, self.evidence), mode="json", exclude_defaults=True)
+
+    def _scaled(self, confidence: Any) -> float | None:
+        scale = self.record.confidence_scale
+        if confidence is None or (isinstance(confidence, Real) and math.isnan(confidence)):
+            return None
+        if not isinstance(confidence, Real) or not 0 <= float(confidence) <= scale:
+            raise AskwiseError(f"The confidence {confidence!r} is not a number from 0 to {scale:g}, as in the logs.")
+        return float(confidence) / scale
+
+    def _reason(self, decision: Decision) -> str:
+        if decision.value is None:
+            return (
+                f"Nothing usable has been heard for {self.concept}{' after many tries' * (decision.action != 'ask')}."
+            )
+        chance = f'"{decision.value}" is {min(decision.probability or 0, 0.999):.1%} likely'
+        cost = f"a wrong value costs {self.record.concepts[self.concept].wrong_cost:g} exchanges"
+        return {
+            "ask": f"{chance}, too little to be worth verifying.",
+            "verify": f"{chance} and {cost}, so a check pays.",
+            "submit": f"{chance} and {cost}, so another check would not pay.",
+            "give_up": f"{chance} after {MAX_EXCHANGES} exchanges, and more are unlikely to help.",
+        }[decision.action]

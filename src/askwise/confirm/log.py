@@ -1,0 +1,62 @@
+"""Logged results of a recogniser, as columns of numbers."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from askwise.arrays import Flags, Floats, Ints
+
+# In `said`, `heard` and `verifying`, a value is its place in its concept's list. These are the other codes.
+NOTHING, YES_CODE, NO_CODE = -1, -2, -3
+ASKED, VERIFIED, UNPROMPTED = 0, 1, 2
+UNKNOWN = -1  # in `was_right`
+
+
+@dataclass(frozen=True)
+class Log:
+    """A row for each result. A *chain* is the rows about one role in one call; they stand together and in order."""
+
+    calls: list[str]
+    concepts: list[str]
+    values: list[list[str]]  # by concept
+    call: Ints
+    chain: Ints
+    concept: Ints
+    prompt: Ints
+    verifying: Ints
+    was_right: Ints  # the verified value: 1, 0 or UNKNOWN
+    labelled: Flags  # `said` and `was_right` were given, and not inferred
+    said: Ints
+    heard: Ints
+    confidence: Floats  # NaN where there is none
+    runners: Ints  # [rows, ranks]: the values after the first of the n-best list, then NOTHING
+    runner_confidence: Floats
+    weight: float = 1  # of each row; less than 1 where the log holds several guesses at the same labels
+
+    def __len__(self) -> int:
+        return len(self.call)
+
+    def select(self, rows: Flags | Ints) -> "Log":
+        columns = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{name: each[rows] for name, each in columns.items() if isinstance(each, np.ndarray)})  # type: ignore[arg-type]
+
+    @cached_property
+    def spoken(self) -> Flags:
+        """Rows in which a value was said, and was not taken for a yes or a no."""
+        return (self.said >= 0) & (self.heard >= NOTHING)
+
+    @cached_property
+    def results(self) -> Flags:
+        """Rows in which a value was said and a value was heard."""
+        return (self.said >= 0) & (self.heard >= 0)
+
+    def before(self, among: Flags) -> Ints:
+        """For each row, the nearest earlier one of its chain `among` some, or -1."""
+        latest = np.append(-1, np.maximum.accumulate(np.where(among, np.arange(len(self)), -1))[:-1])
+        return np.where((latest >= 0) & (self.chain[latest] == self.chain), latest, -1)
+
+    def goals(self, concept: int) -> Ints:
+        """One row for each distinct value that was said in a chain."""
+        rows = np.flatnonzero((self.concept == concept) & (self.said >= 0))
+        return rows[np.unique(self.chain[rows] * len(self.values[concept]) + self.said[rows], return_index=True)[1]]

@@ -1,0 +1,1 @@
+"""Call logs: reading them, fitting a policy to them, and auditing it on others."""

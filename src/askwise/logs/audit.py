@@ -1,0 +1,159 @@
+"""`askwise.audit`: replays held-out calls against a fitted policy and against thresholds."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from askwise.arrays import Floats
+from askwise.confirm import Observation
+from askwise.confirm.belief_policy import solve_concept
+from askwise.confirm.confirmer import Confirmer, OpenPolicy
+from askwise.confirm.log import UNKNOWN, Log
+from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds
+from askwise.errors import AskwiseError
+from askwise.files import read_arrays, unnest
+from askwise.logs.drift import drift
+from askwise.logs.fit import FITTING_FILE, FRONTIER_COSTS, call_hashes, payoffs
+from askwise.logs.inference import with_inferred_labels
+from askwise.logs.reading import read_logs
+from askwise.logs.replay import Decide, Outcomes, Replay
+from askwise.logs.verdict import verdict
+from askwise.streams import array_stream
+
+CHANNELS = {"independent": False, "correlated": True}
+BASELINES = {"accept_first": Thresholds(0, 0, 0), "always_confirm": ALWAYS_VERIFY}
+FEWEST_GOALS = 20  # a concept with fewer is left out, unless all are that small
+RESAMPLES = 1000
+
+
+def audit(
+    policy: str | Path,
+    logs: str | Path | Sequence[str | Path],
+    *,
+    thresholds: Sequence[float] = (),
+    columns: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
+    """`thresholds` are those in use today, on the logs' scale: accept, and if wanted verify and yes."""
+    confirmer = Confirmer.load(policy)
+    fitting = unnest(read_arrays(confirmer.parts / FITTING_FILE))
+    listed = {name: list(each.spellings.values()) for name, each in confirmer.policies.items()}
+    logged, scale, skipped = read_logs([logs] if isinstance(logs, str | Path) else logs, columns or {}, listed)
+    logged, notes = _held_out(logged, fitting[""]["calls"])
+    log = with_inferred_labels(logged, guesses=1)
+    replays = _replays(log, len(listed), notes)
+    baselines = BASELINES | ({"yours": _own(thresholds, scale)} if thresholds else {})
+
+    # Every figure is weighed by the same resamples of the calls, so that differences are paired. Row 0 is the data.
+    calls = np.unique(np.concatenate([replay.calls for replay in replays.values()]))
+    weights = np.vstack([np.ones(len(calls)), array_stream("bootstrap").poisson(size=(RESAMPLES, len(calls)))])
+
+    def resampled(outcomes: Outcomes, figures: Floats) -> Floats:
+        index = calls.searchsorted(outcomes.call)
+        totals, counts = (weights @ np.bincount(index, each, len(calls)) for each in (figures, None))
+        return np.divide(totals, counts, out=np.full(len(totals), figures.mean()), where=counts > 0)
+
+    concepts, returns, drifts = {}, dict[tuple[str, str], list[Floats]](), list[str]()
+    for concept, replay in replays.items():
+        name = log.concepts[concept]
+        record, fitted = confirmer.record.concepts[name], confirmer.policies[name]
+        policies: dict[str, Decide] = {"fitted": fitted.decide, "tuned": Thresholds(*record.thresholds).decide}
+        scores: dict[str, dict[str, Any]] = {channel: {} for channel in CHANNELS}
+        for label, decide in (policies | {label: each.decide for label, each in baselines.items()}).items():
+            for channel, correlated in CHANNELS.items():
+                outcomes = replay.play(decide, correlated)
+                worth = resampled(outcomes, outcomes.returns(*payoffs(record.wrong_cost)[:2]))
+                returns.setdefault((channel, label), []).append(worth)
+                figures = {key: resampled(outcomes, getattr(outcomes, key) * 1.0) for key in ("wrong", "exchanges")}
+                scores[channel][label] = {key: _interval(each) for key, each in ({"return": worth} | figures).items()}
+        concepts[name] = scores | {
+            "goals": replay.goals,
+            "wrong_cost": record.wrong_cost,
+            "thresholds": [threshold * scale for threshold in record.thresholds],
+            "frontier": frontier(replay, fitted, fitting[name]["frontier"], correlated=True),
+            "calibration": _calibration(log, concept, fitted),
+            "confusions": _confusions(log, concept),
+        }
+        drifts += drift(fitting[name]["profile"], logged, concept, len(listed[name]))
+
+    overall: dict[str, Any] = {channel: {} for channel in CHANNELS}
+    for (channel, label), each in returns.items():
+        lead = np.mean(returns[channel, "fitted"], axis=0) - np.mean(each, axis=0)
+        overall[channel][label] = {"return": _interval(np.mean(each, axis=0)), "lead": _interval(lead)}
+    result = {
+        "estimated": not logged.labelled.all(),
+        "calls": len(np.unique(log.call)),
+        **overall,
+        "concepts": concepts,
+    }
+    result |= {"drift": drifts, "notes": notes, "skipped": skipped}
+    return {"verdict": verdict(result), **result}
+
+
+def frontier(replay: Replay, fitted: OpenPolicy, tuned: Floats, correlated: bool) -> dict[str, list[dict[str, float]]]:
+    """Wrong values against exchanges, as the cost of a wrong value grows."""
+    models = (OpenPolicy(solve_concept(fitted.policy.model, payoffs(cost), backups=0)) for cost in FRONTIER_COSTS)
+    curves = {"fitted": [each.decide for each in models], "tuned": [Thresholds(*row).decide for row in tuned.tolist()]}
+    return {
+        label: [
+            {"wrong_cost": cost, "wrong": float(played.wrong.mean()), "exchanges": float(played.exchanges.mean())}
+            for cost, played in zip(FRONTIER_COSTS, (replay.play(decide, correlated) for decide in curve), strict=True)
+        ]
+        for label, curve in curves.items()
+    }
+
+
+def _held_out(log: Log, fitted_calls: Any) -> tuple[Log, list[str]]:
+    shared = np.isin(call_hashes(log.calls), fitted_calls)[log.call]
+    if shared.all():
+        raise AskwiseError(
+            "Every call here has the id of one that the policy was fitted to, which would flatter it. "
+            "Audit on other calls; if these are other calls, give them ids of their own."
+        )
+    count = len(np.unique(log.call[shared]))
+    return log.select(~shared), [f"{count} call(s) were left out, as the policy was fitted to them."] * bool(count)
+
+
+def _replays(log: Log, fitted: int, notes: list[str]) -> dict[int, Replay]:
+    """The concepts that the policy knows come first in the log."""
+    playable = {concept: replay for concept in range(fitted) if (replay := Replay(log, concept)).playable}
+    replays = {concept: replay for concept, replay in playable.items() if replay.goals >= FEWEST_GOALS} or playable
+    if not replays:
+        raise AskwiseError(f"These logs have no values for {', '.join(log.concepts[:fitted])}. Audit on logs that do.")
+    if left_out := [log.concepts[concept] for concept in np.unique(log.concept).tolist() if concept not in replays]:
+        notes.append(f"{', '.join(left_out)}: left out, for too few values or no policy.")
+    if min(replay.goals for replay in replays.values()) < FEWEST_GOALS:
+        notes.append("The data is thin, so the intervals are too narrow. Audit on more calls.")
+    if len(np.unique(log.was_right[log.was_right != UNKNOWN])) < 2:
+        notes.append("The logs lack answers to verifies of right or of wrong values, so those are taken as perfect.")
+    return replays
+
+
+def _own(thresholds: Sequence[float], scale: float) -> Thresholds:
+    if len(thresholds) > 3 or not all(0 <= each <= scale for each in thresholds):
+        raise AskwiseError(f"--thresholds: give ACCEPT, or ACCEPT,VERIFY, or ACCEPT,VERIFY,YES, from 0 to {scale:g}.")
+    return Thresholds(*[*(each / scale for each in thresholds), 0, 0][:3])
+
+
+def _interval(resamples: Floats) -> dict[str, float]:
+    low, high = np.quantile(resamples[1:], [0.025, 0.975]).tolist()
+    return {"mean": float(resamples[0]), "low": low, "high": high}
+
+
+def _calibration(log: Log, concept: int, fitted: OpenPolicy) -> list[dict[str, float]]:
+    """The policy's probability after one result, against how often its best value was right, in up to 8 groups."""
+    values, pairs = log.values[concept], []
+    for row in array_stream("calibration").permutation(np.flatnonzero(log.results & (log.concept == concept)))[:5000]:
+        confidence = None if np.isnan(log.confidence[row]) else float(log.confidence[row])
+        decision = fitted.decide([Observation(values[log.heard[row]], confidence)])
+        pairs.append((decision.probability or 0, decision.value == values[log.said[row]]))
+    groups = np.array_split(np.array(sorted(pairs, key=lambda pair: pair[0])), min(len(pairs) // 30 + 1, 8))
+    return [{"predicted": g[:, 0].mean(), "observed": g[:, 1].mean(), "results": len(g)} for g in groups if len(g)]
+
+
+def _confusions(log: Log, concept: int) -> list[dict[str, Any]]:
+    rows, values = log.results & (log.concept == concept) & (log.said != log.heard), log.values[concept]
+    counts = Counter(zip(log.said[rows].tolist(), log.heard[rows].tolist(), strict=True))
+    return [{"said": values[said], "heard": values[heard], "times": n} for (said, heard), n in counts.most_common(5)]

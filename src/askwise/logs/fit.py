@@ -1,0 +1,129 @@
+"""`askwise.fit`: from call logs to a saved confirmation policy."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from askwise.arrays import Floats
+from askwise.confirm import Payoffs
+from askwise.confirm.belief_policy import solve_concept
+from askwise.confirm.bins import varies
+from askwise.confirm.confirmer import FORMAT, POLICY_FILE, SPARES
+from askwise.confirm.fitting import fit_models, fit_paper_models
+from askwise.confirm.log import NOTHING, VERIFIED, Log
+from askwise.confirm.storage import pack_policies
+from askwise.confirm.thresholds import tune_thresholds
+from askwise.domain.symbols import fold
+from askwise.errors import AskwiseError, suggest
+from askwise.files import Arrays, nest, pack_arrays
+from askwise.folders import write_record
+from askwise.logs.drift import profile
+from askwise.logs.inference import with_inferred_labels
+from askwise.logs.reading import read_logs
+
+PRESETS = ("default", "paper")
+PAPER_BACKUPS = 3000
+FRONTIER_COSTS = (3, 10, 30, 100, 300, 1000)
+THIN_RESULTS = 100
+FITTING_FILE = "fitting.npz"  # what an audit needs to know of the fitting data
+
+
+def payoffs(wrong_cost: float) -> Payoffs:
+    """In exchanges. A right value earns a fifth of what a wrong one costs, which makes +20 and -100 by default."""
+    return Payoffs(wrong_cost / 5, -wrong_cost, -1, 0.999)
+
+
+def call_hashes(calls: Sequence[str]) -> "np.ndarray[Any, np.dtype[np.uint64]]":
+    """Enough to know a call again, without keeping its id, which may be a phone number."""
+    return np.frombuffer(b"".join(hashlib.sha256(fold(call).encode()).digest()[:8] for call in calls), "<u8")
+
+
+def fit(
+    logs: str | Path | Sequence[str | Path],
+    out: str | Path,
+    *,
+    values: Mapping[str, Sequence[str]] | None = None,
+    wrong_cost: float | Mapping[str, float] = 100,
+    columns: Mapping[str, str] | None = None,
+    preset: str = "default",
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Fit and save a policy, and return its record with the rows that were `skipped`.
+
+    `wrong_cost` is in exchanges: one number, or one for each concept with `default` for the rest.
+    """
+    path = Path(out).expanduser() / POLICY_FILE
+    if path.exists() and not overwrite:
+        raise AskwiseError(
+            f"{path.parent} already holds a policy. Add --overwrite to replace it, or choose another --out."
+        )
+    if preset not in PRESETS:
+        raise AskwiseError(f'--preset: there is no preset "{preset}". {suggest(preset, PRESETS)}')
+    logged, scale, skipped = read_logs([logs] if isinstance(logs, str | Path) else logs, columns or {}, values or {})
+    usable = [concept for concept, known in enumerate(logged.values) if known]
+    if not usable:
+        raise AskwiseError("No value was ever heard in these logs. Check the column `heard`, or give --values.")
+    costs = _costs(wrong_cost, logged.concepts)
+    log = with_inferred_labels(logged)
+    listed = {fold(concept): len(known) for concept, known in (values or {}).items()}
+    models = fit_paper_models(log) if preset == "paper" else fit_models(log)
+    thresholds = tune_thresholds(log, [payoffs(cost) for cost in (*FRONTIER_COSTS, *dict.fromkeys(costs))])
+
+    policies, concepts, fitting = {}, {}, dict[str, Arrays]()
+    for concept in usable:
+        name, model, cost = log.concepts[concept], models[concept], costs[concept]
+        if fold(name) not in listed:
+            model = model.for_values([*model.values, *SPARES])
+        # On real calls errors repeat, so the solver's fondness for asking again loses to the plain controller.
+        policies[name] = solve_concept(model, payoffs(cost), PAPER_BACKUPS if preset == "paper" else 0)
+        frontier: Floats = np.array([astuple(each) for each in thresholds[concept]])
+        concepts[name] = {
+            "wrong_cost": cost,
+            "results": int(((logged.concept == concept) & (logged.heard != NOTHING)).sum()),
+            "error_rate": float(1 - model.prior @ (model.confusions.accuracy + model.confusions.silence)),
+            "thresholds": frontier[len(FRONTIER_COSTS) + list(dict.fromkeys(costs)).index(cost)].tolist(),
+        }
+        fitting[name] = {"frontier": frontier[: len(FRONTIER_COSTS)], "profile": profile(logged, concept)}
+    calls = [log.calls[call] for call in np.unique(log.call)]
+    record = {"format": FORMAT, "preset": preset, "calls": len(calls), "labelled": bool(logged.labelled.all())}
+    record |= {"confidence_scale": scale, "concepts": concepts, "notes": _notes(logged, concepts, listed)}
+    arrays = nest(fitting) | {"calls": np.sort(call_hashes(calls))}
+    write_record(path, record, {"policies.npz": pack_policies(policies), FITTING_FILE: pack_arrays(arrays)})
+    return record | {"skipped": skipped}
+
+
+def _costs(wrong_cost: float | Mapping[str, float], concepts: list[str]) -> list[float]:
+    given = wrong_cost if isinstance(wrong_cost, Mapping) else {"default": wrong_cost}
+    for name, cost in given.items():
+        if fold(name) not in map(fold, ["default", *concepts]):
+            raise AskwiseError(f'--wrong-cost: the logs have no concept "{name}". {suggest(name, concepts)}')
+        if not 0 < cost <= 1e5:
+            raise AskwiseError(
+                f"--wrong-cost: {cost} is out of range. Give a number of exchanges above 0, up to 100000."
+            )
+    by_name = {fold(name): float(cost) for name, cost in given.items()}
+    return [by_name.get(fold(concept), by_name.get("default", 100)) for concept in concepts]
+
+
+def _notes(log: Log, concepts: Mapping[str, Any], listed: Mapping[str, int]) -> list[str]:
+    notes = []
+    if thin := [name for name, concept in concepts.items() if concept["results"] < THIN_RESULTS]:
+        notes.append(f"The data is thin for {', '.join(thin)}, so the policy leans on general assumptions there.")
+    if not varies(log.confidence):
+        notes.append("Confidence is absent or never varies, so the policy ignores it.")
+    if not log.labelled.all():
+        notes.append(
+            f"{np.mean(~log.labelled):.0%} of the rows are in calls without true values, so those were inferred."
+        )
+    if not (log.prompt == VERIFIED).any():
+        notes.append("No value was ever verified, so how well yes and no are heard is assumed.")
+    for name, values in zip(log.concepts, log.values, strict=True):
+        if not values:
+            notes.append(f"No value was ever heard for {name}, so it has no policy.")
+        elif added := values[listed.get(fold(name), len(values)) :]:
+            notes.append(f"The logs add {len(added)} value(s) to those given for {name}: {', '.join(added[:5])}.")
+    return notes

@@ -1,0 +1,56 @@
+"""An audit as one HTML page that loads nothing. Text from logs appears only in the template, which escapes it."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+from matplotlib.figure import Figure
+
+from askwise.logs.verdict import LABELS
+
+_COLOURS = dict(zip(LABELS, ("#0072b2", "#d55e00", "#009e73", "#666666", "#cc79a7"), strict=True))
+
+
+def audit_page(result: dict[str, Any]) -> str:
+    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+    pictures = {name: (_frontier(each), _calibration(each)) for name, each in result["concepts"].items()}
+    labels = {label: text.capitalize() for label, text in LABELS.items() if label in result["correlated"]}
+    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
+    return template.render(result=result, pictures=pictures, labels=labels)
+
+
+def _frontier(concept: dict[str, Any]) -> str:
+    axes = Figure(figsize=(5.4, 3.8), layout="constrained").subplots()
+    for label, curve in concept["frontier"].items():
+        lengths, wrong = zip(*((point["exchanges"], 100 * point["wrong"]) for point in curve), strict=True)
+        axes.plot(lengths, wrong, color=_COLOURS[label], linewidth=1, marker=".", markersize=4)
+    for label, scores in concept["correlated"].items():
+        (x, *x_ends), (y, *y_ends) = (
+            [k * end for end in scores[key].values()] for key, k in (("exchanges", 1), ("wrong", 100))
+        )
+        errors: dict[str, Any] = {
+            "xerr": [[abs(end - x)] for end in x_ends],
+            "yerr": [[abs(end - y)] for end in y_ends],
+        }
+        axes.errorbar(x, y, **errors, fmt="o", color=_COLOURS[label], label=LABELS[label].capitalize())
+    axes.set(xlabel="Exchanges for a value", ylabel="Wrong values (%)", ylim=(0, None))
+    axes.legend(fontsize=8, frameon=False)
+    return _embedded(axes)
+
+
+def _calibration(concept: dict[str, Any]) -> str:
+    axes = Figure(figsize=(3.9, 3.8), layout="constrained").subplots()
+    axes.plot([0, 1], [0, 1], color="0.7", linestyle="--", linewidth=1)
+    predicted, observed = ([group[key] for group in concept["calibration"]] for key in ("predicted", "observed"))
+    axes.plot(predicted, observed, color=_COLOURS["fitted"], marker="o")
+    axes.set(xlabel="Probability after one result", ylabel="Share that was right")
+    return _embedded(axes)
+
+
+def _embedded(axes: Any) -> str:
+    axes.grid(alpha=0.25)
+    picture = io.BytesIO()
+    axes.figure.savefig(picture, format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"

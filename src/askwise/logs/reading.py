@@ -1,0 +1,111 @@
+"""Reads logs from CSV, Excel and JSON Lines. A row that cannot be used is reported, and the rest go on."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from askwise.confirm.log import Log
+from askwise.dialogue.transcript import parse_transcript
+from askwise.errors import AskwiseError, suggest
+from askwise.files import decode, read_bytes
+from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confidence
+from askwise.logs.transcripts import transcript_rows
+from askwise.sheets import column_key, read_sheet
+
+MAX_MEGABYTES = 500
+MAX_CONCEPTS = 200
+SCALE_SAMPLE = 2000  # rows that decide whether a file's confidences run to 1 or to 100
+_Rows = Iterator[tuple[int, Row | str]]  # a line, and its row or why it has none
+
+
+class Reading(NamedTuple):
+    log: Log
+    scale: float  # the confidences as logged ran up to this
+    skipped: list[str]
+
+
+def read_logs(paths: Sequence[str | Path], columns: Mapping[str, str], listed: Mapping[str, Sequence[str]]) -> Reading:
+    """`columns` maps our names to the files' own. Rows of one call may be spread over several files."""
+    for name in columns:
+        if name not in Row._fields:
+            raise AskwiseError(f'--column: a log has no column "{name}". {suggest(name, Row._fields)}')
+    names = {name: columns.get(name, name) for name in Row._fields}
+    builder, skipped, scales = LogBuilder(listed), [], {}
+    for path in dict.fromkeys(Path(each).expanduser() for each in paths):
+        content = read_bytes(path, MAX_MEGABYTES)
+        is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+        rows = _json_rows(content, path, names) if is_json else _sheet_rows(content, path, names, columns)
+        first, before, problems = list(islice(rows, SCALE_SAMPLE)), len(builder), []
+        if scale := _scale([row for _, row in first if isinstance(row, Row)]):
+            scales[scale] = path
+        for line, row in chain(first, rows):
+            try:
+                if isinstance(row, str):
+                    raise Unusable(row)
+                builder.add(row, scale or 1)
+            except Unusable as reason:
+                problems.append(f"{path}:{line}: {str(reason).removesuffix('.')}.")
+        if len(problems) > len(builder) - before:
+            raise AskwiseError(f"{problems[0]} Most rows of this file cannot be used; repair it or leave it out.")
+        skipped += problems
+    if len(scales) > 1:
+        raise AskwiseError(f"Confidences run to 100 in {scales[100]} and to 1 in {scales[1]}. Use one scale.")
+    if not len(builder):
+        raise AskwiseError(f"{paths[0] if paths else 'LOG'}: there are no rows. Give a log with at least one call.")
+    if builder.concepts() > MAX_CONCEPTS:
+        raise AskwiseError(
+            f"{paths[0]}: there are over the limit of {MAX_CONCEPTS} concepts. Check the concept column."
+        )
+    return Reading(builder.build(), next(iter(scales), 1), skipped)
+
+
+def _scale(rows: list[Row]) -> int | None:
+    """100 if most confidences are above 1, so that one stray number does not rescale a file. None without any."""
+    numbers = []
+    for row in rows:
+        with suppress(Unusable):
+            numbers.append(parse_confidence(row.confidence))
+    numbers = [number for number in numbers if number > 0]
+    return (100 if 2 * sum(number > 1 for number in numbers) > len(numbers) else 1) if numbers else None
+
+
+def _sheet_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
+    wanted = {names[name]: f"For {name}, use --column {name}=NAME" for name in (*REQUIRED, *mapped)}
+    sheet = read_sheet(content, path, wanted, names.values())
+    pick = itemgetter(*(sheet.positions.get(column, -1) for column in names.values()))
+    for line, cells in sheet.records:
+        yield line, sheet.fault(cells) or Row._make(pick([*cells, ""]))
+
+
+def _json_rows(content: bytes, path: Path, names: Mapping[str, str]) -> _Rows:
+    keys = [column_key(column) for column in names.values()]
+    key_of = cache(column_key)
+    for line, text in enumerate(decode(content, path).split("\n"), 1):
+        if not text.strip():
+            continue
+        try:
+            record = json.loads(text)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            yield line, "it is not one whole JSON object"
+        elif "opening" in record:
+            transcript = parse_transcript(text.encode(), f"{path}:{line}")
+            call = f"{line}-{hashlib.sha256(text.strip().encode()).hexdigest()[:16]}"
+            yield from ((line, row) for row in transcript_rows(transcript, call))
+        else:
+            fields = {key_of(key): value for key, value in record.items()}
+            if keys[2] in fields or keys[-1] in fields:
+                yield line, Row._make(_text(fields.get(key)) for key in keys)
+            else:
+                yield line, f'it has no "{names["heard"]}"; write null for silence, or use --column heard=NAME'
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value)

@@ -1,0 +1,210 @@
+"""Checks a log's rows, whatever file they came from, and turns them into a `Log`."""
+
+import json
+import math
+from array import array
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from askwise.arrays import Ints
+from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
+from askwise.domain.symbols import NO, YES, fold
+from askwise.sheets import CONTROL, tidy
+
+MAX_RUNNERS = 4  # of an n-best list, after the first
+MAX_VALUE_LENGTH = 200
+_PROMPTS = {"ask": ASKED, "request": ASKED, "verify": VERIFIED, "confirm": VERIFIED, "open": UNPROMPTED, "": -1}
+_ANSWERS = {"yes": YES_CODE, YES: YES_CODE, "no": NO_CODE, NO: NO_CODE}
+_NO_RUNNERS = [0] * MAX_RUNNERS
+
+
+class Row(NamedTuple):
+    """The columns of a log, as text."""
+
+    call: str
+    concept: str
+    heard: str
+    turn: str = ""
+    role: str = ""
+    prompt: str = ""
+    prompted_value: str = ""
+    said: str = ""
+    confidence: str = ""
+    goal: str = ""
+    nbest: str = ""
+
+
+REQUIRED = Row._fields[:3]
+
+
+class Unusable(ValueError):
+    """Why a row cannot be used."""
+
+
+def parse_confidence(text: str) -> float:
+    """NaN if there is none. A percentage, and a decimal comma, can mean only one thing here."""
+    text = text.strip()
+    if not text:
+        return math.nan
+    try:
+        number = float(text.removesuffix("%").replace(",", ".")) / (100 if text[-1] == "%" else 1)
+    except ValueError:
+        number = math.nan
+    if not 0 <= number <= 100:
+        raise Unusable(f"the confidence {text[:20]!r} is not a number from 0 to 1, or from 0 to 100")
+    return number
+
+
+class _Names:
+    """Gives the same number to texts that differ only in case or spacing. The empty text is 0."""
+
+    def __init__(self) -> None:
+        self.spellings, self._by_text, self._by_key = [""], {"": 0}, {"": 0}
+
+    def __call__(self, text: str) -> int:
+        if (code := self._by_text.get(text)) is None:
+            name = tidy(text)
+            if CONTROL.search(name) or len(name) > MAX_VALUE_LENGTH:
+                raise Unusable(f"{name[:40]!r} is too long for a name or a value, or holds a control character")
+            code = self._by_text[text] = self._by_key.setdefault(fold(name), len(self.spellings))
+            if code == len(self.spellings):
+                self.spellings.append(name)
+        return code
+
+
+class LogBuilder:
+    """`listed` gives values that each concept has, in order. Whatever else the rows name is added after them."""
+
+    def __init__(self, listed: Mapping[str, Sequence[str]]) -> None:
+        self._calls, self._names = _Names(), _Names()
+        self._listed = {self._names(concept): list(values) for concept, values in listed.items()}
+        self._codes, self._numbers = array("i"), array("d")
+        self._runners, self._runner_confidences = array("i"), array("d")
+        self._prompts: dict[str, int] = {}
+        self._seen: set[tuple[int, int, int, float, int]] = set()
+
+    def add(self, row: Row, scale: float = 1) -> None:
+        """Raises `Unusable`, and then adds nothing."""
+        names = self._names
+        call, concept, heard, role = self._calls(row.call), names(row.concept), names(row.heard), names(row.role)
+        if not call or not concept:
+            raise Unusable(f"it has no {'concept' if call else 'call'}")
+        if (prompt := self._prompts.get(row.prompt)) is None:
+            if (prompt := _PROMPTS.get(fold(row.prompt.strip()))) is None:
+                raise Unusable(f"the prompt {row.prompt[:20]!r} is not ask, verify or open")
+            self._prompts[row.prompt] = prompt
+        confidence, runners = parse_confidence(row.confidence), self._nbest(row.nbest) if row.nbest.strip() else []
+        if runners and not heard:
+            heard = runners[0][0]
+        if runners and math.isnan(confidence):
+            confidence = dict(runners).get(heard, math.nan)
+        if confidence > scale or (runners and runners[0][1] > scale):
+            raise Unusable(f"a confidence is above {scale:g}, unlike the rest of the file")
+        try:
+            turn = float(row.turn.replace(",", ".")) if row.turn.strip() else math.nan
+        except ValueError:
+            raise Unusable(f"the turn {row.turn[:20]!r} is not a number") from None
+        codes = call, concept, role, prompt, names(row.prompted_value), names(row.said), heard, names(row.goal)
+        if turn == turn:
+            if (key := (call, concept, role, turn, heard)) in self._seen:
+                raise Unusable("it repeats an earlier row for the same call, turn and concept")
+            self._seen.add(key)
+        self._codes.extend(codes)
+        self._numbers.extend((turn, confidence / scale))
+        runners = [each for each in runners if each[0] != heard][:MAX_RUNNERS]
+        self._runners.extend([code for code, _ in runners] + _NO_RUNNERS[len(runners) :])
+        self._runner_confidences.extend([chance / scale for _, chance in runners] + _NO_RUNNERS[len(runners) :])
+
+    def _nbest(self, text: str) -> list[tuple[int, float]]:
+        try:
+            entries = [(self._names(str(value)), parse_confidence(str(chance))) for value, chance in json.loads(text)]
+        except (ValueError, TypeError, RecursionError):
+            raise Unusable('nbest is not a JSON list like [["thai", 0.4], ["chinese", 0.3]]') from None
+        return sorted(entries, key=lambda entry: -entry[1])
+
+    def __len__(self) -> int:
+        return len(self._numbers) // 2
+
+    def concepts(self) -> int:
+        return len(set(self._codes[1::8]))
+
+    def build(self) -> Log:
+        codes, (turn, confidence) = (
+            np.array(self._codes, np.int64).reshape(-1, 8),
+            np.array(self._numbers).reshape(-1, 2).T,
+        )
+        order = np.lexsort((np.nan_to_num(turn), codes[:, 2], codes[:, 1], codes[:, 0]))
+        call, concept_name, role, prompt, *symbols = codes[order].T
+        chain = np.cumsum(np.diff(np.stack([call, concept_name, role]), prepend=-1).any(axis=0)) - 1
+        runners = np.array(self._runners, np.int64).reshape(-1, MAX_RUNNERS)[order]
+        table = np.column_stack([*symbols, runners])  # verifying, said, heard, goal, runners
+        spellings = self._names.spellings
+        names = list(
+            dict.fromkeys([*self._listed, *sorted(set(concept_name.tolist()), key=lambda n: fold(spellings[n]))])
+        )
+        concept, values = np.zeros(len(order), np.int64), []
+        for number, name in enumerate(names):
+            rows = concept_name == name
+            concept[rows] = number
+            table[rows], vocabulary = self._recode(table[rows], prompt[rows], self._listed.get(name, []))
+            values.append(vocabulary)
+        verifying, said, heard, goal = table[:, :4].T
+        labelled = np.isin(call, call[(said != NOTHING) | (goal != NOTHING)])
+        log = Log(
+            calls=self._calls.spellings,
+            concepts=[spellings[name] for name in names],
+            values=values,
+            call=call,
+            chain=chain,
+            concept=concept,
+            prompt=prompt,
+            verifying=verifying,
+            was_right=np.full(len(call), UNKNOWN),
+            labelled=labelled | (labelled.mean() > 0.98),  # in a labelled log, a few callers just said nothing
+            said=np.where(np.isin(call, call[said != NOTHING]) | (heard < 0), said, goal),  # the goal, if that is all
+            heard=heard,
+            confidence=np.where(heard == NOTHING, np.nan, confidence[order]),
+            runners=np.maximum(table[:, 4:], NOTHING),
+            runner_confidence=np.array(self._runner_confidences).reshape(-1, MAX_RUNNERS)[order],
+        )
+        return _with_verifies(log, goal)
+
+    def _recode(self, table: Ints, prompt: Ints, listed: list[str]) -> tuple[Ints, list[str]]:
+        """Yes and no answer a verify. Elsewhere they are values only for a concept that lists them or has no others."""
+        spellings, codes = self._names.spellings, np.setdiff1d(table, [0]).tolist()
+        answers = {code: _ANSWERS[fold(spellings[code])] for code in codes if fold(spellings[code]) in _ANSWERS}
+        listed_keys = {fold(value): place for place, value in reversed(list(enumerate(listed)))}
+        plain = [code for code in codes if code not in answers or fold(spellings[code]) in listed_keys]
+        plain = plain if plain or listed else codes
+        added = sorted((spellings[code] for code in plain if fold(spellings[code]) not in listed_keys), key=fold)
+        places = listed_keys | {fold(value): place for place, value in enumerate(added, len(listed))}
+        as_value = {0: NOTHING} | answers | {code: places[fold(spellings[code])] for code in plain}
+        known = np.array(sorted(as_value))
+        at = known.searchsorted(table)
+        recoded = np.array([as_value[code] for code in known.tolist()])[at]
+        replies = (prompt == VERIFIED)[:, None] & np.isin(np.arange(table.shape[1]), (1, 2))
+        return np.where(replies, np.array([(as_value | answers)[code] for code in known.tolist()])[at], recoded), [
+            *listed,
+            *added,
+        ]
+
+
+def _with_verifies(log: Log, goal: Ints) -> Log:
+    """Fills in what a log may leave out: the prompt, the value that was verified, and whether that was right."""
+    earlier = log.before(log.heard >= 0)
+    answered = (log.heard < NOTHING) | (log.verifying >= 0)
+    prompt = np.where(log.prompt < 0, np.where(answered, VERIFIED, ASKED), log.prompt)
+    verifying = np.where(log.verifying >= 0, log.verifying, np.where(earlier >= 0, log.heard[earlier], NOTHING))
+    verifying[prompt != VERIFIED] = NOTHING
+    stated = log.before(log.said >= 0)
+    truth = np.select([goal >= 0, log.said >= 0, stated >= 0], [goal, log.said, log.said[stated]], NOTHING)
+    was_right = np.select(
+        [prompt != VERIFIED, log.said < NOTHING, (truth >= 0) & (verifying >= 0)],
+        [UNKNOWN, log.said == YES_CODE, truth == verifying],
+        UNKNOWN,
+    )
+    heard = np.where((log.heard < NOTHING) & (prompt != VERIFIED), NOTHING, log.heard)  # a yes to an open question
+    return replace(log, prompt=prompt, verifying=verifying, was_right=was_right, heard=heard)

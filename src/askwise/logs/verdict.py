@@ -1,0 +1,33 @@
+"""An audit's findings in plain words."""
+
+from typing import Any
+
+LABELS = {
+    "fitted": "the fitted policy",
+    "tuned": "the best tuned thresholds",
+    "yours": "your thresholds",
+    "always_confirm": "always confirming",
+    "accept_first": "accepting the first value",
+}
+
+
+def verdict(result: dict[str, Any]) -> str:
+    """One policy is better only if the interval of the lead excludes zero on both channels."""
+    sentences = []
+    for label in ("yours", "tuned") if "yours" in result["correlated"] else ("always_confirm", "tuned"):
+        leads = [result[channel][label]["lead"] for channel in ("independent", "correlated")]
+        size = f"{abs(leads[1]['mean']):.2f} exchanges a value"
+        if all(lead["low"] > 0 for lead in leads):
+            sentences.append(f"The fitted policy beats {LABELS[label]}, by {size}.")
+        elif all(lead["high"] < 0 for lead in leads):
+            sentences.append(f"The fitted policy loses to {LABELS[label]}, by {size}.")
+        else:
+            verb = "is" if label == "always_confirm" else "are"
+            sentences.append(
+                f"{LABELS[label].capitalize()} {verb} as good as the fitted policy, as far as these calls show."
+            )
+    if result["estimated"]:
+        sentences.insert(0, "This is an estimate, as the true values were inferred.")
+    if result["drift"]:
+        sentences.append("The results have drifted since the fit, so fit again.")
+    return " ".join(sentences)
