@@ -15,9 +15,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 from measure import Targets
 
-from askwise.confirm import Payoffs
+from askwise.confirm import Observation, Payoffs
 from askwise.confirm.belief_policy import solve_concept
-from askwise.confirm.observation_model import NO_BINS, Bins, ObservationModel, smooth
+from askwise.confirm.bins import NO_BINS, Bins
+from askwise.confirm.confusions import smooth
+from askwise.confirm.observation_model import Answers, ObservationModel
 from askwise.pomdp.sarsop import compile_kernels
 
 DATA, PAYOFFS = Path(os.environ["ASKWISE_DATA"]), Payoffs()
@@ -34,7 +36,7 @@ def read_model(size, with_bins):
     )
     values = [f"v{index}" for index in range(size)]
     return ObservationModel(
-        values, np.full(size, 1 / size), confusions, bins, float(saved["yes_no_error"]), yes_no_bins
+        values, np.full(size, 1 / size), confusions, bins, Answers.symmetric(float(saved["yes_no_error"]), yes_no_bins)
     )
 
 
@@ -45,7 +47,7 @@ def returns(model, choose, calls, seed):
     """
     rng, size, matrix = np.random.default_rng(seed), len(model.values), model.confusions.dense()
     asked = np.hstack([matrix * np.where(np.eye(size), *shares) for shares in zip(*model.bins[1:], strict=True)])
-    cumulative, (if_right, if_wrong) = asked.cumsum(axis=1), model.answers
+    cumulative, (if_right, if_wrong) = asked.cumsum(axis=1), model.answers.outcomes().T
     truth, draws = rng.integers(size, size=calls), rng.random((40, calls))
     beliefs, totals, running = np.tile(model.prior, (calls, 1)), np.zeros(calls), np.arange(calls)
     for step, draw in enumerate(draws):
@@ -105,8 +107,6 @@ def against_appl(targets, size, with_bins, appl):
 
 
 def thousand_values(targets):
-    from askwise.confirm import Observation
-
     model, started = read_model(1000, with_bins=True), time.process_time()
     policy = solve_concept(model, PAYOFFS, BACKUPS)
     targets.check("1,000 values: seconds to a policy", time.process_time() - started, at_most=10)

@@ -14,25 +14,28 @@ import askwise
 from askwise import AskwiseError
 from askwise.confirm import Decision, Observation, Payoffs
 from askwise.confirm.belief_policy import solve_concept
+from askwise.confirm.bins import NO_BINS, Bins
 from askwise.confirm.concept_pomdp import concept_names, concept_pomdp, shortlist
+from askwise.confirm.confusions import smooth
 from askwise.confirm.controller import fit_controller
-from askwise.confirm.fitting import Result, fit_models
-from askwise.confirm.observation_model import NO_BINS, Bins, ObservationModel, smooth
+from askwise.confirm.fitting import fit_paper_models
+from askwise.confirm.observation_model import Answers, ObservationModel
 from askwise.confirm.thresholds import Thresholds, tune_thresholds
 from askwise.domain.symbols import NO, YES
+from askwise.logs.rows import LogBuilder, Row
 from askwise.pomdp.reading import read_pomdp
 from askwise.pomdp.sarsop import solve
 from askwise.pomdp.writers import cassandra_lines
 
 COUNTS = np.array([[6, 3, 0], [0, 3, 0], [0, 0, 0]])
 BINS = Bins(np.array([0.5]), np.array([0.4, 0.6]), np.array([0.8, 0.2]))
-PLAIN = ObservationModel(list("ABC"), np.full(3, 1 / 3), smooth(COUNTS), NO_BINS, 0.1, NO_BINS)
-BINNED = replace(PLAIN, bins=BINS, yes_no_bins=BINS)
+PLAIN = ObservationModel(list("ABC"), np.full(3, 1 / 3), smooth(COUNTS), NO_BINS, Answers.symmetric(0.1))
+BINNED = replace(PLAIN, bins=BINS, answers=Answers.symmetric(0.1, BINS))
 
 
 def test_worked_smoothing_example():
     confusions = smooth(COUNTS)
-    assert confusions.error_rate == 0.25
+    assert confusions.accuracy.tolist() == [0.75] * 3
     assert confusions.dense() == pytest.approx(
         np.array([[0.75, 0.2, 0.05], [0.125, 0.75, 0.125], [0.125, 0.125, 0.75]])
     )
@@ -92,7 +95,7 @@ def written_out(model, tmp_path):
 
 
 def simulate(model, policy, rng):
-    matrix, (if_right, if_wrong), evidence, total = model.confusions.dense(), model.answers, [], 0
+    matrix, (if_right, if_wrong), evidence, total = model.confusions.dense(), model.answers.outcomes().T, [], 0
     said = rng.randrange(3)
     for step in range(100):
         decision = policy.decide(evidence)
@@ -147,7 +150,9 @@ def test_concept_model_is_the_one_that_appl_solved(data, tmp_path, name):
     ]
     value_bins, yes_no_bins = bins if "_bins" in name else (NO_BINS, NO_BINS)
     values = [f"v{index}" for index in range(size)]
-    model = ObservationModel(values, np.full(size, 1 / size), smooth(saved["counts"]), value_bins, 0.05, yes_no_bins)
+    model = ObservationModel(
+        values, np.full(size, 1 / size), smooth(saved["counts"]), value_bins, Answers.symmetric(0.05, yes_no_bins)
+    )
     ours = written_out(model, tmp_path)
     assert ours.rewards == pytest.approx(theirs.rewards)
     assert (ours.transitions != theirs.transitions).nnz == 0
@@ -161,21 +166,21 @@ def test_length_penalty_shortens_dialogues():
     assert (patient.decide(evidence).action != "submit", brisk.decide(evidence).action) == (True, "submit")
 
 
-def test_fit_takes_the_error_rate_and_median_bins_from_the_results():
-    results = (
-        [Result("c", "A", "A", 0.9)] * 600 + [Result("c", "A", "A", 0.2)] * 200 + [Result("c", "A", "B", 0.2)] * 200
-    )
-    models = fit_models(results, {"c": dict.fromkeys("ABC", 1), "unheard": {"x": 1, "y": 3}}, bins=True)
-    assert models["c"].confusions.dense()[0] == pytest.approx([0.8, 0.2, 0], abs=0.002)
-    assert (models["c"].bins.right, models["c"].bins.wrong) == (
-        pytest.approx([0.25, 0.75], abs=0.01),
-        pytest.approx([1, 0], abs=0.01),
-    )
-    assert models["unheard"].confusions.error_rate == pytest.approx(0.2, abs=0.002)
-    assert models["unheard"].prior == pytest.approx([0.25, 0.75])
-    assert (
-        solve_concept(models["c"], Payoffs(), 200).decide([Observation("B", 0.2)]).action == "ask"
-    )  # no yes was heard
+def log_of(*counted, **listed):
+    builder = LogBuilder(listed)
+    for times, said, heard, confidence in counted:
+        for call in range(times):
+            builder.add(Row(str(call), "c", heard, said=said, confidence=str(confidence)))
+    return builder.build()
+
+
+def test_papers_fit_takes_the_error_rate_and_median_bins_from_the_results():
+    log = log_of((600, "A", "A", 0.9), (200, "A", "A", 0.2), (200, "A", "B", 0.2), c=list("ABC"), unheard=["x", "y"])
+    model, unheard = fit_paper_models(log)
+    assert model.confusions.dense()[0] == pytest.approx([0.8, 0.2, 0], abs=0.002)
+    assert np.array(model.bins[1:]) == pytest.approx(np.array([[0.25, 0.75], [1, 0]]), abs=0.01)
+    assert unheard.confusions.accuracy == pytest.approx(0.8, abs=0.002)
+    assert solve_concept(model, Payoffs(), 200).decide([Observation("B", 0.2)]).action == "ask"  # no yes was ever heard
 
 
 def test_thresholds_accept_verify_or_ask_again():
@@ -192,17 +197,17 @@ def test_thresholds_accept_verify_or_ask_again():
 
 
 def test_tuned_thresholds_part_right_from_wrong_where_confidence_allows():
-    results = (
-        [Result("c", "A", "A", 0.95)] * 300 + [Result("c", "A", "B", 0.85)] * 100 + [Result("c", YES, YES, 1)] * 50
-    )
+    log = log_of((300, "A", "A", 0.95), (100, "A", "B", 0.85), (50, "yes", "yes", 1), (50, "no", "no", 1))
     for verify in True, False:
-        assert 0.85 < tune_thresholds(results, ["c"], Payoffs(), verify)["c"].accept_above <= 0.95
-    constant = [result._replace(confidence=1) for result in results]
-    assert tune_thresholds(constant, ["c"], Payoffs(), True)["c"].decide([Observation("A")]).action == "verify"
+        assert 0.85 < tune_thresholds(log, [Payoffs()], verify)[0][0].accept_above <= 0.95
+    constant = replace(log, confidence=np.ones(len(log)))
+    assert tune_thresholds(constant, [Payoffs()])[0][0].decide([Observation("A")]).action == "verify"
 
 
 def test_exported_concept_solves_to_about_the_agents_own_bound(cli, tmp_path):
-    agent = askwise.train("tourist", tmp_path / "agent", settings={"collection": 100, "backups": 300})
+    agent = askwise.train(
+        "tourist", tmp_path / "agent", settings={"collection": 100, "backups": 300, "calibrated": False}
+    )
     cli("export", "agent", "stars", "--out", "stars.pomdp")
     solved, policy = (
         json.loads(cli("solve", "stars.pomdp", "--backups", 3000, "--json").stdout),

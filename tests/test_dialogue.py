@@ -53,7 +53,7 @@ def test_agent_answers_acts_until_the_table_is_booked(make_domain):
     assert (booking.row, booking.inform["name"], booking.inform["taskcomplete"]) == (4, "Luigi's", OK)
     assert agent.turn(state, Act("deny", {"area": "north"})).inform["name"] == "Casa Verde"
     assert agent.turn(state, Act("thanks")) == Act("thanks")
-    with pytest.raises(AskwiseError, match=r'no slot "fod"\. Did you mean "food"'):
+    with pytest.raises(AskwiseError, match=r'no role "fod"\. Did you mean "food"'):
         agent.turn(state, Act("inform", {"fod": "thai"}))
 
 

@@ -28,6 +28,14 @@ def test_domain_examples_give_a_working_agent(make_domain, keys):
     assert askwise.evaluate(agent, 200)["success"] == 1
 
 
+def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    askwise.train("tourist", "agent", manager="rule")
+    askwise.fit("agent/transcripts.jsonl", "policy")
+    exec(blocks("confirmer.md", "python")[0], {})
+    assert capsys.readouterr().out.endswith("\nTesero\n")
+
+
 def test_every_setting_is_documented():
     page = (DOCS / "training.md").read_text(encoding="utf-8")
     names = DynaSettings.model_fields | ConfirmSettings.model_fields

@@ -15,7 +15,7 @@ from askwise.dialogue.acts import ACT_TYPES
 from askwise.dialogue.status import status
 from askwise.language.phrasing import Phrasing
 
-QUICK = {"collection": 200, "backups": 300}
+QUICK = {"collection": 200}
 STAY = {"checkin_month": "May", "checkin_day": "3", "checkout_month": "May", "checkout_day": "7"}
 DINNER = """\
 format: 1
@@ -83,6 +83,50 @@ def test_over_answer_waits_for_the_first_role_of_its_concept_and_is_used_once(to
     assert call.say(location="Trento", stars=ANY).request == ("checkin_day",)
     assert call.state.known["checkin_month"] == "June"
     assert call.say(day="3").request == ("checkout_month",)
+
+
+def test_over_answer_that_is_said_twice_still_fills_one_role(tourist):
+    call = Call(tourist)
+    call.say(month="May")
+    call.say(activity="lodging", month="May")
+    call.say(location="Trento", stars=ANY)
+    assert call.say(day="3").request == ("checkout_month",)
+
+
+def test_correction_to_what_an_earlier_answer_said_still_books_again(make_domain):
+    keys = DINNER.replace("area: {}", "area: {optional: true}")
+    call = Call(askwise.train(make_domain(keys), manager="rule"))
+    call.agent.turn(call.state, Act("request", {"guests": "2", "food": "italian"}, ("area",)))
+    assert call.say(food="thai").inform["name"] == "Thai Orchid"
+    assert call.say(area="north").type == "multiple_choice"
+
+
+def test_nothing_is_booked_after_a_goodbye_or_a_refused_answer(dinner):
+    for kind, reply in ("closing", "thanks"), ("deny", "not_sure"):
+        call = Call(dinner)
+        call.agent.turn(call.state, Act("request", {}, ("name",)))
+        assert call.say(guests="2", food="thai", area="centre").inform == {"name": "Thai Orchid"}
+        assert call.say(kind).type == reply
+
+
+def test_each_impossible_value_of_a_turn_is_mentioned(dinner):
+    call = Call(dinner)
+    assert call.say(food="sushi", guests="40").inform == {"food": "sushi"}
+    assert call.say(food="thai").inform == {"guests": "40"}
+
+
+def test_value_from_an_abandoned_branch_does_not_narrow_the_search(make_domain):
+    graph = "graph: [guests, {one: [{role: food, when: {guests: 1}}, area]}]"
+    call = Call(askwise.train(make_domain(DINNER + graph), manager="rule"))
+    assert call.say(guests="1", food="french").inform["name"] == "Café Zoë"
+    assert call.say(guests="2", area="centre").inform["name"] == "Thai Orchid"
+
+
+def test_value_with_a_prior_of_zero_can_still_be_given(make_domain):
+    call = Call(askwise.train(make_domain(DINNER.replace("[1, 8]}", "[1, 8], prior: {8: 0}}"))))
+    for _ in range(3):
+        call.say(guests="8")
+    assert call.state.known["guests"] == "8"
 
 
 def test_restart_drops_what_was_held_and_what_was_known(tourist):
@@ -196,6 +240,7 @@ def test_one_without_conditions_takes_the_alternative_that_the_user_gives(make_d
         ("[{role: guests, when: {food: thai}}, food, area]", ":6: this depends on food, which is not asked before it"),
         ("[guests, food, {role: area, when: {food: tai}}]", ':6: there is no value "tai". Did you mean "thai"?'),
         ("{all: [guests, food, area], task: mael}", ':6: there is no task "mael"'),
+        ("{one: [{task: meal, all: [guests, food]}, area]}", ":6: a choice between tasks needs `when`"),
         ("{all: [guests, food], one: [area]}", ":6: a node has exactly one of role, all and one"),
     ],
 )
@@ -214,5 +259,7 @@ def test_check_reports_and_draws_a_domain(cli, tmp_path):
 
 def test_check_refuses_a_task_that_another_always_comes_before(cli, make_domain):
     keys = "format: 1\nroles: {food: {}}\ntasks: {a: {table: table.csv}, b: {table: table.csv}}\n"
-    folder = make_domain(keys + "graph: {one: [{task: a, all: [food]}, {task: b, all: [food]}]}")
+    folder = make_domain(
+        keys + "graph: [food, {one: [{task: a, when: {food: thai}, all: []}, {task: b, when: {food: thai}, all: []}]}]"
+    )
     assert "no user can reach a row of task b" in cli("check", folder, status=1).stderr

@@ -10,7 +10,7 @@ from askwise.arrays import Flags, Floats
 PLANNING_BINS = 6
 _FIXED_EDGES = expit(np.linspace(-4, 6, 21))
 _USUAL_CURVE, _CURVE_DOUBT = np.array([1.5, 0.5, 0]), np.array([2, 0.3, 1.5])  # intercept, log-odds, rank
-_GROUP_DOUBT, _GROUP_SHRINKAGE = np.array([0.7, 0.1, 0.7]), 100
+_GROUP_DOUBT, _GROUP_SHRINKAGE = np.array([1.5, 0.3, 1.5]), 100
 
 
 class Bins(NamedTuple):

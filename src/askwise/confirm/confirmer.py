@@ -170,8 +170,9 @@ class Slot:
             value = _PLAIN_ANSWERS.get(fold(value), value)
         elif value and fold(value) in _PLAIN_ANSWERS and fold(value) not in self.policy.spellings:
             value = _PLAIN_ANSWERS[fold(value)]
-        if decision.action == "submit" and value in (YES, NO) and not unprompted:
-            verifying = decision.value  # the agent has read the value back
+        # The agent may have read the value back unbidden. A no is safe to take so; a yes to an open question is not.
+        if not unprompted and (value == NO or (value == YES and decision.action == "submit")):
+            verifying = decision.value
         runners = tuple((other, its) for other, its in results[1:] if its is not None)
         unprompted |= decision.action == "submit" and verifying is None
         self.evidence.append(Observation(value, chance, verifying, unprompted=unprompted, runners=runners))
@@ -196,7 +197,7 @@ class Slot:
         chance = f'"{decision.value}" is {min(decision.probability or 0, 0.999):.1%} likely'
         cost = f"a wrong value costs {self.record.concepts[self.concept].wrong_cost:g} exchanges"
         return {
-            "ask": f"{chance}, too little to be worth verifying.",
+            "ask": f"{chance}, and asking again would tell more than verifying.",
             "verify": f"{chance} and {cost}, so a check pays.",
             "submit": f"{chance} and {cost}, so another check would not pay.",
             "give_up": f"{chance} after {MAX_EXCHANGES} exchanges, and more are unlikely to help.",

@@ -71,7 +71,9 @@ def _models(domain: Domain, collection: list[Transcript], settings: ConfirmSetti
         return {}
     log = _as_log(domain, collection)
     models = fit_models(log) if settings.calibrated else fit_paper_models(log, settings.bins)
-    return dict(zip(domain.concepts, models, strict=True))
+    pairs = zip(domain.concepts, map(domain.vocabulary, domain.concepts), models, strict=True)
+    # A log tidies its values, which a dataset's may not survive.
+    return {concept: model if model.values == values else model.for_values(values) for concept, values, model in pairs}
 
 
 def _thresholds(domain: Domain, collection: list[Transcript], settings: ConfirmSettings) -> dict[str, Thresholds]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from askwise.arrays import Floats
-from askwise.confirm.log import NOTHING, Log
+from askwise.confirm.log import NOTHING, UNPROMPTED, Log
 
 _LEVELS = np.linspace(0, 1, 101)
 LARGE = 0.15  # a smaller change in a share does little to a policy
@@ -15,6 +15,10 @@ LARGE = 0.15  # a smaller change in a share does little to a policy
 def profile(log: Log, concept: int) -> Floats:
     """The number of rows, the share of silence, and the share of results at or below each confidence."""
     mine = log.concept == concept
+    if (
+        prompted := mine & (log.prompt != UNPROMPTED)
+    ).sum() >= 30:  # what is logged unprompted varies with the exporter
+        mine = prompted
     heard = log.confidence[mine & (log.heard != NOTHING)]
     below = np.sort(heard).searchsorted(_LEVELS + 1e-9) / max(len(heard), 1)  # those without one sort last
     return np.array([mine.sum(), 1 - len(heard) / max(mine.sum(), 1), *below])

@@ -21,11 +21,12 @@ from askwise.streams import array_stream
 # What calls without labels cannot show is assumed.
 CHANGE = 0.4  # the chance that a goal changes between two results
 SAME_ERROR = 0.3  # that two errors in a row give the same value
-YES_IF_WRONG, YES_IF_RIGHT = 0.45, 0.97  # that a yes is heard after a verify
+YES_IF_RIGHT = 0.97  # that a yes is heard after a right value is verified
 FLUKE = 0.03
 ENOUGH_ROWS, MAX_GUESSES = 30_000, 10
-# The curve's intercept, its slope on the confidence's log-odds, and the log-odds of its ceiling.
-_USUAL, _DOUBT = np.array([0.3, 0.7, 3.3]), np.array([1, 0.2, 0.7])
+# The curve's intercept, its slope on the confidence's log-odds, the log-odds of its ceiling, and those of
+# hearing a yes after a wrong value is verified.
+_USUAL, _DOUBT = np.array([0.3, 0.7, 3.3, -0.5]), np.array([1, 0.3, 0.7, 0.7])
 
 
 def with_inferred_labels(log: Log, guesses: int | None = None) -> Log:
@@ -64,7 +65,7 @@ class _Chances:
         return expit(curve[2]) * expit(curve[0] + curve[1] * self._odds[rows])
 
     def _cost(self, curve: Floats) -> float:
-        yes = YES_IF_WRONG + (YES_IF_RIGHT - YES_IF_WRONG) * self._right(curve, self._earlier[self._replies])
+        yes = expit(curve[3]) + (YES_IF_RIGHT - expit(curve[3])) * self._right(curve, self._earlier[self._replies])
         strain = (curve - _USUAL) / _DOUBT
         return float(strain @ strain / 2 - np.log(np.where(self._agree[self._replies], yes, 1 - yes)).sum())
 
@@ -81,7 +82,9 @@ class _Chances:
         odds, right = np.log(chance / (1 - chance)), rng.random(len(log)) < chance
         for _ in range(12):
             first, second = right[self._earlier].astype(int), right[self._later].astype(int)
-            pull = np.bincount(self._earlier, pairs[1, second, places] - pairs[0, second, places], len(log))
+            pull = np.bincount(self._earlier, pairs[1, second, places] - pairs[0, second, places], len(log)).astype(
+                float
+            )
             pull[self._later] += pairs[first, 1, places] - pairs[first, 0, places]
             right = np.where(rng.random(len(log)) < 0.5, rng.random(len(log)) < expit(odds + pull), right)
         return self._labels(right, rng)
