@@ -55,8 +55,10 @@ def test_close_runner_up_is_not_accepted_and_no_promotes_it(confirmer):
         slot = confirmer.start("city")
         slot.hear([(first, 0.48), (second, 0.46)])
         assert slot.decide().action != "submit"
-        slot.hear(NO, 0.9)
+        slot.hear(NO, 0.9, verifying=first)
         assert slot.decide().value == second
+        slot.hear(NO, 0.95)
+        assert slot.decide().value != second
 
 
 def test_repeating_the_value_under_verification_is_support(confirmer):

@@ -152,10 +152,12 @@ class Slot:
         confidence: float | None = None,
         *,
         unprompted: bool = False,
+        verifying: str | None = None,
     ) -> None:
         """Note the reply to the last decision: a value, an n-best list, YES, NO, or None for silence.
 
-        With `unprompted` it is something that the caller volunteered while the agent spoke of other things.
+        With `unprompted` it is something that the caller volunteered while the agent spoke of other things. Give
+        `verifying` if the agent read back another value than the decision's.
         """
         listed = [(heard, confidence)] if isinstance(heard, str) else heard or []
         try:
@@ -164,15 +166,13 @@ class Slot:
             raise AskwiseError(f"Cannot hear {heard!r}. Give text, None, or a list of (text, confidence).") from None
         results = sorted((each for each in results if each[0]), key=lambda each: -(each[1] or 0))
         decision = self.policy.decide(self.evidence)
-        verifying = decision.value if decision.action == "verify" and not unprompted else None
         value, chance = results[0] if results else (None, None)
-        if verifying and value:
+        checking = verifying is not None or (decision.action == "verify" and not unprompted)
+        if value and (checking or fold(value) not in self.policy.spellings):
             value = _PLAIN_ANSWERS.get(fold(value), value)
-        elif value and fold(value) in _PLAIN_ANSWERS and fold(value) not in self.policy.spellings:
-            value = _PLAIN_ANSWERS[fold(value)]
         # The agent may have read the value back unbidden. A no is safe to take so; a yes to an open question is not.
-        if not unprompted and (value == NO or (value == YES and decision.action == "submit")):
-            verifying = decision.value
+        if checking or (not unprompted and (value == NO or (value == YES and decision.action == "submit"))):
+            verifying = verifying or decision.value
         runners = tuple((other, its) for other, its in results[1:] if its is not None)
         unprompted |= decision.action == "submit" and verifying is None
         self.evidence.append(Observation(value, chance, verifying, unprompted=unprompted, runners=runners))

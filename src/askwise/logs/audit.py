@@ -88,7 +88,7 @@ def audit(
         **overall,
         "concepts": concepts,
     }
-    result |= {"drift": drifts, "notes": notes, "skipped": skipped}
+    result |= {"confidence_scale": scale, "drift": drifts, "notes": notes, "skipped": skipped}
     return {"verdict": verdict(result), **result}
 
 

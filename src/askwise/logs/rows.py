@@ -47,7 +47,7 @@ class Unusable(ValueError):
 def parse_confidence(text: str) -> float:
     """NaN if there is none. A percentage, and a decimal comma, can mean only one thing here."""
     text = text.strip()
-    if not text:
+    if not text or text == "NaN":  # as Python writes a missing number in JSON
         return math.nan
     try:
         number = float(text.removesuffix("%").replace(",", ".")) / (100 if text[-1] == "%" else 1)

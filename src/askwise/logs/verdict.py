@@ -23,9 +23,8 @@ def verdict(result: dict[str, Any]) -> str:
             sentences.append(f"The fitted policy loses to {LABELS[label]}, by {size}.")
         else:
             verb = "is" if label == "always_confirm" else "are"
-            sentences.append(
-                f"{LABELS[label].capitalize()} {verb} as good as the fitted policy, as far as these calls show."
-            )
+            edge = ", and on one of the two channels better" * any(lead["high"] < 0 for lead in leads)
+            sentences.append(f"On these calls {LABELS[label]} {verb} as good as the fitted policy{edge}.")
     if result["estimated"]:
         sentences.insert(0, "This is an estimate, as the true values were inferred.")
     if result["drift"]:
