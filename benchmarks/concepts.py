@@ -96,9 +96,7 @@ def against_appl(targets, size, with_bins, appl):
 
     started = time.process_time()
     policy = solve_concept(model, PAYOFFS, BACKUPS)
-    print(
-        f"        {BACKUPS} backups: lower bound {policy.best(model.prior)[0]:.3f}, {time.process_time() - started:.1f} s"
-    )
+    print(f"        {BACKUPS} backups: bound {policy.best(model.prior)[0]:.3f}, {time.process_time() - started:.1f} s")
     ours = returns(model, lambda beliefs: np.array([policy.best(belief)[1] for belief in beliefs]), 40_000, seed=1)
     lead = ours - returns(model, tuned_thresholds(model), 40_000, seed=1)
     error = lead.std() / np.sqrt(len(lead))

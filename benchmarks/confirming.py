@@ -87,7 +87,7 @@ def replay(targets, scratch):
         ]
         wrong = np.interp(theirs.exchanges.mean(), [c.exchanges.mean() for c in curve], [c.wrong.mean() for c in curve])
         print(
-            f"        food at {theirs.exchanges.mean():.2f} exchanges: {wrong:.2%} wrong against {theirs.wrong.mean():.2%}"
+            f"        food at length {theirs.exchanges.mean():.2f}: {wrong:.2%} wrong against {theirs.wrong.mean():.2%}"
         )
         targets.check(f"{channel}: fewer wrong submits for food", 1 - wrong / theirs.wrong.mean(), at_least=0.3)
 

@@ -153,8 +153,27 @@ def test_every_input_gets_a_next_action_and_the_state_can_be_stored(confirmer, h
         assert "\n" not in decision.reason
 
 
+def test_value_is_submitted_only_if_it_was_given_and_not_objected_to(fit):
+    rows = [{"call": n, "concept": "city", "said": "Reno", "heard": "Reno", "confidence": n / 999} for n in range(999)]
+    skewed = fit(rows, values={"city": ["Reno", "Waco", "Troy"]})
+    assert after(skewed, ("Reno", 0.99)).action == "submit"
+    for results in [("pizza", 0.99)], [(NO, 0.99)], [("Reno", 0.99), (NO, 0.99)], [("Reno", 0.99), ("Mars", 0.99)]:
+        assert after(skewed, *results).action != "submit"
+
+
+def test_new_word_is_verified_and_a_punctuated_yes_is_an_answer(confirmer):
+    assert after(confirmer, ("uh", 1)).action == "verify"
+    assert after(confirmer, ("Austin", 0.65), ("Yes.", 0.99)) == askwise.Decision("submit", "Austin")
+    assert after(confirmer, [("Waco", 0.48), ("Troy", 0.46)], (NO, 0.99)).value == "Troy"
+
+
 def test_silence_ends_in_giving_up(confirmer):
     assert [after(confirmer, *[None] * times).action == "give_up" for times in (9, 10)] == [False, True]
+    slot = confirmer.start("city")
+    for _ in range(10):
+        slot.hear(None)
+        slot.hear(None, unprompted=True)
+    assert slot.decide().action == "give_up"
 
 
 def test_mistakes_get_a_message(confirmer):
@@ -169,8 +188,9 @@ def test_mistakes_get_a_message(confirmer):
 
 
 def test_confirmer_loads_without_jax_or_numba(confirmer):
-    code = f"import askwise, sys; askwise.Confirmer.load({str(confirmer.parts.parent)!r}).start('city').decide(); print(*sys.modules)"
-    assert not {"jax", "numba"} & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    code = "import askwise, sys; askwise.Confirmer.load(sys.argv[1]).start('city').decide(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code, confirmer.parts.parent], text=True).split()
+    assert not {"jax", "numba"} & set(modules)
 
 
 def test_fitted_model_plugs_into_training(fit, make_domain, tmp_path):

@@ -97,6 +97,27 @@ def test_three_columns_are_enough_and_yes_answers_the_value_before_it(tmp_path):
     assert log.verifying[[1, 4]].tolist() == [1, 0]
 
 
+def test_yes_and_no_are_values_of_a_concept_that_has_few_others_and_null_is_empty(tmp_path):
+    text = "call,concept,heard\n" + "".join(
+        f"{n},pets,{v}\n" for n, v in enumerate([*["yes", "no"] * 9, "maybe", "NULL"])
+    )
+    log = read_logs([save(tmp_path / "log.csv", text)], {}, {}).log
+    assert (log.values, (log.heard >= 0).sum()) == ([["maybe", "no", "yes"]], 19)
+
+
+def test_true_values_on_only_some_rows_are_not_taken_for_silence(tmp_path):
+    some = [row | {"said": ""} if n % 3 else row for n, row in enumerate(make_rows(600))]
+    assert not askwise.fit(save(tmp_path / "log.csv", some), tmp_path)["labelled"]
+    slot = askwise.Confirmer.load(tmp_path).start("city")
+    slot.hear("Denver", 0.98)
+    assert slot.decide().probability > 0.9
+
+
+def test_mapped_column_must_be_in_json_lines_too(tmp_path):
+    with pytest.raises(AskwiseError, match='has "score"'):
+        askwise.fit(save(tmp_path / "log.jsonl", json.dumps(ROWS[0])), tmp_path, columns={"confidence": "score"})
+
+
 def test_nbest_list_gives_the_first_result_and_the_runners_up(tmp_path):
     row = {"call": 1, "concept": "city", "nbest": [["Boston", 0.3], ["Austin", 0.6]]}
     log = read_logs([save(tmp_path / "log.jsonl", json.dumps(row))], {}, {}).log

@@ -57,7 +57,7 @@ def solve(
                 policy_file.writelines(f"{line}\n".encode() for line in policy_lines(solution.policy, file.name))
         result = solution._asdict() | {"vectors": len(solution.policy.actions)}
         del result["policy"]
-        text = "The value lies between {lower:.6g} and {upper:.6g}: {vectors} alpha vectors, {backups} backups, {seconds:.2f} s."
+        text = "The value is from {lower:.6g} to {upper:.6g} ({vectors} vectors, {backups} backups, {seconds:.2f} s)."
         print(json.dumps(result, indent=2) if as_json else text.format(**result), flush=True)
 
 

@@ -12,7 +12,7 @@ from askwise.confirm import Decision, Observation, Payoffs
 from askwise.confirm.concept_pomdp import ASK, concept_pomdp, shortlist
 from askwise.confirm.controller import Controller, fit_controller
 from askwise.confirm.observation_model import ObservationModel
-from askwise.domain.symbols import ANY
+from askwise.domain.symbols import ANY, NO, YES
 from askwise.files import Arrays
 
 MAX_SOLVED_VALUES = 400  # with more, a budget of backups touches too few beliefs to add anything to the controller
@@ -30,13 +30,27 @@ class BeliefPolicy:
     def decide(self, evidence: Sequence[Observation]) -> Decision:
         values, belief = self.model.values, self.model.belief(evidence)
         action, likeliest = self.best(belief)[1], int(belief.argmax())
-        heard_any = any(observation.heard is not None for observation in evidence)
-        # However likely a value is, it is not submitted while nobody has said anything.
-        if action == ASK or (action > len(values) and not heard_any and values[likeliest] != ANY):
-            return Decision("ask", values[likeliest] if heard_any else None, float(belief[likeliest]))
         # Of two values, verifying either tells the same, and the likelier is the natural one to say.
         value = likeliest if len(values) == 2 else (action - 1) % len(values)
+        if action == ASK or (action > len(values) and not self._stands(values[value], evidence)):
+            heard_any = any(observation.heard in self.model.index for observation in evidence)
+            return Decision("ask", values[likeliest] if heard_any else None, float(belief[likeliest]))
         return Decision("verify" if action <= len(values) else "submit", values[value], float(belief[value]))
+
+    def _stands(self, value: str, evidence: Sequence[Observation]) -> bool:
+        """However likely a value is, it is submitted only if the caller gave it and has not since objected.
+
+        The exceptions are "any", and the second of two values once the first is denied.
+        """
+        for each in reversed(evidence):
+            if each.heard == value or (each.heard == YES and each.verifying == value):
+                return True
+            if each.heard == NO and each.verifying is not None:
+                if each.verifying == value or len(self.model.values) == 2:
+                    return each.verifying != value
+            elif each.heard is not None and not each.is_answer and each.heard not in self.model.index:
+                return False
+        return value == ANY
 
     def best(self, belief: Floats) -> tuple[float, int]:
         """A lower bound on the belief's value, and the action to take."""

@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from askwise.confirm import Decision, Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import read_policies
-from askwise.domain.symbols import NO, YES, fold
+from askwise.domain.symbols import NO, YES, as_answer, fold
 from askwise.errors import AskwiseError, suggest
 from askwise.folders import Record, read_record
 from askwise.validation import Model, check_format, explain
@@ -21,8 +21,7 @@ from askwise.validation import Model, check_format, explain
 FORMAT = 1
 POLICY_FILE = "policy.json"
 MAX_EXCHANGES = 10  # for one value, before giving up
-SPARES = ("<new 1>", "<new 2>", "<new 3>")  # places in a model for values that the logs never had
-_PLAIN_ANSWERS = {"yes": YES, "no": NO}
+SPARES = tuple(f"<new {n}>" for n in range(1, 7))  # places in a model for values that the logs never had
 
 
 class ConceptRecord(Model):
@@ -69,14 +68,14 @@ class OpenPolicy:
                 each.confidence,
                 each.verifying and place(each.verifying),
                 unprompted=each.unprompted,
-                runners=tuple(
-                    (self.spellings.get(fold(value)) or lent.get(fold(value), value), c) for value, c in each.runners
-                ),
+                runners=tuple((place(value), confidence) for value, confidence in each.runners),
             )
             for each in evidence
         ]
         decision = self.policy.decide(placed)
         if decision.value in SPARES:
+            if decision.action == "submit" and sum(decision.value in (o.heard, o.verifying) for o in placed) < 2:
+                decision = replace(decision, action="verify")  # nothing is known of a new value; it may be a cough
             return (
                 replace(decision, value=said_as[decision.value])
                 if decision.value in said_as
@@ -141,7 +140,7 @@ class Slot:
     def decide(self) -> Decision:
         """What to do next. It changes nothing, so it may be called any number of times."""
         decision = self.policy.decide(self.evidence)
-        asked = len(self.evidence) - max((n for n, each in enumerate(self.evidence) if each.unprompted), default=0)
+        asked = sum(not each.unprompted for each in self.evidence)
         if decision.action != "submit" and asked >= MAX_EXCHANGES:
             decision = replace(decision, action="give_up")
         return replace(decision, reason=self._reason(decision))
@@ -169,11 +168,13 @@ class Slot:
         value, chance = results[0] if results else (None, None)
         checking = verifying is not None or (decision.action == "verify" and not unprompted)
         if value and (checking or fold(value) not in self.policy.spellings):
-            value = _PLAIN_ANSWERS.get(fold(value), value)
+            value = as_answer(value) or value
+        if value in (YES, NO) and decision.action == "ask" and not checking:  # they may be values of the concept
+            value = self.policy.spellings.get("yes" if value == YES else "no", value)
         # The agent may have read the value back unbidden. A no is safe to take so; a yes to an open question is not.
         if checking or (not unprompted and (value == NO or (value == YES and decision.action == "submit"))):
             verifying = verifying or decision.value
-        runners = tuple((other, its) for other, its in results[1:] if its is not None)
+        runners = tuple((other, its) for other, its in results[1:] if its is not None and not as_answer(other))
         unprompted |= decision.action == "submit" and verifying is None
         self.evidence.append(Observation(value, chance, verifying, unprompted=unprompted, runners=runners))
 

@@ -43,13 +43,15 @@ class Confusions(NamedTuple):
     def dense(self) -> Floats:
         return np.stack([self.heard_as(heard) for heard in range(len(self.floor))], axis=1)
 
-    def chosen(self, places: Ints, prior: Floats) -> "Confusions":
+    def chosen(self, places: Ints, prior: Floats, unseen: float) -> "Confusions":
         """For another list of values, given their places in this one. A new value, at -1, is an average one."""
         new = places < 0
         accuracy, silence = (np.where(new, prior @ each, each[places]) for each in (self.accuracy, self.silence))
         kept = np.outer(~new, 1.0)
         extra = csc_array(self.extra[places][:, places].multiply(kept).multiply(kept.T))
-        return _with_floor(accuracy, silence, np.where(new, 1, self.column[places]), extra)
+        return _with_floor(
+            accuracy, silence, np.where(new, max(unseen * self.column.sum(), 1), self.column[places]), extra
+        )
 
 
 def _with_floor(accuracy: Floats, silence: Floats, column: Floats, extra: Any) -> Confusions:

@@ -142,7 +142,7 @@ class ObservationModel:
             for each in (self.prior, self.spurious_values)
         )
         assert prior is not None
-        confusions = self.confusions.chosen(places, self.prior)
+        confusions = self.confusions.chosen(places, self.prior, self.unseen)
         return replace(self, values=values, prior=prior / prior.sum(), confusions=confusions, spurious_values=shares)
 
     def arrays(self) -> Arrays:

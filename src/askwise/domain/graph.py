@@ -10,7 +10,7 @@ from askwise.validation import Keys, Model, Names, Problem, check_names
 
 
 class Node(Model):
-    """A role, `all` of some nodes in order, or `one` of them. It is entered only if each `when` role has such a value."""
+    """A role, `all` of some nodes in order, or `one` of them. It is entered only if `when` holds."""
 
     role: str | None = None
     all: list["Node"] | None = None

@@ -123,7 +123,7 @@ class DomainSpec(BothForms):
         return list(dict.fromkeys([*self.roles, *told, COMPLETE, self.booking_slot()]))
 
     def booking_slot(self) -> str:
-        """What a user requests in order to book. With several tasks it is not a task's name, which would give it away."""
+        """What a user requests in order to book. With several tasks, a task's name would give it away."""
         return next(iter(self.tasks)) if len(self.tasks) == 1 else COMPLETE
 
     @model_validator(mode="after")

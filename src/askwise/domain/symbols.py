@@ -16,3 +16,11 @@ COMPLETE = "taskcomplete"  # the slot that the agent informs in order to book
 def fold(value: str) -> str:
     """What two spellings share if they differ only in case, or in how a letter is encoded."""
     return unicodedata.normalize("NFKC", value).casefold()
+
+
+_ANSWERS = {YES: YES, NO: NO} | dict.fromkeys(("yes", "yeah", "yep"), YES) | dict.fromkeys(("no", "nope"), NO)
+
+
+def as_answer(text: str) -> str | None:
+    """YES or NO, if that is all that a recogniser's text says."""
+    return _ANSWERS.get(fold(text).strip(" .,!"))

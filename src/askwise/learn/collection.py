@@ -44,9 +44,8 @@ def fit_agent(domain: Domain, settings: ConfirmSettings, log: Callable[[str], No
             if weights := domain.prior(concept):
                 prior = np.array(weights) / sum(weights) + LEAST_PRIOR / len(weights)
                 model = replace(model, prior=prior / prior.sum())
-            log(
-                f"Solving {concept}: {len(model.values)} values, {model.prior @ model.confusions.accuracy:.0%} heard right"
-            )
+            accuracy = model.prior @ model.confusions.accuracy
+            log(f"Planning for {concept}: {len(model.values)} values, {accuracy:.0%} heard right")
             policies[concept] = solve_concept(model, settings.payoffs(), settings.backups)
     else:
         policies |= _thresholds(domain, collection, settings)

@@ -10,6 +10,7 @@ import numpy as np
 from askwise.arrays import Floats
 from askwise.confirm import Observation
 from askwise.confirm.belief_policy import solve_concept
+from askwise.confirm.bins import varies
 from askwise.confirm.confirmer import Confirmer, OpenPolicy
 from askwise.confirm.log import UNKNOWN, Log
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds
@@ -44,6 +45,8 @@ def audit(
     logged, notes = _held_out(logged, fitting[""]["calls"])
     log = with_inferred_labels(logged, guesses=1)
     replays = _replays(log, len(listed), notes)
+    if not varies(log.confidence):
+        notes.append("Confidence is absent or never varies here, so thresholds on it cannot work. Check --column.")
     baselines = BASELINES | ({"yours": _own(thresholds, scale)} if thresholds else {})
 
     # Every figure is weighed by the same resamples of the calls, so that differences are paired. Row 0 is the data.

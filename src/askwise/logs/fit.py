@@ -116,9 +116,7 @@ def _notes(log: Log, concepts: Mapping[str, Any], listed: Mapping[str, int]) -> 
     if not varies(log.confidence):
         notes.append("Confidence is absent or never varies, so the policy ignores it.")
     if not log.labelled.all():
-        notes.append(
-            f"{np.mean(~log.labelled):.0%} of the rows are in calls without true values, so those were inferred."
-        )
+        notes.append(f"{np.mean(~log.labelled):.0%} of the rows have no true values, so those were inferred.")
     if not (log.prompt == VERIFIED).any():
         notes.append("No value was ever verified, so how well yes and no are heard is assumed.")
     for name, values in zip(log.concepts, log.values, strict=True):

@@ -19,7 +19,7 @@ from askwise.confirm.log import NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED,
 from askwise.streams import array_stream
 
 # What calls without labels cannot show is assumed.
-CHANGE = 0.4  # the chance that a goal changes between two results
+CHANGE = 0.55  # the chance that a goal changes between two results
 SAME_ERROR = 0.3  # that two errors in a row give the same value
 YES_IF_RIGHT = 0.97  # that a yes is heard after a right value is verified
 FLUKE = 0.03
@@ -70,7 +70,7 @@ class _Chances:
         return float(strain @ strain / 2 - np.log(np.where(self._agree[self._replies], yes, 1 - yes)).sum())
 
     def _pairs(self) -> Floats:
-        """[first is wrong or right, second is wrong or right, pairs]: the chance that they agree or not, as they did."""
+        """[first wrong or right, second wrong or right, pairs]: the chance that they agree or not, as they did."""
         stays, fluke = np.where(self._is_answer, 1 - FLUKE, 1 - CHANGE), np.full(len(self._later), FLUKE)
         agree = np.array([[stays * np.where(self._is_answer, 1, SAME_ERROR), fluke], [fluke, stays]])
         return np.where(self._agree, agree, 1 - agree)

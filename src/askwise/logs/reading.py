@@ -40,7 +40,7 @@ def read_logs(paths: Sequence[str | Path], columns: Mapping[str, str], listed: M
     for path in dict.fromkeys(Path(each).expanduser() for each in paths):
         content = read_bytes(path, MAX_MEGABYTES)
         is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-        rows = _json_rows(content, path, names) if is_json else _sheet_rows(content, path, names, columns)
+        rows = _json_rows(content, path, names, columns) if is_json else _sheet_rows(content, path, names, columns)
         first, before, problems = list(islice(rows, SCALE_SAMPLE)), len(builder), []
         if scale := _scale([row for _, row in first if isinstance(row, Row)]):
             scales[scale] = path
@@ -83,9 +83,9 @@ def _sheet_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Ma
         yield line, sheet.fault(cells) or Row._make(pick([*cells, ""]))
 
 
-def _json_rows(content: bytes, path: Path, names: Mapping[str, str]) -> _Rows:
+def _json_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
     keys = [column_key(column) for column in names.values()]
-    key_of = cache(column_key)
+    key_of, unseen = cache(column_key), {column_key(column): name for name, column in mapped.items()}
     for line, text in enumerate(decode(content, path).split("\n"), 1):
         if not text.strip():
             continue
@@ -95,16 +95,19 @@ def _json_rows(content: bytes, path: Path, names: Mapping[str, str]) -> _Rows:
             record = None
         if not isinstance(record, dict):
             yield line, "it is not one whole JSON object"
-        elif "opening" in record:
+        elif record.keys() >= {"format", "opening"}:
             transcript = parse_transcript(text.encode(), f"{path}:{line}")
             call = f"{line}-{hashlib.sha256(text.strip().encode()).hexdigest()[:16]}"
             yield from ((line, row) for row in transcript_rows(transcript, call))
         else:
             fields = {key_of(key): value for key, value in record.items()}
+            unseen = {key: name for key, name in unseen.items() if key not in fields}
             if keys[2] in fields or keys[-1] in fields:
                 yield line, Row._make(_text(fields.get(key)) for key in keys)
             else:
                 yield line, f'it has no "{names["heard"]}"; write null for silence, or use --column heard=NAME'
+    for name in unseen.values():
+        raise AskwiseError(f'--column {name}: no row of {path} has "{mapped[name]}". Check the name.')
 
 
 def _text(value: Any) -> str:

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.arrays import Ints
+from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
-from askwise.domain.symbols import NO, YES, fold
+from askwise.domain.symbols import NO, YES, as_answer, fold
 from askwise.sheets import CONTROL, tidy
 
 MAX_RUNNERS = 4  # of an n-best list, after the first
 MAX_VALUE_LENGTH = 200
 _PROMPTS = {"ask": ASKED, "request": ASKED, "verify": VERIFIED, "confirm": VERIFIED, "open": UNPROMPTED, "": -1}
-_ANSWERS = {"yes": YES_CODE, YES: YES_CODE, "no": NO_CODE, NO: NO_CODE}
+_ANSWERS = {YES: YES_CODE, NO: NO_CODE}
 _NO_RUNNERS = [0] * MAX_RUNNERS
 
 
@@ -47,7 +47,7 @@ class Unusable(ValueError):
 def parse_confidence(text: str) -> float:
     """NaN if there is none. A percentage, and a decimal comma, can mean only one thing here."""
     text = text.strip()
-    if not text or text == "NaN":  # as Python writes a missing number in JSON
+    if not text or text in ("NaN", "NULL"):
         return math.nan
     try:
         number = float(text.removesuffix("%").replace(",", ".")) / (100 if text[-1] == "%" else 1)
@@ -59,10 +59,10 @@ def parse_confidence(text: str) -> float:
 
 
 class _Names:
-    """Gives the same number to texts that differ only in case or spacing. The empty text is 0."""
+    """Gives the same number to texts that differ only in case or spacing. The empty text, and SQL's NULL, is 0."""
 
     def __init__(self) -> None:
-        self.spellings, self._by_text, self._by_key = [""], {"": 0}, {"": 0}
+        self.spellings, self._by_text, self._by_key = [""], {"": 0, "NULL": 0}, {"": 0}
 
     def __call__(self, text: str) -> int:
         if (code := self._by_text.get(text)) is None:
@@ -120,10 +120,13 @@ class LogBuilder:
 
     def _nbest(self, text: str) -> list[tuple[int, float]]:
         try:
-            entries = [(self._names(str(value)), parse_confidence(str(chance))) for value, chance in json.loads(text)]
+            entries = [
+                (self._names("" if value is None else str(value)), parse_confidence(str(chance)))
+                for value, chance in json.loads(text)
+            ]
         except (ValueError, TypeError, RecursionError):
             raise Unusable('nbest is not a JSON list like [["thai", 0.4], ["chinese", 0.3]]') from None
-        return sorted(entries, key=lambda entry: -entry[1])
+        return sorted((entry for entry in entries if entry[0]), key=lambda entry: -entry[1])
 
     def __len__(self) -> int:
         return len(self._numbers) // 2
@@ -152,7 +155,7 @@ class LogBuilder:
             table[rows], vocabulary = self._recode(table[rows], prompt[rows], self._listed.get(name, []))
             values.append(vocabulary)
         verifying, said, heard, goal = table[:, :4].T
-        labelled = np.isin(call, call[(said != NOTHING) | (goal != NOTHING)])
+        said = np.where(np.isin(call, call[said != NOTHING]) | (heard < 0), said, goal)  # the goal, if that is all
         log = Log(
             calls=self._calls.spellings,
             concepts=[spellings[name] for name in names],
@@ -163,8 +166,8 @@ class LogBuilder:
             prompt=prompt,
             verifying=verifying,
             was_right=np.full(len(call), UNKNOWN),
-            labelled=labelled | (labelled.mean() > 0.98),  # in a labelled log, a few callers just said nothing
-            said=np.where(np.isin(call, call[said != NOTHING]) | (heard < 0), said, goal),  # the goal, if that is all
+            labelled=_labelled(call, said, heard, goal, confidence[order]),
+            said=said,
             heard=heard,
             confidence=np.where(heard == NOTHING, np.nan, confidence[order]),
             runners=np.maximum(table[:, 4:], NOTHING),
@@ -173,12 +176,14 @@ class LogBuilder:
         return _with_verifies(log, goal)
 
     def _recode(self, table: Ints, prompt: Ints, listed: list[str]) -> tuple[Ints, list[str]]:
-        """Yes and no answer a verify. Elsewhere they are values only for a concept that lists them or has no others."""
+        """Yes and no answer a verify. Elsewhere they are values only if the concept lists them or has few others."""
         spellings, codes = self._names.spellings, np.setdiff1d(table, [0]).tolist()
-        answers = {code: _ANSWERS[fold(spellings[code])] for code in codes if fold(spellings[code]) in _ANSWERS}
+        answers = {code: _ANSWERS[answer] for code in codes if (answer := as_answer(spellings[code]))}
         listed_keys = {fold(value): place for place, value in reversed(list(enumerate(listed)))}
         plain = [code for code in codes if code not in answers or fold(spellings[code]) in listed_keys]
-        plain = plain if plain or listed else codes
+        heard = table[(prompt != VERIFIED) & (table[:, 2] > 0), 2]
+        if not listed and np.isin(heard, list(answers)).sum() > 0.8 * len(heard):
+            plain = codes
         added = sorted((spellings[code] for code in plain if fold(spellings[code]) not in listed_keys), key=fold)
         places = listed_keys | {fold(value): place for place, value in enumerate(added, len(listed))}
         as_value = {0: NOTHING} | answers | {code: places[fold(spellings[code])] for code in plain}
@@ -190,6 +195,23 @@ class LogBuilder:
             *listed,
             *added,
         ]
+
+
+def _labelled(call: Ints, said: Ints, heard: Ints, goal: Ints, confidence: Floats) -> Flags:
+    """An empty `said` means either that nothing was said or that nobody wrote it down.
+
+    The more confident half of the results were nearly all said, so how many of those are empty tells which.
+    """
+    confidence = np.nan_to_num(confidence, nan=1)
+    sure = (heard >= 0) & (confidence >= np.median(confidence[heard >= 0] if (heard >= 0).any() else 1))
+    given, in_labelled_calls = said != NOTHING, np.isin(call, call[(said != NOTHING) | (goal != NOTHING)])
+    if given.any() and (sure & ~given).sum() <= 0.1 * sure.sum():
+        return np.ones(len(call), bool)
+    return (
+        in_labelled_calls
+        if (sure & in_labelled_calls & ~given).sum() <= 0.35 * (sure & in_labelled_calls).sum()
+        else given
+    )
 
 
 def _with_verifies(log: Log, goal: Ints) -> Log:

@@ -40,7 +40,7 @@ def mentions(domain: Domain, transcript: Transcript) -> list[Mention]:
 
 
 def precision(counted: Counter[Mention], concepts: list[str]) -> dict[str, dict[str, Any]]:
-    """By concept and over `all` values: the share that was right at `first` and in the end, or None if there was none."""
+    """By concept and over `all` values: the share that was right at `first` and in the end, if any."""
 
     def share(concept: str, when: str) -> float | None:
         tally: Counter[bool | None] = Counter()
