@@ -43,7 +43,7 @@ def audit(
     listed = {name: list(each.spellings.values()) for name, each in confirmer.policies.items()}
     logged, scale, skipped = read_logs([logs] if isinstance(logs, str | Path) else logs, columns or {}, listed)
     logged, notes = _held_out(logged, fitting[""]["calls"])
-    log = with_inferred_labels(logged, guesses=1)
+    log = with_inferred_labels(logged, for_fitting=False)
     replays = _replays(log, len(listed), notes)
     if not varies(log.confidence):
         notes.append("Confidence is absent or never varies here, so thresholds on it cannot work. Check --column.")

@@ -68,7 +68,7 @@ def fit(
     if not usable:
         raise AskwiseError("No value was ever heard in these logs. Check the column `heard`, or give --values.")
     costs = _costs(wrong_cost, logged.concepts)
-    log = with_inferred_labels(logged)
+    log = with_inferred_labels(logged, for_fitting=True)
     listed = {fold(concept): len(known) for concept, known in (values or {}).items()}
     models = fit_paper_models(log) if preset == "paper" else fit_models(log)
     thresholds = tune_thresholds(log, [payoffs(cost) for cost in (*FRONTIER_COSTS, *dict.fromkeys(costs))])

@@ -19,7 +19,9 @@ from askwise.confirm.log import NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED,
 from askwise.streams import array_stream
 
 # What calls without labels cannot show is assumed.
-CHANGE = 0.55  # the chance that a goal changes between two results
+# The chance that a goal changes between two results. A fit assumes less than is usual, and so blames more on errors:
+# that makes up for the confident errors that it cannot see.
+CHANGE, CAUTIOUS_CHANGE = 0.55, 0.3
 SAME_ERROR = 0.3  # that two errors in a row give the same value
 YES_IF_RIGHT = 0.97  # that a yes is heard after a right value is verified
 FLUKE = 0.03
@@ -29,12 +31,12 @@ ENOUGH_ROWS, MAX_GUESSES = 30_000, 10
 _USUAL, _DOUBT = np.array([0.3, 0.7, 3.3, -0.5]), np.array([1, 0.3, 0.7, 0.7])
 
 
-def with_inferred_labels(log: Log, guesses: int | None = None) -> Log:
-    """Labels are drawn from their posterior. A small log is drawn for several times, which evens out the luck."""
+def with_inferred_labels(log: Log, for_fitting: bool) -> Log:
+    """Labels are drawn from their posterior. For fitting, a small log gets several draws, to even out the luck."""
     if log.labelled.all():
         return log
-    chances = _Chances(log)
-    guesses = guesses or min(-(-ENOUGH_ROWS // len(log)), MAX_GUESSES)
+    chances = _Chances(log, CAUTIOUS_CHANGE if for_fitting else CHANGE)
+    guesses = min(-(-ENOUGH_ROWS // len(log)), MAX_GUESSES) if for_fitting else 1
     drawn = [chances.draw(array_stream("labels", guess)) for guess in range(guesses)]
     said, was_right = (np.concatenate(each) for each in zip(*drawn, strict=True))
     copies = log.select(np.tile(np.arange(len(log)), guesses))
@@ -47,8 +49,8 @@ def with_inferred_labels(log: Log, guesses: int | None = None) -> Log:
 
 
 class _Chances:
-    def __init__(self, log: Log) -> None:
-        self._log = log
+    def __init__(self, log: Log, change: float) -> None:
+        self._log, self._change = log, change
         value, answer = log.heard >= 0, log.heard < NOTHING
         earlier = log.before(value)
         answer &= log.verifying == log.heard[earlier]
@@ -71,7 +73,7 @@ class _Chances:
 
     def _pairs(self) -> Floats:
         """[first wrong or right, second wrong or right, pairs]: the chance that they agree or not, as they did."""
-        stays, fluke = np.where(self._is_answer, 1 - FLUKE, 1 - CHANGE), np.full(len(self._later), FLUKE)
+        stays, fluke = np.where(self._is_answer, 1 - FLUKE, 1 - self._change), np.full(len(self._later), FLUKE)
         agree = np.array([[stays * np.where(self._is_answer, 1, SAME_ERROR), fluke], [fluke, stays]])
         return np.where(self._agree, agree, 1 - agree)
 
