@@ -54,14 +54,16 @@ class Agent:
 
     def turn(self, state: DialogueState, user_act: Act) -> Act:
         """Hear the user's act and answer it. `state` is updated."""
-        slots = self.domain.spec.used_slots()
-        names = [
+        self._check(user_act)
+        self.tracker.hear(state, user_act)
+        return self.tracker.say(state, self.manager.choose([state])[0])
+
+    def _check(self, user_act: Act) -> None:
+        slots, roles = self.domain.spec.used_slots(), [*self.domain.roles, *self.domain.concepts]
+        for name, choices, kind in [
             (user_act.type, [*ACT_TYPES, RESTART], "act type"),
             *((slot, slots, "slot") for slot in user_act.request),
-        ]
-        for name, choices, kind in [
-            *names,
-            *((slot, [*self.domain.roles, *self.domain.concepts], "role") for slot in user_act.inform),
+            *((slot, roles, "role") for slot in user_act.inform),
         ]:
             if name not in choices:
                 raise AskwiseError(f'{user_act}: there is no {kind} "{name}". {suggest(name, choices)}')
@@ -74,8 +76,6 @@ class Agent:
         )
         if not numbers or not confidence.keys() <= user_act.inform.keys():
             raise AskwiseError(f"{user_act}: give confidences as numbers from 0 to 1, and only for informed slots.")
-        self.tracker.hear(state, user_act)
-        return self.tracker.say(state, self.manager.choose([state])[0])
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         folder = Path(folder).expanduser()

@@ -51,6 +51,9 @@ class Log:
         """Rows in which a value was said and a value was heard."""
         return (self.said >= 0) & (self.heard >= 0)
 
+    def confidence_at(self, row: int) -> float | None:
+        return None if np.isnan(confidence := self.confidence[row]) else float(confidence)
+
     def before(self, among: Flags) -> Ints:
         """For each row, the nearest earlier one of its chain `among` some, or -1."""
         latest = np.append(-1, np.maximum.accumulate(np.where(among, np.arange(len(self)), -1))[:-1])

@@ -41,7 +41,7 @@ def audit(
     confirmer = Confirmer.load(policy)
     fitting = unnest(read_arrays(confirmer.parts / FITTING_FILE))
     listed = {name: list(each.spellings.values()) for name, each in confirmer.policies.items()}
-    logged, scale, skipped = read_logs([logs] if isinstance(logs, str | Path) else logs, columns or {}, listed)
+    logged, scale, skipped = read_logs(logs, columns or {}, listed)
     logged, notes = _held_out(logged, fitting[""]["calls"])
     log = with_inferred_labels(logged, for_fitting=False)
     replays = _replays(log, len(listed), notes)
@@ -75,7 +75,7 @@ def audit(
             "goals": replay.goals,
             "wrong_cost": record.wrong_cost,
             "thresholds": [threshold * scale for threshold in record.thresholds],
-            "frontier": frontier(replay, fitted, fitting[name]["frontier"], correlated=True),
+            "frontier": _frontier(replay, fitted, fitting[name]["frontier"]),
             "calibration": _calibration(log, concept, fitted),
             "confusions": _confusions(log, concept),
         }
@@ -95,14 +95,14 @@ def audit(
     return {"verdict": verdict(result), **result}
 
 
-def frontier(replay: Replay, fitted: OpenPolicy, tuned: Floats, correlated: bool) -> dict[str, list[dict[str, float]]]:
-    """Wrong values against exchanges, as the cost of a wrong value grows."""
+def _frontier(replay: Replay, fitted: OpenPolicy, tuned: Floats) -> dict[str, list[dict[str, float]]]:
+    """Wrong values against exchanges on the correlated channel, as the cost of a wrong value grows."""
     models = (OpenPolicy(solve_concept(fitted.policy.model, payoffs(cost), backups=0)) for cost in FRONTIER_COSTS)
     curves = {"fitted": [each.decide for each in models], "tuned": [Thresholds(*row).decide for row in tuned.tolist()]}
     return {
         label: [
             {"wrong_cost": cost, "wrong": float(played.wrong.mean()), "exchanges": float(played.exchanges.mean())}
-            for cost, played in zip(FRONTIER_COSTS, (replay.play(decide, correlated) for decide in curve), strict=True)
+            for cost, played in zip(FRONTIER_COSTS, (replay.play(decide, True) for decide in curve), strict=True)
         ]
         for label, curve in curves.items()
     }
@@ -149,8 +149,7 @@ def _calibration(log: Log, concept: int, fitted: OpenPolicy) -> list[dict[str, f
     """The policy's probability after one result, against how often its best value was right, in up to 8 groups."""
     values, pairs = log.values[concept], []
     for row in array_stream("calibration").permutation(np.flatnonzero(log.results & (log.concept == concept)))[:5000]:
-        confidence = None if np.isnan(log.confidence[row]) else float(log.confidence[row])
-        decision = fitted.decide([Observation(values[log.heard[row]], confidence)])
+        decision = fitted.decide([Observation(values[log.heard[row]], log.confidence_at(row))])
         pairs.append((decision.probability or 0, decision.value == values[log.said[row]]))
     groups = np.array_split(np.array(sorted(pairs, key=lambda pair: pair[0])), min(len(pairs) // 30 + 1, 8))
     return [{"predicted": g[:, 0].mean(), "observed": g[:, 1].mean(), "results": len(g)} for g in groups if len(g)]

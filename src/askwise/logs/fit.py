@@ -63,7 +63,7 @@ def fit(
         )
     if preset not in PRESETS:
         raise AskwiseError(f'--preset: there is no preset "{preset}". {suggest(preset, PRESETS)}')
-    logged, scale, skipped = read_logs([logs] if isinstance(logs, str | Path) else logs, columns or {}, values or {})
+    logged, scale, skipped = read_logs(logs, columns or {}, values or {})
     usable = [concept for concept, known in enumerate(logged.values) if known]
     if not usable:
         raise AskwiseError("No value was ever heard in these logs. Check the column `heard`, or give --values.")

@@ -30,8 +30,11 @@ class Reading(NamedTuple):
     skipped: list[str]
 
 
-def read_logs(paths: Sequence[str | Path], columns: Mapping[str, str], listed: Mapping[str, Sequence[str]]) -> Reading:
+def read_logs(
+    paths: str | Path | Sequence[str | Path], columns: Mapping[str, str], listed: Mapping[str, Sequence[str]]
+) -> Reading:
     """`columns` maps our names to the files' own. Rows of one call may be spread over several files."""
+    paths = [paths] if isinstance(paths, str | Path) else paths
     for name in columns:
         if name not in Row._fields:
             raise AskwiseError(f'--column: a log has no column "{name}". {suggest(name, Row._fields)}')

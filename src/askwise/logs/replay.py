@@ -91,7 +91,7 @@ class Replay:
         heard, *runners = (swap.get(code, code) for code in (int(log.heard[row]), *log.runners[row].tolist()))
         listed = zip(runners, log.runner_confidence[row].tolist(), strict=True)
         others = tuple((values[code], confidence) for code, confidence in listed if code >= 0)
-        return Observation(values[heard] if heard >= 0 else None, self._confidence(row), runners=others)
+        return Observation(values[heard] if heard >= 0 else None, log.confidence_at(row), runners=others)
 
     def _verified(self, row: int, truth: int, value: str | None, draw: float) -> Observation:
         """The row may be about another concept, so a value in it is carried over as true, repeated or wrong."""
@@ -100,10 +100,7 @@ class Replay:
         if code >= 0 and code != log.verifying[row]:
             mistake = (truth + 1 + int(draw * 1e6) % max(len(values) - 1, 1)) % len(values)
             heard = values[truth if code == log.said[row] else mistake]
-        return Observation(heard, self._confidence(row), value)
-
-    def _confidence(self, row: int) -> float | None:
-        return None if np.isnan(confidence := self._log.confidence[row]) else float(confidence)
+        return Observation(heard, log.confidence_at(row), value)
 
 
 def _grouped(rows: Ints, keys: Ints) -> dict[int, list[int]]:
