@@ -64,11 +64,12 @@ def make_domain(tmp_path_factory):
 def cli(tmp_path):
     """Runs the command line in a scratch folder, checks its exit status, and returns the finished process."""
 
-    def run(*arguments, status=0, **environment):
+    def run(*arguments, status=0, lines=(), **environment):
         done = subprocess.run(
             [sys.executable, "-m", "askwise", *map(str, arguments)],
             cwd=tmp_path,
             env=os.environ | environment,
+            input="".join(f"{line}\n" for line in lines),
             capture_output=True,
             encoding="utf-8",
         )

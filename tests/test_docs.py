@@ -1,6 +1,10 @@
 """The manual's examples run, and its tables keep up with the code."""
 
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,7 +19,15 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize(("page", "printed"), [("python.md", "request(moviename)"), ("gymnasium.md", "turns, reward")])
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("python.md", "request(moviename)"),
+        ("gymnasium.md", "turns, reward"),
+        ("chat.md", "7:30 pm. Your code is A17."),
+        ("understanding.md", "numberofpeople=4"),
+    ],
+)
 def test_python_examples_run(page, printed, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks(page, "python")), {})
@@ -26,6 +38,22 @@ def test_python_examples_run(page, printed, tmp_path, monkeypatch, capsys):
 def test_domain_examples_give_a_working_agent(make_domain, keys):
     agent = askwise.train(make_domain(keys.replace("restaurants.csv", "table.csv")), manager="rule")
     assert askwise.evaluate(agent, 200)["success"] == 1
+
+
+def test_tutorial_runs_and_prints_what_it_shows(tmp_path):
+    shutil.copytree(DOCS.parent / "examples", tmp_path / "examples")
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    script = "\n".join(blocks("tutorial.md", "sh"))
+    printed = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=os.environ | path, encoding="utf-8")
+    assert [line for line in "".join(blocks("tutorial.md", "text")).splitlines() if line not in printed] == []
+
+
+def test_phrasings_example_is_understood(make_domain, tmp_path):
+    (tmp_path / "p.yaml").write_text(blocks("understanding.md", "yaml")[0])
+    assert (
+        askwise.evaluate(askwise.train(make_domain(), manager="rule"), 50, phrasings=tmp_path / "p.yaml")["success"]
+        > 0.8
+    )
 
 
 def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):

@@ -28,7 +28,7 @@ def test_masks_come_in_both_conventions_and_are_only_advice():
     forbidden = {inner.actions[index] for index in np.flatnonzero(mask == 0)}
     assert forbidden == {BOOK, *(Action("request", role) for role in inner.transcript.state.known)}
     env.step(book)
-    assert "agent  Booked" in env.render() or "I have booked" in env.render()
+    assert "agent  I have" in env.render() or "I have booked" in env.render()
 
 
 def test_running_out_of_exchanges_terminates_and_never_truncates():

@@ -13,6 +13,7 @@ from askwise.learn.settings import DynaSettings
 from askwise.managers.network import forward
 from askwise.managers.script import ScriptManager
 from askwise.managers.view import FlatView, stack
+from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 
 SHORT = {"warm_start": 20, "epochs": 6, "evaluate_every": 0}
@@ -125,7 +126,10 @@ def test_q_values_converge_to_the_discounted_return(make_domain):
 
 def test_world_model_learns_to_stand_in_for_the_user():
     domain = askwise.load_domain("movie", {"simulation.goal_user": {"over_answer_rate": 0, "change_rate": 0}})
-    learner, script = DynaQ(domain, DynaSettings(warm_start=600, pretrain_passes=15)), ScriptManager(domain)
+    learner, script = (
+        DynaQ(domain, DynaSettings(warm_start=600, pretrain_passes=15), Simulator(domain)),
+        ScriptManager(domain),
+    )
     learner.warm_start()
     real, planned = (list(user.play(script, map(Random, range(600)))) for user in (learner.user, learner.world_model))
     assert score(planned).success == pytest.approx(score(real).success, abs=0.08)

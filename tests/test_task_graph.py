@@ -186,8 +186,8 @@ def test_empty_result_offers_what_there_is(dinner):
 def test_insisting_on_an_empty_result_ends_in_a_hand_off(dinner):
     call = Call(dinner)
     call.say(guests="2", food="italian", area="south")
-    call.say(area="south")
-    assert call.say(food="italian").type == "closing"
+    replies = [call.say(area="south", food="italian").type for _ in range(4)]
+    assert replies == [*["multiple_choice"] * 3, "closing"]
 
 
 def test_refused_booking_without_a_reason_is_asked_about_and_then_handed_off(dinner):

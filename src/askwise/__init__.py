@@ -5,17 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from askwise.agent import Agent as Agent
+    from askwise.agent.chat import Chat as Chat
+    from askwise.agent.chat import Result as Result
     from askwise.confirm import Decision as Decision
     from askwise.confirm.confirmer import Confirmer as Confirmer
     from askwise.dialogue.acts import Act as Act
     from askwise.dialogue.acts import Action as Action
     from askwise.dialogue.state import DialogueState as DialogueState
     from askwise.dialogue.transcript import read_transcripts as read_transcripts
+    from askwise.domain.init import init as init
     from askwise.domain.load import load_domain as load_domain
     from askwise.domain.symbols import ANY as ANY
     from askwise.domain.symbols import NO as NO
     from askwise.domain.symbols import YES as YES
     from askwise.errors import AskwiseError as AskwiseError
+    from askwise.errors import Refusal as Refusal
+    from askwise.language.meaning import Meaning as Meaning
     from askwise.learn.training import train as train
     from askwise.logs.audit import audit as audit
     from askwise.logs.fit import fit as fit
@@ -33,12 +38,17 @@ _HOMES = {
     "Action": "dialogue.acts",
     "Agent": "agent",
     "AskwiseError": "errors",
+    "Chat": "agent.chat",
     "Confirmer": "confirm.confirmer",
     "Decision": "confirm",
     "DialogueState": "dialogue.state",
+    "Meaning": "language.meaning",
+    "Refusal": "errors",
+    "Result": "agent.chat",
     "evaluate": "simulate.evaluation",
     "audit": "logs.audit",
     "fit": "logs.fit",
+    "init": "domain.init",
     "load_domain": "domain.load",
     "read_transcripts": "dialogue.transcript",
     "simulate_dialogues": "simulate.evaluation",

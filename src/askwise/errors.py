@@ -1,4 +1,4 @@
-"""The one exception that users see."""
+"""The exceptions that users see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class AskwiseError(Exception):
     """Something that the user can put right. The message says where, what and how."""
+
+
+class Refusal(Exception):
+    """Raised by a booking callback that cannot make the booking. Its message, if any, is said to the user."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -12,16 +12,22 @@ Locate = Callable[[Keys], str]
 M = TypeVar("M", bound=BaseModel)
 
 
+def _by_name(rate: Any) -> Any:
+    return rate if isinstance(rate, dict) else {"default": rate}
+
+
 def _split(value: Any) -> Any:
     return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
 
 
-Names = Annotated[list[str], BeforeValidator(_split)]  # a list, or "a, b, c"
+_Typed = str | float | bool  # what an editor takes `3` and `no` for
+# A list, or "a, b, c".
+Names = Annotated[list[str], BeforeValidator(_split, json_schema_input_type=list[_Typed] | _Typed)]
 Rate = Annotated[float, Field(ge=0, le=1)]
 
 
 # One rate for everything, or a rate for each name with `default` for the rest.
-Rates = Annotated[dict[str, Rate], BeforeValidator(lambda rate: rate if isinstance(rate, dict) else {"default": rate})]
+Rates = Annotated[dict[str, Rate], BeforeValidator(_by_name, json_schema_input_type=dict[str, Rate] | Rate)]
 
 
 class Problem(ValueError):

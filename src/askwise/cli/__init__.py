@@ -8,15 +8,18 @@ from typing import Annotated
 import typer
 
 from askwise import __version__
-from askwise.cli import check, data, evaluate, logs, pomdp, tables, train
+from askwise.cli import chat, data, domains, evaluate, logs, pomdp, tables, train
 from askwise.errors import AskwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(domains.init)
+app.command()(domains.check)
 app.command()(train.train)
+app.command()(chat.chat)
 app.command()(evaluate.evaluate)
 app.command()(logs.fit)
 app.command()(logs.audit)
-app.command()(check.check)
+app.command()(domains.schema)
 app.command()(tables.tables)
 app.command()(pomdp.solve)
 app.command()(pomdp.export)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import askwise
-from askwise.cli.shared import Json, parse_assignments, report
+from askwise.cli.shared import Json, Text, parse_assignments, report, through_text
 
 
 def evaluate(
@@ -19,8 +19,10 @@ def evaluate(
     ] = None,
     show: Annotated[int, typer.Option(min=0, help="Print this many of the dialogues.")] = 0,
     transcripts: Annotated[Path | None, typer.Option(help="Write every dialogue to this new JSON Lines file.")] = None,
+    text: Text = False,
+    phrasings: Annotated[Path | None, typer.Option(metavar="FILE", help="Run through text, in these words.")] = None,
     as_json: Json = False,
 ) -> None:
     """Score a saved agent against its domain's simulated user."""
-    agent = askwise.Agent.load(folder, parse_assignments(assignments))
-    report(agent, askwise.evaluate(agent, dialogues, seed, transcripts), as_json, show)
+    agent = askwise.Agent.load(folder, parse_assignments(assignments) | through_text(text))
+    report(agent, askwise.evaluate(agent, dialogues, seed, transcripts, phrasings), as_json, show, phrasings)

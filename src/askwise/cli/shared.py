@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from askwise.agent import Agent
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+Text = Annotated[bool, typer.Option("--text", help="Let the simulated user speak in sentences, not in acts.")]
 DomainName = Annotated[
     str, typer.Argument(metavar="DOMAIN", help="A bundled domain (movie, tourist, miulab-movie) or a folder.")
 ]
@@ -30,7 +32,11 @@ def parse_assignments(assignments: list[str] | None, option: str = "--set") -> d
     return {key.strip(): value.strip() for key, value in pairs}
 
 
-def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int) -> None:
+def through_text(asked: bool) -> dict[str, str]:
+    return {"simulation.text": "true"} if asked else {}
+
+
+def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phrasings: Path | None = None) -> None:
     """Print an evaluation, after the first `show` of its dialogues."""
     from askwise.language.phrasing import Phrasing
     from askwise.simulate.evaluation import simulate_dialogues
@@ -39,11 +45,12 @@ def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int) -> 
         print(json.dumps(result, indent=2))
         return
     if show:
-        for transcript in simulate_dialogues(agent, min(show, result["dialogues"]), result["seed"]):
+        for transcript in simulate_dialogues(agent, min(show, result["dialogues"]), result["seed"], phrasings):
             print(Phrasing(agent.domain).dialogue(transcript), end="\n\n")
     manager = agent.settings.get("manager", "The agent")
+    how = " in text" if result["simulator"]["text"] else ""
     print(f"{manager} on {result['domain']}, after {result['real_dialogues']} real dialogues")
-    print(f"Over {result['dialogues']} simulated dialogues (mean and standard error):")
+    print(f"Over {result['dialogues']} simulated dialogues{how} (mean and standard error):")
     for measure, digits in ("success", 3), ("turns", 1), ("reward", 1):
         print(f"  {measure:8}{result[measure]:7.{digits}f} +/- {result['standard_error'][measure]:.{digits}f}")
     if "precision" in result:

@@ -1,5 +1,6 @@
 """`askwise train`."""
 
+import shlex
 import sys
 from pathlib import Path
 from statistics import fmean
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import askwise
-from askwise.cli.shared import DomainName, Json, note, parse_assignments, report
+from askwise.cli.shared import DomainName, Json, Text, note, parse_assignments, report, through_text
 
 if TYPE_CHECKING:
     from askwise.learn.run import Run
@@ -32,6 +33,7 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in DIR.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the agent in DIR.")] = False,
+    text: Text = False,
     as_json: Json = False,
 ) -> None:
     """Train an agent, save it, and score it. Ctrl-C stops after the epoch; --resume goes on from there."""
@@ -44,7 +46,7 @@ def train(
             preset=preset,
             seed=seed,
             real_dialogues=real_dialogues,
-            settings=parse_assignments(assignments),
+            settings=parse_assignments(assignments) | through_text(text),
             resume=resume,
             overwrite=overwrite,
             watch=progress.show,
@@ -57,7 +59,7 @@ def train(
         raise typer.Exit(130) from None
     finally:
         progress.close()
-    note(f"Saved in {out}")
+    note(f"Saved in {out}. Talk to it with: askwise chat {shlex.quote(str(out))}")
     report(agent, askwise.evaluate(agent), as_json, show=1)
 
 

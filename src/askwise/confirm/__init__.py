@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, Protocol
 from askwise.domain.symbols import NO, YES
 from askwise.files import Arrays
 
+Runners = tuple[tuple[str, float], ...]  # the rest of an n-best list: values and confidences
+
 
 @dataclass(slots=True)
 class Observation:
@@ -17,7 +19,7 @@ class Observation:
     verifying: str | None = None  # the value that the agent had put to the user, if any
     reopens: bool = False  # it contradicts a submitted value, so the user may have changed their mind
     unprompted: bool = False  # the agent had not asked about this role
-    runners: tuple[tuple[str, float], ...] = ()  # the rest of the n-best list
+    runners: Runners = ()
 
     @property
     def is_answer(self) -> bool:

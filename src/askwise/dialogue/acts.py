@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from askwise.confirm import Runners
 from askwise.domain.symbols import COMPLETE
 
 # Zhou and Li, Table 1, in the order of the benchmark's features.
@@ -20,6 +21,7 @@ ACT_TYPES = (
     "not_sure",
 )
 RESTART = "restart"  # a user's wish to start over. Once the tracker has done so, it counts as a greeting.
+ANOTHER = "another"  # a user's wish for a different row, which then counts as a request
 
 
 @dataclass(slots=True)
@@ -34,9 +36,12 @@ class Act:
     options: tuple[str, ...] = ()  # values that the agent offers for the slot it requests
     confidence: dict[str, float] | None = None  # the recogniser's in each informed value; 1 if it gives none
     type_confidence: float = 1  # and in a yes or a no
+    runners: dict[str, Runners] | None = None  # by informed slot
+    refuse: tuple[tuple[str, str], ...] = ()  # roles and values that the user does not want
 
     def __str__(self) -> str:
-        return f"{self.type}({', '.join([*self.request, *(f'{slot}={value}' for slot, value in self.inform.items())])})"
+        informed = [f"{slot}={value}" for slot, value in self.inform.items()]
+        return f"{self.type}({', '.join([*self.request, *informed, *map('!='.join, self.refuse)])})"
 
 
 class Action(NamedTuple):

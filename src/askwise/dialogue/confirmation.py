@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from askwise.confirm import ConceptPolicy, Decision, Observation
+from askwise.confirm import ConceptPolicy, Decision, Observation, Runners
 from askwise.dialogue.acts import Act
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
@@ -30,12 +30,14 @@ class Confirmation:
             role, value = question
             state.evidence.setdefault(role, []).append(Observation(ANSWERS[act.type], act.type_confidence, value))
 
-    def hear_value(self, state: DialogueState, role: str, value: str, confidence: float) -> None:
+    def hear_value(self, state: DialogueState, role: str, value: str, confidence: float, runners: Runners) -> None:
         """A value that contradicts a submitted one reopens its role."""
         question, reopens = verified(state.agent_act), state.known.get(role, value) != value
         verifying = question[1] if question and question[0] == role else None
         unprompted = verifying is None and not (state.agent_act and role in state.agent_act.request)
-        state.evidence.setdefault(role, []).append(Observation(value, confidence, verifying, reopens, unprompted))
+        state.evidence.setdefault(role, []).append(
+            Observation(value, confidence, verifying, reopens, unprompted, runners)
+        )
         if reopens:
             del state.known[role]
 

@@ -18,9 +18,9 @@ class DialogueState:
     booked_with: dict[str, str] = field(default_factory=dict)  # what was known then
     complaints: int = 0  # 1 once the user has refused a booking or an answer, and 1 more each time the agent asks why
     offered: list[str] = field(default_factory=list)  # roles that the agent has reopened after an empty result
-    invalid: dict[str, str] = field(
-        default_factory=dict
-    )  # values that their roles cannot take, until the agent says so
+    invalid: dict[str, str] = field(default_factory=dict)  # values that roles cannot take, until the agent says so
+    refused: list[tuple[str, str]] = field(default_factory=list)  # roles and values that the user does not want
+    passed: list[tuple[str, int]] = field(default_factory=list)  # tasks and rows that are no longer on offer
     user_act: Act | None = None
     agent_act: Act | None = None
     turns: int = 0  # acts so far, of both speakers

@@ -2,15 +2,14 @@
 
 from dataclasses import fields, replace
 
-from askwise.dialogue.acts import ACT_TYPES, RESTART, Act, Action
+from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, Action
 from askwise.dialogue.binding import bind
 from askwise.dialogue.confirmation import Confirmation
+from askwise.dialogue.search import MAX_OPTIONS, matching_rows, options
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import ANY, COMPLETE, NONE, OK
+from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, fold
 from askwise.errors import AskwiseError
-
-MAX_OPTIONS = 3
 
 
 class Tracker:
@@ -22,6 +21,7 @@ class Tracker:
     def __init__(self, domain: Domain, confirmation: Confirmation | None = None) -> None:
         self._domain, self._confirmation = domain, confirmation
         self._answers_constrain = domain.spec.answers == "constrain"
+        self._namings = {task.naming for task in domain.tasks.values() if task.naming}
         self._informable = {*domain.answerable, COMPLETE, domain.booking_slot}
 
     def hear(self, state: DialogueState, act: Act) -> None:
@@ -30,7 +30,12 @@ class Tracker:
             act, fresh = replace(act, type="greeting"), DialogueState(turns=state.turns)
             for field in fields(state):
                 setattr(state, field.name, getattr(fresh, field.name))
-        if act.type == "deny" and state.agent_act and state.agent_act.type == "inform":
+        elif act.type == ANOTHER:
+            act = replace(act, type="request", request=(*act.request, self._domain.booking_slot))
+            self.pass_over(state)
+        for role, value in act.refuse:
+            self._refuse(state, role, value)
+        if act.type == "deny" and not act.refuse and state.agent_act and state.agent_act.type == "inform":
             state.complaints = 1
         elif state.complaints and (act.request or act.type == "thanks"):  # the user has let the matter go
             state.complaints = 0
@@ -46,15 +51,38 @@ class Tracker:
         state.user_act = act
         state.turns += 1
 
+    def pass_over(self, state: DialogueState) -> None:
+        """Take the row that answers and bookings are about off the offer."""
+        task, stated = self._domain.search(state.known, state.evidence)
+        if task and len(rows := matching_rows(task, stated, state)):
+            state.passed.append((task.name, int(rows[0])))
+        state.booked = False
+
+    def _refuse(self, state: DialogueState, role: str, value: str) -> None:
+        state.refused.append((role, value))
+        if fold(state.known.get(role, "")) == fold(value):
+            del state.known[role]
+            state.evidence.pop(role, None)
+            state.told.pop(role, None)
+        state.booked = False
+
     def _hear_values(self, state: DialogueState, act: Act) -> None:
         domain, confirmation, taken, held = self._domain, self._confirmation, list[str](), list[str]()
         for slot, heard in act.inform.items():
+            if slot not in domain.concept_of and slot not in domain.concepts:
+                self._hear_name(state, slot, heard)
+                continue
             concept, role, early = domain.concept_of.get(slot, slot), slot, False
             value = domain.spelling(concept, heard)
             if slot not in domain.concept_of or (confirmation and not confirmation.context):
                 role, early = bind(domain, state, concept, value or heard, taken)
             confidence = act.confidence.get(slot, 1) if act.confidence else 1
             state.invalid.pop(role, None)
+            if state.refused:
+                state.refused = [pair for pair in state.refused if pair != (role, value)]
+            if self._namings and value != ANY and not self._namings & act.inform.keys():
+                for naming in self._namings:  # a new wish replaces the row that was asked for by name
+                    state.known.pop(naming, None)
             if value is None or (value == ANY and not domain.roles[role].optional):
                 state.invalid[role] = heard
             elif confirmation is None:
@@ -63,13 +91,30 @@ class Tracker:
                 confirmation.hold(state, concept, held.count(concept), value, confidence)
                 held.append(concept)
             else:
-                confirmation.hear_value(state, role, value, confidence)
+                confirmation.hear_value(state, role, value, confidence, (act.runners or {}).get(slot, ()))
             taken.append(role)
+
+    def _hear_name(self, state: DialogueState, slot: str, name: str) -> None:
+        """A row that is asked for by name settles the optional roles."""
+        tasks = [
+            task
+            for task in self._domain.tasks.values()
+            if len(task.table.find(task.query({slot: name}))) and task.naming == slot
+        ]
+        if not tasks:
+            state.invalid[slot] = name
+            return
+        for role in tasks[0].match:
+            if self._domain.roles[role].optional:
+                state.known[role] = ANY
+                state.evidence.pop(role, None)
+        state.passed, state.refused, state.complaints = [], [], 0
+        self._commit(state, slot, name)
 
     def _commit(self, state: DialogueState, slot: str, value: str) -> None:
         if state.known.get(slot) != value:
             state.known[slot] = value
-            state.booked = False
+            state.booked, state.complaints = False, 0
         if slot in state.wanted:
             state.wanted.remove(slot)
 
@@ -80,15 +125,14 @@ class Tracker:
             act = self._inform(state, slot)
         elif slot is None and kind in ACT_TYPES[2:]:
             act = Act(kind)
-        elif slot is None or slot not in self._domain.concept_of:
+        elif slot is None or not (slot in self._domain.concept_of or slot in self._namings):
             raise AskwiseError(f"The manager chose {action}, which this domain has no use for. See docs/python.md.")
         elif kind == "request":
             act = Act(kind, {}, (slot,))
         elif kind == "multiple_choice":
-            act = Act(kind, {slot: state.known.get(slot, NONE)}, (slot,), options=self.options(state, slot))
+            act = Act(kind, {slot: state.known.get(slot, NONE)}, (slot,), options=options(self._domain, state, slot))
         elif kind == "deny":
-            options = tuple(self._domain.concepts[self._domain.concept_of[slot]][:MAX_OPTIONS])
-            act = Act(kind, {slot: state.invalid.get(slot, NONE)}, (slot,), options=options)
+            act = self._refusal(state, slot)
         elif kind == "confirm_question" and value is not None:
             act = Act(kind, {slot: value})
         else:
@@ -120,23 +164,21 @@ class Tracker:
         state.agent_act = act
         state.turns += 1
 
-    def options(self, state: DialogueState, role: str) -> tuple[str, ...]:
-        """Values of a role that would give a result, with everything else as it is."""
-        task, stated = self._domain.search(state.known, state.evidence)
-        if task is None or role not in task.columns:
-            return ()
-        rows = task.table.find(task.query({slot: value for slot, value in stated.items() if slot != role}))
-        values = dict.fromkeys(task.value(row, role) for row in rows[:100].tolist())
-        return tuple(value for value in values if value)[:MAX_OPTIONS]
+    def _refusal(self, state: DialogueState, slot: str) -> Act:
+        """Of a value that the slot cannot take: with those that may have been meant, or else with examples."""
+        runners = (state.user_act and state.user_act.runners) or {}
+        meant = [value for value, _ in runners.get(slot, ())]
+        examples = meant or self._domain.concepts.get(self._domain.concept_of.get(slot, slot), [])
+        kind = "not_sure" if meant else "deny"
+        return Act(kind, {slot: state.invalid.get(slot, NONE)}, (slot,), options=tuple(examples[:MAX_OPTIONS]))
 
     def _inform(self, state: DialogueState, slot: str) -> Act:
         task, stated = self._domain.search(state.known, state.evidence)
-        query = task.query(stated) if task else ()
         if task and self._answers_constrain and slot in task.columns:
-            value = task.table.commonest(query, task.columns[slot])
+            value = task.table.commonest(task.query(stated), task.columns[slot])
             return Act("inform", {slot: NONE if value is None else value})
         # Every other answer is about the first matching row, which is also the one that gets booked.
-        if task is None or not len(rows := task.table.find(query)):
+        if task is None or not len(rows := matching_rows(task, stated, state)):
             return Act("inform", {**stated, slot: NONE} if slot == COMPLETE else {slot: NONE})
         row = int(rows[0])
         if slot == COMPLETE:

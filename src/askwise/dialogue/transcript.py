@@ -25,6 +25,7 @@ class Reply:
 
     said: Act
     heard: Act  # after the channel
+    text: str | None = None  # if it went through words
 
 
 @dataclass(slots=True)

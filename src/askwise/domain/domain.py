@@ -1,7 +1,7 @@
 """A loaded domain: the file's keys joined with its data."""
 
 import hashlib
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +11,10 @@ import yaml
 from askwise.domain.goals import Goal
 from askwise.domain.graph import Graph, Plan
 from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
-from askwise.domain.symbols import ANY, fold
+from askwise.domain.symbols import ANY, as_flag, fold
 from askwise.domain.table import Query, Table
-from askwise.sheets import EXCEL
+from askwise.domain.table_file import read_all_columns
+from askwise.sheets.sources import EXCEL, JSON
 
 DOMAIN_FILE = "domain.yaml"
 
@@ -31,6 +32,10 @@ class Task:
     def columns(self) -> dict[str, str]:
         """Slot to column, for everything that the agent can tell about a row."""
         return self.match | {column: column for column in self.spec.tell if column not in self.match}
+
+    @cached_property
+    def naming(self) -> str | None:
+        return next((column for column in self.spec.tell[:1] if column not in self.match), None)
 
     def query(self, known: Mapping[str, str]) -> Query:
         columns = self.columns
@@ -77,12 +82,39 @@ class Domain:
         return list(dict.fromkeys(slot for task in self.tasks.values() for slot in task.columns))
 
     @cached_property
+    def row_names(self) -> dict[str, list[str]]:
+        """A task's first `tell` column names its rows, so a user can ask for one by it. These are its values."""
+        names: dict[str, list[str]] = {}
+        for task in self.tasks.values():
+            if task.naming:
+                names.setdefault(task.naming, []).extend(task.table.values(task.naming))
+        return names
+
+    @cached_property
     def concept_of(self) -> dict[str, str]:
         return {role: self.spec.concept_of(role) for role in self.roles}
 
     @cached_property
     def roles_of(self) -> dict[str, list[str]]:
         return {name: [role for role in self.roles if self.concept_of[role] == name] for name in self.concepts}
+
+    @cached_property
+    def flags(self) -> dict[str, dict[bool | None, str]]:
+        """Roles such as `parking`, with the values that stand for yes and for no."""
+        few = {role: values for role, name in self.concept_of.items() if len(values := self.concepts[name]) <= 3}
+        meant = {role: {as_flag(value): value for value in values} for role, values in few.items()}
+        return {role: values for role, values in meant.items() if {True, False} <= values.keys()}
+
+    def whole_row(self, task: Task, row: int) -> dict[str, str | None]:
+        """With the columns that dialogues do not use, such as an id. The file is read again for them, once."""
+        if task.name not in self._whole_tables:
+            file, used = task.spec.table, task.table.columns()
+            self._whole_tables[task.name] = read_all_columns(self.data[file], Path(file), used) if file else used
+        return {column: cells[row] for column, cells in self._whole_tables[task.name].items()}
+
+    @cached_property
+    def _whole_tables(self) -> dict[str, dict[str, Sequence[str | None]]]:
+        return {}
 
     def heard_values(self, role: str) -> list[str]:
         """What a user can say for a role."""
@@ -94,7 +126,7 @@ class Domain:
 
     def spelling(self, concept: str, value: str) -> str | None:
         """The concept's own spelling of a value, if it has that value. A dataset's values are taken as they come."""
-        return value if self.goals else self._spellings[concept].get(fold(value))
+        return value if self.goals or concept not in self.concepts else self._spellings[concept].get(fold(value))
 
     @cached_property
     def _spellings(self) -> dict[str, dict[str, str]]:
@@ -134,6 +166,6 @@ class Domain:
         for number, task in enumerate(spec["tasks"].values(), 1):
             if "table" in task:
                 suffix = Path(task["table"]).suffix.lower()
-                name = f"table-{number}{suffix if suffix in EXCEL else '.csv'}"
+                name = f"table-{number}{suffix if suffix in (*EXCEL, *JSON) else '.csv'}"
                 files[name], task["table"] = self.data[task["table"]], name
         return {DOMAIN_FILE: yaml.safe_dump(spec, allow_unicode=True, sort_keys=False).encode(), **files}

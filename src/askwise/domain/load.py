@@ -32,7 +32,7 @@ def load_domain(source: str | Path, overrides: Mapping[str, Any] | None = None) 
         data.setdefault("name", file.path.resolve().parent.name)
         for key, value in overrides.items():
             apply_override(data, key, value)
-        if "roles" not in data and "tasks" not in data:
+        if "tasks" not in data and ("roles" not in data or "table" in data or "ask" in data):
             data = _expand(validate(ShortSpec, data, locate), file)
     return read_data(validate(DomainSpec, data, locate), file.path.parent, locate)
 
@@ -40,16 +40,24 @@ def load_domain(source: str | Path, overrides: Mapping[str, Any] | None = None) 
 def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
     """The long form of a short file. Its keys are given the lines that they came from."""
     task = "booking"
-    while task in (*short.ask, *short.tell):
+    while task in (*short.ask, *short.tell, *short.roles):
         task += "_"
-    file.alias(("roles",), ("ask",))
+    roles: dict[str, Any] = {column: {"optional": True} for column in short.ask}
     for index, column in enumerate(short.ask):
         file.alias(("roles", column), ("ask", index))
+    for name, role in short.roles.items():
+        if name not in roles and not role.concept and name not in short.concepts:
+            place = file.locate(("roles", name))
+            raise AskwiseError(f'{place}: "{name}" is not in ask, and has no concept. {suggest(name, short.ask)}')
+        roles[name] = roles.get(name, {}) | role.model_dump(exclude_unset=True)
+    file.alias(("roles",), ("ask",))
     file.alias(("tasks",), ("table",))
     file.alias(("tasks", task, "tell"), ("tell",))
-    return short.model_dump(exclude={"table", "ask", "tell"}) | {
-        "roles": {column: {"optional": True} for column in short.ask},
-        "tasks": {task: {"table": short.table, "tell": short.tell}},
+    file.alias(("tasks", task, "complete"), ("complete",))
+    of_task = {"table", "tell", "complete"}
+    return short.model_dump(exclude={"ask", *of_task}) | {
+        "roles": roles,
+        "tasks": {task: short.model_dump(include=of_task)},
     }
 
 

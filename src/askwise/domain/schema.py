@@ -1,8 +1,8 @@
 """The domain file's keys, and the checks that need no table. docs/domains.md describes them for users."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from askwise.domain.graph import Node
 from askwise.domain.simulation import SimulationSpec
@@ -14,6 +14,7 @@ from askwise.validation import Model, Names, Problem, check_names
 FORMAT = 1
 MAX_RANGE = 100_000
 MAX_SLOTS = 200
+RESERVED = (COMPLETE, "all")
 _TYPES = {
     "month": "January February March April May June July August September October November December".split(),  # noqa: SIM905
     "day": [str(day) for day in range(1, 32)],
@@ -21,6 +22,8 @@ _TYPES = {
 
 
 class ConceptSpec(Model):
+    """A set of values. Without a source, they come from the column of the concept's name."""
+
     column: str | None = None
     values: Names | None = Field(default=None, min_length=1)
     range: tuple[int, int] | None = None
@@ -36,7 +39,7 @@ class ConceptSpec(Model):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(source is not None for source in (self.column, self.values, self.range, self.type)) != 1:
+        if sum(source is not None for source in (self.column, self.values, self.range, self.type)) > 1:
             raise Problem("a concept takes its values from exactly one of column, values, range and type. Give one.")
         if self.range and not 0 <= self.range[1] - self.range[0] < MAX_RANGE:
             raise Problem(f"write a range as [lowest, highest], with at most {MAX_RANGE:,} values.", "range")
@@ -47,6 +50,8 @@ class ConceptSpec(Model):
 
 
 class RoleSpec(Model):
+    """Something that the user gives a value for, with the words for it."""
+
     concept: str | None = None
     optional: bool = False
     label: str | None = None
@@ -75,6 +80,8 @@ class RoleSpec(Model):
 
 
 class TaskSpec(Model):
+    """What the user is after: a row of a table."""
+
     table: str | None = None
     match: dict[str, str] | None = None
     tell: Names = Field(default_factory=list)
@@ -89,21 +96,28 @@ class TaskSpec(Model):
 class BothForms(Model):
     format: int = Field(ge=1)
     name: str | None = None
+    greeting: str | None = None
     answers: Literal["describe", "constrain"] = "describe"
     user: Literal["goal", "benchmark"] = "goal"
     script: Names | None = None
+    concepts: dict[str, ConceptSpec] = Field(default_factory=dict)
     simulation: SimulationSpec = SimulationSpec()
 
 
 class ShortSpec(BothForms):
+    """One table. `roles` words the columns of `ask`, or adds roles that have no column."""
+
     table: str
     ask: Names = Field(min_length=1)
     tell: Names = Field(default_factory=list)
+    complete: str | None = None
+    roles: dict[str, RoleSpec] = Field(default_factory=dict)
 
 
 class DomainSpec(BothForms):
+    """Concepts, roles, and tasks under a graph."""
+
     dataset: Literal["miulab-movie"] | None = None
-    concepts: dict[str, ConceptSpec] = Field(default_factory=dict)
     roles: dict[str, RoleSpec] = Field(min_length=1)
     tasks: dict[str, TaskSpec] = Field(min_length=1)
     graph: Node | None = None
@@ -126,6 +140,14 @@ class DomainSpec(BothForms):
         """What a user requests in order to book. With several tasks, a task's name would give it away."""
         return next(iter(self.tasks)) if len(self.tasks) == 1 else COMPLETE
 
+    @field_validator("concepts")
+    @classmethod
+    def _default_columns(cls, concepts: dict[str, ConceptSpec]) -> dict[str, ConceptSpec]:
+        return {
+            name: each if each.column or each.listed() else each.model_copy(update={"column": name})
+            for name, each in concepts.items()
+        }
+
     @model_validator(mode="after")
     def _references(self) -> Self:
         if max(len(self.used_slots()), len(self.slots or ()), len(self.tasks)) > MAX_SLOTS:
@@ -136,6 +158,9 @@ class DomainSpec(BothForms):
             if role.concept and role.concept not in self.concepts:
                 hint = suggest(role.concept, self.concepts)
                 raise Problem(f'role {name} uses concept "{role.concept}". {hint}', "roles", name, "concept")
+        for name in self.concepts:
+            if self.concepts[name].synonyms and name not in (used := list(map(self.concept_of, self.roles))):
+                raise Problem(f'no role uses concept "{name}". {suggest(name, used)}', "concepts", name)
         for name, task in self.tasks.items():
             self._check_task(name, task)
         if len(self.tasks) > 1 and (self.graph is None or self.dataset or self.user == "benchmark"):
@@ -164,3 +189,16 @@ class DomainSpec(BothForms):
             if not slot.startswith(ROW) and slot not in (slots := [*self.roles, *task.tell]):
                 hint = f"{suggest(slot, slots)} For a column, write {{row.{slot}}}."
                 raise Problem(f'complete uses "{slot}", which is no role. {hint}', "tasks", name, "complete")
+
+
+def json_schema() -> dict[str, Any]:
+    """Of either form. Checks that span several keys, or need the table, are left to `askwise check`."""
+    heading = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "askwise domain file"}
+    schema: dict[str, Any] = heading | TypeAdapter(ShortSpec | DomainSpec).json_schema()
+    for model in schema["$defs"].values():
+        model["additionalProperties"] = False
+    node = schema["$defs"]["Node"]
+    schema["$defs"]["Node"] = {
+        "anyOf": [node, {"type": "string"}, {"type": "array", "items": {"$ref": "#/$defs/Node"}}]
+    }
+    return schema

@@ -46,6 +46,7 @@ class SimulationSpec(Model):
     max_exchanges: int | None = Field(default=None, ge=1, le=1000)
     rewards: RewardsSpec = RewardsSpec()
     channel: ChannelSpec = ChannelSpec()
+    text: bool = False
     goal_user: GoalUserSpec = GoalUserSpec()
     constraint_rate: Rates = Field(default_factory=dict)
     held_out: float = Field(default=0, ge=0, lt=1)

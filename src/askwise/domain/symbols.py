@@ -1,5 +1,6 @@
 """The values and the slot that mean the same in every domain."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -18,7 +19,20 @@ def fold(value: str) -> str:
     return unicodedata.normalize("NFKC", value).casefold()
 
 
+def bare(value: str) -> str:
+    """Folded, and without accents."""
+    value = fold(value)
+    return value if value.isascii() else fold(_ACCENTS.sub("", unicodedata.normalize("NFD", value)))
+
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_FLAGS = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
 _ANSWERS = {YES: YES, NO: NO} | dict.fromkeys(("yes", "yeah", "yep"), YES) | dict.fromkeys(("no", "nope"), NO)
+
+
+def as_flag(value: str) -> bool | None:
+    """What a cell says in a column such as `parking`."""
+    return _FLAGS.get(fold(value))
 
 
 def as_answer(text: str) -> str | None:

@@ -51,7 +51,10 @@ class Table:
 
     def __reduce__(self) -> tuple[type["Table"], tuple[dict[str, Sequence[str | None]]]]:
         """For process pools. The caches stay behind."""
-        return Table, ({name: column.cells for name, column in self._columns.items()},)
+        return Table, (self.columns(),)
+
+    def columns(self) -> dict[str, Sequence[str | None]]:
+        return {name: column.cells for name, column in self._columns.items()}
 
     def __contains__(self, column: str) -> bool:
         return column in self._columns

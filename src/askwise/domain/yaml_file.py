@@ -41,7 +41,7 @@ class YamlFile:
         return f"{self.path}:{self._line(keys)}"
 
     def alias(self, keys: Keys, source: Keys) -> None:
-        self.lines[keys] = self._line(source)
+        self.lines.setdefault(keys, self._line(source))
 
     def _line(self, keys: Keys) -> int:
         while keys not in self.lines:

@@ -23,6 +23,7 @@ from askwise.logs.rows import LogBuilder
 from askwise.logs.transcripts import transcript_rows
 from askwise.managers.graph_walker import GraphWalker
 from askwise.simulate.loop import Simulator
+from askwise.simulate.text import TextChannel
 from askwise.streams import dialogue_streams
 
 REPROMPT = Thresholds(accept_above=0.5, verify_above=0.5)
@@ -30,14 +31,16 @@ LEAST_PRIOR = 0.01  # spread over all values, so that a caller can still give on
 VERIFYING_SHARE = 0.25  # of the collection. RULE never verifies, and so would tell nothing about yes and no.
 
 
-def fit_agent(domain: Domain, settings: ConfirmSettings, log: Callable[[str], None]) -> tuple[Agent, list[Transcript]]:
+def fit_agent(
+    domain: Domain, settings: ConfirmSettings, text: TextChannel | None, log: Callable[[str], None]
+) -> tuple[Agent, list[Transcript]]:
     """The agent, and the real dialogues that it was fitted to. On a clean channel `rule` needs none."""
     given, calls = _given_models(domain, settings.model) if settings.model else ({}, 0)
     if settings.manager == "pomdp":
         needs_data = len(given) < len(domain.concepts)
     else:
         needs_data = domain.spec.simulation.channel.noisy
-    collection = _collect(domain, settings) if needs_data else []
+    collection = _collect(domain, settings, text) if needs_data else []
     policies: dict[str, ConceptPolicy] = {}
     if settings.manager == "pomdp":
         for concept, model in (_models(domain, collection, settings) | given).items():
@@ -97,7 +100,7 @@ def _walker(domain: Domain, confirmation: Confirmation) -> Agent:
     return Agent(domain, GraphWalker(domain, confirmation.max_prompts), confirmation=confirmation)
 
 
-def _collect(domain: Domain, settings: ConfirmSettings) -> list[Transcript]:
+def _collect(domain: Domain, settings: ConfirmSettings, text: TextChannel | None) -> list[Transcript]:
     verifying, transcripts = round(VERIFYING_SHARE * settings.collection), list[Transcript]()
     for name, thresholds, count in (
         ("reprompt", REPROMPT, settings.collection - verifying),
@@ -105,5 +108,5 @@ def _collect(domain: Domain, settings: ConfirmSettings) -> list[Transcript]:
     ):
         agent = _walker(domain, Confirmation(dict.fromkeys(domain.concepts, thresholds), True, settings.max_prompts))
         streams = dialogue_streams(count, "collection", name, settings.seed)
-        transcripts += Simulator(domain, tracker=agent.tracker).play(agent.manager, streams)
+        transcripts += Simulator(domain, tracker=agent.tracker, text=text).play(agent.manager, streams)
     return transcripts

@@ -25,8 +25,8 @@ class Part(Protocol):
 class DynaQ:
     """Each step returns the real dialogues that it used, so that every one is counted and kept."""
 
-    def __init__(self, domain: Domain, settings: DynaSettings) -> None:
-        self.settings, self.view, self.user = settings, FlatView(domain), Simulator(domain)
+    def __init__(self, domain: Domain, settings: DynaSettings, user: Simulator) -> None:
+        self.settings, self.view, self.user = settings, FlatView(domain), user
         self.q = QNetwork(self.view, settings, array_stream("q", settings.seed))
         self.world_model = WorldModel(domain, self.view, settings, array_stream("world model", settings.seed))
         self.real, self.planned = Replay(settings.buffer_size), Replay(settings.buffer_size)

@@ -8,6 +8,7 @@ from typing import Any
 from askwise.agent import Agent
 from askwise.domain.domain import Domain
 from askwise.files import replacing, write_bytes
+from askwise.language.meaning import Understander
 from askwise.learn.checkpoint import Checkpoint, Record
 from askwise.learn.curve import Point, curve_csv, curve_png
 from askwise.learn.dyna import DynaQ
@@ -15,16 +16,18 @@ from askwise.learn.folder import CHECKPOINT, CURVE_CSV, CURVE_PNG, TRANSCRIPTS
 from askwise.learn.settings import DynaSettings
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
+from askwise.simulate.text import text_channel
 from askwise.streams import dialogue_streams
 
 
 class Run:
-    def __init__(self, domain: Domain, settings: DynaSettings) -> None:
-        self.domain, self.settings = domain, settings
+    def __init__(self, domain: Domain, settings: DynaSettings, understander: Understander | None = None) -> None:
+        self.domain, self.settings, self._understander = domain, settings, understander
+        text = text_channel(domain, understander)
         self.epoch = -1  # the last one finished; the warm start is epoch 0
         self.curve: list[Point] = []
-        self.learner = DynaQ(domain, settings)
-        self._judge = Simulator(domain, test=True)
+        self.learner = DynaQ(domain, settings, Simulator(domain, text=text))
+        self._judge = Simulator(domain, test=True, text=text)
         self._transcripts: list[bytes] = []
 
     def advance(self) -> None:
@@ -40,7 +43,14 @@ class Run:
 
     def agent(self) -> Agent:
         settings = self.settings
-        return Agent(self.domain, self.learner.manager(), settings.model_dump(), settings.real_dialogues(self.epoch))
+        return Agent(
+            self.domain,
+            self.learner.manager(),
+            settings.model_dump(),
+            settings.real_dialogues(self.epoch),
+            None,
+            self._understander,
+        )
 
     def save(self, folder: Path, overrides: Mapping[str, Any]) -> None:
         """The checkpoint alone says how far the run has come, so a crash between two files costs nothing."""

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from askwise.agent import ManagerName
+from askwise.agent.storage import ManagerName
 from askwise.confirm import Payoffs
 from askwise.domain.overrides import check_override
 from askwise.errors import AskwiseError, suggest
@@ -19,6 +19,14 @@ class Settings(Model):
     manager: ManagerName = "ddq"
     preset: str = "default"
     seed: int = Field(default=0, ge=0)
+    understanding: Literal["lexical", "learned"] = "lexical"
+    examples: str | None = None  # a table of sentences and meanings, for the learned understander
+
+    @model_validator(mode="after")
+    def _uses_examples(self) -> Self:
+        if self.examples and self.understanding != "learned":
+            raise Problem("only the learned understander reads examples. Add --set understanding=learned.", "examples")
+        return self
 
 
 class ConfirmSettings(Settings):
@@ -174,4 +182,4 @@ def _epochs(settings: DynaSettings, real_dialogues: int, given: Mapping[str, Any
 
 
 def _locate(keys: Keys) -> str:
-    return f"--{keys[0]}" if keys[0] in Settings.model_fields else f"--set {keys[0]}"
+    return f"--{keys[0]}" if keys[0] in ("manager", "preset", "seed") else f"--set {keys[0]}"

@@ -13,11 +13,13 @@ from askwise.domain.load import load_domain
 from askwise.errors import AskwiseError
 from askwise.files import write_bytes
 from askwise.interrupts import postponed_signals
+from askwise.language.meaning import Understander
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.collection import fit_agent
 from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_files
 from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings, choose_settings, split_settings
 from askwise.managers.script import ScriptManager
+from askwise.simulate.text import text_channel
 
 if TYPE_CHECKING:
     from askwise.learn.run import Run
@@ -72,12 +74,14 @@ def train(
         )
 
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
+        understander = _understander(loaded, chosen, log)
         if isinstance(chosen, DynaSettings):
-            return _learn(loaded, chosen, overrides, folder, checkpoint, watch)
+            return _learn(loaded, chosen, understander, overrides, folder, checkpoint, watch)
         if isinstance(chosen, ConfirmSettings):
-            agent, collection = fit_agent(loaded, chosen, log)
+            agent, collection = fit_agent(loaded, chosen, text_channel(loaded, understander), log)
         else:
             agent, collection = Agent(loaded, ScriptManager(loaded), chosen.model_dump()), []
+        agent.understander = understander
         if folder:
             agent.save(folder, overwrite=True)
             remove_run_files(folder)
@@ -86,9 +90,19 @@ def train(
         return agent
 
 
+def _understander(domain: Domain, settings: Settings, log: Callable[[str], None]) -> Understander | None:
+    if settings.understanding == "lexical":
+        return None
+    from askwise.learn.understanding import train_tagger  # brings in JAX
+
+    log("Training the understander")
+    return train_tagger(domain, settings.examples, settings.seed)
+
+
 def _learn(
     domain: Domain,
     settings: DynaSettings,
+    understander: Understander | None,
     overrides: Mapping[str, Any],
     folder: Path | None,
     checkpoint: Checkpoint | None,
@@ -97,7 +111,7 @@ def _learn(
     with postponed_signals() as signals:
         from askwise.learn.run import Run  # brings in JAX, which the other managers never need
 
-        run = Run(domain, settings)
+        run = Run(domain, settings, understander)
         if folder and checkpoint:
             run.restore(checkpoint, folder)
         else:

@@ -122,14 +122,16 @@ class WorldModel(Simulator):
         return {
             "inputs": stack(inputs)[:, self.descent.live],
             "content": np.array([self._content(act) for act in replies], np.int32),
-            "type": np.array([ACT_TYPES.index(act.type) for act in replies], np.int32),
+            "type": np.array(
+                [ACT_TYPES.index(act.type if act.type in ACT_TYPES else "not_sure") for act in replies], np.int32
+            ),
             "ended": np.array(transcript.endings(), np.float32),
             "success": np.full(len(replies), bool(transcript.success), np.float32),
         }
 
     def _content(self, act: Act) -> int:
         informed = next(iter(act.inform), None)
-        return self._content_index[informed, None if informed else next(iter(act.request), None)]
+        return self._content_index.get((informed, None if informed else next(iter(act.request), None)), 0)
 
 
 def _value(role: str, transcript: Transcript) -> str:

@@ -22,6 +22,12 @@ class LearnedManager:
     epsilon: float = 0
     rng: np.random.Generator | None = None
 
+    def ranking(self, state: DialogueState) -> list[tuple[Action, float]]:
+        """The allowed actions with their Q-values, the best first."""
+        values = forward(self.weights, stack([self.view.features(state)]))[0].tolist()
+        allowed = [n for n, each in enumerate(self.view.mask(state)) if each or not self.masks]
+        return sorted(((self.view.actions[n], values[n]) for n in allowed), key=lambda pair: -pair[1])
+
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
         view = self.view
         values = forward(self.weights, stack([view.features(state) for state in states]))

@@ -1,5 +1,6 @@
 """Scores an agent on dialogues that no training run has seen."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -11,25 +12,38 @@ from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.errors import AskwiseError
 from askwise.files import creating
+from askwise.language.speaker import read_phrasings
 from askwise.simulate import channel
 from askwise.simulate.loop import USERS, Simulator
 from askwise.simulate.metrics import score
 from askwise.simulate.precision import Mention, concluded, mentions, precision
+from askwise.simulate.text import TextChannel
 from askwise.streams import dialogue_streams
 
 
-def simulate_dialogues(agent: Agent, dialogues: int, seed: int = 0) -> Iterator[Transcript]:
+def simulate_dialogues(
+    agent: Agent, dialogues: int, seed: int = 0, phrasings: str | Path | None = None
+) -> Iterator[Transcript]:
     """The dialogues that `evaluate` scores. Every agent meets the same goals under the same seed."""
     if dialogues < 1:
         raise AskwiseError(f"Cannot evaluate on {dialogues} dialogues. Ask for at least one.")
-    simulator = Simulator(agent.domain, test=True, tracker=agent.tracker)
+    own = read_phrasings(Path(phrasings).expanduser(), agent.domain) if phrasings else None
+    text = TextChannel(agent.domain, agent.listener, own) if own or agent.domain.spec.simulation.text else None
+    simulator = Simulator(agent.domain, test=True, tracker=agent.tracker, text=text)
     return simulator.play(agent.manager, dialogue_streams(dialogues, "evaluation", seed))
 
 
 def evaluate(
-    agent: Agent, dialogues: int = 2000, seed: int = 0, transcripts: str | Path | None = None
+    agent: Agent,
+    dialogues: int = 2000,
+    seed: int = 0,
+    transcripts: str | Path | None = None,
+    phrasings: str | Path | None = None,
 ) -> dict[str, Any]:
-    """Mean success, turns and reward, with what is needed to tell whether two results can be compared."""
+    """Mean success, turns and reward, with what is needed to tell whether two results can be compared.
+
+    With a file of `phrasings`, the dialogues run through text in those words.
+    """
     domain, spec = agent.domain, agent.domain.spec
     noisy, completed, counted = spec.simulation.channel.noisy, [], Counter[Mention]()
     with creating(Path(transcripts).expanduser()) if transcripts else nullcontext() as file:
@@ -42,7 +56,7 @@ def evaluate(
                 counted.update(mentions(domain, transcript))
             return transcript
 
-        result = asdict(score(map(watched, simulate_dialogues(agent, dialogues, seed))))
+        result = asdict(score(map(watched, simulate_dialogues(agent, dialogues, seed, phrasings))))
     if noisy:
         result |= {"completion": sum(completed) / dialogues, "precision": precision(counted, list(domain.concepts))}
     simulator: dict[str, Any] = {
@@ -51,6 +65,8 @@ def evaluate(
         "channel_version": channel.VERSION,
     }
     simulator |= {"answers": spec.answers, **spec.simulation.model_dump(), "max_exchanges": domain.max_exchanges}
+    if phrasings:
+        simulator |= {"text": True, "phrasings": hashlib.sha256(Path(phrasings).expanduser().read_bytes()).hexdigest()}
     return result | {
         "real_dialogues": agent.real_dialogues,
         "seed": int(seed),

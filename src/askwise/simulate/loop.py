@@ -6,6 +6,7 @@ from itertools import islice
 from random import Random
 
 from askwise.dialogue.acts import HAND_OFF, Act, Action
+from askwise.dialogue.state import DialogueState
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
 from askwise.domain.domain import Domain
@@ -14,12 +15,14 @@ from askwise.managers import Manager
 from askwise.simulate.benchmark_user import BenchmarkUser
 from askwise.simulate.channel import Channel
 from askwise.simulate.goal_user import GoalUser
+from askwise.simulate.text import TextChannel, text_channel
 from askwise.simulate.user import User
 
 USERS: dict[str, type[User]] = {"benchmark": BenchmarkUser, "goal": GoalUser}
 LOCKSTEP = 64  # dialogues that advance together
 Response = tuple[Reply, bool | None]  # and the verdict, if the reply ends the dialogue
 
+_UNTOUCHED = DialogueState()
 _FAILED: Response = Reply(Act("closing"), Act("closing")), False
 
 
@@ -33,8 +36,10 @@ class Dialogue:
 class Simulator:
     """The domain's scripted user behind its channel. With `test`, goals come from those held out, if any are."""
 
-    def __init__(self, domain: Domain, test: bool = False, tracker: Tracker | None = None) -> None:
-        self.domain = domain
+    def __init__(
+        self, domain: Domain, test: bool = False, tracker: Tracker | None = None, text: TextChannel | None = None
+    ) -> None:
+        self.domain, self._text = domain, text or text_channel(domain)
         self.tracker, self._goals, self._channel = tracker or Tracker(domain), Goals(domain, test), Channel(domain)
         self._user = USERS[domain.spec.user]
         self._concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}
@@ -52,8 +57,7 @@ class Simulator:
 
     def start(self, rng: Random) -> Dialogue:
         user = self._user(self.domain, self._goals.draw(rng), rng)
-        said = user.open()
-        transcript = Transcript(user.goal, Reply(said, self._channel.hear(said, rng)), concepts=self._concepts)
+        transcript = Transcript(user.goal, self._carry(user.open(), _UNTOUCHED, rng), concepts=self._concepts)
         self.tracker.hear(transcript.state, transcript.opening.heard)
         return Dialogue(user, rng, transcript)
 
@@ -82,6 +86,10 @@ class Simulator:
             if act.type == HAND_OFF.type:
                 responses.append(_FAILED)
                 continue
-            said = dialogue.user.reply(act)
-            responses.append((Reply(said, self._channel.hear(said, dialogue.rng)), dialogue.user.success))
+            reply = self._carry(dialogue.user.reply(act), dialogue.transcript.state, dialogue.rng)
+            responses.append((reply, dialogue.user.success))
         return responses
+
+    def _carry(self, said: Act, state: DialogueState, rng: Random) -> Reply:
+        reply = Reply(said, self._channel.hear(said, rng))
+        return self._text.carry(reply, state, rng) if self._text else reply

@@ -4,7 +4,9 @@ format: 1
 name: tourist
 
 concepts:
-  activity: {values: [lodging, event], synonyms: {lodging: [hotel, room], event: [concert, festival]}}
+  activity:
+    values: [lodging, event]
+    synonyms: {lodging: [hotel, room, guest house, bed and breakfast], event: [concert, festival, a show, things to do]}
   location: {column: town}
   stars: {range: [1, 5]}
   month: {type: month}
@@ -22,7 +24,7 @@ roles:
     ask: "How many stars?"
     verify: "{value}-star, right?"
     answer: "It is a {value}-star hotel."
-    user_says: "A {value}-star hotel."
+    user_says: "With {value} stars."
     user_asks: "How many stars does it have?"
   checkin_month:
     concept: month
@@ -52,7 +54,13 @@ roles:
     verify: "You leave on day {value}, right?"
     user_says: "I leave on day {value}."
     cues: [until, leaving]
-  event_month: {concept: month, label: month, ask: "For which month?", verify: "In {value}, right?", user_says: "In {value}."}
+  event_month:
+    concept: month
+    label: month of the event
+    ask: "For which month?"
+    verify: "In {value}, right?"
+    user_says: "It should take place in {value}."
+    cues: [happening, going on, "what's on", held, taking place, attend]
 
 graph:
   all:

@@ -1,39 +1,33 @@
-"""Rows under a header, from CSV or Excel, as people and spreadsheets save them."""
+"""Rows under a header, from CSV, Excel or JSON, as people and spreadsheets save them."""
 
-import csv
-import io
 import re
 import unicodedata
-import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from askwise.errors import AskwiseError, suggest
-from askwise.files import decode
+from askwise.sheets.sources import Record, sources
 
-SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # non-empty rows
-EXCEL = (".xlsx", ".xlsm")
-MAX_EXCEL_MEGABYTES = 1000  # unpacked
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
 
 class Sheet(NamedTuple):
     header_line: int
+    header: list[str]
     positions: dict[str, int]  # of the columns that were asked for and are there
     records: Iterator[Record]
-    separator: str
+    separator: str | None
     width: int  # up to the header's last name
     length: int  # with any empty cells after that
 
     def fault(self, cells: list[str]) -> str | None:
         """Why a row's cells cannot be told apart, if they cannot."""
+        if self.separator is None:
+            return None
         if len(cells) < self.width or (len(cells) > self.length and any(map(str.strip, cells[self.length :]))):
             return (
                 f"this row has {len(cells)} cell(s) and the header has {self.length}. Give it a cell for each column "
@@ -45,7 +39,7 @@ class Sheet(NamedTuple):
 
 
 def tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(cell.split()))
+    return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
 
 
 def column_key(name: str) -> str:
@@ -57,9 +51,8 @@ def read_sheet(content: bytes, path: Path, wanted: Mapping[str, str], if_present
 
     The header is the row, and the separator or the worksheet the one, that gives most of the names.
     """
-    sources = _worksheets(content, path) if path.suffix.lower() in EXCEL else _separated(content, path)
     keys, candidates = {column_key(name) for name in (*wanted, *if_present)}, []
-    for separator, records in sources:
+    for records, separator, _ in sources(content, path):
         with suppress(AskwiseError):  # under the wrong separator, a cell can seem endless
             for line, cells in islice(records(), HEADER_WITHIN):
                 fit = len(keys.intersection(map(column_key, cells))), sum(map(bool, cells))
@@ -88,44 +81,6 @@ def read_sheet(content: bytes, path: Path, wanted: Mapping[str, str], if_present
                 cells[0].lstrip()[:1].casefold() == first and list(map(column_key, cells[:width])) == names[:width]
             )
             if line > header_line and not repeats:
-                yield line, cells + [""] * (width - len(cells)) if path.suffix.lower() in EXCEL else cells
+                yield line, cells + [""] * (width - len(cells)) if separator is None else cells
 
-    return Sheet(header_line, positions, body(), separator, width, len(header))
-
-
-def _separated(content: bytes, path: Path) -> list[tuple[str, Any]]:
-    decode(content, path)  # for its message, which has the line
-
-    def records(separator: str) -> Iterator[Record]:
-        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
-        reader, line = csv.reader(text, delimiter=separator, skipinitialspace=True), 1
-        try:
-            for cells in reader:
-                if any(map(str.strip, cells)):
-                    yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise AskwiseError(f"{path}:{line}: cannot read this row ({error}). Close its quotes.") from None
-
-    return [(separator, partial(records, separator)) for separator in SEPARATORS]
-
-
-def _worksheets(content: bytes, path: Path) -> list[tuple[str, Any]]:
-    import openpyxl  # slow to import
-
-    def records(worksheet: Any) -> Iterator[Record]:
-        worksheet.reset_dimensions()  # a file may claim a size that it does not have
-        for line, values in enumerate(worksheet.iter_rows(values_only=True), 1):
-            if any(map(str.strip, cells := ["" if value is None else str(value) for value in values])):
-                yield line, cells
-
-    try:
-        if (
-            sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            > MAX_EXCEL_MEGABYTES * 1e6
-        ):
-            raise ValueError(f"it unpacks to over the limit of {MAX_EXCEL_MEGABYTES} MB")
-        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
-        raise AskwiseError(f"{path}: cannot read the workbook ({error}). Save it again, as .xlsx or as CSV.") from None
-    return [(",", partial(records, worksheet)) for worksheet in workbook.worksheets]
+    return Sheet(header_line, list(map(tidy, header)), positions, body(), separator, width, len(header))

@@ -1,0 +1,106 @@
+"""A saved agent is a folder, described in docs/formats.md."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
+
+from askwise.confirm import ConceptPolicy
+from askwise.confirm.belief_policy import BeliefPolicy
+from askwise.confirm.storage import pack_policies, read_policies
+from askwise.dialogue.confirmation import Confirmation
+from askwise.domain.domain import Domain
+from askwise.domain.load import load_domain
+from askwise.errors import AskwiseError
+from askwise.files import pack_arrays, read_arrays
+from askwise.folders import Record, read_record, write_record
+from askwise.language.lexical import Lexical
+from askwise.language.tagger import Tagger
+from askwise.managers.graph_walker import GraphWalker
+from askwise.managers.learned import LearnedManager
+from askwise.managers.network import shapes
+from askwise.managers.script import ScriptManager
+from askwise.managers.view import FlatView
+
+if TYPE_CHECKING:
+    from askwise.agent import Agent
+
+FORMAT = 1
+AGENT_FILE = "agent.json"
+ManagerName = Literal["script", "rule", "pomdp", "dqn", "ddq"]
+
+
+class _AgentRecord(Record):
+    manager: ManagerName
+    real_dialogues: int = Field(ge=0)
+    settings: dict[str, Any]
+    data_hash: str
+
+
+def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
+    if not overwrite and (folder / AGENT_FILE).exists():
+        raise AskwiseError(f"{folder} already holds an agent. Choose another folder, or pass overwrite=True.")
+    files, settings, manager = agent.domain.copy_files(), agent.settings, agent.manager
+    if isinstance(manager, LearnedManager):
+        files["weights.npz"] = pack_arrays(manager.weights)
+        name, settings = settings.get("manager", "dqn"), settings | {"masks": manager.masks}
+    elif isinstance(manager, GraphWalker) and (confirmation := agent.confirmation):
+        files["policies.npz"] = pack_policies(confirmation.policies)
+        settings = settings | {"context": confirmation.context, "max_prompts": confirmation.max_prompts}
+        name = settings.get("manager", "rule")
+    elif isinstance(manager, ScriptManager):
+        name = "script"
+    else:
+        raise AskwiseError(f"Only askwise's own managers can be saved, not {type(manager).__name__}.")
+    if isinstance(agent.understander, Tagger):
+        files["understander.npz"] = pack_arrays(agent.understander.arrays())
+    elif not isinstance(agent.understander, Lexical | None):
+        kind = type(agent.understander).__name__
+        raise AskwiseError(f"Only askwise's own understanders can be saved, not {kind}. Set it after loading.")
+    record = {"format": FORMAT, "manager": name, "real_dialogues": agent.real_dialogues, "settings": settings}
+    write_record(folder / AGENT_FILE, record | {"data_hash": agent.domain.data_hash}, files)
+
+
+def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The agent's fields."""
+    saved, parts = read_record(folder / AGENT_FILE, _AgentRecord, FORMAT, "train DOMAIN")
+    domain, settings = load_domain(parts, overrides), saved.settings
+    fields: dict[str, Any] = {"domain": domain, "settings": settings, "real_dialogues": saved.real_dialogues}
+    if (parts / "understander.npz").exists():
+        fields["understander"] = _read_tagger(parts / "understander.npz", domain)
+    if saved.manager == "script":
+        return fields | {"manager": ScriptManager(domain)}
+    if saved.manager in ("dqn", "ddq"):
+        return fields | {"manager": _read_network(parts / "weights.npz", domain, bool(settings.get("masks")))}
+    if not isinstance(max_prompts := settings.get("max_prompts"), int):
+        raise AskwiseError(f"{folder / AGENT_FILE}: max_prompts should be a whole number. Correct it.")
+    policies = _read_policies(parts / "policies.npz", domain)
+    confirmation = Confirmation(policies, bool(settings.get("context")), max_prompts)
+    return fields | {"manager": GraphWalker(domain, max_prompts), "confirmation": confirmation}
+
+
+def _read_tagger(path: Path, domain: Domain) -> Tagger:
+    try:
+        return Tagger.from_arrays(domain, read_arrays(path))
+    except (KeyError, TypeError, ValueError) as error:
+        raise AskwiseError(f"{path}: the understander does not fit the domain ({error}). Train again.") from None
+
+
+def _read_policies(path: Path, domain: Domain) -> dict[str, ConceptPolicy]:
+    policies = read_policies(path)
+    for concept in domain.concepts:
+        policy = policies.get(concept)
+        if policy is None or (isinstance(policy, BeliefPolicy) and policy.model.values != domain.vocabulary(concept)):
+            raise AskwiseError(f"{path}: no policy here fits the values of concept {concept}. Train again.")
+    return policies
+
+
+def _read_network(path: Path, domain: Domain, masks: bool) -> LearnedManager:
+    view, weights = FlatView(domain), read_arrays(path)
+    expected = shapes(view.size, weights["hidden_bias"].size if "hidden_bias" in weights else 0, len(view.actions))
+    if {name: array.shape for name, array in weights.items() if array.dtype.kind == "f"} != expected:
+        raise AskwiseError(
+            f"{path}: the network does not fit the domain. Train again after changing slots or max_exchanges."
+        )
+    return LearnedManager(view, weights, masks)

@@ -1,0 +1,70 @@
+"""`askwise chat`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import askwise
+from askwise.cli.shared import Json, note
+from askwise.errors import AskwiseError
+
+if TYPE_CHECKING:
+    from askwise.agent.chat import Chat, Turn
+
+
+def chat(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A saved agent.")],
+    explain: Annotated[bool, typer.Option("--explain", help="Show the acts, the beliefs and each reason.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Talk to an agent, from the keyboard or from piped lines. Say goodbye or press Ctrl-D to end."""
+    talk, turns = askwise.Agent.load(folder).start(), []
+    show = note if as_json else print
+    show(f"agent  {talk.greeting}")
+    for line in _lines():
+        try:
+            turn = talk.reply(line)
+        except AskwiseError as error:
+            note(f"error: {error}")
+            continue
+        turns.append({"user": line, "heard": str(turn.heard), "agent": turn.text, "act": turn.act and str(turn.act)})
+        if not sys.stdin.isatty():
+            show(f"you    {''.join(letter if letter.isprintable() else ' ' for letter in line)}")
+        for detail in _details(talk, turn) if explain else ():
+            show(f"       | {detail}")
+        show(f"agent  {turn.text}")
+        sys.stdout.flush()
+        if turn.done:
+            break
+    if as_json:
+        print(json.dumps({"turns": turns, "result": talk.result and asdict(talk.result)}, indent=2))
+
+
+def _lines() -> Iterator[str]:
+    sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")  # type: ignore[union-attr]
+    if not sys.stdin.isatty():
+        yield from filter(None, map(str.strip, sys.stdin))
+        return
+    with suppress(ImportError):
+        import readline  # noqa: F401  gives `input` its editing keys
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            if line := input("you    ").strip():
+                yield line
+    print()
+
+
+def _details(talk: "Chat", turn: "Turn") -> Iterator[str]:
+    confidence = ", ".join(f"{slot} {each:.2f}" for slot, each in (turn.heard.confidence or {}).items())
+    yield f"heard  {turn.heard}" + f" with confidence {confidence}" * bool(confidence)
+    for role, view in talk.roles().items():
+        if view.beliefs:
+            beliefs = ", ".join(f"{value} {chance:.2f}" for value, chance in view.beliefs.items())
+            yield f"belief {role} ({view.status.lower()}): {beliefs}"
+    yield f"chose  {turn.act or 'to reprompt'}. {turn.reason}"

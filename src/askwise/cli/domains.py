@@ -1,0 +1,84 @@
+"""`askwise init`, `askwise check` and `askwise schema`."""
+
+import json
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import askwise
+from askwise.cli.shared import DomainName, Json, note
+from askwise.errors import AskwiseError
+
+if TYPE_CHECKING:
+    from askwise.domain.domain import Domain
+
+
+def init(
+    table: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel, JSON or SQLite file.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the domain.")],
+    ask: Annotated[str | None, typer.Option(metavar="A,B", help="Columns that users choose by.")] = None,
+    tell: Annotated[str | None, typer.Option(metavar="C,D", help="Columns to give with the result.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(help="The worksheet, or the database's table, if it has several.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the domain in DIR.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Make a domain from a table. Columns that you do not choose are proposed."""
+    asked, told = (None if names is None else [*filter(str.strip, names.split(","))] for names in (ask, tell))
+    _describe(askwise.init(table, out, ask=asked, tell=told, sheet=sheet, overwrite=overwrite), as_json)
+    folder = shlex.quote(str(out) if out.is_absolute() else f"./{out}")
+    note(f"Saved in {out / 'domain.yaml'}. Next: askwise train {folder} --out agent")
+
+
+def check(
+    source: DomainName,
+    draw: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the graph in a new .png, .svg or .pdf.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Validate a domain, and show its concepts, its task graph and what to know before training."""
+    from askwise.domain.drawing import PICTURE_FORMATS, graph_lines, graph_picture
+    from askwise.files import creating
+
+    domain = askwise.load_domain(source)
+    if draw:
+        if (kind := draw.suffix.lower().lstrip(".")) not in PICTURE_FORMATS:
+            raise AskwiseError(f"--draw: {draw} has no known format. End it in .png, .svg or .pdf.")
+        with creating(draw) as file:
+            file.write(graph_picture(domain.graph.root, kind))
+        note(f"Saved in {draw}")
+    _describe(domain, as_json)
+    if not as_json:
+        print("", *graph_lines(domain.graph.root), sep="\n")
+
+
+def schema() -> None:
+    """Print the JSON Schema of the domain file, for editors."""
+    from askwise.domain.schema import json_schema
+
+    print(json.dumps(json_schema(), indent=1))
+
+
+def _describe(domain: "Domain", as_json: bool) -> None:
+    from askwise.domain.review import review
+
+    found, rows = review(domain), {name: len(task.table) for name, task in domain.tasks.items()}
+    told = {name: task.spec.tell for name, task in domain.tasks.items()}
+    if as_json:
+        summary = {"rows": sum(rows.values()), "tasks": rows, "roles": domain.concept_of, "tell": told}
+        summary |= found._asdict() | {"impossible_goals": list(map(asdict, found.impossible_goals))}
+        print(json.dumps(summary | {"concepts": domain.concepts}, indent=2))
+        return
+    print(f"{domain.spec.name} is valid. The ceiling on success is {found.ceiling:.3f}.")
+    for name, count in rows.items():
+        print(f"task {name}: {count} rows" + f", tells {', '.join(told[name])}" * bool(told[name]))
+    for name, values in domain.concepts.items():
+        shown = ", ".join(values[:4]) + ", ..." * (len(values) > 4)
+        print(f"concept {name}: {len(values)} values ({shown}), for {', '.join(domain.roles_of[name])}")
+    for line in found.notes:
+        print(f"note: {line}")

@@ -1,0 +1,119 @@
+"""`askwise.init`: from a table to a domain folder."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from askwise.domain.domain import DOMAIN_FILE, Domain
+from askwise.domain.load import load_domain
+from askwise.domain.proposal import Column, Proposal, propose
+from askwise.domain.schema import FORMAT, json_schema
+from askwise.domain.table_file import MAX_MEGABYTES, read_columns
+from askwise.errors import AskwiseError, suggest
+from askwise.files import write_bytes
+from askwise.sheets import column_key
+from askwise.sheets.survey import find_table
+
+SCHEMA_FILE = "domain.schema.json"
+_TEMPLATE = """\
+# yaml-language-server: $schema={schema}
+format: {format}
+table: {table}
+
+# What users choose by. The agent asks for these, and "any" is always an answer.
+ask:{ask}
+
+# What the agent says about the row that it finds. The first names the row.
+tell:{tell}
+{left_out}
+# To reword a question or add words for a value, start from this:
+# roles:
+#   {role}: {{ask: "Which one would you like?", cues: [other, words, for, it]}}
+# concepts:
+#   {role}: {{synonyms: {{{value}: [another word]}}}}
+"""
+
+
+def init(
+    table: str | Path,
+    out: str | Path,
+    *,
+    ask: Sequence[str] | None = None,
+    tell: Sequence[str] | None = None,
+    sheet: str | None = None,
+    overwrite: bool = False,
+) -> Domain:
+    """Write a domain file and a copy of the table into `out`. Columns that are not chosen are proposed."""
+    path, folder = Path(table).expanduser(), Path(out).expanduser()
+    found = find_table(path, sheet, [*(ask or ()), *(tell or ())], MAX_MEGABYTES)
+    header = [name.lower() if column_key(name.lower()) == column_key(name) else name for name in found.header]
+    ask, tell = _columns(ask, header, "--ask"), _columns(tell, header, "--tell")
+    shown = path if found.suffix in (path.suffix.lower(), ".csv") else path.with_name(path.name + found.suffix)
+    proposal = propose(read_columns(found.content, shown, dict.fromkeys(header, str(path)), (), ()), ask, tell)
+    if not proposal.ask:
+        raise AskwiseError(f"{path}: no column tells the rows apart. Name those to ask for with --ask.")
+
+    beside = path.resolve().parent == folder.resolve() and shown == path
+    name = path.name if beside else f"table{found.suffix}"
+    files = {name: found.content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
+    files[DOMAIN_FILE] = _domain_file(name, proposal).encode()
+    with TemporaryDirectory() as trial:  # so that nothing is written unless it loads
+        for each, content in files.items():
+            (Path(trial) / each).write_bytes(content)
+        try:
+            load_domain(trial)
+        except AskwiseError as error:
+            message = str(error).replace(str(Path(trial) / name), str(path))
+            raise AskwiseError(message.replace(str(Path(trial) / DOMAIN_FILE), DOMAIN_FILE)) from None
+    if beside:
+        del files[name]
+    for each in reversed(files):
+        if (folder / each).exists() and not overwrite and each != SCHEMA_FILE:
+            raise AskwiseError(f"{folder / each} exists already. Add --overwrite to replace it, or change --out.")
+    for each, content in files.items():
+        write_bytes(folder / each, content)
+    return load_domain(folder.resolve())
+
+
+def _columns(chosen: Sequence[str] | None, header: list[str], option: str) -> list[str] | None:
+    names = {column_key(name): name for name in header}
+    if isinstance(chosen, str):
+        chosen = [name for name in chosen.split(",") if name.strip()]
+    for name in chosen or ():
+        if column_key(name) not in names:
+            raise AskwiseError(f'{option}: the table has no column "{name.strip()}". {suggest(name.strip(), header)}')
+    return None if chosen is None else list(dict.fromkeys(names[column_key(name)] for name in chosen))
+
+
+def _domain_file(table: str, proposal: Proposal) -> str:
+    left_out = ", ".join(f"{name} ({why})" if why else name for name, why in proposal.left_out.items())
+    first = proposal.ask[0]
+    return _TEMPLATE.format(
+        schema=SCHEMA_FILE,
+        format=FORMAT,
+        table=_scalar(table),
+        ask=_listing(proposal.ask),
+        tell=_listing(proposal.tell),
+        left_out=f"\n# Left out: {_comment(left_out)}\n" if left_out else "",
+        role=_scalar(first.name),
+        value=_scalar(next(iter(first.examples), "value")),
+    )
+
+
+def _listing(columns: list[Column]) -> str:
+    width, lines = max((len(_scalar(column.name)) for column in columns), default=0), []
+    for column in columns:
+        examples = ", ".join(example[:30] for example in column.examples) + ", ..." * (len(column.counts) > 3)
+        lines.append(f"\n  - {_scalar(column.name):{width}}  # {len(column.counts):,} values: {_comment(examples)}")
+    return "".join(lines) or " []"
+
+
+def _scalar(text: str) -> str:
+    return yaml.safe_dump([text], default_flow_style=True, allow_unicode=True, width=2**20).strip()[1:-1]
+
+
+def _comment(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)

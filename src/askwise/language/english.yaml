@@ -1,0 +1,137 @@
+# What the lexical understander knows of English. Nothing here belongs to one domain.
+# Lists are split at commas, and go through the same tokeniser as users' text.
+
+spellings:  # each word of a list is read as the key
+  centre: center
+  theater: theatre
+  theaters: theatres
+  harbor: harbour
+  neighborhood: neighbourhood
+  barbecue: barbeque, bbq
+  dollar: dollars, buck, bucks, usd
+  pound: pounds, quid, gbp
+  euro: euros, eur
+  tomorrow: tmrw, tmr, tmw, tomoz, tomoro
+  today: tdy
+  tickets: tix
+  please: pls, plz
+  you: u
+  what: wat
+  until: till, til
+
+fillers: >-
+  a, an, the, i, im, id, ill, ive, me, my, we, were, wed, well, weve, us, our, you, your, youre, youve, it, its, that,
+  thats, this, these, those, they, them, their, there, theres, here, hows, is, are, am, was, be, been, being, do, does, did,
+  have, has, had, got, get, will, would, could, can, should, shall, must, might, to, of, in, on, at, for, with, by, from,
+  about, as, into, up, near, around, over, and, or, but, so, if, then, than, also, too, just, really, actually, maybe,
+  perhaps, only, very, quite, some, something, somewhere, like, want, wanna, need, prefer, rather, please, lets, let,
+  make, say, said, mean, meant, instead, change, go, try, oh, uh, um, er, hmm, ah, sorry, wait, no, not, yes, ok, okay,
+  fine, good, great, nice, works, sounds, suits, what, whats, which, where, wheres, when, whens, who, how, kind, type,
+  sort, any, all, more, other, another, same, best, now, again, guess, think, thanks, possible, ideally, he, she, him, her
+
+phrases:
+  "yes": >-
+    yes, yeah, yea, yep, yup, aye, uh huh, mhm, correct, thats right, that is right, quite right, sounds right,
+    exactly, indeed, absolutely, definitely, certainly, of course, spot on, you got it, thats it, thats the one, bingo,
+    affirmative, confirmed, i confirm, go ahead, please do, do it, thats what i said, you bet
+  "yes alone": y, right, sure, true, it is, i do, i am  # only as a clause of their own
+  ok: ok, okay, alright, all right, fine, good, great, perfect, lovely, sounds good, that works, cool, excellent, brilliant, awesome, wonderful, just what, exactly what
+  "no": >-
+    no, nope, nah, naw, wrong, incorrect, negative, not right, not correct, isnt right, isnt correct, not quite, not it,
+    not really, not that, not what, isnt what, afraid not, definitely not, absolutely not, certainly not, of course not,
+    not exactly, not at all, misheard, misunderstood, mixed up, never said, didnt say, way off, uh uh, mistake, no good,
+    not good, not ok, not okay, dont book, do not book, dont want it, dont want that, cancel, not yet, hold on
+  "no alone": n, it isnt, it is not
+  thanks: >-
+    thanks, thank you, thank, thankyou, thx, ty, tysm, ta, cheers, appreciate, appreciated, much obliged, nice one,
+    big help, helpful, lifesaver, grateful
+  bye: >-
+    bye, goodbye, good bye, see you, see ya, cya, cheerio, farewell, good night, take care, gotta go, have to go,
+    have a nice day, have a good, thats all, that is all, thatll be all, that will be all, nothing else, im done,
+    signing off, so long, ttyl, hang up, catch you later
+  "bye alone": quit, exit, stop, later, done, ciao
+  hello: hello, hi, hey, good morning, good afternoon, good evening, howdy
+  seek: looking for, look for, find, searching for, i need, i want, we need, we want, would like, id like, recommend, suggest
+  restart: start over, start again, restart, reset, begin again, from the beginning, from scratch, start from the top, new search
+  another: >-
+    anything else, something else, somewhere else, anywhere else, what else, another, any other, any others, different one,
+    other options, alternative, alternatives, next one, next option
+  instead: how about, what about, how bout
+  repeat: >-
+    repeat, say that again, say again, come again, pardon, huh, eh, what do you mean, dont understand, didnt understand,
+    do not understand, dont get it, didnt catch, dont follow, lost me, rephrase, confused, one more time, not sure,
+    no idea, no sense, dont know, do not know
+  "repeat alone": what, again
+  help: >-
+    help, options, choices, what do you have, what have you got, what can you do, what can i, are there, do you have,
+    do you offer, are available, list
+  skip: never mind, nevermind, forget it, forget that, leave it, keep it as, as it was, skip
+  book: >-
+    book, booking, booked, reserve, reserved, reservation, buy, purchase, order, take it, take them, take that,
+    lock it in, sign us up, sign me up, set it up
+  any: >-
+    any, anything, anythings, anywhere, anywheres, whatevers, anytime, anyone, whatever, whichever, wherever, whenever, either, idc, dont care,
+    do not care, doesnt care, dont really care, care less, dont mind, do not mind, dont really mind, doesnt matter,
+    does not matter, dont matter, doesnt really matter, no matter, no preference, no preferences, no particular,
+    have a preference, nothing in particular, nothing specific, not fussed, not fussy, not bothered, not picky,
+    not important, isnt important, unimportant, irrelevant, not an issue, isnt an issue, no object, no difference,
+    no strong, no opinion, you pick, you can pick, you choose, you can choose, you decide, your choice, your call,
+    up to you, that to you, it to you, surprise me, im easy, were easy, flexible, all the same, dont worry,
+    dealers choice, dont need, do not need, no need
+  not: >-
+    not, dont want, do not want, dont like, do not like, dont fancy, didnt say, did not say, never said, isnt, wasnt,
+    instead of, rather than, without, hate, avoid, cant do, cannot do, neither, nor
+  except: except, but not, anything but, anywhere but, other than, apart from, besides, as long as its not
+
+numbers: >-  # for putting slips right
+  three, four, five, seven, eight, nine, eleven, twelve, fifteen, twenty, thirty, first, second, third, fourth, fifth,
+  sixth, seventh, eighth, ninth, tenth, eleventh, twelfth, thirteenth, fourteenth, fifteenth, sixteenth, seventeenth,
+  eighteenth, nineteenth, twentieth, thirtieth
+
+questions: what, whats, which, where, wheres, whereabouts, when, whens, who, whos, how, hows, tell, know, remind, give
+
+# Words for a slot whose name, or else whose label, has one of the words before the colon.
+cues:
+  phone, telephone, tel, mobile: phone, telephone, phone number, number, call, ring, contact
+  address, addr, street: address, street, where, located, directions
+  postcode, zip, zipcode, postal: postcode, zip, zip code, postal code
+  price, pricerange, cost, fee, fare: price, cost, how much, how expensive, fee, pay, spend, charge, budget, money, price range
+  area, district, neighborhood, region, part: area, part, side, district, neighborhood, region, part of town, whereabouts, where, distance
+  city, town, location: city, town
+  food, cuisine: food, cuisine, serve, eat
+  time, starttime, slot: time, when, start, begin, showtime, at, around
+  date, day, weekday: date, day, the, on
+  people, numberofpeople, guests, party, persons, size, seats, tickets: people, person, guests, party, tickets, seats, adults, of us, group, headcount, total, for
+  name, title: name, called
+  theater, cinema, venue: theater, cinema, venue, where
+  movie, moviename, film: movie, film
+  stars, rating: star, rating, rated, "*"
+  type, kind, category: type, kind, category
+  internet, wifi: internet, wifi
+  website, url, link: website, url, link
+  hours, openhours: open, opening, hours, when
+  chain, brand, company: chain, brand, company, franchise, owns, runs, operates
+  format: format, version, screen, projection
+  checkin, arriving: >-
+    from, between, check in, checking in, arrive, arrival, start, begin, first night, get in, get there, fly in,
+    coming, show up, land, onwards
+  checkout, leaving: >-
+    to, "-", and, until, through, check out, checking out, leave, depart, departure, end, last night, last day, home, back,
+    out, outta, off, return
+  origin, departure, from: from, leaving, departing
+  destination, to: to, going, arriving
+
+# Other words for a value, used if a domain has the value and does not have the word.
+values:
+  cheap: inexpensive, cheaper, cheapest, low cost, low priced, affordable, not expensive, not too expensive
+  moderate: mid range, mid priced, medium priced, reasonably priced, average priced
+  expensive: upscale, pricey, high end, upmarket, luxury
+  centre: central, downtown, city centre, town centre, middle of town
+  downtown: city centre, town centre, centre, central, middle of town
+  north: northern
+  south: southern
+  east: eastern
+  west: western
+  today: tonight, this evening, this afternoon
+  vegetarian: veggie
+  lodging: accommodation, place to stay, somewhere to stay, somewhere to sleep

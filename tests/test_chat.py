@@ -1,0 +1,154 @@
+"""Whole conversations in text."""
+
+import json
+
+import pytest
+
+import askwise
+
+DINNER = """\
+format: 1
+table: table.csv
+ask: [food, area]
+tell: [name, phone]
+concepts: {party: {range: [1, 8]}}
+roles: {guests: {concept: party, ask: "For how many?"}}
+"""
+
+
+@pytest.fixture(scope="module")
+def dinner(make_domain):
+    return askwise.train(make_domain(DINNER), manager="rule")
+
+
+@pytest.fixture(scope="module")
+def tourist():
+    return askwise.train("tourist", manager="pomdp")
+
+
+def talk(chat, *lines):
+    return [chat.reply(line) for line in lines][-1]
+
+
+@pytest.mark.parametrize("manager", ["rule", None])
+def test_conversation_like_table_2_of_zhou_and_li_books(manager):
+    chat = askwise.train("movie", manager=manager, real_dialogues=100).start()
+    wishes = ["I want to watch at brightreel harbor 8.", "I want to set it up tomorrow.", "I want 2 tickets please!"]
+    turn = talk(chat, "Can I buy tickets for nine wet tuesdays at seattle?", *wishes)
+    for _ in range(10):
+        turn = turn if turn.result else chat.reply("any")
+    assert turn.text.startswith("I have booked Nine Wet Tuesdays for 2 at Brightreel Harbor 8 in Seattle, tomorrow at")
+    assert chat.reply("Thank you!").done
+    with pytest.raises(askwise.AskwiseError, match="has ended"):
+        chat.reply("hello")
+
+
+def test_one_sentence_fills_every_lodging_role(tourist):
+    turn = tourist.start().reply("a four star hotel in Trento from May 3rd to May 7th")
+    assert turn.text == "The Whistling Ibex in Trento is booked from May 3 to May 7."
+
+
+def test_may_for_check_in_leaves_check_out_open(tourist):
+    chat = tourist.start()
+    assert talk(chat, "a four star hotel in Trento").text == "In which month do you arrive?"
+    assert talk(chat, "May", "the third").text == "In which month do you leave?"
+    assert (chat.roles()["checkin_month"].value, chat.roles()["checkout_month"].beliefs) == ("May", {})
+
+
+def test_over_answer_fills_both_roles_is_used_once_and_is_dropped_on_a_restart(tourist):
+    chat = tourist.start()
+    assert talk(chat, "I need a room").text == "In which town?"
+    assert talk(chat, "Trento, three stars, in June").text == "On which day do you arrive?"
+    assert talk(chat, "5").text == "In which month do you leave?"
+    assert talk(chat, "start over", "a hotel", "Arco").text == "How many stars?"
+    assert talk(chat, "any").text == "In which month do you arrive?"
+
+
+@pytest.mark.parametrize("opening", ["a party of 4", "thai in the centre for 4"])
+def test_impossible_correction_leaves_the_value_and_a_possible_one_changes_it(dinner, opening):
+    chat = dinner.start()
+    assert talk(chat, opening, "make it 40").text.startswith("Sorry, 40 is not possible for the guests.")
+    assert not chat.reply("never mind").done
+    assert chat.state.known["guests"] == "4"
+    chat.reply("Make it 5")
+    assert chat.state.known["guests"] == "5"
+
+
+def test_refused_value_and_passed_row_are_not_offered(dinner):
+    assert talk(dinner.start(), "for two, anything but italian", "north").result.row["name"] == "Wok On"
+    chat = dinner.start()
+    assert talk(chat, "italian for two", "anywhere").result.row["name"] == "Casa Verde"
+    assert chat.reply("anything else?").result.row["name"] == "Luigi's"
+    assert chat.reply("another one?").text.startswith("That is the only one")
+    assert chat.reply("no").result is None
+
+
+def test_empty_result_offers_a_way_forward_that_yes_takes(dinner):
+    chat = dinner.start()
+    assert "There is centre instead" in chat.reply("thai in the north for 2").text
+    assert chat.reply("ok").result == askwise.Result(
+        "booking",
+        {"guests": "2", "food": "thai", "area": "centre"},
+        {"name": "Thai Orchid", "food": "thai", "area": "centre", "phone": "01223 9876"},
+        1,
+    )
+
+
+def test_callback_books_once_and_only_after_a_yes(dinner):
+    booked = []
+    chat = dinner.start(book=lambda result: booked.append(result) or "Your code is {A1}.")
+    for line in "italian for two, any area", "what's the phone number?", "thanks", "yes, but make it 3":
+        turn = chat.reply(line)
+        assert ("Shall I book it?" in turn.text, turn.result, booked) == (True, None, [])
+    turn = chat.reply("yes please")
+    assert (turn.text, turn.done, booked) == ("That is booked. Your code is {A1}.", True, [turn.result])
+    assert turn.result.values == {"guests": "3", "food": "italian"}
+    assert talk(dinner.start(book=booked.append), "italian for two, any area", "bye").text.startswith(
+        "Nothing has been"
+    )
+    assert len(booked) == 1
+
+
+def test_callback_can_refuse_or_fail(dinner):
+    outcomes = iter([ConnectionError(), askwise.Refusal("It is full."), None])
+
+    def book(result):
+        if outcome := next(outcomes):
+            raise outcome
+
+    chat = dinner.start(book)
+    with pytest.raises(ConnectionError):
+        talk(chat, "italian for two, any area", "yes")
+    assert chat.reply("yes").text.startswith("It is full. I have Luigi's for you")
+    assert chat.reply("book it").result.row["name"] == "Luigi's"
+    assert talk(dinner.start(lambda result: False), "thai for 2 in the centre", "yes").result is None
+
+
+def test_endless_nonsense_is_handed_off_and_an_overlong_turn_changes_nothing(dinner):
+    chat = dinner.start()
+    with pytest.raises(askwise.AskwiseError, match="at most 2000 characters"):
+        chat.reply("thai " * 500)
+    assert chat.state == askwise.DialogueState()
+    assert talk(chat, *["blorp"] * 11).done
+
+
+@pytest.mark.parametrize("value", ["no", "01234", "7:30", "NA", "None", "北京", "{value}", "$$", "C++"])
+def test_awkward_value_survives_saving_and_chatting_as_typed(make_domain, tmp_path, value):
+    table = "name,城市\nA,上海\nB,no\nC,01234\nD,7:30\nE,NA\nF,None\nG,北京\nH,{value}\nI,$$\nJ,$\nK,C++\nL,C\n"
+    askwise.train(make_domain("format: 1\ntable: table.csv\nask: 城市\ntell: name\n", table), tmp_path, manager="rule")
+    for line in (value, "我想去北京吧") if value == "北京" else (value,):
+        turn = askwise.Agent.load(tmp_path).start().reply(line)
+        assert turn.result.values == {"城市": value}
+        assert turn.text.endswith(f"城市 {value}.")
+
+
+def test_piped_chat_books_explains_and_ignores_lines_left_over(cli, dinner, tmp_path):
+    dinner.save(tmp_path / "agent")
+    lines = ["french please", "", "three", "don't mind", "thanks", "left over"]
+    shown = cli("chat", "agent", "--explain", lines=lines).stdout
+    assert "agent  I have Café Zoë for you: guests 3; food french." in shown
+    assert "| heard  inform(guests=3)" in shown
+    assert "| belief food (open): french 1.00" in shown
+    assert "| chose  request(area). Nothing is known of area yet." in shown
+    assert "left over" not in shown
+    assert json.loads(cli("chat", "agent", "--json", lines=lines).stdout)["result"]["row"]["area"] == "south"
