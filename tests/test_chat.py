@@ -1,6 +1,9 @@
 """Whole conversations in text."""
 
+import asyncio
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -85,7 +88,7 @@ def test_refused_value_and_passed_row_are_not_offered(dinner):
 
 def test_empty_result_offers_a_way_forward_that_yes_takes(dinner):
     chat = dinner.start()
-    assert "There is centre instead" in chat.reply("thai in the north for 2").text
+    assert "In place of north, there is centre." in chat.reply("thai in the north for 2").text
     assert chat.reply("ok").result == askwise.Result(
         "booking",
         {"guests": "2", "food": "thai", "area": "centre"},
@@ -107,6 +110,57 @@ def test_callback_books_once_and_only_after_a_yes(dinner):
         "Nothing has been"
     )
     assert len(booked) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I don't want to book",
+        "stop, don't do it",
+        "that's not great",
+        "is it good?",
+        "can I book later?",
+        "ok wait",
+        "fine, I'll go elsewhere",
+        "yes, but Mexican",
+        "yes if it has a ramp",
+        "yes?",
+        "yes, thai",
+        "yes for 7 pm",
+        "no",
+        [("yes", 0.05)],
+        [("yes", 0.5), ("no", 0.4)],
+    ],
+)
+def test_anything_but_plain_consent_does_not_book(dinner, text):
+    chat = dinner.start(book=lambda result: pytest.fail("booked"))
+    assert talk(chat, "italian for two, any area", text).result is None
+
+
+@pytest.mark.parametrize("text", ["Yes, Italian is fine", "yes book Casa Verde", "sure thing!", "ok thanks", "👍"])
+def test_plain_consent_books_also_after_second_thoughts(dinner, text):
+    chat = dinner.start(book=lambda result: None)
+    assert talk(chat, "italian for two, any area", "no", "never mind", text).result.row["name"] == "Casa Verde"
+
+
+def test_yes_from_two_threads_books_once_and_an_async_callback_is_refused(dinner):
+    booked = []
+    chat = dinner.start(book=lambda result: (booked.append(result), time.sleep(0.1)))
+    chat.reply("italian for two, any area")
+    with ThreadPoolExecutor(2) as pool:
+        wait([pool.submit(chat.reply, "yes") for _ in range(2)])
+    assert len(booked) == 1
+    with pytest.raises(askwise.AskwiseError, match="ordinary function"):
+        dinner.start(book=asyncio.sleep)
+
+
+def test_wish_that_was_reopened_stands_if_the_user_changes_another(dinner):
+    assert talk(dinner.start(), "french in the north for 2", "chinese").result.values["area"] == "north"
+
+
+def test_day_that_its_month_lacks_is_not_booked(tourist):
+    turn = talk(tourist.start(), "a 4 star hotel in Trento from February 3 to March 31", "leaving in February")
+    assert turn.text.startswith("Sorry, February 31 is not possible")
 
 
 def test_callback_can_refuse_or_fail(dinner):
@@ -146,7 +200,7 @@ def test_piped_chat_books_explains_and_ignores_lines_left_over(cli, dinner, tmp_
     dinner.save(tmp_path / "agent")
     lines = ["french please", "", "three", "don't mind", "thanks", "left over"]
     shown = cli("chat", "agent", "--explain", lines=lines).stdout
-    assert "agent  I have Café Zoë for you: guests 3; food french." in shown
+    assert "agent  I have Café Zoë for you: food french; area south; guests 3." in shown
     assert "| heard  inform(guests=3)" in shown
     assert "| belief food (open): french 1.00" in shown
     assert "| chose  request(area). Nothing is known of area yet." in shown

@@ -15,7 +15,7 @@ from askwise.dialogue.tracker import Tracker
 from askwise.domain.goals import Goal
 from askwise.domain.symbols import NONE, OK
 from askwise.language.phrasing import Phrasing
-from askwise.managers.view import FlatView
+from askwise.managers.flat_view import FlatView
 from askwise.simulate.goal_user import GoalUser
 from askwise.simulate.loop import Simulator
 
@@ -199,4 +199,4 @@ def test_text_in_a_table_is_never_read_as_a_template(make_domain):
 def test_default_booking_sentence_names_the_row_and_skips_empty_cells(make_domain):
     agent = askwise.train(make_domain(), manager="rule")
     booking = agent.turn(DialogueState(), Act("inform", {"food": "french", "area": ANY}))
-    assert Phrasing(agent.domain).agent(booking) == "I have Café Zoë for you: food french."
+    assert Phrasing(agent.domain).agent(booking) == "I have Café Zoë for you: food french; area south."

@@ -135,6 +135,16 @@ def test_excel_cells_read_as_they_are_shown(init):
     }
 
 
+def test_taken_rows_are_not_on_offer_and_private_columns_are_not_told(init, tmp_path):
+    rows = [
+        [n, f"Dr {'AB'[n % 2]}", f"{9 + n // 2}:00", "Free" if n > 2 else "booked", "Jo" * (n <= 2)] for n in range(6)
+    ]
+    init("t.csv", as_csv([["slot id", "doctor", "time", "status", "patient name"], *rows]))
+    chat = askwise.train(tmp_path / "domain", manager="rule").start()
+    turn = [chat.reply(line) for line in ("Dr A", "any")][-1]
+    assert (turn.text, turn.result.row["slot id"]) == ("I have one for you: doctor Dr A; time 11:00.", "4")
+
+
 def test_one_date_in_several_spellings_is_one_value(init):
     rows = [["name", "day"], ["A", "2027-05-13"], ["B", "13 May 2027"], ["C", "13/05/2027"], ["D", "04/05/2027"]]
     domain = init("t.csv", as_csv([*rows, ["E", "May 4, 2027"]]))

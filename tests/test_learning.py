@@ -7,12 +7,12 @@ import pytest
 import askwise
 from askwise import Action, AskwiseError
 from askwise.learn.dyna import DynaQ
-from askwise.learn.experience import transitions
-from askwise.learn.replay import Replay, one_pass
+from askwise.learn.paper.experience import transitions
+from askwise.learn.paper.replay import Replay, one_pass
 from askwise.learn.settings import DynaSettings
+from askwise.managers.flat_view import FlatView, stack
 from askwise.managers.network import forward
 from askwise.managers.script import ScriptManager
-from askwise.managers.view import FlatView, stack
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 

@@ -178,7 +178,7 @@ def test_empty_result_offers_what_there_is(dinner):
     call = Call(dinner)
     offer = call.say(guests="2", food="italian", area="south")
     assert (offer.type, offer.request, offer.options) == ("multiple_choice", ("area",), ("north", "centre"))
-    assert "There is north or centre instead." in Phrasing(dinner.domain).agent(offer)
+    assert "there is north or centre." in Phrasing(dinner.domain).agent(offer)
     assert call.say(area="south").options == ("french",)
     assert call.say(food="french").inform["name"] == "Café Zoë"
 

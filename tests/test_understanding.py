@@ -51,6 +51,9 @@ def heard(agent, *lines):
         ("places", "thai, no wait, italian", {"food": "Italian"}),
         ("places", "any area, and I don't care about the price", {"area": ANY, "price range": ANY}),
         ("places", "is there any thai place?", {"food": "Thai"}),
+        ("places", "I don't need parking but it must be cheap", {"parking": ANY, "price range": "cheap"}),
+        ("places", "parking is not allowed", {"parking": "no"}),
+        ("places", "why not thai", {"food": "Thai"}),
         ("places", "can I ask for cafe zoe", {"name": "Café Zoë"}),
         ("movie", "two tickets for tomorrow", {"numberofpeople": "2", "date": "tomorrow"}),
         (
@@ -95,6 +98,13 @@ def test_opening_gives_its_values(agents, domain, text, values):
         (["casa verde", "that's wrong"], "deny()"),
         (["casa verde", "great, thanks"], "thanks()"),
         (["thai", "anything but north"], "inform(area=<any>, area!=north)"),
+        (["thai", "nothing too expensive"], "inform(price range!=expensive)"),
+        (["thai", "outside the centre"], "inform(area!=centre)"),
+        (["thai", "any area but north"], "inform(area=<any>, area!=north)"),
+        (["north", "non-Italian"], "inform(food!=Italian)"),
+        (["north", "I'm allergic to Thai food"], "inform(food!=Thai)"),
+        (["north", "I'm not in the mood for thai", "no"], "inform(food!=Thai)"),
+        (["thai", "north or south", "either"], "inform(area=north)"),
         (["thai", "let's start over"], "restart()"),
         (["thai", "thank you, goodbye"], "closing()"),
         (["modern food", "the second one"], "inform(food=Modern European)"),
@@ -120,6 +130,8 @@ def test_reply_is_read_in_its_context(agents, lines, act):
         "?!",
         "{row.name} <ok> \x1b[2J",
         "wait a second",
+        "one more ticket",
+        "tickets for my 8 year old",
         "à la carte",
     ],
 )
@@ -135,6 +147,16 @@ def test_out_of_scope_text_gets_a_question_and_never_a_value(agents, domain, tex
     [
         ("places", "martian food in the north", "Sorry, martian is not possible for the food."),
         ("places", "thai or italian", "For the food, do you mean Thai or Italian?"),
+        ("places", "Japanese food", "japanese is not possible"),
+        ("places", "Thai isn't what I want", "do you mean Thai?"),
+        ("places", "Italian, I had Thai yesterday", "do you mean Italian or Thai?"),
+        ("places", "thai for 20 people", 'I cannot search by "20 people".'),
+        ("movie", "tomorrow doesn't work", "do you mean tomorrow?"),
+        ("movie", "before 7:30 pm", 'no exact match for "before 7:30 pm"'),
+        ("movie", "under $12", "do you mean $12?"),
+        ("movie", "in the afternoon", "do you mean 1:00 pm or 3:30 pm?"),
+        ("movie", "for 4 or 5", "do you mean 4 or 5?"),
+        ("movie", "in Paris", "paris is not possible for the city"),
         ("movie", "at 9pm", "For the start time, do you mean 8:45 pm or 10:00 pm?"),
         ("tourist", "a hotel in Trenton", "For the town, do you mean Trento?"),
         ("tourist", "a hotel from February 30th", "is not possible for the day of arrival"),
@@ -151,6 +173,13 @@ def test_dates_and_times_find_a_slot_however_it_is_written(make_domain):
     for lines, doctor in (["tomorrow at 2pm"], "B"), (["tomorrow", "nine thirty"], "A"), (["Feb 13, 2099"], "C"):
         chat = agent.start()
         assert [chat.reply(line) for line in lines][-1].result.row["doctor"] == doctor
+
+
+def test_first_place_is_the_origin_unless_a_cue_says_otherwise(make_domain):
+    keys = "format: 1\ntable: table.csv\nask: origin, destination\ntell: train\n"
+    agent = askwise.train(make_domain(keys, "train,origin,destination\nA,Bath,York\nB,York,Bath\n"), manager="rule")
+    for text in "York to Bath", "York-Bath", "to Bath from York":
+        assert agent.start().reply(text).result.row["train"] == "B"
 
 
 def test_simple_understanding_ignores_cues_and_advanced_uses_them():
@@ -212,6 +241,7 @@ def test_learned_understander_uses_templates_and_examples_and_is_saved(make_doma
     assert heard(agent, "I want cheap thai food").inform == {"price range": "cheap", "food": "Thai"}
     assert heard(agent, "pasta please").inform == {"food": "Italian"}
     assert heard(agent, "I want casa verde", "can I give them a bell").request == ("phone",)
+    assert str(heard(agent, "north", "anything but thai")) == "inform(food=<any>, food!=Thai)"
     assert heard(agent, "tell me a joke").inform == {}
     assert askwise.evaluate(agent, 100)["success"] > 0.95
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from askwise.domain.symbols import YES as YES
     from askwise.errors import AskwiseError as AskwiseError
     from askwise.errors import Refusal as Refusal
+    from askwise.experiments.comparison import compare as compare
     from askwise.language.meaning import Meaning as Meaning
     from askwise.learn.training import train as train
     from askwise.logs.audit import audit as audit
@@ -45,6 +46,7 @@ _HOMES = {
     "Meaning": "language.meaning",
     "Refusal": "errors",
     "Result": "agent.chat",
+    "compare": "experiments.comparison",
     "evaluate": "simulate.evaluation",
     "audit": "logs.audit",
     "fit": "logs.fit",

@@ -73,10 +73,11 @@ def nest(parts: Mapping[str, Arrays]) -> Arrays:
     return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
 
 
-def unnest(arrays: Arrays) -> dict[str, Arrays]:
+def unnest(arrays: Arrays, deep: bool = False) -> dict[str, Arrays]:
+    """A part's name may hold dots or, if it is `deep`, the part may itself be nested."""
     parts: dict[str, Arrays] = {}
     for key, array in arrays.items():
-        part, _, name = key.rpartition(".")
+        part, _, name = key.partition(".") if deep else key.rpartition(".")
         parts.setdefault(part, {})[name] = array
     return parts
 

@@ -9,11 +9,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.language.phrasing import Phrasing
-from askwise.managers.view import ONE, FlatView
+from askwise.managers.flat_view import ONE, FlatView
 from askwise.simulate.loop import Dialogue, Simulator
 
 Observation = NDArray[np.float32]
@@ -29,12 +30,12 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
 
     def __init__(
         self,
-        domain: str | Path = "movie",
+        domain: str | Path | Domain = "movie",
         overrides: Mapping[str, Any] | None = None,
         test: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        self.domain: Domain = load_domain(domain, overrides)
+        self.domain: Domain = domain if isinstance(domain, Domain) else load_domain(domain, overrides)
         self.render_mode = render_mode
         self._simulator, self._view = Simulator(self.domain, test), FlatView(self.domain)
         self._dialogue: Dialogue | None = None
@@ -69,6 +70,11 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
             info["is_success"] = self.transcript.success
         return observation, float(self.transcript.exchanges[-1].reward), terminated, False, info
 
+    def observe(self, state: DialogueState) -> tuple[Observation, NDArray[np.bool_]]:
+        """The observation and the mask for any state, with which a trained policy can act as a manager."""
+        features = np.frombuffer(self._view.features(state), np.uint8)
+        return np.divide(features, ONE, dtype=np.float32), np.frombuffer(self._view.mask(state), np.bool_)
+
     def action_masks(self) -> NDArray[np.bool_]:
         """The mask as MaskablePPO wants it. It is advice: `step` performs any action."""
         return np.frombuffer(self._view.mask(self.transcript.state), np.bool_)
@@ -77,8 +83,8 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         return Phrasing(self.domain).dialogue(self.transcript) if self.render_mode == "ansi" else None
 
     def _observe(self) -> tuple[Observation, dict[str, Any]]:
-        features = np.frombuffer(self._view.features(self.transcript.state), np.uint8)
-        return np.divide(features, ONE, dtype=np.float32), {"action_mask": self.action_masks().astype(np.int8)}
+        features, mask = self.observe(self.transcript.state)
+        return features, {"action_mask": mask.astype(np.int8)}
 
 
 gymnasium.register("Dialogue-v0", entry_point="askwise.gym:DialogueEnv")

@@ -1,7 +1,10 @@
 """One conversation with a person, in text."""
 
+import inspect
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING
 
@@ -9,12 +12,13 @@ from askwise.agent.explanation import RoleView, reason, role_views
 from askwise.dialogue.acts import ANOTHER, BOOK, CLOSE, HAND_OFF, RESTART, Act, Action
 from askwise.dialogue.search import matching_rows, options
 from askwise.dialogue.state import DialogueState
-from askwise.domain.symbols import SPECIAL_VALUES
+from askwise.domain.symbols import ANY, SPECIAL_VALUES, fold
 from askwise.errors import AskwiseError, Refusal
 from askwise.language.meaning import Meaning, pool, prompted, to_act
 from askwise.language.phrasing import Phrasing, listing
 from askwise.language.words import label
 from askwise.managers.repair import repair
+from askwise.moments import read_moment
 
 if TYPE_CHECKING:
     from askwise.agent import Agent
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
 MAX_CHARACTERS, MAX_HYPOTHESES = 2000, 20
 MAX_MISSES = 10  # turns in a row that are not understood, before a hand-off
 MAX_LISTED = 8
+SURE = 0.7  # the least confidence in a consent that books
 Hypotheses = Sequence[tuple[str, float]]
 
 
@@ -50,7 +55,12 @@ class Turn:
 
 class Chat:
     def __init__(self, agent: "Agent", book: Book | None = None) -> None:
+        if book is not None and (not callable(book) or inspect.iscoroutinefunction(book)):
+            raise AskwiseError(
+                "book must be an ordinary function of one result. Run an async one to its end inside it."
+            )
         self.state = DialogueState()
+        self._lock = threading.Lock()
         self.done = False
         self._agent, self._domain, self._phrasing, self._book = agent, agent.domain, Phrasing(agent.domain), book
         self._booked: Result | None = None  # what the callback has accepted
@@ -68,12 +78,18 @@ class Chat:
 
     def reply(self, text: str | Hypotheses) -> Turn:
         """Answer a turn: text, or a recogniser's list of texts with confidences."""
+        with self._lock:  # a double click must not book twice
+            return self._reply(text)
+
+    def _reply(self, text: str | Hypotheses) -> Turn:
         if self.done:
             raise AskwiseError("This chat has ended. Call agent.start() for a new one.")
         meanings = self._understand(text)
-        heard, kinds = to_act(meanings, self.state, self._domain), {each.kind for each in meanings}
-        if self._book and (offer := self._on_offer()) and self._accepts(heard, kinds):
-            return self._make_booking(self._book, offer, heard)
+        heard = to_act(meanings, self.state, self._domain)
+        if self._book and (offer := self._on_offer()) and self._accepts(offer, heard, meanings):
+            return self._make_booking(self._book, offer)
+        if any(each.kind == "human" for each in meanings):
+            return self._say(HAND_OFF, heard)
         if heard.type == RESTART and not (heard.inform or heard.request):
             self._agent.hear(self.state, heard)
             return self._say(self._first_question(), heard, "Let us start again. ")
@@ -83,7 +99,13 @@ class Chat:
             return self._reprompt(heard, meanings)
         self._misses = 0
         self._agent.hear(self.state, heard)
-        return self._say(self._choose(heard), heard)
+        action, unused = self._choose(heard), [f'"{each.value}"' for each in meanings if each.kind == "unused"]
+        lead = f"I cannot search by {listing(unused)}. " if unused else ""
+        if action.type == "request" and any(
+            slot not in self._domain.roles for slot in set(heard.request) & set(self._domain.answerable)
+        ):
+            lead += "I will tell you once I have found one. "
+        return self._say(action, heard, lead)
 
     def _choose(self, heard: Act) -> Action:
         """Whatever the manager thinks, a question about the result is answered, required values are asked for, and
@@ -96,8 +118,20 @@ class Chat:
         if action == BOOK or (action == CLOSE and heard.type not in ("thanks", "closing")):
             roles = self._domain.graph.plan(state.known, state.evidence).roles
             missing = [role for role in roles if role not in state.known and not self._domain.roles[role].optional]
-            return Action("request", missing[0]) if missing else BOOK
+            return Action("request", missing[0]) if missing else self._refuse_impossible_date(roles) or BOOK
         return action
+
+    def _refuse_impossible_date(self, roles: Sequence[str]) -> Action | None:
+        """A day belongs with the month that is asked just before it."""
+        state, concepts = self.state, self._domain.spec.concepts
+        types = [getattr(concepts.get(self._domain.concept_of[role]), "type", None) for role in roles]
+        for (month, day), kinds in zip(pairwise(roles), pairwise(types), strict=True):
+            date = state.known.get(month, ANY), state.known.get(day, ANY)
+            if kinds == ("month", "day") and ANY not in date and not read_moment(f"{' '.join(date)} 2000"):
+                state.invalid[day], state.evidence[day] = " ".join(date), []
+                del state.known[day]
+                return Action("deny", day)
+        return None
 
     def _understand(self, text: str | Hypotheses) -> list[Meaning]:
         hypotheses = [(text, 1.0)] if isinstance(text, str) else text
@@ -117,6 +151,8 @@ class Chat:
         text = self._phrasing.offer(act) if self._book and act.row is not None else self._phrasing.agent(act)
         if action.type == "request" and action.slot in heard.request:  # the user has asked the same of the agent
             text = f"{self._choices(action.slot)} {text}".strip()
+        if act.type == "inform" and act.row is None and not self.state.booked and (name := self._name_of_row()):
+            text = f"For {name}: {text}"
         if self._book and act.type == "inform" and self._on_offer():
             text += " Shall I book it?"
         if self._book and self.done:
@@ -177,26 +213,41 @@ class Chat:
         }
         return Result(task.name, values, self._domain.whole_row(task, int(rows[0])), int(rows[0]))
 
+    def _name_of_row(self) -> str | None:
+        task, stated = self._domain.search(self.state.known, self.state.evidence)
+        if (
+            task
+            and task.naming
+            and task.naming not in self._domain.roles
+            and len(rows := matching_rows(task, stated, self.state))
+        ):
+            return task.value(int(rows[0]), task.naming)
+        return None
+
     def _is_only_match(self) -> bool:
         task, stated = self._domain.search(self.state.known, self.state.evidence)
         return task is not None and len(matching_rows(task, stated, self.state)) <= 1
 
-    def _accepts(self, heard: Act, kinds: set[str]) -> bool:
-        """Only a plain yes to the offer books. One that comes with a change or a question does not."""
-        asks = set(heard.request) - {self._domain.booking_slot}
-        objects = heard.inform or heard.refuse or asks or kinds & {"no", "skip", RESTART, ANOTHER}
-        offered = self.state.agent_act and self.state.agent_act.type == "inform"
-        return bool(offered and not objects and (heard.request or kinds & {"yes", "ok"}))
+    def _accepts(self, offer: Result, heard: Act, meanings: list[Meaning]) -> bool:
+        """A sure consent to the offer as it was made, with no value that changes it."""
+        task, last = self._domain.tasks[offer.task], self.state.agent_act
+        standing = {slot: task.value(offer.row_number, slot) or "" for slot in task.columns} | offer.values
+        unchanged = all(fold(standing.get(slot, "")) == fold(value) for slot, value in heard.inform.items())
+        consent = any(each.kind == "consent" and each.confidence >= SURE for each in meanings)
+        ignored = any(each.kind == "unused" for each in meanings)
+        return bool(consent and unchanged and not ignored and last and last.type == "inform")
 
-    def _make_booking(self, book: Book, offer: Result, heard: Act) -> Turn:
+    def _make_booking(self, book: Book, offer: Result) -> Turn:
         """Any error but a refusal leaves the chat as it was, so that the turn can be tried again."""
-        agent, state = self._agent, self.state
+        agent, state, heard = self._agent, self.state, Act("confirm_answer")
         try:
             if (outcome := book(offer)) is False:
                 raise Refusal
+            if inspect.isawaitable(outcome):
+                raise AskwiseError("book returned an awaitable, so nothing was booked. Run it to its end inside book.")
         except Refusal as refusal:
             agent.hear(state, Act(ANOTHER))
-            return self._say(agent.choose(state), heard, f"{str(refusal) or 'Sorry, I could not book that.'} ")
+            return self._say(self._choose(heard), heard, f"{str(refusal) or 'Sorry, I could not book that.'} ")
         agent.hear(state, Act("thanks"))
         act, self._booked, self.done = agent.tracker.say(state, BOOK), offer, True
         text = self._phrasing.agent(act) if self._domain.tasks[offer.task].spec.complete else "That is booked."

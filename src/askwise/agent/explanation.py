@@ -11,6 +11,7 @@ from askwise.dialogue.status import Status, status
 from askwise.language.words import label
 from askwise.managers.learned import LearnedManager
 from askwise.managers.repair import repair
+from askwise.managers.task_policy import TaskPolicy
 
 if TYPE_CHECKING:
     from askwise.agent import Agent
@@ -62,7 +63,7 @@ def reason(agent: "Agent", state: DialogueState, action: Action) -> str:
         }[action.type]
     if state.user_act and state.user_act.type == "greeting" and not state.user_act.inform and action.type == "request":
         return "Nothing is known yet."
-    if isinstance(agent.manager, LearnedManager):
+    if isinstance(agent.manager, LearnedManager | TaskPolicy):
         ranked = ", ".join(f"{each} {value:.1f}" for each, value in agent.manager.ranking(state)[:3])
         return f"It has the highest expected reward: {ranked}."
     if (decision := state.decision) and action.slot == state.active:

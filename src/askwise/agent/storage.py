@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 from pydantic import Field
 
 from askwise.confirm import ConceptPolicy
@@ -13,22 +14,25 @@ from askwise.dialogue.confirmation import Confirmation
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.errors import AskwiseError
-from askwise.files import pack_arrays, read_arrays
+from askwise.files import Arrays, pack_arrays, read_arrays
 from askwise.folders import Record, read_record, write_record
 from askwise.language.lexical import Lexical
 from askwise.language.tagger import Tagger
+from askwise.managers.flat_view import FlatView
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.network import shapes
+from askwise.managers.repair import MAX_PROMPTS
 from askwise.managers.script import ScriptManager
-from askwise.managers.view import FlatView
+from askwise.managers.task_policy import TaskPolicy, q_sizes
+from askwise.managers.task_view import TaskView
 
 if TYPE_CHECKING:
     from askwise.agent import Agent
 
 FORMAT = 1
 AGENT_FILE = "agent.json"
-ManagerName = Literal["script", "rule", "pomdp", "dqn", "ddq"]
+ManagerName = Literal["script", "rule", "pomdp", "dqn", "ddq", "hybrid"]
 
 
 class _AgentRecord(Record):
@@ -45,6 +49,10 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
     if isinstance(manager, LearnedManager):
         files["weights.npz"] = pack_arrays(manager.weights)
         name, settings = settings.get("manager", "dqn"), settings | {"masks": manager.masks}
+    elif isinstance(manager, TaskPolicy):
+        files["weights.npz"] = pack_arrays(manager.weights | {"slots": np.array(manager.view.slots)})
+        files |= {"policies.npz": pack_policies(agent.confirmation.policies)} if agent.confirmation else {}
+        name = "hybrid" if agent.confirmation else settings.get("manager", "ddq")
     elif isinstance(manager, GraphWalker) and (confirmation := agent.confirmation):
         files["policies.npz"] = pack_policies(confirmation.policies)
         settings = settings | {"context": confirmation.context, "max_prompts": confirmation.max_prompts}
@@ -71,7 +79,9 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
         fields["understander"] = _read_tagger(parts / "understander.npz", domain)
     if saved.manager == "script":
         return fields | {"manager": ScriptManager(domain)}
-    if saved.manager in ("dqn", "ddq"):
+    if saved.manager == "hybrid":
+        fields["confirmation"] = Confirmation(_read_policies(parts / "policies.npz", domain), True, MAX_PROMPTS, False)
+    if saved.manager in ("dqn", "ddq", "hybrid"):
         return fields | {"manager": _read_network(parts / "weights.npz", domain, bool(settings.get("masks")))}
     if not isinstance(max_prompts := settings.get("max_prompts"), int):
         raise AskwiseError(f"{folder / AGENT_FILE}: max_prompts should be a whole number. Correct it.")
@@ -96,10 +106,21 @@ def _read_policies(path: Path, domain: Domain) -> dict[str, ConceptPolicy]:
     return policies
 
 
-def _read_network(path: Path, domain: Domain, masks: bool) -> LearnedManager:
-    view, weights = FlatView(domain), read_arrays(path)
+def _shapes(weights: Arrays) -> dict[str, tuple[int, ...]]:
+    return {name: array.shape for name, array in weights.items() if array.dtype.kind == "f"}
+
+
+def _read_network(path: Path, domain: Domain, masks: bool) -> LearnedManager | TaskPolicy:
+    weights = read_arrays(path)
+    if "slots" in weights:
+        tasks, slots = TaskView(domain), weights.pop("slots").tolist()
+        hidden, outputs = (weights[name].size if name in weights else 0 for name in ("mix_bias", "slot_output_bias"))
+        if slots != tasks.slots or _shapes(weights) != q_sizes(tasks, hidden, outputs // 2).shapes():
+            raise AskwiseError(f"{path}: the network does not fit the domain. To extend an agent, use train --from.")
+        return TaskPolicy(tasks, weights)
+    view = FlatView(domain)
     expected = shapes(view.size, weights["hidden_bias"].size if "hidden_bias" in weights else 0, len(view.actions))
-    if {name: array.shape for name, array in weights.items() if array.dtype.kind == "f"} != expected:
+    if _shapes(weights) != expected:
         raise AskwiseError(
             f"{path}: the network does not fit the domain. Train again after changing slots or max_exchanges."
         )

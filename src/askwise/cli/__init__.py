@@ -1,15 +1,14 @@
 """The command line: thin shells over the library. Commands import it only when they run, so that --help is quick."""
 
-import gc
-import os
 import sys
 from typing import Annotated
 
 import typer
 
 from askwise import __version__
-from askwise.cli import chat, data, domains, evaluate, logs, pomdp, tables, train
+from askwise.cli import chat, compare, data, domains, evaluate, logs, pomdp, tables, train
 from askwise.errors import AskwiseError
+from askwise.threads import keep_to_one_thread
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(domains.init)
@@ -17,6 +16,7 @@ app.command()(domains.check)
 app.command()(train.train)
 app.command()(chat.chat)
 app.command()(evaluate.evaluate)
+app.command()(compare.compare)
 app.command()(logs.fit)
 app.command()(logs.audit)
 app.command()(domains.schema)
@@ -40,11 +40,7 @@ def _root(
 
 
 def main() -> None:
-    # The networks are so small that a second thread only spins. These are read when NumPy and JAX are imported.
-    one_thread = {"OPENBLAS_NUM_THREADS": "1", "PJRT_NPROC": "1", "JAX_CPU_ENABLE_ASYNC_DISPATCH": "0"}
-    for name, value in (one_thread | {"JAX_PLATFORMS": "cpu"}).items():
-        os.environ.setdefault(name, value)
-    gc.set_threshold(50_000)  # dialogues make many small objects and no cycles, so frequent collection finds nothing
+    keep_to_one_thread()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="askwise")

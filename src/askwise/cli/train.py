@@ -20,7 +20,7 @@ def train(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the agent and its learning curve.")],
     manager: Annotated[
         str | None,
-        typer.Option(help="script, rule, pomdp, dqn or ddq.  [default: pomdp under speech errors, else ddq]"),
+        typer.Option(help="script, rule, pomdp, dqn, ddq or hybrid.  [default: pomdp under speech errors, else ddq]"),
     ] = None,
     preset: Annotated[str | None, typer.Option(help="default, paper, RULE, POMDP-Ia, POMDP-Ib or POMDP-IIb.")] = None,
     real_dialogues: Annotated[
@@ -30,6 +30,9 @@ def train(
     assignments: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Change a setting (k=5) or the domain (script=city,date)."),
+    ] = None,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="AGENT", help="Start from what this agent has learned.")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in DIR.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the agent in DIR.")] = False,
@@ -47,6 +50,7 @@ def train(
             seed=seed,
             real_dialogues=real_dialogues,
             settings=parse_assignments(assignments) | through_text(text),
+            source=source,
             resume=resume,
             overwrite=overwrite,
             watch=progress.show,

@@ -9,12 +9,21 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, NO, YES
 
+ACCEPTABLE = 0.5
 ANSWERS = {"confirm_answer": YES, "deny": NO}
 
 
 def verified(act: Act | None) -> tuple[str, str] | None:
     """The role and the value that an act of the agent puts to the user."""
     return next(iter(act.inform.items())) if act and act.type == "confirm_question" and act.inform else None
+
+
+def accept_doubts(state: DialogueState) -> None:
+    """To book is to take each value in doubt that is more likely than not."""
+    for role, doubt in list(state.doubts.items()):
+        if doubt.value and (doubt.probability or 0) >= ACCEPTABLE:
+            state.known[role] = doubt.value
+            del state.doubts[role]
 
 
 @dataclass(frozen=True)
@@ -24,10 +33,15 @@ class Confirmation:
     policies: Mapping[str, ConceptPolicy]  # by concept
     context: bool  # whether understanding tells which role a value is for, or only which concept
     max_prompts: int  # for one role, before giving up
+    in_order: bool = (
+        True  # if not, every role that has evidence is settled or in doubt, and the manager picks among them
+    )
 
     def hear_answer(self, state: DialogueState, act: Act) -> None:
         if (question := verified(state.agent_act)) and act.type in ANSWERS:
             role, value = question
+            state.doubts.pop(role, None)
+            state.strain += act.type == "deny" or any(each.verifying == value for each in state.evidence.get(role, ()))
             state.evidence.setdefault(role, []).append(Observation(ANSWERS[act.type], act.type_confidence, value))
 
     def hear_value(self, state: DialogueState, role: str, value: str, confidence: float, runners: Runners) -> None:
@@ -38,6 +52,7 @@ class Confirmation:
         state.evidence.setdefault(role, []).append(
             Observation(value, confidence, verifying, reopens, unprompted, runners)
         )
+        state.doubts.pop(role, None)
         if reopens:
             del state.known[role]
 
@@ -53,6 +68,8 @@ class Confirmation:
         for role in domain.graph.plan(state.known, state.evidence).roles:
             if role in state.known or not state.needs(role, domain.roles[role].optional):
                 continue
+            if not self.in_order and (role in state.doubts or not state.evidence.get(role)):
+                continue
             concept = domain.concept_of[role]
             if state.held.get(concept) and role not in state.asked:
                 state.evidence[role] = state.held[concept].pop(0) + state.evidence.get(role, [])
@@ -60,6 +77,14 @@ class Confirmation:
             if decision.value == ANY and not domain.roles[role].optional:  # only another role of the concept allows it
                 decision = Decision("ask")
             if decision.action != "submit" or decision.value is None:
+                if not self.in_order:
+                    state.doubts[role] = decision
+                    if (decision.probability or 1) >= ACCEPTABLE and decision.value not in (
+                        ANY,
+                        state.booked_with.get(role),
+                    ):
+                        state.booked = False
+                    continue
                 if state.asked.get(role, 0) >= self.max_prompts:
                     decision = Decision("give_up", decision.value)
                 state.active, state.decision = role, decision

@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 
 from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, Action
 from askwise.dialogue.binding import bind
-from askwise.dialogue.confirmation import Confirmation
+from askwise.dialogue.confirmation import Confirmation, accept_doubts
 from askwise.dialogue.search import MAX_OPTIONS, matching_rows, options
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
@@ -35,6 +35,8 @@ class Tracker:
             self.pass_over(state)
         for role, value in act.refuse:
             self._refuse(state, role, value)
+        if state.agent_act and COMPLETE in state.agent_act.inform:
+            state.verdicts.append(act.type != "deny")
         if act.type == "deny" and not act.refuse and state.agent_act and state.agent_act.type == "inform":
             state.complaints = 1
         elif state.complaints and (act.request or act.type == "thanks"):  # the user has let the matter go
@@ -56,6 +58,7 @@ class Tracker:
         task, stated = self._domain.search(state.known, state.evidence)
         if task and len(rows := matching_rows(task, stated, state)):
             state.passed.append((task.name, int(rows[0])))
+            state.known.pop(task.naming or "", None)
         state.booked = False
 
     def _refuse(self, state: DialogueState, role: str, value: str) -> None:
@@ -64,6 +67,7 @@ class Tracker:
             del state.known[role]
             state.evidence.pop(role, None)
             state.told.pop(role, None)
+        state.doubts.pop(role, None)
         state.booked = False
 
     def _hear_values(self, state: DialogueState, act: Act) -> None:
@@ -121,6 +125,8 @@ class Tracker:
     def say(self, state: DialogueState, action: Action) -> Act:
         """Fill in the values of the agent's action, note the act, and return it."""
         kind, slot, value = action
+        if slot == COMPLETE:
+            accept_doubts(state)
         if kind == "inform" and slot is not None and slot in self._informable:
             act = self._inform(state, slot)
         elif slot is None and kind in ACT_TYPES[2:]:
@@ -149,18 +155,24 @@ class Tracker:
             if state.wanted:
                 state.wanted = [slot for slot in state.wanted if slot not in act.inform]
             if COMPLETE in act.inform:
+                accept_doubts(state)
+                state.booking = act
                 state.booked, state.booked_with, state.complaints = True, dict(state.known), 0
         elif act.request or act.inform:
             role = act.request[0] if act.request else next(iter(act.inform))
+            if act.request:
+                state.strain += role in state.asked or role in state.evidence or role in state.known
             state.asked[role] = state.asked.get(role, 0) + 1
             state.invalid.pop(role, None)
             if act.type == "multiple_choice":
                 state.offered.append(role)
                 state.evidence[role], state.booked = [], False
                 state.known.pop(role, None)
+                state.doubts.pop(role, None)
                 state.told.pop(role, None)
         elif act.type == "not_sure":
             state.complaints += 1
+            state.strain += 1
         state.agent_act = act
         state.turns += 1
 

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+
 from askwise.domain import table_file
 from askwise.domain.domain import Domain, Task
 from askwise.domain.miulab import read_benchmark
 from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import fold
+from askwise.domain.table import Table
 from askwise.errors import AskwiseError, suggest
 from askwise.files import read_bytes
 from askwise.validation import Keys, Locate
@@ -47,7 +50,11 @@ def _columns(spec: DomainSpec, name: str) -> tuple[dict[str, str], dict[str, Key
             match[role] = (concept and concept.column) or role
             if concept is None or concept.column:
                 wanted[match[role]] = ("concepts", spec.concept_of(role)) if concept else ("roles", role)
-    for key, columns in ("tell", [match.get(slot, slot) for slot in task.tell]), ("complete", task.row_columns()):
+    for key, columns in (
+        ("tell", [match.get(slot, slot) for slot in task.tell]),
+        ("complete", task.row_columns()),
+        ("only", list(task.only)),
+    ):
         for column in columns:
             wanted.setdefault(column, ("tasks", name, key))
     return match, wanted
@@ -62,7 +69,13 @@ def _from_dataset(spec: DomainSpec, locate: Locate) -> Domain:
         raise AskwiseError(f"{locate(('roles',))}: to fit the dataset, add or remove {', '.join(misfits)}.")
     match = {role: column for role, column in match.items() if column in wanted}
     concepts = {spec.concept_of(role): benchmark.values[role] for role in spec.roles}
-    return Domain(spec, {name: Task(name, task, benchmark.table, match)}, concepts, benchmark.goals, benchmark.files)
+    return Domain(
+        spec,
+        {name: Task(name, task, benchmark.table, match, range(len(benchmark.table)))},
+        concepts,
+        benchmark.goals,
+        benchmark.files,
+    )
 
 
 def _from_tables(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
@@ -77,7 +90,25 @@ def _from_tables(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
         match, wanted = _columns(spec, name)
         places = {column: locate(keys) for column, keys in wanted.items()}
         table = table_file.read_table(content, path, places, [*match.values(), *sources], searched=match.values())
-        tasks[name] = Task(name, task, table, {role: column for role, column in match.items() if column in table})
+        kept = np.ones(len(table), bool)
+        for status, allowed in task.only.items():
+            _check_values(
+                allowed[:1] * (not table.among(status, allowed).any()),
+                table.values(status),
+                locate(("tasks", name, "only")),
+            )
+            kept &= table.among(status, allowed)
+        if not (rows := np.flatnonzero(kept).tolist()):
+            raise AskwiseError(f"{locate(('tasks', name, 'only'))}: no row has all of these values. Allow more.")
+        if task.only:
+            table = Table({column: [cells[row] for row in rows] for column, cells in table.columns().items()})
+        tasks[name] = Task(
+            name,
+            task,
+            table,
+            {role: column for role, column in match.items() if column in table},
+            rows if task.only else range(len(table)),
+        )
 
     concepts: dict[str, dict[str, str]] = {}
     for role in spec.roles:

@@ -27,6 +27,7 @@ class Task:
     spec: TaskSpec
     table: Table
     match: dict[str, str]  # role to column
+    in_file: Sequence[int]  # the place of each row among the file's, of which `only` may leave some out
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -70,7 +71,8 @@ class Domain:
 
     def goal_plan(self, goal: Goal) -> Plan:
         """The way through the graph that a user with this goal takes."""
-        return self.graph.plan(dict.fromkeys(self.graph.deciding, ANY) | goal.constraints)
+        deciding = self.graph.deciding
+        return self.graph.plan(dict.fromkeys(deciding, ANY) | goal.constraints if deciding else goal.constraints)
 
     @cached_property
     def booking_slot(self) -> str:
@@ -103,14 +105,18 @@ class Domain:
         """Roles such as `parking`, with the values that stand for yes and for no."""
         few = {role: values for role, name in self.concept_of.items() if len(values := self.concepts[name]) <= 3}
         meant = {role: {as_flag(value): value for value in values} for role, values in few.items()}
-        return {role: values for role, values in meant.items() if {True, False} <= values.keys()}
+        return {
+            role: values
+            for role, values in meant.items()
+            if {True, False} <= values.keys() and not str(values.get(None)).isdecimal()
+        }
 
     def whole_row(self, task: Task, row: int) -> dict[str, str | None]:
         """With the columns that dialogues do not use, such as an id. The file is read again for them, once."""
         if task.name not in self._whole_tables:
             file, used = task.spec.table, task.table.columns()
             self._whole_tables[task.name] = read_all_columns(self.data[file], Path(file), used) if file else used
-        return {column: cells[row] for column, cells in self._whole_tables[task.name].items()}
+        return {column: cells[task.in_file[row]] for column, cells in self._whole_tables[task.name].items()}
 
     @cached_property
     def _whole_tables(self) -> dict[str, dict[str, Sequence[str | None]]]:

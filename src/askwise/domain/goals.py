@@ -37,10 +37,10 @@ class Goals:
     def __init__(self, domain: "Domain", test: bool) -> None:
         self._domain, self._test = domain, test
         simulation = domain.spec.simulation
-        self._listed: Sequence[Goal] = domain.goals
+        self.listed: Sequence[Goal] = domain.goals
         if simulation.held_out and domain.goals:
             distinct = {(*sorted(goal.constraints.items()), *sorted(goal.questions)): goal for goal in domain.goals}
-            self._listed = self._split(list(distinct.values()))
+            self.listed = self._split(list(distinct.values()))
         self._sources = [] if domain.goals else [self._source(task) for task in domain.tasks.values()]
         default = simulation.constraint_rate.get("default", DEFAULT_CONSTRAINT_RATE)
         self._rates = {
@@ -52,7 +52,7 @@ class Goals:
 
     def draw(self, rng: Random) -> Goal:
         """Tasks are equally likely. A goal is true of the row that it is made from, so it can always be met."""
-        return rng.choice(self._listed) if self._listed else self._draw_from(rng.choice(self._sources), rng)
+        return rng.choice(self.listed) if self.listed else self._draw_from(rng.choice(self._sources), rng)
 
     def _draw_from(self, source: _Source, rng: Random) -> Goal:
         for _ in range(MAX_TRIES):

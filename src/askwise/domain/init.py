@@ -26,9 +26,9 @@ table: {table}
 # What users choose by. The agent asks for these, and "any" is always an answer.
 ask:{ask}
 
-# What the agent says about the row that it finds. The first names the row.
+# What the agent says about the row that it finds. Any user can hear these. The first names the row.
 tell:{tell}
-{left_out}
+{only}{left_out}
 # To reword a question or add words for a value, start from this:
 # roles:
 #   {role}: {{ask: "Which one would you like?", cues: [other, words, for, it]}}
@@ -97,6 +97,9 @@ def _domain_file(table: str, proposal: Proposal) -> str:
         table=_scalar(table),
         ask=_listing(proposal.ask),
         tell=_listing(proposal.tell),
+        only=f"\n# The rows that are on offer.\nonly: {json.dumps(proposal.only, ensure_ascii=False)}\n"
+        if proposal.only
+        else "",
         left_out=f"\n# Left out: {_comment(left_out)}\n" if left_out else "",
         role=_scalar(first.name),
         value=_scalar(next(iter(first.examples), "value")),

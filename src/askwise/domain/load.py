@@ -53,8 +53,9 @@ def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
     file.alias(("roles",), ("ask",))
     file.alias(("tasks",), ("table",))
     file.alias(("tasks", task, "tell"), ("tell",))
-    file.alias(("tasks", task, "complete"), ("complete",))
-    of_task = {"table", "tell", "complete"}
+    for key in "only", "complete":
+        file.alias(("tasks", task, key), (key,))
+    of_task = {"table", "tell", "only", "complete"}
     return short.model_dump(exclude={"ask", *of_task}) | {
         "roles": roles,
         "tasks": {task: short.model_dump(include=of_task)},

@@ -12,9 +12,13 @@ from askwise.sheets import column_key
 
 MAX_ASKED, MAX_TOLD = 6, 8
 _NAME = re.compile(r"(.* )?(name|title)|nom|nome|nombre|名称|名字")
-_INTERNAL = re.compile(r"(.* )?(id|uuid|guid|key|index|lat|latitude|lng|lon|longitude)|#|no\.?|unnamed.*")
+_INTERNAL = re.compile(r"(.* )?(id|uuid|guid|key|sku|ref|index|lat|latitude|lng|lon|longitude)|#|no\.?|unnamed.*")
 _CONTACT = re.compile(r"(.* )?((tele)?phone.*|tel|mobile|fax|e-?mail|url|web ?site|link|addr(ess)?|post ?code|notes?)")
-_MONEY = re.compile(r"(.* )?(price|fee|cost|rate)( .*)?")
+_PRIVATE = re.compile(
+    r"(.* )?(patient|customer|client|booked by|password|secret|token|salary|birth|internal|private)( .*)?"
+)
+_STATUS, _FREE = re.compile(r"status|availab(le|ility)|free"), ("free", "available", "open", "vacant", "yes", "true")
+_MONEY = re.compile(r"(.* )?(price|fee|cost|rate|rent|fare)( .*)?")
 _COORDINATES = re.compile(r"-?\d+\.\d{3,}\s*,\s*-?\d+\.\d{3,}")
 _AMOUNT = re.compile(r"[$€£]?\d+([.,]\d+)?( ?[^\W\d]+| ?[$€£])?")
 
@@ -45,6 +49,7 @@ class Column(NamedTuple):
 class Proposal(NamedTuple):
     ask: list[Column]
     tell: list[Column]
+    only: dict[str, list[str]]  # the values of a status column that mean a row can be had
     left_out: dict[str, str]  # and why
 
 
@@ -52,6 +57,11 @@ def propose(cells: Mapping[str, Sequence[str | None]], ask: list[str] | None, te
     """The lists that are given stand. The first column to tell is the one that names a row."""
     columns = {name: Column.of(name, values) for name, values in cells.items()}
     left_out = {name: why for name, column in columns.items() if (why := _useless(column))}
+    statuses = [
+        name for name in columns if _STATUS.fullmatch(column_key(name)) and name not in (*left_out, *(ask or ()))
+    ]
+    only = {name: found for name in statuses if (found := [value for value in _FREE if value in columns[name].counts])}
+    left_out |= dict.fromkeys(only, "a filter")
     free = [each for name, each in columns.items() if name not in (*left_out, *(ask or ()), *(tell or ()))]
     naming = _naming(free) if tell is None else None
     if ask is None:
@@ -63,7 +73,7 @@ def propose(cells: Mapping[str, Sequence[str | None]], ask: list[str] | None, te
         told = sorted((each for each in free if each.name not in ask), key=lambda column: column is not naming)
         tell = [column.name for column in told[:MAX_TOLD]]
     left_out = {name: left_out.get(name, "") for name in columns if name not in (*ask, *tell)}
-    return Proposal([columns[name] for name in ask], [columns[name] for name in tell], left_out)
+    return Proposal([columns[name] for name in ask], [columns[name] for name in tell], only, left_out)
 
 
 def _useless(column: Column) -> str | None:
@@ -71,6 +81,10 @@ def _useless(column: Column) -> str | None:
         return "empty"
     if column.name in RESERVED:
         return "a reserved name"
+    if _PRIVATE.fullmatch(column_key(column.name)):
+        return "may be private"
+    if 2 * column.counts.total() < column.rows:
+        return "mostly empty"
     if len(column.counts) == 1 and column.counts.total() == column.rows > 1:
         return "the same in every row"
     if _INTERNAL.fullmatch(column_key(column.name)) or column.share(_COORDINATES) > 0.5:
@@ -92,8 +106,7 @@ def _worth_asking(column: Column) -> bool:
     name, values, filled = column_key(column.name), len(column.counts), column.counts.total()
     amounts = sum(map(bool, map(_AMOUNT.fullmatch, column.counts))) > 3 and _MONEY.fullmatch(name)
     return (
-        2 * filled >= column.rows
-        and 2 <= values <= max(filled / 2, min(filled - 1, 12))
+        2 <= values <= max(filled / 2, 12)
         and sum(len(value.split()) for value in column.counts) <= 4 * values
         and not amounts
         and not _CONTACT.fullmatch(name)

@@ -43,7 +43,13 @@ def review(domain: Domain) -> Review:
     notes += _table_notes(domain)
     if missing:
         notes.append(f"Default questions are used for {_listed(missing)}. To word one, set roles.NAME.ask.")
-    return Review(1 - len(impossible) / max(len(domain.goals), 1), impossible, alike, missing, unreachable, notes)
+    return Review(ceiling(domain), impossible, alike, missing, unreachable, notes)
+
+
+def ceiling(domain: Domain) -> float:
+    """Over the goals that agents are scored on."""
+    goals = Goals(domain, test=True).listed
+    return sum(_possible(domain, goal) for goal in goals) / len(goals) if goals else 1.0
 
 
 def _listed(items: list[str]) -> str:

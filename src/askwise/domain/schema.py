@@ -84,6 +84,7 @@ class TaskSpec(Model):
 
     table: str | None = None
     match: dict[str, str] | None = None
+    only: dict[str, Names] = Field(default_factory=dict)
     tell: Names = Field(default_factory=list)
     complete: str | None = None
     user_asks: str | None = None
@@ -110,6 +111,7 @@ class ShortSpec(BothForms):
     table: str
     ask: Names = Field(min_length=1)
     tell: Names = Field(default_factory=list)
+    only: dict[str, Names] = Field(default_factory=dict)
     complete: str | None = None
     roles: dict[str, RoleSpec] = Field(default_factory=dict)
 

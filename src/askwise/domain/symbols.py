@@ -26,7 +26,7 @@ def bare(value: str) -> str:
 
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_FLAGS = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
+_FLAGS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _ANSWERS = {YES: YES, NO: NO} | dict.fromkeys(("yes", "yeah", "yep"), YES) | dict.fromkeys(("no", "nope"), NO)
 
 

@@ -47,6 +47,7 @@ class Table:
         self._all = np.arange(len(next(iter(columns.values()))), dtype=np.int32)
         self.find = lru_cache(_CACHED_QUERIES)(self._find)
         self.commonest = lru_cache(_CACHED_QUERIES)(self._commonest)
+        self.codes = lru_cache(8)(self._codes)
         self._narrowed = lru_cache(_CACHED_QUERIES)(self._narrow)
 
     def __reduce__(self) -> tuple[type["Table"], tuple[dict[str, Sequence[str | None]]]]:
@@ -80,6 +81,12 @@ class Table:
         """For each row, whether it has one of these values in the column."""
         code_of = self._columns[column].code_of
         return np.isin(self._columns[column].code, [code_of[key] for key in map(fold, values) if key in code_of])
+
+    def _codes(self, columns: tuple[str, ...]) -> NDArray[np.int32]:
+        """[rows, columns]: equal where the values are, and negative for an empty cell."""
+        return (
+            np.array([self._columns[name].code for name in columns], np.int32).reshape(len(columns), len(self)).T.copy()
+        )
 
     def _find(self, query: Query) -> Rows:
         conditions = []

@@ -49,8 +49,8 @@ class Cues:
     def at(self, sentence: list[str], start: int, stop: int) -> tuple[int, dict[str, float]] | None:
         """The end and the weights of the longest cue that starts at a word and ends by `stop`."""
         for end in range(min(stop, start + MAX_WORDS), start, -1):
-            whole = end == start + 1 or all(word in self.vocabulary for word in sentence[start : end - 1])
-            key = stem("".join(sentence[start:end]))
-            if (whole or len(key) > 5) and key in self.weights and sentence[end - 1][0].isalnum() >= (end > start + 1):
+            said = sentence[start:end]
+            joins = len(said) == 1 or all(word.isalnum() and len(word) > 1 for word in said)  # "size s" is not "sizes"
+            if joins and (key := stem("".join(said))) in self.weights:
                 return end, self.weights[key]
         return None

@@ -40,7 +40,7 @@ phrases:
     no, nope, nah, naw, wrong, incorrect, negative, not right, not correct, isnt right, isnt correct, not quite, not it,
     not really, not that, not what, isnt what, afraid not, definitely not, absolutely not, certainly not, of course not,
     not exactly, not at all, misheard, misunderstood, mixed up, never said, didnt say, way off, uh uh, mistake, no good,
-    not good, not ok, not okay, dont book, do not book, dont want it, dont want that, cancel, not yet, hold on
+    not good, not ok, not okay, dont book, do not book, dont want it, dont want that, not yet, hold on
   "no alone": n, it isnt, it is not
   thanks: >-
     thanks, thank you, thank, thankyou, thx, ty, tysm, ta, cheers, appreciate, appreciated, much obliged, nice one,
@@ -52,7 +52,7 @@ phrases:
   "bye alone": quit, exit, stop, later, done, ciao
   hello: hello, hi, hey, good morning, good afternoon, good evening, howdy
   seek: looking for, look for, find, searching for, i need, i want, we need, we want, would like, id like, recommend, suggest
-  restart: start over, start again, restart, reset, begin again, from the beginning, from scratch, start from the top, new search
+  restart: cancel, cancel it, cancel that, cancel the booking, cancel my booking, start over, start again, restart, reset, begin again, from the beginning, from scratch, start from the top, new search
   another: >-
     anything else, something else, somewhere else, anywhere else, what else, another, any other, any others, different one,
     other options, alternative, alternatives, next one, next option
@@ -62,6 +62,7 @@ phrases:
     do not understand, dont get it, didnt catch, dont follow, lost me, rephrase, confused, one more time, not sure,
     no idea, no sense, dont know, do not know
   "repeat alone": what, again
+  human: human, real person, operator, speak to someone, talk to someone, a representative
   help: >-
     help, options, choices, what do you have, what have you got, what can you do, what can i, are there, do you have,
     do you offer, are available, list
@@ -77,11 +78,26 @@ phrases:
     not important, isnt important, unimportant, irrelevant, not an issue, isnt an issue, no object, no difference,
     no strong, no opinion, you pick, you can pick, you choose, you can choose, you decide, your choice, your call,
     up to you, that to you, it to you, surprise me, im easy, were easy, flexible, all the same, dont worry,
-    dealers choice, dont need, do not need, no need
+    dealers choice, dont need, do not need, no need, not needed, not required, not necessary, optional
   not: >-
     not, dont want, do not want, dont like, do not like, dont fancy, didnt say, did not say, never said, isnt, wasnt,
-    instead of, rather than, without, hate, avoid, cant do, cannot do, neither, nor
+    instead of, rather than, without, hate, avoid, cant do, cannot do, cant make, neither, nor, non, nothing, less,
+    allergic, outside, out of, away from, never, dont, doesnt, cant, cannot, wont, arent, dislike, sick of, tired of
   except: except, but not, anything but, anywhere but, other than, apart from, besides, as long as its not
+  bound: >-  # which makes a value the end of a range
+    more than, less than, fewer than, cheaper than, later than, earlier than, at least, at most, up to, no more than,
+    no later than, under, over, below, above, before, after, or more, or less, or fewer, or later, or earlier, or better,
+    minimum, maximum, max
+  idle: >-  # whose words are neither values nor negations
+    im free, i am free, were free, we are free, feel free, next week, next time, why not, cant wait, wont stop, no problem,
+    no worries, not until, not before, if not, not only, not bad
+
+consent:  # to a real booking
+  agreeing: >-
+    yes, y, yeah, yea, yep, yup, aye, sure, sure thing, ok, okay, alright, all right, fine, great, perfect, lovely, correct,
+    absolutely, definitely, certainly, of course, confirm, confirmed, i confirm, go ahead, go for it, do it, please do, book,
+    reserve, ill take it, ill take that, well take it, sounds good, sounds great, that works, thats right, lets do it, "👍"
+  beside: please, thanks, thank you, very much, it, that, this, thats, that one, them, is fine, is good, is great, and, then, now, for me, for us, for, bye, goodbye, no problem, lets, oh
 
 numbers: >-  # for putting slips right
   three, four, five, seven, eight, nine, eleven, twelve, fifteen, twenty, thirty, first, second, third, fourth, fifth,
@@ -95,9 +111,10 @@ cues:
   phone, telephone, tel, mobile: phone, telephone, phone number, number, call, ring, contact
   address, addr, street: address, street, where, located, directions
   postcode, zip, zipcode, postal: postcode, zip, zip code, postal code
-  price, pricerange, cost, fee, fare: price, cost, how much, how expensive, fee, pay, spend, charge, budget, money, price range
+  bedrooms, beds: bed, bedroom
+  price, pricerange, cost, fee, fare, rent: price, cost, how much, how expensive, fee, pay, spend, charge, budget, money, price range
   area, district, neighborhood, region, part: area, part, side, district, neighborhood, region, part of town, whereabouts, where, distance
-  city, town, location: city, town
+  city, town, location: city, town, in
   food, cuisine: food, cuisine, serve, eat
   time, starttime, slot: time, when, start, begin, showtime, at, around
   date, day, weekday: date, day, the, on
@@ -133,5 +150,9 @@ values:
   east: eastern
   west: western
   today: tonight, this evening, this afternoon
+  s: small
+  m: medium
+  l: large
+  xl: extra large
   vegetarian: veggie
   lodging: accommodation, place to stay, somewhere to stay, somewhere to sleep

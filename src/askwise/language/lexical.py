@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.language import wishes
+from askwise.language.consent import is_consent
 from askwise.language.meaning import KINDS, Meaning, in_doubt, prompted
 from askwise.language.spotting import Cue, Spotted, Spotter
 from askwise.language.utterance import Utterance
@@ -19,13 +20,10 @@ class Lexical:
     """Without `context` it is the simple understanding of Varges et al., which names concepts and not roles."""
 
     def __init__(self, domain: Domain, context: bool = True) -> None:
-        self._domain, self._context, self._spotter = domain, context, Spotter(domain)
+        self._domain, self._context, self.spotter = domain, context, Spotter(domain)
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
-        spotted = self._spotter.spot(text)
-        if choice := chosen_option(spotted, state):
-            return [choice]
-        meanings = self._read(Utterance(self._domain, state, spotted))
+        meanings = self.read(self.spotter.spot(text), state)
         if self._context:
             return meanings
         concepts = [self._domain.concept_of.get(each.slot or "") if each.value else None for each in meanings]
@@ -35,13 +33,18 @@ class Lexical:
             for each, concept in zip(meanings, concepts, strict=True)
         ]
 
-    def _read(self, turn: Utterance) -> list[Meaning]:
+    def read(self, spotted: Spotted, state: DialogueState) -> list[Meaning]:
+        if choice := _chosen_option(spotted, state):
+            return [choice]
+        turn = Utterance(self._domain, state, spotted)
         found = [*wishes.values(turn), *wishes.flags(turn)]
         found += wishes.indifference(turn, {each.slot for each in found})
-        found += wishes.unknown_values(turn, self._spotter.lexicon, {each.slot for each in found})
+        found += wishes.unknown_values(turn, self.spotter.lexicon, {each.slot for each in found})
         found += _requests(turn, {each.slot for each in found})
         kinds, task = dict.fromkeys(phrase.kind for phrase in turn.phrases), self._domain.booking_slot
-        if "book" in kinds or (not found and kinds.keys() <= {"seek"} and stem(task) in map(stem, turn.words)):
+        if "book" in kinds and "not" in kinds and not found:
+            kinds = {"no": None}
+        elif "book" in kinds or (not found and kinds.keys() <= {"seek"} and stem(task) in map(stem, turn.words)):
             found.append(Meaning("request", task))
         if found:
             kinds = {"another" if kind == "instead" else kind: None for kind in kinds if kind != "help"}
@@ -49,19 +52,21 @@ class Lexical:
             found and not turn.state.agent_act
         ):  # then it is only a filler
             kinds.pop("ok", None)
+        found += wishes.unused(turn) if found else ()
         found += [Meaning(kind) for kind in kinds if kind in KINDS]
+        found += [Meaning("consent")] if state.booked and is_consent(spotted) else []
         return list(dict.fromkeys(found)) or self._last_resort(turn) or [Meaning("help")] * ("seek" in kinds)
 
     def _last_resort(self, turn: Utterance) -> list[Meaning]:
         """A short answer that looks like one of the prompted role's values is put to the user."""
         said = [word for word in turn.words if word not in FILLERS]
         if turn.asked in self._domain.roles and 0 < len(said) <= 4:
-            if values := self._spotter.lexicon.guesses("".join(said), self._domain.concept_of[turn.asked]):
+            if values := self.spotter.lexicon.guesses("".join(said), self._domain.concept_of[turn.asked]):
                 return in_doubt(turn.asked, " ".join(said), values)
         return []
 
 
-def chosen_option(spotted: Spotted, state: DialogueState) -> Meaning | None:
+def _chosen_option(spotted: Spotted, state: DialogueState) -> Meaning | None:
     """As in "the second one", after the agent has offered some. Where the options are numbers, that is a value."""
     options = state.agent_act.options if state.agent_act else ()
     if options and not options[0].isdecimal() and (found := _CHOICE.fullmatch(" ".join(spotted.words))):

@@ -91,10 +91,11 @@ class Lexicon:
 
     def _exact(self, sentence: list[str], start: int) -> Mention | None:
         for end in range(min(len(sentence), start + MAX_WORDS), start, -1):
-            said = tuple(sentence[start:end])
+            said = sentence[start:end]
             if entries := self._by_key.get(key := "".join(said)):
+                plain = tuple(word for word in said if word not in PAUSES)
                 # Spaces may differ, but `a la` is not Ala and `1 2` is not 12.
-                if entries := [each for each in entries if each.words == said or len(key) >= 5]:
+                if entries := [each for each in entries if each.words == plain or len(key) >= 5]:
                     if all(word in FILLERS for word in said) or (len(key) <= 2 and key.isalpha() and is_english(key)):
                         needs = Needs.EMPHASIS
                     elif NUMBER.fullmatch(key) and len(key) < 4:
@@ -123,8 +124,6 @@ class Lexicon:
             entries, end = narrowed, at + 1
             said.append(word)
         telling = [word for word in said if stem(word) not in self._reserved and not word[0].isdigit()]
-        if not telling and len(said) == 1 and said[0].removesuffix("s") in self._by_key:  # a plural
-            telling = said
         if not telling:
             return None
         rare, invented = any(map(is_rare, telling)), not all(map(is_english, telling))

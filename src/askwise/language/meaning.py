@@ -23,6 +23,9 @@ KINDS = (
     "hello",
     "restart",
     "repeat",
+    "human",
+    "consent",
+    "unused",
 )
 MAX_RUNNERS = 50
 GUESS = 0.4  # the confidence in words that are no value
@@ -84,6 +87,8 @@ def to_act(meanings: Iterable[Meaning], state: DialogueState, domain: Domain) ->
     if asked in domain.roles and asked not in lists and state.agent_act:
         if len(options := state.agent_act.options) == 1 and kinds.keys() & {"yes", "ok"} and "no" not in kinds:
             lists[asked] = [(options[0], kinds.get("yes") or kinds["ok"])]
+        elif lists and state.agent_act.type == "multiple_choice":  # another wish has changed, so this one stands
+            lists[asked] = [(state.agent_act.inform[asked], 1)]
         elif "skip" in kinds and asked not in state.known and domain.roles[asked].optional:
             lists[asked] = [(ANY, kinds["skip"])]
     act = Act(
@@ -94,9 +99,11 @@ def to_act(meanings: Iterable[Meaning], state: DialogueState, domain: Domain) ->
         runners={slot: tuple(each[1:MAX_RUNNERS]) for slot, each in lists.items() if each[1:]} or None,
         refuse=tuple((slot, value) for kind, slot, value, _ in ranked if kind == "refuse" and slot and value),
     )
+    if asked and asked not in lists and "no" in kinds and state.agent_act and state.agent_act.type == "not_sure":
+        act.refuse += tuple((asked, value) for value in state.agent_act.options if asked not in state.known)
     act.type, act.type_confidence = _type(act, kinds, state)
-    if act.type == "inform" and not state.turns:  # to open with a wish is to ask for the task
-        act.type, act.request = "request", (domain.booking_slot,)
+    if act.type == "request" and not act.request:
+        act.request = (domain.booking_slot,)
     return act
 
 
@@ -116,9 +123,12 @@ def _type(act: Act, kinds: dict[str, float], state: DialogueState) -> tuple[str,
     if prompt.type == "confirm_question" and yes and all(act.inform.get(r, v) == v for r, v in prompt.inform.items()):
         return "confirm_answer", yes
     if content:
-        return "request" if act.request else "inform", 1
+        return (
+            "request" if act.request or not state.turns else "inform",
+            1,
+        )  # to open with a wish is to ask for the task
     if prompt.type == "inform" and (yes or "thanks" in kinds):
         return "thanks" if state.booked else "confirm_answer", 1
     if prompt.type in ("deny", "not_sure") and ("skip" in kinds or (no and prompt.request)):  # the matter is let go
-        return ("confirm_answer" if prompt.request else "thanks"), 1
+        return ("confirm_answer" if prompt.request else "request"), 1
     return "not_sure", 1

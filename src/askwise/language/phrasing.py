@@ -7,7 +7,7 @@ from askwise.dialogue.acts import Act
 from askwise.dialogue.transcript import Reply, Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.schema import RoleSpec
-from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, SPECIAL_VALUES, as_flag
+from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, SPECIAL_VALUES, fold
 from askwise.domain.templates import ROW, fill, placeholders
 from askwise.language.speaker import Speaker
 from askwise.language.words import label
@@ -52,18 +52,31 @@ class Phrasing:
     def question(self, role: str) -> str:
         if role in self._domain.flags and not self._role(role).ask:
             return f"{self._label(role).capitalize()}: yes or no?"
+        if (
+            self._is_plural(role)
+            and not self._role(role).ask
+            and self._domain.concepts.get(self._domain.concept_of.get(role, ""), [""])[0].isdecimal()
+        ):
+            return f"How many {self._label(role)}?"
         return self._role(role).ask or f"Which {self._label(role)} would you like?"
 
     def offer(self, act: Act) -> str:
-        """Names the row of a booking, with its `tell` columns and the user's values."""
+        """Names the row of a booking, with all that the user could have chosen it by."""
         assert act.task is not None
+        assert act.row is not None
         task = self._domain.tasks[act.task]
-        values = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES}
-        name = values.pop(task.naming or "", "one")
+        cells = {slot: task.value(act.row, slot) for slot in (*task.spec.tell, *task.match)}
+        cells |= {
+            column: task.table.cell(act.row, column)
+            for column in task.spec.row_columns()
+            if column not in task.columns.values()
+        }
+        stated = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES}
+        name = cells.pop(task.naming or "", None) or "one"
         details = [
-            f"{self._label(slot)} {values[slot]}"
-            for slot in dict.fromkeys([*task.spec.tell, *values])
-            if slot in values
+            f"{self._label(slot)} {value}"
+            for slot, value in (cells | {slot: stated[slot] for slot in stated if slot not in cells}).items()
+            if value and slot != task.naming
         ]
         return f"I have {name} for you{': ' * bool(details)}{'; '.join(details)}."
 
@@ -80,6 +93,9 @@ class Phrasing:
         verdict = {True: "Success", False: "Failure", None: "Unfinished"}[transcript.success]
         return "\n".join([*lines, f"{verdict} after {transcript.turns} turns, reward {transcript.reward:g}."])
 
+    def _is_plural(self, slot: str) -> bool:
+        return (name := self._label(slot)).endswith("s") and not name.endswith(("ss", "us")) and " of " not in name
+
     def _role(self, slot: str) -> RoleSpec:
         return self._domain.roles.get(slot, _NO_TEMPLATES)
 
@@ -91,12 +107,12 @@ class Phrasing:
                 return f"Any {name}, is that right?"
             return fill(template, {"value": value}) if template else f"The {name} is {value}, is that right?"
         if act.type == "not_sure":
-            return f"For the {name}, do you mean {options}?"
+            return f'I have no exact match for "{value.rstrip("?")}". For the {name}, do you mean {options}?'
         if act.type == "deny":
             problem = f"I need the {name}" if value == ANY else f"{value} is not possible for the {name}"
             return f"Sorry, {problem}.{f' It could be {options}, for example.' * bool(options)} {self.question(role)}"
-        instead = f" There is {options} instead." if options else ""
-        return f"Sorry, nothing matches with the {name} {value}.{instead} {self.question(role)}"
+        instead = f" In place of {value}, there is {options}." if options else ""
+        return f"Sorry, nothing matches all of that.{instead} {self.question(role)}"
 
     def _answer(self, slot: str, value: str) -> str:
         if slot == self._domain.booking_slot:
@@ -104,7 +120,7 @@ class Phrasing:
         if value == NONE:
             return f"Sorry, I have no {self._label(slot)} for that."
         template = self._role(slot).answer
-        if not template and as_flag(value) is not None:
+        if not template and (slot in self._domain.flags or fold(value) in ("yes", "no") or self._is_plural(slot)):
             return f"{self._label(slot).capitalize()}: {value}."
         return fill(template, {"value": value}) if template else f"The {self._label(slot)} is {value}."
 

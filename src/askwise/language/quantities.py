@@ -58,12 +58,10 @@ class Quantities:
         ]
         if word.isdecimal() and len(word) <= 2 and (hour := read_moment(f"{word}:00")):
             readings += [self._reading(name, hour)._replace(needs=Needs.CONTEXT) for name in self._timed]
-        return Mention(at, at + 1, readings, number=True) if readings else None
+        return Mention(at, at + 1, readings, number=True)
 
     def moments(self, sentence: list[str]) -> Iterator[Mention]:
         """A date gives two mentions in a domain that asks for its month and its day apart."""
-        if not (self._moments or self.months or self._days):
-            return
         found = sorted(find_moments(sentence, datetime.now(), bool(self._timed)), key=lambda each: each[0])
         dates = [moment for *_, moment in found if moment.day]
         months = {moment.month for moment in dates} - {None}
@@ -82,6 +80,8 @@ class Quantities:
             ]:
                 yield Mention(start, end, [reading._replace(needs=needs) for reading in readings])
                 continue
+            if not (moment.month and self.months) and not (moment.day and self._days):
+                yield from [Mention(start, end, [])] * (not by_chance)
             if moment.month and self.months:
                 yield Mention(
                     start,

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from askwise.domain.domain import Domain
-from askwise.language.cues import Cues
+from askwise.domain.symbols import fold
+from askwise.language.cues import HINT, Cues
 from askwise.language.lexicon import Lexicon, Mention, Needs, nearest
 from askwise.language.quantities import Quantities
 from askwise.language.words import ENGLISH, FILLERS, OBSCURE, PAUSES, QUESTIONS, STOPS, is_rare, listed, stem, words
 
 _PHRASES = {phrase: kind for kind, phrases in ENGLISH["phrases"].items() for phrase in listed(phrases)}
 PHRASE_KINDS = list(dict.fromkeys(kind.removesuffix(" alone") for kind in ENGLISH["phrases"]))
+MAX_MENTIONS = 30  # in a turn
+MAX_TOLD_VALUES = 200
 _LONGEST = max(map(len, _PHRASES))
 _OTHER_WORDS = [*ENGLISH["numbers"].split(", "), *sorted(QUESTIONS)]
 
@@ -35,6 +38,7 @@ class Spotted:
     mentions: list[Mention]
     cues: list[Cue]
     phrases: list[Phrase]
+    others: list[Mention]  # numbers, dates and values of columns that no role is for
 
     def around(self, at: int, ends: frozenset[str] = STOPS) -> range:
         """The sentence that a word is in or, with PAUSES, its clause."""
@@ -53,10 +57,12 @@ class Spotter:
     def __init__(self, domain: Domain) -> None:
         self._quantities = Quantities(domain)
         self.cues = Cues(domain, self._quantities.units)
-        reserved = {*self.cues.weights, *(stem(phrase[0]) for phrase in _PHRASES if len(phrase) == 1)}
+        reserved = {cue for cue, weights in self.cues.weights.items() if max(weights.values()) > HINT}
+        reserved |= {stem(phrase[0]) for phrase in _PHRASES if len(phrase) == 1}
         self.lexicon = Lexicon(self._forms(domain), reserved)
         names = ((slot, name, name) for slot, values in domain.row_names.items() for name in values)
         self._names = Lexicon(names, reserved, strict=True)
+        self._told = {tuple(words(value)) for value in _told_values(domain) if not FILLERS.issuperset(words(value))}
         self._vocabulary = [*self.cues.vocabulary, *{word: None for each in _PHRASES for word in each}]
 
     def _forms(self, domain: Domain) -> Iterator[tuple[str, str, str]]:
@@ -68,22 +74,33 @@ class Spotter:
                 yield from ((concept, domain.spelling(concept, value) or value, synonym) for synonym in synonyms)
 
     def spot(self, text: str) -> Spotted:
-        sentence = [self._corrected(word) for word in words(text)]
-        mentions = self._mentions(sentence)
+        sentence = [part for word in words(text) for part in self._parted(self._corrected(word))]
+        found = [_as_typed(each, text) for each in self._mentions(sentence)[:MAX_MENTIONS]]
+        mentions, others = [each for each in found if each.readings], [each for each in found if not each.readings]
         sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
         taken = covered(sure)
         free = [at not in taken for at in range(len(sentence))] + [False]
-        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], []), 0, 0
+        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others), 0, 0
         for at in range(len(sentence)):
             stop = free.index(False, at)
-            if at >= cue_end and (found := self.cues.at(sentence, at, stop)):
-                cue_end = found[0]
+            if at >= cue_end and (cue := self.cues.at(sentence, at, stop)):
+                cue_end = cue[0]
                 small = cue_end == at + 1 and (sentence[at] in FILLERS or sentence[at] == "-")
-                spotted.cues.append(Cue(at, *found, small))
+                spotted.cues.append(Cue(at, *cue, small))
             if at >= phrase_end and (phrase := _phrase(spotted, at, stop)):
                 phrase_end = phrase.end
                 spotted.phrases.append(phrase)
         return spotted
+
+    def _parted(self, word: str) -> list[str]:
+        """ "Unfurnished" is "not furnished"."""
+        rest = word.removeprefix("un").removeprefix("non")
+        known = len(rest) > 3 and (stem(rest) in self.cues.weights or self.lexicon.knows(rest))
+        return (
+            ["not", rest]
+            if rest != word and known and not self.lexicon.knows(word) and stem(word) not in self.cues.weights
+            else [word]
+        )
 
     def _corrected(self, word: str) -> str:
         """A slip in a cue or a phrase is put right here. The lexicon sees to those in values."""
@@ -104,27 +121,56 @@ class Spotter:
         """From left to right, the longest at each word. As written beats as understood: `tomorrow` may be a value."""
         moments, mentions, at = list(self._quantities.moments(sentence)), [], 0
         while at < len(sentence):
+            may_name = self._names.knows(sentence[at]) or not self.lexicon.knows(sentence[at])
             options: list[Sequence[Mention | None]] = [
                 [self.lexicon.find(sentence, at)],
                 [each for each in moments if each.start == at],
                 [self._quantities.number(sentence, at)],
-                [
-                    None
-                    if self.lexicon.knows(sentence[at]) and not self._names.knows(sentence[at])
-                    else self._names.find(sentence, at)
-                ],
+                [self._names.find(sentence, at) if may_name else None],
+                [Mention(at, end, []) for end in range(at + 1, at + 4) if tuple(sentence[at:end]) in self._told][:1],
             ]
             found = [[each for each in option if each] for option in options if any(option)]
             best = max(found, key=lambda each: _rank(each[0]), default=[])
+            end = best[0].end if best else at + 1
+            phrase = next(
+                (n for n in range(at + _LONGEST, end, -1) if tuple(sentence[at:n]) in _PHRASES and n <= len(sentence)),
+                None,
+            )
+            if phrase and _PHRASES[tuple(sentence[at:phrase])] in ("idle", "bye", "hello"):  # "feel free" is no price
+                best, end = [], phrase
             mentions += best
-            at = best[0].end if best else at + 1
+            at = end
         return mentions
 
 
+def _told_values(domain: Domain) -> Iterator[str]:
+    """Of the columns that are told but not asked, where they have few enough to be what people choose by."""
+    for task in domain.tasks.values():
+        for column in task.spec.tell:
+            if (
+                column not in task.match
+                and column != task.naming
+                and len(values := task.table.values(column)) <= MAX_TOLD_VALUES
+            ):
+                yield from values
+
+
 def _rank(mention: Mention) -> tuple[int, float]:
-    return mention.end, max(
-        each.confidence - each.doubtful - (each.needs == Needs.EMPHASIS) for each in mention.readings
-    )
+    strengths = (each.confidence - each.doubtful - (each.needs == Needs.EMPHASIS) for each in mention.readings)
+    return mention.end, max(strengths, default=-2)
+
+
+def _as_typed(mention: Mention, text: str) -> Mention:
+    """Of values that differ only in accents or punctuation, the longest that was typed exactly."""
+    readings = []
+    for reading in mention.readings:
+        alike = (
+            1 < len(reading.values) <= 5
+            and len({tuple(w for w in words(v) if w not in PAUSES) for v in reading.values}) == 1
+        )
+        typed = [value for value in reading.values if fold(value) in fold(text)] if alike else []
+        readings.append(reading._replace(values=(max(typed, key=len),)) if typed else reading)
+    return mention._replace(readings=readings)
 
 
 def _phrase(spotted: Spotted, start: int, stop: int) -> Phrase | None:

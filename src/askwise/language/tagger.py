@@ -18,10 +18,10 @@ from askwise.dialogue.acts import ACT_TYPES
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.files import Arrays
-from askwise.language.lexical import chosen_option
-from askwise.language.meaning import Meaning, in_doubt, prompted
+from askwise.language.lexical import Lexical
+from askwise.language.meaning import GUESS, Meaning, prompted
 from askwise.language.roles import bind_roles
-from askwise.language.spotting import PHRASE_KINDS, Spotted, Spotter
+from askwise.language.spotting import PHRASE_KINDS, Spotted
 
 UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value
 TAGGED = ("inform", "refuse", "check")
@@ -65,7 +65,8 @@ class Marker:
     """What the network is shown of a sentence beside its words."""
 
     def __init__(self, domain: Domain) -> None:
-        self._domain, self.spotter = domain, Spotter(domain)
+        self._domain, self.lexical = domain, Lexical(domain)
+        self.spotter = self.lexical.spotter
         slots = list(dict.fromkeys([*domain.roles, *domain.answerable]))
         self.tags = [None, *((kind, slot) for kind in TAGGED for slot in [*domain.roles, *domain.row_names])]
         names = [
@@ -100,7 +101,7 @@ class Marker:
         return marks
 
 
-@dataclass
+@dataclass(repr=False)
 class Tagger:
     domain: Domain
     vocabulary: list[str]  # from id 1
@@ -117,25 +118,30 @@ class Tagger:
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
         spotted = self.marker.spotter.spot(text)
-        if (choice := chosen_option(spotted, state)) or not spotted.words:
-            return [choice] if choice else []
+        if not spotted.words:
+            return []
         ids = np.array([[self.ids.get(word, UNKNOWN)] for word in spotted.words])
         tags, intents = forward(self.weights, ids, self.marker.marks(spotted, state)[:, None], ids >= 0, _scan)
-        chances = expit(intents[0]).tolist()
-        values = list(self._values(spotted, softmax(tags[:, 0], axis=-1)))
-        found = {each[:2]: each for each in values}  # the last value for a role stands
-        return [
-            *(each for each in values if each.kind != "inform" or found[each[:2]] == each),
-            *(
-                intent._replace(confidence=round(chance, 3))
-                for intent, chance in zip(self.intents, chances, strict=True)
-                if chance > 0.5 and intent[:2] not in found
-            ),
+        tagged = {
+            each[:2]: each for each in self._values(spotted, state, softmax(tags[:, 0], axis=-1))
+        }  # the last stands
+        predicted = [
+            intent._replace(confidence=round(chance, 3))
+            for intent, chance in zip(self.intents, expit(intents[0]).tolist(), strict=True)
+            if chance > 0.5 and intent[:2] not in tagged
         ]
+        # Where a mistake would book what the user did not want, the lexical rules have the last word.
+        rules = self.marker.lexical.read(spotted, state)
+        guarded = {each.slot for each in rules if each.kind in ("refuse", "maybe") or each.confidence == GUESS}
+        if state.agent_act and state.agent_act.options:
+            guarded |= {each.slot for each in rules if each.value in state.agent_act.options}
+        kept = [each for each in rules if (each.value and each.slot in guarded) or each.kind in ("consent", "unused")]
+        return [*kept, *(each for each in (*tagged.values(), *predicted) if not (each.value and each.slot in guarded))]
 
-    def _values(self, spotted: Spotted, tags: NDArray[np.float32]) -> Iterator[Meaning]:
+    def _values(self, spotted: Spotted, state: DialogueState, tags: NDArray[np.float32]) -> Iterator[Meaning]:
         """The tags say what a mention is for. The value is the lexicon's, so the network cannot make one up."""
-        for start, end, readings, _ in spotted.mentions:
+        bound = {each.mention.start for each in bind_roles(self.domain, state, spotted)}
+        for start, end, readings, number in spotted.mentions:
             chances = tags[start:end].mean(axis=0)
             options = [
                 (float(chances[index]), tag, reading)
@@ -144,12 +150,10 @@ class Tagger:
                 if tag and self.domain.concept_of.get(tag[1], tag[1]) == reading.concept
             ]
             chance, (kind, role), reading = max(options, key=lambda option: option[0])
-            if sum(option[0] for option in options) < 0.5:
+            if sum(option[0] for option in options) < 0.5 or (number and start not in bound):
                 continue
             if reading.is_clear(supported=chance > 0.9):
                 yield Meaning(kind, role, reading.values[0], round(chance * reading.confidence, 3))
-            elif kind == "inform":
-                yield from in_doubt(role, spotted.text(start, end), reading.values)
 
     def arrays(self) -> Arrays:
         return self.weights | {"labels": np.array(json.dumps([self.vocabulary, self.intents, list(self.marker.index)]))}

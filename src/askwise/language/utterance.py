@@ -13,6 +13,7 @@ from askwise.language.words import FILLERS, PAUSES, QUESTIONS, is_english
 
 _CHECK = re.compile(r"(?:(?:and|so|but|ok|okay) )*(?:is|does|do|are|has|have) (?:it|that|they|this)\b(?! possible| ok)")
 _SMALL_TALK = re.compile(r"(?:whats|what is|what will|hows|how is|how are|who|whos|why|is it going|will it)\b")
+_PART_ENDS = PAUSES | {"but"}
 _LINKS = FILLERS - PAUSES - {"but", "i", "sorry"}
 
 
@@ -20,7 +21,7 @@ class Utterance:
     def __init__(self, domain: Domain, state: DialogueState, spotted: Spotted) -> None:
         self.domain, self.state, self.spotted, self.words = domain, state, spotted, spotted.words
         self.asked = prompted(state)
-        self._known = covered(spotted.mentions) | covered(spotted.cues) | covered(spotted.phrases)
+        self._known = covered([*spotted.mentions, *spotted.others]) | covered(spotted.cues) | covered(spotted.phrases)
         self.bound = [each for each in bind_roles(domain, state, spotted) if not self._is_small_talk(each)]
         self.valued = covered(each.mention for each in self.bound)
         self.phrases = [each for each in spotted.phrases if each.start not in self.valued]
@@ -41,6 +42,15 @@ class Utterance:
             return False
         before = self.unknown(range(sentence.start, bound.mention.start))
         return any(is_english(word) and not word.endswith(("ing", "able", "est")) for word in before)
+
+    def part_around(self, at: int) -> range:
+        return self.spotted.around(at, _PART_ENDS)
+
+    def is_followed(self, phrase: Phrase) -> bool:
+        """Whether a value or a yes-or-no role comes after it, so that it is about that and not what came before."""
+        later = range(phrase.end, self.part_around(phrase.start).stop)
+        flags = [cue for cue in self.cues if not cue.weights.keys().isdisjoint(self.domain.flags)]
+        return any(at in self.valued or at in covered(flags) for at in later)
 
     def is_check(self, at: int) -> bool:
         """As in "is it in the north?", once there is a result to ask about."""

@@ -25,6 +25,7 @@ _PATTERNS = [
         rf"(?:{_WEEKDAY} (?:, )?)?(?:the )?{_DAY} (?:of )?{_MONTH}(?<!may(?= i )){_YEAR}",
         r"(?:the )?(?P<relative>day after tomorrow|tomorrow|today|tonight)",
         _WEEKDAY,
+        r"(?<!good )(?P<period>morning|afternoon|evening)",
         rf"(?!may (?:{_PRONOUNS}|be|have|not|need|want|as)(?!\S)){_MONTH}",
         r"(?<!a )(?P<day>\d\d?)(?:st|nd|rd|th)(?! (?:1|night|day|time|choice|option)(?!\S))",
         r"(?P<day>\d\d?)(?P<ranged>)",
@@ -33,6 +34,7 @@ _PATTERNS = [
 ]
 _OFFSETS = {"today": 0, "tonight": 0, "tomorrow": 1, "day after tomorrow": 2}
 _RANGES = ("-", "to", "until", "through")
+_PERIODS = {"morning": range(5 * 60, 12 * 60), "afternoon": range(12 * 60, 18 * 60), "evening": range(17 * 60, 24 * 60)}
 _PARTS = {"half": 30, "quarter": 15}
 
 
@@ -62,6 +64,8 @@ def _read(parts: dict[str, str], today: datetime) -> Moment | None:
         return read_moment(parts["figures"])
     if "relative" in parts:
         return Moment.of_day(today + timedelta(_OFFSETS[parts["relative"]]))
+    if "period" in parts:
+        return Moment(minutes=tuple(_PERIODS[parts["period"]]))
     if "noon" in parts:
         return read_moment("12 am" if parts["noon"] == "midnight" else "12 pm")
     if "hour" in parts:

@@ -1,44 +1,113 @@
 """Reads what a turn says about values: those that it gives, refuses or checks, and where it has no preference."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from askwise.domain.symbols import ANY
 from askwise.language.cues import HINT, NAME
 from askwise.language.lexicon import Lexicon
 from askwise.language.meaning import Meaning, in_doubt
 from askwise.language.roles import Bound
-from askwise.language.spotting import Phrase
+from askwise.language.spotting import Phrase, covered
 from askwise.language.utterance import Utterance
-from askwise.language.words import PAUSES, QUESTIONS, is_english, is_rare
+from askwise.language.words import FILLERS, PAUSES, QUESTIONS, is_english, is_rare
+
+_CORRECTING = frozenset(
+    ("no", "wait", "actually", "sorry", "instead", "rather", "mean", "meant", "make", "change", "but")
+)
+_UNCOMMON, _NAME_OF_A_PLACE = 100e-6, 2e-6  # how rare a word before "food", or after "to", must be to count as a value
+
+
+class _Wish(NamedTuple):
+    bound: Bound
+    said: str
+    candidates: tuple[str, ...]
+    clear: bool
 
 
 def values(turn: Utterance) -> Iterator[Meaning]:
-    """The last value for a role stands, as in "thai, no, italian". With "or" between them, the agent will ask."""
-    latest: dict[str, tuple[Bound, tuple[str, ...], bool]] = {}  # with the candidates, and whether one is clear
+    """Each role's value, or words for the agent to ask about. No negation or range passes for a plain wish."""
+    wishes: dict[str, _Wish] = {}
     negated: Bound | None = None
     for bound in turn.bound:
-        mention, role, reading, supported = bound
+        mention, role, reading, _ = bound
         joined = negated and turn.words[negated.mention.end : mention.start] in (["or"], ["nor"])
         if (negation := _negation(turn, bound)) or joined:
             negated = bound
-            yield from (Meaning("refuse", role, value, reading.confidence) for value in reading.values[:1])
+            yield from (
+                Meaning("refuse", role, value, reading.confidence)
+                for value in reading.values * (not reading.doubtful or reading.confidence < 1)
+            )
             if negation == "except" and role in turn.domain.roles and turn.domain.roles[role].optional:
                 yield Meaning("inform", role, ANY)
         elif turn.is_check(mention.start) and role in turn.domain.answerable:
             yield Meaning("check", role, next(iter(reading.values), ANY), reading.confidence)
-        elif role not in latest:
-            latest[role] = bound, *_narrowed(bound, _put_to_user(turn, role))
-        elif turn.words[latest[role][0].mention.end : mention.start] == ["or"]:
-            either = tuple(dict.fromkeys((*latest[role][1], *reading.values)))
-            latest[role] = bound, either, len(either) == 1 and latest[role][2]
-        elif reading.is_clear(supported) or not latest[role][2]:
-            latest[role] = bound, *_narrowed(bound, latest[role][1])
-    for role, ((mention, _, reading, _), candidates, clear) in latest.items():
-        if clear:
-            yield Meaning("inform", role, candidates[0], reading.confidence)
         else:
-            said = turn.spotted.text(mention.start, mention.end)
-            yield from in_doubt(role, f"{said}?" if turn.domain.spelling(reading.concept, said) else said, candidates)
+            wishes[role] = _after(turn, wishes.get(role), bound)
+    for role, (bound, said, candidates, clear) in wishes.items():
+        hedge = _hedge(turn, bound)
+        if clear and not hedge:
+            yield Meaning("inform", role, candidates[0], bound.reading.confidence)
+        else:
+            said = hedge or said
+            yield from in_doubt(
+                role, f"{said}?" if turn.domain.spelling(bound.reading.concept, said) else said, candidates
+            )
+
+
+def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
+    """A second value for a role corrects the first, narrows it, or leaves both in doubt."""
+    mention, reading = bound.mention, bound.reading
+    said, before = (
+        turn.spotted.text(mention.start, mention.end),
+        earlier.candidates if earlier else _put_to_user(turn, bound.role),
+    )
+    between = turn.words[earlier.bound.mention.end : mention.start] if earlier else []
+    # A date and then a time, say, each fit several values and together fit one.
+    if between != ["or"] and (both := tuple(value for value in reading.values if value in before)):
+        settled = len(both) == 1 and (
+            len(reading.values) > 1 or reading.is_clear(bound.supported) or bool(earlier and earlier.clear)
+        )
+        return _Wish(bound, said, both, settled and not (reading.doubtful and reading.confidence == 1))
+    if earlier and _CORRECTING.isdisjoint(between):
+        if not reading.values or (reading.doubtful and earlier.clear):
+            return earlier
+        return _Wish(bound, f"{earlier.said} or {said}", tuple(dict.fromkeys((*before, *reading.values))), False)
+    return _Wish(bound, said, reading.values, reading.is_clear(bound.supported))
+
+
+def _hedge(turn: Utterance, bound: Bound) -> str | None:
+    """The words, if a range or a negation that nothing explains is close by: "under $20", "Thai is not for me"."""
+    mention, part = bound.mention, turn.part_around(bound.mention.start)
+    ordered = any(letter.isdigit() for value in bound.reading.values for letter in value)
+    for phrase in turn.phrases:
+        span = min(phrase.start, mention.start), max(phrase.end, mention.end)
+        between = (
+            turn.words[phrase.end : mention.start]
+            if phrase.start < mention.start
+            else turn.words[mention.end : phrase.start]
+        )
+        if (
+            phrase.kind == "bound"
+            and ordered
+            and len(between) <= (phrase.start > mention.start)
+            and (phrase.start < mention.start or turn.words[phrase.start] in ("or", "max", "minimum", "maximum"))
+        ):
+            return turn.spotted.text(*span)
+        negates = phrase.kind == "not" or (
+            phrase.kind == "no" and phrase.start > mention.start and turn.words[phrase.start] in ("not", "isnt")
+        )
+        others = any(each is not bound and each.mention.start in range(*span) for each in turn.bound)
+        follows = phrase.start > mention.start
+        if (
+            negates
+            and phrase.start in part
+            and not others
+            and len(between) <= (2 if follows else 6)
+            and not (follows and turn.is_followed(phrase))
+        ):
+            return turn.spotted.text(*span)
+    return None
 
 
 def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
@@ -46,17 +115,14 @@ def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
     return tuple(value for value, _ in runners.get(role, ())) if runners and role == turn.asked else ()
 
 
-def _narrowed(bound: Bound, earlier: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
-    """A date and then a time, say, each fit several values and together fit one."""
-    reading = bound.reading
-    if len(reading.values) > 1 and (both := tuple(value for value in reading.values if value in earlier)):
-        reading = reading._replace(values=both)
-    return reading.values, reading.is_clear(bound.supported)
-
-
 def _negation(turn: Utterance, bound: Bound) -> str | None:
     """In answer to a check, "no thai" is a no and a correction, unless thai is what was checked."""
-    if (phrase := turn.phrase_before(bound.mention.start, ("not", "except", "no"), bound.role)) is None:
+    start, sentence = bound.mention.start, turn.spotted.around(bound.mention.start)
+    anything = [each for each in turn.phrases if each.kind == "any" and sentence.start <= each.start < start]
+    if anything and turn.words[start - 1] == "but":  # any day but tomorrow
+        turn.phrases.remove(anything[-1])
+        return "except"
+    if (phrase := turn.phrase_before(start, ("not", "except", "no"), bound.role)) is None:
         return None
     if phrase.kind == "no":
         prompt = turn.state.agent_act
@@ -64,31 +130,37 @@ def _negation(turn: Utterance, bound: Bound) -> str | None:
         corrects = (stated or (prompt and prompt.inform)) and stated not in bound.reading.values
         if corrects or turn.spotted.text(phrase.start, bound.mention.start) != "no":
             return None
-    sentence = turn.spotted.around(phrase.start)
-    anything = [each for each in turn.phrases if each.kind == "any" and sentence.start <= each.start < phrase.start]
     turn.phrases = [each for each in turn.phrases if each is not phrase and each not in anything]
     return "except" if anything else phrase.kind
 
 
 def flags(turn: Utterance) -> Iterator[Meaning]:
-    """Roles whose values are yes and no: "with parking", "no parking", "parking: no", or a bare answer."""
-    bare = []
+    """Roles whose values are yes and no: "with parking", "no parking or wifi", "pets not allowed", a bare yes."""
+    bare, used = [], []
     for role, meant in turn.domain.flags.items():
         cue = next((each for each in turn.cues if each.weights.get(role, 0) > HINT and not each.small), None)
         if cue is None:
             bare.append(role)
             continue
-        clause = turn.spotted.around(cue.start, PAUSES)
-        opening = turn.words[clause.start : clause.start + 2]
+        part = turn.part_around(cue.start)
+        opening = turn.words[part.start : part.start + 2]
         asks = turn.is_check(cue.start) or opening[0] in QUESTIONS or (turn.state.booked and opening == ["is", "there"])
-        indifferent = any(each.start in clause and each.start < cue.end + 3 for each in _indifferent(turn))
-        if not asks and not indifferent:
-            answers = [each for each in turn.phrases if each.kind in ("yes", "no") and each.end == clause.stop]
-            phrase = turn.phrase_before(cue.start, ("not", "no"), role)
-            phrase = next((each for each in answers if each.start >= cue.end), phrase)
-            turn.phrases = [each for each in turn.phrases if each is not phrase]
-            turn.cues = [each for each in turn.cues if role not in each.weights]
-            yield Meaning("inform", role, meant[not phrase or phrase.kind == "yes"])
+        if not asks and not any(each.start in part and each.start < cue.end + 3 for each in _indifferent(turn)):
+            nearby = [each for each in turn.phrases if each.kind in ("yes", "no", "not") and each.start in part]
+            before = [
+                each
+                for each in nearby
+                if each.start < cue.start
+                and each.kind != "yes"
+                and not {"with", "and"} & {*turn.words[each.end : cue.start]}
+            ]
+            deciding = [each for each in nearby if each.start >= cue.end and not turn.is_followed(each)] or before
+            used += [*deciding, *(each for each in turn.cues if role in each.weights)]
+            yield Meaning("inform", role, meant[not deciding or deciding[-1].kind == "yes"])
+    turn.phrases, turn.cues = (
+        [each for each in turn.phrases if each not in used],
+        [each for each in turn.cues if each not in used],
+    )
     answer = next((each for each in turn.phrases if each.kind in ("yes", "no")), None)
     if answer and turn.asked in bare and turn.state.agent_act and turn.state.agent_act.request:
         turn.phrases.remove(answer)
@@ -108,7 +180,7 @@ def _indifferent(turn: Utterance) -> Iterator[Phrase]:
 
 def indifference(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
     for phrase in list(_indifferent(turn)):
-        clause = turn.spotted.around(phrase.start, PAUSES)
+        clause = turn.part_around(phrase.start)
         start = next((at for at in reversed(range(clause.start, phrase.start)) if at in turn.valued), clause.start)
         stop = next((at for at in range(phrase.end, clause.stop) if at in turn.valued), clause.stop)
         cues = [each for each in turn.cues if start <= each.start < stop]
@@ -116,7 +188,12 @@ def indifference(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
             turn.cues = [each for each in turn.cues if each not in cues]
             yield from (Meaning("inform", role, ANY) for role in roles)
         elif turn.asked not in given and turn.valued.isdisjoint(clause):
-            yield Meaning("inform", None, ANY)
+            offered = (
+                turn.state.agent_act.options if turn.state.agent_act and turn.state.agent_act.type == "not_sure" else ()
+            )
+            yield Meaning(
+                "inform", None, offered[0] if offered and turn.words[phrase.start] in ("either", "whichever") else ANY
+            )
         turn.phrases = [each for each in turn.phrases if each.kind not in ("ok", "help") or each.start not in clause]
 
 
@@ -124,13 +201,40 @@ def unknown_values(turn: Utterance, lexicon: Lexicon, given: set[str | None]) ->
     """ "Martian food" and "the town is Paris" must not pass for no wish at all."""
     for cue in turn.cues[:]:
         role = max(cue.weights, key=cue.weights.__getitem__)
-        if cue.weights[role] < NAME or cue.small or role not in turn.domain.roles or role in given:
+        if role not in turn.domain.roles or role in given or role in turn.domain.flags:
             continue
         clause = turn.spotted.around(cue.start, PAUSES)
-        before, after = turn.unknown(range(cue.start)[-1:]), turn.unknown(range(cue.end, clause.stop))
-        linked = turn.words[cue.end : clause.stop - 1] in (["is"], ["should", "be"])
-        said = [word for word in before if is_rare(word)] + [w for w in after[:1] if linked or not is_english(w)]
+        before, after = turn.unknown(range(cue.start)[-1:]), turn.unknown(range(cue.end, clause.stop)[:1])
+        if cue.small:
+            named = len(turn.domain.roles_of[turn.domain.concept_of[role]]) == 1 and turn.words[cue.start] in (
+                "to",
+                "from",
+                "in",
+            )
+            said = [word for word in after if named and is_rare(word, _NAME_OF_A_PLACE)]
+        elif cue.weights[role] < NAME:
+            continue
+        else:
+            linked = (
+                turn.unknown(range(clause.stop - 1, clause.stop))
+                if turn.words[cue.end : clause.stop - 1] in (["is"], ["should", "be"])
+                else []
+            )
+            said = [word for word in before if is_rare(word, _UNCOMMON) and not word.endswith(("ing", "ed", "es"))]
+            said += [*linked, *(word for word in after if not is_english(word))]
         if said and QUESTIONS.isdisjoint(turn.words[clause.start : cue.start]):
             given.add(role)
             turn.cues.remove(cue)
             yield from in_doubt(role, said[0], lexicon.guesses(said[0], turn.domain.concept_of[role]))
+
+
+def unused(turn: Utterance) -> Iterator[Meaning]:
+    """Wishes that no role can hold, such as "under 1000 pounds". The user must not think that they were met."""
+    for mention in [*turn.spotted.others, *(each for each in turn.spotted.mentions if each.number)]:
+        if mention.start in turn.valued or mention.start in covered(turn.phrases) or turn.is_check(mention.start):
+            continue
+        unit = mention.number and turn.words[mention.end : mention.end + 1]
+        if unit and unit[0] not in FILLERS:
+            yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end + 1))
+        elif turn.words[mention.start] != "1" or not mention.number:
+            yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end))

@@ -38,6 +38,7 @@ _REWRITES = [
         (r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b(?![.\d])", ""),
         (r"\ba couple( of)?\b", "2"),
         (r"\bhalf a dozen\b", "6"),
+        (r"\b(just me|only me|by myself)\b(?! and)", "1 person"),
         (r"\b2(?=day\b|morrow\b|moro\b)", "to"),
     )
 ]

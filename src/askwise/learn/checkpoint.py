@@ -21,7 +21,7 @@ _MAY_CHANGE = ("epochs", "evaluate_every", "evaluation_dialogues")  # these leav
 
 class Record(Model):
     format: int = FORMAT
-    settings: DynaSettings
+    settings: dict[str, Any]
     overrides: dict[str, Any]  # of the domain's keys
     domain_hash: str
     epoch: int
@@ -44,7 +44,7 @@ class Checkpoint:
         except (KeyError, ValueError):
             raise AskwiseError(f"{path}: this is not an askwise checkpoint. Choose another --out.") from None
         check_format(data, FORMAT, str(path))
-        return cls(validate(Record, data, lambda _: str(path)), unnest(arrays))
+        return cls(validate(Record, data, lambda _: str(path)), unnest(arrays, deep=True))
 
     def continued(self, domain: Domain, given: Mapping[str, Any], real_dialogues: int | None) -> DynaSettings:
         """The settings to go on with. What is not given stays; what is given must agree, but for the run's length."""
@@ -53,7 +53,7 @@ class Checkpoint:
             raise AskwiseError(
                 f"--resume: the domain or its table is not the one of this run. Give that one, {advice}."
             )
-        before = record.settings.model_dump()
+        before = record.settings
         if given.get("manager", before["manager"]) != before["manager"]:
             raise AskwiseError(f"--resume: this is a run of {before['manager']}. Leave out --manager, {advice}.")
         settings = choose_settings(before | dict(given), real_dialogues, before["manager"])

@@ -1,85 +1,90 @@
-"""Deep Dyna-Q: Algorithm 1 of Zhou and Li. With k = 1 nothing is planned, and it is plain DQN."""
+"""Deep Dyna-Q: Algorithm 1 of Zhou and Li. With k = 1 nothing is planned, and it is plain DQN.
 
-from typing import Protocol
+The loop is the same for the paper's parts and for the default ones. The paper learns a little after every real
+dialogue. The default learns in rounds, with much more planning, and ever more seldom.
+"""
+
+from collections.abc import Iterable, Iterator
+from random import Random
+from typing import Any, Protocol
+
+import numpy as np
 
 from askwise.dialogue.transcript import Transcript
-from askwise.domain.domain import Domain
 from askwise.files import Arrays
-from askwise.learn.experience import transitions
-from askwise.learn.q_network import QNetwork
-from askwise.learn.replay import Replay
 from askwise.learn.settings import DynaSettings
-from askwise.learn.world_model import WorldModel
-from askwise.managers.learned import LearnedManager
-from askwise.managers.script import ScriptManager
-from askwise.managers.view import FlatView
+from askwise.managers import Manager
 from askwise.simulate.loop import Simulator
 from askwise.streams import array_stream, dialogue_streams
 
+Rng = np.random.Generator
+
 
 class Part(Protocol):
+    """Holds all that changes in training. Random streams are named by seed and epoch, so they need no saving."""
+
     def snapshot(self) -> Arrays: ...
     def restore(self, saved: Arrays) -> None: ...
+
+
+class Policy(Part, Protocol):
+    def actor(self, epoch: int, planning: bool, rng: Rng) -> Manager: ...
+    def remember(self, transcripts: list[Transcript], rng: Rng) -> None: ...
+    def remember_planned(self, transcripts: Iterable[Transcript], actor: Any, rng: Rng) -> None: ...
+    def fit(self, epoch: int, rng: Rng) -> None: ...
+    def manager(self) -> Manager: ...
+
+
+class WorldModel(Part, Protocol):
+    def remember(self, transcripts: Iterable[Transcript]) -> None: ...
+    def fit(self, rng: Rng) -> None: ...
+    def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]: ...
 
 
 class DynaQ:
     """Each step returns the real dialogues that it used, so that every one is counted and kept."""
 
-    def __init__(self, domain: Domain, settings: DynaSettings, user: Simulator) -> None:
-        self.settings, self.view, self.user = settings, FlatView(domain), user
-        self.q = QNetwork(self.view, settings, array_stream("q", settings.seed))
-        self.world_model = WorldModel(domain, self.view, settings, array_stream("world model", settings.seed))
-        self.real, self.planned = Replay(settings.buffer_size), Replay(settings.buffer_size)
-        self.needs_world_model = settings.k > 1 and settings.plan_with == "world_model"
+    def __init__(self, settings: DynaSettings, user: Simulator, q: Policy, world_model: WorldModel) -> None:
+        self.settings, self.user, self.q, self.world_model = settings, user, q, world_model
+        self._modelling = settings.k > 1 and settings.plan_with == "world_model"
 
-    def warm_start(self) -> list[Transcript]:
-        """Lines 1-3: spike the replay buffer with the script's dialogues, and pre-train both networks on them."""
+    def warm_start(self, real: list[Transcript]) -> list[Transcript]:
+        """Lines 1-3: spike the replay buffer with a teacher's dialogues, and pre-train both networks on them."""
         settings, rng = self.settings, array_stream("warm start", self.settings.seed)
-        script = ScriptManager(self.user.domain)
-        real = list(self.user.play(script, dialogue_streams(settings.warm_start, "warm start", settings.seed)))
-        self._store(real, self.real)
+        self.q.remember(real, rng)
         self.world_model.remember(real)
         for _ in range(settings.pretrain_passes):
-            self.q.fit([self.real], rng)
-            self.q.update_target()
-        for _ in range(settings.pretrain_passes if self.needs_world_model and settings.pretrain_world_model else 0):
+            self.q.fit(0, rng)
+        for _ in range(settings.pretrain_passes if self._modelling and settings.pretrain_world_model else 0):
             self.world_model.fit(rng)
-        return real
+        return real + self._plan(0, rng)
 
     def epoch(self, n: int) -> list[Transcript]:
         """Lines 5-30, for n from 1."""
         settings, rng = self.settings, array_stream("epoch", self.settings.seed, n)
-        epsilon = settings.epsilon if n <= settings.explore_epochs else 0
-        actor = LearnedManager(self.view, self.q.descent.weights, settings.masks, epsilon, rng)
 
         # Direct reinforcement learning
-        real = list(self.user.play(actor, dialogue_streams(1, "real", settings.seed, n)))
-        self._store(real, self.real)
+        real = list(self.user.play(self.q.actor(n, False, rng), dialogue_streams(1, "real", settings.seed, n)))
+        self.q.remember(real, rng)
 
         # World-model learning
-        if self.needs_world_model and not settings.freeze_world_model:
+        if self._modelling and not settings.freeze_world_model:
             self.world_model.remember(real)
-            self.world_model.fit(rng)
+            if settings.sweeps_at(n):
+                self.world_model.fit(rng)
 
-        # Planning
-        partner = self.world_model if self.needs_world_model else self.user
-        planned = list(partner.play(actor, dialogue_streams(settings.k - 1, "planned", settings.seed, n)))
-        self._store(planned, self.planned)
+        return real + self._plan(n, rng)
 
-        # Lines 14 and 28 are one pass over both buffers, as in MiuLab's Deep Dyna-Q.
-        self.q.fit([self.real, self.planned], rng)
-        if n % settings.target_every == 0:
-            self.q.update_target()
-        return real + planned if partner is self.user else real
-
-    def manager(self) -> LearnedManager:
-        """The greedy policy as it stands."""
-        return LearnedManager(self.view, self.q.descent.weights, self.settings.masks)
-
-    def parts(self) -> dict[str, Part]:
-        """All that changes in training. Random streams are named by seed and epoch, so they need no saving."""
-        model = self.world_model
-        return {"q": self.q, "real": self.real, "planned": self.planned, "model": model.descent, "seen": model.replay}
-
-    def _store(self, transcripts: list[Transcript], buffer: Replay) -> None:
-        buffer.add(transitions(transcripts, self.user.tracker, self.view, self.settings.masks))
+    def _plan(self, n: int, rng: Rng) -> list[Transcript]:
+        """Planning. Lines 14 and 28 are one fit to real and planned dialogues, as in MiuLab's Deep Dyna-Q."""
+        settings, real = self.settings, list[Transcript]()
+        streams = dialogue_streams(settings.sweeps_at(n) * settings.planned, "planned", settings.seed, n)
+        for _ in range(settings.sweeps_at(n)):
+            actor, some = self.q.actor(n, True, rng), [next(streams) for _ in range(settings.planned)]
+            if self._modelling:
+                self.q.remember_planned(self.world_model.play(actor, some), actor, rng)
+            else:
+                real += (played := list(self.user.play(actor, some)))
+                self.q.remember_planned(played, actor, rng)
+            self.q.fit(n, rng)
+        return real

@@ -14,23 +14,29 @@ RUN_FILES = (CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG)
 
 
 @contextmanager
-def claim(folder: Path, may_replace: bool) -> Iterator[None]:
-    """Hold the folder for one run. Files that are not askwise's own are never touched."""
+def lock(folder: Path) -> Iterator[None]:
     if folder.exists() and not folder.is_dir():
         raise AskwiseError(f"--out: {folder} is a file. Give a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):
-            taken = [name for name in (AGENT_FILE, *RUN_FILES) if (folder / name).exists()]
-            if taken and not may_replace:
-                resume = "--resume to go on training it, " if CHECKPOINT in taken else ""
-                raise AskwiseError(
-                    f"{folder} already holds {'an agent' if AGENT_FILE in taken else taken[0]}. "
-                    f"Add {resume}--overwrite to replace it, or choose another --out."
-                )
             yield
     except Timeout:
         raise AskwiseError(f"{folder}: another run is training here. Wait for it, or choose another --out.") from None
+
+
+@contextmanager
+def claim(folder: Path, may_replace: bool) -> Iterator[None]:
+    """Hold the folder for one run. Files that are not askwise's own are never touched."""
+    with lock(folder):
+        taken = [name for name in (AGENT_FILE, *RUN_FILES) if (folder / name).exists()]
+        if taken and not may_replace:
+            resume = "--resume to go on training it, " if CHECKPOINT in taken else ""
+            raise AskwiseError(
+                f"{folder} already holds {'an agent' if AGENT_FILE in taken else taken[0]}. "
+                f"Add {resume}--overwrite to replace it, or choose another --out."
+            )
+        yield
 
 
 def remove_run_files(folder: Path) -> None:

@@ -1,19 +1,25 @@
 """A learner's run: its epochs, its learning curve, and its files."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from askwise.agent import Agent
+from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.files import replacing, write_bytes
 from askwise.language.meaning import Understander
+from askwise.learn.assembly import assemble
 from askwise.learn.checkpoint import Checkpoint, Record
+from askwise.learn.collection import fit_agent
 from askwise.learn.curve import Point, curve_csv, curve_png
-from askwise.learn.dyna import DynaQ
+from askwise.learn.default.inheritance import inherit
 from askwise.learn.folder import CHECKPOINT, CURVE_CSV, CURVE_PNG, TRANSCRIPTS
-from askwise.learn.settings import DynaSettings
+from askwise.learn.settings import DynaSettings, HybridSettings, RoundSettings
+from askwise.managers import Manager
+from askwise.managers.script import ScriptManager
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 from askwise.simulate.text import text_channel
@@ -23,47 +29,53 @@ from askwise.streams import dialogue_streams
 class Run:
     def __init__(self, domain: Domain, settings: DynaSettings, understander: Understander | None = None) -> None:
         self.domain, self.settings, self._understander = domain, settings, understander
-        text = text_channel(domain, understander)
         self.epoch = -1  # the last one finished; the warm start is epoch 0
         self.curve: list[Point] = []
-        self.learner = DynaQ(domain, settings, Simulator(domain, text=text))
-        self._judge = Simulator(domain, test=True, text=text)
+        text, self._confirmation, self._collection = text_channel(domain, understander), None, None
+        if isinstance(settings, HybridSettings):  # a run that is resumed plays the same collection again
+            walker, self._collection = fit_agent(domain, settings.for_concepts(), text, lambda line: None)
+            self._confirmation = walker.confirmation and replace(walker.confirmation, in_order=False)
+        self.learner = assemble(domain, settings, self._confirmation, text)
+        self._judge = Simulator(domain, test=True, tracker=self.learner.user.tracker, text=text)
         self._transcripts: list[bytes] = []
 
     def advance(self) -> None:
         settings, epoch = self.settings, self.epoch + 1
-        real = self.learner.epoch(epoch) if epoch else self.learner.warm_start()
+        real = self.learner.epoch(epoch) if epoch else self.learner.warm_start(self._first_dialogues())
         self._transcripts += [transcript.to_line() for transcript in real]
-        if settings.evaluate_every and (epoch % settings.evaluate_every == 0 or epoch == settings.epochs):
+        due = settings.evaluate_every and (epoch % settings.evaluate_every == 0 or epoch == settings.epochs)
+        if due and (settings.sweeps_at(epoch) or not epoch):
             # These dialogues have their own stream, and nothing that learns ever sees them or their scores.
             streams = dialogue_streams(settings.evaluation_dialogues, "curve", settings.seed, epoch)
-            scores = score(self._judge.play(self.learner.manager(), streams))
+            scores = score(self._judge.play(self.learner.q.manager(), streams))
             self.curve.append(Point(epoch, settings.real_dialogues(epoch), scores.success, scores.turns, scores.reward))
         self.epoch = epoch
 
+    def _first_dialogues(self) -> list[Transcript]:
+        teacher: Manager = ScriptManager(self.domain)
+        if isinstance(self.settings, RoundSettings) and self.settings.source:
+            inherit(self.learner, Path(self.settings.source).expanduser())
+            teacher = self.learner.q.manager()
+        streams = dialogue_streams(self.settings.warm_start, "warm start", self.settings.seed)
+        return self._collection or list(self.learner.user.play(teacher, streams))
+
     def agent(self) -> Agent:
-        settings = self.settings
-        return Agent(
-            self.domain,
-            self.learner.manager(),
-            settings.model_dump(),
-            settings.real_dialogues(self.epoch),
-            None,
-            self._understander,
-        )
+        settings, manager = self.settings, self.learner.q.manager()
+        used = settings.real_dialogues(self.epoch)
+        return Agent(self.domain, manager, settings.model_dump(), used, self._confirmation, self._understander)
 
     def save(self, folder: Path, overrides: Mapping[str, Any]) -> None:
         """The checkpoint alone says how far the run has come, so a crash between two files costs nothing."""
         with replacing(folder / TRANSCRIPTS) as file:
             file.writelines(self._transcripts)
         record = Record(
-            settings=self.settings,
+            settings=self.settings.model_dump(),
             overrides=dict(overrides),
             domain_hash=self.domain.hash,
             epoch=self.epoch,
             curve=self.curve,
         )
-        parts = {name: part.snapshot() for name, part in self.learner.parts().items()}
+        parts = {"q": self.learner.q.snapshot(), "model": self.learner.world_model.snapshot()}
         Checkpoint(record, parts).write(folder / CHECKPOINT)
         self.agent().save(folder, overwrite=True)
         write_bytes(folder / CURVE_CSV, curve_csv(self.curve))
@@ -78,8 +90,8 @@ class Run:
 
     def restore(self, checkpoint: Checkpoint, folder: Path) -> None:
         self.epoch, self.curve = checkpoint.record.epoch, checkpoint.record.curve
-        for name, part in self.learner.parts().items():
-            part.restore(checkpoint.parts[name])
+        self.learner.q.restore(checkpoint.parts["q"])
+        self.learner.world_model.restore(checkpoint.parts["model"])
         if (folder / TRANSCRIPTS).exists():
             with (folder / TRANSCRIPTS).open("rb") as file:
                 self._transcripts = list(islice(file, self.settings.real_dialogues(self.epoch)))

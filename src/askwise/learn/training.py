@@ -17,7 +17,14 @@ from askwise.language.meaning import Understander
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.collection import fit_agent
 from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_files
-from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings, choose_settings, split_settings
+from askwise.learn.settings import (
+    ConfirmSettings,
+    DynaSettings,
+    Settings,
+    choose_settings,
+    default_manager,
+    split_settings,
+)
 from askwise.managers.script import ScriptManager
 from askwise.simulate.text import text_channel
 
@@ -37,17 +44,18 @@ def train(
     seed: int | None = None,
     real_dialogues: int | None = None,
     settings: Mapping[str, Any] | None = None,
+    source: str | Path | None = None,
     resume: bool = False,
     overwrite: bool = False,
     watch: Watch | None = None,
     log: Callable[[str], None] = lambda line: None,
 ) -> Agent:
-    """Train an agent and, if `out` is given, save it there. `settings` is `--set`.
+    """Train an agent and, if `out` is given, save it there. `settings` is `--set`, and `source` is `--from`.
 
     `watch` is called after each epoch of a learner, and `log` before each concept that is solved. On Ctrl-C an epoch
     is finished and saved before KeyboardInterrupt is raised.
     """
-    options = {"manager": manager, "preset": preset, "seed": seed}
+    options = {"manager": manager, "preset": preset, "seed": seed, "source": source}
     given, overrides = split_settings({**(settings or {}), **{k: v for k, v in options.items() if v is not None}})
     if resume and overwrite:
         raise AskwiseError("--resume keeps a run and --overwrite replaces it. Choose one.")
@@ -68,10 +76,13 @@ def train(
     if checkpoint:
         chosen = checkpoint.continued(loaded, given, real_dialogues)
     else:
-        channel = loaded.spec.simulation.channel
-        chosen = choose_settings(
-            given, real_dialogues, "pomdp" if channel.noisy and channel.error_kind == "speech" else "ddq"
-        )
+        if source is not None:  # the networks must be of the same kind and size
+            earlier = Agent.load(source).settings
+            given = {key: earlier[key] for key in ("hidden", "exploration", "heads") if key in earlier} | given
+            given = {
+                "manager": earlier.get("manager") if earlier.get("manager") in ("dqn", "hybrid") else "ddq"
+            } | given
+        chosen = choose_settings(given, real_dialogues, default_manager(loaded))
 
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
         understander = _understander(loaded, chosen, log)

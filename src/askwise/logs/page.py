@@ -1,24 +1,20 @@
-"""An audit as one HTML page that loads nothing. Text from logs appears only in the template, which escapes it."""
+"""An audit as one HTML page."""
 
-import base64
-import io
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
 
 from askwise.logs.verdict import LABELS
+from askwise.pages import embedded, render
 
 _COLOURS = dict(zip(LABELS, ("#0072b2", "#d55e00", "#009e73", "#666666", "#cc79a7"), strict=True))
 
 
 def audit_page(result: dict[str, Any]) -> str:
-    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     pictures = {name: (_frontier(each), _calibration(each)) for name, each in result["concepts"].items()}
     labels = {label: text.capitalize() for label, text in LABELS.items() if label in result["correlated"]}
-    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
-    return template.render(result=result, pictures=pictures, labels=labels)
+    return render(Path(__file__).with_name("page.html"), result=result, pictures=pictures, labels=labels)
 
 
 def _frontier(concept: dict[str, Any]) -> str:
@@ -51,6 +47,4 @@ def _calibration(concept: dict[str, Any]) -> str:
 
 def _embedded(axes: Any) -> str:
     axes.grid(alpha=0.25)
-    picture = io.BytesIO()
-    axes.figure.savefig(picture, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
+    return embedded(axes.figure)

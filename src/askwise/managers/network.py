@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from askwise.files import Arrays
-from askwise.managers.view import ONE
+from askwise.managers.flat_view import ONE
 
 
 def shapes(inputs: int, hidden: int, outputs: int) -> dict[str, tuple[int, ...]]:

@@ -29,6 +29,10 @@ def repair(domain: Domain, state: DialogueState, max_prompts: int = MAX_PROMPTS)
             reversed(roles), key=lambda r: (-state.offered.count(r), bool(options(domain, state, r))), default=None
         )
         return Action("multiple_choice", role) if role else HAND_OFF
-    if state.complaints and not any(slot in domain.answerable for slot in state.wanted):
+    if (
+        state.complaints
+        and (state.booked or not state.doubts)
+        and not any(slot in domain.answerable for slot in state.wanted)
+    ):
         return WHAT_IS_WRONG if state.complaints <= MAX_COMPLAINTS else HAND_OFF
     return None

@@ -10,6 +10,7 @@ from typing import Any
 
 from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
+from askwise.domain.domain import Domain
 from askwise.errors import AskwiseError
 from askwise.files import creating
 from askwise.language.speaker import read_phrasings
@@ -59,19 +60,25 @@ def evaluate(
         result = asdict(score(map(watched, simulate_dialogues(agent, dialogues, seed, phrasings))))
     if noisy:
         result |= {"completion": sum(completed) / dialogues, "precision": precision(counted, list(domain.concepts))}
+    result |= {
+        "real_dialogues": agent.real_dialogues,
+        "seed": int(seed),
+        **conditions(domain),
+        "settings": agent.settings,
+    }
+    if phrasings:
+        digest = hashlib.sha256(Path(phrasings).expanduser().read_bytes()).hexdigest()
+        result["simulator"] |= {"text": True, "phrasings": digest}
+    return result
+
+
+def conditions(domain: Domain) -> dict[str, Any]:
+    """Results can be compared only where `data_hash` and `simulator` agree."""
+    spec = domain.spec
     simulator: dict[str, Any] = {
         "user": spec.user,
         "version": USERS[spec.user].VERSION,
         "channel_version": channel.VERSION,
     }
     simulator |= {"answers": spec.answers, **spec.simulation.model_dump(), "max_exchanges": domain.max_exchanges}
-    if phrasings:
-        simulator |= {"text": True, "phrasings": hashlib.sha256(Path(phrasings).expanduser().read_bytes()).hexdigest()}
-    return result | {
-        "real_dialogues": agent.real_dialogues,
-        "seed": int(seed),
-        "domain": spec.name,
-        "data_hash": domain.data_hash,
-        "simulator": simulator,
-        "settings": agent.settings,
-    }
+    return {"domain": spec.name, "data_hash": domain.data_hash, "simulator": simulator}

@@ -19,7 +19,6 @@ from askwise.simulate.text import TextChannel, text_channel
 from askwise.simulate.user import User
 
 USERS: dict[str, type[User]] = {"benchmark": BenchmarkUser, "goal": GoalUser}
-LOCKSTEP = 64  # dialogues that advance together
 Response = tuple[Reply, bool | None]  # and the verdict, if the reply ends the dialogue
 
 _UNTOUCHED = DialogueState()
@@ -36,6 +35,8 @@ class Dialogue:
 class Simulator:
     """The domain's scripted user behind its channel. With `test`, goals come from those held out, if any are."""
 
+    lockstep = 64  # dialogues that advance together
+
     def __init__(
         self, domain: Domain, test: bool = False, tracker: Tracker | None = None, text: TextChannel | None = None
     ) -> None:
@@ -48,7 +49,7 @@ class Simulator:
     def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
         """One whole dialogue for each random stream, in order."""
         streams = iter(streams)
-        while batch := [self.start(rng) for rng in islice(streams, LOCKSTEP)]:
+        while batch := [self.start(rng) for rng in islice(streams, self.lockstep)]:
             running = batch
             while running:
                 self.step(running, manager.choose([dialogue.transcript.state for dialogue in running]))

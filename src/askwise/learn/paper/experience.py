@@ -11,7 +11,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.transcript import Exchange, Transcript
 from askwise.files import Arrays
-from askwise.managers.view import FlatView, stack
+from askwise.managers.flat_view import FlatView, stack
 
 
 def transitions(transcripts: Iterable[Transcript], tracker: Tracker, view: FlatView, masks: bool) -> Arrays:

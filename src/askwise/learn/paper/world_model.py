@@ -22,12 +22,12 @@ from askwise.dialogue.transcript import Reply, Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal
 from askwise.domain.symbols import ANY
-from askwise.files import Arrays
-from askwise.learn.gradients import Descent, Tree
-from askwise.learn.replay import Replay, one_pass
-from askwise.learn.settings import DynaSettings
+from askwise.files import Arrays, nest, unnest
+from askwise.learn.paper.gradients import Descent, Tree
+from askwise.learn.paper.replay import Replay, one_pass
+from askwise.learn.settings import PaperSettings
+from askwise.managers.flat_view import ONE, FlatView, stack
 from askwise.managers.network import forward, initial_weights
-from askwise.managers.view import ONE, FlatView, stack
 from askwise.simulate.loop import Dialogue, Response, Simulator
 
 _TYPES = len(ACT_TYPES)
@@ -53,7 +53,7 @@ def _loss(weights: Tree, batch: Tree) -> jax.Array:
 class WorldModel(Simulator):
     """Goals and openings are drawn as for real dialogues. Replies are learned as heard, so no channel follows."""
 
-    def __init__(self, domain: Domain, view: FlatView, settings: DynaSettings, rng: np.random.Generator) -> None:
+    def __init__(self, domain: Domain, view: FlatView, settings: PaperSettings, rng: np.random.Generator) -> None:
         super().__init__(domain)
         self._view, self._batch_size = view, settings.batch_size
         self._slots = {slot: index for index, slot in enumerate(domain.slots)}
@@ -80,6 +80,13 @@ class WorldModel(Simulator):
 
     def fit(self, rng: np.random.Generator) -> None:
         self.descent.fit(one_pass([self.replay], self._batch_size, rng))
+
+    def snapshot(self) -> Arrays:
+        return nest({"descent": self.descent.snapshot(), "seen": self.replay.snapshot()})
+
+    def restore(self, saved: Arrays) -> None:
+        self.descent.restore(unnest(saved)["descent"])
+        self.replay.restore(unnest(saved)["seen"])
 
     def respond(self, dialogues: Sequence[Dialogue], actions: Sequence[Action], acts: Sequence[Act]) -> list[Response]:
         weights = self.descent.weights

@@ -1,0 +1,77 @@
+"""Runs one job of a comparison, in whichever process it is given to."""
+
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
+from typing import Any
+
+from askwise.agent import Agent
+from askwise.domain.load import load_domain
+from askwise.errors import AskwiseError
+from askwise.experiments.plan import FORMAT, Job
+from askwise.experiments.practice import Practice
+from askwise.language.phrasing import Phrasing
+from askwise.learn.curve import Point
+from askwise.learn.training import train
+from askwise.simulate.evaluation import evaluate, simulate_dialogues
+from askwise.simulate.loop import Simulator
+from askwise.simulate.metrics import score
+from askwise.streams import dialogue_streams
+from askwise.threads import keep_to_one_thread
+
+CURVE_DIALOGUES, SAMPLED = 200, 200
+
+
+def run_job(job: Job) -> dict[str, Any]:
+    """The final policy's scores, its learning curve, and a good dialogue and a bad one."""
+    keep_to_one_thread()
+    started = time.process_time()
+    with TemporaryDirectory() as folder:
+        for name, content in job.domain.items():
+            Path(folder, name).write_bytes(content)
+        agent, curve = _train_own(job, folder) if job.code else _train(job, folder)
+    seconds, samples = time.process_time() - started, dict[str, str]()
+    for transcript in simulate_dialogues(agent, min(SAMPLED, job.dialogues), job.seed):
+        if (kind := "good" if transcript.success else "bad") not in samples:
+            samples[kind] = Phrasing(agent.domain).dialogue(transcript)
+    scores = evaluate(agent, job.dialogues, job.seed)
+    return {
+        "format": FORMAT,
+        **scores,
+        "cpu_seconds": seconds,
+        "curve": [each._asdict() for each in curve],
+        "samples": samples,
+    }
+
+
+def _train(job: Job, folder: str) -> tuple[Agent, list[Point]]:
+    curves: list[list[Point]] = [[]]
+    agent = train(
+        folder, seed=job.seed, settings=job.settings | job.overrides, watch=lambda run: curves.append(run.curve)
+    )
+    return agent, curves[-1]
+
+
+def _train_own(job: Job, folder: str) -> tuple[Agent, list[Point]]:
+    """The file's `train` returns a manager, or yields one for each point of the curve. The last is scored."""
+    practice = Practice(load_domain(folder), job.settings["real_dialogues"], job.seed)
+    module = sys.modules["own_manager"] = ModuleType("own_manager")
+    curve, manager, judge = [], None, Simulator(practice.domain, test=True)
+    try:
+        exec(compile(job.code or "", f"<{job.entry}>", "exec"), vars(module))
+        made = module.train(practice, **job.settings["set"])
+        for n, manager in enumerate(made if isinstance(made, Iterator) else [made]):
+            scores = score(judge.play(manager, dialogue_streams(CURVE_DIALOGUES, "curve", job.seed, n)))
+            curve.append(Point(n, practice.used, scores.success, scores.turns, scores.reward))
+    except Exception as error:  # in the researcher's code, so its lines are what they need
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == f"<{job.entry}>"
+        ]
+        raise AskwiseError(f"its file failed{f' at line {lines[-1]}' if lines else ''} with {error!r}.") from None
+    if manager is None:
+        raise AskwiseError("its train() gave no manager. Return one, or yield some.")
+    return Agent(practice.domain, manager, {"manager": job.entry, **job.settings["set"]}, practice.used), curve

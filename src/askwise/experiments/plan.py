@@ -1,0 +1,132 @@
+"""An experiment file, and the runs that it asks for. docs/comparing.md describes it for users."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from askwise import __version__
+from askwise.domain.domain import Domain
+from askwise.domain.load import BUNDLED, load_domain
+from askwise.domain.yaml_file import YamlFile
+from askwise.errors import AskwiseError
+from askwise.files import decode, read_bytes
+from askwise.learn.settings import KINDS, PATHS, choose_settings, default_manager, split_settings
+from askwise.validation import Model, Names, check_format, validate
+
+FORMAT = 1
+MAX_SEEDS = 1000
+_NAME = re.compile(r"\w[\w .,()=+-]{0,59}")
+
+
+def _count_up(seeds: Any) -> Any:
+    return list(range(min(int(seeds[:9]), MAX_SEEDS + 1))) if isinstance(seeds, str) and seeds.isdecimal() else seeds
+
+
+class _Entry(Model):
+    manager: str | None = None
+    preset: str | None = None
+    real_dialogues: int | None = Field(default=None, ge=1, le=1_000_000)
+    set: dict[str, Any] = Field(default_factory=dict)
+
+
+class _Experiment(Model):
+    format: int = Field(ge=1)
+    domain: str
+    seeds: Annotated[list[Annotated[int, Field(ge=0)]], BeforeValidator(_count_up)] = Field(
+        default=[0, 1, 2, 3, 4], min_length=1, max_length=MAX_SEEDS
+    )
+    real_dialogues: int | None = Field(default=None, ge=1, le=1_000_000)
+    dialogues: int = Field(default=2000, ge=1, le=1_000_000)
+    set: dict[str, Any] = Field(default_factory=dict)
+    baselines: Names = ["script", "rule"]  # noqa: RUF012
+    entries: dict[str, _Entry] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One entry on one seed, with all that another machine needs to run it."""
+
+    entry: str
+    seed: int
+    domain: dict[str, bytes]  # its files
+    settings: dict[str, Any]
+    overrides: dict[str, Any]  # those of the domain's keys that entries may differ in
+    dialogues: int
+    code: str | None = None  # of a researcher's own manager
+
+    @property
+    def key(self) -> str:
+        """Equal for jobs that give the same result, whatever the entry is called."""
+        fields = asdict(self) | {"entry": None, "version": __version__}
+        read = [
+            path
+            for name in PATHS
+            if (given := self.settings.get(name))
+            for path in (Path(given), *sorted(Path(given).glob("*.json")))
+            if path.is_file()
+        ]
+        text = json.dumps(
+            [fields, [path.read_bytes() for path in read]],
+            sort_keys=True,
+            default=lambda data: hashlib.sha256(data).hexdigest(),
+        )
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def read_plan(path: Path, own_managers: Sequence[Path]) -> tuple[Domain, list[Job]]:
+    """Every setting is checked here, before anything runs. Code runs only from files that the caller names."""
+    file = YamlFile(path)
+    check_format(file.data, FORMAT, file.locate(("format",)))
+    experiment = validate(_Experiment, file.data, file.locate)
+    code = {each.stem: decode(read_bytes(each, 10), each) for each in own_managers}
+    try:
+        shared, overrides = split_settings(experiment.set)
+        bundled = "/" not in experiment.domain and (BUNDLED / experiment.domain).is_dir()
+        domain = load_domain(
+            experiment.domain if bundled else path.parent / Path(experiment.domain).expanduser(), overrides
+        )
+    except AskwiseError as error:
+        raise AskwiseError(f"{path}: {error}") from None
+    baselines = {name: _Entry(manager=name) for name in experiment.baselines if name not in experiment.entries}
+    jobs, files = [], domain.copy_files()
+    for name, entry in (experiment.entries | baselines).items():
+        try:
+            if not _NAME.fullmatch(name):
+                raise AskwiseError("name it with up to 60 letters, figures, spaces and . , ( ) = + -, a letter first.")
+            budget = entry.real_dialogues or experiment.real_dialogues
+            if entry.manager in code.keys() - KINDS.keys():
+                settings, own = {"real_dialogues": budget or 300, "set": entry.set}, dict[str, Any]()
+            else:
+                settings, own = _settings(entry, {} if name in baselines else shared, budget, domain, path.parent)
+        except AskwiseError as error:
+            raise AskwiseError(f"{file.locate(('entries', name))}: entry {name}: {error}") from None
+        source = None if entry.manager in KINDS else code.get(entry.manager or "")
+        jobs += [
+            Job(name, seed, files, settings, own, experiment.dialogues, source)
+            for seed in dict.fromkeys(experiment.seeds)
+        ]
+    return domain, jobs
+
+
+def _settings(
+    entry: _Entry, shared: Mapping[str, Any], budget: int | None, domain: Domain, folder: Path
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    if entry.manager is not None and entry.manager not in KINDS:
+        raise AskwiseError(
+            f'there is no manager "{entry.manager}". Choose from {", ".join(KINDS)}, or add --with {entry.manager}.py.'
+        )
+    given, overrides = split_settings(entry.set)
+    if unlike := [key for key in overrides if key != "script"]:
+        raise AskwiseError(f"{unlike[0]} would make its results unlike the others'. Set it for all, at the top.")
+    given = {**shared, **given, **entry.model_dump(include={"manager", "preset"}, exclude_none=True)}
+    if "seed" in given:
+        raise AskwiseError("seeds are the same for all entries. List them under `seeds`.")
+    given |= {name: str((folder / Path(str(given[name])).expanduser()).resolve()) for name in PATHS if given.get(name)}
+    length = None if given.keys() & {"epochs", "collection"} else budget
+    return choose_settings(given, length, default_manager(domain)).model_dump(exclude={"seed"}), overrides

@@ -1,0 +1,47 @@
+"""How a researcher's own manager meets real users in a comparison, so that every dialogue is counted."""
+
+from typing import Any
+
+import gymnasium
+
+from askwise.dialogue.transcript import Transcript
+from askwise.domain.domain import Domain
+from askwise.errors import AskwiseError
+from askwise.gym import DialogueEnv
+from askwise.managers import Manager
+from askwise.simulate.loop import Simulator
+from askwise.streams import dialogue_streams
+
+
+class Practice:
+    def __init__(self, domain: Domain, real_dialogues: int, seed: int) -> None:
+        self.domain, self.seed, self.used, self._budget = domain, seed, 0, real_dialogues
+        self._user = Simulator(domain)
+
+    @property
+    def left(self) -> int:
+        return self._budget - self.used
+
+    def play(self, manager: Manager, dialogues: int = 1) -> list[Transcript]:
+        self._spend(dialogues)
+        return list(self._user.play(manager, dialogue_streams(dialogues, "practice", self.seed, self.used)))
+
+    def env(self) -> "gymnasium.Env[Any, Any]":
+        """The Gymnasium environment. A dialogue counts from its first step."""
+        return _Counted(DialogueEnv(self.domain), self)
+
+    def _spend(self, dialogues: int) -> None:
+        if not 0 <= dialogues <= self.left:
+            raise AskwiseError(f"{dialogues} more dialogue(s) do not fit the budget of {self._budget}. Watch `left`.")
+        self.used += dialogues
+
+
+class _Counted(gymnasium.Wrapper[Any, Any, Any, Any]):
+    def __init__(self, env: DialogueEnv, practice: Practice) -> None:
+        super().__init__(env)
+        self._dialogues, self._practice = env, practice
+        env.reset(seed=practice.seed)
+
+    def step(self, action: Any) -> Any:
+        self._practice._spend(not self._dialogues.transcript.exchanges)
+        return super().step(action)

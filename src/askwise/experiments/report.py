@@ -1,0 +1,91 @@
+"""A comparison as CSV files, a picture, and one HTML page."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+
+from askwise.experiments.statistics import estimate, mean
+from askwise.files import write_bytes
+from askwise.pages import embedded, render
+
+MEASURES = "success", "turns", "reward"
+REPORT_FILES = RESULTS, CURVES, PICTURE, PAGE = "results.csv", "curves.csv", "curves.png", "report.html"
+MAX_POINTS = 40  # of a drawn curve. With more, neighbours are averaged.
+Runs = dict[str, list[dict[str, Any]]]
+
+
+def write_report(folder: Path, summary: dict[str, Any], runs: Runs) -> None:
+    (folder / "runs").mkdir(exist_ok=True)
+    scores, listed = ("real_dialogues", *MEASURES), [(name, run) for name, each in runs.items() for run in each]
+    results = (
+        [
+            name,
+            run["seed"],
+            *(run[key] for key in scores),
+            run["settings"].get("warm_start", 0),
+            round(run["cpu_seconds"], 1),
+            run["simulator"]["version"],
+            run["data_hash"],
+        ]
+        for name, run in listed
+    )
+    write_bytes(
+        folder / RESULTS,
+        _csv(["entry", "seed", *scores, "warm_start", "cpu_seconds", "user_version", "data_hash"], results),
+    )
+    points = ([name, run["seed"], *(point[key] for key in scores)] for name, run in listed for point in run["curve"])
+    write_bytes(folder / CURVES, _csv(["entry", "seed", *scores], points))
+    figure = _curves(summary, runs)
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
+    write_bytes(folder / PICTURE, picture.getvalue())
+    samples = {
+        name: {kind: text for run in reversed(each) for kind, text in run["samples"].items()}
+        for name, each in runs.items()
+    }
+    page = render(Path(__file__).with_name("report.html"), summary=summary, curves=embedded(figure), samples=samples)
+    write_bytes(folder / PAGE, page.encode())
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([header, *rows])
+    return text.getvalue().encode()
+
+
+def _curves(summary: dict[str, Any], runs: Runs) -> Figure:
+    """An entry without a curve is a level line."""
+    figure = Figure(figsize=(11, 4), layout="constrained")
+    for axes, measure in zip(figure.subplots(1, 3), MEASURES, strict=True):
+        for n, (name, each) in enumerate(runs.items()):
+            style: dict[str, Any] = {"color": colormaps["tab10"](n % 10), "label": name}
+            if groups := _points(each, measure):
+                bands = [estimate(mean, scores, draws=2000) for scores in groups.values()]
+                axes.plot(list(groups), [band["value"] for band in bands], linewidth=1.5, **style)
+                axes.fill_between(
+                    list(groups),
+                    *([band[end] for band in bands] for end in ("low", "high")),
+                    color=style["color"],
+                    alpha=0.15,
+                    linewidth=0,
+                )
+            else:
+                axes.axhline(summary["entries"][name][measure]["mean"]["value"], linestyle="--", linewidth=1, **style)
+        if measure == "success":
+            axes.axhline(summary["ceiling"], color="black", linestyle=":", linewidth=1, label="ceiling")
+            figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=8, frameon=False)
+        axes.set(ylabel=measure.capitalize(), xlabel="Real dialogues, warm start included", xlim=(0, None))
+        axes.grid(alpha=0.25)
+    return figure
+
+
+def _points(runs: list[dict[str, Any]], measure: str) -> dict[float, list[float]]:
+    """Real dialogues to each seed's score, at the places where every seed has one."""
+    curves = [{point["real_dialogues"]: point[measure] for point in run["curve"]} for run in runs]
+    places = sorted(set(curves[0]).intersection(*curves))
+    groups = np.array_split(places, min(len(places), MAX_POINTS)) if len(places) > 1 else []
+    return {float(group.mean()): [float(np.mean([curve[at] for at in group])) for curve in curves] for group in groups}

@@ -1,0 +1,1 @@
+"""The default parts of the Dyna loop, whose weights are shared across slots."""

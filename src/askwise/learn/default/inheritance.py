@@ -1,0 +1,57 @@
+"""`--from`: starts a learner from another agent, whose domain may have fewer roles or be another one altogether."""
+
+from pathlib import Path
+
+import numpy as np
+
+from askwise.agent import Agent
+from askwise.errors import AskwiseError
+from askwise.files import Arrays
+from askwise.learn.checkpoint import Checkpoint
+from askwise.learn.default.q_learner import QLearner
+from askwise.learn.default.user_model import UserModel
+from askwise.learn.dyna import DynaQ
+from askwise.learn.folder import CHECKPOINT
+from askwise.managers.slot_network import IDENTITY
+from askwise.managers.task_policy import TaskPolicy
+
+
+def load_source(folder: Path) -> tuple[Agent, TaskPolicy]:
+    source = Agent.load(folder)
+    if not isinstance(source.manager, TaskPolicy):
+        raise AskwiseError(f"--from: {folder} has no network to go on from. Give a default dqn, ddq or hybrid agent.")
+    return source, source.manager
+
+
+def inherit(learner: DynaQ, folder: Path) -> None:
+    """Weights that all slots share carry over as they are, and a slot's own go by its name.
+
+    If the domain has only grown, what the world model has seen of users carries over too.
+    """
+    (source, policy), q, model = load_source(folder), learner.q, learner.world_model
+    assert isinstance(q, QLearner)
+    assert isinstance(model, UserModel)
+    old, new = policy.view.slots, q.manager().view.slots
+    places = np.array([old.index(slot) if slot in old else -1 for slot in new])
+
+    def moved(weights: Arrays, like: Arrays) -> Arrays:
+        own = weights[IDENTITY]
+        weights = weights | {IDENTITY: np.where(places[:, None] < 0, own.mean(axis=0), own[places])}
+        if any(weights[name].shape != like[name].shape for name in like):
+            raise AskwiseError(f"--from: {folder} has a network of another size. Set hidden and heads as it has them.")
+        return weights
+
+    q.descent.start_from(moved(policy.weights, q.descent.weights))
+    if not (folder / CHECKPOINT).exists() or source.settings.get("k") == 1:
+        return
+    earlier = UserModel(
+        policy.view,
+        source.tracker,
+        model.settings.model_copy(update={"world_models": source.settings["world_models"]}),
+        np.random.default_rng(0),
+    )
+    earlier.restore(Checkpoint.read(folder / CHECKPOINT).parts["model"])
+    for member, other in zip(model.members, earlier.members, strict=False):
+        member.start_from(moved(other.weights, member.weights))
+    if set(old) <= set(new) and source.domain.spec.user == model.domain.spec.user and earlier.examples:
+        model.examples = earlier.examples_for(new)

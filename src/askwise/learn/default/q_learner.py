@@ -1,0 +1,102 @@
+"""Fits the Q-network to Q(lambda) returns of real and planned dialogues."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.transcript import Transcript
+from askwise.files import Arrays, nest, unnest
+from askwise.learn.default.actor import Actor, joined, replay
+from askwise.learn.default.descent import Descent, Tree
+from askwise.learn.settings import RoundSettings
+from askwise.managers.flat_view import stack
+from askwise.managers.task_policy import TaskPolicy, q_sizes, q_values, reward_scale
+from askwise.managers.task_view import TaskView
+
+NEARLY_GREEDY = 0.01  # a return looks past an action that is at most this much worse than the best
+HEAD_SHARE = 0.6  # of the dialogues, for each of several heads
+
+
+def _loss(weights: Tree, batch: Tree) -> jax.Array:
+    values = q_values(weights, batch["slots"].swapaxes(0, 1), batch["whole"])
+    chosen = (values * jax.nn.one_hot(batch["action"], values.shape[1])[..., None]).sum(axis=1)
+    return jnp.mean(batch["counts"] * (chosen - batch["target"]) ** 2)
+
+
+class QLearner:
+    def __init__(self, view: TaskView, tracker: Tracker, settings: RoundSettings, rng: np.random.Generator) -> None:
+        self._view, self._tracker, self._settings = view, tracker, settings
+        self._heads = settings.heads if settings.exploration == "thompson" else 1
+        weights = q_sizes(view, settings.hidden, self._heads).initial_weights(rng)
+        self.descent = Descent(_loss, weights, settings.learning_rate, settings.weight_decay, settings.memory)
+        self.real: Arrays = {}
+        self.planned: list[Arrays] = []
+
+    def manager(self) -> TaskPolicy:
+        return TaskPolicy(self._view, self.descent.weights)
+
+    def actor(self, epoch: int, planning: bool, rng: np.random.Generator) -> Actor:
+        return Actor(self.manager(), self._settings.planning_epsilon if planning else self._settings.epsilon, rng)
+
+    def remember(self, transcripts: list[Transcript], rng: np.random.Generator) -> None:
+        seen = ([observed for observed, *_ in replay(each, self._tracker, self._view)] for each in transcripts)
+        self.real = joined([self.real, self._steps(zip(transcripts, seen, strict=True), rng)])
+
+    def remember_planned(self, transcripts: Iterable[Transcript], actor: Actor, rng: np.random.Generator) -> None:
+        steps = self._steps(((each, actor.seen(each)) for each in transcripts), rng)
+        self.planned = [*self.planned, steps][-self._settings.kept_sweeps :] if steps else []
+
+    def _steps(self, dialogues: Iterable[tuple[Transcript, list[bytes]]], rng: np.random.Generator) -> Arrays:
+        observed, actions, rewards, left, cut = list[bytes](), list[int](), list[float](), list[int](), list[bool]()
+        for transcript, seen in dialogues:
+            observed += seen
+            actions += [self._view.index(exchange.action) for exchange in transcript.exchanges]
+            rewards += [exchange.reward for exchange in transcript.exchanges]
+            left += reversed(range(len(seen)))
+            cut += [transcript.success is None] * len(seen)
+        if not observed:
+            return {}
+        last = np.equal(left, 0)
+        counts = rng.random((last.sum(), self._heads)) < (HEAD_SHARE if self._heads > 1 else 1)
+        return {
+            "observed": stack(observed),
+            "action": np.array(actions, np.int32),
+            "reward": np.array(rewards, np.float32) / np.float32(reward_scale(self._view.domain)),
+            "left": np.array(left, np.int32),  # exchanges after this one
+            "cut": last & cut,  # the dialogue was abandoned here, so the last exchange only lends its value
+            "counts": counts[np.cumsum(last) - last],
+        }
+
+    def fit(self, epoch: int, rng: np.random.Generator) -> None:
+        if steps := joined([self.real, *self.planned]):
+            slots, whole, _ = self._view.split(steps["observed"])
+            examples = {"slots": np.ascontiguousarray(slots.swapaxes(0, 1)), "whole": whole, "action": steps["action"]}
+            examples |= {"target": self.returns(steps), "counts": steps["counts"] & ~steps["cut"][:, None]}
+            self.descent.fit(examples, self._settings.updates, self._settings.batch_size, rng)
+
+    def returns(self, steps: Arrays) -> Any:
+        """[steps, heads]. Watkins's Q(lambda): the look ahead stops at an action that is clearly not the greedy one."""
+        policy, observed, settings = self.manager(), steps["observed"], self._settings
+        values = np.concatenate([policy.values(observed[at : at + 512]) for at in range(0, len(observed), 512)])
+        best, taken = values.max(axis=1), values[np.arange(len(values)), steps["action"]]
+        trace = np.where(taken >= best - NEARLY_GREEDY, settings.trace, 0).astype(np.float32)
+        gap = np.where(trace > 0, best - np.maximum(taken, best - 1), 0)
+        returns = np.where(steps["cut"][:, None], best, steps["reward"][:, None])
+        for left in range(1, steps["left"].max() + 1):
+            after = np.flatnonzero(steps["left"] == left) + 1
+            onward = best[after] + trace[after] * (returns[after] + settings.gap * gap[after] - best[after])
+            returns[after - 1] += settings.discount * onward
+        return returns
+
+    def snapshot(self) -> Arrays:
+        planned = {f"planned{n:04}": steps for n, steps in enumerate(self.planned)}
+        return nest({"descent": self.descent.snapshot(), "real": self.real, **planned})
+
+    def restore(self, saved: Arrays) -> None:
+        parts = unnest(saved)
+        self.descent.restore(parts.pop("descent"))
+        self.real, self.planned = parts.pop("real", {}), [parts[name] for name in sorted(parts)]

@@ -1,0 +1,241 @@
+"""The default world model: a few small networks, each a learned user with the same weights for every slot.
+
+One softmax covers the replies and the outcomes. A second gives a further value that may come with the reply.
+Replies are learned as heard, so a value is the goal's or a wrong one, and comes with a confidence like a real one's.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from random import Random
+from typing import Any
+
+import jax
+import numpy as np
+import optax
+
+from askwise.dialogue.acts import HAND_OFF, Act, Action
+from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.transcript import Exchange, Reply, Transcript
+from askwise.domain.goals import Goal
+from askwise.domain.symbols import ANY, fold
+from askwise.files import Arrays, nest, unnest
+from askwise.learn.default import user_features
+from askwise.learn.default.actor import Actor, joined, replay
+from askwise.learn.default.descent import Descent, Tree
+from askwise.learn.default.user_features import observe_user
+from askwise.learn.settings import RoundSettings
+from askwise.managers import Manager, task_view
+from askwise.managers.flat_view import stack
+from askwise.managers.slot_network import IDENTITY, Sizes, forward
+from askwise.managers.task_view import TaskView
+from askwise.simulate.loop import Dialogue, Response, Simulator
+
+# A reply is one of these about some slot, or else one of those below. True is the goal's value and False a wrong one.
+ABOUT_A_SLOT = [
+    ("request", None),
+    *((kind, right) for kind in ("inform", "deny", "confirm_answer") for right in (True, False)),
+]
+BARE = ["success", "failure", "thanks", "deny", "confirm_answer", "inform", "request"]
+HIDDEN, BATCH = 32, 128
+UNLIKELY = 0.03  # of the likeliest reply. Rarer ones are the network's doubt more than the user's ways.
+KEPT_CONFIDENCES = 2000
+
+
+def _logits(weights: Tree, slots: Any, whole: Any) -> tuple[Any, Any]:
+    """Of the reply [batch, slots * 7 + 7], and of the further value: right or wrong for each slot, or none."""
+    each, together = forward(weights, slots, whole)
+    xp, batch, each = each.__array_namespace__(), len(whole), each.swapaxes(0, 1)
+    reply = xp.concatenate([each[..., :-2].reshape(batch, -1), together[:, :-1]], axis=1)
+    return reply, xp.concatenate([each[..., -2:].reshape(batch, -1), together[:, -1:] + 4], axis=1)
+
+
+def _loss(weights: Tree, batch: Tree) -> jax.Array:
+    reply, further = _logits(
+        {**weights, IDENTITY: 0.3 * weights[IDENTITY]}, batch["slots"].swapaxes(0, 1), batch["whole"]
+    )
+    cross_entropy = optax.softmax_cross_entropy_with_integer_labels
+    return (cross_entropy(reply, batch["reply"]) + cross_entropy(further, batch["further"])).mean()
+
+
+class UserModel(Simulator):
+    """Goals and openings are drawn as for real dialogues, and the loop pays the real rewards."""
+
+    lockstep = 256
+
+    def __init__(self, view: TaskView, tracker: Tracker, settings: RoundSettings, rng: np.random.Generator) -> None:
+        super().__init__(view.domain, tracker=tracker)
+        self._view, self.settings, self._text = view, settings, None
+        inputs = (
+            task_view.SLOT_FEATURES + user_features.SLOT_FEATURES,
+            task_view.WHOLE_FEATURES + user_features.WHOLE_FEATURES,
+        )
+        sizes = Sizes(len(view.slots), *inputs, HIDDEN, len(ABOUT_A_SLOT) + 2, len(BARE) + 1)
+        self.members = [
+            Descent(_loss, sizes.initial_weights(rng), 5e-3, settings.model_decay, 0.9)
+            for _ in range(settings.world_models)
+        ]
+        self.examples: Arrays = {}
+        self._confidences: dict[str, list[float]] = {name: [] for name in ("right", "wrong", "sure", "mistaken")}
+        self._confusions: dict[tuple[str, str], list[str]] = {}  # by concept and value, what was heard in its place
+        self._values = {role: view.domain.heard_values(role) for role in view.domain.roles}
+
+    def remember(self, transcripts: Iterable[Transcript]) -> None:
+        seen, marks, labels = [], [], []
+        for transcript in transcripts:
+            goal = transcript.goal
+            for number, (observed, state, exchange) in enumerate(replay(transcript, self.tracker, self._view), 1):
+                if exchange.agent.type != HAND_OFF.type and number <= self.domain.max_exchanges:  # the loop ends those
+                    seen.append(observed)
+                    marks.append(observe_user(self._view, state, goal, exchange.agent))
+                    labels.append(
+                        self._label(exchange, goal, transcript.success if number == len(transcript.exchanges) else None)
+                    )
+                    self._note_errors(exchange.user)
+        if seen:
+            (slots, whole), (reply, further) = self._inputs(stack(seen), stack(marks)), np.array(labels, np.int32).T
+            self.examples = joined(
+                [self.examples, {"slots": slots.swapaxes(0, 1), "whole": whole, "reply": reply, "further": further}]
+            )
+
+    def examples_for(self, slots: list[str]) -> Arrays:
+        """As they would be in a domain with more slots, of which users said nothing."""
+        size, places = len(self._view.slots), np.array([slots.index(slot) for slot in self._view.slots])
+        wider = np.zeros((len(self.examples["slots"]), len(slots), self.examples["slots"].shape[2]), np.uint8)
+        wider[:, places] = self.examples["slots"]
+        moved = {"slots": wider}
+        for name, width in ("reply", len(ABOUT_A_SLOT)), ("further", 2):
+            place, kind = np.divmod(self.examples[name], width)
+            moved[name] = (np.append(places, len(slots))[np.minimum(place, size)] * width + kind).astype(np.int32)
+        return self.examples | moved
+
+    def fit(self, rng: np.random.Generator) -> None:
+        for member in self.members if self.examples else ():
+            member.fit(self.examples, self.settings.model_updates, BATCH, rng)
+
+    def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
+        """The networks share the dialogues, so the policy cannot come to rely on one network's mistake."""
+        assert isinstance(manager, Actor)
+        self._actor, streams = manager, list(streams)
+        for n, member in enumerate(self.members):
+            self._weights = member.weights | {IDENTITY: 0.3 * member.weights[IDENTITY]}
+            yield from super().play(manager, islice(streams, n, None, len(self.members)))
+
+    def respond(self, dialogues: Sequence[Dialogue], actions: Sequence[Action], acts: Sequence[Act]) -> list[Response]:
+        marks = [
+            observe_user(self._view, each.transcript.state, each.transcript.goal, act)
+            for each, act in zip(dialogues, acts, strict=True)
+        ]
+        replies, further = _logits(self._weights, *self._inputs(self._actor.latest, stack(marks)))
+        draws = np.array([(each.rng.random(), each.rng.random()) for each in dialogues])
+        chosen = zip(
+            dialogues,
+            acts,
+            _sample(replies, draws[:, 0], self.settings.unlikely),
+            _sample(further, draws[:, 1], 0.003),
+            strict=True,
+        )
+        return [self._response(*each) for each in chosen]
+
+    def _inputs(self, observed: Any, marks: Any) -> tuple[Any, Any]:
+        (slots, whole, _), end = self._view.split(observed), -user_features.WHOLE_FEATURES
+        of_user = marks[:, :end].reshape(len(marks), user_features.SLOT_FEATURES, -1).transpose(2, 0, 1)
+        return np.concatenate([slots, of_user], axis=-1), np.concatenate([whole, marks[:, end:]], axis=-1)
+
+    def _label(self, exchange: Exchange, goal: Goal, success: bool | None) -> tuple[int, int]:
+        act, place, bare = exchange.user.heard, self._view.place, len(self._view.slots) * len(ABOUT_A_SLOT)
+        values = [
+            (place[role], fold(value) == fold(goal.constraints.get(role, ANY)))
+            for role, value in sorted(act.inform.items(), key=lambda pair: pair[0] != exchange.action.slot)
+            if role in self._values
+        ]
+        asked, kind = [place[slot] for slot in act.request if slot in place], act.type if act.type in BARE else "inform"
+        if success is not None:
+            reply, values = bare + (not success), []
+        elif asked:
+            reply = asked[0] * len(ABOUT_A_SLOT)
+        elif (
+            values
+            and (kind, True) in ABOUT_A_SLOT
+            and (
+                kind == "deny"
+                or values[0][0] == place.get(exchange.action.slot or "", values[0][0])
+                or exchange.agent.type == "inform"
+            )
+        ):
+            reply = values[0][0] * len(ABOUT_A_SLOT) + ABOUT_A_SLOT.index((kind, values.pop(0)[1]))
+        else:
+            reply = bare + BARE.index(kind)
+        return reply, 2 * values[0][0] + (not values[0][1]) if values else 2 * len(place)
+
+    def _note_errors(self, reply: Reply) -> None:
+        said, heard, pools = reply.said, reply.heard, self._confidences
+        for role, value in heard.inform.items():
+            if role in self._values and value in self._values[role] and said.inform.get(role, value) != value:
+                self._confusions.setdefault((self.domain.concept_of[role], said.inform[role]), []).append(value)
+            pools["right" if said.inform.get(role) == value else "wrong"].append((heard.confidence or {}).get(role, 1))
+        if heard.type in ("deny", "confirm_answer"):
+            pools["sure" if said.type == heard.type else "mistaken"].append(heard.type_confidence)
+        for pool in pools.values():
+            del pool[:-KEPT_CONFIDENCES]
+
+    def _response(self, dialogue: Dialogue, prompt: Act, reply: int, further: int) -> Response:
+        slots, (place, kind) = self._view.slots, divmod(reply, len(ABOUT_A_SLOT))
+        if prompt.type == HAND_OFF.type or (place == len(slots) and kind < 2):
+            return Reply(Act("closing"), Act("closing")), prompt.type != HAND_OFF.type and kind == 0
+        if place == len(slots):
+            act = Act(BARE[kind], {}, (self.domain.booking_slot,) * (BARE[kind] == "request"))
+        elif (right := ABOUT_A_SLOT[kind][1]) is None:
+            act = Act("request", {}, (slots[place],))
+        else:
+            self._add_value(act := Act(ABOUT_A_SLOT[kind][0]), slots[place], right, dialogue)
+        if further < 2 * len(slots) and slots[further // 2] not in act.inform:
+            self._add_value(act, slots[further // 2], further % 2 == 0, dialogue)
+        if prompt.type == "confirm_question" and act.type in ("deny", "confirm_answer"):
+            true = all(
+                dialogue.transcript.goal.constraints.get(role, ANY) == value for role, value in prompt.inform.items()
+            )
+            pool = self._confidences["sure" if true == (act.type == "confirm_answer") else "mistaken"]
+            act.type_confidence = dialogue.rng.choice(pool or [1])
+        return Reply(act, act), None
+
+    def _add_value(self, act: Act, role: str, right: bool, dialogue: Dialogue) -> None:
+        if role in self._values:
+            rng, value = dialogue.rng, dialogue.transcript.goal.constraints.get(role, ANY)
+            if not right:
+                before = self._confusions.get((self.domain.concept_of[role], value), [])
+                value = rng.choice(before if rng.randrange(len(before) + 1) else self._values[role])
+            act.inform[role] = value
+            if (confidence := rng.choice(self._confidences["right" if right else "wrong"] or [1])) < 1:
+                act.confidence = (act.confidence or {}) | {role: confidence}
+
+    def snapshot(self) -> Arrays:
+        pairs = [(*said, heard) for said, each in self._confusions.items() for heard in each]
+        members = {"heard": {"as": np.array(pairs, str).reshape(-1, 3)}} | {
+            f"member{n}": member.snapshot() for n, member in enumerate(self.members)
+        }
+        return nest(
+            {
+                "examples": self.examples,
+                "confidences": {name: np.array(pool) for name, pool in self._confidences.items()},
+                **members,
+            }
+        )
+
+    def restore(self, saved: Arrays) -> None:
+        parts = unnest(saved)
+        self.examples = parts.get("examples", {})
+        self._confidences = {name: pool.tolist() for name, pool in parts["confidences"].items()}
+        for concept, said, heard in parts["heard"]["as"].tolist():
+            self._confusions.setdefault((concept, said), []).append(heard)
+        for n, member in enumerate(self.members):
+            member.restore(parts[f"member{n}"])
+
+
+def _sample(logits: Any, draws: Any, unlikely: float) -> list[int]:
+    """A class for each row of `logits` [batch, classes], given uniform `draws` [batch]."""
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    cumulative = np.where(odds < unlikely, 0, odds).cumsum(axis=1)
+    classes: list[int] = (
+        (cumulative <= draws[:, None] * cumulative[:, -1:]).sum(axis=1).clip(max=odds.shape[1] - 1).tolist()
+    )
+    return classes

@@ -1,0 +1,1 @@
+"""The parts of the Dyna loop as Zhou and Li describe them: `--preset paper`."""
