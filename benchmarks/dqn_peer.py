@@ -15,7 +15,7 @@ def with_askwise():
     runs = []
     askwise.train("miulab-movie", manager="dqn", preset="paper", settings={"evaluate_every": 0}, watch=runs.append)
     learner = runs[-1].learner
-    return {"steps": int(learner.real.snapshot()["added"]), "updates": learner.q.descent.updates}
+    return {"steps": int(learner.q.real.snapshot()["added"]), "updates": learner.q.descent.updates}
 
 
 def with_sb3(steps, updates):

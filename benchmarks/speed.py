@@ -1,6 +1,6 @@
 """Speed and memory on one core. Needs Linux, the benchmark's data and benchmarks/requirements.txt.
 
-python benchmarks/speed.py [help] [dialogues] [table] [paper] [peer]
+python benchmarks/speed.py [help] [dialogues] [table] [paper] [default] [peer]
 """
 
 import csv
@@ -68,6 +68,11 @@ def paper(targets, scratch):
     targets.check("the paper's run, peak MB", run.megabytes, at_most=1000)
 
 
+def default(targets, scratch):
+    run = cost(*ASKWISE, "train", "miulab-movie", "--out", scratch / "default")
+    targets.check("the default learner's run to 300, CPU seconds", run.cpu_seconds, at_most=60)
+
+
 def peer(targets, scratch):
     script = Path(__file__).with_name("dqn_peer.py")
     ours = cost(sys.executable, script, "askwise")
@@ -80,7 +85,7 @@ def peer(targets, scratch):
 
 if __name__ == "__main__":
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # child processes inherit this
-    parts = {part.__name__.rstrip("_"): part for part in (help_, dialogues, table, paper, peer)}
+    parts = {part.__name__.rstrip("_"): part for part in (help_, dialogues, table, paper, default, peer)}
     targets = Targets()
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:

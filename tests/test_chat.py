@@ -35,7 +35,7 @@ def talk(chat, *lines):
 
 @pytest.mark.parametrize("manager", ["rule", None])
 def test_conversation_like_table_2_of_zhou_and_li_books(manager):
-    chat = askwise.train("movie", manager=manager, real_dialogues=100).start()
+    chat = askwise.train("movie", manager=manager, real_dialogues=15).start()
     wishes = ["I want to watch at brightreel harbor 8.", "I want to set it up tomorrow.", "I want 2 tickets please!"]
     turn = talk(chat, "Can I buy tickets for nine wet tuesdays at seattle?", *wishes)
     for _ in range(10):

@@ -7,15 +7,15 @@ import pytest
 
 
 def test_train_then_evaluate(cli, tmp_path):
-    trained = cli("train", "movie", "--real-dialogues", 110, "--set", "K=3", "--out", "agent")
-    assert "110 of 110 real dialogues, success" in trained.stderr
+    trained = cli("train", "movie", "--real-dialogues", 17, "--set", "K=3", "--out", "agent")
+    assert "17 of 17 real dialogues, success" in trained.stderr
     assert "\nagent  " in trained.stdout
     result = json.loads(cli("evaluate", "agent", "--json").stdout)
     assert f"{result['success']:.3f} +/-" in trained.stdout
-    assert (result["real_dialogues"], result["dialogues"], result["settings"]["k"]) == (110, 2000, 3)
+    assert (result["real_dialogues"], result["dialogues"], result["settings"]["k"]) == (17, 2000, 3)
     assert (result["simulator"]["user"], len(result["data_hash"])) == ("goal", 64)
     with (tmp_path / "agent/curve.csv").open() as file:
-        assert [row["real_dialogues"] for row in csv.DictReader(file)] == ["100", "105", "110"]
+        assert [row["real_dialogues"] for row in csv.DictReader(file)] == ["10", "15", "17"]
     assert (tmp_path / "agent/curve.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -57,7 +57,7 @@ def imported_by(code, tmp_path):
 def test_help_imports_nothing_heavy_and_running_an_agent_needs_neither_jax_nor_numba(cli, tmp_path):
     modules = imported_by("from askwise.cli import app; app(['train', '--help'])", tmp_path)
     assert not {"numpy", "jax"} & modules
-    cli("train", "movie", "--real-dialogues", 10, "--out", "agent")
+    cli("train", "movie", "--real-dialogues", 1, "--set", "sweeps=1", "--out", "agent")
     cli("train", "tourist", "--real-dialogues", 10, "--set", "backups=10", "--out", "guide")
     for name in "agent", "guide":
         modules = imported_by(f"import askwise; askwise.evaluate(askwise.Agent.load('{name}'), 5)", tmp_path)

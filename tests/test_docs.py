@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import askwise
-from askwise.learn.settings import ConfirmSettings, DynaSettings
+from askwise.experiments.plan import read_plan
+from askwise.learn.settings import ConfirmSettings, HybridSettings, PaperSettings
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -56,6 +57,13 @@ def test_phrasings_example_is_understood(make_domain, tmp_path):
     )
 
 
+def test_experiment_files_are_valid(data, tmp_path):
+    (tmp_path / "e.yaml").write_text(blocks("comparing.md", "yaml")[0])
+    examples = DOCS.parent / "examples"
+    for path in tmp_path / "e.yaml", *examples.glob("*.yaml"):
+        assert len(read_plan(path, [examples / "popular_roles.py"])[1]) >= 12
+
+
 def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     askwise.train("tourist", "agent", manager="rule")
@@ -66,5 +74,5 @@ def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):
 
 def test_every_setting_is_documented():
     page = (DOCS / "training.md").read_text(encoding="utf-8")
-    names = DynaSettings.model_fields | ConfirmSettings.model_fields
-    assert [name for name in names if f"| `{name}` |" not in page] == ["manager", "preset", "seed"]
+    names = PaperSettings.model_fields | HybridSettings.model_fields | ConfirmSettings.model_fields
+    assert [name for name in names if f"| `{name}` |" not in page] == ["manager", "preset", "seed", "source"]

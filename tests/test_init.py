@@ -170,10 +170,10 @@ def test_any_column_name_and_value_survive_the_domain_file(tmp_path_factory, col
     assert values == [askwise.sheets.tidy(f"v{value}"), "w"]
 
 
-@pytest.mark.parametrize("manager", ["script", "rule", "pomdp", "ddq"])
+@pytest.mark.parametrize("manager", ["script", "rule", "pomdp", "ddq", "hybrid"])
 def test_twenty_rows_give_goals_a_user_and_an_evaluation_for_every_manager(init, tmp_path, manager):
     init("t.csv", as_csv([HEADER, *ROWS]))
-    agent = askwise.train(tmp_path / "domain", manager=manager, real_dialogues=None if manager == "script" else 200)
+    agent = askwise.train(tmp_path / "domain", manager=manager, real_dialogues=10)
     assert askwise.evaluate(agent, 200)["success"] > (0.5 if manager == "script" else 0.9)
 
 
@@ -191,7 +191,7 @@ def test_twenty_rows_give_goals_a_user_and_an_evaluation_for_every_manager(init,
 )
 def test_public_table_goes_from_init_to_a_chat(cli, data, table, said, found):
     cli("init", data / table, "--out", "domain")
-    cli("train", "domain", "--real-dialogues", 40, "--out", "agent")
+    cli("train", "domain", "--real-dialogues", 10, "--out", "agent")
     result = json.loads(cli("chat", "agent", "--json", lines=[said, *["any"] * 6]).stdout)["result"]
     assert result["row"]["name"] == found
 

@@ -1,3 +1,5 @@
+"""The Dyna loop with the paper's parts."""
+
 import re
 from random import Random
 
@@ -6,14 +8,11 @@ import pytest
 
 import askwise
 from askwise import Action, AskwiseError
-from askwise.learn.dyna import DynaQ
 from askwise.learn.paper.experience import transitions
 from askwise.learn.paper.replay import Replay, one_pass
-from askwise.learn.settings import DynaSettings
-from askwise.managers.flat_view import FlatView, stack
+from askwise.managers.flat_view import stack
 from askwise.managers.network import forward
 from askwise.managers.script import ScriptManager
-from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 
 SHORT = {"warm_start": 20, "epochs": 6, "evaluate_every": 0}
@@ -29,35 +28,16 @@ def same(first, second):
     return all(np.array_equal(first[name], second[name]) for name in first)
 
 
-class RandomPlay:
-    def __init__(self, domain):
-        self.actions, self.rng = FlatView(domain).actions, Random(0)
-
-    def choose(self, states):
-        return [self.rng.choice(self.actions) for _ in states]
-
-
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("manager", ["dqn", "ddq"])
-def test_with_defaults_every_learner_beats_random_play_and_its_teacher(manager, seed):
-    agent = askwise.train("movie", manager=manager, seed=seed)
-    ours = askwise.evaluate(agent, 500)
-    for baseline in RandomPlay(agent.domain), ScriptManager(agent.domain):
-        theirs = askwise.evaluate(askwise.Agent(agent.domain, baseline), 500)
-        assert ours["success"] > theirs["success"] + 0.3
-        assert ours["reward"] > theirs["reward"]
-
-
 def test_paper_preset_has_the_papers_sizes_and_budget(data):
     learner = run("miulab-movie", warm_start=100, epochs=0).learner
     weights = learner.q.descent.weights
     assert (weights["hidden"].shape, weights["output"].shape) == ((273, 80), (80, 29))
-    assert (len(learner.real), learner.world_model.descent.updates) == (800, 250)
+    assert (len(learner.q.real), learner.world_model.descent.updates) == (800, 250)
     before = learner.q.descent.updates
     learner.epoch(1)
-    assert learner.planned.snapshot()["ended"].sum() == 9
-    assert learner.q.descent.updates - before == (len(learner.real) + len(learner.planned)) // 16
-    assert learner.world_model.descent.updates == 250 + len(learner.real) // 16
+    assert learner.q.planned.snapshot()["ended"].sum() == 9
+    assert learner.q.descent.updates - before == (len(learner.q.real) + len(learner.q.planned)) // 16
+    assert learner.world_model.descent.updates == 250 + len(learner.q.real) // 16
 
 
 def test_evaluating_more_often_does_not_change_training():
@@ -69,7 +49,8 @@ def test_evaluating_more_often_does_not_change_training():
 
 @pytest.mark.parametrize(("domain", "manager"), [("movie", "ddq"), ("tourist", "pomdp")])
 def test_one_seed_gives_the_same_transcripts_whatever_the_hash_seed(cli, tmp_path, domain, manager):
-    options = ["--real-dialogues", 40, "--set", "simulation.channel.error_rate=0.2", "--manager", manager]
+    options = ["--real-dialogues", 10, "--set", "simulation.channel.error_rate=0.2", "--manager", manager]
+    options += ["--set", "sweeps=1"] * (manager == "ddq")
     for name in "1", "2":
         cli("train", domain, *options, "--out", name, PYTHONHASHSEED=name)
         cli("evaluate", name, "--dialogues", 200, "--transcripts", f"{name}/scored.jsonl", PYTHONHASHSEED=name)
@@ -80,7 +61,7 @@ def test_one_seed_gives_the_same_transcripts_whatever_the_hash_seed(cli, tmp_pat
 def test_dqn_is_ddq_without_planning():
     dqn = run(manager="dqn")
     assert same(dqn.agent().manager.weights, run(k=1).agent().manager.weights)
-    assert (len(dqn.learner.planned), dqn.learner.world_model.descent.updates) == (0, 0)
+    assert (len(dqn.learner.q.planned), dqn.learner.world_model.descent.updates) == (0, 0)
 
 
 def test_world_model_can_start_untrained_or_stay_frozen():
@@ -92,13 +73,15 @@ def test_world_model_can_start_untrained_or_stay_frozen():
 
 
 def test_planning_with_the_real_user_counts_every_dialogue(tmp_path):
-    agent = askwise.train("movie", tmp_path, real_dialogues=50, settings={"plan_with": "user", "warm_start": 20})
+    agent = askwise.train(
+        "movie", tmp_path, preset="paper", real_dialogues=50, settings={"plan_with": "user", "warm_start": 20}
+    )
     assert agent.real_dialogues == len(list(askwise.read_transcripts(tmp_path / "transcripts.jsonl"))) == 50
     assert agent.settings["epochs"] == 3
 
 
 def test_small_budget_is_shared_between_the_script_and_the_learner():
-    agent = askwise.train("movie", manager="dqn", real_dialogues=11)
+    agent = askwise.train("movie", manager="dqn", preset="paper", real_dialogues=11)
     assert (agent.real_dialogues, agent.settings["warm_start"], agent.settings["epochs"]) == (11, 5, 6)
 
 
@@ -119,18 +102,15 @@ def test_q_values_converge_to_the_discounted_return(make_domain):
     rewards = {"simulation.rewards": {"success": 8, "failure": -4}}
     learner = run(folder, plan_with="user", epsilon=1, epochs=100, discount=0.5, learning_rate=3e-4, **rewards).learner
     state = learner.user.start(Random(0)).transcript.state
-    values = forward(learner.q.descent.weights, stack([learner.view.features(state)]))[0]
+    values = forward(learner.q.descent.weights, stack([learner.q.view.features(state)]))[0]
     actions = [Action("inform", "taskcomplete"), Action("request", "food"), Action("thanks")]
-    assert [values[learner.view.index[action]] for action in actions] == pytest.approx([3, 0.5, -4], abs=0.3)
+    assert [values[learner.q.view.index[action]] for action in actions] == pytest.approx([3, 0.5, -4], abs=0.3)
 
 
 def test_world_model_learns_to_stand_in_for_the_user():
-    domain = askwise.load_domain("movie", {"simulation.goal_user": {"over_answer_rate": 0, "change_rate": 0}})
-    learner, script = (
-        DynaQ(domain, DynaSettings(warm_start=600, pretrain_passes=15), Simulator(domain)),
-        ScriptManager(domain),
-    )
-    learner.warm_start()
+    habits = {"simulation.goal_user": {"over_answer_rate": 0, "change_rate": 0}}
+    learner = run(warm_start=600, pretrain_passes=15, epochs=0, **habits).learner
+    script = ScriptManager(learner.user.domain)
     real, planned = (list(user.play(script, map(Random, range(600)))) for user in (learner.user, learner.world_model))
     assert score(planned).success == pytest.approx(score(real).success, abs=0.08)
     assert score(planned).turns == pytest.approx(12, abs=0.2)
@@ -142,9 +122,9 @@ def test_world_model_learns_to_stand_in_for_the_user():
 def test_unfinished_dialogue_is_cut_off_and_not_ended():
     learner = run(epochs=0).learner
     transcript = next(learner.user.play(ScriptManager(learner.user.domain), [Random(0)]))
-    assert transitions([transcript], learner.user.tracker, learner.view, False)["ended"].tolist() == [0] * 5 + [1]
+    assert transitions([transcript], learner.user.tracker, learner.q.view, False)["ended"].tolist() == [0] * 5 + [1]
     transcript.success, transcript.exchanges = None, transcript.exchanges[:3]
-    assert transitions([transcript], learner.user.tracker, learner.view, False)["ended"].tolist() == [0] * 3
+    assert transitions([transcript], learner.user.tracker, learner.q.view, False)["ended"].tolist() == [0] * 3
 
 
 def test_a_pass_draws_evenly_from_the_latest_of_both_buffers():
@@ -167,9 +147,11 @@ def test_a_pass_draws_evenly_from_the_latest_of_both_buffers():
         ({"settings": {"K": "ten"}}, "--set k: k should be a valid integer"),
         ({"settings": {"k": 5}, "manager": "dqn"}, "--set k: dqn does not plan"),
         ({"manager": "dyna"}, '--manager: there is no manager "dyna"'),
-        ({"settings": {"k": 5}, "manager": "rule"}, "--set k: this is a setting of dqn and ddq, not of rule"),
+        ({"settings": {"k": 5}, "manager": "rule"}, "--set k: this is a setting of dqn, ddq, hybrid, not of rule"),
         ({"preset": "pomdp-ia", "manager": "rule"}, "POMDP-Ia is for --manager pomdp"),
-        ({"resume": True}, "holds no run of dqn or ddq"),
+        ({"settings": {"masks": True}}, "this is a setting of --preset paper, not of ddq"),
+        ({"preset": "paper", "manager": "hybrid"}, "neither paper built a hybrid"),
+        ({"resume": True}, "holds no run of a learner"),
         ({"preset": "papr"}, 'Did you mean "paper"?'),
         ({"real_dialogues": 10, "settings": {"warm_start": 20}}, "10 do not cover the warm start"),
         ({"real_dialogues": 200, "settings": {"epochs": 5}}, "Choose one"),

@@ -14,7 +14,9 @@ import askwise
 from askwise import Agent, AskwiseError
 from askwise.learn import training
 
-QUICK = {"warm_start": 20, "epochs": 12, "evaluate_every": 2, "evaluation_dialogues": 10}
+QUICK = {"warm_start": 20, "epochs": 12, "evaluate_every": 2, "evaluation_dialogues": 10, "sweeps": 1, "updates": 20}
+QUICK |= {"model_updates": 20}
+PAPER = {"preset": "paper", "warm_start": 20, "epochs": 12, "target_every": 4, "buffer_size": 150}
 RUN_FILES = ("agent.json", "transcripts.jsonl", "curve.csv", "checkpoint.npz")
 
 
@@ -25,7 +27,7 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
-    askwise.train("movie", folder, seed=3, settings=QUICK | {"target_every": 4, "buffer_size": 150})
+    askwise.train("movie", folder, seed=3, settings=QUICK)
     return folder
 
 
@@ -38,8 +40,9 @@ SHORT_RUNS = {
     "script": {},
     "rule": {"collection": 30},
     "pomdp": {"collection": 30, "backups": 30},
-    "dqn": QUICK,
+    "dqn": PAPER,
     "ddq": QUICK,
+    "hybrid": QUICK,
 }
 
 
@@ -109,12 +112,15 @@ def test_damaged_transcript_is_reported_with_its_line(saved, line, message):
         list(askwise.read_transcripts(path))
 
 
-def test_ctrl_c_and_resume_give_the_very_same_files(unbroken, tmp_path):
+@pytest.mark.parametrize(
+    "settings", [QUICK, PAPER, QUICK | {"manager": "hybrid", "simulation.channel.error_rate": 0.2}]
+)
+def test_ctrl_c_and_resume_give_the_very_same_files(settings, tmp_path):
     def press_ctrl_c(run):
         if run.epoch == 5:
             signal.raise_signal(signal.SIGINT)
 
-    settings = QUICK | {"target_every": 4, "buffer_size": 150}
+    askwise.train("movie", unbroken := tmp_path / "unbroken", seed=3, settings=settings)
     with pytest.raises(KeyboardInterrupt):
         askwise.train("movie", tmp_path, seed=3, settings=settings, watch=press_ctrl_c)
     assert Agent.load(tmp_path).real_dialogues == 25
@@ -124,7 +130,7 @@ def test_ctrl_c_and_resume_give_the_very_same_files(unbroken, tmp_path):
 
 def test_crashed_run_goes_on_from_its_last_periodic_save(unbroken, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "SAVE_EVERY_SECONDS", 0)
-    settings = QUICK | {"target_every": 4, "buffer_size": 150}
+    settings = QUICK
     with pytest.raises(ZeroDivisionError):
         askwise.train("movie", tmp_path, seed=3, settings=settings, watch=lambda run: 1 / (run.epoch - 3))
     epochs = []
@@ -137,13 +143,13 @@ def test_crashed_run_goes_on_from_its_last_periodic_save(unbroken, tmp_path, mon
 def test_signal_to_the_command_saves_the_run(tmp_path, number, status):
     command = [sys.executable, "-m", "askwise", "train", "movie", "--out", tmp_path]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert "100 of 600" in process.stderr.readline()
+        assert "10 of 300" in process.stderr.readline()
         with pytest.raises(AskwiseError, match="another run is training here"):
             askwise.train("movie", tmp_path, manager="rule")
         process.send_signal(number)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == status
-    assert 100 <= Agent.load(tmp_path).real_dialogues < 600
+    assert 10 <= Agent.load(tmp_path).real_dialogues < 300
 
 
 def test_finished_run_can_be_made_longer_but_not_otherwise_changed(saved):
@@ -191,7 +197,7 @@ def test_loading_an_agent_never_unpickles(saved):
         ("agent.json", lambda content: content.replace(b'"format": 1', b'"format": 7'), "Upgrade askwise"),
         ("agent.json", lambda content: content.replace(b'"agent-', b'"../agent-'), "parts"),
         ("*/weights.npz", lambda content: content[:999], "weights.npz: cannot read the arrays"),
-        ("*/domain.yaml", lambda content: content.replace(b"- greeting\n", b""), "does not fit the domain"),
+        ("*/domain.yaml", lambda content: content.replace(b"numberofpeople", b"party"), "does not fit the domain"),
     ],
 )
 def test_damaged_agent_gets_a_message(saved, file, damage, message):

@@ -21,9 +21,9 @@ def main(scratch):
     pip, askwise = scratch / "venv/bin/pip", scratch / "venv/bin/askwise"
     for kind, source in {"wheel": next(scratch.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
         call(pip, "install", "-q", "--no-compile", "--only-binary", ":all:", "-c", ROOT / "constraints.txt", source)
-        call(askwise, "train", "movie", "--real-dialogues", 120, "--out", kind)
+        call(askwise, "train", "movie", "--real-dialogues", 10, "--out", kind)
         result = json.loads(call(askwise, "evaluate", kind, "--dialogues", 100, "--json"))
-        assert (result["real_dialogues"], result["dialogues"]) == (120, 100), result
+        assert (result["real_dialogues"], result["dialogues"]) == (10, 100), result
         call(pip, "uninstall", "-q", "-y", "askwise")
         print(f"Installed from {kind}: trained, saved, loaded and evaluated.")
 

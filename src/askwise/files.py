@@ -84,7 +84,7 @@ def unnest(arrays: Arrays, deep: bool = False) -> dict[str, Arrays]:
 
 def pack_arrays(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     packed = io.BytesIO()
-    np.savez_compressed(packed, allow_pickle=False, **arrays)
+    np.savez_compressed(packed, allow_pickle=False, **dict(sorted(arrays.items())))
     return packed.getvalue()
 
 

@@ -20,7 +20,9 @@ def train(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the agent and its learning curve.")],
     manager: Annotated[
         str | None,
-        typer.Option(help="script, rule, pomdp, dqn, ddq or hybrid.  [default: pomdp under speech errors, else ddq]"),
+        typer.Option(
+            help="script, rule, pomdp, dqn, ddq or hybrid.  [default: ddq, or under speech errors pomdp or hybrid]"
+        ),
     ] = None,
     preset: Annotated[str | None, typer.Option(help="default, paper, RULE, POMDP-Ia, POMDP-Ib or POMDP-IIb.")] = None,
     real_dialogues: Annotated[

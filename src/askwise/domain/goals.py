@@ -34,8 +34,9 @@ class _Source(NamedTuple):
 class Goals:
     """Draws goals for training or, with `test`, for scoring. The two differ only under `simulation.held_out`."""
 
-    def __init__(self, domain: "Domain", test: bool) -> None:
-        self._domain, self._test = domain, test
+    def __init__(self, domain: "Domain", test: bool, new_share: float = 0) -> None:
+        """`new_share` of a dataset's goals are replaced by others of their shape, so that planning meets more."""
+        self._domain, self._test, self._new_share = domain, test, new_share
         simulation = domain.spec.simulation
         self.listed: Sequence[Goal] = domain.goals
         if simulation.held_out and domain.goals:
@@ -52,7 +53,22 @@ class Goals:
 
     def draw(self, rng: Random) -> Goal:
         """Tasks are equally likely. A goal is true of the row that it is made from, so it can always be met."""
-        return rng.choice(self.listed) if self.listed else self._draw_from(rng.choice(self._sources), rng)
+        if not self.listed:
+            return self._draw_from(rng.choice(self._sources), rng)
+        goal = rng.choice(self.listed)
+        return self._like(goal, rng) if self._new_share and rng.random() < self._new_share else goal
+
+    def _like(self, goal: Goal, rng: Random) -> Goal:
+        """With the same roles and questions, and the values of a random row that has them all."""
+        task = self._domain.tasks[self._domain.goal_plan(goal).task or ""]
+        columns = tuple(task.columns[slot] for slot in (*goal.constraints, *goal.questions) if slot in task.columns)
+        if not len(rows := np.flatnonzero(np.logical_and.reduce([task.table.filled(each) for each in columns]))):
+            return goal
+        row = int(rows[rng.randrange(len(rows))])
+        return Goal(
+            {role: (role in task.match and task.value(row, role)) or value for role, value in goal.constraints.items()},
+            goal.questions,
+        )
 
     def _draw_from(self, source: _Source, rng: Random) -> Goal:
         for _ in range(MAX_TRIES):

@@ -42,7 +42,9 @@ def on_ray(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
         raise AskwiseError('--ray needs Ray. In askwise\'s folder, run: pip install ".[ray]"') from None
     local: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
     try:
-        ray.init(address, log_to_driver=False, logging_level=logging.ERROR, runtime_env={"env_vars": ONE_THREAD}, **local)
+        ray.init(
+            address, log_to_driver=False, logging_level=logging.ERROR, runtime_env={"env_vars": ONE_THREAD}, **local
+        )
     except (ConnectionError, ValueError) as error:
         raise AskwiseError(f"--ray: cannot join {address} ({error}). Start the cluster, or use --ray local.") from None
     try:

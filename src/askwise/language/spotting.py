@@ -10,6 +10,7 @@ from askwise.language.cues import HINT, Cues
 from askwise.language.lexicon import Lexicon, Mention, Needs, nearest
 from askwise.language.quantities import Quantities
 from askwise.language.words import ENGLISH, FILLERS, OBSCURE, PAUSES, QUESTIONS, STOPS, is_rare, listed, stem, words
+from askwise.moments import NAMES
 
 _PHRASES = {phrase: kind for kind, phrases in ENGLISH["phrases"].items() for phrase in listed(phrases)}
 PHRASE_KINDS = list(dict.fromkeys(kind.removesuffix(" alone") for kind in ENGLISH["phrases"]))
@@ -17,6 +18,7 @@ MAX_MENTIONS = 30  # in a turn
 MAX_TOLD_VALUES = 200
 _LONGEST = max(map(len, _PHRASES))
 _OTHER_WORDS = [*ENGLISH["numbers"].split(", "), *sorted(QUESTIONS)]
+_OTHER_WORDS += [names[-1].lower() for names in (*NAMES.MONTHS, *NAMES.WEEKDAYS)]
 
 
 class Cue(NamedTuple):

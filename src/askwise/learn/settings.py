@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from askwise.agent.storage import ManagerName
 from askwise.confirm import Payoffs
@@ -17,6 +17,8 @@ from askwise.validation import Keys, Model, Problem, Rate, validate
 
 class Settings(Model):
     """What every manager has, and all that `script` has."""
+
+    model_config = ConfigDict(validate_default=True)  # so that 0 is saved as 0.0, as it is once it has been read back
 
     manager: ManagerName = "ddq"
     preset: str = "default"
@@ -71,9 +73,9 @@ class DynaSettings(Settings):
     freeze_world_model: bool = False  # no learning after pre-training
 
     hidden: int = Field(default=32, ge=1, le=4096)
-    discount: Rate = 1
-    learning_rate: float = Field(default=2e-3, gt=0, le=1)
-    batch_size: int = Field(default=64, ge=1, le=4096)
+    discount: Rate = 0.995
+    learning_rate: float = Field(default=1e-3, gt=0, le=1)
+    batch_size: int = Field(default=128, ge=1, le=4096)
 
     evaluate_every: int = Field(default=1, ge=0)  # epochs between points of the learning curve; 0 for no curve
     evaluation_dialogues: int = Field(default=200, ge=1, le=1_000_000)
@@ -121,24 +123,22 @@ class RoundSettings(DynaSettings):
     """For the default `dqn` and `ddq`, which learn in rounds."""
 
     source: str | None = None  # the agent that `--from` names
-    sweeps: int = Field(default=4, ge=1, le=1000)  # in a round
+    sweeps: int = Field(default=5, ge=1, le=1000)  # in a round
     updates: int = Field(default=240, ge=1, le=1_000_000)  # of the Q-network, in a sweep
     trace: Rate = 0.9  # the lambda of Q(lambda)
-    gap: float = 0
-    memory: float = 0.98
+    new_goals: Rate = 0.6  # the share of planned dialogues in which a dataset's goal gets new values
+    memory: float = Field(default=0.98, ge=0, lt=1)  # of the running average of the weights, for each update
     kept_sweeps: int = Field(default=4, ge=1, le=1000)  # whose planned dialogues are still learned from
     weight_decay: float = Field(default=0.01, ge=0, le=10)
-    exploration: Literal["epsilon", "thompson"] = "epsilon"
-    planning_epsilon: Rate = 0.1
+    exploration: Literal["epsilon", "thompson"] = "thompson"
+    planning_epsilon: Rate = 0.05
     heads: int = Field(default=5, ge=2, le=64)  # for Thompson sampling
     world_models: int = Field(default=3, ge=1, le=16)
     model_updates: int = Field(default=100, ge=1, le=1_000_000)  # of each, in a round
-    model_decay: float = 0.3
-    unlikely: float = 0.03
 
     @property
     def planned(self) -> int:
-        return 64 * (self.k - 1)
+        return 56 * (self.k - 1)
 
     def sweeps_at(self, epoch: int) -> int:
         """After the listed rounds, there is one each time that the real dialogues have grown by a third or so."""
@@ -178,8 +178,11 @@ SYSTEMS: dict[str, dict[str, Any]] = {
 # Zhou and Li, section 3.1, with the sizes of MiuLab's Deep Dyna-Q.
 _PAPER_DYNA = {"warm_start": 100, "pretrain_passes": 5, "epochs": 500, "epsilon": 0.3, "hidden": 80, "discount": 0.9}
 _PAPER_DYNA |= {"learning_rate": 1e-3, "batch_size": 16, "evaluation_dialogues": 50}
+# Recognition errors make returns noisy, so the hybrid averages over more of everything.
+_HYBRID = {"warm_start": 400, "epochs": 100, "trace": 0.7, "batch_size": 256, "kept_sweeps": 12, "memory": 0.997}
+_HYBRID |= {"model_updates": 400, "discount": 1, "sweeps": 4}
 _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
-    "default": {"dqn": {"k": 1}, "hybrid": {"warm_start": 300, "epochs": 200}},
+    "default": {"dqn": {"k": 1}, "hybrid": _HYBRID},
     "paper": {
         "dqn": _PAPER_DYNA | {"k": 1},
         "ddq": _PAPER_DYNA,
@@ -192,8 +195,11 @@ _KEYS = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **Confir
 
 
 def default_manager(domain: Domain) -> str:
+    """Under speech errors the hybrid gains by skipping roles. With few to skip it only ties, and trains for longer."""
     channel = domain.spec.simulation.channel
-    return "pomdp" if channel.noisy and channel.error_kind == "speech" else "ddq"
+    if not (channel.noisy and channel.error_kind == "speech"):
+        return "ddq"
+    return "hybrid" if sum(role.optional for role in domain.roles.values()) > 2 else "pomdp"
 
 
 def split_settings(assigned: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -67,7 +67,7 @@ def train(
     if resume:
         if folder is None or not (folder / CHECKPOINT).exists():
             raise AskwiseError(
-                f"--resume: {out} holds no run of dqn or ddq. Check --out, or start one without --resume."
+                f"--resume: {out} holds no run of a learner. Check --out, or start one without --resume."
             )
         checkpoint = Checkpoint.read(folder / CHECKPOINT)
         overrides = checkpoint.record.overrides | overrides

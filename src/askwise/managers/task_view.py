@@ -5,6 +5,7 @@ policy wants, and the features include a summary of each belief. No feature show
 """
 
 import math
+from collections.abc import Container
 from functools import lru_cache
 from typing import Any
 
@@ -71,7 +72,9 @@ class TaskView:
         domain, size, place, known = self.domain, len(self.slots), self.place, state.known
         plan, (task, stated) = domain.graph.plan(known, state.evidence), domain.search(known, state.evidence)
         way, required = self._from_graph(plan.roles)
-        table, rows, first = self._from_table(task.name, task.query(stated)) if task else (bytes(2 * size), 0, {})
+        table, rows, first, needless = (
+            self._from_table(task.name, task.query(stated)) if task else (bytes(2 * size), 0, {}, ())
+        )
         each, whole = bytearray(FROM_STATE * size), bytearray(WHOLE_FEATURES)
         for slot, value in known.items():
             if slot in place:
@@ -110,7 +113,7 @@ class TaskView:
         whole[TURN] = min(ONE * state.turns // (2 * domain.max_exchanges), ONE)
         whole[STRAIN] = min(16 * state.strain, ONE)
         whole[MATCHES], whole[ROWS] = ONE * bool(rows), min(int(32 * math.log1p(rows)), ONE)
-        return b"".join((each, way, table, whole, self._mask(state, plan.roles, required, rows)))
+        return b"".join((each, way, table, whole, self._mask(state, plan.roles, required, rows, needless)))
 
     def split(self, observed: Any) -> tuple[Any, Any, Any]:
         """[batch, bytes] to the slots' features [slots, batch, features], the whole's, and the mask."""
@@ -131,9 +134,11 @@ class TaskView:
         asked = Action("request", action.slot) if action.type == "confirm_question" else action
         return self._index.get(asked, len(self.actions) - 1)
 
-    def _mask(self, state: DialogueState, roles: tuple[str, ...], required: list[str], rows: int) -> bytearray:
-        """Rules out the pointless: asking what is known, answering what nobody asked, booking what cannot be or has
-        been, and closing with work to do.
+    def _mask(
+        self, state: DialogueState, roles: tuple[str, ...], required: list[str], rows: int, needless: Container[str]
+    ) -> bytearray:
+        """Rules out the pointless: asking what is known or needless, answering what nobody asked, booking what cannot
+        be or has been, and closing with work to do.
         """
         allowed, size, known, asked = bytearray(len(self.actions)), len(self.slots), state.known, state.asked
         troubled = state.invalid or state.complaints or state.refused or state.passed or not rows
@@ -141,14 +146,14 @@ class TaskView:
             allowed[-1] = 1
             return allowed
         repeating = self._may_repeat and (state.verdicts[-1:] == [False] or not rows)
-        later = [role for role in required if role not in known and role not in state.doubts][1:]
+        # Required roles all have to be asked, so the graph's order is as good as any, and more natural.
+        skipped = [role for role in required if role not in known and role not in state.doubts][1:]
         for role in roles:
+            optional = role not in required
             if role in known:
                 allowed[self.place[role]] = repeating and asked.get(role, 0) < 2
-            elif role in later:  # they all have to be asked, so the graph's order is as good as any, and more natural
-                continue
-            elif state.needs(role, role not in required) and asked.get(role, 0) < MAX_PROMPTS:
-                allowed[self.place[role]] = 1
+            elif role not in skipped and not (optional and role in needless and role not in state.doubts):
+                allowed[self.place[role]] = state.needs(role, optional) and asked.get(role, 0) < MAX_PROMPTS
         questions = [slot for slot in state.wanted if slot in self._answerable]
         for slot in questions if rows else ():
             allowed[size + self.place[slot]] = 1
@@ -165,18 +170,20 @@ class TaskView:
         named = {slot for task in self.domain.tasks.values() for slot in task.spec.tell}
         return bytes(ONE * (slot in group) for group in (roles, required, named) for slot in self.slots), required
 
-    def _describe_rows(self, name: str, query: Query) -> tuple[bytes, int, dict[str, str]]:
-        """For each slot the share of matching rows that have a value, and the share that differ from the first, which
-        is 0 where the table makes a question needless. Then how many match, and the first's values.
+    def _describe_rows(self, name: str, query: Query) -> tuple[bytes, int, dict[str, str], Container[str]]:
+        """For each slot the share of matching rows that have a value, and the share that differ from the first.
+        Then how many match, the first's values, and the slots in which they all agree.
         """
         task, size = self.domain.tasks[name], len(self.slots)
         rows, shares = task.table.find(query), np.zeros((2, size))
         if not len(rows):
-            return bytes(2 * size), 0, {}
+            return bytes(2 * size), 0, {}, ()
         codes = task.table.codes(tuple(task.columns.values()))[rows[:: 1 + len(rows) // _SAMPLED_ROWS]]
         shares[:, [self.place[slot] for slot in task.columns]] = (
             (codes >= 0).mean(axis=0),
             (codes != codes[0]).mean(axis=0),
         )
         first = {slot: task.value(int(rows[0]), slot) or NONE for slot in task.columns}
-        return np.ceil(ONE * shares).astype(np.uint8).tobytes(), len(rows), first
+        sure = self._repairs and len(rows) < _SAMPLED_ROWS  # the benchmark's user wants to have said every wish
+        needless = {slot for slot in task.columns if sure and not shares[1, self.place[slot]]}
+        return np.ceil(ONE * shares).astype(np.uint8).tobytes(), len(rows), first, needless

@@ -84,11 +84,10 @@ class QLearner:
         values = np.concatenate([policy.values(observed[at : at + 512]) for at in range(0, len(observed), 512)])
         best, taken = values.max(axis=1), values[np.arange(len(values)), steps["action"]]
         trace = np.where(taken >= best - NEARLY_GREEDY, settings.trace, 0).astype(np.float32)
-        gap = np.where(trace > 0, best - np.maximum(taken, best - 1), 0)
         returns = np.where(steps["cut"][:, None], best, steps["reward"][:, None])
         for left in range(1, steps["left"].max() + 1):
             after = np.flatnonzero(steps["left"] == left) + 1
-            onward = best[after] + trace[after] * (returns[after] + settings.gap * gap[after] - best[after])
+            onward = best[after] + trace[after] * (returns[after] - best[after])
             returns[after - 1] += settings.discount * onward
         return returns
 

@@ -16,7 +16,7 @@ import optax
 from askwise.dialogue.acts import HAND_OFF, Act, Action
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
-from askwise.domain.goals import Goal
+from askwise.domain.goals import Goal, Goals
 from askwise.domain.symbols import ANY, fold
 from askwise.files import Arrays, nest, unnest
 from askwise.learn.default import user_features
@@ -36,7 +36,7 @@ ABOUT_A_SLOT = [
     *((kind, right) for kind in ("inform", "deny", "confirm_answer") for right in (True, False)),
 ]
 BARE = ["success", "failure", "thanks", "deny", "confirm_answer", "inform", "request"]
-HIDDEN, BATCH = 32, 128
+HIDDEN, BATCH, LEARNING_RATE, WEIGHT_DECAY, MEMORY = 32, 128, 5e-3, 0.3, 0.9
 UNLIKELY = 0.03  # of the likeliest reply. Rarer ones are the network's doubt more than the user's ways.
 KEPT_CONFIDENCES = 2000
 
@@ -65,13 +65,14 @@ class UserModel(Simulator):
     def __init__(self, view: TaskView, tracker: Tracker, settings: RoundSettings, rng: np.random.Generator) -> None:
         super().__init__(view.domain, tracker=tracker)
         self._view, self.settings, self._text = view, settings, None
+        self._goals = Goals(view.domain, False, settings.new_goals)
         inputs = (
             task_view.SLOT_FEATURES + user_features.SLOT_FEATURES,
             task_view.WHOLE_FEATURES + user_features.WHOLE_FEATURES,
         )
         sizes = Sizes(len(view.slots), *inputs, HIDDEN, len(ABOUT_A_SLOT) + 2, len(BARE) + 1)
         self.members = [
-            Descent(_loss, sizes.initial_weights(rng), 5e-3, settings.model_decay, 0.9)
+            Descent(_loss, sizes.initial_weights(rng), LEARNING_RATE, WEIGHT_DECAY, MEMORY)
             for _ in range(settings.world_models)
         ]
         self.examples: Arrays = {}
@@ -130,7 +131,7 @@ class UserModel(Simulator):
         chosen = zip(
             dialogues,
             acts,
-            _sample(replies, draws[:, 0], self.settings.unlikely),
+            _sample(replies, draws[:, 0], UNLIKELY),
             _sample(further, draws[:, 1], 0.003),
             strict=True,
         )

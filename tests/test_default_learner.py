@@ -1,0 +1,115 @@
+"""The default `dqn` and `ddq`, the hybrid, and going on from another agent."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+import askwise
+from askwise import ANY, Act, Action, AskwiseError
+from askwise.learn.default.actor import Actor
+from askwise.managers.flat_view import FlatView
+from askwise.managers.script import ScriptManager
+from askwise.simulate.metrics import score
+
+BRIEF = {"epochs": 0, "evaluate_every": 0}
+PLACES = "name,food,area,size,view,country\n" + "".join(
+    f"p{n},f{n % 3},a{n // 3 % 3},s{n // 9 % 2},v{n // 18},UK\n" for n in range(36)
+)
+
+
+def keys(ask):
+    return f"format: 1\ntable: table.csv\nask: {ask}\ntell: name\n"
+
+
+def run(domain, **options):
+    runs = []
+    askwise.train(domain, watch=runs.append, **options)
+    return runs[-1]
+
+
+class RandomPlay:
+    def __init__(self, domain):
+        self.actions, self.rng = FlatView(domain).actions, Random(0)
+
+    def choose(self, states):
+        return [self.rng.choice(self.actions) for _ in states]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("manager", ["dqn", "ddq"])
+def test_with_defaults_every_learner_beats_random_play_and_its_teacher(manager, seed):
+    agent = askwise.train("movie", manager=manager, seed=seed, real_dialogues=20)
+    ours = askwise.evaluate(agent, 300)
+    for baseline in RandomPlay(agent.domain), ScriptManager(agent.domain):
+        theirs = askwise.evaluate(askwise.Agent(agent.domain, baseline), 300)
+        assert ours["success"] > theirs["success"] + 0.3
+        assert ours["reward"] > theirs["reward"]
+
+
+@pytest.mark.parametrize("exploration", ["epsilon", "thompson"])
+def test_benchmark_is_near_its_ceiling_after_thirty_dialogues(data, exploration):
+    agent = askwise.train("miulab-movie", real_dialogues=30, settings={"exploration": exploration})
+    assert askwise.evaluate(agent, 1000)["success"] > 0.85
+
+
+def test_planning_changes_neither_the_updates_nor_the_count_of_real_dialogues():
+    dqn, ddq = (run("movie", manager=manager, settings=BRIEF | {"sweeps": 1}) for manager in ("dqn", "ddq"))
+    assert dqn.learner.q.descent.updates == ddq.learner.q.descent.updates > 0
+    assert dqn.agent().real_dialogues == ddq.agent().real_dialogues == 10
+    assert (dqn.learner.q.planned, len(ddq.learner.q.planned)) == ([], 1)
+
+
+def test_returns_follow_greedy_actions_to_the_end_and_an_abandoned_dialogue_is_not_a_failure():
+    learner = run(
+        "movie", manager="dqn", settings=BRIEF | {"trace": 1, "discount": 1, "exploration": "epsilon"}
+    ).learner
+    (transcript,) = learner.user.play(learner.q.manager(), [Random(1)])
+    learner.q.real = {}
+    learner.q.remember([transcript], np.random.default_rng(0))
+    assert 80 * learner.q.returns(learner.q.real)[0, 0] == pytest.approx(transcript.reward, abs=1e-3)
+    transcript.success, transcript.exchanges, learner.q.real = None, transcript.exchanges[:2], {}
+    learner.q.remember([transcript], np.random.default_rng(0))
+    onward = learner.q.manager().values(learner.q.real["observed"])[1].max()
+    assert learner.q.returns(learner.q.real)[0, 0] == pytest.approx(onward - 1 / 80, abs=1e-5)
+
+
+@pytest.fixture(scope="module")
+def hybrid(make_domain):
+    noisy = {"simulation.channel.error_rate": 0.25, "warm_start": 200, "epochs": 10, "evaluate_every": 0}
+    return run(make_domain(keys("food, area, country"), PLACES), manager="hybrid", settings=noisy)
+
+
+def test_world_model_foresees_how_a_policy_does_under_noise(hybrid):
+    learner = hybrid.learner
+    actor = Actor(learner.q.manager(), 0, np.random.default_rng(0))
+    real, planned = (score(user.play(actor, map(Random, range(1500)))) for user in (learner.user, learner.world_model))
+    assert planned.success == pytest.approx(real.success, abs=0.05)
+    assert planned.turns == pytest.approx(real.turns, rel=0.15)
+
+
+def test_hybrid_verifies_a_doubt_and_skips_a_role_that_the_table_makes_needless(hybrid):
+    actions = [each.action for call in askwise.simulate_dialogues(hybrid.agent(), 300) for each in call.exchanges]
+    assert any(action.type == "confirm_question" for action in actions)
+    assert actions.count(Action("request", "country")) < actions.count(Action("request", "area")) / 3
+
+
+def test_booking_takes_a_likely_value_that_is_still_in_doubt(hybrid):
+    agent, state = hybrid.agent(), askwise.DialogueState()
+    agent.hear(state, Act("inform", {"food": "f1", "area": ANY}, confidence={"food": 0.55}))
+    assert "food" not in state.known
+    assert agent.tracker.say(state, Action("inform", "taskcomplete")).inform["food"] == "f1"
+
+
+def test_agent_goes_on_after_its_domain_has_grown_or_in_another_domain(make_domain, cli, tmp_path):
+    askwise.train(make_domain(keys("food, area"), PLACES), tmp_path / "old", real_dialogues=20)
+    grown, untrained = make_domain(keys("food, size, area, view"), PLACES), {"warm_start": 0, "k": 1, "manager": "ddq"}
+    going_on, fresh = (
+        askwise.train(grown, source=source, settings=BRIEF | untrained) for source in (tmp_path / "old", None)
+    )
+    assert askwise.evaluate(going_on, 300)["reward"] > max(askwise.evaluate(fresh, 300)["reward"], 70)
+    cli("train", "movie", "--from", "old", "--real-dialogues", 2, "--set", "sweeps=1", "--out", "new")
+    assert askwise.Agent.load(tmp_path / "new").settings["source"] == "old"
+    askwise.train("movie", tmp_path / "rule", manager="rule")
+    with pytest.raises(AskwiseError, match="has no network to go on from"):
+        askwise.train("movie", source=tmp_path / "rule")
