@@ -7,6 +7,7 @@ import pytest
 
 import askwise
 from askwise import ANY, Act, Action, AskwiseError
+from askwise.domain.goals import Goals
 from askwise.learn.default.actor import Actor
 from askwise.managers.flat_view import FlatView
 from askwise.managers.script import ScriptManager
@@ -99,6 +100,27 @@ def test_booking_takes_a_likely_value_that_is_still_in_doubt(hybrid):
     agent.hear(state, Act("inform", {"food": "f1", "area": ANY}, confidence={"food": 0.55}))
     assert "food" not in state.known
     assert agent.tracker.say(state, Action("inform", "taskcomplete")).inform["food"] == "f1"
+
+
+def test_hybrid_chat_drops_a_refused_doubt_and_never_books_a_row_that_it_did_not_name(hybrid):
+    chat = hybrid.agent().start()
+    chat.reply([("f1", 0.55)])
+    turn = chat.reply("not f1")
+    assert "could not book" not in turn.text
+    assert chat.state.known.get("food") != "f1"
+    chat = hybrid.agent().start(book=lambda result: pytest.fail("booked"))
+    while "Shall I book it?" not in chat.reply("f2 in a1").text:
+        assert chat.state.turns < 10
+    chat.reply([("a2", 0.1)])
+    assert not chat.state.booked or "area" in chat.state.known
+
+
+def test_planning_never_meets_a_held_out_goal(data):
+    domain, rng = askwise.load_domain("miulab-movie", {"simulation.held_out": 0.2}), Random(0)
+    planned, held_out = Goals(domain, test=False, new_share=1), Goals(domain, test=True).listed
+    drawn = [planned.draw(rng) for _ in range(5000)]
+    assert not any(goal in held_out for goal in drawn)
+    assert sum(goal not in planned.listed for goal in drawn) > 2500
 
 
 def test_agent_goes_on_after_its_domain_has_grown_or_in_another_domain(make_domain, cli, tmp_path):

@@ -75,4 +75,10 @@ def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):
 def test_every_setting_is_documented():
     page = (DOCS / "training.md").read_text(encoding="utf-8")
     names = PaperSettings.model_fields | HybridSettings.model_fields | ConfirmSettings.model_fields
-    assert [name for name in names if f"| `{name}` |" not in page] == ["manager", "preset", "seed", "source"]
+    assert [name for name in names if f"| `{name}` |" not in page] == [
+        "manager",
+        "preset",
+        "seed",
+        "source",
+        "source_dialogues",
+    ]

@@ -208,6 +208,8 @@ class Chat:
             rows := matching_rows(task, stated, state)
         ):
             return None
+        if not state.booking or (state.booking.task, state.booking.row) != (task.name, rows[0]):
+            return None
         values = {
             role: value for role, value in stated.items() if role in self._domain.roles and value not in SPECIAL_VALUES
         }

@@ -21,7 +21,7 @@ def verified(act: Act | None) -> tuple[str, str] | None:
 def accept_doubts(state: DialogueState) -> None:
     """To book is to take each value in doubt that is more likely than not."""
     for role, doubt in list(state.doubts.items()):
-        if doubt.value and (doubt.probability or 0) >= ACCEPTABLE:
+        if doubt.value and (doubt.probability or 0) >= ACCEPTABLE and (role, doubt.value) not in state.refused:
             state.known[role] = doubt.value
             del state.doubts[role]
 
@@ -55,6 +55,7 @@ class Confirmation:
         state.doubts.pop(role, None)
         if reopens:
             del state.known[role]
+            state.booked &= self.in_order  # in order, the role is settled again before anything else is said
 
     def hold(self, state: DialogueState, concept: str, place: int, value: str, confidence: float) -> None:
         """Keep an over-answer for the concept's next role, or with `place` 1 for the one after, and so on."""

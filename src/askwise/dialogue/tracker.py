@@ -63,8 +63,9 @@ class Tracker:
 
     def _refuse(self, state: DialogueState, role: str, value: str) -> None:
         state.refused.append((role, value))
-        if fold(state.known.get(role, "")) == fold(value):
-            del state.known[role]
+        doubted = state.doubts.get(role) or (state.decision if role == state.active else None)
+        if fold(state.known.get(role) or (doubted and doubted.value) or "") == fold(value):
+            state.known.pop(role, None)
             state.evidence.pop(role, None)
             state.told.pop(role, None)
         state.doubts.pop(role, None)
@@ -112,6 +113,7 @@ class Tracker:
             if self._domain.roles[role].optional:
                 state.known[role] = ANY
                 state.evidence.pop(role, None)
+                state.doubts.pop(role, None)
         state.passed, state.refused, state.complaints = [], [], 0
         self._commit(state, slot, name)
 

@@ -25,6 +25,10 @@ class Goal:
     questions: tuple[str, ...] = ()  # slots whose values the user wants to hear
 
 
+def _identity(goal: Goal) -> tuple[frozenset[tuple[str, str]], frozenset[str]]:
+    return frozenset((role, fold(value)) for role, value in goal.constraints.items()), frozenset(goal.questions)
+
+
 class _Source(NamedTuple):
     task: "Task"
     conditions: dict[str, list[str]]  # on the way to the task
@@ -42,6 +46,7 @@ class Goals:
         if simulation.held_out and domain.goals:
             distinct = {(*sorted(goal.constraints.items()), *sorted(goal.questions)): goal for goal in domain.goals}
             self.listed = self._split(list(distinct.values()))
+        self._others = set(map(_identity, domain.goals)) - set(map(_identity, self.listed))  # across the split
         self._sources = [] if domain.goals else [self._source(task) for task in domain.tasks.values()]
         default = simulation.constraint_rate.get("default", DEFAULT_CONSTRAINT_RATE)
         self._rates = {
@@ -65,10 +70,8 @@ class Goals:
         if not len(rows := np.flatnonzero(np.logical_and.reduce([task.table.filled(each) for each in columns]))):
             return goal
         row = int(rows[rng.randrange(len(rows))])
-        return Goal(
-            {role: (role in task.match and task.value(row, role)) or value for role, value in goal.constraints.items()},
-            goal.questions,
-        )
+        values = {role: (role in task.match and task.value(row, role)) or old for role, old in goal.constraints.items()}
+        return goal if _identity(new := Goal(values, goal.questions)) in self._others else new
 
     def _draw_from(self, source: _Source, rng: Random) -> Goal:
         for _ in range(MAX_TRIES):

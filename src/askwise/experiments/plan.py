@@ -5,12 +5,12 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from askwise import __version__
 from askwise.domain.domain import Domain
 from askwise.domain.load import BUNDLED, load_domain
 from askwise.domain.yaml_file import YamlFile
@@ -60,23 +60,25 @@ class Job:
     dialogues: int
     code: str | None = None  # of a researcher's own manager
 
-    @property
+    @cached_property
     def key(self) -> str:
-        """Equal for jobs that give the same result, whatever the entry is called."""
-        fields = asdict(self) | {"entry": None, "version": __version__}
-        read = [
-            path
-            for name in PATHS
-            if (given := self.settings.get(name))
-            for path in (Path(given), *sorted(Path(given).glob("*.json")))
-            if path.is_file()
-        ]
-        text = json.dumps(
-            [fields, [path.read_bytes() for path in read]],
-            sort_keys=True,
-            default=lambda data: hashlib.sha256(data).hexdigest(),
-        )
-        return hashlib.sha256(text.encode()).hexdigest()[:16]
+        """Equal for jobs that give the same result, whatever the entry is called. It is fixed at its first use."""
+        named = [Path(self.settings[name]) for name in PATHS if self.settings.get(name)]
+        files = [file.read_bytes() for path in named for file in (path, *sorted(path.glob("*.json"))) if file.is_file()]
+        parts = [asdict(self) | {"entry": None}, files, _own_source()]
+        return _digest(json.dumps(parts, sort_keys=True, default=_digest).encode())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+@cache
+def _own_source() -> str:
+    """Researchers change askwise itself between runs."""
+    package = Path(__file__).parent.parent
+    files = sorted(path for pattern in ("*.py", "*.yaml") for path in package.rglob(pattern))
+    return _digest(b"".join(path.read_bytes() for path in files))
 
 
 def read_plan(path: Path, own_managers: Sequence[Path]) -> tuple[Domain, list[Job]]:
@@ -85,6 +87,8 @@ def read_plan(path: Path, own_managers: Sequence[Path]) -> tuple[Domain, list[Jo
     check_format(file.data, FORMAT, file.locate(("format",)))
     experiment = validate(_Experiment, file.data, file.locate)
     code = {each.stem: decode(read_bytes(each, 10), each) for each in own_managers}
+    if clashes := code.keys() & KINDS.keys():
+        raise AskwiseError(f"--with: {clashes.pop()} is one of askwise's own managers. Rename the file.")
     try:
         shared, overrides = split_settings(experiment.set)
         bundled = "/" not in experiment.domain and (BUNDLED / experiment.domain).is_dir()
@@ -100,13 +104,13 @@ def read_plan(path: Path, own_managers: Sequence[Path]) -> tuple[Domain, list[Jo
             if not _NAME.fullmatch(name):
                 raise AskwiseError("name it with up to 60 letters, figures, spaces and . , ( ) = + -, a letter first.")
             budget = entry.real_dialogues or experiment.real_dialogues
-            if entry.manager in code.keys() - KINDS.keys():
+            if entry.manager in code:
                 settings, own = {"real_dialogues": budget or 300, "set": entry.set}, dict[str, Any]()
             else:
                 settings, own = _settings(entry, {} if name in baselines else shared, budget, domain, path.parent)
         except AskwiseError as error:
             raise AskwiseError(f"{file.locate(('entries', name))}: entry {name}: {error}") from None
-        source = None if entry.manager in KINDS else code.get(entry.manager or "")
+        source = code.get(entry.manager or "")
         jobs += [
             Job(name, seed, files, settings, own, experiment.dialogues, source)
             for seed in dict.fromkeys(experiment.seeds)
@@ -128,5 +132,9 @@ def _settings(
     if "seed" in given:
         raise AskwiseError("seeds are the same for all entries. List them under `seeds`.")
     given |= {name: str((folder / Path(str(given[name])).expanduser()).resolve()) for name in PATHS if given.get(name)}
-    length = None if given.keys() & {"epochs", "collection"} else budget
-    return choose_settings(given, length, default_manager(domain)).model_dump(exclude={"seed"}), overrides
+    for name in PATHS:
+        if given.get(name) and not Path(given[name]).exists():
+            raise AskwiseError(f"there is no {given[name]}. Give {name} as a path from the experiment file.")
+    if budget and (lengths := given.keys() & {"epochs", "collection"}):
+        raise AskwiseError(f"real_dialogues and {lengths.pop()} both set the length of the run. Choose one.")
+    return choose_settings(given, budget, default_manager(domain)).model_dump(exclude={"seed"}), overrides

@@ -1,5 +1,6 @@
 """How a researcher's own manager meets real users in a comparison, so that every dialogue is counted."""
 
+from random import Random
 from typing import Any
 
 import gymnasium
@@ -16,7 +17,7 @@ from askwise.streams import dialogue_streams
 class Practice:
     def __init__(self, domain: Domain, real_dialogues: int, seed: int) -> None:
         self.domain, self.seed, self.used, self._budget = domain, seed, 0, real_dialogues
-        self._user = Simulator(domain)
+        self._user, self._seeds = Simulator(domain), Random(seed)
 
     @property
     def left(self) -> int:
@@ -40,7 +41,7 @@ class _Counted(gymnasium.Wrapper[Any, Any, Any, Any]):
     def __init__(self, env: DialogueEnv, practice: Practice) -> None:
         super().__init__(env)
         self._dialogues, self._practice = env, practice
-        env.reset(seed=practice.seed)
+        env.reset(seed=practice._seeds.getrandbits(32))
 
     def step(self, action: Any) -> Any:
         self._practice._spend(not self._dialogues.transcript.exchanges)

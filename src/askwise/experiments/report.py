@@ -29,6 +29,7 @@ def write_report(folder: Path, summary: dict[str, Any], runs: Runs) -> None:
             run["seed"],
             *(run[key] for key in scores),
             run["settings"].get("warm_start", 0),
+            run["settings"].get("source_dialogues", 0),
             round(run["cpu_seconds"], 1),
             run["simulator"]["version"],
             run["data_hash"],
@@ -37,7 +38,10 @@ def write_report(folder: Path, summary: dict[str, Any], runs: Runs) -> None:
     )
     write_bytes(
         folder / RESULTS,
-        _csv(["entry", "seed", *scores, "warm_start", "cpu_seconds", "user_version", "data_hash"], results),
+        _csv(
+            ["entry", "seed", *scores, "warm_start", "source_dialogues", "cpu_seconds", "user_version", "data_hash"],
+            results,
+        ),
     )
     points = ([name, run["seed"], *(point[key] for key in scores)] for name, run in listed for point in run["curve"])
     write_bytes(folder / CURVES, _csv(["entry", "seed", *scores], points))

@@ -19,6 +19,10 @@ def _attempt(job: Job) -> Outcome:
         return job, run_job(job)
     except AskwiseError as error:
         return job, error
+    except Exception as error:
+        if job.code is None:
+            raise
+        return job, AskwiseError(f"its manager failed with {error!r}.")
 
 
 def on_cores(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:

@@ -61,6 +61,8 @@ class Checkpoint:
         for key, value in settings.model_dump().items():
             if value != before[key] and key not in _MAY_CHANGE:
                 raise AskwiseError(f"--resume: this run has {key}={before[key]}, not {value}. Leave it out, {advice}.")
+        if settings.plan_with == "user" and settings.epochs != before["epochs"] and settings.preset != "paper":
+            raise AskwiseError(f"--resume: a run that plans with the user cannot change its length. Keep it, {advice}.")
         if settings.epochs < record.epoch:
             used = settings.real_dialogues(record.epoch)
             raise AskwiseError(f"--resume: this run has used {used} real dialogues already. Ask for more, {advice}.")

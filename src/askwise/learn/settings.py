@@ -123,6 +123,7 @@ class RoundSettings(DynaSettings):
     """For the default `dqn` and `ddq`, which learn in rounds."""
 
     source: str | None = None  # the agent that `--from` names
+    source_dialogues: int = Field(default=0, ge=0)  # the real ones behind it, which `train` fills in
     sweeps: int = Field(default=5, ge=1, le=1000)  # in a round
     updates: int = Field(default=240, ge=1, le=1_000_000)  # of the Q-network, in a sweep
     trace: Rate = 0.9  # the lambda of Q(lambda)
@@ -151,12 +152,13 @@ class RoundSettings(DynaSettings):
 class HybridSettings(RoundSettings):
     """Its warm start is the data collection that its concept policies are fitted to."""
 
+    warm_start: int = Field(default=400, ge=1, le=1_000_000)
     right_reward: float = ConfirmSettings.model_fields["right_reward"]  # type: ignore[assignment]
     wrong_cost: float = ConfirmSettings.model_fields["wrong_cost"]  # type: ignore[assignment]
 
     def for_concepts(self) -> ConfirmSettings:
         shared = self.model_dump(include={"seed", "right_reward", "wrong_cost"})
-        return ConfirmSettings(manager="pomdp", collection=max(self.warm_start, 1), **shared)
+        return ConfirmSettings(manager="pomdp", collection=self.warm_start, **shared)
 
 
 KINDS: dict[str, type[Settings]] = {
@@ -179,7 +181,7 @@ SYSTEMS: dict[str, dict[str, Any]] = {
 _PAPER_DYNA = {"warm_start": 100, "pretrain_passes": 5, "epochs": 500, "epsilon": 0.3, "hidden": 80, "discount": 0.9}
 _PAPER_DYNA |= {"learning_rate": 1e-3, "batch_size": 16, "evaluation_dialogues": 50}
 # Recognition errors make returns noisy, so the hybrid averages over more of everything.
-_HYBRID = {"warm_start": 400, "epochs": 100, "trace": 0.7, "batch_size": 256, "kept_sweeps": 12, "memory": 0.997}
+_HYBRID = {"epochs": 100, "trace": 0.7, "batch_size": 256, "kept_sweeps": 12, "memory": 0.997}
 _HYBRID |= {"model_updates": 400, "discount": 1, "sweeps": 4}
 _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
     "default": {"dqn": {"k": 1}, "hybrid": _HYBRID},
@@ -259,7 +261,7 @@ def _preset(name: str, manager: Any, fallback: str) -> dict[str, Any]:
 def _epochs(settings: DynaSettings, real_dialogues: int, given: Mapping[str, Any]) -> dict[str, Any]:
     warm_start = settings.warm_start
     if real_dialogues <= warm_start and "warm_start" not in given:
-        warm_start = real_dialogues // 2
+        warm_start = max(real_dialogues // 2, isinstance(settings, HybridSettings))
     if real_dialogues < warm_start:
         raise AskwiseError(
             f"--real-dialogues: {real_dialogues} do not cover the warm start. Ask for {warm_start} or more."

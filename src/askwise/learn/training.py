@@ -76,12 +76,8 @@ def train(
     if checkpoint:
         chosen = checkpoint.continued(loaded, given, real_dialogues)
     else:
-        if source is not None:  # the networks must be of the same kind and size
-            earlier = Agent.load(source).settings
-            given = {key: earlier[key] for key in ("hidden", "exploration", "heads") if key in earlier} | given
-            given = {
-                "manager": earlier.get("manager") if earlier.get("manager") in ("dqn", "hybrid") else "ddq"
-            } | given
+        if given.get("source"):
+            given = _like_source(given)
         chosen = choose_settings(given, real_dialogues, default_manager(loaded))
 
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
@@ -99,6 +95,19 @@ def train(
             if collection:
                 write_bytes(folder / TRANSCRIPTS, b"".join(transcript.to_line() for transcript in collection))
         return agent
+
+
+def _like_source(given: dict[str, Any]) -> dict[str, Any]:
+    """Under `--from`, the networks are of the earlier agent's kind and size, and its real dialogues are on record."""
+    if given.get("manager", "ddq") not in ("dqn", "ddq", "hybrid") or given.get("preset", "default") != "default":
+        raise AskwiseError("--from: only the default dqn, ddq and hybrid go on from an agent. Choose one of them.")
+    earlier = Agent.load(given["source"])
+    like = {key: earlier.settings[key] for key in ("hidden", "exploration", "heads") if key in earlier.settings}
+    manager = earlier.settings.get("manager")
+    inherited = earlier.real_dialogues + earlier.settings.get("source_dialogues", 0)
+    return (
+        like | {"manager": manager if manager in ("dqn", "hybrid") else "ddq"} | given | {"source_dialogues": inherited}
+    )
 
 
 def _understander(domain: Domain, settings: Settings, log: Callable[[str], None]) -> Understander | None:

@@ -31,6 +31,11 @@ def inherit(learner: DynaQ, folder: Path) -> None:
     (source, policy), q, model = load_source(folder), learner.q, learner.world_model
     assert isinstance(q, QLearner)
     assert isinstance(model, UserModel)
+    before, now = source.domain.spec.simulation, model.domain.spec.simulation
+    if now.held_out > before.held_out and source.domain.data_hash == model.domain.data_hash:
+        raise AskwiseError(
+            f"--from: {folder} has trained on goals that are now held out. Use the same held_out for both."
+        )
     old, new = policy.view.slots, q.manager().view.slots
     places = np.array([old.index(slot) if slot in old else -1 for slot in new])
 
@@ -53,5 +58,5 @@ def inherit(learner: DynaQ, folder: Path) -> None:
     earlier.restore(Checkpoint.read(folder / CHECKPOINT).parts["model"])
     for member, other in zip(model.members, earlier.members, strict=False):
         member.start_from(moved(other.weights, member.weights))
-    if set(old) <= set(new) and source.domain.spec.user == model.domain.spec.user and earlier.examples:
-        model.examples = earlier.examples_for(new)
+    if set(old) <= set(new) and (source.domain.spec.user, before.channel) == (model.domain.spec.user, now.channel):
+        model.take_over(earlier)

@@ -98,16 +98,24 @@ class UserModel(Simulator):
                 [self.examples, {"slots": slots.swapaxes(0, 1), "whole": whole, "reply": reply, "further": further}]
             )
 
-    def examples_for(self, slots: list[str]) -> Arrays:
-        """As they would be in a domain with more slots, of which users said nothing."""
-        size, places = len(self._view.slots), np.array([slots.index(slot) for slot in self._view.slots])
-        wider = np.zeros((len(self.examples["slots"]), len(slots), self.examples["slots"].shape[2]), np.uint8)
-        wider[:, places] = self.examples["slots"]
+    def take_over(self, earlier: "UserModel") -> None:
+        """What a model of this domain had seen before it grew. Users said nothing of the new slots."""
+        self._confidences, slots, examples = earlier._confidences, self._view.slots, earlier.examples
+        self._confusions = {
+            said: heard
+            for said, heard in earlier._confusions.items()
+            if {*heard} <= {ANY, *self.domain.concepts.get(said[0], ())}
+        }
+        if not examples:
+            return
+        size, places = len(earlier._view.slots), np.array([slots.index(slot) for slot in earlier._view.slots])
+        wider = np.zeros((len(examples["slots"]), len(slots), examples["slots"].shape[2]), np.uint8)
+        wider[:, places] = examples["slots"]
         moved = {"slots": wider}
         for name, width in ("reply", len(ABOUT_A_SLOT)), ("further", 2):
-            place, kind = np.divmod(self.examples[name], width)
+            place, kind = np.divmod(examples[name], width)
             moved[name] = (np.append(places, len(slots))[np.minimum(place, size)] * width + kind).astype(np.int32)
-        return self.examples | moved
+        self.examples = examples | moved
 
     def fit(self, rng: np.random.Generator) -> None:
         for member in self.members if self.examples else ():
