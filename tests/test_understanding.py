@@ -99,6 +99,7 @@ def test_opening_gives_its_values(agents, domain, text, values):
         (["casa verde", "great, thanks"], "thanks()"),
         (["thai", "anything but north"], "inform(area=<any>, area!=north)"),
         (["thai", "nothing too expensive"], "inform(price range!=expensive)"),
+        (["thai", "not expensive, moderate"], "inform(price range=moderate, price range!=expensive)"),
         (["thai", "outside the centre"], "inform(area!=centre)"),
         (["thai", "any area but north"], "inform(area=<any>, area!=north)"),
         (["north", "non-Italian"], "inform(food!=Italian)"),

@@ -16,7 +16,7 @@ from askwise.domain.load import BUNDLED, load_domain
 from askwise.domain.yaml_file import YamlFile
 from askwise.errors import AskwiseError
 from askwise.files import decode, read_bytes
-from askwise.learn.settings import KINDS, PATHS, choose_settings, default_manager, split_settings
+from askwise.learn.presets import KINDS, PATHS, choose_settings, default_manager, split_settings
 from askwise.validation import Model, Names, check_format, validate
 
 FORMAT = 1

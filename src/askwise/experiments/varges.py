@@ -15,7 +15,7 @@ from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.errors import AskwiseError
-from askwise.learn.settings import SYSTEMS
+from askwise.learn.presets import SYSTEMS
 from askwise.learn.training import train
 from askwise.simulate.evaluation import simulate_dialogues
 from askwise.simulate.precision import ALL, Mention, concluded, mentions, precision

@@ -140,7 +140,7 @@ cues:
 
 # Other words for a value, used if a domain has the value and does not have the word.
 values:
-  cheap: inexpensive, cheaper, cheapest, low cost, low priced, affordable, not expensive, not too expensive
+  cheap: inexpensive, cheaper, cheapest, low cost, low priced, affordable
   moderate: mid range, mid priced, medium priced, reasonably priced, average priced
   expensive: upscale, pricey, high end, upmarket, luxury
   centre: central, downtown, city centre, town centre, middle of town

@@ -81,32 +81,20 @@ def _hedge(turn: Utterance, bound: Bound) -> str | None:
     mention, part = bound.mention, turn.part_around(bound.mention.start)
     ordered = any(letter.isdigit() for value in bound.reading.values for letter in value)
     for phrase in turn.phrases:
-        span = min(phrase.start, mention.start), max(phrase.end, mention.end)
-        between = (
-            turn.words[phrase.end : mention.start]
-            if phrase.start < mention.start
-            else turn.words[mention.end : phrase.start]
+        first, span = turn.words[phrase.start], range(min(phrase.start, mention.start), max(phrase.end, mention.end))
+        if phrase.start < mention.start:
+            gap = mention.start - phrase.end
+            ranges, negates = gap <= 0, phrase.kind == "not" and gap <= 6
+        else:
+            gap = phrase.start - mention.end
+            ranges = gap <= 1 and first in ("or", "max", "minimum", "maximum")
+            negative = phrase.kind == "not" or (phrase.kind == "no" and first in ("not", "isnt"))
+            negates = negative and gap <= 2 and not turn.is_followed(phrase)
+        nearest = phrase.start in part and not any(
+            each is not bound and each.mention.start in span for each in turn.bound
         )
-        if (
-            phrase.kind == "bound"
-            and ordered
-            and len(between) <= (phrase.start > mention.start)
-            and (phrase.start < mention.start or turn.words[phrase.start] in ("or", "max", "minimum", "maximum"))
-        ):
-            return turn.spotted.text(*span)
-        negates = phrase.kind == "not" or (
-            phrase.kind == "no" and phrase.start > mention.start and turn.words[phrase.start] in ("not", "isnt")
-        )
-        others = any(each is not bound and each.mention.start in range(*span) for each in turn.bound)
-        follows = phrase.start > mention.start
-        if (
-            negates
-            and phrase.start in part
-            and not others
-            and len(between) <= (2 if follows else 6)
-            and not (follows and turn.is_followed(phrase))
-        ):
-            return turn.spotted.text(*span)
+        if (phrase.kind == "bound" and ordered and ranges) or (negates and nearest):
+            return turn.spotted.text(span.start, span.stop)
     return None
 
 

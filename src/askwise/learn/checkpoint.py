@@ -12,7 +12,8 @@ from askwise.domain.domain import Domain
 from askwise.errors import AskwiseError
 from askwise.files import Arrays, nest, pack_arrays, read_arrays, unnest, write_bytes
 from askwise.learn.curve import Point
-from askwise.learn.settings import DynaSettings, choose_settings
+from askwise.learn.presets import choose_settings
+from askwise.learn.settings import DynaSettings
 from askwise.validation import Model, check_format, validate
 
 FORMAT = 1

@@ -17,14 +17,8 @@ from askwise.language.meaning import Understander
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.collection import fit_agent
 from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_files
-from askwise.learn.settings import (
-    ConfirmSettings,
-    DynaSettings,
-    Settings,
-    choose_settings,
-    default_manager,
-    split_settings,
-)
+from askwise.learn.presets import choose_settings, default_manager, split_settings
+from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings
 from askwise.managers.script import ScriptManager
 from askwise.simulate.text import text_channel
 

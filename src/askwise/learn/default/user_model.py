@@ -38,21 +38,22 @@ ABOUT_A_SLOT = [
 BARE = ["success", "failure", "thanks", "deny", "confirm_answer", "inform", "request"]
 HIDDEN, BATCH, LEARNING_RATE, WEIGHT_DECAY, MEMORY = 32, 128, 5e-3, 0.3, 0.9
 UNLIKELY = 0.03  # of the likeliest reply. Rarer ones are the network's doubt more than the user's ways.
+IDENTITY_SCALE = 0.3  # users treat slots much alike, so a slot's own weights learn more slowly
+NO_FURTHER_VALUE = 4  # a head start in logits, since most replies have none
+UNLIKELY_FURTHER = 0.003
 KEPT_CONFIDENCES = 2000
 
 
 def _logits(weights: Tree, slots: Any, whole: Any) -> tuple[Any, Any]:
     """Of the reply [batch, slots * 7 + 7], and of the further value: right or wrong for each slot, or none."""
-    each, together = forward(weights, slots, whole)
+    each, together = forward({**weights, IDENTITY: IDENTITY_SCALE * weights[IDENTITY]}, slots, whole)
     xp, batch, each = each.__array_namespace__(), len(whole), each.swapaxes(0, 1)
     reply = xp.concatenate([each[..., :-2].reshape(batch, -1), together[:, :-1]], axis=1)
-    return reply, xp.concatenate([each[..., -2:].reshape(batch, -1), together[:, -1:] + 4], axis=1)
+    return reply, xp.concatenate([each[..., -2:].reshape(batch, -1), together[:, -1:] + NO_FURTHER_VALUE], axis=1)
 
 
 def _loss(weights: Tree, batch: Tree) -> jax.Array:
-    reply, further = _logits(
-        {**weights, IDENTITY: 0.3 * weights[IDENTITY]}, batch["slots"].swapaxes(0, 1), batch["whole"]
-    )
+    reply, further = _logits(weights, batch["slots"].swapaxes(0, 1), batch["whole"])
     cross_entropy = optax.softmax_cross_entropy_with_integer_labels
     return (cross_entropy(reply, batch["reply"]) + cross_entropy(further, batch["further"])).mean()
 
@@ -126,7 +127,7 @@ class UserModel(Simulator):
         assert isinstance(manager, Actor)
         self._actor, streams = manager, list(streams)
         for n, member in enumerate(self.members):
-            self._weights = member.weights | {IDENTITY: 0.3 * member.weights[IDENTITY]}
+            self._weights = member.weights
             yield from super().play(manager, islice(streams, n, None, len(self.members)))
 
     def respond(self, dialogues: Sequence[Dialogue], actions: Sequence[Action], acts: Sequence[Act]) -> list[Response]:
@@ -140,7 +141,7 @@ class UserModel(Simulator):
             dialogues,
             acts,
             _sample(replies, draws[:, 0], UNLIKELY),
-            _sample(further, draws[:, 1], 0.003),
+            _sample(further, draws[:, 1], UNLIKELY_FURTHER),
             strict=True,
         )
         return [self._response(*each) for each in chosen]
@@ -158,19 +159,14 @@ class UserModel(Simulator):
             if role in self._values
         ]
         asked, kind = [place[slot] for slot in act.request if slot in place], act.type if act.type in BARE else "inform"
+        # After a question, a value for some other role is an addition to the reply and not the reply itself.
+        asking = exchange.agent.type != "inform" and exchange.action.slot in place
+        aside = asking and kind != "deny" and exchange.action.slot not in act.inform
         if success is not None:
             reply, values = bare + (not success), []
         elif asked:
             reply = asked[0] * len(ABOUT_A_SLOT)
-        elif (
-            values
-            and (kind, True) in ABOUT_A_SLOT
-            and (
-                kind == "deny"
-                or values[0][0] == place.get(exchange.action.slot or "", values[0][0])
-                or exchange.agent.type == "inform"
-            )
-        ):
+        elif values and (kind, True) in ABOUT_A_SLOT and not aside:
             reply = values[0][0] * len(ABOUT_A_SLOT) + ABOUT_A_SLOT.index((kind, values.pop(0)[1]))
         else:
             reply = bare + BARE.index(kind)

@@ -1,0 +1,131 @@
+"""The presets, and how options, `--set` and a preset become the settings of a run."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Mapping
+from typing import Any
+
+from askwise.domain.domain import Domain
+from askwise.domain.overrides import check_override
+from askwise.errors import AskwiseError, suggest
+from askwise.learn.settings import ConfirmSettings, DynaSettings, HybridSettings, PaperSettings, RoundSettings, Settings
+from askwise.validation import Keys, validate
+
+KINDS: dict[str, type[Settings]] = {
+    "script": Settings,
+    "rule": ConfirmSettings,
+    "pomdp": ConfirmSettings,
+    "dqn": RoundSettings,
+    "ddq": RoundSettings,
+    "hybrid": HybridSettings,
+}
+_PAPER_POMDP = {"manager": "pomdp", "calibrated": False, "backups": 3000}
+# The four systems of Varges et al. Each of these presets is for one manager.
+SYSTEMS: dict[str, dict[str, Any]] = {
+    "RULE": {"manager": "rule", "context": False, "verify": False},
+    "POMDP-Ia": _PAPER_POMDP | {"context": False, "bins": False},
+    "POMDP-Ib": _PAPER_POMDP | {"bins": False},
+    "POMDP-IIb": _PAPER_POMDP,
+}
+# Zhou and Li, section 3.1, with the sizes of MiuLab's Deep Dyna-Q.
+_PAPER_DYNA = {"warm_start": 100, "pretrain_passes": 5, "epochs": 500, "epsilon": 0.3, "hidden": 80, "discount": 0.9}
+_PAPER_DYNA |= {"learning_rate": 1e-3, "batch_size": 16, "evaluation_dialogues": 50}
+# Recognition errors make returns noisy, so the hybrid averages over more of everything.
+_HYBRID = {"epochs": 100, "trace": 0.7, "batch_size": 256, "kept_sweeps": 12, "memory": 0.997}
+_HYBRID |= {"model_updates": 400, "discount": 1, "sweeps": 4}
+_BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
+    "default": {"dqn": {"k": 1}, "hybrid": _HYBRID},
+    "paper": {
+        "dqn": _PAPER_DYNA | {"k": 1},
+        "ddq": _PAPER_DYNA,
+        "rule": SYSTEMS["RULE"],
+        "pomdp": SYSTEMS["POMDP-IIb"],
+    },
+}
+PATHS = "examples", "model", "source"  # the settings that name a file or a folder
+_KEYS = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **ConfirmSettings.model_fields}]
+
+
+def default_manager(domain: Domain) -> str:
+    """Under speech errors the hybrid gains by skipping roles. With few to skip it only ties, and trains for longer."""
+    channel = domain.spec.simulation.channel
+    if not (channel.noisy and channel.error_kind == "speech"):
+        return "ddq"
+    return "hybrid" if sum(role.optional for role in domain.roles.values()) > 2 else "pomdp"
+
+
+def split_settings(assigned: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What `--set` gives, as the run's settings and the domain's overrides. NumPy's numbers become plain ones."""
+    given, overrides = {}, {}
+    for key, value in json.loads(json.dumps(dict(assigned), default=_plain)).items():
+        if (name := key.lower().replace("-", "_")) in _KEYS:
+            given[name] = value
+        else:
+            check_override(key, _KEYS)
+            overrides[key] = value
+    return given, overrides
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def choose_settings(given: Mapping[str, Any], real_dialogues: int | None, fallback: str) -> Settings:
+    """The preset's settings, changed by those given. `real_dialogues` sets the length of the run."""
+    values = _preset(str(given.get("preset", "default")), given.get("manager"), fallback)
+    values = values | dict(given) | {"preset": values["preset"]}
+    kind = KINDS[values["manager"]]
+    if values["preset"] == "paper" and kind is HybridSettings:
+        raise AskwiseError("--preset: neither paper built a hybrid. Leave out --preset, or choose another manager.")
+    kind = PaperSettings if values["preset"] == "paper" and kind is RoundSettings else kind
+    for key in given:
+        if key not in kind.model_fields:
+            users = ", ".join(name for name, other in KINDS.items() if key in other.model_fields) or "--preset paper"
+            chosen = "--preset paper" if kind is PaperSettings else values["manager"]
+            raise AskwiseError(f"{_locate((key,))}: this is a setting of {users}, not of {chosen}. Leave it out.")
+    settings = validate(kind, values, _locate)
+    if real_dialogues is None or kind is Settings:
+        return settings
+    length = (
+        _epochs(settings, real_dialogues, given)
+        if isinstance(settings, DynaSettings)
+        else {"collection": real_dialogues}
+    )
+    return validate(kind, values | length, lambda _: "--real-dialogues")
+
+
+def _preset(name: str, manager: Any, fallback: str) -> dict[str, Any]:
+    if manager is not None and str(manager) not in KINDS:
+        raise AskwiseError(f'--manager: there is no manager "{manager}". {suggest(str(manager), KINDS)}')
+    names = {known.lower(): known for known in (*_BY_MANAGER, *SYSTEMS)}
+    if (preset := names.get(name.lower())) is None:
+        raise AskwiseError(f'--preset: there is no preset "{name}". {suggest(name, names.values())}')
+    if preset in _BY_MANAGER:
+        manager = manager or fallback
+        return _BY_MANAGER[preset].get(manager, {}) | {"manager": manager, "preset": preset}
+    if manager not in (None, SYSTEMS[preset]["manager"]):
+        raise AskwiseError(f"--preset: {preset} is for --manager {SYSTEMS[preset]['manager']}. Leave out --manager.")
+    return SYSTEMS[preset] | {"preset": preset}
+
+
+def _epochs(settings: DynaSettings, real_dialogues: int, given: Mapping[str, Any]) -> dict[str, Any]:
+    warm_start = settings.warm_start
+    if real_dialogues <= warm_start and "warm_start" not in given:
+        warm_start = max(real_dialogues // 2, isinstance(settings, HybridSettings))
+    if real_dialogues < warm_start:
+        raise AskwiseError(
+            f"--real-dialogues: {real_dialogues} do not cover the warm start. Ask for {warm_start} or more."
+        )
+
+    def used(epochs: int) -> int:
+        return settings.model_copy(update={"warm_start": warm_start, "epochs": epochs}).real_dialogues(epochs)
+
+    if used(0) > real_dialogues:
+        raise AskwiseError(f"--real-dialogues: planning with the user takes {used(0)} at least. Ask for more.")
+    return {"warm_start": warm_start, "epochs": bisect_right(range(real_dialogues + 1), real_dialogues, key=used) - 1}
+
+
+def _locate(keys: Keys) -> str:
+    if keys[0] == "source":
+        return "--from"
+    return f"--{keys[0]}" if keys[0] in ("manager", "preset", "seed") else f"--set {keys[0]}"
