@@ -56,7 +56,17 @@ def table(targets, scratch):
     for manager in "rule", "dqn":
         rates = []
         for folder in small, large:
-            cost(*ASKWISE, "train", folder, "--manager", manager, "--out", folder / manager)
+            cost(
+                *ASKWISE,
+                "train",
+                folder,
+                "--manager",
+                manager,
+                "--preset",
+                "paper" if manager == "dqn" else "default",
+                "--out",
+                folder / manager,
+            )
             rates.append(dialogues_per_second(askwise.Agent.load(folder / manager), dialogues=5000))
         print(f"        {manager}: {rates[0]:.0f} dialogues a second with 1,000 rows, {rates[1]:.0f} with 100,000")
         targets.check(f"{manager}, cost of a dialogue at 100,000 rows over 1,000", rates[0] / rates[1], at_most=3)
