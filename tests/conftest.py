@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from hypothesis import settings
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("PJRT_NPROC", "1")
 gc.set_threshold(50_000)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with Ctrl-C ignored
 if os.environ.get("ASKWISE_DATA"):
     os.environ["ASKWISE_DATA"] = str(Path(os.environ["ASKWISE_DATA"]).resolve())
 

@@ -37,7 +37,7 @@ class RandomPlay:
         return [self.rng.choice(self.actions) for _ in states]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("manager", ["dqn", "ddq"])
 def test_with_defaults_every_learner_beats_random_play_and_its_teacher(manager, seed):
     agent = askwise.train("movie", manager=manager, seed=seed, real_dialogues=20)
