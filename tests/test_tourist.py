@@ -118,6 +118,6 @@ def test_confirming_pays_on_a_noisy_movie_domain(manager):
     trusting = askwise.train(
         "movie", manager="rule", settings={"simulation.channel.error_rate": 0.25, "accept_above": 0}
     )
-    assert result["success"] > askwise.evaluate(trusting, 400)["success"] + 0.05
+    assert result["success"] > askwise.evaluate(trusting, 400)["success"] + {"pomdp": 0.2, "rule": 0.05}[manager]
     assert result["precision"]["all"]["final"] > 0.95 > result["precision"]["moviename"]["first"]
     assert result["completion"] >= result["success"]

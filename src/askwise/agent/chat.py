@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from askwise.agent.explanation import RoleView, reason, role_views
 from askwise.dialogue.acts import ANOTHER, BOOK, CLOSE, HAND_OFF, RESTART, Act, Action
-from askwise.dialogue.search import matching_rows, options
+from askwise.dialogue.search import first_row, matching_rows, options
 from askwise.dialogue.state import DialogueState
 from askwise.domain.symbols import ANY, SPECIAL_VALUES, fold
 from askwise.errors import AskwiseError, Refusal
@@ -200,31 +200,22 @@ class Chat:
 
     def _on_offer(self) -> Result | None:
         """The row that the agent has named, unless the user has since objected or changed something."""
-        state = self.state
-        task, stated = self._domain.search(state.known, state.evidence)
-        if not self._is_standing() or task is None:
+        state, domain = self.state, self._domain
+        handed_off = state.agent_act and state.agent_act.type == HAND_OFF.type
+        if handed_off or not self._is_standing() or not (found := first_row(domain, state)):
             return None
-        if (state.agent_act and state.agent_act.type == HAND_OFF.type) or not len(
-            rows := matching_rows(task, stated, state)
-        ):
+        task, row = found
+        if not state.booking or (state.booking.task, state.booking.row) != (task.name, row):
             return None
-        if not state.booking or (state.booking.task, state.booking.row) != (task.name, rows[0]):
-            return None
-        values = {
-            role: value for role, value in stated.items() if role in self._domain.roles and value not in SPECIAL_VALUES
-        }
-        return Result(task.name, values, self._domain.whole_row(task, int(rows[0])), int(rows[0]))
+        _, stated = domain.search(state.known, state.evidence)
+        values = {role: each for role, each in stated.items() if role in domain.roles and each not in SPECIAL_VALUES}
+        return Result(task.name, values, domain.whole_row(task, row), row)
 
     def _name_of_row(self) -> str | None:
-        task, stated = self._domain.search(self.state.known, self.state.evidence)
-        if (
-            task
-            and task.naming
-            and task.naming not in self._domain.roles
-            and len(rows := matching_rows(task, stated, self.state))
-        ):
-            return task.value(int(rows[0]), task.naming)
-        return None
+        if not (found := first_row(self._domain, self.state)):
+            return None
+        task, row = found
+        return task.value(row, task.naming) if task.naming and task.naming not in self._domain.roles else None
 
     def _is_only_match(self) -> bool:
         task, stated = self._domain.search(self.state.known, self.state.evidence)

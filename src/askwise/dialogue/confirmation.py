@@ -33,9 +33,8 @@ class Confirmation:
     policies: Mapping[str, ConceptPolicy]  # by concept
     context: bool  # whether understanding tells which role a value is for, or only which concept
     max_prompts: int  # for one role, before giving up
-    in_order: bool = (
-        True  # if not, every role that has evidence is settled or in doubt, and the manager picks among them
-    )
+    # If not in order, every role that has evidence is settled or in doubt, and the manager picks among them.
+    in_order: bool = True
 
     def hear_answer(self, state: DialogueState, act: Act) -> None:
         if (question := verified(state.agent_act)) and act.type in ANSWERS:

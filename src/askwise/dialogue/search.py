@@ -22,6 +22,12 @@ def matching_rows(task: Task, stated: Mapping[str, str], state: DialogueState) -
     return rows
 
 
+def first_row(domain: Domain, state: DialogueState) -> tuple[Task, int] | None:
+    """The row that answers and bookings are about, if any matches."""
+    task, stated = domain.search(state.known, state.evidence)
+    return (task, int(rows[0])) if task and len(rows := matching_rows(task, stated, state)) else None
+
+
 def options(domain: Domain, state: DialogueState, role: str, most: int = MAX_OPTIONS) -> tuple[str, ...]:
     """Values of a role that would give a result, with everything else as it is."""
     task, stated = domain.search(state.known, state.evidence)

@@ -33,9 +33,7 @@ class DialogueState:
     held: dict[str, list[list[Observation]]] = field(default_factory=dict)  # by concept, for its next roles
     active: str | None = None  # the role being settled
     decision: Decision | None = None  # what its policy wants to do next
-    doubts: dict[str, Decision] = field(
-        default_factory=dict
-    )  # the same for every role, if the manager picks among them
+    doubts: dict[str, Decision] = field(default_factory=dict)  # the same by role, if the manager picks among them
 
     def needs(self, role: str, optional: bool) -> bool:
         """Whether a role has yet to be settled. An optional one that the user asks about is not theirs to settle."""

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, Action
 from askwise.dialogue.binding import bind
 from askwise.dialogue.confirmation import Confirmation, accept_doubts
-from askwise.dialogue.search import MAX_OPTIONS, matching_rows, options
+from askwise.dialogue.search import MAX_OPTIONS, first_row, matching_rows, options
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, fold
@@ -32,7 +32,7 @@ class Tracker:
                 setattr(state, field.name, getattr(fresh, field.name))
         elif act.type == ANOTHER:
             act = replace(act, type="request", request=(*act.request, self._domain.booking_slot))
-            self.pass_over(state)
+            self._pass_over(state)
         for role, value in act.refuse:
             self._refuse(state, role, value)
         if state.agent_act and COMPLETE in state.agent_act.inform:
@@ -53,11 +53,11 @@ class Tracker:
         state.user_act = act
         state.turns += 1
 
-    def pass_over(self, state: DialogueState) -> None:
+    def _pass_over(self, state: DialogueState) -> None:
         """Take the row that answers and bookings are about off the offer."""
-        task, stated = self._domain.search(state.known, state.evidence)
-        if task and len(rows := matching_rows(task, stated, state)):
-            state.passed.append((task.name, int(rows[0])))
+        if found := first_row(self._domain, state):
+            task, row = found
+            state.passed.append((task.name, row))
             state.known.pop(task.naming or "", None)
         state.booked = False
 

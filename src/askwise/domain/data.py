@@ -1,6 +1,6 @@
 """Joins a domain file's keys with its tables, and makes the checks that need both."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +78,17 @@ def _from_dataset(spec: DomainSpec, locate: Locate) -> Domain:
     )
 
 
+def _on_offer(table: Table, only: dict[str, list[str]], place: str) -> list[int]:
+    kept = np.ones(len(table), bool)
+    for column, allowed in only.items():
+        if not (having := table.among(column, allowed)).any():
+            _check_values(allowed, table.values(column), place)
+        kept &= having
+    if not kept.any():
+        raise AskwiseError(f"{place}: no row has all of these values. Allow more.")
+    return np.flatnonzero(kept).tolist()
+
+
 def _from_tables(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
     tasks, files = {}, {}
     sources = [concept.column for concept in spec.concepts.values() if concept.column]
@@ -90,25 +101,12 @@ def _from_tables(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
         match, wanted = _columns(spec, name)
         places = {column: locate(keys) for column, keys in wanted.items()}
         table = table_file.read_table(content, path, places, [*match.values(), *sources], searched=match.values())
-        kept = np.ones(len(table), bool)
-        for status, allowed in task.only.items():
-            _check_values(
-                allowed[:1] * (not table.among(status, allowed).any()),
-                table.values(status),
-                locate(("tasks", name, "only")),
-            )
-            kept &= table.among(status, allowed)
-        if not (rows := np.flatnonzero(kept).tolist()):
-            raise AskwiseError(f"{locate(('tasks', name, 'only'))}: no row has all of these values. Allow more.")
+        rows: Sequence[int] = range(len(table))
         if task.only:
+            rows = _on_offer(table, task.only, locate(("tasks", name, "only")))
             table = Table({column: [cells[row] for row in rows] for column, cells in table.columns().items()})
-        tasks[name] = Task(
-            name,
-            task,
-            table,
-            {role: column for role, column in match.items() if column in table},
-            rows if task.only else range(len(table)),
-        )
+        matched = {role: column for role, column in match.items() if column in table}
+        tasks[name] = Task(name, task, table, matched, rows)
 
     concepts: dict[str, dict[str, str]] = {}
     for role in spec.roles:

@@ -44,7 +44,7 @@ _REWRITES = [
 ]
 _AMOUNT = re.compile(r"([$€£]) ?(\d+(?:\.\d+)?)|(\d) ?([$€£])")
 _SPELLINGS = {other: word for word, others in ENGLISH["spellings"].items() for other in others.split(", ")}
-NUMBER, ORDINAL = re.compile(r"\d{1,18}(\.\d{1,9})?"), re.compile(r"(\d\d?)(st|nd|rd|th)")
+NUMBER = re.compile(r"\d{1,18}(\.\d{1,9})?")
 
 
 def words(text: str) -> list[str]:

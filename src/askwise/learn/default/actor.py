@@ -19,9 +19,8 @@ class Actor:
 
     def __init__(self, policy: TaskPolicy, epsilon: float, rng: np.random.Generator) -> None:
         self._policy, self._epsilon, self._rng = policy, epsilon, rng
-        self._dialogues: dict[
-            int, tuple[float, list[bytes]]
-        ] = {}  # by the state's id: a draw for its head, and what was seen
+        # By the state's id: a draw for its head, and what was seen.
+        self._dialogues: dict[int, tuple[float, list[bytes]]] = {}
         self.latest: Any = None  # the observations of the last call
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
