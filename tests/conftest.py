@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import askwise
 
 # As the command line does: with networks this small, more threads only compete with the other test worker.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -80,3 +83,17 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def saved(tmp_path_factory):
+    """Trains an agent once, and returns a function that gives a new copy of its folder."""
+    trained = {}
+
+    def copy(domain, manager, name="agent"):
+        if (domain, manager) not in trained:
+            trained[domain, manager] = tmp_path_factory.mktemp("trained")
+            askwise.train(domain, trained[domain, manager], manager=manager)
+        return Path(shutil.copytree(trained[domain, manager], tmp_path_factory.mktemp("served") / name))
+
+    return copy

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from askwise.agent import Agent as Agent
     from askwise.agent.chat import Chat as Chat
-    from askwise.agent.chat import Result as Result
     from askwise.confirm import Decision as Decision
     from askwise.confirm.confirmer import Confirmer as Confirmer
     from askwise.dialogue.acts import Act as Act
     from askwise.dialogue.acts import Action as Action
     from askwise.dialogue.state import DialogueState as DialogueState
     from askwise.dialogue.transcript import read_transcripts as read_transcripts
+    from askwise.dialogue.turn import Result as Result
     from askwise.domain.init import init as init
     from askwise.domain.load import load_domain as load_domain
     from askwise.domain.symbols import ANY as ANY
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from askwise.logs.fit import fit as fit
     from askwise.simulate.evaluation import evaluate as evaluate
     from askwise.simulate.evaluation import simulate_dialogues as simulate_dialogues
+    from askwise.speech.listening import listen as listen
 
 __version__ = "0.1.0"
 
@@ -45,12 +46,13 @@ _HOMES = {
     "DialogueState": "dialogue.state",
     "Meaning": "language.meaning",
     "Refusal": "errors",
-    "Result": "agent.chat",
+    "Result": "dialogue.turn",
     "compare": "experiments.comparison",
     "evaluate": "simulate.evaluation",
     "audit": "logs.audit",
     "fit": "logs.fit",
     "init": "domain.init",
+    "listen": "speech.listening",
     "load_domain": "domain.load",
     "read_transcripts": "dialogue.transcript",
     "simulate_dialogues": "simulate.evaluation",

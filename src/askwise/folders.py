@@ -54,3 +54,11 @@ def read_json(path: Path) -> Any:
         raise AskwiseError(
             f"{path}:{getattr(error, 'lineno', 1)}: this is not valid JSON. Repair or restore it."
         ) from None
+
+
+def record_files(path: Path) -> dict[str, bytes]:
+    """A record and its parts, by their paths within the folder."""
+    data = read_json(path)
+    named = {"format": 1, "parts": data.get("parts") if isinstance(data, dict) else None}
+    parts = path.parent / validate(Record, named, lambda _: str(path)).parts
+    return {each.relative_to(path.parent).as_posix(): each.read_bytes() for each in (path, *sorted(parts.glob("*")))}

@@ -30,6 +30,7 @@ class Agent:
     real_dialogues: int = 0  # how many it learned from
     confirmation: Confirmation | None = None  # concept policies, if values are confirmed before they are committed
     understander: Understander | None = None  # in place of the lexical one
+    finished: bool = True  # false while its training run is under way, or if that was stopped
 
     @cached_property
     def tracker(self) -> Tracker:
@@ -47,6 +48,10 @@ class Agent:
     def start(self, book: Book | None = None) -> Chat:
         """Begin a chat. With `book`, the agent asks before it books, and then calls that function."""
         return Chat(self, book)
+
+    def restore(self, snapshot: Mapping[str, Any], book: Book | None = None) -> Chat:
+        """Go on with a chat of this agent from what its `snapshot` returned."""
+        return Chat(self, book, snapshot)
 
     def turn(self, state: DialogueState, user_act: Act) -> Act:
         """Hear the user's act and answer it. `state` is updated."""

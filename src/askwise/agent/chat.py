@@ -2,59 +2,50 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from askwise.agent.explanation import RoleView, reason, role_views
+from pydantic import TypeAdapter, ValidationError
+
+from askwise.agent.explanation import reason, role_views
+from askwise.agent.guards import guard
+from askwise.agent.offer import accepts, is_only_match, name_of_row, on_offer
 from askwise.dialogue.acts import ANOTHER, BOOK, CLOSE, HAND_OFF, RESTART, Act, Action
-from askwise.dialogue.search import first_row, matching_rows, options
+from askwise.dialogue.search import options
 from askwise.dialogue.state import DialogueState
-from askwise.domain.symbols import ANY, SPECIAL_VALUES, fold
+from askwise.dialogue.status import RoleView
+from askwise.dialogue.turn import Result, Turn
 from askwise.errors import AskwiseError, Refusal
-from askwise.language.meaning import Meaning, pool, prompted, to_act
+from askwise.language.hypotheses import Hypotheses, understand
+from askwise.language.meaning import Meaning, prompted, to_act
 from askwise.language.phrasing import Phrasing, listing
 from askwise.language.words import label
-from askwise.managers.repair import repair
-from askwise.moments import read_moment
+from askwise.validation import check_format, explain
 
 if TYPE_CHECKING:
     from askwise.agent import Agent
 
-MAX_CHARACTERS, MAX_HYPOTHESES = 2000, 20
+FORMAT = 1
 MAX_MISSES = 10  # turns in a row that are not understood, before a hand-off
 MAX_LISTED = 8
-SURE = 0.7  # the least confidence in a consent that books
-Hypotheses = Sequence[tuple[str, float]]
-
-
-@dataclass(frozen=True)
-class Result:
-    task: str
-    values: dict[str, str]  # the user's, by role. Those that they had no preference for are left out.
-    row: dict[str, str | None]  # every column of the table
-    row_number: int  # from 0
-
-
 Book = Callable[[Result], object]
 
 
-@dataclass(frozen=True)
-class Turn:
-    """The agent's side of an exchange."""
-
-    text: str
-    heard: Act
-    act: Act | None  # None if the agent only helped the user along
-    reason: str
-    result: Result | None = None
+@dataclass
+class _Snapshot:
+    format: int
+    state: DialogueState
     done: bool = False
+    misses: int = 0
+    booked: Result | None = None
+
+
+_SNAPSHOT = TypeAdapter(_Snapshot)
 
 
 class Chat:
-    def __init__(self, agent: "Agent", book: Book | None = None) -> None:
+    def __init__(self, agent: "Agent", book: Book | None = None, snapshot: Mapping[str, Any] | None = None) -> None:
         if book is not None and (not callable(book) or inspect.iscoroutinefunction(book)):
             raise AskwiseError(
                 "book must be an ordinary function of one result. Run an async one to its end inside it."
@@ -65,7 +56,12 @@ class Chat:
         self._agent, self._domain, self._phrasing, self._book = agent, agent.domain, Phrasing(agent.domain), book
         self._booked: Result | None = None  # what the callback has accepted
         self._misses = 0
-        self.greeting = self._phrasing.greeting()
+        if snapshot is not None:
+            self._restore(snapshot)
+
+    @property
+    def greeting(self) -> str:
+        return self._phrasing.greeting()
 
     @property
     def result(self) -> Result | None:
@@ -76,24 +72,44 @@ class Chat:
         """Where each role stands, and what the agent believes of it."""
         return role_views(self._agent, self.state)
 
-    def reply(self, text: str | Hypotheses) -> Turn:
-        """Answer a turn: text, or a recogniser's list of texts with confidences."""
-        with self._lock:  # a double click must not book twice
-            return self._reply(text)
+    def snapshot(self) -> dict[str, Any]:
+        """Plain data for JSON, from which `Agent.restore` goes on."""
+        saved = _Snapshot(FORMAT, self.state, self.done, self._misses, self._booked)
+        return _SNAPSHOT.dump_python(saved, mode="json", exclude_defaults=True)
 
-    def _reply(self, text: str | Hypotheses) -> Turn:
-        if self.done:
-            raise AskwiseError("This chat has ended. Call agent.start() for a new one.")
-        meanings = self._understand(text)
+    def _restore(self, snapshot: Mapping[str, Any]) -> None:
+        check_format(snapshot, FORMAT, "The chat's snapshot")
+        try:
+            saved = _SNAPSHOT.validate_python(snapshot)
+        except ValidationError as error:
+            raise explain(error, lambda _: "The chat's snapshot") from None
+        self.state, self.done, self._misses, self._booked = saved.state, saved.done, saved.misses, saved.booked
+
+    def reply(self, said: str | Hypotheses | Act) -> Turn:
+        """Answer a turn: text, a recogniser's list of texts with confidences, or an act that needs no understanding."""
+        with self._lock:  # a double click must not book twice
+            if self.done:
+                raise AskwiseError("This chat has ended. Call agent.start() for a new one.")
+            return self._reply_to_act(said) if isinstance(said, Act) else self._reply(said)
+
+    def _reply_to_act(self, heard: Act) -> Turn:
+        """The turn of `Agent.turn` and of the simulator, without the guards that words call for."""
+        if self._book:
+            raise AskwiseError("A booking needs the user's consent in words. Give text, or start without book.")
+        self._agent.hear(self.state, heard)
+        return self._say(self._agent.choose(self.state), heard)
+
+    def _reply(self, said: str | Hypotheses) -> Turn:
+        meanings = understand(self._agent.listener, said, self.state)
         heard = to_act(meanings, self.state, self._domain)
-        if self._book and (offer := self._on_offer()) and self._accepts(offer, heard, meanings):
+        if self._book and (offer := self._on_offer()) and accepts(self._domain, self.state, offer, heard, meanings):
             return self._make_booking(self._book, offer)
         if any(each.kind == "human" for each in meanings):
             return self._say(HAND_OFF, heard)
         if heard.type == RESTART and not (heard.inform or heard.request):
             self._agent.hear(self.state, heard)
             return self._say(self._first_question(), heard, "Let us start again. ")
-        if heard.type == ANOTHER and self._is_only_match():
+        if heard.type == ANOTHER and is_only_match(self._domain, self.state):
             return self._help("That is the only one that matches. You can change what you asked for.", heard)
         if heard.type == "not_sure" or (self._book and heard.type == "thanks"):
             return self._reprompt(heard, meanings)
@@ -108,41 +124,7 @@ class Chat:
         return self._say(action, heard, lead)
 
     def _choose(self, heard: Act) -> Action:
-        """Whatever the manager thinks, a question about the result is answered, required values are asked for, and
-        it is for the user to end the chat.
-        """
-        action, state = self._agent.choose(self.state), self.state
-        wanted = [slot for slot in state.wanted if slot in self._domain.answerable]
-        if wanted and self._is_standing() and not repair(self._domain, state):
-            return Action("inform", wanted[0])
-        if action == BOOK or (action == CLOSE and heard.type not in ("thanks", "closing")):
-            roles = self._domain.graph.plan(state.known, state.evidence).roles
-            missing = [role for role in roles if role not in state.known and not self._domain.roles[role].optional]
-            return Action("request", missing[0]) if missing else self._refuse_impossible_date(roles) or BOOK
-        return action
-
-    def _refuse_impossible_date(self, roles: Sequence[str]) -> Action | None:
-        """A day belongs with the month that is asked just before it."""
-        state, concepts = self.state, self._domain.spec.concepts
-        types = [getattr(concepts.get(self._domain.concept_of[role]), "type", None) for role in roles]
-        for (month, day), kinds in zip(pairwise(roles), pairwise(types), strict=True):
-            date = state.known.get(month, ANY), state.known.get(day, ANY)
-            if kinds == ("month", "day") and ANY not in date and not read_moment(f"{' '.join(date)} 2000"):
-                state.invalid[day], state.evidence[day] = " ".join(date), []
-                del state.known[day]
-                return Action("deny", day)
-        return None
-
-    def _understand(self, text: str | Hypotheses) -> list[Meaning]:
-        hypotheses = [(text, 1.0)] if isinstance(text, str) else text
-        if not isinstance(hypotheses, Sequence) or not all(map(_is_hypothesis, hypotheses)):
-            raise AskwiseError("Give text, or a list of (text, confidence) with confidences from 0 to 1.")
-        if len(hypotheses) > MAX_HYPOTHESES or any(len(each) > MAX_CHARACTERS for each, _ in hypotheses):
-            raise AskwiseError(
-                f"A turn has at most {MAX_CHARACTERS} characters and {MAX_HYPOTHESES} hypotheses. Shorten it."
-            )
-        ranked = sorted(hypotheses, key=lambda each: -each[1]) or [("", 1.0)]
-        return pool([(self._agent.listener.understand(each, self.state), weight) for each, weight in ranked])
+        return guard(self._domain, self.state, heard, self._agent.choose(self.state))
 
     def _say(self, action: Action, heard: Act, lead: str = "") -> Turn:
         why = reason(self._agent, self.state, action)
@@ -151,13 +133,13 @@ class Chat:
         text = self._phrasing.offer(act) if self._book and act.row is not None else self._phrasing.agent(act)
         if action.type == "request" and action.slot in heard.request:  # the user has asked the same of the agent
             text = f"{self._choices(action.slot)} {text}".strip()
-        if act.type == "inform" and act.row is None and not self.state.booked and (name := self._name_of_row()):
-            text = f"For {name}: {text}"
+        if act.type == "inform" and act.row is None and not self.state.booked:
+            text = f"For {name}: {text}" if (name := name_of_row(self._domain, self.state)) else text
         if self._book and act.type == "inform" and self._on_offer():
             text += " Shall I book it?"
         if self._book and self.done:
             lead += "Nothing has been booked. "
-        return Turn(lead + text, heard, act, why, self.result, self.done)
+        return Turn(lead + text, heard, act, why, self.result, self.done, action)
 
     def _help(self, text: str, heard: Act) -> Turn:
         return Turn(text, heard, None, "The turn gave nothing to act on, so the state is as it was.", self.result)
@@ -195,40 +177,8 @@ class Chat:
         shown = values[: 3 if len(values) > MAX_LISTED else None] + ['"any"'] * domain.roles[role].optional
         return f"{'For example,' if len(values) > MAX_LISTED else 'You can say'} {listing(shown)}."
 
-    def _is_standing(self) -> bool:
-        return self.state.booked and not self.state.complaints and not self.state.decision
-
     def _on_offer(self) -> Result | None:
-        """The row that the agent has named, unless the user has since objected or changed something."""
-        state, domain = self.state, self._domain
-        handed_off = state.agent_act and state.agent_act.type == HAND_OFF.type
-        if handed_off or not self._is_standing() or not (found := first_row(domain, state)):
-            return None
-        task, row = found
-        if not state.booking or (state.booking.task, state.booking.row) != (task.name, row):
-            return None
-        _, stated = domain.search(state.known, state.evidence)
-        values = {role: each for role, each in stated.items() if role in domain.roles and each not in SPECIAL_VALUES}
-        return Result(task.name, values, domain.whole_row(task, row), row)
-
-    def _name_of_row(self) -> str | None:
-        if not (found := first_row(self._domain, self.state)):
-            return None
-        task, row = found
-        return task.value(row, task.naming) if task.naming and task.naming not in self._domain.roles else None
-
-    def _is_only_match(self) -> bool:
-        task, stated = self._domain.search(self.state.known, self.state.evidence)
-        return task is not None and len(matching_rows(task, stated, self.state)) <= 1
-
-    def _accepts(self, offer: Result, heard: Act, meanings: list[Meaning]) -> bool:
-        """A sure consent to the offer as it was made, with no value that changes it."""
-        task, last = self._domain.tasks[offer.task], self.state.agent_act
-        standing = {slot: task.value(offer.row_number, slot) or "" for slot in task.columns} | offer.values
-        unchanged = all(fold(standing.get(slot, "")) == fold(value) for slot, value in heard.inform.items())
-        consent = any(each.kind == "consent" and each.confidence >= SURE for each in meanings)
-        ignored = any(each.kind == "unused" for each in meanings)
-        return bool(consent and unchanged and not ignored and last and last.type == "inform")
+        return on_offer(self._domain, self.state)
 
     def _make_booking(self, book: Book, offer: Result) -> Turn:
         """Any error but a refusal leaves the chat as it was, so that the turn can be tried again."""
@@ -245,11 +195,4 @@ class Chat:
         act, self._booked, self.done = agent.tracker.say(state, BOOK), offer, True
         text = self._phrasing.agent(act) if self._domain.tasks[offer.task].spec.complete else "That is booked."
         text += f" {outcome}" if isinstance(outcome, str) else ""
-        return Turn(text, heard, act, "The user agreed, and the callback made the booking.", offer, True)
-
-
-def _is_hypothesis(each: object) -> bool:
-    match each:
-        case (str(), Real() as confidence):
-            return 0 <= float(confidence) <= 1
-    return False
+        return Turn(text, heard, act, "The user agreed, and the callback made the booking.", offer, True, BOOK)

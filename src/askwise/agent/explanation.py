@@ -1,13 +1,13 @@
 """What an agent believes, and why it chose an action."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.dialogue.acts import BOOK, CLOSE, HAND_OFF, WHAT_IS_WRONG, Action
 from askwise.dialogue.state import DialogueState
-from askwise.dialogue.status import Status, status
+from askwise.dialogue.status import RoleView, status
 from askwise.language.words import label
 from askwise.managers.learned import LearnedManager
 from askwise.managers.repair import repair
@@ -17,12 +17,6 @@ if TYPE_CHECKING:
     from askwise.agent import Agent
 
 MAX_BELIEFS = 3
-
-
-class RoleView(NamedTuple):
-    status: Status
-    value: str | None  # the committed one
-    beliefs: dict[str, float]  # the likeliest values; without a belief, the last one heard and its confidence
 
 
 def role_views(agent: "Agent", state: DialogueState) -> dict[str, RoleView]:

@@ -40,6 +40,7 @@ class _AgentRecord(Record):
     real_dialogues: int = Field(ge=0)
     settings: dict[str, Any]
     data_hash: str
+    finished: bool = True
 
 
 def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
@@ -67,6 +68,7 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
         kind = type(agent.understander).__name__
         raise AskwiseError(f"Only askwise's own understanders can be saved, not {kind}. Set it after loading.")
     record = {"format": FORMAT, "manager": name, "real_dialogues": agent.real_dialogues, "settings": settings}
+    record |= {} if agent.finished else {"finished": False}
     write_record(folder / AGENT_FILE, record | {"data_hash": agent.domain.data_hash}, files)
 
 
@@ -75,6 +77,7 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
     saved, parts = read_record(folder / AGENT_FILE, _AgentRecord, FORMAT, "train DOMAIN")
     domain, settings = load_domain(parts, overrides), saved.settings
     fields: dict[str, Any] = {"domain": domain, "settings": settings, "real_dialogues": saved.real_dialogues}
+    fields["finished"] = saved.finished
     if (parts / "understander.npz").exists():
         fields["understander"] = _read_tagger(parts / "understander.npz", domain)
     if saved.manager == "script":

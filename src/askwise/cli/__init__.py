@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from askwise import __version__
-from askwise.cli import chat, compare, data, domains, evaluate, logs, pomdp, tables, train
+from askwise.cli import chat, compare, data, domains, evaluate, listen, logs, pomdp, serve, tables, train
 from askwise.errors import AskwiseError
 from askwise.threads import keep_to_one_thread
 
@@ -15,8 +15,11 @@ app.command()(domains.init)
 app.command()(domains.check)
 app.command()(train.train)
 app.command()(chat.chat)
+app.command()(serve.serve)
+app.command()(serve.conversations)
 app.command()(evaluate.evaluate)
 app.command()(compare.compare)
+app.command()(listen.listen)
 app.command()(logs.fit)
 app.command()(logs.audit)
 app.command()(domains.schema)

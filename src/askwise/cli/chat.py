@@ -15,7 +15,8 @@ from askwise.cli.shared import Json, note
 from askwise.errors import AskwiseError
 
 if TYPE_CHECKING:
-    from askwise.agent.chat import Chat, Turn
+    from askwise.agent.chat import Chat
+    from askwise.dialogue.turn import Turn
 
 
 def chat(

@@ -12,7 +12,7 @@ from askwise.errors import AskwiseError
 
 SHOWN_ROWS = 20
 Logs = Annotated[
-    list[Path], typer.Argument(metavar="LOG...", help="CSV, Excel or JSON Lines, or askwise's transcripts.")
+    list[Path], typer.Argument(metavar="LOG...", help="CSV, Excel, JSON Lines, transcripts, or a served folder.")
 ]
 Columns = Annotated[
     list[str] | None,

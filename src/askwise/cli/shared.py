@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
 Text = Annotated[bool, typer.Option("--text", help="Let the simulated user speak in sentences, not in acts.")]
+Speech = Annotated[bool, typer.Option("--speech", help="Let it speak aloud, over a telephone line, to our recogniser.")]
 DomainName = Annotated[
     str, typer.Argument(metavar="DOMAIN", help="A bundled domain (movie, tourist, miulab-movie) or a folder.")
 ]
@@ -32,8 +33,8 @@ def parse_assignments(assignments: list[str] | None, option: str = "--set") -> d
     return {key.strip(): value.strip() for key, value in pairs}
 
 
-def through_text(asked: bool) -> dict[str, str]:
-    return {"simulation.text": "true"} if asked else {}
+def through(text: bool, speech: bool) -> dict[str, str]:
+    return {f"simulation.{key}": "true" for key, asked in {"text": text, "speech": speech}.items() if asked}
 
 
 def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phrasings: Path | None = None) -> None:
@@ -48,7 +49,7 @@ def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phr
         for transcript in simulate_dialogues(agent, min(show, result["dialogues"]), result["seed"], phrasings):
             print(Phrasing(agent.domain).dialogue(transcript), end="\n\n")
     manager = agent.settings.get("manager", "The agent")
-    how = " in text" if result["simulator"]["text"] else ""
+    how = " in synthetic speech" if result["simulator"]["speech"] else " in text" * result["simulator"]["text"]
     print(f"{manager} on {result['domain']}, after {result['real_dialogues']} real dialogues")
     print(f"Over {result['dialogues']} simulated dialogues{how} (mean and standard error):")
     for measure, digits in ("success", 3), ("turns", 1), ("reward", 1):

@@ -1,7 +1,6 @@
 """`askwise train`."""
 
 import shlex
-import sys
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import askwise
-from askwise.cli.shared import DomainName, Json, Text, note, parse_assignments, report, through_text
+from askwise.cli.progress import Progress, score
+from askwise.cli.shared import DomainName, Json, Speech, Text, note, parse_assignments, report, through
 
 if TYPE_CHECKING:
     from askwise.learn.run import Run
@@ -34,64 +34,53 @@ def train(
         typer.Option("--set", metavar="KEY=VALUE", help="Change a setting (k=5) or the domain (script=city,date)."),
     ] = None,
     source: Annotated[
-        Path | None, typer.Option("--from", metavar="AGENT", help="Start from what this agent has learned.")
+        Path | None,
+        typer.Option("--from", metavar="AGENT", help="Start from this agent, and its stored conversations."),
     ] = None,
+    store: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Learn from this store's conversations.  [default: AGENT's]")
+    ] = None,
+    no_store: Annotated[bool, typer.Option("--no-store", help="Learn from simulated users, even with --from.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in DIR.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the agent in DIR.")] = False,
     text: Text = False,
+    speech: Speech = False,
     as_json: Json = False,
 ) -> None:
     """Train an agent, save it, and score it. Ctrl-C stops after the epoch; --resume goes on from there."""
-    progress = _Progress()
+    epochs: list[int] = []
+
+    def watch(run: "Run") -> None:
+        epochs.append(run.epoch)
+        progress.show(run.epoch, run.settings.epochs, _standing(run))
+
     try:
-        agent = askwise.train(
-            domain,
-            out,
-            manager=manager,
-            preset=preset,
-            seed=seed,
-            real_dialogues=real_dialogues,
-            settings=parse_assignments(assignments) | through_text(text),
-            source=source,
-            resume=resume,
-            overwrite=overwrite,
-            watch=progress.show,
-            log=note,
-        )
+        with Progress() as progress:
+            agent = askwise.train(
+                domain,
+                out,
+                manager=manager,
+                preset=preset,
+                seed=seed,
+                real_dialogues=real_dialogues,
+                settings=parse_assignments(assignments) | through(text, speech),
+                source=source,
+                store=False if no_store else store or True,
+                resume=resume,
+                overwrite=overwrite,
+                watch=watch,
+                log=note,
+            )
     except KeyboardInterrupt:
-        progress.close()
-        if progress.epoch is not None:
-            note(f"Stopped after epoch {progress.epoch} and saved in {out}. Use --resume to go on.")
+        if epochs:
+            note(f"Stopped after epoch {epochs[-1]} and saved in {out}. Use --resume to go on.")
         raise typer.Exit(130) from None
-    finally:
-        progress.close()
     note(f"Saved in {out}. Talk to it with: askwise chat {shlex.quote(str(out))}")
-    report(agent, askwise.evaluate(agent), as_json, show=1)
+    report(agent, score(agent), as_json, show=1)
 
 
-class _Progress:
-    """A bar on a terminal, and a line for each tenth of the run in a log."""
-
-    def __init__(self) -> None:
-        from rich.console import Console
-        from rich.progress import Progress
-
-        self.epoch: int | None = None
-        self._bar = Progress(console=Console(stderr=True), refresh_per_second=4, disable=not sys.stderr.isatty())
-        self._task = self._bar.add_task("")
-
-    def show(self, run: "Run") -> None:
-        settings, self.epoch = run.settings, run.epoch
-        text = f"{settings.real_dialogues(run.epoch)} of {settings.real_dialogues(settings.epochs)} real dialogues"
-        if run.curve:
-            steady = -(-200 // settings.evaluation_dialogues)  # enough of the latest points to make 200 dialogues
-            text += f", success {fmean(point.success for point in run.curve[-steady:]):.2f}"
-        if not self._bar.disable:
-            self._bar.update(self._task, description=text, completed=run.epoch, total=settings.epochs)
-            self._bar.start()
-        elif run.epoch % max(settings.epochs // 10, 1) == 0:
-            note(text)
-
-    def close(self) -> None:
-        if self._bar.live.is_started:
-            self._bar.stop()
+def _standing(run: "Run") -> str:
+    settings = run.settings
+    text = f"{settings.real_dialogues(run.epoch)} of {settings.real_dialogues(settings.epochs)} real dialogues"
+    steady = -(-200 // settings.evaluation_dialogues)  # enough of the latest points to make 200 dialogues
+    return f"{text}, success {fmean(point.success for point in run.curve[-steady:]):.2f}" if run.curve else text

@@ -75,7 +75,7 @@ def median_bins(confidences: Floats, right: Flags) -> Bins:
     return Bins(np.array([edge]), *(each / each.sum() for each in shares))
 
 
-def calibrated_bins(confidences: Floats, right: Flags, weight: float = 1, group: Flags | None = None) -> Bins:
+def calibrated_bins(confidences: Floats, right: Flags, weight: Floats, group: Flags | None = None) -> Bins:
     """Many bins that follow one rising curve, so that a few results are enough to fit them.
 
     The curve is a logistic regression on the confidence's log-odds and its rank. The rank lets it fit scores that are
@@ -85,12 +85,12 @@ def calibrated_bins(confidences: Floats, right: Flags, weight: float = 1, group:
     if not varies(confidences):
         return NO_BINS
     given = ~np.isnan(confidences)
-    confidences, right = confidences[given], right[given]
+    confidences, right, weight = confidences[given], right[given], weight[given]
     edges = np.unique(np.concatenate([_FIXED_EDGES, np.quantile(confidences, np.arange(1, 12) / 12, method="lower")]))
     index = edges.searchsorted(confidences, side="right")
 
     def tally(weights: Floats | Flags) -> Floats:
-        return weight * np.bincount(index, weights, len(edges) + 1).astype(float)
+        return np.bincount(index, weight * weights, len(edges) + 1).astype(float)
 
     results = tally(np.ones(len(index)))
     mass = results + 1 / len(results)

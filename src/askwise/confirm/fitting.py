@@ -1,11 +1,9 @@
 """Estimates observation models from a log whose true values are known or have been inferred."""
 
-from typing import Any
-
 import numpy as np
 from scipy.sparse import coo_array
 
-from askwise.arrays import Flags, Floats
+from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm.bins import NO_BINS, Bins, calibrated_bins, median_bins
 from askwise.confirm.confusions import LEAST_ERROR, shrink, smooth
 from askwise.confirm.log import NO_CODE, NOTHING, UNPROMPTED, VERIFIED, YES_CODE, Log
@@ -15,13 +13,14 @@ from askwise.confirm.observation_model import Answers, ObservationModel
 URN = 30
 PROMPTED_CHANGE = 0.3  # of the logged rate, which includes changes forced by "there is no such thing"
 PRIOR_COUNT = 3  # imagined callers for each value
+SYNTHETIC_RESULTS, SYNTHETIC_RESULTS_A_VALUE = 30, 10  # by judgement: there are no paired logs to choose them on
 # Yes, no, another value and silence after a verify of a right value and of a wrong one, worth five results each.
 _USUAL_ANSWERS = 5 * np.array([[0.92, 0.03, 0.02, 0.03], [0.2, 0.6, 0.15, 0.05]])
 
 
 def share(log: Log, hits: Flags, among: Flags, usual: float, strength: float = 1) -> float:
     """The share of some rows, with `strength` imagined ones that keep it off 0 and 1 and stand in for missing data."""
-    return float((log.weight * (hits & among).sum() + strength * usual) / (log.weight * among.sum() + strength))
+    return (log.total(hits & among) + strength * usual) / (log.total(among) + strength)
 
 
 def concept_share(log: Log, hits: Flags, among: Flags, concept: int, usual: float) -> float:
@@ -34,6 +33,7 @@ def fit_paper_models(log: Log, bins: bool = True) -> list[ObservationModel]:
 
     If no verify was ever answered, yes and no are taken to be noise, and so the policy will not verify.
     """
+    log, for_confusions = as_prior(log), _for_confusions(log)
     right, answered = log.said == log.heard, (log.said < NOTHING) & (log.heard < NOTHING)
     value_bins, answer_bins = (
         median_bins(log.confidence[rows], right[rows]) if bins else NO_BINS for rows in (log.results, answered)
@@ -41,13 +41,14 @@ def fit_paper_models(log: Log, bins: bool = True) -> list[ObservationModel]:
     answers = Answers.symmetric(max(share(log, ~right, answered, 0.5), LEAST_ERROR), answer_bins)
     models = []
     for concept, values in enumerate(_vocabularies(log)):
-        confusions = smooth(_counts(log, concept), concept_share(log, ~right, log.results, concept, 0.2))
+        confusions = smooth(_counts(for_confusions, concept), concept_share(log, ~right, log.results, concept, 0.2))
         models.append(ObservationModel(values, np.full(len(values), 1 / len(values)), confusions, value_bins, answers))
     return models
 
 
 def fit_models(log: Log) -> list[ObservationModel]:
     """The default model. Answers, n-best lists and changes of goal are pooled over concepts."""
+    log, for_confusions = as_prior(log), _for_confusions(log)
     wrong, unprompted = log.said != log.heard, log.prompt == UNPROMPTED
     confidences, right = log.confidence[log.results], ~wrong[log.results]
     answers, runners, changes = _answers(log), _runners(log), _changes(log)
@@ -55,30 +56,39 @@ def fit_models(log: Log) -> list[ObservationModel]:
     models = []
     for concept, values in enumerate(_vocabularies(log)):
         mine = log.concept == concept
-        bins = calibrated_bins(confidences, right, log.weight, mine[log.results])
+        bins = calibrated_bins(confidences, right, log.weight[log.results], mine[log.results])
 
-        def tally(codes: Any, size: int = len(values)) -> Floats:
-            return log.weight * np.bincount(codes, minlength=size).astype(float)
+        def tally(codes: Ints, rows: Flags | Ints, size: int = len(values)) -> Floats:
+            return np.bincount(codes[rows], log.weight[rows], size).astype(float)
 
         silent = log.heard == NOTHING
-        prior = tally(log.said[log.goals(concept)]) + PRIOR_COUNT
+        prior = tally(log.said, log.goals(concept)) + PRIOR_COUNT
         confusions = shrink(
-            _counts(log, concept),
-            tally(log.said[mine & log.spoken & silent]),
+            _counts(for_confusions, concept),
+            tally(log.said, mine & log.spoken & silent),
             prior / prior.sum(),
             concept_share(log, wrong, log.results, concept, 0.2),
             concept_share(log, silent, log.spoken, concept, 0.05),
         )
-        spurious = np.zeros((2, len(bins.right)))
+        spurious, levels = np.zeros((2, len(bins.right))), bins.edges.searchsorted(log.confidence, side="right")
         for kind, rows in enumerate((mine & ~unprompted, mine & unprompted)):
-            levels = bins.edges.searchsorted(log.confidence[rows & unsaid & ~np.isnan(log.confidence)], side="right")
-            seen = tally(levels, len(bins.right)) + 5 * bins.wrong
-            rate = (log.weight * (rows & unsaid).sum() + 0.1) / (log.weight * (rows & log.spoken).sum() + 5)
+            seen = tally(levels, rows & unsaid & ~np.isnan(log.confidence), len(bins.right)) + 5 * bins.wrong
+            rate = (log.total(rows & unsaid) + 0.1) / (log.total(rows & log.spoken) + 5)
             spurious[kind] = rate * seen / seen.sum()
-        unsaid_values = tally(log.heard[mine & unsaid]) + 1
+        unsaid_values = tally(log.heard, mine & unsaid) + 1
         parts = PRIOR_COUNT / prior.sum(), URN, changes, spurious, unsaid_values / unsaid_values.sum(), runners
         models.append(ObservationModel(values, prior / prior.sum(), confusions, bins, answers, *parts))
     return models
+
+
+def as_prior(log: Log) -> Log:
+    """A voice moves the error rate fourfold, so a few real calls should outweigh all synthetic ones."""
+    return log.with_prior(np.full(len(log.concepts), SYNTHETIC_RESULTS))
+
+
+def _for_confusions(log: Log) -> Log:
+    """Which values sound alike is what synthetic rows know best, and what real ones are slowest to show."""
+    return log.with_prior(SYNTHETIC_RESULTS_A_VALUE * np.array([len(each) for each in log.values], float))
 
 
 def _vocabularies(log: Log) -> list[list[str]]:
@@ -88,7 +98,7 @@ def _vocabularies(log: Log) -> list[list[str]]:
 
 def _counts(log: Log, concept: int) -> coo_array:
     rows, size = log.results & (log.concept == concept), max(len(log.values[concept]), 1)
-    counts = coo_array((np.full(rows.sum(), log.weight), (log.said[rows], log.heard[rows])), shape=(size, size))
+    counts = coo_array((log.weight[rows], (log.said[rows], log.heard[rows])), shape=(size, size))
     counts.sum_duplicates()
     return counts
 
@@ -98,14 +108,12 @@ def _answers(log: Log) -> Answers:
     right, wrong = ((log.prompt == VERIFIED) & (log.was_right == truth) for truth in (1, 0))
     yes, no = (log.heard == YES_CODE) | (log.heard == log.verifying), log.heard == NO_CODE
     outcomes = yes, no, (log.heard >= 0) & ~yes, log.heard == NOTHING
-    counts = (
-        log.weight * np.array([[(rows & each).sum() for each in outcomes] for rows in (right, wrong)]) + _USUAL_ANSWERS
-    )
+    counts = np.array([[log.total(rows & each) for each in outcomes] for rows in (right, wrong)]) + _USUAL_ANSWERS
     yeses, noes, correction, silence = (counts / counts.sum(axis=1, keepdims=True)).T
 
     def curve(heard: Flags, reliable: Flags) -> Bins:
         rows = heard & (right | wrong)
-        return calibrated_bins(log.confidence[rows], reliable[rows], log.weight)
+        return calibrated_bins(log.confidence[rows], reliable[rows], log.weight[rows])
 
     return Answers(curve(yes, right).times(*yeses), curve(no, wrong).swapped().times(*noes), correction, silence)
 
@@ -116,8 +124,9 @@ def _runners(log: Log) -> Bins | None:
     if not listed.any():
         return None
     true = (log.runners[rows] == log.said[rows, None])[listed]
-    bins = calibrated_bins(log.runner_confidence[rows][listed], true, log.weight)
-    rate = (true.sum() + 0.2) / (len(true) + 1)
+    weight = log.weight[rows].repeat(listed.sum(axis=1))
+    bins = calibrated_bins(log.runner_confidence[rows][listed], true, weight)
+    rate = (weight @ true + 0.2) / (weight.sum() + 1)
     return bins.times(rate, 1 - rate)
 
 

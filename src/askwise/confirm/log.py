@@ -32,7 +32,8 @@ class Log:
     confidence: Floats  # NaN where there is none
     runners: Ints  # [rows, ranks]: the values after the first of the n-best list, then NOTHING
     runner_confidence: Floats
-    weight: float = 1  # of each row; less than 1 where the log holds several guesses at the same labels
+    synthetic: Flags  # from `askwise listen` and its voices, and not from a caller
+    weight: Floats  # less than 1 where the log holds several guesses at the same labels, and in a prior
 
     def __len__(self) -> int:
         return len(self.call)
@@ -40,6 +41,21 @@ class Log:
     def select(self, rows: Flags | Ints) -> "Log":
         columns = {field.name: getattr(self, field.name) for field in fields(self)}
         return replace(self, **{name: each[rows] for name, each in columns.items() if isinstance(each, np.ndarray)})  # type: ignore[arg-type]
+
+    def total(self, rows: Flags) -> float:
+        return float(self.weight[rows].sum())
+
+    def real(self) -> "Log":
+        """Without the synthetic rows, unless there are no others."""
+        return self if self.synthetic.all() else self.select(~self.synthetic)
+
+    def with_prior(self, worth: Floats) -> "Log":
+        """Beside real rows, the synthetic ones of each concept together count as at most `worth` [concepts] rows."""
+        if self.synthetic.all() or not self.synthetic.any():
+            return self
+        totals = np.bincount(self.concept, self.weight * self.synthetic, len(self.concepts))
+        scale = np.minimum(worth / np.maximum(totals, 1e-9), 1)[self.concept]
+        return replace(self, weight=np.where(self.synthetic, self.weight * scale, self.weight))
 
     @cached_property
     def spoken(self) -> Flags:

@@ -7,7 +7,7 @@ import numpy as np
 
 from askwise.arrays import Flags, Floats
 from askwise.confirm import Decision, Observation, Payoffs
-from askwise.confirm.fitting import concept_share, share
+from askwise.confirm.fitting import as_prior, concept_share, share
 from askwise.confirm.log import NOTHING, VERIFIED, YES_CODE, Log
 from askwise.domain.symbols import NO
 from askwise.files import Arrays
@@ -52,6 +52,7 @@ def tune_thresholds(log: Log, payoffs: Sequence[Payoffs], verify: bool = True) -
 
     Without `verify` there is one threshold, below which the question is asked again.
     """
+    log = as_prior(log)
     confidence, right = np.nan_to_num(log.confidence, nan=1), log.said == log.heard
     heard = confidence[log.heard != NOTHING]
     grid = np.unique([*_GRID, *(np.quantile(heard, np.arange(1, 20) / 20, method="lower") if len(heard) else ())])
@@ -63,8 +64,8 @@ def tune_thresholds(log: Log, payoffs: Sequence[Payoffs], verify: bool = True) -
 
     def above(rows: Flags, usual: Floats | float = 0, strength: float = 0) -> Floats:
         """The share of these rows at or above each threshold, with `strength` imagined ones that are `usual`."""
-        counts = log.weight * (rows.sum() - np.sort(confidence[rows]).searchsorted(grid))
-        return (counts + strength * usual) / max(log.weight * rows.sum() + strength, 1e-9)
+        levels = np.bincount(grid.searchsorted(confidence[rows], side="right"), log.weight[rows], len(grid) + 1)
+        return (levels[::-1].cumsum()[::-1][1:] + strength * usual) / max(log.total(rows) + strength, 1e-9)
 
     answers = []  # if the verified value is right and if it is wrong: the chances of a sure yes, and of verifying again
     for truth, usual in (1, 0.9), (0, 0.2):

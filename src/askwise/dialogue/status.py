@@ -1,6 +1,6 @@
 """Where a dialogue stands in the task graph."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
@@ -8,6 +8,12 @@ from askwise.domain.graph import Node
 
 Status = Literal["ACTIVE", "OPEN", "PASSIVE", "BLOCKED"]
 _PRECEDENCE: tuple[Status, ...] = ("ACTIVE", "OPEN", "PASSIVE")
+
+
+class RoleView(NamedTuple):
+    status: Status
+    value: str | None  # the committed one
+    beliefs: dict[str, float]  # the likeliest values; without a belief, the last one heard and its confidence
 
 
 def status(domain: Domain, state: DialogueState, node: Node | str) -> Status:

@@ -26,6 +26,17 @@ class Reply:
     said: Act
     heard: Act  # after the channel
     text: str | None = None  # if it went through words
+    reprompts: int = 0  # turns just before this one that gave the agent nothing to act on
+    scored: bool = True  # false if the recogniser gave no confidence, so that the act's is assumed
+
+
+@dataclass(slots=True)
+class Origin:
+    """Of a conversation with a person. What they really said is not known, so `said` is a guess from the goal."""
+
+    conversation: str
+    spoken: bool  # it came through a recogniser
+    goal_given: bool  # by a goal card or by the client. Otherwise the goal is what the user finally accepted.
 
 
 @dataclass(slots=True)
@@ -44,10 +55,11 @@ class Transcript:
     state: DialogueState = field(default_factory=DialogueState)  # the tracker's, as the dialogue stands
     success: bool | None = None  # None until the dialogue ends
     concepts: dict[str, str] = field(default_factory=dict)  # of the roles that are not named after theirs
+    origin: Origin | None = None
 
     @property
     def turns(self) -> int:
-        return 2 * len(self.exchanges)
+        return 2 * sum([1 + exchange.user.reprompts for exchange in self.exchanges])
 
     @property
     def reward(self) -> float:

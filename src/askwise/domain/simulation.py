@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from askwise.validation import Model, Problem, Rate, Rates
+from askwise.validation import Model, Names, Problem, Rate, Rates
 
 
 class ChannelSpec(Model):
@@ -20,6 +20,13 @@ class ChannelSpec(Model):
     @property
     def noisy(self) -> bool:
         return bool(self.intent_error_rate or (self.error_scale and any(self.error_rate.values())))
+
+
+class LineSpec(Model):
+    snr: float = Field(default=10, ge=-20, le=100)  # in decibels
+    voices: Names = Field(default=["awb", "kal16"], min_length=1)  # for training
+    test_voices: Names = Field(default=["rms", "slt"], min_length=1)
+    recogniser: str | None = None
 
 
 class GoalUserSpec(Model):
@@ -47,6 +54,12 @@ class SimulationSpec(Model):
     rewards: RewardsSpec = RewardsSpec()
     channel: ChannelSpec = ChannelSpec()
     text: bool = False
+    speech: bool = False  # in place of the channel
+    line: LineSpec = LineSpec()
     goal_user: GoalUserSpec = GoalUserSpec()
     constraint_rate: Rates = Field(default_factory=dict)
     held_out: float = Field(default=0, ge=0, lt=1)
+
+    @property
+    def noisy(self) -> bool:
+        return self.speech or self.channel.noisy

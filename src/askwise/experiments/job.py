@@ -50,9 +50,8 @@ def run_job(job: Job) -> dict[str, Any]:
 
 def _train(job: Job, folder: str) -> tuple[Agent, list[Point]]:
     curves: list[list[Point]] = [[]]
-    agent = train(
-        folder, seed=job.seed, settings=job.settings | job.overrides, watch=lambda run: curves.append(run.curve)
-    )
+    settings = job.settings | job.overrides
+    agent = train(folder, seed=job.seed, settings=settings, store=False, watch=lambda run: curves.append(run.curve))
     return agent, curves[-1]
 
 

@@ -1,6 +1,5 @@
 """A comparison as CSV files, a picture, and one HTML page."""
 
-import csv
 import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from matplotlib.figure import Figure
 from askwise.experiments.statistics import estimate, mean
 from askwise.files import write_bytes
 from askwise.pages import embedded, render
+from askwise.sheets.writing import csv_lines
 
 MEASURES = "success", "turns", "reward"
 REPORT_FILES = RESULTS, CURVES, PICTURE, PAGE = "results.csv", "curves.csv", "curves.png", "report.html"
@@ -57,8 +57,7 @@ def write_report(folder: Path, summary: dict[str, Any], runs: Runs) -> None:
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([header, *rows])
-    return text.getvalue().encode()
+    return b"".join(csv_lines([header, *rows]))
 
 
 def _curves(summary: dict[str, Any], runs: Runs) -> Figure:

@@ -28,7 +28,8 @@ def report_lines(result: dict[str, Any]) -> Iterator[str]:
     systems = result["systems"]
     tasks, concepts = (list(systems["RULE"][key]) for key in ("tasks", "precision"))
     scale = f", with {result['error_scale']:g} times the errors they were fitted to" * (result["error_scale"] != 1)
-    yield f"SIMULATION: {result['dialogues']} calls to each system{scale}. Rows marked `paper` come from people."
+    how = " in synthetic speech" * result["spoken"]
+    yield f"SIMULATION: {result['dialogues']} calls{how} to each system{scale}. Rows marked `paper` come from people."
 
     yield "\nTable 1. Completion in percent, and mean exchanges (deviation).\n"
     rows = []

@@ -1,6 +1,6 @@
 """What an understander returns, and how that becomes the user's act."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from askwise.dialogue.acts import ANOTHER, RESTART, Act
@@ -63,17 +63,6 @@ def in_doubt(role: str, said: str, values: tuple[str, ...]) -> list[Meaning]:
         Meaning("inform", role, said, GUESS),
         *(Meaning("maybe", role, each, GUESS / len(values)) for each in values),
     ]
-
-
-def pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:
-    """From a recogniser's list, the best first. Something that only later entries speak of needs half the weight."""
-    totals: dict[Meaning, float] = {}
-    for meanings, weight in hypotheses:
-        for each in meanings:
-            key = each._replace(confidence=1)
-            totals[key] = totals.get(key, 0) + weight * each.confidence
-    topics = {each[:2] for each in hypotheses[0][0]} | {each[:2] for each, total in totals.items() if total >= 0.5}
-    return [each._replace(confidence=min(total, 1)) for each, total in totals.items() if each[:2] in topics]
 
 
 def to_act(meanings: Iterable[Meaning], state: DialogueState, domain: Domain) -> Act:

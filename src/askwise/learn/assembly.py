@@ -12,12 +12,12 @@ from askwise.learn.settings import DynaSettings, PaperSettings, RoundSettings
 from askwise.managers.flat_view import FlatView
 from askwise.managers.task_view import TaskView
 from askwise.simulate.loop import Simulator
-from askwise.simulate.text import TextChannel
+from askwise.simulate.text import Wording
 from askwise.streams import array_stream
 
 
 def assemble(
-    domain: Domain, settings: DynaSettings, confirmation: Confirmation | None = None, text: TextChannel | None = None
+    domain: Domain, settings: DynaSettings, confirmation: Confirmation | None = None, text: Wording | None = None
 ) -> DynaQ:
     tracker = Tracker(domain, confirmation)
     user = Simulator(domain, tracker=tracker, text=text)

@@ -55,13 +55,17 @@ class Checkpoint:
                 f"--resume: the domain or its table is not the one of this run. Give that one, {advice}."
             )
         before = record.settings
+        if before.get("store"):
+            raise AskwiseError("--resume: a run on stored conversations is not resumed. Start again with --overwrite.")
         if given.get("manager", before["manager"]) != before["manager"]:
             raise AskwiseError(f"--resume: this is a run of {before['manager']}. Leave out --manager, {advice}.")
         settings = choose_settings(before | dict(given), real_dialogues, before["manager"])
         assert isinstance(settings, DynaSettings)
         for key, value in settings.model_dump().items():
-            if value != before[key] and key not in _MAY_CHANGE:
-                raise AskwiseError(f"--resume: this run has {key}={before[key]}, not {value}. Leave it out, {advice}.")
+            if value != before.get(key) and key not in _MAY_CHANGE:
+                raise AskwiseError(
+                    f"--resume: this run has {key}={before.get(key)}, not {value}. Leave it out, {advice}."
+                )
         if settings.plan_with == "user" and settings.epochs != before["epochs"] and settings.preset != "paper":
             raise AskwiseError(f"--resume: a run that plans with the user cannot change its length. Keep it, {advice}.")
         if settings.epochs < record.epoch:

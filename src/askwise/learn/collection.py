@@ -1,13 +1,14 @@
 """Fits the concept policies of `rule` and `pomdp` to a data collection with RULE (Varges et al., section 5)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from askwise.agent import Agent
 from askwise.confirm import ConceptPolicy
-from askwise.confirm.belief_policy import solve_concept
+from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
 from askwise.confirm.confirmer import Confirmer
 from askwise.confirm.fitting import fit_models, fit_paper_models
 from askwise.confirm.log import Log
@@ -19,11 +20,12 @@ from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
 from askwise.errors import AskwiseError
 from askwise.learn.settings import ConfirmSettings
-from askwise.logs.rows import LogBuilder
+from askwise.logs.inference import with_inferred_labels
+from askwise.logs.rows import LogBuilder, Unusable
 from askwise.logs.transcripts import transcript_rows
 from askwise.managers.graph_walker import GraphWalker
 from askwise.simulate.loop import Simulator
-from askwise.simulate.text import TextChannel
+from askwise.simulate.text import Wording
 from askwise.streams import dialogue_streams
 
 REPROMPT = Thresholds(accept_above=0.5, verify_above=0.5)
@@ -32,15 +34,29 @@ VERIFYING_SHARE = 0.25  # of the collection. RULE never verifies, and so would t
 
 
 def fit_agent(
-    domain: Domain, settings: ConfirmSettings, text: TextChannel | None, log: Callable[[str], None]
+    domain: Domain,
+    settings: ConfirmSettings,
+    text: Wording | None,
+    log: Callable[[str], None],
+    people: Sequence[Transcript] = (),
+    kept: Mapping[str, ObservationModel] | None = None,
 ) -> tuple[Agent, list[Transcript]]:
-    """The agent, and the real dialogues that it was fitted to. On a clean channel `rule` needs none."""
+    """The agent, and the real dialogues that it was fitted to. On a clean channel `rule` needs none.
+
+    Conversations with `people` take the place of the collection, and an earlier agent's models can be `kept`.
+    """
     given, calls = _given_models(domain, settings.model) if settings.model else ({}, 0)
+    given = _for_domain(domain, kept or {}) | given
     if settings.manager == "pomdp":
         needs_data = len(given) < len(domain.concepts)
     else:
-        needs_data = domain.spec.simulation.channel.noisy
-    collection = _collect(domain, settings, text) if needs_data else []
+        needs_data = domain.spec.simulation.noisy or bool(people)
+    if needs_data and people and not spoken(people):
+        raise AskwiseError(
+            "No stored conversation came through a recogniser, so they show nothing of its errors. Use --manager ddq, "
+            "or --no-store."
+        )
+    collection = (spoken(people) or _collect(domain, settings, text)) if needs_data else []
     policies: dict[str, ConceptPolicy] = {}
     if settings.manager == "pomdp":
         for concept, model in (_models(domain, collection, settings) | given).items():
@@ -56,13 +72,26 @@ def fit_agent(
     return replace(agent, settings=settings.model_dump(), real_dialogues=calls + len(collection)), collection
 
 
+def spoken(people: Sequence[Transcript]) -> list[Transcript]:
+    return [each for each in people if each.origin and each.origin.spoken]
+
+
+def models_of(agent: Agent) -> dict[str, ObservationModel]:
+    policies = agent.confirmation.policies if agent.confirmation else {}
+    return {concept: policy.model for concept, policy in policies.items() if isinstance(policy, BeliefPolicy)}
+
+
+def _for_domain(domain: Domain, models: Mapping[str, ObservationModel]) -> dict[str, ObservationModel]:
+    named = {fold(name): model for name, model in models.items()}
+    return {
+        each: named[fold(each)].for_values(domain.vocabulary(each)) for each in domain.concepts if fold(each) in named
+    }
+
+
 def _given_models(domain: Domain, folder: str) -> tuple[dict[str, ObservationModel], int]:
     """Those of a policy from `askwise fit` for the domain's concepts, and the number of calls behind them."""
     confirmer = Confirmer.load(folder)
-    fitted = {fold(name): each.policy.model for name, each in confirmer.policies.items()}
-    models = {
-        name: fitted[fold(name)].for_values(domain.vocabulary(name)) for name in domain.concepts if fold(name) in fitted
-    }
+    models = _for_domain(domain, {name: each.policy.model for name, each in confirmer.policies.items()})
     if not models:
         raise AskwiseError(f"--set model: {folder} has none of the concepts {', '.join(domain.concepts)}. Rename them.")
     return models, confirmer.record.calls
@@ -92,15 +121,18 @@ def _as_log(domain: Domain, collection: list[Transcript]) -> Log:
     builder = LogBuilder({concept: domain.vocabulary(concept) for concept in domain.concepts})
     for number, transcript in enumerate(collection):
         for row in transcript_rows(transcript, str(number)):
-            builder.add(row)
-    return builder.build()
+            if row.concept in domain.concepts:
+                with suppress(Unusable):  # such as a value too long to be one
+                    builder.add(row)
+    log = builder.build()
+    return with_inferred_labels(log, for_fitting=True) if collection[0].origin else log
 
 
 def _walker(domain: Domain, confirmation: Confirmation) -> Agent:
     return Agent(domain, GraphWalker(domain, confirmation.max_prompts), confirmation=confirmation)
 
 
-def _collect(domain: Domain, settings: ConfirmSettings, text: TextChannel | None) -> list[Transcript]:
+def _collect(domain: Domain, settings: ConfirmSettings, text: Wording | None) -> list[Transcript]:
     verifying, transcripts = round(VERIFYING_SHARE * settings.collection), list[Transcript]()
     for name, thresholds, count in (
         ("reprompt", REPROMPT, settings.collection - verifying),

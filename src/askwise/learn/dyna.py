@@ -4,7 +4,7 @@ The loop is the same for the paper's parts and for the default ones. The paper l
 dialogue. The default learns in rounds, with much more planning, and ever more seldom.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import Any, Protocol
 
@@ -46,6 +46,7 @@ class DynaQ:
 
     def __init__(self, settings: DynaSettings, user: Simulator, q: Policy, world_model: WorldModel) -> None:
         self.settings, self.user, self.q, self.world_model = settings, user, q, world_model
+        self.people: Sequence[Transcript] = ()  # one for each epoch, in place of a dialogue with the scripted user
         self._modelling = settings.k > 1 and settings.plan_with == "world_model"
 
     def warm_start(self, real: list[Transcript]) -> list[Transcript]:
@@ -64,7 +65,8 @@ class DynaQ:
         settings, rng = self.settings, array_stream("epoch", self.settings.seed, n)
 
         # Direct reinforcement learning
-        real = list(self.user.play(self.q.actor(n, False, rng), dialogue_streams(1, "real", settings.seed, n)))
+        streams = dialogue_streams(1, "real", settings.seed, n)
+        real = list(self.people[n - 1 : n] or self.user.play(self.q.actor(n, False, rng), streams))
         self.q.remember(real, rng)
 
         # World-model learning

@@ -42,6 +42,7 @@ _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
         "pomdp": SYSTEMS["POMDP-IIb"],
     },
 }
+_SPOKEN = {"collection": 150, "evaluate_every": 0}  # a call through speech takes seconds
 PATHS = "examples", "model", "source"  # the settings that name a file or a folder
 _KEYS = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **ConfirmSettings.model_fields}]
 
@@ -49,6 +50,8 @@ _KEYS = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **Confir
 def default_manager(domain: Domain) -> str:
     """Under speech errors the hybrid gains by skipping roles. With few to skip it only ties, and trains for longer."""
     channel = domain.spec.simulation.channel
+    if domain.spec.simulation.speech:  # a spoken call takes seconds, and the hybrid wants 500
+        return "pomdp"
     if not (channel.noisy and channel.error_kind == "speech"):
         return "ddq"
     return "hybrid" if sum(role.optional for role in domain.roles.values()) > 2 else "pomdp"
@@ -70,7 +73,9 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def choose_settings(given: Mapping[str, Any], real_dialogues: int | None, fallback: str) -> Settings:
+def choose_settings(
+    given: Mapping[str, Any], real_dialogues: int | None, fallback: str, spoken: bool = False
+) -> Settings:
     """The preset's settings, changed by those given. `real_dialogues` sets the length of the run."""
     values = _preset(str(given.get("preset", "default")), given.get("manager"), fallback)
     values = values | dict(given) | {"preset": values["preset"]}
@@ -83,6 +88,7 @@ def choose_settings(given: Mapping[str, Any], real_dialogues: int | None, fallba
             users = ", ".join(name for name, other in KINDS.items() if key in other.model_fields) or "--preset paper"
             chosen = "--preset paper" if kind is PaperSettings else values["manager"]
             raise AskwiseError(f"{_locate((key,))}: this is a setting of {users}, not of {chosen}. Leave it out.")
+    values = {key: each for key, each in _SPOKEN.items() if spoken and key in kind.model_fields} | values
     settings = validate(kind, values, _locate)
     if real_dialogues is None or kind is Settings:
         return settings

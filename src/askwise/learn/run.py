@@ -1,6 +1,6 @@
 """A learner's run: its epochs, its learning curve, and its files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,36 +13,47 @@ from askwise.files import replacing, write_bytes
 from askwise.language.meaning import Understander
 from askwise.learn.assembly import assemble
 from askwise.learn.checkpoint import Checkpoint, Record
-from askwise.learn.collection import fit_agent
+from askwise.learn.collection import fit_agent, models_of
 from askwise.learn.curve import Point, curve_csv, curve_png
 from askwise.learn.default.inheritance import inherit
 from askwise.learn.folder import CHECKPOINT, CURVE_CSV, CURVE_PNG, TRANSCRIPTS
 from askwise.learn.settings import DynaSettings, HybridSettings, RoundSettings
 from askwise.managers import Manager
 from askwise.managers.script import ScriptManager
+from askwise.managers.task_policy import TaskPolicy
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
-from askwise.simulate.text import text_channel
+from askwise.simulate.text import wording
 from askwise.streams import dialogue_streams
 
 
 class Run:
-    def __init__(self, domain: Domain, settings: DynaSettings, understander: Understander | None = None) -> None:
-        self.domain, self.settings, self._understander = domain, settings, understander
+    def __init__(
+        self,
+        domain: Domain,
+        settings: DynaSettings,
+        understander: Understander | None = None,
+        people: Sequence[Transcript] = (),
+    ) -> None:
+        self.domain, self.settings, self._understander, self._people = domain, settings, understander, people
+        source = settings.source if isinstance(settings, RoundSettings) else None
+        self._source = Agent.load(source) if source else None
         self.epoch = -1  # the last one finished; the warm start is epoch 0
         self.curve: list[Point] = []
-        text, self._confirmation, self._collection = text_channel(domain, understander), None, None
+        text, self._confirmation, self._collection = wording(domain, understander), None, None
         if isinstance(settings, HybridSettings):  # a run that is resumed plays the same collection again
-            walker, self._collection = fit_agent(domain, settings.for_concepts(), text, lambda line: None)
+            kept = models_of(self._source) if people and self._source else {}
+            walker, self._collection = fit_agent(domain, settings.for_concepts(), text, lambda line: None, people, kept)
             self._confirmation = walker.confirmation and replace(walker.confirmation, in_order=False)
         self.learner = assemble(domain, settings, self._confirmation, text)
-        self._judge = Simulator(domain, test=True, tracker=self.learner.user.tracker, text=text)
+        self.learner.people = people[settings.warm_start :]
+        self._judge = Simulator(domain, True, self.learner.user.tracker, wording(domain, understander, test=True))
         self._transcripts: list[bytes] = []
 
     def advance(self) -> None:
         settings, epoch = self.settings, self.epoch + 1
         real = self.learner.epoch(epoch) if epoch else self.learner.warm_start(self._first_dialogues())
-        self._transcripts += [transcript.to_line() for transcript in real]
+        self._transcripts += [transcript.to_line() for transcript in real if not transcript.origin]
         due = settings.evaluate_every and (epoch % settings.evaluate_every == 0 or epoch == settings.epochs)
         if due and (settings.sweeps_at(epoch) or not epoch):
             # These dialogues have their own stream, and nothing that learns ever sees them or their scores.
@@ -53,16 +64,21 @@ class Run:
 
     def _first_dialogues(self) -> list[Transcript]:
         teacher: Manager = ScriptManager(self.domain)
-        if isinstance(self.settings, RoundSettings) and self.settings.source:
-            inherit(self.learner, Path(self.settings.source).expanduser())
+        # An agent without a network still has its conversations to give.
+        if (source := self._source) and (isinstance(source.manager, TaskPolicy) or not self._people):
+            assert isinstance(self.settings, RoundSettings)
+            inherit(self.learner, source, Path(self.settings.source or "").expanduser())
             teacher = self.learner.q.manager()
+        if self._people:
+            return list(self._people[: self.settings.warm_start])
         streams = dialogue_streams(self.settings.warm_start, "warm start", self.settings.seed)
         return self._collection or list(self.learner.user.play(teacher, streams))
 
     def agent(self) -> Agent:
         settings, manager = self.settings, self.learner.q.manager()
-        used = settings.real_dialogues(self.epoch)
-        return Agent(self.domain, manager, settings.model_dump(), used, self._confirmation, self._understander)
+        used, finished = settings.real_dialogues(self.epoch), self.epoch == settings.epochs
+        parts = self._confirmation, self._understander
+        return Agent(self.domain, manager, settings.model_dump(), used, *parts, finished)
 
     def save(self, folder: Path, overrides: Mapping[str, Any]) -> None:
         """The checkpoint alone says how far the run has come, so a crash between two files costs nothing."""

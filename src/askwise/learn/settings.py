@@ -19,6 +19,7 @@ class Settings(Model):
     seed: int = Field(default=0, ge=0)
     understanding: Literal["lexical", "learned"] = "lexical"
     examples: str | None = None  # a table of sentences and meanings, for the learned understander
+    store: str | None = None  # where the real dialogues came from, if from people. `train` fills it in.
 
     @model_validator(mode="after")
     def _uses_examples(self) -> Self:
@@ -149,7 +150,8 @@ class HybridSettings(RoundSettings):
     warm_start: int = Field(default=400, ge=1, le=1_000_000)
     right_reward: float = Field(default=ConfirmSettings().right_reward, gt=0, le=1e6)
     wrong_cost: float = Field(default=ConfirmSettings().wrong_cost, ge=0, le=1e6)
+    model: str | None = None
 
     def for_concepts(self) -> ConfirmSettings:
-        shared = self.model_dump(include={"seed", "right_reward", "wrong_cost"})
+        shared = self.model_dump(include={"seed", "right_reward", "wrong_cost", "model"})
         return ConfirmSettings(manager="pomdp", collection=self.warm_start, **shared)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from askwise.agent import Agent
+from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.errors import AskwiseError
@@ -17,10 +18,11 @@ from askwise.language.meaning import Understander
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.collection import fit_agent
 from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_files
-from askwise.learn.presets import choose_settings, default_manager, split_settings
+from askwise.learn.presets import split_settings
 from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings
+from askwise.learn.sources import settings_and_people
 from askwise.managers.script import ScriptManager
-from askwise.simulate.text import text_channel
+from askwise.simulate.text import wording
 
 if TYPE_CHECKING:
     from askwise.learn.run import Run
@@ -39,12 +41,16 @@ def train(
     real_dialogues: int | None = None,
     settings: Mapping[str, Any] | None = None,
     source: str | Path | None = None,
+    store: str | Path | bool = True,
     resume: bool = False,
     overwrite: bool = False,
     watch: Watch | None = None,
     log: Callable[[str], None] = lambda line: None,
 ) -> Agent:
     """Train an agent and, if `out` is given, save it there. `settings` is `--set`, and `source` is `--from`.
+
+    The real dialogues come from the source's store if it has been served, or from the `store` that is named. With
+    `store=False`, and otherwise, they are simulated.
 
     `watch` is called after each epoch of a learner, and `log` before each concept that is solved. On Ctrl-C an epoch
     is finished and saved before KeyboardInterrupt is raised.
@@ -68,40 +74,25 @@ def train(
     loaded = load_domain(domain, overrides)
     chosen: Settings
     if checkpoint:
-        chosen = checkpoint.continued(loaded, given, real_dialogues)
+        chosen, people = checkpoint.continued(loaded, given, real_dialogues), list[Transcript]()
     else:
-        if given.get("source"):
-            given = _like_source(given)
-        chosen = choose_settings(given, real_dialogues, default_manager(loaded))
+        chosen, people = settings_and_people(loaded, given, real_dialogues, given.pop("store", store), log)
 
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
         understander = _understander(loaded, chosen, log)
         if isinstance(chosen, DynaSettings):
-            return _learn(loaded, chosen, understander, overrides, folder, checkpoint, watch)
+            return _learn(loaded, chosen, understander, people, overrides, folder, checkpoint, watch)
         if isinstance(chosen, ConfirmSettings):
-            agent, collection = fit_agent(loaded, chosen, text_channel(loaded, understander), log)
+            agent, collection = fit_agent(loaded, chosen, wording(loaded, understander), log, people)
         else:
             agent, collection = Agent(loaded, ScriptManager(loaded), chosen.model_dump()), []
         agent.understander = understander
         if folder:
             agent.save(folder, overwrite=True)
             remove_run_files(folder)
-            if collection:
+            if collection and not people:  # what people said stays in the store alone, where it can be deleted
                 write_bytes(folder / TRANSCRIPTS, b"".join(transcript.to_line() for transcript in collection))
         return agent
-
-
-def _like_source(given: dict[str, Any]) -> dict[str, Any]:
-    """Under `--from`, the networks are of the earlier agent's kind and size, and its real dialogues are on record."""
-    if given.get("manager", "ddq") not in ("dqn", "ddq", "hybrid") or given.get("preset", "default") != "default":
-        raise AskwiseError("--from: only the default dqn, ddq and hybrid go on from an agent. Choose one of them.")
-    earlier = Agent.load(given["source"])
-    like = {key: earlier.settings[key] for key in ("hidden", "exploration", "heads") if key in earlier.settings}
-    manager = earlier.settings.get("manager")
-    inherited = earlier.real_dialogues + earlier.settings.get("source_dialogues", 0)
-    return (
-        like | {"manager": manager if manager in ("dqn", "hybrid") else "ddq"} | given | {"source_dialogues": inherited}
-    )
 
 
 def _understander(domain: Domain, settings: Settings, log: Callable[[str], None]) -> Understander | None:
@@ -117,6 +108,7 @@ def _learn(
     domain: Domain,
     settings: DynaSettings,
     understander: Understander | None,
+    people: list[Transcript],
     overrides: Mapping[str, Any],
     folder: Path | None,
     checkpoint: Checkpoint | None,
@@ -125,7 +117,7 @@ def _learn(
     with postponed_signals() as signals:
         from askwise.learn.run import Run  # brings in JAX, which the other managers never need
 
-        run = Run(domain, settings, understander)
+        run = Run(domain, settings, understander, people)
         if folder and checkpoint:
             run.restore(checkpoint, folder)
         else:

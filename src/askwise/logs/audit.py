@@ -42,7 +42,8 @@ def audit(
     fitting = unnest(read_arrays(confirmer.parts / FITTING_FILE))
     listed = {name: list(each.spellings.values()) for name, each in confirmer.policies.items()}
     logged, scale, skipped = read_logs(logs, columns or {}, listed)
-    logged, notes = _held_out(logged, fitting[""]["calls"])
+    logged, notes = _held_out(logged.real(), fitting[""]["calls"])
+    notes += ["These rows are synthetic, so the verdict says little about real callers."] * bool(logged.synthetic.all())
     log = with_inferred_labels(logged, for_fitting=False)
     replays = _replays(log, len(listed), notes)
     if not varies(log.confidence):

@@ -68,7 +68,7 @@ def fit(
     if not usable:
         raise AskwiseError("No value was ever heard in these logs. Check the column `heard`, or give --values.")
     costs = _costs(wrong_cost, logged.concepts)
-    log = with_inferred_labels(logged, for_fitting=True)
+    log, real = with_inferred_labels(logged, for_fitting=True), logged.real()
     listed = {fold(concept): len(known) for concept, known in (values or {}).items()}
     models = fit_paper_models(log) if preset == "paper" else fit_models(log)
     thresholds = tune_thresholds(log, [payoffs(cost) for cost in (*FRONTIER_COSTS, *dict.fromkeys(costs))])
@@ -83,12 +83,12 @@ def fit(
         frontier: Floats = np.array([astuple(each) for each in thresholds[concept]])
         concepts[name] = {
             "wrong_cost": cost,
-            "results": int(((logged.concept == concept) & (logged.heard != NOTHING)).sum()),
+            "results": int(((real.concept == concept) & (real.heard != NOTHING)).sum()),
             "error_rate": float(1 - model.prior @ (model.confusions.accuracy + model.confusions.silence)),
             "thresholds": frontier[len(FRONTIER_COSTS) + list(dict.fromkeys(costs)).index(cost)].tolist(),
         }
-        fitting[name] = {"frontier": frontier[: len(FRONTIER_COSTS)], "profile": profile(logged, concept)}
-    calls = [log.calls[call] for call in np.unique(log.call)]
+        fitting[name] = {"frontier": frontier[: len(FRONTIER_COSTS)], "profile": profile(real, concept)}
+    calls = [real.calls[call] for call in np.unique(real.call)]
     record = {"format": FORMAT, "preset": preset, "calls": len(calls), "labelled": bool(logged.labelled.all())}
     record |= {"confidence_scale": scale, "concepts": concepts, "notes": _notes(logged, concepts, listed)}
     arrays = nest(fitting) | {"calls": np.sort(call_hashes(calls))}
@@ -113,6 +113,11 @@ def _notes(log: Log, concepts: Mapping[str, Any], listed: Mapping[str, int]) -> 
     notes = []
     if thin := [name for name, concept in concepts.items() if concept["results"] < THIN_RESULTS]:
         notes.append(f"The data is thin for {', '.join(thin)}, so the policy leans on general assumptions there.")
+    if log.synthetic.all():
+        notes.append("These rows are synthetic. Fit again with real logs beside them, once there are some.")
+    elif log.synthetic.any():
+        notes.append("The synthetic rows count only as a prior.")
+    log = log.real()
     if not varies(log.confidence):
         notes.append("Confidence is absent or never varies, so the policy ignores it.")
     if not log.labelled.all():

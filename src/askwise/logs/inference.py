@@ -45,7 +45,7 @@ def with_inferred_labels(log: Log, for_fitting: bool) -> Log:
         np.where(copies.labelled, copies.said, said),
         np.where(copies.labelled, copies.was_right, was_right),
     )
-    return replace(copies, chain=chain, said=said, was_right=was_right, weight=1 / guesses)
+    return replace(copies, chain=chain, said=said, was_right=was_right, weight=copies.weight / guesses)
 
 
 class _Chances:

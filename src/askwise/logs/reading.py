@@ -1,4 +1,4 @@
-"""Reads logs from CSV, Excel and JSON Lines. A row that cannot be used is reported, and the rest go on."""
+"""Reads logs from CSV, Excel, JSON Lines and the server's store. An unusable row is reported, and the rest go on."""
 
 import hashlib
 import json
@@ -12,11 +12,15 @@ from typing import Any, NamedTuple
 
 from askwise.confirm.log import Log
 from askwise.dialogue.transcript import parse_transcript
+from askwise.domain.symbols import as_flag
 from askwise.errors import AskwiseError, suggest
 from askwise.files import decode, read_bytes
 from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confidence
+from askwise.logs.stored import stored_rows
 from askwise.logs.transcripts import transcript_rows
 from askwise.sheets import column_key, read_sheet
+from askwise.store import is_store, store_path
+from askwise.store.database import Store
 
 MAX_MEGABYTES = 500
 MAX_CONCEPTS = 200
@@ -41,11 +45,9 @@ def read_logs(
     names = {name: columns.get(name, name) for name in Row._fields}
     builder, skipped, scales = LogBuilder(listed), [], {}
     for path in dict.fromkeys(Path(each).expanduser() for each in paths):
-        content = read_bytes(path, MAX_MEGABYTES)
-        is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-        rows = _json_rows(content, path, names, columns) if is_json else _sheet_rows(content, path, names, columns)
+        rows = _rows(path, names, columns)
         first, before, problems = list(islice(rows, SCALE_SAMPLE)), len(builder), []
-        if scale := _scale([row for _, row in first if isinstance(row, Row)]):
+        if scale := _scale([row for _, row in first if isinstance(row, Row) and not as_flag(row.synthetic.strip())]):
             scales[scale] = path
         for line, row in chain(first, rows):
             try:
@@ -78,6 +80,15 @@ def _scale(rows: list[Row]) -> int | None:
     return (100 if 2 * sum(number > 1 for number in numbers) > len(numbers) else 1) if numbers else None
 
 
+def _rows(path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
+    if path.is_dir() or is_store(path):
+        with Store(store_path(path)) as store:
+            yield from enumerate(stored_rows(store), 1)
+    else:
+        is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+        yield from (_json_rows if is_json else _sheet_rows)(read_bytes(path, MAX_MEGABYTES), path, names, mapped)
+
+
 def _sheet_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
     wanted = {names[name]: f"For {name}, use --column {name}=NAME" for name in (*REQUIRED, *mapped)}
     sheet = read_sheet(content, path, wanted, names.values())
@@ -100,12 +111,13 @@ def _json_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Map
             yield line, "it is not one whole JSON object"
         elif record.keys() >= {"format", "opening"}:
             transcript = parse_transcript(text.encode(), f"{path}:{line}")
-            call = f"{line}-{hashlib.sha256(text.strip().encode()).hexdigest()[:16]}"
+            digest = hashlib.sha256(text.strip().encode()).hexdigest()[:16]
+            call = transcript.origin.conversation if transcript.origin else f"{line}-{digest}"
             yield from ((line, row) for row in transcript_rows(transcript, call))
         else:
             fields = {key_of(key): value for key, value in record.items()}
             unseen = {key: name for key, name in unseen.items() if key not in fields}
-            if keys[2] in fields or keys[-1] in fields:
+            if key_of(names["heard"]) in fields or key_of(names["nbest"]) in fields:
                 yield line, Row._make(_text(fields.get(key)) for key in keys)
             else:
                 yield line, f'it has no "{names["heard"]}"; write null for silence, or use --column heard=NAME'

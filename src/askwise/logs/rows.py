@@ -11,8 +11,9 @@ import numpy as np
 
 from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
-from askwise.domain.symbols import NO, YES, as_answer, fold
+from askwise.domain.symbols import NO, YES, as_answer, as_flag, fold
 from askwise.sheets import CONTROL, tidy
+from askwise.sheets.writing import unguarded
 
 MAX_RUNNERS = 4  # of an n-best list, after the first
 MAX_VALUE_LENGTH = 200
@@ -35,6 +36,7 @@ class Row(NamedTuple):
     confidence: str = ""
     goal: str = ""
     nbest: str = ""
+    synthetic: str = ""
 
 
 REQUIRED = Row._fields[:3]
@@ -66,7 +68,7 @@ class _Names:
 
     def __call__(self, text: str) -> int:
         if (code := self._by_text.get(text)) is None:
-            name = tidy(text)
+            name = tidy(unguarded(text))
             if CONTROL.search(name) or len(name) > MAX_VALUE_LENGTH:
                 raise Unusable(f"{name[:40]!r} is too long for a name or a value, or holds a control character")
             code = self._by_text[text] = self._by_key.setdefault(fold(name), len(self.spellings))
@@ -83,12 +85,14 @@ class LogBuilder:
         self._listed = {self._names(concept): list(values) for concept, values in listed.items()}
         self._codes, self._numbers = array("i"), array("d")
         self._runners, self._runner_confidences = array("i"), array("d")
+        self._synthetic = array("b")
         self._prompts: dict[str, int] = {}
         self._seen: set[tuple[int, int, int, float, int]] = set()
 
     def add(self, row: Row, scale: float = 1) -> None:
         """Raises `Unusable`, and then adds nothing."""
-        names = self._names
+        names, synthetic = self._names, bool(row.synthetic and as_flag(row.synthetic.strip()))
+        scale = 1 if synthetic else scale
         call, concept, heard, role = self._calls(row.call), names(row.concept), names(row.heard), names(row.role)
         if not call or not concept:
             raise Unusable(f"it has no {'concept' if call else 'call'}")
@@ -113,6 +117,7 @@ class LogBuilder:
                 raise Unusable("it repeats an earlier row for the same call, turn and concept")
             self._seen.add(key)
         self._codes.extend(codes)
+        self._synthetic.append(synthetic)
         self._numbers.extend((turn, confidence / scale))
         runners = [each for each in runners if each[0] != heard][:MAX_RUNNERS]
         self._runners.extend([code for code, _ in runners] + _NO_RUNNERS[len(runners) :])
@@ -156,6 +161,10 @@ class LogBuilder:
             values.append(vocabulary)
         verifying, said, heard, goal = table[:, :4].T
         said = np.where(np.isin(call, call[said != NOTHING]) | (heard < 0), said, goal)  # the goal, if that is all
+        synthetic = np.array(self._synthetic, bool)[order]
+        labelled, real = synthetic.copy(), ~synthetic
+        if real.any():
+            labelled[real] = _labelled(call[real], said[real], heard[real], goal[real], confidence[order][real])
         log = Log(
             calls=self._calls.spellings,
             concepts=[spellings[name] for name in names],
@@ -166,12 +175,14 @@ class LogBuilder:
             prompt=prompt,
             verifying=verifying,
             was_right=np.full(len(call), UNKNOWN),
-            labelled=_labelled(call, said, heard, goal, confidence[order]),
+            labelled=labelled,
             said=said,
             heard=heard,
             confidence=np.where(heard == NOTHING, np.nan, confidence[order]),
             runners=np.maximum(table[:, 4:], NOTHING),
             runner_confidence=np.array(self._runner_confidences).reshape(-1, MAX_RUNNERS)[order],
+            synthetic=synthetic,
+            weight=np.ones(len(call)),
         )
         return _with_verifies(log, goal)
 

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,12 @@ from askwise.simulate import channel
 from askwise.simulate.loop import USERS, Simulator
 from askwise.simulate.metrics import score
 from askwise.simulate.precision import Mention, concluded, mentions, precision
-from askwise.simulate.text import TextChannel
+from askwise.simulate.text import wording
 from askwise.streams import dialogue_streams
+
+
+def usual_dialogues(spoken: bool) -> int:
+    return 100 if spoken else 2000
 
 
 def simulate_dialogues(
@@ -29,24 +34,29 @@ def simulate_dialogues(
     if dialogues < 1:
         raise AskwiseError(f"Cannot evaluate on {dialogues} dialogues. Ask for at least one.")
     own = read_phrasings(Path(phrasings).expanduser(), agent.domain) if phrasings else None
-    text = TextChannel(agent.domain, agent.listener, own) if own or agent.domain.spec.simulation.text else None
+    simulation = agent.domain.spec.simulation
+    text = (
+        wording(agent.domain, agent.listener, own, test=True) if own or simulation.text or simulation.speech else None
+    )
     simulator = Simulator(agent.domain, test=True, tracker=agent.tracker, text=text)
     return simulator.play(agent.manager, dialogue_streams(dialogues, "evaluation", seed))
 
 
 def evaluate(
     agent: Agent,
-    dialogues: int = 2000,
+    dialogues: int | None = None,
     seed: int = 0,
     transcripts: str | Path | None = None,
     phrasings: str | Path | None = None,
+    watch: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
     """Mean success, turns and reward, with what is needed to tell whether two results can be compared.
 
-    With a file of `phrasings`, the dialogues run through text in those words.
+    With a file of `phrasings`, the dialogues run through text in those words. `watch` is called after each.
     """
     domain, spec = agent.domain, agent.domain.spec
-    noisy, completed, counted = spec.simulation.channel.noisy, [], Counter[Mention]()
+    dialogues, done = usual_dialogues(spec.simulation.speech) if dialogues is None else dialogues, count(1)
+    noisy, completed, counted = spec.simulation.noisy, [], Counter[Mention]()
     with creating(Path(transcripts).expanduser()) if transcripts else nullcontext() as file:
 
         def watched(transcript: Transcript) -> Transcript:
@@ -55,6 +65,7 @@ def evaluate(
             if noisy:
                 completed.append(concluded(transcript))
                 counted.update(mentions(domain, transcript))
+            watch(next(done), dialogues)
             return transcript
 
         result = asdict(score(map(watched, simulate_dialogues(agent, dialogues, seed, phrasings))))

@@ -15,7 +15,7 @@ from askwise.managers import Manager
 from askwise.simulate.benchmark_user import BenchmarkUser
 from askwise.simulate.channel import Channel
 from askwise.simulate.goal_user import GoalUser
-from askwise.simulate.text import TextChannel, text_channel
+from askwise.simulate.text import Wording, wording
 from askwise.simulate.user import User
 
 USERS: dict[str, type[User]] = {"benchmark": BenchmarkUser, "goal": GoalUser}
@@ -38,18 +38,20 @@ class Simulator:
     lockstep = 64  # dialogues that advance together
 
     def __init__(
-        self, domain: Domain, test: bool = False, tracker: Tracker | None = None, text: TextChannel | None = None
+        self, domain: Domain, test: bool = False, tracker: Tracker | None = None, text: Wording | None = None
     ) -> None:
-        self.domain, self._text = domain, text or text_channel(domain)
+        self.domain, self._text = domain, text or wording(domain, test=test)
         self.tracker, self._goals, self._channel = tracker or Tracker(domain), Goals(domain, test), Channel(domain)
+        self._spoken = domain.spec.simulation.speech
         self._user = USERS[domain.spec.user]
         self._concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}
         self._rewards = domain.spec.simulation.rewards
 
     def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
         """One whole dialogue for each random stream, in order."""
-        streams = iter(streams)
-        while batch := [self.start(rng) for rng in islice(streams, self.lockstep)]:
+        # Spoken calls are so slow that each is worth having at once.
+        streams, lockstep = iter(streams), 1 if self._spoken and self._text else self.lockstep
+        while batch := [self.start(rng) for rng in islice(streams, lockstep)]:
             running = batch
             while running:
                 self.step(running, manager.choose([dialogue.transcript.state for dialogue in running]))
@@ -92,5 +94,5 @@ class Simulator:
         return responses
 
     def _carry(self, said: Act, state: DialogueState, rng: Random) -> Reply:
-        reply = Reply(said, self._channel.hear(said, rng))
+        reply = Reply(said, said if self._spoken else self._channel.hear(said, rng))
         return self._text.carry(reply, state, rng) if self._text else reply

@@ -1,6 +1,7 @@
 """The way from the user's act to the agent's through words: generation, and then understanding."""
 
 from random import Random
+from typing import Protocol
 
 from askwise.dialogue.acts import Act
 from askwise.dialogue.state import DialogueState
@@ -9,6 +10,13 @@ from askwise.domain.domain import Domain
 from askwise.language.lexical import Lexical
 from askwise.language.meaning import Understander, prompted, to_act
 from askwise.language.speaker import Phrasings, Speaker
+from askwise.speech import require_speech
+
+
+class Wording(Protocol):
+    """A channel through words."""
+
+    def carry(self, reply: Reply, state: DialogueState, rng: Random) -> Reply: ...
 
 
 class TextChannel:
@@ -30,6 +38,13 @@ class TextChannel:
         return Reply(reply.said, heard, text)
 
 
-def text_channel(domain: Domain, understander: Understander | None = None) -> TextChannel | None:
-    """If the domain is simulated through text."""
-    return TextChannel(domain, understander) if domain.spec.simulation.text else None
+def wording(
+    domain: Domain, understander: Understander | None = None, own: Phrasings | None = None, test: bool = False
+) -> Wording | None:
+    """If the domain is simulated through speech or text, or there are phrasings. With `test`, in unheard voices."""
+    if domain.spec.simulation.speech:
+        require_speech()
+        from askwise.simulate.speech import SpeechChannel
+
+        return SpeechChannel(domain, understander, own, test)
+    return TextChannel(domain, understander, own) if own or domain.spec.simulation.text else None

@@ -16,19 +16,17 @@ from askwise.managers.slot_network import IDENTITY
 from askwise.managers.task_policy import TaskPolicy
 
 
-def load_source(folder: Path) -> tuple[Agent, TaskPolicy]:
-    source = Agent.load(folder)
-    if not isinstance(source.manager, TaskPolicy):
-        raise AskwiseError(f"--from: {folder} has no network to go on from. Give a default dqn, ddq or hybrid agent.")
-    return source, source.manager
-
-
-def inherit(learner: DynaQ, folder: Path) -> None:
+def inherit(learner: DynaQ, source: Agent, folder: Path) -> None:
     """Weights that all slots share carry over as they are, and a slot's own go by its name.
 
     If the domain has only grown, what the world model has seen of users carries over too.
     """
-    (source, policy), q, model = load_source(folder), learner.q, learner.world_model
+    policy, q, model = source.manager, learner.q, learner.world_model
+    if not isinstance(policy, TaskPolicy):
+        raise AskwiseError(
+            f"--from: {folder} has no network to go on from, and no stored conversations. Serve it first, or give a "
+            "default dqn, ddq or hybrid agent."
+        )
     assert isinstance(q, QLearner)
     assert isinstance(model, UserModel)
     before, now = source.domain.spec.simulation, model.domain.spec.simulation

@@ -4,6 +4,7 @@ One softmax covers the replies and the outcomes. A second gives a further value 
 Replies are learned as heard, so a value is the goal's or a wrong one, and comes with a confidence like a real one's.
 """
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
@@ -79,14 +80,19 @@ class UserModel(Simulator):
         self.examples: Arrays = {}
         self._confidences: dict[str, list[float]] = {name: [] for name in ("right", "wrong", "sure", "mistaken")}
         self._confusions: dict[tuple[str, str], list[str]] = {}  # by concept and value, what was heard in its place
+        self._marks: set[str] = set()  # of the stored conversations in `examples`, so that `--from` adds none twice
         self._values = {role: view.domain.heard_values(role) for role in view.domain.roles}
 
     def remember(self, transcripts: Iterable[Transcript]) -> None:
         seen, marks, labels = [], [], []
         for transcript in transcripts:
-            goal = transcript.goal
+            if transcript.origin and (mark := _mark(transcript)) in self._marks:
+                continue
+            self._marks |= {mark} if transcript.origin else set()
+            # The loop ends a dialogue that is too long, and a person who has walked away has not replied.
+            goal, last = transcript.goal, len(transcript.exchanges) - (transcript.success is None)
             for number, (observed, state, exchange) in enumerate(replay(transcript, self.tracker, self._view), 1):
-                if exchange.agent.type != HAND_OFF.type and number <= self.domain.max_exchanges:  # the loop ends those
+                if exchange.agent.type != HAND_OFF.type and number <= min(last, self.domain.max_exchanges):
                     seen.append(observed)
                     marks.append(observe_user(self._view, state, goal, exchange.agent))
                     labels.append(
@@ -107,6 +113,7 @@ class UserModel(Simulator):
             for said, heard in earlier._confusions.items()
             if {*heard} <= {ANY, *self.domain.concepts.get(said[0], ())}
         }
+        self._marks = earlier._marks
         if not examples:
             return
         size, places = len(earlier._view.slots), np.array([slots.index(slot) for slot in earlier._view.slots])
@@ -215,7 +222,7 @@ class UserModel(Simulator):
 
     def snapshot(self) -> Arrays:
         pairs = [(*said, heard) for said, each in self._confusions.items() for heard in each]
-        members = {"heard": {"as": np.array(pairs, str).reshape(-1, 3)}} | {
+        members = {"heard": {"as": np.array(pairs, str).reshape(-1, 3), "in": np.array(sorted(self._marks), str)}} | {
             f"member{n}": member.snapshot() for n, member in enumerate(self.members)
         }
         return nest(
@@ -230,10 +237,15 @@ class UserModel(Simulator):
         parts = unnest(saved)
         self.examples = parts.get("examples", {})
         self._confidences = {name: pool.tolist() for name, pool in parts["confidences"].items()}
+        self._marks = set(parts["heard"]["in"].tolist())
         for concept, said, heard in parts["heard"]["as"].tolist():
             self._confusions.setdefault((concept, said), []).append(heard)
         for n, member in enumerate(self.members):
             member.restore(parts[f"member{n}"])
+
+
+def _mark(transcript: Transcript) -> str:
+    return hashlib.sha256(f"{transcript.origin} {transcript.turns} {transcript.success}".encode()).hexdigest()[:16]
 
 
 def _sample(logits: Any, draws: Any, unlikely: float) -> list[int]:

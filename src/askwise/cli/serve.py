@@ -1,0 +1,93 @@
+"""`askwise serve` and `askwise conversations`."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from askwise.cli.shared import Json, note
+from askwise.errors import AskwiseError
+
+
+def serve(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Saved agents, assigned at random, and fitted policies.")
+    ],
+    port: Annotated[int, typer.Option(help="0 takes a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="On any address but loopback, requests need the token.")] = "127.0.0.1",
+    opened: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--open", metavar="CHANNEL", help="Let anyone use api (and the page), confirmer, rasa or voicexml."
+        ),
+    ] = None,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address that a proxy or a tunnel gives the server.")
+    ] = None,
+    origin: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="Another site whose pages may call the server.")
+    ] = None,
+    store: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="[default: conversations.sqlite in the first DIR]")
+    ] = None,
+    workers: Annotated[int, typer.Option(help="Processes, which share the store.")] = 1,
+    idle_minutes: Annotated[float, typer.Option(help="After which a conversation expires.")] = 30,
+    rate: Annotated[
+        int | None, typer.Option(help="Requests a second from one address.  [default: 50 for the public]")
+    ] = None,
+    hand_off: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="Where to put callers through when the agent gives up.")
+    ] = None,
+    recogniser: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For the page's microphone: a model, a folder, or none.")
+    ] = None,
+    voice: Annotated[str | None, typer.Option(metavar="NAME", help="For the page's spoken replies.")] = None,
+) -> None:
+    """Serve agents on the web and the phone, and store their conversations."""
+    from askwise.serve import run
+    from askwise.serve.options import Options
+    from askwise.validation import validate
+
+    given = {"folders": folders, "port": port, "host": host, "public_url": public_url, "origin": origin or []}
+    given |= {"open": [name.strip().lower() for each in opened or () for name in each.split(",")], "store": store}
+    given |= {"workers": workers, "idle_minutes": idle_minutes, "rate": rate, "hand_off": hand_off}
+    given |= {"recogniser": recogniser, "voice": voice}
+    run.serve(validate(Options, given, lambda keys: f"--{keys[0]}".replace("_", "-")), note)
+
+
+def conversations(
+    place: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that was served, or a store.")],
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write them to a new .csv or .jsonl file.")
+    ] = None,
+    delete: Annotated[list[str] | None, typer.Option(metavar="ID", help="Delete this one.")] = None,
+    delete_before: Annotated[
+        datetime | None, typer.Option(metavar="DATE", help="Delete those that began before this, in local time.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure, export or delete stored conversations. The server may be running."""
+    from askwise.files import creating
+    from askwise.logs.stored import export_lines, export_sheet
+    from askwise.serve.measures import measures, report_lines
+    from askwise.store import store_path
+    from askwise.store.database import Store
+
+    if export and export.suffix.lower() not in (".csv", ".jsonl"):
+        raise AskwiseError(f"--export: {export} ends in neither .csv nor .jsonl. Choose one.")
+    with Store(store_path(place)) as store:
+        for id in delete or ():
+            if not store.conversation(id):
+                raise AskwiseError(f"--delete: there is no conversation {id}. Take an id from an export.")
+        if export:
+            with creating(export) as file:
+                file.writelines((export_sheet if export.suffix.lower() == ".csv" else export_lines)(store))
+            note(f"Saved in {export}")
+        deleted = sum(store.delete(id=id) for id in delete or ())
+        deleted += store.delete(before=delete_before.timestamp()) if delete_before else 0
+        if delete or delete_before:
+            note(f"Deleted {deleted} conversation(s).")
+        agents = measures(store)
+    print(json.dumps({"deleted": deleted, "agents": agents}, indent=2) if as_json else "\n".join(report_lines(agents)))

@@ -1,0 +1,48 @@
+"""A turn as a recogniser gives it: texts with confidences, which are understood together."""
+
+from collections.abc import Sequence
+from numbers import Real
+
+from askwise.dialogue.state import DialogueState
+from askwise.errors import AskwiseError
+from askwise.language.meaning import Meaning, Understander
+
+MAX_CHARACTERS, MAX_HYPOTHESES = 2000, 20
+ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
+Hypotheses = Sequence[tuple[str, float | None]]
+
+
+def understand(understander: Understander, said: str | Hypotheses, state: DialogueState) -> list[Meaning]:
+    hypotheses = [(said, 1.0)] if isinstance(said, str) else said
+    if not isinstance(hypotheses, Sequence) or not all(map(_is_hypothesis, hypotheses)):
+        raise AskwiseError("Give text, or a list of (text, confidence) with confidences from 0 to 1.")
+    if len(hypotheses) > MAX_HYPOTHESES or any(len(text) > MAX_CHARACTERS for text, _ in hypotheses):
+        raise AskwiseError(
+            f"A turn has at most {MAX_CHARACTERS} characters and {MAX_HYPOTHESES} hypotheses. Shorten it."
+        )
+    weighed = [
+        (text, ASSUMED_CONFIDENCE * (1 - ASSUMED_CONFIDENCE) ** rank if confidence is None else confidence)
+        for rank, (text, confidence) in enumerate(hypotheses)
+    ]
+    ranked = sorted(weighed, key=lambda each: -each[1]) or [("", 1.0)]
+    return _pool([(understander.understand(text, state), weight) for text, weight in ranked])
+
+
+def _pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:
+    """The best comes first. Something that only later entries speak of needs half the weight."""
+    totals: dict[Meaning, float] = {}
+    for meanings, weight in hypotheses:
+        for each in meanings:
+            key = each._replace(confidence=1)
+            totals[key] = totals.get(key, 0) + weight * each.confidence
+    topics = {each[:2] for each in hypotheses[0][0]} | {each[:2] for each, total in totals.items() if total >= 0.5}
+    return [each._replace(confidence=min(total, 1)) for each, total in totals.items() if each[:2] in topics]
+
+
+def _is_hypothesis(each: object) -> bool:
+    match each:
+        case (str(), Real() as confidence):
+            return 0 <= float(confidence) <= 1
+        case (str(), None):
+            return True
+    return False

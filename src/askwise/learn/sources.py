@@ -1,0 +1,87 @@
+"""What `--from` and `--store` bring to a run: an earlier agent's settings, and conversations with people."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from askwise.agent import Agent
+from askwise.dialogue.transcript import Transcript
+from askwise.domain.domain import Domain
+from askwise.errors import AskwiseError
+from askwise.learn.collection import models_of, spoken
+from askwise.learn.people import read_people
+from askwise.learn.presets import choose_settings, default_manager
+from askwise.learn.settings import ConfirmSettings, RoundSettings, Settings
+from askwise.store import is_store, store_path
+
+LEAST_WARM_START = 10
+
+
+def settings_and_people(
+    domain: Domain,
+    given: dict[str, Any],
+    real_dialogues: int | None,
+    store: str | Path | bool,
+    log: Callable[[str], None],
+) -> tuple[Settings, list[Transcript]]:
+    """`store` is a path, or whether to look for one beside the source. Without people, users are simulated."""
+    earlier = Agent.load(given["source"]) if given.get("source") else None
+    path, people = None, list[Transcript]()
+    if not isinstance(store, bool):
+        path = store_path(store)
+        if not (people := read_people(path, domain, log)):
+            raise AskwiseError(f"--store: {path} has no conversation in this domain. Serve an agent of it first.")
+    elif store and earlier and is_store(Path(given["source"])):
+        path = store_path(given["source"])
+        people = read_people(path, domain, log)
+    if not people or not path:
+        given = _like_source(given, earlier) if earlier else given
+        return choose_settings(given, real_dialogues, default_manager(domain), domain.spec.simulation.speech), []
+
+    if real_dialogues is not None and real_dialogues > len(people):
+        raise AskwiseError(
+            f"--real-dialogues: {path} has only {len(people)}. Ask for fewer, or add --no-store to simulate them."
+        )
+    people = people[-(real_dialogues or len(people)) :]
+    settings = _for_people(domain, given | {"store": str(path.resolve())}, earlier, people)
+    judged = [each.success for each in people if each.success is not None]
+    log(f"Learning from {len(people)} stored conversation(s), and from no simulated user.")
+    log(f"{sum(judged)} succeeded, {len(judged) - sum(judged)} failed and {len(people) - len(judged)} were left.")
+    return settings, people
+
+
+def _like_source(given: dict[str, Any], earlier: Agent) -> dict[str, Any]:
+    """The networks are of the earlier agent's kind and size, and its real dialogues are on record."""
+    if given.get("manager", "ddq") not in ("dqn", "ddq", "hybrid") or given.get("preset", "default") != "default":
+        raise AskwiseError("--from: only the default dqn, ddq and hybrid go on from an agent. Choose one of them.")
+    before = earlier.settings
+    kept = ("hidden", "exploration", "heads") if before.get("preset") != "paper" else ()
+    like = {key: before[key] for key in kept if key in before}
+    like["manager"] = before["manager"] if before.get("manager") in ("dqn", "hybrid") else "ddq"
+    counted_again = earlier.real_dialogues if given.get("store") and before.get("store") == given["store"] else 0
+    inherited = earlier.real_dialogues + before.get("source_dialogues", 0) - counted_again
+    return like | given | {"source_dialogues": inherited}
+
+
+def _for_people(domain: Domain, given: dict[str, Any], earlier: Agent | None, people: list[Transcript]) -> Settings:
+    for key in given.keys() & {"warm_start", "collection", "plan_with"}:
+        raise AskwiseError(f"--set {key}: this is for simulated users. Leave it out, or add --no-store.")
+    confirms = (earlier and models_of(earlier)) or (spoken(people) and domain.spec.simulation.noisy)
+    if confirms and not (earlier and earlier.settings.get("manager") in ("dqn", "ddq")):
+        given = {"manager": "hybrid"} | given
+    if given.get("manager") in ("rule", "pomdp"):
+        given.pop("source", None)
+    elif earlier:
+        given = _like_source(given, earlier)
+    settings = choose_settings(given, None, "ddq")
+    if isinstance(settings, ConfirmSettings):
+        return choose_settings(given | {"collection": len(spoken(people)) or 1}, None, "ddq")
+    if not isinstance(settings, RoundSettings):
+        raise AskwiseError("Neither a script nor the paper's learner takes stored conversations. Use the default.")
+    if not any(each.success for each in people) and not (earlier and earlier.settings.get("world_models")):
+        raise AskwiseError(
+            "No stored conversation has ended in success, so there is nothing to aim for. Collect more, or add "
+            "--no-store to learn from simulated users."
+        )
+    epochs = min(settings.epochs, max(len(people) - LEAST_WARM_START, len(people) // 2))
+    return choose_settings(given | {"epochs": epochs, "warm_start": len(people) - epochs}, None, "ddq")

@@ -1,0 +1,75 @@
+"""The JSON API for conversations, which the web page uses too."""
+
+from fastapi import APIRouter, Request
+
+from askwise.domain.domain import Domain
+from askwise.domain.goals import Goal
+from askwise.errors import AskwiseError, suggest
+from askwise.language.words import label
+from askwise.serve.desk import Desk
+from askwise.serve.messages import Answer, Beginning, Leaving, Overview, OwnGoal, Saying, answer, role_states
+from askwise.speech import is_installed
+from askwise.store.records import Conversation
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/api/conversations", tags=["Conversations"])
+
+    @router.post("", status_code=201)
+    def begin(request: Request, body: Beginning | None = None) -> Overview:
+        """Begin a conversation. Its `id` is all that the other routes need, so keep it from other users."""
+        body = body or Beginning()
+        return overview(desk, desk.begin("api", body.agent, study=body.study, label=body.label), request)
+
+    @router.get("/{id}")
+    def read(id: str, request: Request) -> Overview:
+        """The conversation so far."""
+        return overview(desk, desk.find("api", id), request)
+
+    @router.post("/{id}/turns")
+    def say(id: str, body: Saying, request: Request) -> Answer:
+        """Send the user's turn, and get the agent's."""
+        conversation, entry = desk.reply(desk.find("api", id), body.said(), body.turn_id)
+        return answer(conversation, entry, desk.served(conversation).agent.domain, request.state.has_token)
+
+    @router.post("/{id}/end")
+    def end(id: str, request: Request, body: Leaving | None = None) -> Overview:
+        """Say that the user has left, or whether the task succeeded. The first verdict stands."""
+        conversation, body = desk.find("api", id), body or Leaving()
+        goal = _goal(body.goal, desk.served(conversation).agent.domain) if body.goal else None
+        return overview(desk, desk.end(conversation, body.success, goal), request)
+
+    return router
+
+
+def overview(desk: Desk, conversation: Conversation, request: Request) -> Overview:
+    chat, domain = desk.chat(conversation), desk.served(conversation).agent.domain
+    entries = desk.store.entries(conversation)
+    return Overview(
+        id=conversation.id,
+        agent=conversation.agent,
+        domain=domain.spec.name or conversation.agent,
+        status=conversation.status,
+        greeting=chat.greeting,
+        graph=domain.graph.root.model_dump(exclude_defaults=True),
+        labels={slot: label(domain, slot) for slot in (*domain.roles, *domain.answerable)},
+        goal=conversation.goal,
+        success=conversation.success,
+        roles=role_states(chat.roles()),
+        turns=[answer(conversation, entry, domain, request.state.has_token) for entry in entries],
+        state=conversation.snapshot["state"],
+        speech=desk.options.recogniser != "none" and is_installed(),
+    )
+
+
+def _goal(given: OwnGoal, domain: Domain) -> Goal:
+    for names, known in (given.constraints, domain.roles), (given.questions, domain.answerable):
+        for name in names:
+            if name not in known:
+                raise AskwiseError(f'goal: there is no slot "{name}" for that. {suggest(name, known)}')
+    constraints = {}
+    for role, value in given.constraints.items():
+        if (spelled := domain.spelling(domain.concept_of[role], value)) is None:
+            raise AskwiseError(f'goal: {role} has no value "{value}". {suggest(value, domain.heard_values(role))}')
+        constraints[role] = spelled
+    return Goal(constraints, tuple(dict.fromkeys(given.questions)))

@@ -1,0 +1,97 @@
+"""Puts the server together."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from anyio import to_thread
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse, Response
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from askwise.errors import AskwiseError
+from askwise.serve import api, audio, operator, rasa, slots, twilio_voice, voicexml
+from askwise.serve.desk import Desk
+from askwise.serve.gate import Gate, read_token, refusal
+from askwise.serve.messages import Refused
+from askwise.serve.options import Options
+from askwise.store.database import Store, StoreError
+
+PAGES = Path(__file__).with_name("page")
+THREADS = 8  # turns share one interpreter, so more would only take turns with each other
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refused, "description": meaning}
+    for status, meaning in {
+        400: "The body cannot be read.",
+        401: "The token is needed.",
+        403: "Twilio's signature is wrong.",
+        404: "There is no such thing.",
+        410: "The conversation has ended or expired.",
+        413: "The request is too large.",
+        422: "The request is faulty, and has changed nothing.",
+        429: "Requests come too often.",
+        503: "The store cannot be written just now. Send the turn again.",
+    }.items()
+}
+log = logging.getLogger("askwise")
+
+
+def create_app(options: Options) -> FastAPI:
+    assert options.store
+    store = Store(options.store, create=True)
+    desk = Desk(options, store)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = THREADS
+        with store:
+            yield
+
+    # FastAPI's own pages for the API load scripts from other sites, so they are off.
+    app = FastAPI(title="askwise", version=version("askwise"), docs_url=None, redoc_url=None, lifespan=lifespan)
+    documented = [Depends(HTTPBearer(auto_error=False))]  # the gate does the checking
+    for channel in api, audio, slots, rasa, voicexml, operator:
+        app.include_router(channel.routes(desk), responses=_REFUSALS, dependencies=documented)
+    app.include_router(twilio_voice.routes(desk), responses=_REFUSALS)
+
+    @app.get("/health", responses={503: _REFUSALS[503]})
+    def health() -> dict[str, str]:
+        store.check()
+        return {"status": "ok"}
+
+    @app.get("/", include_in_schema=False)
+    @app.get("/study", include_in_schema=False)
+    async def chat_page() -> Response:
+        return FileResponse(PAGES / "chat.html")
+
+    @app.get("/operator", include_in_schema=False)
+    async def operator_page() -> Response:
+        return FileResponse(PAGES / "operator.html")
+
+    app.mount("/page", StaticFiles(directory=PAGES))
+    for kind in AskwiseError, RequestValidationError:
+        app.add_exception_handler(kind, _explain)
+    app.add_middleware(Gate, options=options, token=read_token(options.store))
+    if options.origin:
+        methods, headers = ["GET", "POST"], ["Authorization", "Content-Type"]
+        app.add_middleware(CORSMiddleware, allow_origins=options.origin, allow_methods=methods, allow_headers=headers)
+    return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, StoreError):
+        log.error("%s", error)
+        return refusal(503, "The store cannot be used just now, so nothing has changed. Try again.")
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        if first["type"] == "json_invalid" or isinstance(first.get("input"), bytes):
+            return refusal(422, "The body is not JSON. Send JSON, with the header `Content-Type: application/json`.")
+        problem = first["msg"].removeprefix("Value error, ").removesuffix(".")
+        return refusal(422, f"{'.'.join(map(str, first['loc']))[:200]}: {problem}. See /openapi.json.")
+    return refusal(422, str(error))

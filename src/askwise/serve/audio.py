@@ -1,0 +1,80 @@
+"""The page's microphone and its spoken replies."""
+
+import threading
+from functools import lru_cache
+from typing import TYPE_CHECKING, Annotated
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, HTTPException, Path, Query, Request
+from fastapi.responses import Response
+
+from askwise.errors import AskwiseError
+from askwise.serve.desk import Desk
+from askwise.serve.messages import Answer, answer
+from askwise.serve.roster import KEPT_LOADED
+from askwise.speech import require_speech
+
+if TYPE_CHECKING:
+    from askwise.speech.ear import Ear
+
+MAX_WAITING = 20  # recordings and replies, beyond which a caller would wait too long to be served
+MAX_SPOKEN = 1000  # characters
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+
+
+def routes(desk: Desk) -> APIRouter:
+    router, options = APIRouter(prefix="/api/conversations", tags=["Speech"]), desk.options
+    lane = CapacityLimiter(2)  # threads of their own, so that typed turns do not wait behind audio
+    loading = threading.Lock()
+
+    @lru_cache(KEPT_LOADED)
+    def ear(version: str) -> "Ear":
+        from askwise.speech.ear import Ear
+        from askwise.speech.moonshine import load_recogniser
+
+        with loading:  # the model is loaded, and the first time downloaded, when somebody first speaks
+            return Ear(desk.roster.served(version).agent.domain, load_recogniser(options.recogniser))
+
+    def admit() -> None:
+        if options.recogniser == "none":
+            raise AskwiseError("This server takes no audio. Send text, or start it without --recogniser none.")
+        require_speech()
+        if lane.statistics().tasks_waiting >= MAX_WAITING:
+            raise HTTPException(429, "Too many people are speaking at once. Try again.", {"Retry-After": "5"})
+
+    @router.post("/{id}/audio", openapi_extra={"requestBody": {"content": {"application/octet-stream": _BYTES}}})
+    async def say_aloud(
+        id: str, request: Request, turn_id: Annotated[str | None, Query(min_length=1, max_length=200)] = None
+    ) -> Answer:
+        """Send a recording of up to 30 seconds as the user's turn. It is not stored."""
+
+        def hear(content: bytes) -> Answer:
+            from askwise.speech.audio import read_audio
+
+            found = desk.find("api", id)
+            samples = read_audio(content, "The recording")
+            found, entry = desk.reply(found, ear(found.version).hear(samples, desk.chat(found).state), turn_id)
+            return answer(found, entry, desk.served(found).agent.domain, request.state.has_token)
+
+        admit()
+        return await to_thread.run_sync(hear, await request.body(), limiter=lane)
+
+    @router.get("/{id}/turns/{number}/speech", response_class=Response, responses={200: {"content": {"audio/wav": _BYTES}}})
+    async def read_aloud(id: str, number: Annotated[int, Path(ge=0)]) -> Response:
+        """The agent's answer to a turn as a WAV file. Number 0 is the greeting."""
+
+        def speak() -> Response:
+            from askwise.speech.audio import wave_file
+            from askwise.speech.voices import DEFAULT_VOICE, load_voice
+
+            found = desk.find("api", id)
+            texts = [desk.chat(found).greeting, *(each.turn.text for each in desk.store.entries(found) if each.turn)]
+            if number >= len(texts):
+                raise HTTPException(404, f"There are only {found.turns} turns so far.")
+            samples = load_voice(options.voice or DEFAULT_VOICE).speak(texts[number][:MAX_SPOKEN])
+            return Response(wave_file(samples), media_type="audio/wav")
+
+        admit()
+        return await to_thread.run_sync(speak, limiter=lane)
+
+    return router

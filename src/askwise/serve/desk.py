@@ -1,0 +1,124 @@
+"""What every channel does: begin a conversation, take a turn, and end it. Nothing is kept here but in the store."""
+
+import hashlib
+import random
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from fastapi import HTTPException
+
+from askwise.agent.chat import Chat
+from askwise.dialogue.acts import HAND_OFF, Act
+from askwise.domain.goals import Goal, Goals
+from askwise.errors import suggest
+from askwise.language.hypotheses import Hypotheses
+from askwise.serve.options import Options
+from askwise.serve.rates import WINDOW_SECONDS, Rates
+from askwise.serve.roster import KEPT_LOADED, Roster, Served
+from askwise.store.database import Store, new_id
+from askwise.store.records import Channel, Conversation, Ending, Entry
+
+MAX_TURNS = 300  # of one conversation
+MAX_TURN_RATE = 10  # a second, in one conversation
+Step = tuple[Entry, dict[str, Any], Ending | None]  # an entry, and the snapshot and the ending after it
+
+
+def caller_key(channel: Channel, name: str) -> str:
+    """The name may be a phone number, so the store gets only this."""
+    return hashlib.sha256(f"{channel} {name}".encode(errors="replace")).hexdigest()
+
+
+class Desk:
+    def __init__(self, options: Options, store: Store) -> None:
+        self.options, self.store, self.roster = options, store, Roster(options.folders, store)
+        self._rates, self._random = Rates(), random.SystemRandom()
+        self._goals = lru_cache(KEPT_LOADED)(lambda version: Goals(self.roster.served(version).agent.domain, False))
+
+    def begin(
+        self,
+        channel: Channel,
+        agent: str | None = None,
+        caller: str | None = None,
+        study: bool = False,
+        label: str | None = None,
+    ) -> Conversation:
+        """With the named agent, or one at random. A caller who has an open conversation gets that."""
+        name = self.choose(agent, self.roster.agents, "agent", "train")
+        version = self.roster.current(name)
+        new = self.conversation(channel, name, version, self.roster.served(version).agent.start().snapshot())
+        goal = self._goals(version).draw(self._random) if study else None
+        return self.store.begin(replace(new, goal=goal, label=label, caller=caller and caller_key(channel, caller)))
+
+    def choose(self, name: str | None, names: list[str], kind: str, command: str) -> str:
+        if not names:
+            raise HTTPException(404, f"This server has no {kind}. Serve a folder from `askwise {command}`.")
+        if name is not None and name not in names:
+            raise HTTPException(404, f"There is no such {kind}. {suggest(name, names)}")
+        return name or self._random.choice(names)
+
+    def conversation(self, channel: Channel, name: str, version: str, snapshot: dict[str, Any]) -> Conversation:
+        return Conversation(new_id(), channel, name, version, time.time(), self._expiry(), snapshot)
+
+    def find(self, channel: Channel, id: str) -> Conversation:
+        """A channel reaches only its own conversations."""
+        if not (found := self.store.conversation(id)) or found.channel != channel:
+            raise HTTPException(404, "There is no such conversation. Begin a new one.")
+        return found
+
+    def served(self, conversation: Conversation) -> Served:
+        return self.roster.served(conversation.version)
+
+    def chat(self, conversation: Conversation) -> Chat:
+        return self.served(conversation).agent.restore(conversation.snapshot)
+
+    def reply(
+        self, conversation: Conversation, said: str | Hypotheses | Act, turn_id: str | None
+    ) -> tuple[Conversation, Entry]:
+        def step(conversation: Conversation) -> Step:
+            chat = self.chat(conversation)
+            turn, roles = chat.reply(said), chat.roles()
+            if isinstance(said, Act):
+                hypotheses, spoken = list[Any](), bool(said.confidence) or said.type_confidence < 1
+            else:
+                hypotheses, spoken = ([(said, 1.0)], False) if isinstance(said, str) else (list[Any](said), True)
+            entry = Entry(conversation.turns + 1, time.time(), hypotheses, spoken, turn, roles)
+            ending: Ending = "handed off" if turn.action == HAND_OFF else "closed"
+            return entry, chat.snapshot(), ending if turn.done else None
+
+        return self.advance(conversation, turn_id, step)
+
+    def advance(
+        self, conversation: Conversation, turn_id: str | None, step: Callable[[Conversation], Step]
+    ) -> tuple[Conversation, Entry]:
+        """Store a turn, or find it if it has been delivered before. If another gets in first, this one follows it."""
+        if self._rates.add(conversation.id) > MAX_TURN_RATE:
+            problem = f"A conversation takes at most {MAX_TURN_RATE} turns a second. Slow down."
+            raise HTTPException(429, problem, {"Retry-After": str(WINDOW_SECONDS)})
+        while True:
+            if turn_id is not None and (entry := self.store.delivered(conversation, turn_id)):
+                return self.find(conversation.channel, conversation.id), entry
+            if conversation.status != "open":
+                how = "expired" if conversation.status == "expired" else "ended"
+                raise HTTPException(410, f"This conversation has {how}. Begin a new one.")
+            entry, snapshot, ending = step(conversation)
+            ending = ending or ("left" if entry.number >= MAX_TURNS else None)
+            after = replace(conversation, snapshot=snapshot, turns=entry.number, ending=ending, expires=self._expiry())
+            if self.store.update(conversation, after, entry, turn_id):
+                return after, entry
+            conversation = self.find(conversation.channel, conversation.id)
+
+    def end(self, conversation: Conversation, success: bool | None = None, goal: Goal | None = None) -> Conversation:
+        """The user has left. The first verdict stands, and so does the goal that it was given for."""
+        while True:
+            after = replace(conversation, ending=conversation.ending or "left")
+            if conversation.success is None:
+                after = replace(after, success=success, goal=goal or conversation.goal)
+            if after == conversation or self.store.update(conversation, after, None, None):
+                return after
+            conversation = self.find(conversation.channel, conversation.id)
+
+    def _expiry(self) -> float:
+        return time.time() + 60 * self.options.idle_minutes

@@ -1,0 +1,146 @@
+"""The bodies of the JSON API's requests and answers."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from askwise.dialogue.acts import Act
+from askwise.dialogue.status import RoleView, Status
+from askwise.dialogue.turn import Result
+from askwise.domain.domain import Domain
+from askwise.domain.goals import Goal
+from askwise.language.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES, Hypotheses
+from askwise.language.meaning import MAX_RUNNERS
+from askwise.store.records import Conversation, Ending, Entry
+from askwise.validation import Problem, Rate
+
+MAX_SLOTS_IN_ACT = 200
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+TurnId = Annotated[
+    Name | None, Field(description="Yours, and new for each turn. A turn that comes again with it counts once.")
+]
+Standing = Ending | Literal["open", "expired"]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Refused(BaseModel):
+    detail: str
+
+
+class Hypothesis(Body):
+    text: Text
+    confidence: Rate | None = None
+
+
+class UserAct(Body):
+    """For a client that does its own understanding."""
+
+    type: Name
+    inform: dict[Name, Name] = Field(default_factory=dict, max_length=MAX_SLOTS_IN_ACT)
+    request: tuple[Name, ...] = Field(default=(), max_length=MAX_SLOTS_IN_ACT)
+    confidence: dict[Name, Rate] | None = None
+    type_confidence: Rate = 1
+    runners: dict[Name, Annotated[tuple[tuple[Name, Rate], ...], Field(max_length=MAX_RUNNERS)]] | None = None
+    refuse: tuple[tuple[Name, Name], ...] = Field(default=(), max_length=MAX_RUNNERS)
+
+
+class Beginning(Body):
+    agent: Name | None = Field(default=None, description="By default, one at random.")
+    study: bool = Field(default=False, description="Draw a goal card.")
+    label: Name | None = Field(default=None, description="Shown to the operator: a participant's code, say.")
+
+
+class Saying(Body):
+    """Exactly one of `text`, `hypotheses` and `act`. An empty list of hypotheses is silence."""
+
+    text: Text | None = None
+    hypotheses: list[Hypothesis] | None = Field(default=None, max_length=MAX_HYPOTHESES)
+    act: UserAct | None = None
+    turn_id: TurnId = None
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "two tickets for tomorrow", "turn_id": "1"}]})
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(each is not None for each in (self.text, self.hypotheses, self.act)) != 1:
+            raise Problem("give exactly one of text, hypotheses and act.")
+        return self
+
+    def said(self) -> str | Hypotheses | Act:
+        if self.hypotheses is not None:
+            return [(each.text, each.confidence) for each in self.hypotheses]
+        return Act(**dict(self.act)) if self.act else self.text or ""
+
+
+class OwnGoal(Body):
+    constraints: dict[Name, Name]
+    questions: tuple[Name, ...] = ()
+
+
+class Leaving(Body):
+    success: bool | None = Field(default=None, description="Whether the user got what they came for.")
+    goal: OwnGoal | None = Field(default=None, description="What that was, if it is not the goal card.")
+
+
+class RoleState(BaseModel):
+    status: Status
+    value: str | None
+    beliefs: dict[str, float]
+
+
+def role_states(roles: dict[str, RoleView]) -> dict[str, RoleState]:
+    return {role: RoleState(**view._asdict()) for role, view in roles.items()}
+
+
+class Answer(BaseModel):
+    number: int
+    user: str | None = Field(description="The text that was typed, or the recogniser's best.")
+    heard: Act
+    text: str = Field(description="What to say. It is plain text.")
+    act: Act | None = Field(description="Null if the agent only helped the user along.")
+    reason: str
+    result: Result | None
+    done: bool
+    roles: dict[str, RoleState]
+
+
+def answer(conversation: Conversation, entry: Entry, domain: Domain, whole_row: bool) -> Answer:
+    """Without `whole_row`, a result has only the columns that the agent would speak of."""
+    turn = entry.turn
+    assert turn
+    if (result := turn.result) and not whole_row:
+        task = domain.tasks[result.task]
+        shown = dict.fromkeys([*task.columns.values(), *task.spec.row_columns()])
+        result = replace(result, row={column: task.table.cell(result.row_number, column) for column in shown})
+    return Answer(
+        number=entry.number,
+        user=entry.text,
+        heard=turn.heard,
+        text=turn.text,
+        act=turn.act,
+        reason=turn.reason,
+        result=result,
+        done=entry.number == conversation.turns and conversation.ending is not None,
+        roles=role_states(entry.roles),
+    )
+
+
+class Overview(BaseModel):
+    id: str
+    agent: str
+    domain: str
+    status: Standing
+    greeting: str
+    graph: dict[str, Any] = Field(description="The task graph, as in a domain file.")
+    labels: dict[str, str] = Field(description="What sentences call each slot.")
+    goal: Goal | None
+    success: bool | None
+    roles: dict[str, RoleState]
+    turns: list[Answer]
+    state: dict[str, Any] = Field(description="The tracker's, as in a transcript.")
+    speech: bool = Field(description="Whether the server takes audio.")

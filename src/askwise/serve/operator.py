@@ -1,0 +1,71 @@
+"""The operator's routes: list, measure, export and delete."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi.responses import Response, StreamingResponse
+from pydantic import AwareDatetime, BaseModel
+
+from askwise.errors import AskwiseError
+from askwise.logs.stored import export_lines, export_sheet
+from askwise.serve.api import overview
+from askwise.serve.desk import Desk, caller_key
+from askwise.serve.measures import measures
+from askwise.serve.messages import Overview, Standing
+from askwise.store.records import Channel
+
+
+class Listed(BaseModel):
+    id: str
+    channel: Channel
+    agent: str
+    label: str | None
+    began: datetime
+    turns: int
+    status: Standing
+    success: bool | None
+
+
+def routes(desk: Desk) -> APIRouter:
+    router, store = APIRouter(prefix="/api/operator", tags=["Operator"]), desk.store
+
+    @router.get("/conversations")
+    def list_conversations(count: Annotated[int, Query(ge=1, le=1000)] = 50, before: str | None = None) -> list[Listed]:
+        """The latest first. For the next page, give the last one's id as `before`."""
+        return [Listed.model_validate(each, from_attributes=True) for each in store.newest(count, before)]
+
+    @router.get("/conversations/{id}")
+    def read_conversation(id: str, request: Request) -> Overview:
+        """A chat of any channel."""
+        if not (found := store.conversation(id)) or found.channel == "confirmer":
+            raise HTTPException(404, "There is no such chat. Take an id from the list.")
+        return overview(desk, found, request)
+
+    @router.get("/measures")
+    def measure() -> list[dict[str, Any]]:
+        """Completion, length, success and concept precision, for each version of each agent."""
+        return measures(store)
+
+    @router.get("/export", response_class=Response)
+    def export(format: Literal["csv", "jsonl"] = "csv") -> Response:
+        """Every conversation: as a spreadsheet of turns, or as transcripts that `askwise fit` reads."""
+        lines, kind = (export_sheet, "text/csv") if format == "csv" else (export_lines, "application/jsonl")
+        headers = {"Content-Disposition": f'attachment; filename="conversations.{format}"'}
+        return StreamingResponse(lines(store), headers=headers, media_type=kind)
+
+    @router.delete("/conversations/{id}")
+    def delete_conversation(id: str) -> dict[str, int]:
+        if not store.delete(id=id):
+            raise HTTPException(404, "There is no such conversation. Take an id from the list.")
+        return {"deleted": 1}
+
+    @router.delete("/conversations")
+    def delete_conversations(before: AwareDatetime | None = None, sender: str | None = None) -> dict[str, int]:
+        """Those that began before a time, or those of one of Rasa's senders."""
+        if (before is None) == (sender is None):
+            raise AskwiseError("Give either before or sender.")
+        caller = None if sender is None else caller_key("rasa", sender)
+        return {"deleted": store.delete(caller=caller, before=before.timestamp() if before else None)}
+
+    return router

@@ -1,0 +1,67 @@
+"""Rasa's REST channel, for existing chat widgets."""
+
+import json
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel, ConfigDict
+
+from askwise.language.hypotheses import Hypotheses
+from askwise.serve.desk import Desk, caller_key
+from askwise.serve.messages import Answer, Name, Text, TurnId, answer
+from askwise.validation import Rate
+
+_GREETINGS = ("/greet", "/get_started", "/session_start", "/start")  # widgets send these when they open
+
+
+class Metadata(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    turn_id: TurnId = None
+    confidence: Rate | None = None
+
+
+class RasaMessage(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    sender: Name
+    message: Text
+    metadata: Metadata | None = None
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/webhooks/rest", tags=["Rasa"])
+
+    @router.get("/")
+    async def rasa_health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @router.post("/webhook", response_model=list[dict[str, Any]])
+    def rasa_message(body: RasaMessage, request: Request, stream: bool = False) -> Response:
+        """A sender's first message begins a conversation, and so does the next after one has ended."""
+        extra, text = body.metadata or Metadata(), body.message
+        conversation = desk.store.latest(caller_key("rasa", body.sender))
+        repeated = conversation and extra.turn_id and desk.store.delivered(conversation, extra.turn_id)
+        if not conversation or (conversation.status != "open" and not repeated):
+            conversation = desk.begin("rasa", caller=body.sender)
+        item: dict[str, Any] = {"recipient_id": body.sender}
+        if text.strip() in _GREETINGS:
+            entries = desk.store.entries(conversation)
+            item["text"] = entries[-1].turn.text if entries and entries[-1].turn else desk.chat(conversation).greeting
+        else:
+            said: str | Hypotheses = text if extra.confidence is None else [(text, extra.confidence)]
+            conversation, entry = desk.reply(conversation, said, extra.turn_id)
+            item |= _item(answer(conversation, entry, desk.served(conversation).agent.domain, request.state.has_token))
+        return Response(f"{json.dumps(item)}\n", media_type="text/event-stream") if stream else JSONResponse([item])
+
+    return router
+
+
+def _item(reply: Answer) -> dict[str, Any]:
+    item: dict[str, Any] = {"text": reply.text}
+    if reply.act and (choices := ("Yes", "No") if reply.act.type == "confirm_question" else reply.act.options):
+        item["buttons"] = [{"title": each, "payload": each} for each in choices]
+    if reply.result or reply.done:
+        item["custom"] = reply.model_dump(mode="json", include={"result", "done"})
+    return item

@@ -1,0 +1,116 @@
+"""The agents and policies on offer. Each version is copied to the store, so a conversation can outlive its folder."""
+
+import logging
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from askwise.agent import Agent
+from askwise.agent.storage import AGENT_FILE
+from askwise.confirm.confirmer import POLICY_FILE, Confirmer
+from askwise.errors import AskwiseError
+from askwise.folders import record_files
+from askwise.language.grammar import Grammars
+from askwise.store.database import Store
+
+KEPT_LOADED = 8  # earlier versions, beside the live ones
+log = logging.getLogger("askwise")
+
+
+@dataclass
+class Served:
+    agent: Agent
+
+    @cached_property
+    def grammars(self) -> Grammars:
+        return Grammars(self.agent.domain)
+
+
+@dataclass
+class _Source:
+    record: Path  # agent.json or policy.json
+    version: str = ""
+    seen: tuple[int, int] | None = None  # the record's identity and time when it was last read
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+def record_of(folder: Path) -> Path:
+    for name in AGENT_FILE, POLICY_FILE:
+        if (folder / name).is_file():
+            return folder / name
+    raise AskwiseError(f"{folder}: there is no agent or policy here. Make one with `askwise train` or `askwise fit`.")
+
+
+def names_of(folders: list[Path]) -> list[str]:
+    names = [folder.absolute().name if folder.name != ".." else folder.resolve().name for folder in folders]
+    for name in names:
+        if names.count(name) > 1:
+            raise AskwiseError(f'Two of the folders are called "{name}", and go by that name. Rename one.')
+    return names
+
+
+class Roster:
+    def __init__(self, folders: list[Path], store: Store) -> None:
+        self._store, self._live = store, dict[str, Served | Confirmer]()
+        self._earlier = lru_cache(KEPT_LOADED * len(folders))(self._load)
+        self._sources = {name: _Source(record_of(each)) for name, each in zip(names_of(folders), folders, strict=True)}
+        for source in self._sources.values():
+            self._read(source)
+        self.agents, self.policies = (
+            [name for name, source in self._sources.items() if source.record.name == kind]
+            for kind in (AGENT_FILE, POLICY_FILE)
+        )
+
+    def current(self, name: str) -> str:
+        """The version for a new conversation. One request loads a changed folder, while others get the old version."""
+        source = self._sources[name]
+        if source.lock.acquire(blocking=False):
+            try:
+                with suppress(FileNotFoundError):
+                    self._read(source)
+            except (AskwiseError, OSError) as error:
+                log.warning("The earlier %s stays live: %s", name, error)
+            finally:
+                source.lock.release()
+        return source.version
+
+    def served(self, version: str) -> Served:
+        if not isinstance(found := self._live.get(version) or self._earlier(version), Served):
+            raise AskwiseError("This is not a version of an agent.")
+        return found
+
+    def confirmer(self, version: str) -> Confirmer:
+        found = self._live.get(version) or self._earlier(version)
+        assert isinstance(found, Confirmer)
+        return found
+
+    def _read(self, source: _Source) -> None:
+        status = source.record.stat()
+        if source.seen == (seen := (status.st_ino, status.st_mtime_ns)):
+            return
+        source.seen, files = seen, record_files(source.record)
+        loaded = _load_folder(source.record.parent)
+        if source.version and isinstance(loaded, Served) and not loaded.agent.finished:
+            return
+        if files != record_files(source.record):
+            raise AskwiseError(f"{source.record} was replaced while it was being read. Try again.")
+        before, version = source.version, self._store.keep_version(files)
+        self._live[version], source.version = loaded, version
+        if before and before != version:
+            log.info("A new version of %s is live.", source.record.parent)
+            if all(other.version != before for other in self._sources.values()):
+                del self._live[before]
+
+    def _load(self, version: str) -> Served | Confirmer:
+        with self._store.unpacked(version) as folder:
+            return _load_folder(folder)
+
+
+def _load_folder(folder: Path) -> Served | Confirmer:
+    if record_of(folder).name == POLICY_FILE:
+        return Confirmer.load(folder)
+    agent = Agent.load(folder)
+    agent.start().reply("warming upp")  # so that no caller waits for the lexicon and the dictionary
+    return Served(agent)

@@ -1,0 +1,106 @@
+"""Starts the server's processes."""
+
+import gc
+import logging
+import os
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI
+
+from askwise.errors import AskwiseError
+from askwise.files import write_bytes
+from askwise.serve.app import create_app
+from askwise.serve.gate import TOKEN_VARIABLE, read_token, token_file
+from askwise.serve.options import Options
+from askwise.serve.roster import names_of, record_of
+from askwise.store import POINTER_FILE, store_path
+
+_OPTIONS_VARIABLE = "ASKWISE_SERVER_OPTIONS"  # by which each worker gets them
+
+
+def serve(options: Options, show: Callable[[str], None]) -> None:
+    folders = [folder.expanduser() for folder in options.folders]
+    names_of([record_of(folder).parent for folder in folders])
+    store = (store_path(options.store) if options.store else _choose_store(folders)).absolute()
+    options = options.model_copy(update={"folders": folders, "store": store, "port": _free_port(options)})
+    os.environ[_OPTIONS_VARIABLE] = options.model_dump_json()
+    app: FastAPI | str = worker()  # with several workers too, so that a fault is told once and before they start
+    if options.workers > 1:
+        app = f"{__name__}:{worker.__name__}"
+    for folder in folders:
+        _point(folder, store, show)
+    for line in _notices(options, store):
+        show(line)
+    uvicorn.run(
+        app,
+        factory=options.workers > 1,
+        host=options.host,
+        port=options.port,
+        workers=options.workers,
+        log_level="warning",
+        access_log=False,  # addresses hold ids, and may hold the token
+        server_header=False,
+        ws="none",
+        timeout_keep_alive=75,  # longer than a person thinks, and than proxies keep a connection
+        timeout_graceful_shutdown=10,
+    )
+
+
+def worker() -> FastAPI:
+    log = logging.getLogger("askwise")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    app = create_app(Options.model_validate_json(os.environ[_OPTIONS_VARIABLE]))
+    gc.freeze()  # otherwise each full collection walks the tables and the dictionary, while callers wait
+    return app
+
+
+def _free_port(options: Options) -> int:
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    try:
+        with socket.create_server((options.host, options.port), family=family) as trial:
+            return trial.getsockname()[1]
+    except OSError as error:
+        why = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such address"
+        raise AskwiseError(
+            f"Cannot listen on {options.host}, port {options.port}: {why}. Choose another --port or --host."
+        ) from None
+
+
+def _choose_store(folders: list[Path]) -> Path:
+    """So that an agent's conversations stay together when another is served beside it."""
+    stores = [store_path(folder) for folder in folders]
+    return next((each for each in stores if each.exists()), stores[0])
+
+
+def _point(folder: Path, store: Path, show: Callable[[str], None]) -> None:
+    """So that `train --from` and `fit` find the store from any folder that was served."""
+    if store_path(folder).resolve() != store.resolve():
+        with suppress(OSError):  # the folder may be read-only
+            write_bytes(folder / POINTER_FILE, f"{os.path.relpath(store.resolve(), folder.resolve())}\n".encode())
+    if store_path(folder).resolve() != store.resolve():
+        show(f"The new conversations of {folder} do not go to its own store. To learn from them, name the store below.")
+
+
+def _notices(options: Options, store: Path) -> list[str]:
+    """The token is shown only on a terminal, to keep it out of logs."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+    local = f"http://{f'[{host}]' if ':' in host else host}:{options.port}"
+    base, token = options.public_url or local, f"#token={read_token(store)}" if sys.stderr.isatty() else ""
+    chat_token = "" if options.is_private or "api" in options.open else token
+    opened = f"only {', '.join(options.open)} can be used without it" if options.open else "every channel needs it"
+    return [
+        f"Serving {', '.join(names_of(options.folders))} on {local}. Ctrl-C stops it.",
+        f"  Chat      {base}/{chat_token}",
+        f"  Study     {base}/study{chat_token}",
+        f"  Operator  {base}/operator{token}",
+        f"  API       {base}/openapi.json",
+        f"  Store     {store}",
+        f"  Token     in {TOKEN_VARIABLE if os.environ.get(TOKEN_VARIABLE) else token_file(store)}"
+        + ("" if options.is_private else f"; {opened}"),
+    ]

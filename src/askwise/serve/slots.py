@@ -1,0 +1,80 @@
+"""The Confirmer over HTTP."""
+
+import time
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from askwise.confirm import Decision
+from askwise.language.hypotheses import MAX_HYPOTHESES
+from askwise.serve.desk import Desk, Step
+from askwise.serve.messages import Body, Name, TurnId
+from askwise.store.records import Conversation, Entry
+
+Value = Annotated[str, Field(max_length=200)]
+Confidence = Annotated[float, Field(ge=0, le=100, description="On the scale of the logs that were fitted.")]
+
+
+class SlotBeginning(Body):
+    concept: Name
+    policy: Name | None = Field(default=None, description="By default, one at random.")
+    label: Name | None = Field(default=None, description="Shown to the operator: your id of the call, say.")
+
+
+class Hearing(Body):
+    heard: Value | Annotated[list[tuple[Value, Confidence]], Field(max_length=MAX_HYPOTHESES)] | None = Field(
+        description="A value, yes or no, an n-best list of [value, confidence], or null for silence."
+    )
+    confidence: Confidence | None = None
+    unprompted: bool = False
+    verifying: Name | None = None
+    turn_id: TurnId = None
+
+
+class SlotAnswer(BaseModel):
+    id: str
+    action: Literal["ask", "verify", "submit", "give_up"]
+    value: str | None
+    probability: float | None
+    reason: str
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/api/slots", tags=["Confirmer"])
+
+    @router.post("", status_code=201)
+    def begin_slot(body: SlotBeginning) -> SlotAnswer:
+        """Begin to settle one value, and get the first decision."""
+        name = desk.choose(body.policy, desk.roster.policies, "policy", "fit")
+        slot = desk.roster.confirmer(version := desk.roster.current(name)).start(body.concept)
+        new = desk.conversation("confirmer", name, version, slot.state())
+        new.label = body.label
+        return _answer(desk.store.begin(new), slot.decide())
+
+    @router.get("/{id}")
+    def decide(id: str) -> SlotAnswer:
+        """The decision as it stands."""
+        found = desk.find("confirmer", id)
+        return _answer(found, desk.roster.confirmer(found.version).restore(found.snapshot).decide())
+
+    @router.post("/{id}/turns")
+    def hear(id: str, body: Hearing) -> SlotAnswer:
+        """Send the reply to the last decision, and get the next."""
+
+        def step(found: Conversation) -> Step:
+            slot = desk.roster.confirmer(found.version).restore(found.snapshot)
+            slot.hear(body.heard, body.confidence, unprompted=body.unprompted, verifying=body.verifying)
+            heard: list[Any] = [(body.heard, body.confidence)] if isinstance(body.heard, str) else body.heard or []
+            return Entry(found.turns + 1, time.time(), heard, True, decision=slot.decide()), slot.state(), None
+
+        found, entry = desk.advance(desk.find("confirmer", id), body.turn_id, step)
+        assert entry.decision
+        return _answer(found, entry.decision)
+
+    return router
+
+
+def _answer(slot: Conversation, decision: Decision) -> SlotAnswer:
+    action, value = decision.action, decision.value
+    return SlotAnswer(id=slot.id, action=action, value=value, probability=decision.probability, reason=decision.reason)

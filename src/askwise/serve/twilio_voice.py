@@ -1,0 +1,104 @@
+"""Twilio's voice webhooks."""
+
+import os
+from itertools import islice
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.responses import Response
+from twilio.request_validator import RequestValidator, get_signature_algorithm
+from twilio.twiml.voice_response import VoiceResponse
+
+from askwise.language.hypotheses import MAX_CHARACTERS
+from askwise.serve.desk import Desk, caller_key
+from askwise.serve.phone import GONE, Prompt, confidence, opening, take_turn, xml_text
+from askwise.store.records import Conversation
+
+SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"
+MAX_HINTS, MAX_HINT_LENGTH = 500, 100  # Twilio's limits
+_OVER = ("completed", "busy", "failed", "no-answer", "canceled")
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/twilio", tags=["Twilio"], default_response_class=Response)
+    secret = os.environ.get(SECRET_VARIABLE, "").strip()
+
+    def base(request: Request) -> str:
+        return desk.options.public_url or str(request.base_url).rstrip("/")
+
+    async def signed(request: Request) -> dict[str, str]:
+        """The call's fields, if Twilio has signed them for the address that it knows us by."""
+        if not secret:
+            raise HTTPException(403, f"Twilio's signature cannot be checked. Start the server with {SECRET_VARIABLE}.")
+        form, headers, query = await request.form(max_files=0), request.headers, request.url.query
+        url = f"{base(request)}{request.scope['path']}{'?' * bool(query)}{query}"
+        algorithm = get_signature_algorithm(headers.get("X-Twilio-Webhooks-Signature-Settings"))
+        try:
+            valid = RequestValidator(secret).validate(url, form, headers.get("X-Twilio-Signature", ""), algorithm)
+        except ValueError:  # the Host header is no address
+            valid = False
+        if not valid:
+            raise HTTPException(403, f"The signature is wrong. Check {SECRET_VARIABLE} and --public-url.")
+        if not form.get("CallSid"):
+            raise HTTPException(422, "CallSid is missing. Use this address for voice calls only.")
+        return {name: str(value) for name, value in form.items()}
+
+    def hang_up(conversation: Conversation | None, fields: dict[str, str]) -> bool:
+        if (over := fields.get("CallStatus") in _OVER) and conversation:
+            desk.end(conversation)
+        return over
+
+    @router.post("/voice")
+    def twilio_voice(
+        request: Request,
+        fields: Annotated[dict[str, str], Depends(signed)],
+        turn: Annotated[int | None, Query(ge=1)] = None,
+        agent: str | None = None,
+    ) -> Response:
+        """The webhook for an incoming call, and for each answer in it."""
+        conversation = desk.store.latest(caller_key("twilio", fields["CallSid"]))
+        if hang_up(conversation, fields) or (turn and not conversation):
+            prompt = Prompt(GONE)
+        elif turn and conversation:
+            text = fields.get("SpeechResult", "")[:MAX_CHARACTERS]
+            heard = [(text, confidence(fields.get("Confidence", "")))] if text else []
+            prompt = take_turn(desk, conversation, heard, fields.get("Digits", "")[:MAX_CHARACTERS], turn)
+        else:
+            prompt = opening(desk, conversation or desk.begin("twilio", agent, fields["CallSid"]))
+        return Response(_twiml(desk, prompt, base(request)), media_type="text/xml")
+
+    @router.post("/status", status_code=204)
+    def twilio_status(fields: Annotated[dict[str, str], Depends(signed)]) -> None:
+        """The status callback, which tells of a hang-up."""
+        hang_up(desk.store.latest(caller_key("twilio", fields["CallSid"])), fields)
+
+    return router
+
+
+def _twiml(desk: Desk, prompt: Prompt, base: str) -> str:
+    response, text = VoiceResponse(), xml_text(prompt.text)
+    if conversation := prompt.conversation:
+        response.gather(
+            input="speech dtmf",
+            action=f"{base}/twilio/voice?turn={conversation.turns + 1}",
+            method="POST",
+            action_on_empty_result=True,
+            speech_timeout="auto",
+            profanity_filter=False,  # it would blank out parts of names
+            hints=",".join(_hints(desk, conversation)),
+        ).say(text)
+    else:
+        response.say(text)
+        response.dial(prompt.transfer) if prompt.transfer else response.hangup()
+    return str(response)
+
+
+def _hints(desk: Desk, conversation: Conversation) -> list[str]:
+    """Small grammars go in whole, and large ones share what room is left."""
+    grammars, hints = desk.served(conversation).grammars, list[str]()
+    expected = sorted(map(grammars.__getitem__, grammars.expected(desk.chat(conversation).state)), key=len)
+    for number, grammar in enumerate(expected):
+        room = (MAX_HINTS - len(hints)) // (len(expected) - number)
+        fitting = (xml_text(each).replace(",", "") for each in grammar if len(each) <= MAX_HINT_LENGTH)
+        hints += islice(fitting, room)
+    return list(dict.fromkeys(hints))

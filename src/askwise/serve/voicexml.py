@@ -1,0 +1,127 @@
+"""VoiceXML 2.1, with an SRGS grammar for each concept."""
+
+import re
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Path, Request
+from fastapi.responses import Response
+from lxml import etree
+from lxml.builder import ElementMaker
+
+from askwise.errors import AskwiseError
+from askwise.language.grammar import ANSWERS, Grammar
+from askwise.language.hypotheses import MAX_CHARACTERS
+from askwise.serve.desk import Desk
+from askwise.serve.phone import Prompt, confidence, opening, take_turn, xml_text
+from askwise.store.records import Conversation
+
+N_BEST = 5
+GRAMMAR_TYPE = "application/srgs+xml"
+_VXML, _SRGS = "http://www.w3.org/2001/vxml", "http://www.w3.org/2001/06/grammar"
+_ENGLISH = {"{http://www.w3.org/XML/1998/namespace}lang": "en-US"}
+V, G = ElementMaker(namespace=_VXML, nsmap={None: _VXML}), ElementMaker(namespace=_SRGS, nsmap={None: _SRGS})
+_RESULT_FIELDS = {"text": "interpretation", "confidence": "confidence"}
+_SUBMITTED = ["event", "mode", *(f"{name}{rank}" for rank in range(N_BEST) for name in _RESULT_FIELDS)]
+
+
+async def _fields(request: Request) -> dict[str, str]:
+    return {name: str(value)[:MAX_CHARACTERS] for name, value in (await request.form(max_files=0)).items()}
+
+
+def routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/voicexml", tags=["VoiceXML"], default_response_class=Response)
+
+    def respond(prompt: Prompt, request: Request) -> Response:
+        base = f"{desk.options.public_url or str(request.base_url).rstrip('/')}/voicexml"
+        return _xml(_document(desk, prompt, base), "application/voicexml+xml")
+
+    @router.get("")
+    @router.post("")
+    def voicexml_call(request: Request, agent: str | None = None) -> Response:
+        """The first document of a call."""
+        return respond(opening(desk, desk.begin("voicexml", agent)), request)
+
+    @router.post("/calls/{id}/{turn}")
+    def voicexml_turn(
+        id: str, turn: Annotated[int, Path(ge=1)], request: Request, fields: Annotated[dict[str, str], Depends(_fields)]
+    ) -> Response:
+        """Takes what a document submits, and returns the next."""
+        conversation = desk.find("voicexml", id)
+        if fields.get("event") == "hangup":
+            desk.end(conversation)
+            return respond(Prompt(""), request)
+        heard = [
+            (text, confidence(fields.get(f"confidence{rank}", "")))
+            for rank in range(N_BEST)
+            if (text := fields.get(f"text{rank}"))
+        ]
+        keys = heard[0][0] if heard and fields.get("mode") == "dtmf" else ""
+        return respond(take_turn(desk, conversation, heard, keys, turn), request)
+
+    @router.get("/grammars/{version}/{number}.grxml")
+    def voicexml_grammar(version: str, number: Annotated[int, Path(ge=0)]) -> Response:
+        """A version's grammars never change, so a platform can compile each once."""
+        try:
+            grammars = desk.roster.served(version).grammars
+            response = _xml(_grammar(grammars[grammars.names[number]]), GRAMMAR_TYPE)
+        except (AskwiseError, IndexError):
+            raise HTTPException(404, "There is no such grammar. Use the addresses in the call's documents.") from None
+        response.headers["Cache-Control"] = "max-age=86400"
+        return response
+
+    return router
+
+
+def _xml(root: Any, kind: str) -> Response:
+    return Response(etree.tostring(root, xml_declaration=True, encoding="UTF-8"), media_type=kind)
+
+
+def _document(desk: Desk, prompt: Prompt, base: str) -> Any:
+    said = [V.prompt(xml_text(prompt.text))] if prompt.text else []
+    if prompt.conversation:
+        body = _question(desk, prompt.conversation, said, base)
+    elif prompt.transfer:
+        body = [V.form(V.transfer(*said, name="person", dest=f"tel:{prompt.transfer}", type="blind"))]
+    else:
+        body = [V.form(V.block(*said, V.exit()))]
+    return V.vxml(_ENGLISH, *body, version="2.1")
+
+
+def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str) -> list[Any]:
+    def submit(event: str) -> list[Any]:
+        address = f"{base}/calls/{conversation.id}/{conversation.turns + 1}"
+        return [
+            V.assign(name="event", expr=f"'{event}'"),
+            V.submit(next=address, method="post", namelist=" ".join(_SUBMITTED)),
+        ]
+
+    grammars, state = desk.served(conversation).grammars, desk.chat(conversation).state
+    expected, results = grammars.expected(state), "application.lastresult$"
+    listening = [
+        V.grammar(src=f"{base}/grammars/{conversation.version}/{grammars.names.index(name)}.grxml", type=GRAMMAR_TYPE)
+        for name in expected
+    ]
+    if ANSWERS in expected and state.agent_act and state.agent_act.type == "confirm_question":
+        keys = V.rule(V("one-of", V.item("1"), V.item("2")), id="keys")
+        listening.append(V.grammar(keys, mode="dtmf", root="keys", version="1.0"))
+    copied = [
+        V.assign(name=f"{name}{rank}", expr=f"{results}.length > {rank} ? {results}[{rank}].{field} : ''")
+        for rank in range(N_BEST)
+        for name, field in _RESULT_FIELDS.items()
+    ]
+    filled = V.filled(V.assign(name="mode", expr=f"{results}.inputmode"), *copied, *submit("filled"))
+    missed = V.noinput(*submit("noinput")), V.nomatch(*submit("nomatch"))
+    return [
+        V.property(name="maxnbest", value=str(N_BEST)),
+        V.property(name="confidencelevel", value="0.05"),  # by default, results under 0.5 would never reach the policy
+        *(V.var(name=name, expr="''") for name in _SUBMITTED),
+        V.catch(*submit("hangup"), event="connection.disconnect.hangup"),
+        V.form(V.field(*said, *listening, *missed, filled, name="answer")),
+    ]
+
+
+def _grammar(grammar: Grammar) -> Any:
+    spoken = ((" ".join(re.sub(r"[^\w']|_", " ", phrase).split()), text) for phrase, text in grammar.items())
+    items = [G.item(words, G.tag(xml_text(text))) for words, text in spoken if words]
+    rule = G.rule(G("one-of", *items) if items else G.ruleref(special="VOID"), id="main", scope="public")
+    return G.grammar(_ENGLISH, {"tag-format": "semantics/1.0-literals"}, rule, version="1.0", mode="voice", root="main")

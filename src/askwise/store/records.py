@@ -1,0 +1,53 @@
+"""A stored conversation and its entries."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from askwise.confirm import Decision
+from askwise.dialogue.status import RoleView
+from askwise.dialogue.turn import Turn
+from askwise.domain.goals import Goal
+
+Channel = Literal["api", "confirmer", "rasa", "twilio", "voicexml"]
+Ending = Literal["closed", "handed off", "left"]
+
+
+@dataclass
+class Conversation:
+    """A chat with an agent or, on the channel `confirmer`, one slot."""
+
+    id: str
+    channel: Channel
+    agent: str  # the name that it was served under
+    version: str  # of the agent or the policy, which the store keeps a copy of
+    began: float
+    expires: float
+    snapshot: dict[str, Any]  # of the chat or the slot
+    turns: int = 0
+    ending: Ending | None = None
+    success: bool | None = None  # as the user has judged it
+    goal: Goal | None = None  # from a goal card, or from the client
+    label: str | None = None  # the client's, such as a participant's code
+    caller: str | None = None  # a hash of the name that the channel has for the caller or the call
+
+    @property
+    def status(self) -> Ending | Literal["open", "expired"]:
+        return self.ending or ("open" if time.time() < self.expires else "expired")
+
+
+@dataclass
+class Entry:
+    """A turn of the user, and the answer to it."""
+
+    number: int  # from 1
+    at: float
+    hypotheses: list[tuple[str, float | None]]  # typed text is one, of confidence 1; an act or silence is none
+    spoken: bool
+    turn: Turn | None = None  # in a chat
+    roles: dict[str, RoleView] = field(default_factory=dict)
+    decision: Decision | None = None  # in a slot
+
+    @property
+    def text(self) -> str | None:
+        return max(self.hypotheses, key=lambda each: each[1] or 0)[0] if self.hypotheses else None

@@ -1,0 +1,208 @@
+"""Whole calls through the Twilio and VoiceXML endpoints."""
+
+import base64
+import hashlib
+import hmac
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from callers import TOKEN, Server
+from lxml import etree
+
+PUBLIC, SECRET = "https://phone.example/agents", "12345"
+SPACES = {"v": "http://www.w3.org/2001/vxml", "g": "http://www.w3.org/2001/06/grammar"}
+ANSWERS = {"lodging or": "hotel", "town": "Trento", "How many stars": "I don't mind", "month do you arrive": "May"}
+ANSWERS |= {"day do you arrive": "the third", "month do you leave": "May", "day do you leave": "twenty one"}
+ANSWERS |= {"right?": "yes", "is booked": "thank you"}
+ODD = 'name,kind\n"Tom & <b>Jerry</b>","<Hangup/> & ""co"", ]]>"\nB,北京\nC,$$\n'
+
+
+@pytest.fixture(scope="module")
+def server(saved, make_domain):
+    odd = saved(make_domain("format: 1\ntable: table.csv\nask: [kind]\ntell: [name]\n", ODD), "rule", "odd")
+    options = "--public-url", PUBLIC, "--hand-off", "+1 555-0100"
+    with Server(saved("tourist", "pomdp", "guide"), odd, *options, TWILIO_AUTH_TOKEN=SECRET) as server:
+        yield server
+
+
+def answer_to(prompt):
+    return next(answer for cue, answer in ANSWERS.items() if cue in prompt)
+
+
+def stored(server):
+    return server.get(f"operator/conversations/{server.get('operator/conversations')[0]['id']}")
+
+
+def signature(url, fields):
+    text = url + "".join(name + fields[name] for name in sorted(fields))
+    return base64.b64encode(hmac.digest(SECRET.encode(), text.encode(), hashlib.sha1)).decode()
+
+
+def twilio(server, url, **fields):
+    """As through a proxy, which takes the public address off."""
+    headers = {"X-Twilio-Signature": signature(url, fields)}
+    response = server.client.post(url.removeprefix(PUBLIC), data=fields, headers=headers).raise_for_status()
+    return response.content and etree.fromstring(response.content)
+
+
+def dial(server, call, agent="guide"):
+    return twilio(server, f"{PUBLIC}/twilio/voice?agent={agent}", CallSid=call, From="+15550199", CallStatus="ringing")
+
+
+def speak(server, document, call, **fields):
+    return twilio(server, document.find("Gather").get("action"), CallSid=call, **fields)
+
+
+def test_our_signing_matches_the_known_vector():
+    fields = {"CallSid": "CA1", "Confidence": "0.82", "Digits": "", "SpeechResult": "May 3rd."}
+    assert signature("https://example.com/voice?x=1", fields) == "BvRntiZxZx9XizTpo6gmmfeJOVg="
+
+
+@pytest.mark.parametrize("confidence", [{"Confidence": "0.9"}, {"Confidence": "0.0"}, {}])
+def test_twilio_call_books_and_hangs_up(server, confidence):
+    document = dial(server, call := f"CA{confidence}")
+    while (gather := document.find("Gather")) is not None:
+        assert (gather.get("actionOnEmptyResult"), gather.get("input")) == ("true", "speech dtmf")
+        answer = answer_to(gather.findtext("Say"))
+        assert answer.replace("twenty one", "twenty-one") in gather.get("hints").split(",")
+        last, document = document, speak(server, document, call, SpeechResult=f"{answer}.", **confidence)
+        again = speak(server, last, call, SpeechResult=f"{answer}.", **confidence)
+        assert etree.tostring(again) == etree.tostring(document)
+    assert [each.tag for each in document] == ["Say", "Hangup"]
+    assert stored(server)["turns"][-1]["result"]["values"]["checkout_day"] == "21"
+
+
+def test_twilio_confidence_silence_keys_and_hang_up(server):
+    document = speak(server, dial(server, "CA2"), "CA2", SpeechResult="a hotel", Confidence="0.95")
+    document = speak(server, document, "CA2")
+    assert "In which town?" in document.findtext("Gather/Say")
+    document = speak(server, document, "CA2", SpeechResult="Trento", Confidence="0.55")
+    assert document.findtext("Gather/Say") == "In Trento, right?"
+    document = speak(server, speak(server, document, "CA2", Digits="1"), "CA2", Digits="3")
+    assert stored(server)["state"]["known"] == {"activity": "lodging", "location": "Trento", "stars": "3"}
+    twilio(server, f"{PUBLIC}/twilio/status", CallSid="CA2", CallStatus="completed")
+    assert stored(server)["status"] == "left"
+    assert speak(server, document, "CA2", SpeechResult="May").find("Hangup") is not None
+
+
+def test_only_a_request_signed_for_the_public_address_passes(server):
+    fields, post = {"CallSid": "CA3", "SpeechResult": "Trento"}, server.client.post
+    signed = {"X-Twilio-Signature": signature(f"{PUBLIC}/twilio/voice", fields)}
+    assert post("/twilio/voice", data=fields, headers=signed).status_code == 200
+    assert post("/twilio/voice", data=fields | {"SpeechResult": "Ala"}, headers=signed).status_code == 403
+    assert post("/twilio/voice?turn=1", data=fields, headers=signed).status_code == 403
+    for headers in (
+        {},
+        {"Authorization": f"Bearer {TOKEN}"},
+        {"X-Twilio-Signature": signature(f"{server.url}/twilio/voice", fields)},
+    ):
+        assert post("/twilio/voice", data=fields, headers=headers).status_code == 403
+    assert post("/api/conversations").status_code == 401  # behind a proxy, loopback vouches for nobody
+
+
+def test_twilio_keeps_text_as_text_and_puts_callers_through(server):
+    document = speak(server, dial(server, "CA4", "odd"), "CA4", SpeechResult="Hangup co\x00\x0b", Confidence="1")
+    assert "Tom & <b>Jerry</b>" in document.findtext("Gather/Say")
+    assert [each.tag for each in document.iter()] == ["Response", "Gather", "Say"]
+    assert speak(server, document, "CA4", SpeechResult="operator").findtext("Dial") == "+15550100"
+
+
+class Platform:
+    """As much of a VoiceXML platform as our documents use. It validates all that it fetches."""
+
+    def __init__(self, server, schemas, agent="guide"):
+        self._client, self._schemas = server.client, schemas
+        self.document = self._read(self._client.get("/voicexml", params={"agent": agent, "token": TOKEN}), "vxml")
+
+    def _read(self, response, kind):
+        assert response.headers["content-type"] == f"application/{'voicexml' if kind == 'vxml' else 'srgs'}+xml"
+        self._schemas[kind].assertValid(root := etree.fromstring(response.content))
+        return root
+
+    def find(self, path):
+        return self.document.xpath(path, namespaces=SPACES)
+
+    @property
+    def prompt(self):
+        return "".join(self.find("//v:prompt/text()"))
+
+    def phrases(self):
+        fetched = (self._client.get(src.removeprefix(PUBLIC)) for src in self.find("//v:grammar/@src"))
+        items = (item for each in fetched for item in self._read(each, "grammar").iterfind(".//g:item", SPACES))
+        return {item.text: item[0].text for item in items}
+
+    def say(self, *results, mode="voice"):
+        phrases = (
+            self.phrases()
+            if mode == "voice"
+            else {key: key for key in self.find("//v:grammar[@mode='dtmf']//v:item/text()")}
+        )
+        self.run(
+            "//v:filled",
+            [{"interpretation": phrases[words], "confidence": str(chance)} for words, chance in results],
+            mode,
+        )
+
+    def run(self, handler, results=(), mode=""):
+        def value(expression):
+            if found := re.fullmatch(r"(application\.lastresult\$)\.length > (\d) \? \1\[\2]\.(\w+) : ''", expression):
+                return results[int(found[2])][found[3]] if int(found[2]) < len(results) else ""
+            return mode if expression == "application.lastresult$.inputmode" else re.fullmatch("'(.*)'", expression)[1]
+
+        variables = {each.get("name"): value(each.get("expr")) for each in self.find("/v:vxml/v:var")}
+        for each in self.find(f"{handler}/v:assign"):
+            assert each.get("name") in variables
+            variables[each.get("name")] = value(each.get("expr"))
+        (submit,) = self.find(f"{handler}/v:submit")
+        assert urlsplit(submit.get("next")).hostname == "phone.example"
+        sent = {name: variables[name] for name in submit.get("namelist").split()}
+        self.document = self._read(self._client.post(submit.get("next").removeprefix(PUBLIC), data=sent), "vxml")
+
+
+@pytest.fixture(scope="module")
+def schemas(data):
+    class Local(etree.Resolver):
+        def resolve(self, url, _, context):
+            return self.resolve_filename(str(data / "voicexml" / url.rpartition("/")[2]), context)
+
+    parser = etree.XMLParser()
+    parser.resolvers.add(Local())
+    return {
+        name: etree.XMLSchema(etree.parse(data / "voicexml" / f"{name}.xsd", parser)) for name in ("vxml", "grammar")
+    }
+
+
+def test_voicexml_call_books_and_exits(server, schemas):
+    call = Platform(server, schemas)
+    assert float(*call.find("//v:property[@name='confidencelevel']/@value")) < 0.1
+    while call.find("//v:field"):
+        call.say((answer_to(call.prompt), 0.9))
+    assert (call.prompt, len(call.find("//v:exit"))) == ("Thank you. Goodbye.", 1)
+    assert stored(server)["turns"][-1]["result"]["values"]["checkin_day"] == "3"
+
+
+def test_voicexml_n_best_silence_no_match_keys_and_hang_up(server, schemas):
+    call = Platform(server, schemas)
+    call.say(("lodging", 0.95))
+    for handler in "//v:noinput", "//v:nomatch":
+        call.run(handler)
+        assert "In which town?" in call.prompt
+    call.say(("Trento", 0.55), ("Tesero", 0.4))
+    assert list(stored(server)["roles"]["location"]["beliefs"])[:2] == ["Trento", "Tesero"]
+    while "Trento, right" not in call.prompt:
+        call.say(("Trento", 0.55))
+    call.say(("1", 1), mode="dtmf")
+    assert call.prompt == "How many stars?"
+    call.run("//v:catch[@event='connection.disconnect.hangup']")
+    assert (call.find("//v:field"), stored(server)["status"]) == ([], "left")
+
+
+def test_voicexml_keeps_text_as_text_and_puts_callers_through(server, schemas):
+    call = Platform(server, schemas, "odd")
+    assert call.phrases()["北京"] == "北京"
+    call.say(("Hangup co", 1))
+    assert "Tom & <b>Jerry</b>" in call.prompt
+    call.say(("operator", 1))
+    assert call.find("//v:transfer/@dest") == ["tel:+15550100"]
+    assert server.client.get("/voicexml/grammars/0123/0.grxml").status_code == 404
