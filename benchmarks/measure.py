@@ -1,6 +1,7 @@
 """What the benchmarks share: running a command as a user would, and holding a figure against its target."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -38,7 +39,9 @@ class Targets:
 
     def check(self, name, figure, at_least=-float("inf"), at_most=float("inf")):
         met = at_least <= figure <= at_most
-        target = f"at most {at_most:g}" if at_most < float("inf") else f"at least {at_least:g}"
+        target = ", ".join(
+            f"at {word} {n:g}" for word, n in (("least", at_least), ("most", at_most)) if math.isfinite(n)
+        )
         print(f"{'met   ' if met else 'MISSED'}  {name}: {figure:.5g} ({target})", flush=True)
         self.missed += not met
 

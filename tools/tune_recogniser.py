@@ -89,7 +89,7 @@ if __name__ == "__main__":
     def cost(weights):
         return -np.mean([np.log(chances(weights, each)[-1 if right is None else right]) for each, right in trials])
 
-    weights = minimize(cost, [0.3, -0.3, 5, 2]).x
+    weights = minimize(cost, [0.3, -0.3, 5, 0, 2]).x
     limit = np.quantile([chances(weights, each)[-1] for each, right in trials if right is None], 1 - REJECTED)
     print(f"WEIGHTS {weights[:-1].round(2)}, OUTSIDE {weights[-1]:.2f}, REJECT_ABOVE {limit:.2f}")
     inside = [(chances(weights, each), right) for each, right in trials if right is not None]

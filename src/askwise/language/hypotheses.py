@@ -9,6 +9,7 @@ from askwise.language.meaning import Meaning, Understander
 
 MAX_CHARACTERS, MAX_HYPOTHESES = 2000, 20
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
+_FINAL, LEAST_FINAL = ("bye", "human", "restart"), 0.35  # what cannot be undone is not done on a faint guess
 Hypotheses = Sequence[tuple[str, float | None]]
 
 
@@ -25,7 +26,8 @@ def understand(understander: Understander, said: str | Hypotheses, state: Dialog
         for rank, (text, confidence) in enumerate(hypotheses)
     ]
     ranked = sorted(weighed, key=lambda each: -each[1]) or [("", 1.0)]
-    return _pool([(understander.understand(text, state), weight) for text, weight in ranked])
+    meanings = _pool([(understander.understand(text, state), weight) for text, weight in ranked])
+    return [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
 
 
 def _pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:

@@ -59,7 +59,9 @@ def routes(desk: Desk) -> APIRouter:
         admit()
         return await to_thread.run_sync(hear, await request.body(), limiter=lane)
 
-    @router.get("/{id}/turns/{number}/speech", response_class=Response, responses={200: {"content": {"audio/wav": _BYTES}}})
+    @router.get(
+        "/{id}/turns/{number}/speech", response_class=Response, responses={200: {"content": {"audio/wav": _BYTES}}}
+    )
     async def read_aloud(id: str, number: Annotated[int, Path(ge=0)]) -> Response:
         """The agent's answer to a turn as a WAV file. Number 0 is the greeting."""
 

@@ -3,7 +3,7 @@
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
-from askwise.language.grammar import ANSWERS, Grammar, Grammars
+from askwise.language.grammar import ANSWERS, COMMANDS, Grammar, Grammars
 from askwise.language.meaning import prompted
 from askwise.language.words import label
 from askwise.speech import Recogniser, Samples
@@ -30,7 +30,13 @@ class Ear:
         if (role := prompted(state)) is None or role not in self._domain.roles:
             return []
         names, name = self._grammars.expected(state), label(self._domain, role)
-        phrases = {phrase: text for each in names if each != ANSWERS for phrase, text in self._grammars[each].items()}
+        # Commands are left to the free decoding: in a grammar they attract noise, and a false goodbye ends a call.
+        phrases = {
+            phrase: text
+            for each in names
+            if each not in (ANSWERS, COMMANDS)
+            for phrase, text in self._grammars[each].items()
+        }
         own = fill(self._domain.roles[role].user_says or "{value}", {"value": "\0"}).partition("\0")
         before = dict.fromkeys([*_BEFORE, *_BEFORE_TOO, own[0].strip(), f"the {name} is"], "")
         after = dict.fromkeys([*_AFTER, own[2].strip(), name], "")

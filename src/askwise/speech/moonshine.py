@@ -24,13 +24,13 @@ N_BEST, CANDIDATES = 5, 10
 PEAK = 0.2  # the level that recordings are brought to
 # From tools/tune_recogniser.py. A candidate's score is its features times these weights, and "none of them" scores
 # OUTSIDE. Speech is rejected if that has more than this share of the softmax.
-WEIGHTS, OUTSIDE, REJECT_ABOVE = np.array([0.3, -0.24, 5.06]), 1.62, 0.36
+WEIGHTS, OUTSIDE, REJECT_ABOVE = np.array([0.31, -0.28, 4.49, -1.01]), -0.32, 0.28
 
 
 class Candidates(NamedTuple):
     texts: list[str]
-    # For each: its log-probability; the same on mere noise, which is the model's liking for common, short words; and
-    # how much it looks like the free decoding.
+    # For each: its log-probability; the same on mere noise, which is the model's liking for common, short words; how
+    # much it looks like the free decoding; and the log of the number of texts that it was picked from.
     features: Floats
     words: str
     confidence: float
@@ -69,11 +69,12 @@ class Moonshine:
                 path.score,
                 sum(np.logaddexp.reduce([self._likings[form] for form in parts[at].forms[text]]) for at, text in texts),
                 max(fuzz.ratio(path.spelled, letters(each)) for each in (words, spelled_out(words))) / 100,
+                sum(math.log(len(parts[at].forms)) for at, _ in texts),
             )
             for texts, path in best
         ]
         joined = [", ".join(text for _, text in texts) for texts, _ in best]
-        return Candidates(joined, np.reshape(features, (-1, 3)), words, confidence)
+        return Candidates(joined, np.reshape(features, (-1, len(WEIGHTS))), words, confidence)
 
     def _search(self, samples: Samples, beam: Beam) -> tuple[str, float]:
         """Runs the beam, and beside it a free decoding. Returns that, and the mean chance of its tokens."""

@@ -1,0 +1,114 @@
+"""The recogniser's confidence, rejection and speed, and then the paper's tables from spoken calls.
+
+python benchmarks/speech.py [recogniser | calls]
+
+All speech is synthetic. The voices here were used neither to tune the recogniser nor to fit the policies.
+"""
+
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from measure import Targets, askwise_json
+from scipy.stats import mannwhitneyu
+
+import askwise
+from askwise.experiments.varges_report import report_lines
+from askwise.language.grammar import spelled_out
+from askwise.language.hypotheses import understand
+from askwise.language.lexical import Lexical
+from askwise.language.meaning import to_act
+from askwise.language.words import common_words
+from askwise.speech.ear import Ear
+from askwise.speech.line import telephone
+from askwise.speech.moonshine import Moonshine
+from askwise.speech.voices import cached_speech, load_voice
+
+VOICES, SNRS, TRIES = ("rms", "slt"), (20, 10, 5), 150
+ROLES = "activity", "location", "stars", "checkin_month", "checkin_day"
+OUTSIDE = """
+just a moment please; my phone is almost dead; do you take credit cards; Berlin; elephant; good evening; Michael;
+I have not decided yet; somewhere warm; is there a swimming pool; orange; Madrid; could you hold on; window; pizza;
+let me check my calendar; the children are shouting; Wednesday; as soon as possible; guitar; Vienna; are you a robot;
+I would like a sandwich; make it cheap; near the station; hmm; Jennifer; yellow; we are bringing a cat; football
+"""
+
+
+def asked(role):
+    return askwise.DialogueState(agent_act=askwise.Act("request", {}, (role,)), turns=2)
+
+
+def sound(text, snr, rng):
+    clean = cached_speech(load_voice(rng.choice(VOICES)), spelled_out(text))
+    return telephone(clean, snr, np.random.default_rng(rng.getrandbits(64)))
+
+
+def quality(recogniser, targets):
+    domain, rng, right, wrong, rejected, unused = askwise.load_domain("tourist"), Random(0), [], [], [], []
+    ear, lexical, strays = Ear(domain, recogniser), Lexical(domain), [each.strip() for each in OUTSIDE.split(";")]
+    for snr in SNRS:
+        counts, freely = [0, 0, 0], 0
+        for _ in range(2 * TRIES):
+            value = rng.choice(domain.concepts[domain.concept_of[role := rng.choice(ROLES)]])
+            heard = recogniser.recognise(sound(value, snr, rng), ear.parts(state := asked(role)))
+            counts[2 if not heard.n_best else int(heard.n_best[0][0] != value)] += 1
+            for text, confidence in heard.n_best[:1]:
+                (right if text == value else wrong).append(confidence)
+            freely += to_act(lexical.understand(heard.words, state), state, domain).inform.get(role) == value
+        for _ in range(TRIES):
+            state = asked(role := rng.choice(ROLES))
+            heard = recogniser.recognise(sound(rng.choice(strays), snr, rng), ear.parts(state))
+            act = to_act(understand(lexical, heard.n_best or heard.words, state), state, domain)
+            rejected.append(not heard.n_best)
+            unused.append(act.inform.get(role) not in domain.heard_values(role))
+        shares = "right {:.2f}, wrong {:.2f}, rejected {:.2f}".format(*np.divide(counts, 2 * TRIES))
+        print(f"{snr} dB: {shares}; right by free decoding {freely / 2 / TRIES:.2f}")
+        print(f"{snr} dB: of speech outside the grammar, {np.mean(rejected[-TRIES:]):.2f} rejected")
+    area = mannwhitneyu(right, wrong).statistic / len(right) / len(wrong)
+    targets.check(f"AUC of confidence, {len(right)} right and {len(wrong)} wrong", area, at_least=0.85)
+    targets.check("Speech outside the grammar that is rejected", np.mean(rejected), at_least=0.9)
+    targets.check("The same, after understanding has seen its free decoding", np.mean(unused), at_least=0.9)
+
+
+def speed(targets):
+    """From a newly loaded model, so that the first answers pay for what is later remembered."""
+    rng, words = Random(0), [word for word in common_words(6000)[1000:] if len(word) > 4]
+    names = [f"{first} {second}".title() for first, second in zip(*(rng.sample(words, 500) for _ in "ab"), strict=True)]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "table.csv").write_text("\n".join(["place", *names]))
+        Path(folder, "domain.yaml").write_text("format: 1\ntable: table.csv\nask: [place]\n")
+        large = askwise.load_domain(folder)
+    for domain, role, limit in (askwise.load_domain("tourist"), "checkin_day", 300), (large, "place", 1000):
+        ear, values, times, right = Ear(domain, Moonshine()), domain.concepts[domain.concept_of[role]], [], 0
+        for _ in range(100):
+            samples, started = sound(value := rng.choice(values), 10, rng), time.process_time()
+            right += [text for text, _ in ear.hear(samples, asked(role))[:1]] == [value]
+            times.append(1000 * (time.process_time() - started))
+        print(f"{len(values)} values: {right}% right, median {np.median(times):.0f} ms, slowest {max(times):.0f} ms")
+        targets.check(f"{len(values)} values, 95th percentile of CPU ms", np.percentile(times, 95), at_most=limit)
+
+
+def calls(targets):
+    result = askwise_json("tables", "tourist", "--speech")
+    print("\n".join(report_lines(result)))
+    for name, system in result["systems"].items():
+        first = system["precision"]["all"]["first"]
+        targets.check(f"{name}, precision at first mention", first, at_least=0.7, at_most=0.85)
+    targets.check("pomdp, final precision", result["systems"]["pomdp"]["precision"]["all"]["final"], at_least=0.95)
+
+
+if __name__ == "__main__":
+    checked, parts = Targets(), sys.argv[1:] or ["recogniser", "calls"]
+    if "recogniser" in parts:
+        quality(Moonshine(), checked)
+        speed(checked)
+    if "calls" in parts:
+        calls(checked)
+    checked.exit()

@@ -1,0 +1,149 @@
+"""The web pages, in headless Chromium."""
+
+import shutil
+
+import numpy as np
+import pytest
+from callers import TOKEN, Server
+from playwright.sync_api import expect, sync_playwright
+
+from askwise.speech import RATE
+from askwise.speech.audio import wave_file
+from askwise.speech.voices import load_voice
+
+QUIET = "--disable-background-networking", "--disable-component-update", "--disable-sync"
+MARKUP = 'name,area\n"<img src=x onerror=""document.title=1"">",<b>north</b>\nOther,south\n'
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def server(saved, make_domain):
+    odd = saved(make_domain("format: 1\ntable: table.csv\nask: [area]\ntell: [name]\n", MARKUP), "rule", "odd")
+    with Server(saved("tourist", "pomdp", "guide"), odd) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    """Its microphone says "Rovereto", if flite is there to speak it."""
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        pytest.skip("needs chromium")
+    sound, options = tmp_path_factory.mktemp("microphone") / "town.wav", ["--use-fake-device-for-media-stream"]
+    if shutil.which("flite"):
+        sound.write_bytes(wave_file(np.pad(load_voice("rms").speak("Rovereto"), (RATE // 2, 20 * RATE))))
+        options += ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-audio-capture={sound}"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[*QUIET, *options])
+
+
+@pytest.fixture
+def page(browser, server):
+    page, faults, addresses = browser.new_page(base_url=server.url), [], []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
+    page.on("request", lambda request: addresses.append(request.url.removeprefix("blob:")))
+    yield page
+    page.close()
+    assert faults == []
+    assert all(each.startswith(server.url) for each in addresses)
+
+
+def say(page, text):
+    """From the keyboard alone. Returns the answer."""
+    expect(page.get_by_label("Your message")).to_be_focused()
+    count = (answers := page.locator(".bubble.agent")).count()
+    page.keyboard.type(text)
+    page.keyboard.press("Enter")
+    expect(answers).to_have_count(count + 1)
+    return answers.last.inner_text()
+
+
+def role(page, name):
+    return page.locator(".role", has_text=name).first
+
+
+def test_booking_shows_statuses_beliefs_and_reasons_and_survives_a_reload(page):
+    page.goto("/?agent=guide")
+    assert "How many stars?" in say(page, "a hotel in Trento")
+    expect(role(page, "number of stars")).to_contain_text("active")
+    expect(role(page, "month of the event")).to_contain_text("blocked")
+    expect(role(page, "town")).to_contain_text("settledTrento")
+    assert role(page, "town").locator("progress").first.evaluate("bar => bar.value") > 0.9
+    expect(page.locator("#reason")).to_contain_text("Nothing is known of number of stars")
+    page.reload()
+    assert "is booked from May 3 to May 7" in say(page, "any number of stars, from May 3 until May 7")
+    page.get_by_role("button", name="Thank you").click()
+    expect(page.get_by_label("Your message")).to_be_disabled()
+
+
+def test_study_at_phone_width_reaches_the_operators_tables(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto("/study?agent=guide&label=P7")
+    expect(page.locator("#wishes dd").first).to_be_visible()
+    card = dict(zip(page.locator("dt").all_inner_texts(), page.locator("dd").all_inner_texts(), strict=True))
+    card = {name.replace("month of the event", "which month"): value for name, value in card.items()}
+    cues = {"town": "town", "stars": "number of stars", "which month?": "which month"}
+    cues |= {
+        f"{part} do you {verb}": f"{part} of {noun}"
+        for part in ("month", "day")
+        for verb, noun in (("arrive", "arrival"), ("leave", "departure"))
+    }
+    answer = say(page, card["activity"])
+    while not page.locator(".result").count():
+        if "not possible" in answer:  # a drawn date may be one that does not exist
+            answer = say(page, "1")
+        else:
+            answer = say(page, next((card.get(name, "any") for cue, name in cues.items() if cue in answer), "yes"))
+    assert card["town"] in answer
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    expect(page.locator("#inspector")).to_be_hidden()
+    say(page, "thanks")
+    page.get_by_role("dialog").get_by_role("button", name="Yes").press("Enter")
+    expect(page.get_by_text("Your answer has been saved")).to_be_visible()
+
+    page.goto("/operator")
+    page.get_by_label("Token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.locator("#completion")).to_contain_text("100% of 1")
+    expect(page.locator("#precision tr", has_text="location")).to_contain_text("100%100%")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export CSV").click()
+    assert '"P7"' in download.value.path().read_text()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator("tr", has_text="P7").get_by_role("button", name="Delete").click()
+    expect(page.locator("#conversations")).not_to_contain_text("P7")
+
+
+def test_markup_from_users_and_tables_stays_text(page):
+    page.goto("/?agent=odd&label=<i>me</i>")
+    assert "<img src=x" in say(page, "<b>north</b>")
+    assert page.locator("main img, main b").count() == 0
+    page.goto(f"/operator#token={TOKEN}")
+    page.locator("tr", has_text="<i>me</i>").get_by_role("button", name="Read").click()
+    expect(page.get_by_role("dialog")).to_contain_text("<img src=x")
+    assert (page.locator("main i, dialog img, dialog b").count(), TOKEN in page.url) == (0, False)
+
+
+def test_turn_whose_answer_was_lost_is_sent_again_and_counts_once(page, server):
+    page.goto("/?agent=guide")
+    page.route("**/turns", lambda route: (route.fetch(), route.abort()), times=1)
+    expect(page.get_by_label("Your message")).to_be_focused()
+    page.keyboard.type("an event\n")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    assert "town" in say(page, "")
+    assert server.get("operator/conversations")[0]["turns"] == 1
+
+
+@pytest.mark.skipif(not shutil.which("flite"), reason="needs flite")
+def test_holding_the_button_sends_the_microphone_and_plays_the_reply(page):
+    page.goto("/?agent=guide")
+    say(page, "an event")
+    with page.expect_response("**/speech", timeout=300_000) as spoken:
+        page.get_by_role("button", name="Hold to talk").focus()
+        page.keyboard.down("Space")
+        expect(page.locator("#microphone")).to_have_text("Listening…")
+        page.wait_for_timeout(2000)
+        page.keyboard.up("Space")
+    expect(page.locator(".bubble.user").last).to_contain_text("Rovereto")
+    expect(role(page, "town")).to_contain_text("Rovereto")
+    assert int(spoken.value.headers["content-length"]) > RATE
