@@ -51,7 +51,8 @@ def sound(text, snr, rng):
 
 
 def quality(recogniser, targets):
-    domain, rng, right, wrong, rejected, unused = askwise.load_domain("tourist"), Random(0), [], [], [], []
+    domain, rng = askwise.load_domain("tourist"), Random(0)
+    right, wrong, rejected, retried, unused = [], [], [], [], []
     ear, lexical, strays = Ear(domain, recogniser), Lexical(domain), [each.strip() for each in OUTSIDE.split(";")]
     for snr in SNRS:
         counts, freely = [0, 0, 0], 0
@@ -64,7 +65,8 @@ def quality(recogniser, targets):
             freely += to_act(lexical.understand(heard.words, state), state, domain).inform.get(role) == value
         for _ in range(TRIES):
             state = asked(role := rng.choice(ROLES))
-            heard = recogniser.recognise(sound(rng.choice(strays), snr, rng), ear.parts(state))
+            heard = recogniser.recognise(samples := sound(rng.choice(strays), snr, rng), ear.parts(state))
+            retried.append(not recogniser.recognise(samples, ear.parts(state), lenient=True).n_best)
             act = to_act(understand(lexical, heard.n_best or heard.words, state), state, domain)
             rejected.append(not heard.n_best)
             unused.append(act.inform.get(role) not in domain.heard_values(role))
@@ -74,7 +76,8 @@ def quality(recogniser, targets):
     area = mannwhitneyu(right, wrong).statistic / len(right) / len(wrong)
     targets.check(f"AUC of confidence, {len(right)} right and {len(wrong)} wrong", area, at_least=0.85)
     targets.check("Speech outside the grammar that is rejected", np.mean(rejected), at_least=0.9)
-    targets.check("The same, after understanding has seen its free decoding", np.mean(unused), at_least=0.9)
+    print(f"On a second try, which is lenient, it is {np.mean(retried):.3f}")
+    targets.check("First tries that give no value, after understanding too", np.mean(unused), at_least=0.9)
 
 
 def speed(targets):

@@ -79,6 +79,7 @@ def test_every_setting_is_documented():
         "manager",
         "preset",
         "seed",
+        "store",
         "source",
         "source_dialogues",
     ]

@@ -90,10 +90,7 @@ def test_study_at_phone_width_reaches_the_operators_tables(page):
     }
     answer = say(page, card["activity"])
     while not page.locator(".result").count():
-        if "not possible" in answer:  # a drawn date may be one that does not exist
-            answer = say(page, "1")
-        else:
-            answer = say(page, next((card.get(name, "any") for cue, name in cues.items() if cue in answer), "yes"))
+        answer = say(page, next((card.get(name, "any") for cue, name in cues.items() if cue in answer), "yes"))
     assert card["town"] in answer
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     expect(page.locator("#inspector")).to_be_hidden()

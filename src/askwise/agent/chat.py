@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from askwise.agent import Agent
 
 FORMAT = 1
-MAX_MISSES = 10  # turns in a row that are not understood, before a hand-off
+MAX_MISSES = 10  # before a hand-off
 MAX_LISTED = 8
 Book = Callable[[Result], object]
 
@@ -55,7 +55,7 @@ class Chat:
         self.done = False
         self._agent, self._domain, self._phrasing, self._book = agent, agent.domain, Phrasing(agent.domain), book
         self._booked: Result | None = None  # what the callback has accepted
-        self._misses = 0
+        self.misses = 0  # turns in a row that were not understood
         if snapshot is not None:
             self._restore(snapshot)
 
@@ -74,7 +74,7 @@ class Chat:
 
     def snapshot(self) -> dict[str, Any]:
         """Plain data for JSON, from which `Agent.restore` goes on."""
-        saved = _Snapshot(FORMAT, self.state, self.done, self._misses, self._booked)
+        saved = _Snapshot(FORMAT, self.state, self.done, self.misses, self._booked)
         return _SNAPSHOT.dump_python(saved, mode="json", exclude_defaults=True)
 
     def _restore(self, snapshot: Mapping[str, Any]) -> None:
@@ -83,7 +83,7 @@ class Chat:
             saved = _SNAPSHOT.validate_python(snapshot)
         except ValidationError as error:
             raise explain(error, lambda _: "The chat's snapshot") from None
-        self.state, self.done, self._misses, self._booked = saved.state, saved.done, saved.misses, saved.booked
+        self.state, self.done, self.misses, self._booked = saved.state, saved.done, saved.misses, saved.booked
 
     def reply(self, said: str | Hypotheses | Act) -> Turn:
         """Answer a turn: text, a recogniser's list of texts with confidences, or an act that needs no understanding."""
@@ -112,8 +112,8 @@ class Chat:
         if heard.type == ANOTHER and is_only_match(self._domain, self.state):
             return self._help("That is the only one that matches. You can change what you asked for.", heard)
         if heard.type == "not_sure" or (self._book and heard.type == "thanks"):
-            return self._reprompt(heard, meanings)
-        self._misses = 0
+            return self._reprompt(heard, meanings, silent=not said)
+        self.misses = 0
         self._agent.hear(self.state, heard)
         action, unused = self._choose(heard), [f'"{each.value}"' for each in meanings if each.kind == "unused"]
         lead = f"I cannot search by {listing(unused)}. " if unused else ""
@@ -144,11 +144,12 @@ class Chat:
     def _help(self, text: str, heard: Act) -> Turn:
         return Turn(text, heard, None, "The turn gave nothing to act on, so the state is as it was.", self.result)
 
-    def _reprompt(self, heard: Act, meanings: list[Meaning]) -> Turn:
-        self._misses += 1
-        if self._misses > MAX_MISSES:
+    def _reprompt(self, heard: Act, meanings: list[Meaning], silent: bool) -> Turn:
+        self.misses += 1
+        if self.misses > MAX_MISSES:
             return self._say(HAND_OFF, heard)
-        lead, last = "" if meanings else "Sorry, I did not understand that. ", self.state.agent_act
+        lead = "" if meanings else f"Sorry, I did not {'hear anything' if silent else 'understand that'}. "
+        last = self.state.agent_act
         role = next((each.slot for each in meanings if each.kind == "help" and each.slot), None)
         if last is None:
             self._agent.hear(self.state, Act("greeting"))

@@ -1,6 +1,6 @@
 """What holds in a chat with a person, whatever the manager thinks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from askwise.agent.offer import is_standing
@@ -17,20 +17,22 @@ def guard(domain: Domain, state: DialogueState, heard: Act, action: Action) -> A
     wanted = [slot for slot in state.wanted if slot in domain.answerable]
     if wanted and is_standing(state) and not repair(domain, state):
         return Action("inform", wanted[0])
-    if action == BOOK or (action == CLOSE and heard.type not in ("thanks", "closing")):
-        roles = domain.graph.plan(state.known, state.evidence).roles
-        missing = [role for role in roles if role not in state.known and not domain.roles[role].optional]
-        return Action("request", missing[0]) if missing else _refuse_impossible_date(domain, state, roles) or BOOK
-    return action
+    if action != BOOK and (action != CLOSE or heard.type in ("thanks", "closing")):
+        return action
+    roles = domain.graph.plan(state.known, state.evidence).roles
+    if missing := [role for role in roles if role not in state.known and not domain.roles[role].optional]:
+        return Action("request", missing[0])
+    for day, date in impossible_dates(domain, state.known, roles):
+        state.invalid[day], state.evidence[day] = date, []
+        del state.known[day]
+        return Action("deny", day)
+    return BOOK
 
 
-def _refuse_impossible_date(domain: Domain, state: DialogueState, roles: Sequence[str]) -> Action | None:
-    """A day belongs with the month that is asked just before it."""
+def impossible_dates(domain: Domain, values: Mapping[str, str], roles: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The role of each such day, and the date. A day belongs with the month that is asked just before it."""
     types = [getattr(domain.spec.concepts.get(domain.concept_of[role]), "type", None) for role in roles]
     for (month, day), kinds in zip(pairwise(roles), pairwise(types), strict=True):
-        date = state.known.get(month, ANY), state.known.get(day, ANY)
+        date = values.get(month, ANY), values.get(day, ANY)
         if kinds == ("month", "day") and ANY not in date and not read_moment(f"{' '.join(date)} 2000"):
-            state.invalid[day], state.evidence[day] = " ".join(date), []
-            del state.known[day]
-            return Action("deny", day)
-    return None
+            yield day, " ".join(date)

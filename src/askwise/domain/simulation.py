@@ -23,7 +23,7 @@ class ChannelSpec(Model):
 
 
 class LineSpec(Model):
-    snr: float = Field(default=10, ge=-20, le=100)  # in decibels
+    snr: float = Field(default=8, ge=-20, le=100)  # in decibels
     voices: Names = Field(default=["awb", "kal16"], min_length=1)  # for training
     test_voices: Names = Field(default=["rms", "slt"], min_length=1)
     recogniser: str | None = None

@@ -53,7 +53,8 @@ def routes(desk: Desk) -> APIRouter:
 
             found = desk.find("api", id)
             samples = read_audio(content, "The recording")
-            found, entry = desk.reply(found, ear(found.version).hear(samples, desk.chat(found).state), turn_id)
+            chat = desk.chat(found)
+            found, entry = desk.reply(found, ear(found.version).hear(samples, chat.state, chat.misses > 0), turn_id)
             return answer(found, entry, desk.served(found).agent.domain, request.state.has_token)
 
         admit()

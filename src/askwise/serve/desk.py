@@ -11,6 +11,7 @@ from typing import Any
 from fastapi import HTTPException
 
 from askwise.agent.chat import Chat
+from askwise.agent.guards import impossible_dates
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goals import Goal, Goals
 from askwise.errors import suggest
@@ -49,7 +50,7 @@ class Desk:
         name = self.choose(agent, self.roster.agents, "agent", "train")
         version = self.roster.current(name)
         new = self.conversation(channel, name, version, self.roster.served(version).agent.start().snapshot())
-        goal = self._goals(version).draw(self._random) if study else None
+        goal = self._goal_card(version) if study else None
         return self.store.begin(replace(new, goal=goal, label=label, caller=caller and caller_key(channel, caller)))
 
     def choose(self, name: str | None, names: list[str], kind: str, command: str) -> str:
@@ -119,6 +120,15 @@ class Desk:
             if after == conversation or self.store.update(conversation, after, None, None):
                 return after
             conversation = self.find(conversation.channel, conversation.id)
+
+    def _goal_card(self, version: str) -> Goal:
+        """A simulated user's goal, but not one with a date that the chat would refuse."""
+        domain = self.roster.served(version).agent.domain
+        for _ in range(100):
+            goal = self._goals(version).draw(self._random)
+            if not any(impossible_dates(domain, goal.constraints, domain.goal_plan(goal).roles)):
+                break
+        return goal
 
     def _expiry(self) -> float:
         return time.time() + 60 * self.options.idle_minutes

@@ -37,15 +37,15 @@ class SpeechChannel:
         text = self._speaker.say(reply.said, prompted(state), own)
         if reply.said.type == "closing":  # the caller hangs up, and nothing listens
             return Reply(reply.said, reply.said, text)
-        seed = own.getrandbits(64)
-        if (key := (voice.name, text, seed, str(state.agent_act))) not in self._heard:
+        seed, again = own.getrandbits(64), bool(state.user_act and state.user_act.type == "not_sure")
+        if (key := (voice.name, text, seed, str(state.agent_act), again)) not in self._heard:
             sound = telephone(cached_speech(voice, spelled_out(text)), self._snr, np.random.default_rng(seed))
-            self._heard[key] = self._ear.hear(sound, state)
+            self._heard[key] = self._ear.hear(sound, state, again)
         meanings = understand(self._understander, self._heard[key], state)
         return Reply(reply.said, to_act(meanings, state, self._domain), text)
 
 
 @lru_cache(1)
-def _heard_in(domain_hash: str) -> dict[tuple[str, str, int, str], Hypotheses]:
+def _heard_in(domain_hash: str) -> dict[tuple[str, str, int, str, bool], Hypotheses]:
     """Agents that are compared meet the same calls, so most of the work need not be done again."""
     return {}

@@ -22,8 +22,11 @@ class Recognition(NamedTuple):
 
 
 class Recogniser(Protocol):
-    def recognise(self, samples: Samples, parts: Sequence[Grammar] = ()) -> Recognition:
-        """The speech may be one phrase of each part in turn. A part that has the empty phrase can be left out."""
+    def recognise(self, samples: Samples, parts: Sequence[Grammar] = (), lenient: bool = False) -> Recognition:
+        """The speech may be one phrase of each part in turn, and a part that has the empty phrase can be left out.
+
+        If `lenient`, less is rejected.
+        """
         ...
 
 

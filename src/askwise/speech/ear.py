@@ -19,11 +19,13 @@ class Ear:
     def __init__(self, domain: Domain, recogniser: Recogniser) -> None:
         self._domain, self._recogniser, self._grammars = domain, recogniser, Grammars(domain)
 
-    def hear(self, samples: Samples, state: DialogueState) -> list[tuple[str, float]]:
+    def hear(self, samples: Samples, state: DialogueState, again: bool = False) -> list[tuple[str, float]]:
         """Hypotheses for a chat. Speech that the grammar rejects is handed on as it was decoded, as it may be a
         change of subject or more than was asked for.
+
+        When a caller tries `again` after not being understood, a weak guess to verify is better than a third try.
         """
-        heard = self._recogniser.recognise(samples, self.parts(state))
+        heard = self._recogniser.recognise(samples, self.parts(state), again)
         return heard.n_best or ([(heard.words, round(FREE_DOUBT * heard.confidence, 4))] if heard.words else [])
 
     def parts(self, state: DialogueState) -> list[Grammar]:

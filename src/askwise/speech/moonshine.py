@@ -25,6 +25,7 @@ PEAK = 0.2  # the level that recordings are brought to
 # From tools/tune_recogniser.py. A candidate's score is its features times these weights, and "none of them" scores
 # OUTSIDE. Speech is rejected if that has more than this share of the softmax.
 WEIGHTS, OUTSIDE, REJECT_ABOVE = np.array([0.31, -0.28, 4.49, -1.01]), -0.32, 0.28
+LENIENTLY_ABOVE = 0.85
 
 
 class Candidates(NamedTuple):
@@ -51,13 +52,14 @@ class Moonshine:
         self._tokens, self._likings = Tokens(self._tokenizer.get_vocab()), dict[str, float]()
         self._part = lru_cache(64)(lambda phrases: Part(dict(phrases), self._tokens))
 
-    def recognise(self, samples: Samples, parts: Sequence[Grammar] = ()) -> Recognition:
+    def recognise(self, samples: Samples, parts: Sequence[Grammar] = (), lenient: bool = False) -> Recognition:
         if not has_speech(samples):
             return Recognition([], "", 0)
         texts, features, words, confidence = self.candidates(samples, parts)
         *chances, outside = softmax([*features @ WEIGHTS, OUTSIDE]).round(4).tolist()
         ranked = sorted((each for each in zip(texts, chances, strict=True) if each[1]), key=lambda each: -each[1])
-        return Recognition(ranked[:N_BEST] if outside <= REJECT_ABOVE else [], words, confidence)
+        rejected = outside > (LENIENTLY_ABOVE if lenient else REJECT_ABOVE)
+        return Recognition([] if rejected else ranked[:N_BEST], words, confidence)
 
     def candidates(self, samples: Samples, grammars: Sequence[Grammar]) -> Candidates:
         parts = [self._part(tuple(each.items())) for each in grammars]

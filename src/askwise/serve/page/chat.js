@@ -74,7 +74,7 @@ function showStanding() {
   const over = conversation.status !== "open";
   const judged = conversation.success !== null;
   for (const control of byId("composer").elements) control.disabled = over;
-  message.placeholder = over ? "This chat has ended" : "Type a message";
+  message.placeholder = over ? "This chat has ended" : "Message";
   byId("finish").hidden = !study || judged;
   byId("again").hidden = study && !judged;
   if (!over) return message.focus();
