@@ -2,6 +2,7 @@
 
 python3 run.py demo    train an agent on the bundled movie domain, score it and print a dialogue
 python3 run.py test    run the tests; further arguments go to pytest
+python3 run.py setup   only set it up
 """
 
 import hashlib
@@ -35,14 +36,14 @@ def set_up():
 
 
 def main(job="", *arguments):
-    if job not in ("demo", "test"):
+    if job not in ("demo", "test", "setup"):
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("askwise needs Python 3.11 or later.")
     set_up()
     if job == "test":
         call(PYTHON, "-m", "pytest", "-n", "2", *arguments)
-    else:
+    elif job == "demo":
         out = next(out for n in itertools.count(1) if not (ROOT / (out := f"runs/demo-{n}")).exists())
         call(PYTHON, "-m", "askwise", "train", "movie", "--out", out, *arguments)
 

@@ -24,9 +24,9 @@ OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
 class Server:
     """`askwise serve` on a free port of loopback. `client` sends no token."""
 
-    def __init__(self, *arguments, **environment):
+    def __init__(self, *arguments, program=(sys.executable, "-m", "askwise"), **environment):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        command = [sys.executable, "-m", "askwise", "serve", "--port", "0", *map(str, arguments)]
+        command = [*program, "serve", "--port", "0", *map(str, arguments)]
         environment = os.environ | {"ASKWISE_TOKEN": TOKEN} | environment
         self.process = subprocess.Popen(
             command, stdout=self._log, stderr=self._log, env=environment, start_new_session=True

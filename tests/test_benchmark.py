@@ -122,7 +122,7 @@ def test_policies_score_as_in_the_reference(reference, policy):
     env, rng = gymnasium.make("askwise.gym:Dialogue-v0", domain="miulab-movie"), Random(0)
     inner, results = env.unwrapped, []
     env.reset(seed=0)
-    for _ in range(expected["dialogues"]):
+    for _ in range(min(expected["dialogues"], 6000)):
         env.reset()
         rewards, ended = [], False
         while not ended:

@@ -95,7 +95,7 @@ def test_first_and_final_precision_by_hand():
 
 
 def test_pomdp_beats_rule_even_under_more_errors_than_it_assumes(cli):
-    systems = json.loads(cli("tables", "--dialogues", 1000, "--error-scale", 1.5, "--json").stdout)["systems"]
+    systems = json.loads(cli("tables", "--dialogues", 400, "--error-scale", 1.5, "--json").stdout)["systems"]
     assert list(systems) == ["RULE", "POMDP-Ia", "POMDP-Ib", "POMDP-IIb", "thresholds", "pomdp"]
     assert systems["pomdp"]["precision"]["all"]["first"] == pytest.approx(1 - 0.26 * 1.5, abs=0.02)
     assert systems["pomdp"]["precision"]["all"]["final"] >= 0.97

@@ -10,6 +10,19 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "benchmarks"))
+from callers import Server  # noqa: E402
+
+
+def check_server(askwise, agent):
+    """The page is in the package, and all but speech works without that extra."""
+    with Server(agent, program=[askwise]) as server:
+        overview = server.post("conversations")
+        assert server.client.get("/").is_success
+        assert server.client.get("/page/chat.js").is_success
+        assert not overview["speech"]
+        assert server.post(f"conversations/{overview['id']}/turns", text="hello")["text"]
+        assert ".[speech]" in server.client.post(f"/api/conversations/{overview['id']}/audio", content=b"x").text
 
 
 def main(scratch):
@@ -21,11 +34,14 @@ def main(scratch):
     pip, askwise = scratch / "venv/bin/pip", scratch / "venv/bin/askwise"
     for kind, source in {"wheel": next(scratch.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
         call(pip, "install", "-q", "--no-compile", "--only-binary", ":all:", "-c", ROOT / "constraints.txt", source)
-        call(askwise, "train", "movie", "--real-dialogues", 10, "--out", kind)
+        # The two have the same code, so only one pays for compiling a learner.
+        how = ["movie", "--set", "sweeps=1"] if kind == "wheel" else ["tourist"]
+        call(askwise, "train", *how, "--real-dialogues", 10, "--out", kind)
         result = json.loads(call(askwise, "evaluate", kind, "--dialogues", 100, "--json"))
         assert (result["real_dialogues"], result["dialogues"]) == (10, 100), result
+        check_server(askwise, scratch / kind)
         call(pip, "uninstall", "-q", "-y", "askwise")
-        print(f"Installed from {kind}: trained, saved, loaded and evaluated.")
+        print(f"Installed from {kind}: trained, saved, loaded, evaluated and served.")
 
 
 if __name__ == "__main__":

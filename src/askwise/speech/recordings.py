@@ -38,7 +38,7 @@ def read_recordings(folder: Path, domain: Domain) -> list[Recording]:
 
 
 def _from_table(table: Path) -> Iterator[tuple[str, Path, str, str]]:
-    sheet = read_sheet(read_bytes(table, 50), table, dict.fromkeys(_COLUMNS, "Add that column"), _COLUMNS)
+    sheet = read_sheet(read_bytes(table, 50), table, dict.fromkeys(_COLUMNS, "--recordings"), _COLUMNS)
     for line, cells in sheet.records:
         if fault := sheet.fault(cells):
             raise AskwiseError(f"{table}:{line}: {fault}")
