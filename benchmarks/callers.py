@@ -17,7 +17,7 @@ from askwise.language.speaker import Speaker
 from askwise.simulate.channel import Channel
 from askwise.simulate.goal_user import GoalUser
 
-TOKEN = "a-token-for-trying-things"
+TOKEN, CHAT_TOKEN = "a-token-for-trying-things", "another-token-for-chats"
 OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
 
 
@@ -27,7 +27,7 @@ class Server:
     def __init__(self, *arguments, program=(sys.executable, "-m", "askwise"), **environment):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         command = [*program, "serve", "--port", "0", *map(str, arguments)]
-        environment = os.environ | {"ASKWISE_TOKEN": TOKEN} | environment
+        environment = os.environ | {"ASKWISE_TOKEN": TOKEN, "ASKWISE_CHAT_TOKEN": CHAT_TOKEN} | environment
         self.process = subprocess.Popen(
             command, stdout=self._log, stderr=self._log, env=environment, start_new_session=True
         )

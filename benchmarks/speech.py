@@ -41,6 +41,14 @@ I would like a sandwich; make it cheap; near the station; hmm; Jennifer; yellow;
 """
 
 
+NEAR = {
+    "stars": ("six stars", "nine", "not two", "more than three"),
+    "checkin_day": ("forty-two", "sixty", "not the ninth", "before the tenth"),
+    "checkin_month": ("not in April", "before October", "June or July", "Monday"),
+    "location": ("Taranto", "Milano", "Orlando", "anywhere but Arco"),
+}
+
+
 def asked(role):
     return askwise.DialogueState(agent_act=askwise.Act("request", {}, (role,)), turns=2)
 
@@ -53,7 +61,11 @@ def sound(text, snr, rng):
 def quality(recogniser, targets):
     domain, rng = askwise.load_domain("tourist"), Random(0)
     right, wrong, rejected, retried, unused = [], [], [], [], []
-    ear, lexical, strays = Ear(domain, recogniser), Lexical(domain), [each.strip() for each in OUTSIDE.split(";")]
+    ear, lexical, strays = (
+        Ear(domain, recogniser, Lexical(domain)),
+        Lexical(domain),
+        [each.strip() for each in OUTSIDE.split(";")],
+    )
     for snr in SNRS:
         counts, freely = [0, 0, 0], 0
         for _ in range(2 * TRIES):
@@ -80,6 +92,19 @@ def quality(recogniser, targets):
     targets.check("First tries that give no value, after understanding too", np.mean(unused), at_least=0.9)
 
 
+def near_misses(recogniser):
+    """Speech that is outside the grammar but sounds like a phrase of it, or holds one."""
+    domain, rng = askwise.load_domain("tourist"), Random(0)
+    ear = Ear(domain, recogniser, lexical := Lexical(domain))
+    for snr in SNRS:
+        forced = []
+        for role, text in [(role, text) for role, texts in NEAR.items() for text in texts] * 3:
+            hypotheses = ear.hear(sound(text, snr, rng), state := asked(role))
+            act = to_act(understand(lexical, hypotheses, state), state, domain)
+            forced.append(act.inform.get(role) in domain.concepts[domain.concept_of[role]])
+        print(f"{snr} dB: of {len(forced)} near misses, {1 - np.mean(forced):.2f} give no value")
+
+
 def speed(targets):
     """From a newly loaded model, so that the first answers pay for what is later remembered."""
     rng, words = Random(0), [word for word in common_words(6000)[1000:] if len(word) > 4]
@@ -89,7 +114,12 @@ def speed(targets):
         Path(folder, "domain.yaml").write_text("format: 1\ntable: table.csv\nask: [place]\n")
         large = askwise.load_domain(folder)
     for domain, role, limit in (askwise.load_domain("tourist"), "checkin_day", 300), (large, "place", 1000):
-        ear, values, times, right = Ear(domain, Moonshine()), domain.concepts[domain.concept_of[role]], [], 0
+        ear, values, times, right = (
+            Ear(domain, Moonshine(), Lexical(domain)),
+            domain.concepts[domain.concept_of[role]],
+            [],
+            0,
+        )
         for _ in range(100):
             samples, started = sound(value := rng.choice(values), 10, rng), time.process_time()
             right += [text for text, _ in ear.hear(samples, asked(role))[:1]] == [value]
@@ -111,6 +141,7 @@ if __name__ == "__main__":
     checked, parts = Targets(), sys.argv[1:] or ["recogniser", "calls"]
     if "recogniser" in parts:
         quality(Moonshine(), checked)
+        near_misses(Moonshine())
         speed(checked)
     if "calls" in parts:
         calls(checked)

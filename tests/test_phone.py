@@ -7,7 +7,7 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
-from callers import TOKEN, Server
+from callers import CHAT_TOKEN, TOKEN, Server
 from lxml import etree
 
 PUBLIC, SECRET = "https://phone.example/agents", "12345"
@@ -86,6 +86,15 @@ def test_twilio_confidence_silence_keys_and_hang_up(server):
     assert speak(server, document, "CA2", SpeechResult="May").find("Hangup") is not None
 
 
+def test_dead_line_is_hung_up_and_its_booking_reaches_the_operator(server):
+    document = speak(server, dial(server, "CA5", "odd"), "CA5", SpeechResult="北京", Confidence="1")
+    for _ in range(3):
+        document = speak(server, document, "CA5")
+    assert [each.tag for each in document] == ["Say", "Hangup"]
+    listed = server.get("operator/conversations")[0]
+    assert (listed["label"], listed["status"], listed["result"]["row"]["name"]) == ("CA5", "left", "B")
+
+
 def test_only_a_request_signed_for_the_public_address_passes(server):
     fields, post = {"CallSid": "CA3", "SpeechResult": "Trento"}, server.client.post
     signed = {"X-Twilio-Signature": signature(f"{PUBLIC}/twilio/voice", fields)}
@@ -113,7 +122,7 @@ class Platform:
 
     def __init__(self, server, schemas, agent="guide"):
         self._client, self._schemas = server.client, schemas
-        self.document = self._read(self._client.get("/voicexml", params={"agent": agent, "token": TOKEN}), "vxml")
+        self.document = self._read(self._client.get("/voicexml", params={"agent": agent, "token": CHAT_TOKEN}), "vxml")
 
     def _read(self, response, kind):
         assert response.headers["content-type"] == f"application/{'voicexml' if kind == 'vxml' else 'srgs'}+xml"
@@ -185,9 +194,9 @@ def test_voicexml_call_books_and_exits(server, schemas):
 def test_voicexml_n_best_silence_no_match_keys_and_hang_up(server, schemas):
     call = Platform(server, schemas)
     call.say(("lodging", 0.95))
-    for handler in "//v:noinput", "//v:nomatch":
+    for handler, apology in ("//v:noinput", "hear anything"), ("//v:nomatch", "understand that"):
         call.run(handler)
-        assert "In which town?" in call.prompt
+        assert f"{apology}. In which town?" in call.prompt
     call.say(("Trento", 0.55), ("Tesero", 0.4))
     assert list(stored(server)["roles"]["location"]["beliefs"])[:2] == ["Trento", "Tesero"]
     while "Trento, right" not in call.prompt:
@@ -201,7 +210,7 @@ def test_voicexml_n_best_silence_no_match_keys_and_hang_up(server, schemas):
 def test_voicexml_keeps_text_as_text_and_puts_callers_through(server, schemas):
     call = Platform(server, schemas, "odd")
     assert call.phrases()["北京"] == "北京"
-    call.say(("Hangup co", 1))
+    call.say(("Hangup and co", 1))
     assert "Tom & <b>Jerry</b>" in call.prompt
     call.say(("operator", 1))
     assert call.find("//v:transfer/@dest") == ["tel:+15550100"]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from callers import OPERATOR, TOKEN, Caller, Server, as_json
+from callers import CHAT_TOKEN, OPERATOR, TOKEN, Caller, Server, as_json
 from pydantic import TypeAdapter
 
 import askwise
@@ -147,11 +147,11 @@ def test_rasa_channel_keeps_a_conversation_for_each_sender(saved):
     with Server(folder := saved("tourist", "pomdp")) as server:
         assert server.client.get("/webhooks/rest/").json() == {"status": "ok"}
         assert "lodging or an event" in send("+15550100", "/greet")["text"]
-        assert send("+15550100", "an event")["text"] == send("other", "a hotel")["text"] == "In which town?"
+        assert send("+15550100", "an event", turn_id=1)["text"] == send("other", "a hotel")["text"] == "In which town?"
         assert [each["title"] for each in send("+15550100", "Trento", confidence=0.55)["buttons"]] == ["Yes", "No"]
         assert send("+15550100", "Yes")["text"] == "For which month?"
         assert send("+15550100", "bye", turn_id=7) == send("+15550100", "bye", turn_id=7)
-        assert "town" in send("+15550100", "a hotel")["text"]
+        assert "town" in send("+15550100", "a hotel", turn_id=1)["text"]
         streamed = server.client.post("/webhooks/rest/webhook?stream=true", json={"sender": "other", "message": "Ala"})
         assert json.loads(streamed.text.splitlines()[0])["text"] == "How many stars?"
         deleted = server.client.delete("/api/operator/conversations", params={"sender": "+15550100"}, headers=OPERATOR)
@@ -189,7 +189,13 @@ def test_endless_body_and_hammering_are_refused(server):
 
 
 @pytest.mark.parametrize(
-    "headers", [{"Host": "other.example"}, {"X-Forwarded-For": "203.0.113.9"}, {"Origin": "https://other.example"}]
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"X-Forwarded-For": "203.0.113.9"},
+        {"Origin": "https://other.example"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
 )
 def test_loopback_does_not_vouch_for_a_proxy_or_another_site(server, headers):
     assert server.client.post("/api/conversations", headers=headers).status_code == 401
@@ -208,7 +214,7 @@ def test_operator_routes_always_need_the_token(server):
     ]
     assert len(routes) == 6
     for method, path in routes:
-        for given in {}, {"headers": {"Authorization": f"Bearer {TOKEN}x"}}, {"params": {"token": TOKEN}}:
+        for given in {}, {"headers": {"Authorization": f"Bearer {CHAT_TOKEN}"}}, {"params": {"token": TOKEN}}:
             assert server.client.request(method, path, **given).status_code == 401
 
 
@@ -219,7 +225,8 @@ def test_on_another_address_only_opened_channels_go_without_the_token(saved):
         for path in "/api/conversations", "/api/slots", "/voicexml", "/twilio/voice":
             assert client.post(path).status_code == (403 if "twilio" in path else 401)
         assert client.post("/api/conversations", headers={"Authorization": f"Bearer {token}"}).status_code == 201
-        assert token not in client.get("/voicexml", params={"token": token}).raise_for_status().text
+        assert CHAT_TOKEN not in client.get("/voicexml", params={"token": CHAT_TOKEN}).raise_for_status().text
+        assert client.get("/voicexml", params={"token": token}).status_code == 401  # addresses get logged
         assert client.post("/webhooks/rest/webhook", json={"sender": "a", "message": "hi"}).status_code == 200
         assert 429 in [client.get("/webhooks/rest/").status_code for _ in range(70)]
         assert token not in server.log()

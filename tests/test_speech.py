@@ -16,8 +16,12 @@ from hypothesis import strategies as st
 
 import askwise
 from askwise.language.grammar import spelled_out
+from askwise.language.hypotheses import understand
+from askwise.language.lexical import Lexical
+from askwise.language.meaning import to_act
 from askwise.speech import RATE
 from askwise.speech.audio import read_audio, resampled, wave_file
+from askwise.speech.ear import Ear
 from askwise.speech.hub import model_files
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import DEFAULT_MODEL, Moonshine, load_recogniser
@@ -25,7 +29,11 @@ from askwise.speech.voices import load_voice
 
 pytestmark = pytest.mark.skipif(not shutil.which("flite"), reason="needs flite")
 TOWNS = {town: town for town in ("Austin", "Boston", "Rovereto", "Riva del Garda")}
-NAMES = "format: 1\ntable: table.csv\nask: [name]\n", "name\nKnight\nNight\n=Umbrella\n"
+VERIFY = askwise.Act("confirm_question", {"checkin_month": "March"})
+NAMES = (
+    "format: 1\ntable: table.csv\nask: [name, parking]\nconcepts: {name: {synonyms: {饺子: dumplings}}}\n",
+    "name,parking\nKnight,yes\nNight,no\n=Umbrella,no\n饺子,no\n北京,no\n",
+)
 
 
 def said(text, snr=25):
@@ -86,12 +94,36 @@ def test_line_has_its_band_and_its_noise(snr):
     assert power[:150].sum() + power[4000:].sum() < 0.001 * power.sum()
 
 
-def test_figures_are_spelled_as_people_say_them():
-    texts = "7:30 pm", "9:05", "$12", "Harbor 21", "01234", "4.50", "3D", "1,200"
-    assert list(map(spelled_out, texts)) == [
-        *("seven thirty pm", "nine oh five", "twelve dollars", "Harbor twenty-one"),
-        *("zero one two three four", "four point five zero", "3D", "1,200"),
-    ]
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("7:30pm or 9:05", "seven thirty pm or nine oh five"),
+        ("12:00, 7:00 pm", "twelve o'clock, seven pm"),
+        ("$15000 & \u20ac12.50", "fifteen thousand dollars and twelve euros fifty"),
+        ("1,200 at 4.5", "one thousand two hundred at four point five"),
+        ("01234, 21st, 3D", "zero one two three four, twenty-first, 3D"),
+    ],
+)
+def test_figures_are_spelled_as_people_say_them(text, words):
+    assert spelled_out(text) == words
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text", "act"),
+    [
+        (VERIFY, "That's right.", "confirm_answer()"),
+        (VERIFY, "That's not right.", "deny()"),
+        (VERIFY, "Incorrect.", "deny()"),
+        (VERIFY, "No, not March.", "deny(checkin_month!=March)"),
+        (VERIFY, "No, in April.", "deny(checkin_month=April)"),
+        (askwise.Act("request", {}, ("stars",)), "Seven stars.", "inform(stars=7)"),
+        (askwise.Act("request", {}, ("stars",)), "Goodbye.", "closing()"),
+    ],
+)
+def test_speech_that_is_close_to_a_phrase_keeps_its_own_meaning(prompt, text, act):
+    domain, state = askwise.load_domain("tourist"), askwise.DialogueState(agent_act=prompt, turns=2)
+    hypotheses = Ear(domain, load_recogniser(), lexical := Lexical(domain)).hear(said(text), state)
+    assert str(to_act(understand(lexical, hypotheses, state), state, domain)) == act
 
 
 @given(st.binary(max_size=60), st.integers(0, 60))
@@ -104,13 +136,19 @@ def test_damaged_file_is_read_or_refused(junk, at):
 
 
 def test_listen_shows_values_that_sound_alike_and_writes_a_log_to_fit(cli, make_domain, tmp_path):
-    options = "--voice", "rms", "--voice", "awb", "--snr", 25, "--out", "heard.csv"
-    done = cli("listen", make_domain(*NAMES), *options, XDG_CACHE_HOME=str(tmp_path), HF_HOME=HF_HOME)
+    options = "--voice", "rms", "--snr", 25, "--out", "heard.csv"
+    done = cli("listen", domain := make_domain(*NAMES), *options, XDG_CACHE_HOME=str(tmp_path), HF_HOME=HF_HOME)
     assert "Knight was heard as Night" in done.stdout or "Night was heard as Knight" in done.stdout
-    assert len(list((tmp_path / "askwise" / "speech").iterdir())) == len(rows(tmp_path / "heard.csv")) == 12
+    assert "cannot say 1 value(s), such as 北京" in done.stdout
+    assert (len(list((tmp_path / "askwise" / "speech").iterdir())), len(rows(tmp_path / "heard.csv"))) == (7, 12)
     assert "'=Umbrella" in {row["said"] for row in rows(tmp_path / "heard.csv")}
+    assert "饺子" in {row["heard"] for row in rows(tmp_path / "heard.csv")}
     assert "synthetic" in askwise.fit(tmp_path / "heard.csv", tmp_path / "policy")["notes"][1]
-    assert "=Umbrella" in askwise.Confirmer.load(tmp_path / "policy").policies["name"].policy.model.values
+    policies = askwise.Confirmer.load(tmp_path / "policy").policies
+    assert "=Umbrella" in policies["name"].spellings.values()
+    assert set(policies["parking"].spellings) == {"yes", "no", "<any>"}
+    agent = askwise.train(domain, settings={"model": tmp_path / "policy"})
+    assert (agent.settings["manager"], agent.real_dialogues) == ("pomdp", 0)
 
 
 def test_listen_takes_real_recordings_from_folders_or_a_table(tmp_path):

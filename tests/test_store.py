@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+import signal
 import sqlite3
 
 import pytest
@@ -35,7 +36,8 @@ def spoken(saved):
         for number, rng in enumerate(dialogue_streams(40, "people")):
             caller.call(server, rng, agent=folders[number % 2].name)
         id = server.post("conversations", agent="first", label="@P1")["id"]
-        server.post(f"conversations/{id}/turns", text=FORMULA)
+        for text in FORMULA, "a hotel in Trento", FORMULA:
+            server.post(f"conversations/{id}/turns", text=text)
         yield server, folders[1], id
 
 
@@ -62,7 +64,7 @@ def test_conversations_that_cannot_be_used_are_explained(scripted, spoken):
         ({"domain": "movie", "source": folder, "real_dialogues": 61}, "has only 60"),
         ({"domain": "movie", "source": folder, "store": False}, "no network"),
         ({"domain": "movie", "source": folder, "manager": "pomdp"}, "came through a recogniser"),
-        ({"domain": "tourist", "source": spoken[1], "real_dialogues": 1}, "ended in success"),
+        ({"domain": "tourist", "store": spoken[1], "real_dialogues": 1}, "ended in success"),
     ]:
         with pytest.raises(askwise.AskwiseError, match=message):
             askwise.train(**options)
@@ -96,7 +98,8 @@ def test_fit_reads_the_store_as_it_reads_its_export(spoken, cli, tmp_path):
     assert 0.2 < fitted["concepts"]["location"]["error_rate"] < 0.5  # the channel's is 0.35
     cli("conversations", folder, "--export", "all.jsonl")
     assert askwise.fit(tmp_path / "all.jsonl", tmp_path / "b")["concepts"] == fitted["concepts"]
-    assert len(list(askwise.read_transcripts(tmp_path / "all.jsonl"))) == 41
+    *_, last = exported = list(askwise.read_transcripts(tmp_path / "all.jsonl"))
+    assert (len(exported), last.origin.label, last.origin.agent, last.opening.text) == (41, "@P1", "first", FORMULA)
 
 
 def test_measures_are_those_of_the_two_tables_for_each_agent(spoken):
@@ -124,6 +127,32 @@ def test_exported_text_stays_text_and_deleted_text_is_gone(spoken, cli):
     assert json.loads(cli("conversations", folder, "--delete", id, "--json").stdout)["deleted"] == 1
     assert not is_there()
     assert server.client.get(f"/api/conversations/{id}").status_code == 404
+
+
+def test_giving_up_at_the_greeting_counts_and_a_moved_store_is_missed(saved):
+    with Server(old := saved("movie", "script", "old"), new := saved("movie", "script", "new")) as server:
+        server.post(f"conversations/{server.post('conversations', study=True, label='P1')['id']}/end", success=False)
+        (measured,) = server.get("operator/measures")
+        assert (measured["success"], measured["tasks"]["all"]["completion"]) == (0, 0)
+        assert '"P1","left","failure"' in server.client.get("/api/operator/export", headers=OPERATOR).text
+    old.rename(old.with_name("moved"))
+    with pytest.raises(askwise.AskwiseError, match="which is not there"):
+        askwise.train("movie", source=new)
+
+
+def test_stopped_run_leaves_the_served_agent_alone(scripted):
+    folder, _ = scripted
+    before = (folder / "agent.json").read_bytes()
+    with pytest.raises(KeyboardInterrupt):
+        askwise.train(
+            "movie",
+            folder,
+            source=folder,
+            overwrite=True,
+            settings=BRIEF,
+            watch=lambda run: run.epoch and signal.raise_signal(signal.SIGINT),
+        )
+    assert (folder / "agent.json").read_bytes() == before
 
 
 def test_store_from_a_later_release_is_refused(scripted, tmp_path):

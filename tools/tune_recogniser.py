@@ -12,6 +12,7 @@ from scipy.special import softmax
 
 import askwise
 from askwise.language.grammar import spelled_out
+from askwise.language.lexical import Lexical
 from askwise.speech.ear import Ear
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import load_recogniser
@@ -82,7 +83,7 @@ def chances(weights, features):
 
 
 if __name__ == "__main__":
-    DOMAINS = {name: (each := askwise.load_domain(name), Ear(each, load_recogniser())) for name in ROLES}
+    DOMAINS = {name: (each := askwise.load_domain(name), Ear(each, load_recogniser(), Lexical(each))) for name in ROLES}
     with ThreadPoolExecutor(2) as pool:
         trials = list(pool.map(trial, range(TRIALS)))
 

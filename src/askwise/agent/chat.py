@@ -147,7 +147,7 @@ class Chat:
     def _reprompt(self, heard: Act, meanings: list[Meaning], silent: bool) -> Turn:
         self.misses += 1
         if self.misses > MAX_MISSES:
-            return self._say(HAND_OFF, heard)
+            return self._say(CLOSE if self.result else HAND_OFF, heard)
         lead = "" if meanings else f"Sorry, I did not {'hear anything' if silent else 'understand that'}. "
         last = self.state.agent_act
         role = next((each.slot for each in meanings if each.kind == "help" and each.slot), None)

@@ -59,5 +59,7 @@ def _summary(result: dict[str, Any]) -> Iterator[str]:
             yield "  {said} was heard as {heard}, {count} of {of} times".format(**error)
         if missed := [error for error in each["confusions"] if not error["heard"]][:SHOWN]:
             yield "  missed most: " + ", ".join("{said} ({count} of {of})".format(**error) for error in missed)
+    if left_out := result["left_out"]:
+        yield f"The voices cannot say {len(left_out)} value(s), such as {left_out[0]}. Give each an English synonym."
     if any(each["confusions"] for each in result["concepts"].values()):
         yield "Rename a value that is often confused or missed, or give it a synonym that is spelled as it sounds."

@@ -48,10 +48,11 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train an agent, save it, and score it. Ctrl-C stops after the epoch; --resume goes on from there."""
-    epochs: list[int] = []
+    epochs: list[int] = []  # that are saved if the run is stopped
+    before = askwise.Agent.load(source) if source else None
 
     def watch(run: "Run") -> None:
-        epochs.append(run.epoch)
+        epochs.extend([] if run.settings.store else [run.epoch])
         progress.show(run.epoch, run.settings.epochs, _standing(run))
 
     try:
@@ -76,7 +77,10 @@ def train(
             note(f"Stopped after epoch {epochs[-1]} and saved in {out}. Use --resume to go on.")
         raise typer.Exit(130) from None
     note(f"Saved in {out}. Talk to it with: askwise chat {shlex.quote(str(out))}")
-    report(agent, score(agent), as_json, show=1)
+    result = score(agent)
+    if before and agent.settings.get("store") and before.domain.hash == agent.domain.hash:
+        result["source"] = {key: each for key, each in score(before).items() if key in ("success", "turns", "reward")}
+    report(agent, result, as_json, show=1)
 
 
 def _standing(run: "Run") -> str:

@@ -35,6 +35,7 @@ class PolicyRecord(Record):
     preset: Literal["default", "paper"]
     calls: int
     labelled: bool
+    synthetic: bool = False  # all of its rows were
     confidence_scale: float = Field(gt=0)
     concepts: dict[str, ConceptRecord]
     notes: list[str]

@@ -35,8 +35,10 @@ def fit_paper_models(log: Log, bins: bool = True) -> list[ObservationModel]:
     """
     log, for_confusions = as_prior(log), _for_confusions(log)
     right, answered = log.said == log.heard, (log.said < NOTHING) & (log.heard < NOTHING)
+    real = ~log.synthetic | log.synthetic.all()  # a median cannot weigh a prior
     value_bins, answer_bins = (
-        median_bins(log.confidence[rows], right[rows]) if bins else NO_BINS for rows in (log.results, answered)
+        median_bins(log.confidence[rows], right[rows]) if bins else NO_BINS
+        for rows in (log.results & real, answered & real)
     )
     answers = Answers.symmetric(max(share(log, ~right, answered, 0.5), LEAST_ERROR), answer_bins)
     models = []

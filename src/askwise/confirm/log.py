@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from askwise.arrays import Flags, Floats, Ints
+from askwise.confirm.bins import varies
 
 # In `said`, `heard` and `verifying`, a value is its place in its concept's list. These are the other codes.
 NOTHING, YES_CODE, NO_CODE = -1, -2, -3
@@ -55,7 +56,13 @@ class Log:
             return self
         totals = np.bincount(self.concept, self.weight * self.synthetic, len(self.concepts))
         scale = np.minimum(worth / np.maximum(totals, 1e-9), 1)[self.concept]
-        return replace(self, weight=np.where(self.synthetic, self.weight * scale, self.weight))
+        # Where the real recogniser's confidence tells nothing, another's must not stand in for it.
+        blank = self.synthetic & (not varies(self.confidence[~self.synthetic]))
+        weight, confidence = (
+            np.where(self.synthetic, self.weight * scale, self.weight),
+            np.where(blank, np.nan, self.confidence),
+        )
+        return replace(self, weight=weight, confidence=confidence)
 
     @cached_property
     def spoken(self) -> Flags:

@@ -26,7 +26,7 @@ class Reply:
     said: Act
     heard: Act  # after the channel
     text: str | None = None  # if it went through words
-    reprompts: int = 0  # turns just before this one that gave the agent nothing to act on
+    reprompts: tuple[str, ...] = ()  # the texts of turns just before it, which gave nothing to act on
     scored: bool = True  # false if the recogniser gave no confidence, so that the act's is assumed
 
 
@@ -35,6 +35,12 @@ class Origin:
     """Of a conversation with a person. What they really said is not known, so `said` is a guess from the goal."""
 
     conversation: str
+    channel: str
+    agent: str
+    version: str
+    began: float
+    label: str | None
+    judged: bool  # by the user. Otherwise `success` is inferred from how the chat ended.
     spoken: bool  # it came through a recogniser
     goal_given: bool  # by a goal card or by the client. Otherwise the goal is what the user finally accepted.
 
@@ -59,7 +65,7 @@ class Transcript:
 
     @property
     def turns(self) -> int:
-        return 2 * sum([1 + exchange.user.reprompts for exchange in self.exchanges])
+        return 2 * sum([1 + len(exchange.user.reprompts) for exchange in self.exchanges])
 
     @property
     def reward(self) -> float:

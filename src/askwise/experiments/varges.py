@@ -11,8 +11,9 @@ import numpy as np
 from scipy import stats
 
 from askwise.agent import Agent
+from askwise.domain.load import load_domain
 from askwise.errors import AskwiseError
-from askwise.learn.presets import SYSTEMS
+from askwise.learn.presets import SYSTEMS, split_settings
 from askwise.learn.training import train
 from askwise.simulate.evaluation import simulate_dialogues, usual_dialogues
 from askwise.simulate.precision import Mention, mentions
@@ -35,6 +36,8 @@ def run_tables(
     log: Callable[[str], None],
 ) -> dict[str, Any]:
     """Every system meets the same goals. With `error_scale` they meet more errors than they were fitted to."""
+    if error_scale != 1 and load_domain(domain, split_settings(overrides)[1]).spec.simulation.speech:
+        raise AskwiseError("--error-scale is for the simulated channel. Through speech, set simulation.line.snr.")
     systems, successes, changes = {}, {}, {}
     for name, options in COMPARED.items():
         log(f"Fitting and calling {name}")

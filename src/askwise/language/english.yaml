@@ -46,7 +46,7 @@ phrases:
     thanks, thank you, thank, thankyou, thx, ty, tysm, ta, cheers, appreciate, appreciated, much obliged, nice one,
     big help, helpful, lifesaver, grateful
   bye: >-
-    bye, goodbye, good bye, see you, see ya, cya, cheerio, farewell, good night, take care, gotta go, have to go,
+    bye, goodbye, good bye, good by, see you, see ya, cya, cheerio, farewell, good night, take care, gotta go, have to go,
     have a nice day, have a good, thats all, that is all, thatll be all, that will be all, nothing else, im done,
     signing off, so long, ttyl, hang up, catch you later
   "bye alone": quit, exit, stop, later, done, ciao

@@ -17,13 +17,21 @@ Grammar = dict[str, str]  # a phrase, and the text that understanding is given f
 # Concepts have their own names, which cannot be these.
 ANSWERS, COMMANDS, FOLLOW_UPS = "<answers>", "<commands>", "<follow-ups>"
 _FIXED = {
-    ANSWERS: {"yes": "yes, yeah, yes please, correct, that's right", "no": "no, nope, wrong, that's wrong"},
+    ANSWERS: {
+        "yes": "yes, yeah, yes please, correct, that's right",
+        "no": "no, nope, wrong, that's wrong, incorrect, not correct, not right, that's not right, that isn't right",
+    },
     ANY: {"any": "any, I don't mind, I don't care, it doesn't matter, no preference"},
     COMMANDS: {"help": "help", "repeat": "repeat that", "start over": "start over", "goodbye": "goodbye"}
     | {"operator": "operator"},
     FOLLOW_UPS: {"thank you": "thank you, thanks", "anything else": "anything else", "book it": "book it"},
 }
-_NUMBER = re.compile(r"(?<![\w.,])(?<!\d:)(\$?)(\d+)(?:([:.])(\d\d))?(?!\w|[.,:]\d)")
+_CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
+_NUMBER = re.compile(
+    r"(?<![\w.,:])(?P<currency>[$£€])?(?P<whole>\d{1,3}(?:,\d{3})+|\d+)(?:(?P<mark>[:.])(?P<rest>\d+))?"
+    r"(?:(?P<ordinal>st|nd|rd|th)| ?(?P<half>[ap]m))?(?!\w|[.,:]\d)",
+    re.IGNORECASE,
+)
 
 
 class Grammars:
@@ -60,7 +68,7 @@ class Grammars:
         for value in domain.concepts[concept]:
             yield spelled_out(value), value
             if spec and spec.type == "day":
-                ordinal = _engine().format_number(int(value), FormatPurpose.ORDINAL).text
+                ordinal = _number(value, ordinal=True)
                 yield from ((ordinal, value), (f"the {ordinal}", value))
 
 
@@ -71,16 +79,23 @@ def _engine() -> RbnfEngine:
 
 def spelled_out(text: str) -> str:
     """With figures as words: `7:30 pm` is seven thirty pm, and a code such as `98101` goes digit by digit."""
+    return _NUMBER.sub(_in_words, text).replace(" & ", " and ")
 
-    def say(digits: str) -> str:
-        parts = digits if len(digits) > 4 or (digits[0] == "0" and digits[1:]) else [digits]
-        return " ".join(_engine().format_number(int(part)).text for part in parts)
 
-    def words(found: re.Match[str]) -> str:
-        dollars, whole, mark, rest = found.groups()
-        if mark == "." and not dollars:
-            return f"{say(whole)} point {' '.join(map(say, rest))}"
-        after = "" if rest in (None, "00") else f"oh {say(rest[1])}" if rest[0] == "0" else say(rest)
-        return " ".join(filter(None, [say(whole), "dollars" * bool(dollars), after]))
+def _in_words(found: re.Match[str]) -> str:
+    currency, whole, mark, rest, ordinal, half = found.groups("")
+    digits = whole.replace(",", "")
+    is_code = len(digits) > 12 or (not (currency or mark) and digits == whole and (len(whole) > 4 or whole[0] == "0"))
+    words = [*map(_number, digits)] if is_code else [_number(digits, bool(ordinal))]
+    if len(rest) == 2 and (mark == ":" or currency or half):
+        minutes = (
+            ["o'clock"] * (not currency and not half) if rest == "00" else ["oh"] * (rest[0] == "0") + [_number(rest)]
+        )
+        words += [_CURRENCIES.get(currency, ""), *minutes]
+    else:
+        words += [*(["point", *map(_number, rest)] if rest else ()), _CURRENCIES.get(currency, "")]
+    return " ".join(filter(None, [*words, half]))
 
-    return _NUMBER.sub(words, text)
+
+def _number(digits: str, ordinal: bool = False) -> str:
+    return _engine().format_number(int(digits), FormatPurpose.ORDINAL if ordinal else FormatPurpose.CARDINAL).text

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from askwise.confirm.log import Log
 from askwise.confirm.observation_model import ObservationModel
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds, tune_thresholds
 from askwise.dialogue.confirmation import Confirmation
-from askwise.dialogue.transcript import Transcript
+from askwise.dialogue.transcript import Transcript, read_transcripts
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
 from askwise.errors import AskwiseError
+from askwise.learn.folder import TRANSCRIPTS
 from askwise.learn.settings import ConfirmSettings
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.rows import LogBuilder, Unusable
@@ -40,10 +42,12 @@ def fit_agent(
     log: Callable[[str], None],
     people: Sequence[Transcript] = (),
     kept: Mapping[str, ObservationModel] | None = None,
+    prior: Sequence[Transcript] = (),
 ) -> tuple[Agent, list[Transcript]]:
     """The agent, and the real dialogues that it was fitted to. On a clean channel `rule` needs none.
 
-    Conversations with `people` take the place of the collection, and an earlier agent's models can be `kept`.
+    Conversations with `people` take the place of the collection. An earlier agent's models can be `kept`, and its
+    simulated collection can be a `prior`.
     """
     given, calls = _given_models(domain, settings.model) if settings.model else ({}, 0)
     given = _for_domain(domain, kept or {}) | given
@@ -59,7 +63,7 @@ def fit_agent(
     collection = (spoken(people) or _collect(domain, settings, text)) if needs_data else []
     policies: dict[str, ConceptPolicy] = {}
     if settings.manager == "pomdp":
-        for concept, model in (_models(domain, collection, settings) | given).items():
+        for concept, model in (_models(domain, [*collection, *prior], settings) | given).items():
             if weights := domain.prior(concept):
                 prior = np.array(weights) / sum(weights) + LEAST_PRIOR / len(weights)
                 model = replace(model, prior=prior / prior.sum())
@@ -67,13 +71,20 @@ def fit_agent(
             log(f"Planning for {concept}: {len(model.values)} values, {accuracy:.0%} heard right")
             policies[concept] = solve_concept(model, settings.payoffs(), settings.backups)
     else:
-        policies |= _thresholds(domain, collection, settings)
+        policies |= _thresholds(domain, [*collection, *prior], settings)
     agent = _walker(domain, Confirmation(policies, settings.context, settings.max_prompts))
     return replace(agent, settings=settings.model_dump(), real_dialogues=calls + len(collection)), collection
 
 
 def spoken(people: Sequence[Transcript]) -> list[Transcript]:
     return [each for each in people if each.origin and each.origin.spoken]
+
+
+def earlier_collection(source: Agent, folder: str | Path, domain: Domain) -> list[Transcript]:
+    """The dialogues that a `rule` or `pomdp` was fitted to, if its folder has them and the domain is the same."""
+    path = Path(folder).expanduser() / TRANSCRIPTS
+    usable = isinstance(source.manager, GraphWalker) and source.domain.hash == domain.hash and path.is_file()
+    return list(read_transcripts(path)) if usable else []
 
 
 def models_of(agent: Agent) -> dict[str, ObservationModel]:
@@ -89,12 +100,12 @@ def _for_domain(domain: Domain, models: Mapping[str, ObservationModel]) -> dict[
 
 
 def _given_models(domain: Domain, folder: str) -> tuple[dict[str, ObservationModel], int]:
-    """Those of a policy from `askwise fit` for the domain's concepts, and the number of calls behind them."""
+    """Those of a policy from `askwise fit` for the domain's concepts, and the real calls behind them."""
     confirmer = Confirmer.load(folder)
     models = _for_domain(domain, {name: each.policy.model for name, each in confirmer.policies.items()})
     if not models:
         raise AskwiseError(f"--set model: {folder} has none of the concepts {', '.join(domain.concepts)}. Rename them.")
-    return models, confirmer.record.calls
+    return models, 0 if confirmer.record.synthetic else confirmer.record.calls
 
 
 def _models(domain: Domain, collection: list[Transcript], settings: ConfirmSettings) -> dict[str, ObservationModel]:
@@ -119,13 +130,14 @@ def _thresholds(domain: Domain, collection: list[Transcript], settings: ConfirmS
 
 def _as_log(domain: Domain, collection: list[Transcript]) -> Log:
     builder = LogBuilder({concept: domain.vocabulary(concept) for concept in domain.concepts})
+    with_people = any(each.origin for each in collection)
     for number, transcript in enumerate(collection):
         for row in transcript_rows(transcript, str(number)):
             if row.concept in domain.concepts:
                 with suppress(Unusable):  # such as a value too long to be one
-                    builder.add(row)
+                    builder.add(row._replace(synthetic="yes") if with_people and not transcript.origin else row)
     log = builder.build()
-    return with_inferred_labels(log, for_fitting=True) if collection[0].origin else log
+    return with_inferred_labels(log, for_fitting=True) if with_people else log
 
 
 def _walker(domain: Domain, confirmation: Confirmation) -> Agent:

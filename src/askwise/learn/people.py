@@ -18,7 +18,7 @@ def read_people(path: Path, domain: Domain, log: Callable[[str], None]) -> list[
     with Store(path) as store:
         domain_of = stored_domains(store)
         for conversation, entries in store.everything():
-            if conversation.channel == "confirmer":
+            if conversation.channel == "confirmer" or not entries:
                 continue
             earlier = domain_of(conversation.version)
             transcript = to_transcript(conversation, entries, domain) if _has_grown_from(earlier, domain) else None

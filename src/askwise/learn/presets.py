@@ -77,6 +77,7 @@ def choose_settings(
     given: Mapping[str, Any], real_dialogues: int | None, fallback: str, spoken: bool = False
 ) -> Settings:
     """The preset's settings, changed by those given. `real_dialogues` sets the length of the run."""
+    fallback = "pomdp" if "model" in given and fallback == "ddq" else fallback
     values = _preset(str(given.get("preset", "default")), given.get("manager"), fallback)
     values = values | dict(given) | {"preset": values["preset"]}
     kind = KINDS[values["manager"]]

@@ -13,7 +13,7 @@ from askwise.files import replacing, write_bytes
 from askwise.language.meaning import Understander
 from askwise.learn.assembly import assemble
 from askwise.learn.checkpoint import Checkpoint, Record
-from askwise.learn.collection import fit_agent, models_of
+from askwise.learn.collection import earlier_collection, fit_agent, models_of
 from askwise.learn.curve import Point, curve_csv, curve_png
 from askwise.learn.default.inheritance import inherit
 from askwise.learn.folder import CHECKPOINT, CURVE_CSV, CURVE_PNG, TRANSCRIPTS
@@ -24,7 +24,7 @@ from askwise.managers.task_policy import TaskPolicy
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 from askwise.simulate.text import wording
-from askwise.streams import dialogue_streams
+from askwise.streams import array_stream, dialogue_streams
 
 
 class Run:
@@ -64,11 +64,15 @@ class Run:
 
     def _first_dialogues(self) -> list[Transcript]:
         teacher: Manager = ScriptManager(self.domain)
-        # An agent without a network still has its conversations to give.
-        if (source := self._source) and (isinstance(source.manager, TaskPolicy) or not self._people):
-            assert isinstance(self.settings, RoundSettings)
-            inherit(self.learner, source, Path(self.settings.source or "").expanduser())
-            teacher = self.learner.q.manager()
+        if (source := self._source) and isinstance(self.settings, RoundSettings):
+            folder = Path(self.settings.source or "").expanduser()
+            if isinstance(source.manager, TaskPolicy) or not self._people:
+                inherit(self.learner, source, folder)
+                teacher = self.learner.q.manager()
+            else:  # it has no network to give, but it may have experience
+                collection = earlier_collection(source, folder, self.domain)
+                self.learner.q.remember(collection, array_stream("earlier", self.settings.seed))
+                self.learner.world_model.remember(collection)
         if self._people:
             return list(self._people[: self.settings.warm_start])
         streams = dialogue_streams(self.settings.warm_start, "warm start", self.settings.seed)

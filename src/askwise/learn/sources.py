@@ -1,5 +1,6 @@
 """What `--from` and `--store` bring to a run: an earlier agent's settings, and conversations with people."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.errors import AskwiseError
-from askwise.learn.collection import models_of, spoken
+from askwise.learn.collection import earlier_collection, models_of, spoken
 from askwise.learn.people import read_people
 from askwise.learn.presets import choose_settings, default_manager
 from askwise.learn.settings import ConfirmSettings, RoundSettings, Settings
@@ -35,6 +36,8 @@ def settings_and_people(
         path = store_path(given["source"])
         people = read_people(path, domain, log)
     if not people or not path:
+        if earlier and store:
+            log(f"{given['source']} has no stored conversations in this domain, so the users are simulated.")
         given = _like_source(given, earlier) if earlier else given
         return choose_settings(given, real_dialogues, default_manager(domain), domain.spec.simulation.speech), []
 
@@ -46,14 +49,17 @@ def settings_and_people(
     settings = _for_people(domain, given | {"store": str(path.resolve())}, earlier, people)
     judged = [each.success for each in people if each.success is not None]
     log(f"Learning from {len(people)} stored conversation(s), and from no simulated user.")
-    log(f"{sum(judged)} succeeded, {len(judged) - sum(judged)} failed and {len(people) - len(judged)} were left.")
+    log(f"{sum(judged)} succeeded, {len(judged) - sum(judged)} failed and {len(people) - len(judged)} were cut off.")
     return settings, people
 
 
 def _like_source(given: dict[str, Any], earlier: Agent) -> dict[str, Any]:
     """The networks are of the earlier agent's kind and size, and its real dialogues are on record."""
     if given.get("manager", "ddq") not in ("dqn", "ddq", "hybrid") or given.get("preset", "default") != "default":
-        raise AskwiseError("--from: only the default dqn, ddq and hybrid go on from an agent. Choose one of them.")
+        raise AskwiseError(
+            "--from: only the default dqn, ddq and hybrid go on from an agent, and rule and pomdp from its stored "
+            "conversations. Choose one of them."
+        )
     before = earlier.settings
     kept = ("hidden", "exploration", "heads") if before.get("preset") != "paper" else ()
     like = {key: before[key] for key in kept if key in before}
@@ -70,7 +76,7 @@ def _for_people(domain: Domain, given: dict[str, Any], earlier: Agent | None, pe
     if confirms and not (earlier and earlier.settings.get("manager") in ("dqn", "ddq")):
         given = {"manager": "hybrid"} | given
     if given.get("manager") in ("rule", "pomdp"):
-        given.pop("source", None)
+        given = {key: each for key, each in given.items() if key != "source"}
     elif earlier:
         given = _like_source(given, earlier)
     settings = choose_settings(given, None, "ddq")
@@ -78,10 +84,22 @@ def _for_people(domain: Domain, given: dict[str, Any], earlier: Agent | None, pe
         return choose_settings(given | {"collection": len(spoken(people)) or 1}, None, "ddq")
     if not isinstance(settings, RoundSettings):
         raise AskwiseError("Neither a script nor the paper's learner takes stored conversations. Use the default.")
-    if not any(each.success for each in people) and not (earlier and earlier.settings.get("world_models")):
+    collected = bool(earlier and earlier_collection(earlier, given["source"], domain))
+    if not (any(each.success for each in people) or collected or (earlier and earlier.settings.get("world_models"))):
         raise AskwiseError(
-            "No stored conversation has ended in success, so there is nothing to aim for. Collect more, or add "
-            "--no-store to learn from simulated users."
+            "No stored conversation has ended in success, so there is nothing to aim for. One does if the user says "
+            "so in a study, or says thanks or goodbye after a result. Collect some, or add --no-store."
         )
     epochs = min(settings.epochs, max(len(people) - LEAST_WARM_START, len(people) // 2))
-    return choose_settings(given | {"epochs": epochs, "warm_start": len(people) - epochs}, None, "ddq")
+    short = choose_settings(given | {"epochs": epochs, "warm_start": len(people) - epochs}, None, "ddq")
+    assert isinstance(short, RoundSettings)
+    if not collected:
+        return short
+    # New networks learn from all of that as well, so they need the work of a whole run, in however few rounds.
+    factor = math.ceil(_sweeps(settings) / _sweeps(short))
+    more = {key: factor * getattr(short, key) for key in ("sweeps", "model_updates") if key not in given}
+    return short.model_copy(update=more)
+
+
+def _sweeps(settings: RoundSettings) -> int:
+    return sum(map(settings.sweeps_at, range(settings.epochs + 1)))

@@ -16,7 +16,7 @@ from askwise.files import write_bytes
 from askwise.interrupts import postponed_signals
 from askwise.language.meaning import Understander
 from askwise.learn.checkpoint import Checkpoint
-from askwise.learn.collection import fit_agent
+from askwise.learn.collection import earlier_collection, fit_agent
 from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_files
 from askwise.learn.presets import split_settings
 from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings
@@ -83,7 +83,8 @@ def train(
         if isinstance(chosen, DynaSettings):
             return _learn(loaded, chosen, understander, people, overrides, folder, checkpoint, watch)
         if isinstance(chosen, ConfirmSettings):
-            agent, collection = fit_agent(loaded, chosen, wording(loaded, understander), log, people)
+            prior = earlier_collection(Agent.load(source), source, loaded) if source and people else []
+            agent, collection = fit_agent(loaded, chosen, wording(loaded, understander), log, people, prior=prior)
         else:
             agent, collection = Agent(loaded, ScriptManager(loaded), chosen.model_dump()), []
         agent.understander = understander
@@ -128,11 +129,11 @@ def _learn(
                 watch(run)
             if signals or run.epoch == settings.epochs:
                 break
-            if folder and time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
+            if folder and not people and time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
                 run.save(folder, overrides)
                 saved_at = time.monotonic()
             run.advance()
-        if folder:
+        if folder and not (people and signals):  # such a run is not resumed, and the folder may hold the live agent
             run.save(folder, overrides)
             run.draw(folder)
     return run.agent()

@@ -84,13 +84,18 @@ def fit(
         concepts[name] = {
             "wrong_cost": cost,
             "results": int(((real.concept == concept) & (real.heard != NOTHING)).sum()),
-            "error_rate": float(1 - model.prior @ (model.confusions.accuracy + model.confusions.silence)),
+            "error_rate": max(float(1 - model.prior @ (model.confusions.accuracy + model.confusions.silence)), 0),
             "thresholds": frontier[len(FRONTIER_COSTS) + list(dict.fromkeys(costs)).index(cost)].tolist(),
         }
         fitting[name] = {"frontier": frontier[: len(FRONTIER_COSTS)], "profile": profile(real, concept)}
     calls = [real.calls[call] for call in np.unique(real.call)]
     record = {"format": FORMAT, "preset": preset, "calls": len(calls), "labelled": bool(logged.labelled.all())}
-    record |= {"confidence_scale": scale, "concepts": concepts, "notes": _notes(logged, concepts, listed)}
+    record |= {
+        "synthetic": bool(logged.synthetic.all()),
+        "confidence_scale": scale,
+        "concepts": concepts,
+        "notes": _notes(logged, concepts, listed),
+    }
     arrays = nest(fitting) | {"calls": np.sort(call_hashes(calls))}
     write_record(path, record, {"policies.npz": pack_policies(policies), FITTING_FILE: pack_arrays(arrays)})
     return record | {"skipped": skipped}

@@ -16,7 +16,7 @@ from askwise.domain.symbols import as_flag
 from askwise.errors import AskwiseError, suggest
 from askwise.files import decode, read_bytes
 from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confidence
-from askwise.logs.stored import stored_rows
+from askwise.logs.stored import is_typed, spoken_first, stored_rows
 from askwise.logs.transcripts import transcript_rows
 from askwise.sheets import column_key, read_sheet
 from askwise.store import is_store, store_path
@@ -25,7 +25,8 @@ from askwise.store.database import Store
 MAX_MEGABYTES = 500
 MAX_CONCEPTS = 200
 SCALE_SAMPLE = 2000  # rows that decide whether a file's confidences run to 1 or to 100
-_Rows = Iterator[tuple[int, Row | str]]  # a line, and its row or why it has none
+_Line = tuple[int, Row | str]  # its number, and its row or why it has none
+_Rows = Iterator[_Line]
 
 
 class Reading(NamedTuple):
@@ -84,9 +85,10 @@ def _rows(path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _R
     if path.is_dir() or is_store(path):
         with Store(store_path(path)) as store:
             yield from enumerate(stored_rows(store), 1)
+    elif path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
+        yield from spoken_first(_json_rows(read_bytes(path, MAX_MEGABYTES), path, names, mapped))
     else:
-        is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-        yield from (_json_rows if is_json else _sheet_rows)(read_bytes(path, MAX_MEGABYTES), path, names, mapped)
+        yield from _sheet_rows(read_bytes(path, MAX_MEGABYTES), path, names, mapped)
 
 
 def _sheet_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
@@ -97,7 +99,10 @@ def _sheet_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Ma
         yield line, sheet.fault(cells) or Row._make(pick([*cells, ""]))
 
 
-def _json_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
+def _json_rows(
+    content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]
+) -> Iterator[tuple[bool, _Line]]:
+    """With each, whether it is from a typed chat."""
     keys = [column_key(column) for column in names.values()]
     key_of, unseen = cache(column_key), {column_key(column): name for name, column in mapped.items()}
     for line, text in enumerate(decode(content, path).split("\n"), 1):
@@ -108,19 +113,20 @@ def _json_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Map
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            yield line, "it is not one whole JSON object"
+            yield False, (line, "it is not one whole JSON object")
         elif record.keys() >= {"format", "opening"}:
             transcript = parse_transcript(text.encode(), f"{path}:{line}")
             digest = hashlib.sha256(text.strip().encode()).hexdigest()[:16]
             call = transcript.origin.conversation if transcript.origin else f"{line}-{digest}"
-            yield from ((line, row) for row in transcript_rows(transcript, call))
+            yield from ((is_typed(transcript), (line, row)) for row in transcript_rows(transcript, call))
         else:
             fields = {key_of(key): value for key, value in record.items()}
             unseen = {key: name for key, name in unseen.items() if key not in fields}
             if key_of(names["heard"]) in fields or key_of(names["nbest"]) in fields:
-                yield line, Row._make(_text(fields.get(key)) for key in keys)
+                yield False, (line, Row._make(_text(fields.get(key)) for key in keys))
             else:
-                yield line, f'it has no "{names["heard"]}"; write null for silence, or use --column heard=NAME'
+                problem = f'it has no "{names["heard"]}"; write null for silence, or use --column heard=NAME'
+                yield False, (line, problem)
     for name in unseen.values():
         raise AskwiseError(f'--column {name}: no row of {path} has "{mapped[name]}". Check the name.')
 

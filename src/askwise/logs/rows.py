@@ -11,7 +11,7 @@ import numpy as np
 
 from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
-from askwise.domain.symbols import NO, YES, as_answer, as_flag, fold
+from askwise.domain.symbols import NO, SPECIAL_VALUES, YES, as_answer, as_flag, fold
 from askwise.sheets import CONTROL, tidy
 from askwise.sheets.writing import unguarded
 
@@ -192,9 +192,10 @@ class LogBuilder:
         answers = {code: _ANSWERS[answer] for code in codes if (answer := as_answer(spellings[code]))}
         listed_keys = {fold(value): place for place, value in reversed(list(enumerate(listed)))}
         plain = [code for code in codes if code not in answers or fold(spellings[code]) in listed_keys]
-        heard = table[(prompt != VERIFIED) & (table[:, 2] > 0), 2]
+        symbols = [code for code in codes if spellings[code] in SPECIAL_VALUES]
+        heard = table[(prompt != VERIFIED) & (table[:, 2] > 0) & ~np.isin(table[:, 2], symbols), 2]
         if not listed and np.isin(heard, list(answers)).sum() > 0.8 * len(heard):
-            plain = codes
+            plain = [code for code in codes if spellings[code] not in (YES, NO)]
         added = sorted((spellings[code] for code in plain if fold(spellings[code]) not in listed_keys), key=fold)
         places = listed_keys | {fold(value): place for place, value in enumerate(added, len(listed))}
         as_value = {0: NOTHING} | answers | {code: places[fold(spellings[code])] for code in plain}

@@ -1,35 +1,48 @@
 """The server's store as a log, and as files to take away."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Any
+from itertools import chain
+from typing import Any, TypeVar
 
+from askwise.dialogue.transcript import Transcript
 from askwise.domain.symbols import NO, YES
 from askwise.logs.rows import Row
 from askwise.logs.transcripts import transcript_rows
 from askwise.sheets.writing import csv_lines
 from askwise.store.database import Store
-from askwise.store.records import Conversation
-from askwise.store.transcripts import stored_transcripts, verdict
+from askwise.store.records import Conversation, Entry
+from askwise.store.transcripts import stored_transcripts
 
 _WORDS = {YES: "yes", NO: "no", None: ""}
-_COLUMNS = ("conversation", "channel", "agent", "label", "status", "success", "turn", "time", "user", "heard", "reply")
+T = TypeVar("T")
+_OF_CONVERSATION = "conversation", "channel", "agent", "version", "label", "status", "judged", "goal", "result"
+_OF_TURN = "turn", "time", "user", "confidence", "heard", "reply"
 
 
 def stored_rows(store: Store) -> Iterator[Row]:
-    """Typed chats say nothing about a recogniser, so they count only in a store that has nothing else."""
-    spoken, typed = False, list[Row]()
-    for conversation, _, transcript in stored_transcripts(store):
-        if transcript.origin and transcript.origin.spoken:
-            spoken = True
-            yield from transcript_rows(transcript, conversation.id)
-        elif not spoken:
-            typed += transcript_rows(transcript, conversation.id)
-    for row in _slots(store):
-        spoken = True
-        yield row
-    yield from () if spoken else typed
+    chats = (
+        (is_typed(each), row) for about, _, each in stored_transcripts(store) for row in transcript_rows(each, about.id)
+    )
+    return spoken_first(chain(chats, ((False, row) for row in _slots(store))))
+
+
+def is_typed(transcript: Transcript) -> bool:
+    return bool(transcript.origin and not transcript.origin.spoken)
+
+
+def spoken_first(rows: Iterable[tuple[bool, T]]) -> Iterator[T]:
+    """Typed chats say nothing about a recogniser, so their rows count only where there are no others."""
+    held, others = list[T](), False
+    for typed, row in rows:
+        if not typed:
+            others = True
+            yield row
+        elif not others:
+            held.append(row)
+    yield from () if others else held
 
 
 def export_lines(store: Store) -> Iterator[bytes]:
@@ -41,17 +54,26 @@ def export_lines(store: Store) -> Iterator[bytes]:
 def export_sheet(store: Store) -> Iterator[bytes]:
     """CSV for people to read, with a row for each turn."""
     yield "\ufeff".encode()  # by which Excel knows UTF-8
-    yield from csv_lines([_COLUMNS])
+    yield from csv_lines([(*_OF_CONVERSATION, *_OF_TURN)])
     for each, entries in store.everything():
-        success = {True: "yes", False: "no", None: ""}[verdict(each, entries) if entries[-1].turn else None]
-        about = each.id, each.channel, each.agent, each.label or "", each.status, success
-        rows = []
-        for entry in entries:
-            turn, decision, at = entry.turn, entry.decision, datetime.fromtimestamp(entry.at, UTC)
-            reply = turn.text if turn else f"{decision.action} {decision.value or ''}".strip() if decision else ""
-            said = entry.text or "", str(turn.heard) if turn else ""
-            rows.append((*about, entry.number, at.isoformat(timespec="seconds"), *said, reply))
-        yield b"".join(csv_lines(rows))
+        judged = {True: "success", False: "failure", None: ""}[each.success]
+        goal, result = (
+            json.dumps(asdict(part), ensure_ascii=False) if part else "" for part in (each.goal, each.result)
+        )
+        about = each.id, each.channel, each.agent, each.version, each.label or "", each.status, judged, goal, result
+        turns = [*map(_turn_cells, entries)] or [(0, _time(each.began), "", "", "", "")]
+        yield b"".join(csv_lines((*about, *cells) for cells in turns))
+
+
+def _turn_cells(entry: Entry) -> tuple[Any, ...]:
+    turn, decision = entry.turn, entry.decision
+    confidence = max((each for _, each in entry.hypotheses if each is not None and entry.spoken), default="")
+    reply = turn.text if turn else f"{decision.action} {decision.value or ''}".strip() if decision else ""
+    return entry.number, _time(entry.at), entry.text or "", confidence, str(turn.heard) if turn else "", reply
+
+
+def _time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 def _slots(store: Store) -> Iterator[Row]:

@@ -26,7 +26,7 @@ def transcript_rows(transcript: Transcript, call: str) -> Iterator[Row]:
     for turn, (prompt, reply) in enumerate(zip(prompts, transcript.replies(), strict=True)):
         said, heard = reply.said, reply.heard
         asked, question = list(prompt.request if prompt else ()), verified(prompt)
-        for missed in (turn - 0.4 + n / 1000 for n in range(reply.reprompts)):
+        for missed in (turn - 0.4 + n / 1000 for n in range(len(reply.reprompts))):
             yield from (row(missed, role, "ask", "", None, "") for role in asked)
             yield from (
                 [row(missed, question[0], "verify", "", None, "", prompted_value=question[1])] if question else ()

@@ -30,7 +30,7 @@ def routes(desk: Desk) -> APIRouter:
     def say(id: str, body: Saying, request: Request) -> Answer:
         """Send the user's turn, and get the agent's."""
         conversation, entry = desk.reply(desk.find("api", id), body.said(), body.turn_id)
-        return answer(conversation, entry, desk.served(conversation).agent.domain, request.state.has_token)
+        return answer(desk, conversation, entry, request)
 
     @router.post("/{id}/end")
     def end(id: str, request: Request, body: Leaving | None = None) -> Overview:
@@ -56,7 +56,7 @@ def overview(desk: Desk, conversation: Conversation, request: Request) -> Overvi
         goal=conversation.goal,
         success=conversation.success,
         roles=role_states(chat.roles()),
-        turns=[answer(conversation, entry, domain, request.state.has_token) for entry in entries],
+        turns=[answer(desk, conversation, entry, request) for entry in entries],
         state=conversation.snapshot["state"],
         speech=desk.options.recogniser != "none" and is_installed(),
     )

@@ -18,7 +18,7 @@ from fastapi.staticfiles import StaticFiles
 from askwise.errors import AskwiseError
 from askwise.serve import api, audio, operator, rasa, slots, twilio_voice, voicexml
 from askwise.serve.desk import Desk
-from askwise.serve.gate import Gate, read_token, refusal
+from askwise.serve.gate import Gate, read_tokens, refusal
 from askwise.serve.messages import Refused
 from askwise.serve.options import Options
 from askwise.store.database import Store, StoreError
@@ -77,7 +77,7 @@ def create_app(options: Options) -> FastAPI:
     app.mount("/page", StaticFiles(directory=PAGES))
     for kind in AskwiseError, RequestValidationError:
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Gate, options=options, token=read_token(options.store))
+    app.add_middleware(Gate, options=options, tokens=read_tokens(options.store))
     if options.origin:
         methods, headers = ["GET", "POST"], ["Authorization", "Content-Type"]
         app.add_middleware(CORSMiddleware, allow_origins=options.origin, allow_methods=methods, allow_headers=headers)

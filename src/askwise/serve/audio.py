@@ -11,6 +11,7 @@ from fastapi.responses import Response
 from askwise.errors import AskwiseError
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Answer, answer
+from askwise.serve.options import Options
 from askwise.serve.roster import KEPT_LOADED
 from askwise.speech import require_speech
 
@@ -33,7 +34,10 @@ def routes(desk: Desk) -> APIRouter:
         from askwise.speech.moonshine import load_recogniser
 
         with loading:  # the model is loaded, and the first time downloaded, when somebody first speaks
-            return Ear(desk.roster.served(version).agent.domain, load_recogniser(options.recogniser))
+            agent = desk.roster.served(version).agent
+            return Ear(agent.domain, load_recogniser(options.recogniser), agent.listener)
+
+    _check_names(options)
 
     def admit() -> None:
         if options.recogniser == "none":
@@ -55,7 +59,7 @@ def routes(desk: Desk) -> APIRouter:
             samples = read_audio(content, "The recording")
             chat = desk.chat(found)
             found, entry = desk.reply(found, ear(found.version).hear(samples, chat.state, chat.misses > 0), turn_id)
-            return answer(found, entry, desk.served(found).agent.domain, request.state.has_token)
+            return answer(desk, found, entry, request)
 
         admit()
         return await to_thread.run_sync(hear, await request.body(), limiter=lane)
@@ -81,3 +85,16 @@ def routes(desk: Desk) -> APIRouter:
         return await to_thread.run_sync(speak, limiter=lane)
 
     return router
+
+
+def _check_names(options: Options) -> None:
+    """So that a mistyped voice or model is told at the start, and not to a caller."""
+    if options.recogniser != "none" and (options.voice or options.recogniser):
+        require_speech()
+        from askwise.speech.moonshine import load_recogniser
+        from askwise.speech.voices import load_voice
+
+        if options.voice:
+            load_voice(options.voice)
+        if options.recogniser:
+            load_recogniser(options.recogniser)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Request
 
 from askwise.agent.chat import Chat
 from askwise.agent.guards import impossible_dates
@@ -107,6 +107,7 @@ class Desk:
             entry, snapshot, ending = step(conversation)
             ending = ending or ("left" if entry.number >= MAX_TURNS else None)
             after = replace(conversation, snapshot=snapshot, turns=entry.number, ending=ending, expires=self._expiry())
+            after.result = entry.turn.result if entry.turn else None
             if self.store.update(conversation, after, entry, turn_id):
                 return after, entry
             conversation = self.find(conversation.channel, conversation.id)
@@ -120,6 +121,9 @@ class Desk:
             if after == conversation or self.store.update(conversation, after, None, None):
                 return after
             conversation = self.find(conversation.channel, conversation.id)
+
+    def base_url(self, request: Request) -> str:
+        return self.options.public_url or str(request.base_url).rstrip("/")
 
     def _goal_card(self, version: str) -> Goal:
         """A simulated user's goal, but not one with a date that the chat would refuse."""

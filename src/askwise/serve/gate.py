@@ -5,8 +5,8 @@ import os
 import secrets
 import traceback
 from pathlib import Path
+from typing import NamedTuple
 
-from filelock import FileLock
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -15,8 +15,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from askwise.errors import AskwiseError
 from askwise.serve.options import Options, is_loopback
 from askwise.serve.rates import WINDOW_SECONDS, Rates
+from askwise.store.database import setting_up
 
-TOKEN_VARIABLE, SHORTEST_TOKEN = "ASKWISE_TOKEN", 16
+_TOKENS = {"operator": ("ASKWISE_TOKEN", ".token"), "chat": ("ASKWISE_CHAT_TOKEN", ".chat-token")}
+SHORTEST_TOKEN = 16
 MAX_BYTES, MAX_AUDIO_BYTES = 256_000, 12_000_000
 PUBLIC_RATE, TRUSTED_RATE = 50, 2000  # requests a second from one address
 AUDIO_COST = 25  # in requests
@@ -40,22 +42,26 @@ _AREAS = {
 log = logging.getLogger("askwise")
 
 
-def token_file(store: Path) -> Path:
-    return store.with_suffix(".token")
+class Token(NamedTuple):
+    secret: str
+    place: str
 
 
-def read_token(store: Path) -> str:
-    """From the environment, or else from a file beside the store, which is made once."""
-    place, token = TOKEN_VARIABLE, os.environ.get(TOKEN_VARIABLE)
-    if not token:
-        with FileLock(store.with_name(f".{store.name}.lock")):
-            if not (path := token_file(store)).exists():
-                with open(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600), "w", encoding="ascii") as file:
-                    file.write(f"{secrets.token_hex(24)}\n")
-        place, token = str(path), path.read_text(encoding="utf-8", errors="replace")
-    if len(token := token.strip()) < SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
-        raise AskwiseError(f"{place}: a token needs {SHORTEST_TOKEN} or more ASCII characters. Give a longer one.")
-    return token
+def read_tokens(store: Path) -> dict[str, Token]:
+    """The operator's and the one for chats: each from the environment, or else from a file that is made once."""
+    tokens = {}
+    for kind, (variable, suffix) in _TOKENS.items():
+        place, secret = variable, os.environ.get(variable)
+        if not secret:
+            with setting_up(store):
+                if not (path := store.with_suffix(suffix)).exists():
+                    with open(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600), "w", encoding="ascii") as file:
+                        file.write(f"{secrets.token_hex(24)}\n")
+            place, secret = str(path), path.read_text(encoding="utf-8", errors="replace")
+        if len(secret := secret.strip()) < SHORTEST_TOKEN or not (secret.isascii() and secret.isprintable()):
+            raise AskwiseError(f"{place}: a token needs {SHORTEST_TOKEN} or more ASCII characters. Give a longer one.")
+        tokens[kind] = Token(secret, place)
+    return tokens
 
 
 def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
@@ -63,8 +69,8 @@ def refusal(status: int, message: str, headers: dict[str, str] | None = None) ->
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, options: Options, token: str) -> None:
-        self._app, self._options, self._token, self._rates = app, options, token.encode(), Rates()
+    def __init__(self, app: ASGIApp, options: Options, tokens: dict[str, Token]) -> None:
+        self._app, self._options, self._tokens, self._rates = app, options, tokens, Rates()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -95,27 +101,30 @@ class Gate:
         return None
 
     def _refuse(self, request: Request, area: str, address: str, limit: int) -> Response | None:
-        request.state.has_token = self._has_token(request, area)
-        trusted = request.state.has_token or (area != "operator" and self._is_local(request))
+        kind = self._token_kind(request)
+        request.state.is_operator = kind == "operator"
+        trusted = kind == "operator" or (area != "operator" and (kind == "chat" or self._is_local(request)))
         cost = 0 if area == "signed" else AUDIO_COST if request.scope["path"].endswith(("/audio", "/speech")) else 1
         rate = self._options.rate or (TRUSTED_RATE if trusted else PUBLIC_RATE)
         if self._rates.add(f"trusted {address}" if trusted and cost else address, cost) > rate:
             problem = f"This address is over the limit of {rate} requests a second. Wait, and try again."
             return refusal(429, problem, {"Retry-After": str(WINDOW_SECONDS)})
         if not trusted and area not in ("page", "signed", *self._options.open):
-            how = "Send the header `Authorization: Bearer TOKEN`"
-            other = "" if area == "operator" else f", or start the server with --open {area}"
-            return refusal(401, f"This needs the server's token. {how}{other}.", {"WWW-Authenticate": "Bearer"})
+            whose, other = ("operator's", "") if area == "operator" else ("chat", f", or serve with --open {area}")
+            problem = f"This needs the {whose} token. Send the header `Authorization: Bearer TOKEN`{other}."
+            return refusal(401, problem, {"WWW-Authenticate": "Bearer"})
         if (length := request.headers.get("content-length", "")).isdecimal() and int(length) > limit:
             return refusal(413, f"The request is over the limit of {limit:,} bytes. Send less.")
         return None
 
-    def _has_token(self, request: Request, area: str) -> bool:
-        """Chat widgets and voice platforms cannot set a header, so they may put the token in the address."""
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            given = request.query_params.get("token", "") if area in ("rasa", "voicexml") else ""
-        return secrets.compare_digest(given.strip().encode(errors="replace"), self._token)
+    def _token_kind(self, request: Request) -> str | None:
+        """Chat widgets and voice platforms cannot set a header, so the token for chats may also be in the address."""
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        bearer = bearer.strip() if scheme.lower() == "bearer" else ""
+        for kind, given in ("operator", bearer), ("chat", bearer or request.query_params.get("token", "")):
+            if secrets.compare_digest(given.encode(errors="replace"), self._tokens[kind].secret.encode()):
+                return kind
+        return None
 
     def _is_local(self, request: Request) -> bool:
         """Not through a proxy, not under another site's name, and not from another site's page in a browser."""
@@ -123,5 +132,6 @@ class Gate:
         host, origin = headers.get("host", ""), headers.get("origin")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         proxied = any(each in headers for each in ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"))
-        own_page = origin in (None, f"http://{host}", *self._options.origin)
+        from_afar = headers.get("sec-fetch-site") in ("cross-site", "same-site")  # also sent for an image or a frame
+        own_page = origin in self._options.origin or (origin in (None, f"http://{host}") and not from_afar)
         return self._options.is_private and is_loopback(name) and own_page and not proxied

@@ -3,23 +3,30 @@
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from fastapi import Request
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from askwise.dialogue.acts import Act
 from askwise.dialogue.status import RoleView, Status
 from askwise.dialogue.turn import Result
-from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal
 from askwise.language.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES, Hypotheses
 from askwise.language.meaning import MAX_RUNNERS
+from askwise.serve.desk import Desk
 from askwise.store.records import Conversation, Ending, Entry
 from askwise.validation import Problem, Rate
+
+
+def _as_text(given: Any) -> Any:
+    return str(given) if type(given) is int else given
+
 
 MAX_SLOTS_IN_ACT = 200
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 TurnId = Annotated[
-    Name | None, Field(description="Yours, and new for each turn. A turn that comes again with it counts once.")
+    Annotated[Name, BeforeValidator(_as_text, json_schema_input_type=Name | int)] | None,
+    Field(description="Yours, and new for each turn. A turn that comes again with it counts once."),
 ]
 Standing = Ending | Literal["open", "expired"]
 
@@ -109,12 +116,12 @@ class Answer(BaseModel):
     roles: dict[str, RoleState]
 
 
-def answer(conversation: Conversation, entry: Entry, domain: Domain, whole_row: bool) -> Answer:
-    """Without `whole_row`, a result has only the columns that the agent would speak of."""
+def answer(desk: Desk, conversation: Conversation, entry: Entry, request: Request) -> Answer:
+    """For all but the operator, a result has only the columns that the agent would speak of."""
     turn = entry.turn
     assert turn
-    if (result := turn.result) and not whole_row:
-        task = domain.tasks[result.task]
+    if (result := turn.result) and not request.state.is_operator:
+        task = desk.served(conversation).agent.domain.tasks[result.task]
         shown = dict.fromkeys([*task.columns.values(), *task.spec.row_columns()])
         result = replace(result, row={column: task.table.cell(result.row_number, column) for column in shown})
     return Answer(

@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import Response, StreamingResponse
 from pydantic import AwareDatetime, BaseModel
 
+from askwise.dialogue.turn import Result
 from askwise.errors import AskwiseError
 from askwise.logs.stored import export_lines, export_sheet
 from askwise.serve.api import overview
@@ -25,6 +26,7 @@ class Listed(BaseModel):
     turns: int
     status: Standing
     success: bool | None
+    result: Result | None
 
 
 def routes(desk: Desk) -> APIRouter:

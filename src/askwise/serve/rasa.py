@@ -16,8 +16,6 @@ _GREETINGS = ("/greet", "/get_started", "/session_start", "/start")  # widgets s
 
 
 class Metadata(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     turn_id: TurnId = None
     confidence: Rate | None = None
 
@@ -38,13 +36,14 @@ def routes(desk: Desk) -> APIRouter:
         return {"status": "ok"}
 
     @router.post("/webhook", response_model=list[dict[str, Any]])
-    def rasa_message(body: RasaMessage, request: Request, stream: bool = False) -> Response:
+    def rasa_message(body: RasaMessage, request: Request, stream: bool = False, agent: str | None = None) -> Response:
         """A sender's first message begins a conversation, and so does the next after one has ended."""
         extra, text = body.metadata or Metadata(), body.message
         conversation = desk.store.latest(caller_key("rasa", body.sender))
-        repeated = conversation and extra.turn_id and desk.store.delivered(conversation, extra.turn_id)
+        earlier = desk.store.delivered(conversation, extra.turn_id) if conversation and extra.turn_id else None
+        repeated = conversation and earlier and earlier.number == conversation.turns  # a widget may count afresh
         if not conversation or (conversation.status != "open" and not repeated):
-            conversation = desk.begin("rasa", caller=body.sender)
+            conversation = desk.begin("rasa", agent, body.sender)
         item: dict[str, Any] = {"recipient_id": body.sender}
         if text.strip() in _GREETINGS:
             entries = desk.store.entries(conversation)
@@ -52,7 +51,7 @@ def routes(desk: Desk) -> APIRouter:
         else:
             said: str | Hypotheses = text if extra.confidence is None else [(text, extra.confidence)]
             conversation, entry = desk.reply(conversation, said, extra.turn_id)
-            item |= _item(answer(conversation, entry, desk.served(conversation).agent.domain, request.state.has_token))
+            item |= _item(answer(desk, conversation, entry, request))
         return Response(f"{json.dumps(item)}\n", media_type="text/event-stream") if stream else JSONResponse([item])
 
     return router

@@ -92,8 +92,10 @@ class Roster:
             return
         source.seen, files = seen, record_files(source.record)
         loaded = _load_folder(source.record.parent)
-        if source.version and isinstance(loaded, Served) and not loaded.agent.finished:
-            return
+        if isinstance(loaded, Served) and not loaded.agent.finished:
+            if source.version:
+                return
+            log.warning("The training of %s has not finished.", source.record.parent)
         if files != record_files(source.record):
             raise AskwiseError(f"{source.record} was replaced while it was being read. Try again.")
         before, version = source.version, self._store.keep_version(files)

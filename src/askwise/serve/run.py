@@ -15,7 +15,7 @@ from fastapi import FastAPI
 from askwise.errors import AskwiseError
 from askwise.files import write_bytes
 from askwise.serve.app import create_app
-from askwise.serve.gate import TOKEN_VARIABLE, read_token, token_file
+from askwise.serve.gate import read_tokens
 from askwise.serve.options import Options
 from askwise.serve.roster import names_of, record_of
 from askwise.store import POINTER_FILE, store_path
@@ -88,19 +88,20 @@ def _point(folder: Path, store: Path, show: Callable[[str], None]) -> None:
 
 
 def _notices(options: Options, store: Path) -> list[str]:
-    """The token is shown only on a terminal, to keep it out of logs."""
+    """Tokens are shown only on a terminal, to keep them out of logs."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     local = f"http://{f'[{host}]' if ':' in host else host}:{options.port}"
-    base, token = options.public_url or local, f"#token={read_token(store)}" if sys.stderr.isatty() else ""
-    chat_token = "" if options.is_private or "api" in options.open else token
-    opened = f"only {', '.join(options.open)} can be used without it" if options.open else "every channel needs it"
-    return [
+    base, tokens = options.public_url or local, read_tokens(store)
+    operator, chat = (f"#token={each.secret}" * sys.stderr.isatty() for each in tokens.values())
+    chat = "" if options.is_private or "api" in options.open else chat
+    lines = [
         f"Serving {', '.join(names_of(options.folders))} on {local}. Ctrl-C stops it.",
-        f"  Chat      {base}/{chat_token}",
-        f"  Study     {base}/study{chat_token}",
-        f"  Operator  {base}/operator{token}",
+        f"  Chat      {base}/{chat}",
+        f"  Study     {base}/study{chat}",
+        f"  Operator  {base}/operator{operator}",
         f"  API       {base}/openapi.json",
         f"  Store     {store}",
-        f"  Token     in {TOKEN_VARIABLE if os.environ.get(TOKEN_VARIABLE) else token_file(store)}"
-        + ("" if options.is_private else f"; {opened}"),
+        f"The operator's token is in {tokens['operator'].place}",
     ]
+    others = f" other than {', '.join(options.open)}" * bool(options.open)
+    return lines + [f"Chat channels{others} need the token in {tokens['chat'].place}"] * (not options.is_private)

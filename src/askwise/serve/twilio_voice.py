@@ -11,7 +11,7 @@ from twilio.twiml.voice_response import VoiceResponse
 
 from askwise.language.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk, caller_key
-from askwise.serve.phone import GONE, Prompt, confidence, opening, take_turn, xml_text
+from askwise.serve.phone import GONE, Prompt, confidence, is_verifying, opening, take_turn, xml_text
 from askwise.store.records import Conversation
 
 SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"
@@ -23,15 +23,12 @@ def routes(desk: Desk) -> APIRouter:
     router = APIRouter(prefix="/twilio", tags=["Twilio"], default_response_class=Response)
     secret = os.environ.get(SECRET_VARIABLE, "").strip()
 
-    def base(request: Request) -> str:
-        return desk.options.public_url or str(request.base_url).rstrip("/")
-
     async def signed(request: Request) -> dict[str, str]:
         """The call's fields, if Twilio has signed them for the address that it knows us by."""
         if not secret:
             raise HTTPException(403, f"Twilio's signature cannot be checked. Start the server with {SECRET_VARIABLE}.")
         form, headers, query = await request.form(max_files=0), request.headers, request.url.query
-        url = f"{base(request)}{request.scope['path']}{'?' * bool(query)}{query}"
+        url = f"{desk.base_url(request)}{request.scope['path']}{'?' * bool(query)}{query}"
         algorithm = get_signature_algorithm(headers.get("X-Twilio-Webhooks-Signature-Settings"))
         try:
             valid = RequestValidator(secret).validate(url, form, headers.get("X-Twilio-Signature", ""), algorithm)
@@ -64,8 +61,10 @@ def routes(desk: Desk) -> APIRouter:
             heard = [(text, confidence(fields.get("Confidence", "")))] if text else []
             prompt = take_turn(desk, conversation, heard, fields.get("Digits", "")[:MAX_CHARACTERS], turn)
         else:
-            prompt = opening(desk, conversation or desk.begin("twilio", agent, fields["CallSid"]))
-        return Response(_twiml(desk, prompt, base(request)), media_type="text/xml")
+            prompt = opening(
+                desk, conversation or desk.begin("twilio", agent, fields["CallSid"], label=fields["CallSid"])
+            )
+        return Response(_twiml(desk, prompt, desk.base_url(request)), media_type="text/xml")
 
     @router.post("/status", status_code=204)
     def twilio_status(fields: Annotated[dict[str, str], Depends(signed)]) -> None:
@@ -84,6 +83,7 @@ def _twiml(desk: Desk, prompt: Prompt, base: str) -> str:
             method="POST",
             action_on_empty_result=True,
             speech_timeout="auto",
+            num_digits=1 if is_verifying(desk, conversation) else None,
             profanity_filter=False,  # it would blank out parts of names
             hints=",".join(_hints(desk, conversation)),
         ).say(text)

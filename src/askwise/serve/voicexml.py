@@ -9,10 +9,11 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from askwise.errors import AskwiseError
-from askwise.language.grammar import ANSWERS, Grammar
+from askwise.language.grammar import Grammar
 from askwise.language.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk
-from askwise.serve.phone import Prompt, confidence, opening, take_turn, xml_text
+from askwise.serve.messages import Name
+from askwise.serve.phone import Prompt, confidence, is_verifying, opening, take_turn, xml_text
 from askwise.store.records import Conversation
 
 N_BEST = 5
@@ -32,14 +33,14 @@ def routes(desk: Desk) -> APIRouter:
     router = APIRouter(prefix="/voicexml", tags=["VoiceXML"], default_response_class=Response)
 
     def respond(prompt: Prompt, request: Request) -> Response:
-        base = f"{desk.options.public_url or str(request.base_url).rstrip('/')}/voicexml"
+        base = f"{desk.base_url(request)}/voicexml"
         return _xml(_document(desk, prompt, base), "application/voicexml+xml")
 
     @router.get("")
     @router.post("")
-    def voicexml_call(request: Request, agent: str | None = None) -> Response:
+    def voicexml_call(request: Request, agent: str | None = None, label: Name | None = None) -> Response:
         """The first document of a call."""
-        return respond(opening(desk, desk.begin("voicexml", agent)), request)
+        return respond(opening(desk, desk.begin("voicexml", agent, label=label)), request)
 
     @router.post("/calls/{id}/{turn}")
     def voicexml_turn(
@@ -55,6 +56,7 @@ def routes(desk: Desk) -> APIRouter:
             for rank in range(N_BEST)
             if (text := fields.get(f"text{rank}"))
         ]
+        heard = heard or [("", 0.0)] * (fields.get("event") == "nomatch")
         keys = heard[0][0] if heard and fields.get("mode") == "dtmf" else ""
         return respond(take_turn(desk, conversation, heard, keys, turn), request)
 
@@ -101,7 +103,7 @@ def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str
         V.grammar(src=f"{base}/grammars/{conversation.version}/{grammars.names.index(name)}.grxml", type=GRAMMAR_TYPE)
         for name in expected
     ]
-    if ANSWERS in expected and state.agent_act and state.agent_act.type == "confirm_question":
+    if is_verifying(desk, conversation):
         keys = V.rule(V("one-of", V.item("1"), V.item("2")), id="keys")
         listening.append(V.grammar(keys, mode="dtmf", root="keys", version="1.0"))
     copied = [

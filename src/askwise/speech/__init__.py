@@ -1,6 +1,6 @@
 """Hearing and speaking on the CPU. All but this file needs the `speech` extra."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
@@ -30,7 +30,7 @@ class Recogniser(Protocol):
         ...
 
 
-class Voice(Protocol):
+class Voice(Hashable, Protocol):
     name: str
 
     def speak(self, text: str) -> Samples: ...

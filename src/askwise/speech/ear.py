@@ -3,45 +3,56 @@
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
-from askwise.language.grammar import ANSWERS, COMMANDS, Grammar, Grammars
-from askwise.language.meaning import prompted
+from askwise.language.grammar import ANSWERS, COMMANDS, Grammar, Grammars, spelled_out
+from askwise.language.meaning import Understander, prompted
 from askwise.language.words import label
-from askwise.speech import Recogniser, Samples
+from askwise.speech import Recogniser, Recognition, Samples
+from askwise.speech.spelling import letters
 
 # What people put around a value
 _BEFORE = "", "in", "on", "at", "for", "a", "um", "it's", "it is", "make it", "I want", "I'd like", "I would like"
 _BEFORE_TOO = "I said", "let's say", "how about"
 _AFTER = "", "please"
 FREE_DOUBT = 0.8  # freely decoded words are less sure than their tokens' probabilities say
+CLEAR = 0.6  # the confidence from which they can overrule the grammar
 
 
 class Ear:
-    def __init__(self, domain: Domain, recogniser: Recogniser) -> None:
-        self._domain, self._recogniser, self._grammars = domain, recogniser, Grammars(domain)
+    def __init__(self, domain: Domain, recogniser: Recogniser, understander: Understander) -> None:
+        self._domain, self._recogniser, self._understander = domain, recogniser, understander
+        self._grammars = Grammars(domain)
 
     def hear(self, samples: Samples, state: DialogueState, again: bool = False) -> list[tuple[str, float]]:
-        """Hypotheses for a chat. Speech that the grammar rejects is handed on as it was decoded, as it may be a
-        change of subject or more than was asked for.
+        """Hypotheses for a chat. What the grammar rejects is handed on as it was decoded, as it may be a command.
 
         When a caller tries `again` after not being understood, a weak guess to verify is better than a third try.
         """
         heard = self._recogniser.recognise(samples, self.parts(state), again)
-        return heard.n_best or ([(heard.words, round(FREE_DOUBT * heard.confidence, 4))] if heard.words else [])
+        if heard.n_best and not self._says_otherwise(heard, state):
+            return heard.n_best
+        return [(heard.words, round(FREE_DOUBT * heard.confidence, 4))] if heard.words else []
 
     def parts(self, state: DialogueState) -> list[Grammar]:
         if (role := prompted(state)) is None or role not in self._domain.roles:
             return []
         names, name = self._grammars.expected(state), label(self._domain, role)
+        phrases: Grammar = {}
         # Commands are left to the free decoding: in a grammar they attract noise, and a false goodbye ends a call.
-        phrases = {
-            phrase: text
-            for each in names
-            if each not in (ANSWERS, COMMANDS)
-            for phrase, text in self._grammars[each].items()
-        }
+        for grammar in (self._grammars[each] for each in names if each not in (ANSWERS, COMMANDS)):
+            phrases |= {text: text for text in grammar.values()} | grammar  # a recogniser may write figures
         own = fill(self._domain.roles[role].user_says or "{value}", {"value": "\0"}).partition("\0")
         before = dict.fromkeys([*_BEFORE, *_BEFORE_TOO, own[0].strip(), f"the {name} is"], "")
         after = dict.fromkeys([*_AFTER, own[2].strip(), name], "")
         if ANSWERS not in names:
             return [before, phrases, after]
         return [self._grammars[ANSWERS] | {"": ""}, before, phrases | {"": ""}, after]
+
+    def _says_otherwise(self, heard: Recognition, state: DialogueState) -> bool:
+        """Speech can be close to a phrase and mean something else: "not in June", "seven stars", "March or April"."""
+        best = heard.n_best[0][0]
+        free, matched = ({*self._understander.understand(text, state)} for text in (heard.words, best))
+        new = [each for each in free if each[:3] not in {other[:3] for other in matched}]
+        if letters(spelled_out(best.rpartition(", ")[2])) in letters(spelled_out(heard.words)):
+            return any(each.value or heard.confidence >= CLEAR for each in new)
+        plain = (each for each in new if each.confidence == 1 and each.slot in (None, prompted(state)))
+        return heard.confidence >= CLEAR and any(each.kind != "unused" for each in plain)

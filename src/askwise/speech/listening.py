@@ -16,10 +16,10 @@ from askwise.dialogue.confirmation import ANSWERS
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
-from askwise.domain.symbols import ANY, NO, YES
+from askwise.domain.symbols import ANY, NO, YES, bare
 from askwise.errors import AskwiseError, suggest
 from askwise.files import creating, read_bytes
-from askwise.language.grammar import spelled_out
+from askwise.language.grammar import Grammars, spelled_out
 from askwise.language.hypotheses import understand
 from askwise.language.lexical import Lexical
 from askwise.language.meaning import to_act
@@ -67,10 +67,18 @@ def listen(
             raise AskwiseError(f'--concept: there is no concept "{name}". {suggest(name, loaded.concepts)}')
     if recordings and (voices or snrs):
         raise AskwiseError("Recordings are heard as they are. Leave out --voice and --snr.")
-    trials = _recorded(loaded, Path(recordings).expanduser()) if recordings else _spoken(loaded, voices, snrs or SNRS)
+    path, folder = Path(out).expanduser(), Path(recordings).expanduser() if recordings else None
+    if path.suffix.lower() != ".csv" or (folder and path.resolve().parent == folder.resolve()):
+        raise AskwiseError("--out: give a .csv file, and not one among the recordings.")
+    trials = _recorded(loaded, folder) if folder else _spoken(loaded, voices, snrs or SNRS)
     chosen = [each for each in trials if not concepts or each.concept in concepts]
-    with creating(Path(out).expanduser()) as file:
-        ear, understander, results = Ear(loaded, load_recogniser(recogniser)), Lexical(loaded), list[_Heard]()
+    if not chosen:
+        raise AskwiseError(
+            "There is nothing to hear for these concepts. Check --concept, and the recordings or values."
+        )
+    with creating(path) as file:
+        understander, results = Lexical(loaded), list[_Heard]()
+        ear = Ear(loaded, load_recogniser(recogniser), understander)
 
         def hear(trial: _Trial) -> _Heard:
             role = max(loaded.roles_of[trial.concept], key=lambda each: loaded.roles[each].optional)
@@ -89,23 +97,49 @@ def listen(
         finally:
             pool.shutdown(cancel_futures=True)
         file.writelines(csv_lines([COLUMNS, *map(partial(_row, not recordings), chosen, results)]))
-    return {"synthetic": not recordings, "rows": len(chosen), "concepts": _confusions(chosen, results)}
+    left_out = (
+        []
+        if folder
+        else [
+            value for each in concepts or loaded.concepts for value, words in _words(loaded, each).items() if not words
+        ]
+    )
+    return {
+        "synthetic": not folder,
+        "rows": len(chosen),
+        "concepts": _confusions(chosen, results),
+        "left_out": left_out,
+    }
+
+
+def _words(domain: Domain, concept: str) -> dict[str, str]:
+    """What a voice says for each value: itself or, if it is not in Latin letters or figures, a synonym that is."""
+    sayable = {text: phrase for phrase, text in Grammars(domain)[concept].items() if _is_sayable(phrase)}
+    return {
+        value: _WORDS.get(value) or (own if _is_sayable(own := spelled_out(value)) else sayable.get(value, ""))
+        for value in (*domain.vocabulary(concept), YES, NO)
+    }
+
+
+def _is_sayable(words: str) -> bool:
+    return any(each.isascii() and each.isalnum() for each in bare(words))
 
 
 def _spoken(domain: Domain, voices: Sequence[str] | None, snrs: Sequence[float]) -> Iterator[_Trial]:
     from askwise.speech.line import telephone
     from askwise.speech.voices import FLITE_VOICES, cached_speech, load_voice
 
-    def sound(voice: Voice, snr: float, call: str, said: str) -> Samples:
-        return telephone(cached_speech(voice, _WORDS.get(said) or spelled_out(said)), snr, array_stream("line", call))
+    def sound(voice: Voice, snr: float, call: str, words: str) -> Samples:
+        return telephone(cached_speech(voice, words), snr, array_stream("line", call))
 
     if not all(math.isfinite(snr) and -20 <= snr <= 100 for snr in snrs):
         raise AskwiseError("--snr: give decibels from -20 to 100.")
     for voice, snr in product(map(load_voice, dict.fromkeys(voices or FLITE_VOICES)), dict.fromkeys(snrs)):
         for concept, values in domain.concepts.items():
-            for number, said in enumerate([*domain.vocabulary(concept), YES, NO], 1):
+            for number, (said, words) in enumerate(_words(domain, concept).items(), 1):
                 call, verifying = f"{voice.name}, {snr:g} dB, {concept} {number}", values[0] * (said in (YES, NO))
-                yield _Trial(call, concept, said, partial(sound, voice, snr, call, said), verifying)
+                if words:
+                    yield _Trial(call, concept, said, partial(sound, voice, snr, call, words), verifying)
 
 
 def _recorded(domain: Domain, folder: Path) -> Iterator[_Trial]:
@@ -116,6 +150,7 @@ def _recorded(domain: Domain, folder: Path) -> Iterator[_Trial]:
         return read_audio(read_bytes(path, 200), str(path))
 
     for path, concept, value in read_recordings(folder, domain):
+        sound(path)  # so that a bad file is told before the slow part
         yield _Trial(os.path.relpath(path, folder)[-200:], concept, value, partial(sound, path))
 
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -46,7 +47,8 @@ class Flite:
     def speak(self, text: str) -> Samples:
         with tempfile.TemporaryDirectory() as folder:
             words, sound = Path(folder, "words.txt"), Path(folder, "sound.wav")
-            words.write_text(f"{text}\n", encoding="utf-8", errors="replace")  # so that it is never taken for an option
+            plain = unicodedata.normalize("NFKD", text.replace("\u2019", "'"))  # it knows no accents
+            words.write_bytes(f"{plain}\n".encode("ascii", "ignore"))  # so that it is never taken for an option
             command = self._program, "-voice", self.name, "-f", words, "-o", sound
             if subprocess.run(command, capture_output=True).returncode or not sound.exists():
                 raise AskwiseError(f"flite could not speak with the voice {self.name}. Check its installation.")
@@ -67,7 +69,10 @@ class Piper:
             path, _ = model_files("rhasspy/piper-voices", file, f"{file}.json")
         if not (path.is_file() and Path(f"{path}.json").is_file()):
             raise AskwiseError(f"{name}: give a name like piper:en_US-john-medium, or an .onnx file with its .json.")
-        self._voice = PiperVoice.load(path)
+        try:
+            self._voice = PiperVoice.load(path)
+        except Exception as error:  # from JSON, or from ONNX Runtime, whose errors have no base class of their own
+            raise AskwiseError(f"{path}: this is not a voice of Piper's ({error}). Give another.") from None
 
     def speak(self, text: str) -> Samples:
         sentences = [resampled(each.audio_float_array, each.sample_rate) for each in self._voice.synthesize(text)]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from askwise.errors import AskwiseError
+
 STORE_FILE = "conversations.sqlite"
 POINTER_FILE = "conversations.path"  # in a served folder whose conversations go to a store elsewhere
 
@@ -10,8 +12,12 @@ def store_path(place: str | Path) -> Path:
     """Of a store that is named by its file, or by the folder of an agent or a policy that was served."""
     path = Path(place).expanduser()
     if (path / POINTER_FILE).is_file() and not (path / STORE_FILE).exists():
-        if (shared := path / (path / POINTER_FILE).read_text(encoding="utf-8").strip()).is_file():
-            return shared
+        if not (shared := path / (path / POINTER_FILE).read_text(encoding="utf-8").strip()).is_file():
+            raise AskwiseError(
+                f"{path / POINTER_FILE}: the conversations are in {shared.resolve()}, which is not there. Put it back, "
+                "correct this file, or remove this file to do without them."
+            )
+        return shared
     return path / STORE_FILE if path.is_dir() else path
 
 

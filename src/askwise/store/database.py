@@ -54,6 +54,11 @@ def new_id() -> str:
     return secrets.token_hex(16)
 
 
+def setting_up(store: Path) -> FileLock:
+    """Held while the store or a file beside it is first made."""
+    return FileLock(store.with_name(f".{store.name}.lock"))
+
+
 class Store:
     def __init__(self, path: Path, create: bool = False) -> None:
         self.path, self._lock = path, threading.RLock()
@@ -66,7 +71,7 @@ class Store:
         with self._guarded():
             self._db = sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
             if create:
-                with FileLock(path.with_name(f".{path.name}.lock")):
+                with setting_up(path):
                     if not self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
                         self._db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
             ((application, version),) = self._rows("SELECT * FROM pragma_application_id, pragma_user_version")
@@ -149,12 +154,12 @@ class Store:
         return [each for _, each in self._select(clause, before, count)]
 
     def everything(self, *channels: Channel) -> Iterator[tuple[Conversation, list[Entry]]]:
-        """Every conversation that has a turn, of these channels or of all, oldest first."""
+        """Every conversation that has a turn or was ended, of these channels or of all, oldest first."""
         last = 0
         while page := self._select("number > ? ORDER BY number LIMIT ?", last, PAGE):
             for _, conversation in page:
-                if (not channels or conversation.channel in channels) and (entries := self.entries(conversation)):
-                    yield conversation, entries
+                if (conversation.turns or conversation.ending) and (not channels or conversation.channel in channels):
+                    yield conversation, self.entries(conversation)
             last = page[-1][0]
 
     def entries(self, conversation: Conversation) -> list[Entry]:

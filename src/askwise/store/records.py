@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from askwise.confirm import Decision
 from askwise.dialogue.status import RoleView
-from askwise.dialogue.turn import Turn
+from askwise.dialogue.turn import Result, Turn
 from askwise.domain.goals import Goal
 
 Channel = Literal["api", "confirmer", "rasa", "twilio", "voicexml"]
@@ -28,6 +28,7 @@ class Conversation:
     ending: Ending | None = None
     success: bool | None = None  # as the user has judged it
     goal: Goal | None = None  # from a goal card, or from the client
+    result: Result | None = None  # as it stands
     label: str | None = None  # the client's, such as a participant's code
     caller: str | None = None  # a hash of the name that the channel has for the caller or the call
 

@@ -38,42 +38,44 @@ def stored_transcripts(store: Store) -> Iterator[tuple[Conversation, Domain, Tra
             yield conversation, domain, to_transcript(conversation, entries, domain)
 
 
-def verdict(conversation: Conversation, entries: list[Entry]) -> bool | None:
+def _verdict(conversation: Conversation) -> bool | None:
     """The user's if they gave one, or else whether the chat closed with a result. To walk away is not to fail."""
     if conversation.success is not None or conversation.ending not in ("closed", "handed off"):
         return conversation.success
-    return bool(entries[-1].turn and entries[-1].turn.result)
+    return bool(conversation.result)
 
 
 def to_transcript(conversation: Conversation, entries: list[Entry], domain: Domain) -> Transcript:
     """As in a simulated dialogue, the last reply is a `closing`, and nothing follows a goodbye."""
     state = _STATE.validate_python(conversation.snapshot["state"])
     goal, rewards = conversation.goal or _accepted_goal(domain, state, entries), domain.spec.simulation.rewards
-    replies, prompts, reprompts = list[Reply](), list[tuple[Action, Act]](), 0
+    replies, prompts, reprompts = list[Reply](), list[tuple[Action, Act]](), list[str]()
     for entry in entries:
         assert entry.turn
         heard = entry.turn.heard
         if not entry.turn.act or not entry.turn.action:
-            reprompts += 1
+            reprompts.append(entry.text or "")
             continue
         meant = {role: goal.constraints.get(role, ANY) for role in heard.inform if role in domain.roles}
         scored = all(confidence is not None for _, confidence in entry.hypotheses)
-        replies.append(Reply(Act(heard.type, meant, heard.request), heard, entry.text, reprompts, scored))
-        reprompts = 0
+        replies.append(Reply(Act(heard.type, meant, heard.request), heard, entry.text, tuple(reprompts), scored))
+        reprompts = []
         if heard.type == "closing" and prompts:
             break
         prompts.append((entry.turn.action, entry.turn.act))
     else:
-        replies.append(Reply(Act("closing"), Act("closing"), reprompts=reprompts))
+        replies.append(Reply(Act("closing"), Act("closing"), reprompts=tuple(reprompts)))
     exchanges = [
-        Exchange(action, act, reply, rewards.exchange * (1 + reply.reprompts))
+        Exchange(action, act, reply, rewards.exchange * (1 + len(reply.reprompts)))
         for (action, act), reply in zip(prompts, replies[1:], strict=True)
     ]
-    if (success := verdict(conversation, entries)) is not None and exchanges:
+    if (success := _verdict(conversation)) is not None and exchanges:
         final = rewards.success if success else rewards.failure
         exchanges[-1] = replace(exchanges[-1], reward=exchanges[-1].reward - rewards.exchange + final)
     concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}
-    origin = Origin(conversation.id, any(entry.spoken for entry in entries), conversation.goal is not None)
+    about = conversation.channel, conversation.agent, conversation.version, conversation.began, conversation.label
+    given = conversation.success is not None, any(entry.spoken for entry in entries), conversation.goal is not None
+    origin = Origin(conversation.id, *about, *given)
     return Transcript(goal, replies[0], exchanges, state, success, concepts, origin)
 
 

@@ -23,7 +23,7 @@ function add(element) {
 }
 
 async function begin() {
-  const chosen = { study, agent: query.get("agent"), label: query.get("label") };
+  const chosen = { study, agent: query.get("agent") || null, label: query.get("label") || null };
   open(await call("POST", "conversations", chosen));
 }
 
@@ -72,7 +72,7 @@ function offer(choices) {
 
 function showStanding() {
   const over = conversation.status !== "open";
-  const judged = conversation.success !== null;
+  const judged = conversation.success !== null || conversation.status === "deleted";
   for (const control of byId("composer").elements) control.disabled = over;
   message.placeholder = over ? "This chat has ended" : "Message";
   byId("finish").hidden = !study || judged;
@@ -80,7 +80,7 @@ function showStanding() {
   if (!over) return message.focus();
   offer([]);
   if (study && !judged) return askForVerdict();
-  if (study) add(make("p", { className: "notice" }, "Thank you. Your answer has been saved."));
+  if (study && conversation.success !== null) add(make("p", { className: "notice" }, "Thank you. Your answer has been saved."));
   byId("again").focus();
 }
 
@@ -103,7 +103,7 @@ async function takeTurn(pending, send) {
   } catch (error) {
     pending.remove();
     if (error.status === 410 || error.status === 404) {
-      conversation.status = "expired";
+      conversation.status = error.status === 404 ? "deleted" : "expired";
       showStanding();
     }
     throw error;
@@ -112,6 +112,7 @@ async function takeTurn(pending, send) {
 
 function say(text) {
   inTurn(async () => {
+    if (!conversation) await begin();
     const turn = failed?.text === text ? failed : { text, turn_id: newTurnId() };
     const pending = add(bubble("user", text));
     failed = null;

@@ -30,9 +30,9 @@ function showMeasures(agents) {
 
 function showList() {
   const button = (text, handler) => make("button", { onclick: reporting(handler) }, text);
-  table("conversations", ["Began", "Agent", "Channel", "Label", "Turns", "Status", "Success", "Actions"], listed.map((each) => [
+  table("conversations", ["Began", "Agent", "Channel", "Label", "Turns", "Status", "Success", "Result", "Actions"], listed.map((each) => [
     when(each.began), each.agent, each.channel, each.label, each.turns, each.status,
-    { true: "yes", false: "no" }[each.success],
+    { true: "yes", false: "no" }[each.success], each.result && Object.values(each.result.values).join(", "),
     make("span", {}, each.channel !== "confirmer" && button("Read", () => read(each.id)), " ", button("Delete", () => remove(each.id))),
   ]));
 }
