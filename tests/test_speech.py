@@ -114,9 +114,10 @@ def test_figures_are_spelled_as_people_say_them(text, words):
         (VERIFY, "That's right.", "confirm_answer()"),
         (VERIFY, "That's not right.", "deny()"),
         (VERIFY, "Incorrect.", "deny()"),
-        (VERIFY, "No, not March.", "deny(checkin_month!=March)"),
+        (VERIFY, "No, not March.", "deny()"),
         (VERIFY, "No, in April.", "deny(checkin_month=April)"),
-        (askwise.Act("request", {}, ("stars",)), "Seven stars.", "inform(stars=7)"),
+        (askwise.Act("request", {}, ("checkin_day",)), "Thirty five.", "inform(checkin_day=35)"),
+        (askwise.Act("request", {}, ("location",)), "Trento, three stars.", "inform(location=Trento, stars=3)"),
         (askwise.Act("request", {}, ("stars",)), "Goodbye.", "closing()"),
     ],
 )

@@ -4,7 +4,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
 from askwise.language.grammar import ANSWERS, COMMANDS, Grammar, Grammars, spelled_out
-from askwise.language.meaning import Understander, prompted
+from askwise.language.meaning import Meaning, Understander, prompted
 from askwise.language.words import label
 from askwise.speech import Recogniser, Recognition, Samples
 from askwise.speech.spelling import letters
@@ -14,7 +14,7 @@ _BEFORE = "", "in", "on", "at", "for", "a", "um", "it's", "it is", "make it", "I
 _BEFORE_TOO = "I said", "let's say", "how about"
 _AFTER = "", "please"
 FREE_DOUBT = 0.8  # freely decoded words are less sure than their tokens' probabilities say
-CLEAR = 0.6  # the confidence from which they can overrule the grammar
+CLEAR = 0.7  # the confidence from which they can overrule the grammar
 
 
 class Ear:
@@ -54,5 +54,10 @@ class Ear:
         new = [each for each in free if each[:3] not in {other[:3] for other in matched}]
         if letters(spelled_out(best.rpartition(", ")[2])) in letters(spelled_out(heard.words)):
             return any(each.value or heard.confidence >= CLEAR for each in new)
-        plain = (each for each in new if each.confidence == 1 and each.slot in (None, prompted(state)))
-        return heard.confidence >= CLEAR and any(each.kind != "unused" for each in plain)
+        return heard.confidence >= CLEAR and any(self._is_outside(each, prompted(state)) for each in new)
+
+    def _is_outside(self, meaning: Meaning, role: str | None) -> bool:
+        """Of the grammar. What is inside it has been weighed already, and a garbled name is no reason to doubt."""
+        if meaning.kind == "inform" and meaning.slot == role and role and meaning.value:
+            return meaning.value.isdecimal() and meaning.value not in self._domain.heard_values(role)
+        return meaning.kind in ("refuse", "help", "repeat", "restart", "bye", "human")

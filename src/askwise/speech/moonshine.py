@@ -24,7 +24,7 @@ N_BEST, CANDIDATES = 5, 10
 PEAK = 0.2  # the level that recordings are brought to
 # From tools/tune_recogniser.py. A candidate's score is its features times these weights, and "none of them" scores
 # OUTSIDE. Speech is rejected if that has more than this share of the softmax.
-WEIGHTS, OUTSIDE, REJECT_ABOVE = np.array([0.31, -0.28, 4.49, -1.01]), -0.32, 0.28
+WEIGHTS, OUTSIDE, REJECT_ABOVE = np.array([0.31, -0.29, 4.55, -0.98]), -0.2, 0.28
 LENIENTLY_ABOVE = 0.85
 
 
