@@ -54,14 +54,14 @@ def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phr
     print(f"Over {result['dialogues']} simulated dialogues{how} (mean and standard error):")
     for measure, digits in ("success", 3), ("turns", 1), ("reward", 1):
         print(f"  {measure:8}{result[measure]:7.{digits}f} +/- {result['standard_error'][measure]:.{digits}f}")
-    if "source" in result:
-        print(
-            "  the earlier agent: success {success:.3f}, turns {turns:.1f}, reward {reward:.1f}".format(
-                **result["source"]
-            )
-        )
     if "precision" in result:
         first, final = (
             f"{share:.3f}" if share is not None else "none" for share in result["precision"]["all"].values()
         )
         print(f"  completion {result['completion']:.3f}; precision {first} at first mention and {final} in the end")
+    if "source" in result:
+        print(
+            "The earlier agent: success {success:.3f}, turns {turns:.1f}, reward {reward:.1f}".format(
+                **result["source"]
+            )
+        )

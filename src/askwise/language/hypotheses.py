@@ -7,7 +7,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.errors import AskwiseError
 from askwise.language.meaning import Meaning, Understander
 
-MAX_CHARACTERS, MAX_HYPOTHESES = 2000, 20
+MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
 _FINAL, LEAST_FINAL = ("bye", "human", "restart"), 0.35  # what cannot be undone is not done on a faint guess
 Hypotheses = Sequence[tuple[str, float | None]]
@@ -17,9 +17,11 @@ def understand(understander: Understander, said: str | Hypotheses, state: Dialog
     hypotheses = [(said, 1.0)] if isinstance(said, str) else said
     if not isinstance(hypotheses, Sequence) or not all(map(_is_hypothesis, hypotheses)):
         raise AskwiseError("Give text, or a list of (text, confidence) with confidences from 0 to 1.")
-    if len(hypotheses) > MAX_HYPOTHESES or any(len(text) > MAX_CHARACTERS for text, _ in hypotheses):
+    lengths = [len(text) for text, _ in hypotheses]
+    if len(lengths) > MAX_HYPOTHESES or max(lengths, default=0) > MAX_CHARACTERS or sum(lengths) > MAX_IN_ALL:
         raise AskwiseError(
-            f"A turn has at most {MAX_CHARACTERS} characters and {MAX_HYPOTHESES} hypotheses. Shorten it."
+            f"A turn has at most {MAX_CHARACTERS} characters, or {MAX_HYPOTHESES} hypotheses with {MAX_IN_ALL} in all. "
+            "Shorten it."
         )
     weighed = [
         (text, ASSUMED_CONFIDENCE * (1 - ASSUMED_CONFIDENCE) ** rank if confidence is None else confidence)
