@@ -32,6 +32,7 @@ from askwise.speech.moonshine import Moonshine
 from askwise.speech.voices import cached_speech, load_voice
 
 VOICES, SNRS, TRIES = ("rms", "slt"), (20, 10, 5), 150
+CALLS_SNR = 5  # at which about as many values are first heard right as in the paper
 ROLES = "activity", "location", "stars", "checkin_month", "checkin_day"
 OUTSIDE = """
 just a moment please; my phone is almost dead; do you take credit cards; Berlin; elephant; good evening; Michael;
@@ -129,7 +130,7 @@ def speed(targets):
 
 
 def calls(targets):
-    result = askwise_json("tables", "tourist", "--speech")
+    result = askwise_json("tables", "tourist", "--speech", "--set", f"simulation.line.snr={CALLS_SNR}")
     print("\n".join(report_lines(result)))
     for name, system in result["systems"].items():
         first = system["precision"]["all"]["first"]

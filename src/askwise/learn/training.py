@@ -76,7 +76,7 @@ def train(
     if checkpoint:
         chosen, people = checkpoint.continued(loaded, given, real_dialogues), list[Transcript]()
     else:
-        chosen, people = settings_and_people(loaded, given, real_dialogues, given.pop("store", store), log)
+        chosen, people = settings_and_people(loaded, given, real_dialogues, given.pop("store", None) or store, log)
 
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
         understander = _understander(loaded, chosen, log)

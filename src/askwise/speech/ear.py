@@ -27,7 +27,8 @@ class Ear:
 
         When a caller tries `again` after not being understood, a weak guess to verify is better than a third try.
         """
-        heard = self._recogniser.recognise(samples, self.parts(state), again)
+        confirms = bool(state.decision or state.evidence)  # other agents would commit the guess
+        heard = self._recogniser.recognise(samples, self.parts(state), again and confirms)
         if heard.n_best and not self._says_otherwise(heard, state):
             return heard.n_best
         return [(heard.words, round(FREE_DOUBT * heard.confidence, 4))] if heard.words else []
