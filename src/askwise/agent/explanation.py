@@ -1,13 +1,17 @@
 """What an agent believes, and why it chose an action."""
 
-from typing import TYPE_CHECKING
+from dataclasses import fields
+from functools import lru_cache
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from askwise.confirm import Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.dialogue.acts import BOOK, CLOSE, HAND_OFF, WHAT_IS_WRONG, Action
 from askwise.dialogue.state import DialogueState
-from askwise.dialogue.status import RoleView, status
+from askwise.dialogue.status import RoleView, role_status
 from askwise.language.words import label
 from askwise.managers.learned import LearnedManager
 from askwise.managers.repair import repair
@@ -17,12 +21,14 @@ if TYPE_CHECKING:
     from askwise.agent import Agent
 
 MAX_BELIEFS = 3
+_FIELDS = attrgetter(*(field.name for field in fields(Observation)))
 
 
 def role_views(agent: "Agent", state: DialogueState) -> dict[str, RoleView]:
     domain = agent.domain
+    way = domain.graph.plan(state.known, state.evidence).roles
     return {
-        role: RoleView(status(domain, state, role), state.known.get(role), _beliefs(agent, state, role))
+        role: RoleView(role_status(domain, state, role, way), state.known.get(role), _beliefs(agent, state, role))
         for role in domain.roles
     }
 
@@ -31,16 +37,19 @@ def _beliefs(agent: "Agent", state: DialogueState, role: str) -> dict[str, float
     evidence = state.evidence.get(role, [])
     policy = agent.confirmation and agent.confirmation.policies[agent.domain.concept_of[role]]
     if evidence and isinstance(policy, BeliefPolicy):
-        belief = policy.model.belief(evidence)
-        return {
-            policy.model.values[at]: float(belief[at])
-            for at in np.argsort(-belief)[:MAX_BELIEFS]
-            if belief[at] >= 0.005
-        }
+        return dict(_likeliest(policy, tuple(map(_FIELDS, evidence))))
     for each in reversed(evidence):
         if each.heard and not each.is_answer:
             return {each.heard: 1 if each.confidence is None else each.confidence}
     return {state.known[role]: 1} if role in state.known else {}
+
+
+@lru_cache(2048)
+def _likeliest(policy: BeliefPolicy, evidence: tuple[tuple[Any, ...], ...]) -> list[tuple[str, float]]:
+    """Remembered, since a turn leaves most roles as they were."""
+    belief = policy.model.belief([Observation(*each) for each in evidence])
+    best = np.argsort(-belief)[:MAX_BELIEFS]
+    return [(policy.model.values[at], float(belief[at])) for at in best if belief[at] >= 0.005]
 
 
 def reason(agent: "Agent", state: DialogueState, action: Action) -> str:

@@ -18,7 +18,7 @@ from askwise.files import Arrays
 MAX_SOLVED_VALUES = 400  # with more, a budget of backups touches too few beliefs to add anything to the controller
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BeliefPolicy:
     """Acts by the alpha vector, the controller's or the solver's, that has the best inner product with the belief."""
 

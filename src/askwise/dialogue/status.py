@@ -1,5 +1,6 @@
 """Where a dialogue stands in the task graph."""
 
+from collections.abc import Container
 from typing import Literal, NamedTuple
 
 from askwise.dialogue.state import DialogueState
@@ -28,8 +29,12 @@ def status(domain: Domain, state: DialogueState, node: Node | str) -> Status:
     if node.role is None:
         below = {status(domain, state, child) for child in node.children}
         return next((each for each in _PRECEDENCE if each in below), "BLOCKED")
-    if node.role not in domain.graph.plan(state.known, state.evidence).roles:
+    return role_status(domain, state, node.role, domain.graph.plan(state.known, state.evidence).roles)
+
+
+def role_status(domain: Domain, state: DialogueState, role: str, on_the_way: Container[str]) -> Status:
+    if role not in on_the_way:
         return "BLOCKED"
-    if node.role == state.active:
+    if role == state.active:
         return "ACTIVE"
-    return "OPEN" if state.needs(node.role, domain.roles[node.role].optional) else "PASSIVE"
+    return "OPEN" if state.needs(role, domain.roles[role].optional) else "PASSIVE"

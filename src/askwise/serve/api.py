@@ -1,11 +1,11 @@
 """The JSON API for conversations, which the web page uses too."""
 
+from anyio import to_thread
 from fastapi import APIRouter, Request
 
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal
 from askwise.errors import AskwiseError, suggest
-from askwise.language.words import label
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Answer, Beginning, Leaving, Overview, OwnGoal, Saying, answer, role_states
 from askwise.speech import is_installed
@@ -16,9 +16,11 @@ def routes(desk: Desk) -> APIRouter:
     router = APIRouter(prefix="/api/conversations", tags=["Conversations"])
 
     @router.post("", status_code=201)
-    def begin(request: Request, body: Beginning | None = None) -> Overview:
+    async def begin(request: Request, body: Beginning | None = None) -> Overview:
         """Begin a conversation. Its `id` is all that the other routes need, so keep it from other users."""
         body = body or Beginning()
+        if desk.roster.has_changed():  # loading an agent would hold up everyone else's turns
+            await to_thread.run_sync(desk.roster.refresh)
         return overview(desk, desk.begin("api", body.agent, study=body.study, label=body.label), request)
 
     @router.get("/{id}")
@@ -27,13 +29,14 @@ def routes(desk: Desk) -> APIRouter:
         return overview(desk, desk.find("api", id), request)
 
     @router.post("/{id}/turns")
-    def say(id: str, body: Saying, request: Request) -> Answer:
+    async def say(id: str, body: Saying, request: Request) -> Answer:
         """Send the user's turn, and get the agent's."""
+        # On the event loop: a turn is so short that handing it to a thread and back would double its cost.
         conversation, entry = desk.reply(desk.find("api", id), body.said(), body.turn_id)
         return answer(desk, conversation, entry, request)
 
     @router.post("/{id}/end")
-    def end(id: str, request: Request, body: Leaving | None = None) -> Overview:
+    async def end(id: str, request: Request, body: Leaving | None = None) -> Overview:
         """Say that the user has left, or whether the task succeeded. The first verdict stands."""
         conversation, body = desk.find("api", id), body or Leaving()
         goal = _goal(body.goal, desk.served(conversation).agent.domain) if body.goal else None
@@ -43,16 +46,12 @@ def routes(desk: Desk) -> APIRouter:
 
 
 def overview(desk: Desk, conversation: Conversation, request: Request) -> Overview:
-    chat, domain = desk.chat(conversation), desk.served(conversation).agent.domain
-    entries = desk.store.entries(conversation)
+    chat, entries = desk.chat(conversation), desk.store.entries(conversation)
     return Overview(
+        **desk.served(conversation).outline,
         id=conversation.id,
         agent=conversation.agent,
-        domain=domain.spec.name or conversation.agent,
         status=conversation.status,
-        greeting=chat.greeting,
-        graph=domain.graph.root.model_dump(exclude_defaults=True),
-        labels={slot: label(domain, slot) for slot in (*domain.roles, *domain.answerable)},
         goal=conversation.goal,
         success=conversation.success,
         roles=role_states(chat.roles()),

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
-from fastapi import Depends, FastAPI, Request
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, Response
-from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from askwise.errors import AskwiseError
@@ -55,10 +54,8 @@ def create_app(options: Options) -> FastAPI:
 
     # FastAPI's own pages for the API load scripts from other sites, so they are off.
     app = FastAPI(title="askwise", version=version("askwise"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    documented = [Depends(HTTPBearer(auto_error=False))]  # the gate does the checking
-    for channel in api, audio, slots, rasa, voicexml, operator:
-        app.include_router(channel.routes(desk), responses=_REFUSALS, dependencies=documented)
-    app.include_router(twilio_voice.routes(desk), responses=_REFUSALS)
+    for channel in api, audio, slots, rasa, twilio_voice, voicexml, operator:
+        app.include_router(channel.routes(desk), responses=_REFUSALS)
 
     @app.get("/health", responses={503: _REFUSALS[503]})
     def health() -> dict[str, str]:
@@ -81,6 +78,10 @@ def create_app(options: Options) -> FastAPI:
     if options.origin:
         methods, headers = ["GET", "POST"], ["Authorization", "Content-Type"]
         app.add_middleware(CORSMiddleware, allow_origins=options.origin, allow_methods=methods, allow_headers=headers)
+    described = app.openapi()  # the gate checks tokens, so no route has told it of them.
+    described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    described["security"] = [{"token": []}, {}]
+    app.openapi = lambda: described  # type: ignore[method-assign]
     return app
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from fastapi import Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from typing_extensions import TypedDict
 
 from askwise.dialogue.acts import Act
 from askwise.dialogue.status import RoleView, Status
@@ -94,14 +95,14 @@ class Leaving(Body):
     goal: OwnGoal | None = Field(default=None, description="What that was, if it is not the goal card.")
 
 
-class RoleState(BaseModel):
+class RoleState(TypedDict):
     status: Status
     value: str | None
     beliefs: dict[str, float]
 
 
 def role_states(roles: dict[str, RoleView]) -> dict[str, RoleState]:
-    return {role: RoleState(**view._asdict()) for role, view in roles.items()}
+    return {role: {"status": each.status, "value": each.value, "beliefs": each.beliefs} for role, each in roles.items()}
 
 
 class Answer(BaseModel):

@@ -2,10 +2,10 @@
 
 import logging
 import threading
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from askwise.agent import Agent
 from askwise.agent.storage import AGENT_FILE
@@ -13,6 +13,7 @@ from askwise.confirm.confirmer import POLICY_FILE, Confirmer
 from askwise.errors import AskwiseError
 from askwise.folders import record_files
 from askwise.language.grammar import Grammars
+from askwise.language.words import label
 from askwise.store.database import Store
 
 KEPT_LOADED = 8  # earlier versions, beside the live ones
@@ -27,13 +28,29 @@ class Served:
     def grammars(self) -> Grammars:
         return Grammars(self.agent.domain)
 
+    @cached_property
+    def outline(self) -> dict[str, Any]:
+        """What is the same in every conversation."""
+        domain = self.agent.domain
+        labels = {slot: label(domain, slot) for slot in (*domain.roles, *domain.answerable)}
+        graph = domain.graph.root.model_dump(exclude_defaults=True)
+        return {"domain": domain.spec.name, "greeting": self.agent.start().greeting, "graph": graph, "labels": labels}
+
 
 @dataclass
 class _Source:
     record: Path  # agent.json or policy.json
     version: str = ""
-    seen: tuple[int, int] | None = None  # the record's identity and time when it was last read
+    seen: tuple[int, int] | None = None  # the stamp when it was last read
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def stamp(self) -> tuple[int, int] | None:
+        """It changes when the record is replaced. While the record is missing, it stays."""
+        try:
+            status = self.record.stat()
+        except OSError:
+            return self.seen
+        return status.st_ino, status.st_mtime_ns
 
 
 def record_of(folder: Path) -> Path:
@@ -63,13 +80,19 @@ class Roster:
             for kind in (AGENT_FILE, POLICY_FILE)
         )
 
+    def has_changed(self) -> bool:
+        return any(each.seen != each.stamp() for each in self._sources.values())
+
+    def refresh(self) -> None:
+        for name in self._sources:
+            self.current(name)
+
     def current(self, name: str) -> str:
         """The version for a new conversation. One request loads a changed folder, while others get the old version."""
         source = self._sources[name]
         if source.lock.acquire(blocking=False):
             try:
-                with suppress(FileNotFoundError):
-                    self._read(source)
+                self._read(source)
             except (AskwiseError, OSError) as error:
                 log.warning("The earlier %s stays live: %s", name, error)
             finally:
@@ -87,8 +110,7 @@ class Roster:
         return found
 
     def _read(self, source: _Source) -> None:
-        status = source.record.stat()
-        if source.seen == (seen := (status.st_ino, status.st_mtime_ns)):
+        if source.seen == (seen := source.stamp()):
             return
         source.seen, files = seen, record_files(source.record)
         loaded = _load_folder(source.record.parent)

@@ -1,6 +1,7 @@
 """Hearing and speaking on the CPU. All but this file needs the `speech` extra."""
 
 from collections.abc import Hashable, Sequence
+from functools import cache
 from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
@@ -36,6 +37,7 @@ class Voice(Hashable, Protocol):
     def speak(self, text: str) -> Samples: ...
 
 
+@cache
 def is_installed() -> bool:
     return all(map(find_spec, _PACKAGES))
 

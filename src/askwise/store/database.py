@@ -130,12 +130,14 @@ class Store:
     def update(self, before: Conversation, after: Conversation, entry: Entry | None, turn_id: str | None) -> bool:
         """False, and nothing is written, if somebody else has changed the conversation since `before` was read."""
         with self._writing():
-            if self.conversation(before.id) != before:
-                return False
-            self._db.execute(
-                "UPDATE conversations SET record = ?, unused_until = NULL WHERE id = ?",
-                (_dump(_CONVERSATION, after), after.id),
+            changed = self._db.execute(
+                "UPDATE conversations SET record = ?, unused_until = NULL WHERE id = ? "
+                "AND ifnull(json_extract(record, '$.turns'), 0) = ? "
+                "AND json_extract(record, '$.ending') IS ? AND json_extract(record, '$.success') IS ?",
+                (_dump(_CONVERSATION, after), before.id, before.turns, before.ending, before.success),
             )
+            if not changed.rowcount:
+                return False
             if entry:
                 row = after.id, entry.number, turn_id, _dump(_ENTRY, entry)
                 self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", row)
