@@ -42,7 +42,7 @@ def main(job="", *arguments):
         sys.exit("askwise needs Python 3.11 or later.")
     set_up()
     if job == "test":
-        call(PYTHON, "-m", "pytest", "-n", "2", *arguments)
+        call(PYTHON, "-m", "pytest", "-n", "2", "--dist", "worksteal", *arguments)
     elif job == "demo":
         out = next(out for n in itertools.count(1) if not (ROOT / (out := f"runs/demo-{n}")).exists())
         call(PYTHON, "-m", "askwise", "train", "movie", "--out", out, *arguments)

@@ -14,7 +14,7 @@ from askwise.errors import AskwiseError
 from askwise.folders import record_files
 from askwise.language.grammar import Grammars
 from askwise.language.words import label
-from askwise.store.database import Store
+from askwise.store.database import Store, StoreError
 
 KEPT_LOADED = 8  # earlier versions, beside the live ones
 log = logging.getLogger("askwise")
@@ -95,6 +95,7 @@ class Roster:
                 self._read(source)
             except (AskwiseError, OSError) as error:
                 log.warning("The earlier %s stays live: %s", name, error)
+                source.seen = None if isinstance(error, StoreError) else source.seen  # that may pass
             finally:
                 source.lock.release()
         return source.version
@@ -112,8 +113,8 @@ class Roster:
     def _read(self, source: _Source) -> None:
         if source.seen == (seen := source.stamp()):
             return
-        source.seen, files = seen, record_files(source.record)
-        loaded = _load_folder(source.record.parent)
+        source.seen = seen  # first, so that a damaged folder is read and reported once
+        files, loaded = record_files(source.record), _load_folder(source.record.parent)
         if isinstance(loaded, Served) and not loaded.agent.finished:
             if source.version:
                 return
