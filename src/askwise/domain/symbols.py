@@ -13,16 +13,18 @@ SPECIAL_VALUES = (ANY, NONE, OK, YES, NO)
 COMPLETE = "taskcomplete"  # the slot that the agent informs in order to book
 
 
-@lru_cache(maxsize=65536)
-def fold(value: str) -> str:
+def _fold(value: str) -> str:
     """What two spellings share if they differ only in case, or in how a letter is encoded."""
     return unicodedata.normalize("NFKC", value).casefold()
 
 
+fold = lru_cache(maxsize=65536)(_fold)
+
+
 def bare(value: str) -> str:
-    """Folded, and without accents."""
-    value = fold(value)
-    return value if value.isascii() else fold(_ACCENTS.sub("", unicodedata.normalize("NFD", value)))
+    """Folded, and without accents. Users' whole sentences come here, so none is cached."""
+    value = _fold(value)
+    return value if value.isascii() else _fold(_ACCENTS.sub("", unicodedata.normalize("NFD", value)))
 
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
