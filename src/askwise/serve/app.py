@@ -78,7 +78,7 @@ def create_app(options: Options) -> FastAPI:
     if options.origin:
         methods, headers = ["GET", "POST"], ["Authorization", "Content-Type"]
         app.add_middleware(CORSMiddleware, allow_origins=options.origin, allow_methods=methods, allow_headers=headers)
-    described = app.openapi()  # the gate checks tokens, so no route has told it of them.
+    described = app.openapi()  # only the gate checks tokens, so the routes do not describe them
     described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     described["security"] = [{"token": []}, {}]
     app.openapi = lambda: described  # type: ignore[method-assign]

@@ -28,11 +28,15 @@ function showMeasures(agents) {
       ])));
 }
 
+function outcome({ values }) {
+  return make("div", { className: "outcome" }, Object.entries(values).map((pair) => pair.join("=")).join(", "));
+}
+
 function showList() {
   const button = (text, handler) => make("button", { onclick: reporting(handler) }, text);
   table("conversations", ["Began", "Agent", "Channel", "Label", "Turns", "Status", "Success", "Result", "Actions"], listed.map((each) => [
     when(each.began), each.agent, each.channel, each.label, each.turns, each.status,
-    { true: "yes", false: "no" }[each.success], each.result && Object.values(each.result.values).join(", "),
+    { true: "yes", false: "no" }[each.success], each.result && outcome(each.result),
     make("span", {}, each.channel !== "confirmer" && button("Read", () => read(each.id)), " ", button("Delete", () => remove(each.id))),
   ]));
 }
