@@ -13,7 +13,7 @@ import httpx
 
 from askwise import Act
 from askwise.domain.goals import Goals
-from askwise.language.speaker import Speaker
+from askwise.nlg.speaker import Speaker
 from askwise.simulate.channel import Channel
 from askwise.simulate.goal_user import GoalUser
 

@@ -15,7 +15,7 @@ from callers import Caller, Server
 from measure import ASKWISE, Targets, cost
 
 import askwise
-from askwise.streams import dialogue_streams
+from askwise.util.streams import dialogue_streams
 
 DOMAIN, DIALOGUES, SCORED = "movie", 200, 500
 

@@ -20,15 +20,15 @@ from measure import Targets, askwise_json
 from scipy.stats import mannwhitneyu
 
 import askwise
-from askwise.experiments.varges_report import report_lines
-from askwise.language.grammar import spelled_out
-from askwise.language.hypotheses import understand
-from askwise.language.lexical import Lexical
-from askwise.language.meaning import to_act
-from askwise.language.words import common_words
-from askwise.speech.ear import Ear
+from askwise.nlu.grammar import spelled_out
+from askwise.nlu.hypotheses import understand
+from askwise.nlu.lexical import Lexical
+from askwise.nlu.meaning import to_act
+from askwise.nlu.words import common_words
+from askwise.papers.varges.report import report_lines
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import Moonshine
+from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import cached_speech, load_voice
 
 VOICES, SNRS, TRIES = ("rms", "slt"), (20, 10, 5), 150
@@ -62,8 +62,8 @@ def sound(text, snr, rng):
 def quality(recogniser, targets):
     domain, rng = askwise.load_domain("tourist"), Random(0)
     right, wrong, rejected, retried, unused = [], [], [], [], []
-    ear, lexical, strays = (
-        Ear(domain, recogniser, Lexical(domain)),
+    hearing, lexical, strays = (
+        TurnRecogniser(domain, recogniser, Lexical(domain)),
         Lexical(domain),
         [each.strip() for each in OUTSIDE.split(";")],
     )
@@ -71,15 +71,15 @@ def quality(recogniser, targets):
         counts, freely = [0, 0, 0], 0
         for _ in range(2 * TRIES):
             value = rng.choice(domain.concepts[domain.concept_of[role := rng.choice(ROLES)]])
-            heard = recogniser.recognise(sound(value, snr, rng), ear.parts(state := asked(role)))
+            heard = recogniser.recognise(sound(value, snr, rng), hearing.parts(state := asked(role)))
             counts[2 if not heard.n_best else int(heard.n_best[0][0] != value)] += 1
             for text, confidence in heard.n_best[:1]:
                 (right if text == value else wrong).append(confidence)
             freely += to_act(lexical.understand(heard.words, state), state, domain).inform.get(role) == value
         for _ in range(TRIES):
             state = asked(role := rng.choice(ROLES))
-            heard = recogniser.recognise(samples := sound(rng.choice(strays), snr, rng), ear.parts(state))
-            retried.append(not recogniser.recognise(samples, ear.parts(state), lenient=True).n_best)
+            heard = recogniser.recognise(samples := sound(rng.choice(strays), snr, rng), hearing.parts(state))
+            retried.append(not recogniser.recognise(samples, hearing.parts(state), lenient=True).n_best)
             act = to_act(understand(lexical, heard.n_best or heard.words, state), state, domain)
             rejected.append(not heard.n_best)
             unused.append(act.inform.get(role) not in domain.heard_values(role))
@@ -96,11 +96,11 @@ def quality(recogniser, targets):
 def near_misses(recogniser):
     """Speech that is outside the grammar but sounds like a phrase of it, or holds one."""
     domain, rng = askwise.load_domain("tourist"), Random(0)
-    ear = Ear(domain, recogniser, lexical := Lexical(domain))
+    hearing = TurnRecogniser(domain, recogniser, lexical := Lexical(domain))
     for snr in SNRS:
         forced = []
         for role, text in [(role, text) for role, texts in NEAR.items() for text in texts] * 3:
-            hypotheses = ear.hear(sound(text, snr, rng), state := asked(role))
+            hypotheses = hearing.hear(sound(text, snr, rng), state := asked(role))
             act = to_act(understand(lexical, hypotheses, state), state, domain)
             forced.append(act.inform.get(role) in domain.concepts[domain.concept_of[role]])
         print(f"{snr} dB: of {len(forced)} near misses, {1 - np.mean(forced):.2f} give no value")
@@ -115,15 +115,15 @@ def speed(targets):
         Path(folder, "domain.yaml").write_text("format: 1\ntable: table.csv\nask: [place]\n")
         large = askwise.load_domain(folder)
     for domain, role, limit in (askwise.load_domain("tourist"), "checkin_day", 300), (large, "place", 1000):
-        ear, values, times, right = (
-            Ear(domain, Moonshine(), Lexical(domain)),
+        hearing, values, times, right = (
+            TurnRecogniser(domain, Moonshine(), Lexical(domain)),
             domain.concepts[domain.concept_of[role]],
             [],
             0,
         )
         for _ in range(100):
             samples, started = sound(value := rng.choice(values), 10, rng), time.process_time()
-            right += [text for text, _ in ear.hear(samples, asked(role))[:1]] == [value]
+            right += [text for text, _ in hearing.hear(samples, asked(role))[:1]] == [value]
             times.append(1000 * (time.process_time() - started))
         print(f"{len(values)} values: {right}% right, median {np.median(times):.0f} ms, slowest {max(times):.0f} ms")
         targets.check(f"{len(values)} values, 95th percentile of CPU ms", np.percentile(times, 95), at_most=limit)

@@ -14,8 +14,8 @@ from askwise.dialogue.acts import ACT_TYPES, BOOK, CLOSE
 from askwise.dialogue.tracker import Tracker
 from askwise.domain.goals import Goal
 from askwise.domain.symbols import NONE, OK
-from askwise.language.phrasing import Phrasing
 from askwise.managers.flat_view import FlatView
+from askwise.nlg.phrasing import Phrasing
 from askwise.simulate.goal_user import GoalUser
 from askwise.simulate.loop import Simulator
 

@@ -167,7 +167,7 @@ def test_any_column_name_and_value_survive_the_domain_file(tmp_path_factory, col
     folder = tmp_path_factory.mktemp("init")
     (folder / "t.json").write_text(json.dumps([{"name": "A", column: f"v{value}"}, {"name": "B", column: "w"}]))
     (values,) = askwise.init(folder / "t.json", folder, ask=[column]).concepts.values()
-    assert values == [askwise.sheets.tidy(f"v{value}"), "w"]
+    assert values == [askwise.util.sheets.tidy(f"v{value}"), "w"]
 
 
 @pytest.mark.parametrize("manager", ["script", "rule", "pomdp", "ddq", "hybrid"])
@@ -235,7 +235,7 @@ def test_published_schema_is_current_and_judges_domain_files(cli, init, tmp_path
     root, schema = Path(__file__).parent.parent, json.loads(cli("schema").stdout)
     assert schema == json.loads((root / "docs" / "domain.schema.json").read_text())
     init("t.csv", as_csv([HEADER, *ROWS]))
-    for path in [*root.glob("src/askwise/domains/*/domain.yaml"), tmp_path / "domain" / "domain.yaml"]:
+    for path in [*root.glob("src/askwise/bundled/*/domain.yaml"), tmp_path / "domain" / "domain.yaml"]:
         jsonschema.validate(keys := yaml.safe_load(path.read_text(encoding="utf-8")), schema)
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(keys | {"tel": "phone"}, schema)

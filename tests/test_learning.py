@@ -8,11 +8,11 @@ import pytest
 
 import askwise
 from askwise import Action, AskwiseError
-from askwise.learn.paper.experience import transitions
-from askwise.learn.paper.replay import Replay, one_pass
 from askwise.managers.flat_view import stack
 from askwise.managers.network import forward
 from askwise.managers.script import ScriptManager
+from askwise.papers.zhou_li.experience import transitions
+from askwise.papers.zhou_li.replay import Replay, one_pass
 from askwise.simulate.metrics import score
 
 SHORT = {"warm_start": 20, "epochs": 6, "evaluate_every": 0}

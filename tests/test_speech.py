@@ -15,16 +15,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import askwise
-from askwise.language.grammar import spelled_out
-from askwise.language.hypotheses import understand
-from askwise.language.lexical import Lexical
-from askwise.language.meaning import to_act
+from askwise.nlu.grammar import spelled_out
+from askwise.nlu.hypotheses import understand
+from askwise.nlu.lexical import Lexical
+from askwise.nlu.meaning import to_act
 from askwise.speech import RATE
 from askwise.speech.audio import read_audio, resampled, wave_file
-from askwise.speech.ear import Ear
 from askwise.speech.hub import model_files
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import DEFAULT_MODEL, Moonshine, load_recogniser
+from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import load_voice
 
 pytestmark = pytest.mark.skipif(not shutil.which("flite"), reason="needs flite")
@@ -123,7 +123,7 @@ def test_figures_are_spelled_as_people_say_them(text, words):
 )
 def test_speech_that_is_close_to_a_phrase_keeps_its_own_meaning(prompt, text, act):
     domain, state = askwise.load_domain("tourist"), askwise.DialogueState(agent_act=prompt, turns=2)
-    hypotheses = Ear(domain, load_recogniser(), lexical := Lexical(domain)).hear(said(text), state)
+    hypotheses = TurnRecogniser(domain, load_recogniser(), lexical := Lexical(domain)).hear(said(text), state)
     assert str(to_act(understand(lexical, hypotheses, state), state, domain)) == act
 
 

@@ -11,7 +11,7 @@ import pytest
 from callers import OPERATOR, Caller, Server
 
 import askwise
-from askwise.streams import dialogue_streams
+from askwise.util.streams import dialogue_streams
 
 BRIEF = {"sweeps": 2, "k": 4, "epochs": 5, "evaluate_every": 0, "model_updates": 200}
 FORMULA = '=HYPERLINK("x");=1+1 zanzibar'
@@ -49,7 +49,7 @@ def test_training_on_stored_conversations_alone_beats_the_script(scripted, tmp_p
     assert (tmp_path / "new" / "transcripts.jsonl").read_text() == ""  # so that to delete from the store is enough
 
     def examples(name):
-        return len(askwise.files.read_arrays(tmp_path / name / "checkpoint.npz")["model.examples.reply"])
+        return len(askwise.util.files.read_arrays(tmp_path / name / "checkpoint.npz")["model.examples.reply"])
 
     again = askwise.train(
         "movie", tmp_path / "again", source=tmp_path / "new", store=folder, settings=BRIEF | {"epochs": 0}

@@ -36,6 +36,6 @@ def showings(rng):
 
 
 if __name__ == "__main__":
-    path = Path(__file__).parent.parent / "src/askwise/domains/movie/showings.csv"
+    path = Path(__file__).parent.parent / "src/askwise/bundled/movie/showings.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerows([HEADER.split(","), *showings(Random(1))])

@@ -33,6 +33,6 @@ def events(rng):
 
 if __name__ == "__main__":
     for rows in hotels, events:
-        path = Path(__file__).parent.parent / f"src/askwise/domains/tourist/{rows.__name__}.csv"
+        path = Path(__file__).parent.parent / f"src/askwise/bundled/tourist/{rows.__name__}.csv"
         with path.open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, lineterminator="\n").writerows(rows(Random(1)))

@@ -11,11 +11,11 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 import askwise
-from askwise.language.grammar import spelled_out
-from askwise.language.lexical import Lexical
-from askwise.speech.ear import Ear
+from askwise.nlu.grammar import spelled_out
+from askwise.nlu.lexical import Lexical
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import load_recogniser
+from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import cached_speech, load_voice
 
 VOICES = "awb", "kal16", "piper:en_US-john-medium", "piper:en_US-kristin-medium"
@@ -64,7 +64,7 @@ TRIALS, REJECTED = 1400, 0.95
 def trial(seed):
     """The candidates' features, and which is right: -1 for none, and None for speech outside the grammar."""
     rng = Random(f"tuning {seed}")
-    domain, ear = DOMAINS[name := rng.choice(list(ROLES))]
+    domain, hearing = DOMAINS[name := rng.choice(list(ROLES))]
     role = rng.choice(ROLES[name])
     value = rng.choice(domain.concepts[domain.concept_of[role]])
     prompt, text = askwise.Act("request", {}, (role,)), rng.choice(WORDINGS).format(spelled_out(value))
@@ -74,7 +74,7 @@ def trial(seed):
         text, value = rng.choice(OUTSIDE), None
     clean = cached_speech(load_voice(rng.choice(VOICES)), text)
     samples = telephone(clean, rng.choice((25, 15, 8)), np.random.default_rng(rng.getrandbits(64)))
-    texts, features, *_ = load_recogniser().candidates(samples, ear.parts(askwise.DialogueState(agent_act=prompt)))
+    texts, features, *_ = load_recogniser().candidates(samples, hearing.parts(askwise.DialogueState(agent_act=prompt)))
     return features, value and (texts.index(value) if value in texts else -1)
 
 
@@ -83,7 +83,10 @@ def chances(weights, features):
 
 
 if __name__ == "__main__":
-    DOMAINS = {name: (each := askwise.load_domain(name), Ear(each, load_recogniser(), Lexical(each))) for name in ROLES}
+    DOMAINS = {
+        name: (each := askwise.load_domain(name), TurnRecogniser(each, load_recogniser(), Lexical(each)))
+        for name in ROLES
+    }
     with ThreadPoolExecutor(2) as pool:
         trials = list(pool.map(trial, range(TRIALS)))
 

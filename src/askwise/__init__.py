@@ -18,16 +18,16 @@ if TYPE_CHECKING:
     from askwise.domain.symbols import ANY as ANY
     from askwise.domain.symbols import NO as NO
     from askwise.domain.symbols import YES as YES
-    from askwise.errors import AskwiseError as AskwiseError
-    from askwise.errors import Refusal as Refusal
     from askwise.experiments.comparison import compare as compare
-    from askwise.language.meaning import Meaning as Meaning
     from askwise.learn.training import train as train
     from askwise.logs.audit import audit as audit
     from askwise.logs.fit import fit as fit
+    from askwise.nlu.meaning import Meaning as Meaning
     from askwise.simulate.evaluation import evaluate as evaluate
     from askwise.simulate.evaluation import simulate_dialogues as simulate_dialogues
     from askwise.speech.listening import listen as listen
+    from askwise.util.errors import AskwiseError as AskwiseError
+    from askwise.util.errors import Refusal as Refusal
 
 __version__ = "0.1.0"
 
@@ -39,13 +39,13 @@ _HOMES = {
     "Act": "dialogue.acts",
     "Action": "dialogue.acts",
     "Agent": "agent",
-    "AskwiseError": "errors",
+    "AskwiseError": "util.errors",
     "Chat": "agent.chat",
     "Confirmer": "confirm.confirmer",
     "Decision": "confirm",
     "DialogueState": "dialogue.state",
-    "Meaning": "language.meaning",
-    "Refusal": "errors",
+    "Meaning": "nlu.meaning",
+    "Refusal": "util.errors",
     "Result": "dialogue.turn",
     "compare": "experiments.comparison",
     "evaluate": "simulate.evaluation",

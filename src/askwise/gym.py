@@ -13,8 +13,8 @@ from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
-from askwise.language.phrasing import Phrasing
 from askwise.managers.flat_view import ONE, FlatView
+from askwise.nlg.phrasing import Phrasing
 from askwise.simulate.loop import Dialogue, Simulator
 
 Observation = NDArray[np.float32]

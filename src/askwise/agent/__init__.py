@@ -14,12 +14,12 @@ from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.tracker import Tracker
 from askwise.domain.domain import Domain
-from askwise.errors import AskwiseError, suggest
-from askwise.language.lexical import Lexical
-from askwise.language.meaning import Understander
 from askwise.managers import Manager
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.repair import repair
+from askwise.nlu.lexical import Lexical
+from askwise.nlu.meaning import Understander
+from askwise.util.errors import AskwiseError, suggest
 
 
 @dataclass

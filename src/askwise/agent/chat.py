@@ -16,12 +16,12 @@ from askwise.dialogue.search import options
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.status import RoleView
 from askwise.dialogue.turn import Result, Turn
-from askwise.errors import AskwiseError, Refusal
-from askwise.language.hypotheses import Hypotheses, understand
-from askwise.language.meaning import Meaning, prompted, to_act
-from askwise.language.phrasing import Phrasing, listing
-from askwise.language.words import label
-from askwise.validation import check_format, explain
+from askwise.nlg.phrasing import Phrasing, listing
+from askwise.nlu.hypotheses import Hypotheses, understand
+from askwise.nlu.meaning import Meaning, prompted, to_act
+from askwise.nlu.words import label
+from askwise.util.errors import AskwiseError, Refusal
+from askwise.util.validation import check_format, explain
 
 if TYPE_CHECKING:
     from askwise.agent import Agent

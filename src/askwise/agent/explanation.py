@@ -12,10 +12,10 @@ from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.dialogue.acts import BOOK, CLOSE, HAND_OFF, WHAT_IS_WRONG, Action
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.status import RoleView, role_status
-from askwise.language.words import label
 from askwise.managers.learned import LearnedManager
 from askwise.managers.repair import repair
 from askwise.managers.task_policy import TaskPolicy
+from askwise.nlu.words import label
 
 if TYPE_CHECKING:
     from askwise.agent import Agent

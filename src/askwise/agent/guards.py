@@ -9,7 +9,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
 from askwise.managers.repair import repair
-from askwise.moments import read_moment
+from askwise.util.moments import read_moment
 
 
 def guard(domain: Domain, state: DialogueState, heard: Act, action: Action) -> Action:

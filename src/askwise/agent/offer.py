@@ -6,7 +6,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.dialogue.turn import Result
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import SPECIAL_VALUES, fold
-from askwise.language.meaning import Meaning
+from askwise.nlu.meaning import Meaning
 
 SURE = 0.7  # the least confidence in a consent that books
 

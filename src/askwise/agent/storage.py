@@ -13,11 +13,6 @@ from askwise.confirm.storage import pack_policies, read_policies
 from askwise.dialogue.confirmation import Confirmation
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
-from askwise.errors import AskwiseError
-from askwise.files import Arrays, pack_arrays, read_arrays
-from askwise.folders import Record, read_record, write_record
-from askwise.language.lexical import Lexical
-from askwise.language.tagger import Tagger
 from askwise.managers.flat_view import FlatView
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
@@ -26,6 +21,11 @@ from askwise.managers.repair import MAX_PROMPTS
 from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy, q_sizes
 from askwise.managers.task_view import TaskView
+from askwise.nlu.lexical import Lexical
+from askwise.nlu.tagger import Tagger
+from askwise.util.errors import AskwiseError
+from askwise.util.files import Arrays, pack_arrays, read_arrays
+from askwise.util.folders import Record, read_record, write_record
 
 if TYPE_CHECKING:
     from askwise.agent import Agent

@@ -7,8 +7,8 @@ import typer
 
 from askwise import __version__
 from askwise.cli import chat, compare, data, domains, evaluate, listen, logs, pomdp, serve, tables, train
-from askwise.errors import AskwiseError
-from askwise.threads import keep_to_one_thread
+from askwise.util.errors import AskwiseError
+from askwise.util.threads import keep_to_one_thread
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(domains.init)

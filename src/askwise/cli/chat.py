@@ -12,7 +12,7 @@ import typer
 
 import askwise
 from askwise.cli.shared import Json, note
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
     from askwise.agent.chat import Chat

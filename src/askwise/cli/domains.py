@@ -10,7 +10,7 @@ import typer
 
 import askwise
 from askwise.cli.shared import DomainName, Json, note
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
     from askwise.domain.domain import Domain
@@ -43,7 +43,7 @@ def check(
 ) -> None:
     """Validate a domain, and show its concepts, its task graph and what to know before training."""
     from askwise.domain.drawing import PICTURE_FORMATS, graph_lines, graph_picture
-    from askwise.files import creating
+    from askwise.util.files import creating
 
     domain = askwise.load_domain(source)
     if draw:

@@ -8,7 +8,7 @@ import typer
 
 import askwise
 from askwise.cli.shared import Json, note, parse_assignments
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 SHOWN_ROWS = 20
 Logs = Annotated[
@@ -71,8 +71,8 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Replay other calls to a fitted policy and to thresholds, and say which is better."""
-    from askwise.files import creating, replacing
     from askwise.logs.page import audit_page
+    from askwise.util.files import creating, replacing
 
     own = [_number(each, "--thresholds") for each in thresholds.split(",")] if thresholds else []
     askwise.Confirmer.load(folder)  # so that a mistyped folder is not made for the page
@@ -103,7 +103,7 @@ def _number(text: str, option: str) -> float:
 
 
 def _report_skipped(skipped: list[str], path: Path) -> None:
-    from askwise.files import write_bytes
+    from askwise.util.files import write_bytes
 
     for line in skipped[:SHOWN_ROWS]:
         note(f"Skipped {line}")

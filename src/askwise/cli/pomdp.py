@@ -10,7 +10,7 @@ import typer
 
 import askwise
 from askwise.cli.shared import Json, note
-from askwise.errors import AskwiseError, suggest
+from askwise.util.errors import AskwiseError, suggest
 
 DEFAULT_SECONDS = 60
 
@@ -33,10 +33,10 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Solve a POMDP with SARSOP. Ctrl-C stops early and keeps the policy so far."""
-    from askwise.files import creating
-    from askwise.interrupts import postponed_signals
     from askwise.pomdp.reading import read_pomdp
     from askwise.pomdp.writers import policy_lines
+    from askwise.util.files import creating
+    from askwise.util.interrupts import postponed_signals
 
     pomdp = read_pomdp(file)
     from askwise.pomdp import sarsop
@@ -69,10 +69,10 @@ def export(
     """Write a concept's POMDP in Cassandra's format."""
     from askwise.confirm.belief_policy import BeliefPolicy
     from askwise.confirm.concept_pomdp import concept_names, concept_pomdp
-    from askwise.files import creating
     from askwise.learn.settings import ConfirmSettings
     from askwise.pomdp.writers import cassandra_lines
-    from askwise.validation import validate
+    from askwise.util.files import creating
+    from askwise.util.validation import validate
 
     agent = askwise.Agent.load(folder)
     if concept not in agent.domain.concepts:

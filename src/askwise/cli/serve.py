@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from askwise.cli.shared import Json, note
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 
 def serve(
@@ -48,7 +48,7 @@ def serve(
     """Serve agents on the web and the phone, and store their conversations."""
     from askwise.serve import run
     from askwise.serve.options import Options
-    from askwise.validation import validate
+    from askwise.util.validation import validate
 
     given = {"folders": folders, "port": port, "host": host, "public_url": public_url, "origin": origin or []}
     given |= {"open": [name.strip().lower() for each in opened or () for name in each.split(",")], "store": store}
@@ -69,11 +69,11 @@ def conversations(
     as_json: Json = False,
 ) -> None:
     """Measure, export or delete stored conversations. The server may be running."""
-    from askwise.files import creating
     from askwise.logs.stored import export_lines, export_sheet
     from askwise.serve.measures import measures, report_lines
     from askwise.store import store_path
     from askwise.store.database import Store
+    from askwise.util.files import creating
 
     if export and export.suffix.lower() not in (".csv", ".jsonl"):
         raise AskwiseError(f"--export: {export} ends in neither .csv nor .jsonl. Choose one.")

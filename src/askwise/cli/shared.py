@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
     from askwise.agent import Agent
@@ -39,7 +39,7 @@ def through(text: bool, speech: bool) -> dict[str, str]:
 
 def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phrasings: Path | None = None) -> None:
     """Print an evaluation, after the first `show` of its dialogues."""
-    from askwise.language.phrasing import Phrasing
+    from askwise.nlg.phrasing import Phrasing
     from askwise.simulate.evaluation import simulate_dialogues
 
     if as_json:

@@ -25,8 +25,8 @@ def tables(
     as_json: Json = False,
 ) -> None:
     """Simulate the experiment of Varges et al., and print their Tables 1 and 2 beside their figures."""
-    from askwise.experiments.varges import run_tables
-    from askwise.experiments.varges_report import report_lines
+    from askwise.papers.varges.experiment import run_tables
+    from askwise.papers.varges.report import report_lines
 
     overrides = parse_assignments(assignments) | through(False, speech)
     result = run_tables(domain, dialogues, seed, overrides, error_scale, note)

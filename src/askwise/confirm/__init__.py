@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from askwise.domain.symbols import NO, YES
-from askwise.files import Arrays
+from askwise.util.files import Arrays
 
 Runners = tuple[tuple[str, float], ...]  # the rest of an n-best list: values and confidences
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from askwise.arrays import Floats, Ints
 from askwise.confirm import Decision, Observation, Payoffs
 from askwise.confirm.concept_pomdp import ASK, concept_pomdp, shortlist
 from askwise.confirm.controller import Controller, fit_controller
 from askwise.confirm.observation_model import ObservationModel
 from askwise.domain.symbols import ANY, NO, YES
-from askwise.files import Arrays
+from askwise.util.arrays import Floats, Ints
+from askwise.util.files import Arrays
 
 MAX_SOLVED_VALUES = 400  # with more, a budget of backups touches too few beliefs to add anything to the controller
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from askwise.arrays import Flags, Floats
+from askwise.util.arrays import Flags, Floats
 
 PLANNING_BINS = 6
 _FIXED_EDGES = expit(np.linspace(-4, 6, 21))

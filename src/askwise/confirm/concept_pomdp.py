@@ -9,11 +9,11 @@ import re
 import numpy as np
 from scipy.sparse import csr_array
 
-from askwise.arrays import Floats, Ints
 from askwise.confirm import Payoffs
 from askwise.confirm.bins import Bins
 from askwise.confirm.observation_model import ObservationModel
 from askwise.pomdp.model import Names, Pomdp
+from askwise.util.arrays import Floats, Ints
 
 ASK = 0
 

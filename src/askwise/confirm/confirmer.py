@@ -14,9 +14,9 @@ from askwise.confirm import Decision, Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import read_policies
 from askwise.domain.symbols import NO, YES, as_answer, fold
-from askwise.errors import AskwiseError, suggest
-from askwise.folders import Record, read_record
-from askwise.validation import Model, check_format, explain
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.folders import Record, read_record
+from askwise.util.validation import Model, check_format, explain
 
 FORMAT = 1
 POLICY_FILE = "policy.json"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import coo_array, csc_array
 
-from askwise.arrays import Floats, Ints
+from askwise.util.arrays import Floats, Ints
 
 LEAST_ERROR = 1e-3  # an error rate of 0 or 1 would make some updates 0 / 0
 # How many results a value needs before its own figures count as much as its concept's. Chosen by cross-validation.

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.arrays import Floats
 from askwise.confirm import Payoffs
 from askwise.confirm.concept_pomdp import ASK
 from askwise.confirm.observation_model import ObservationModel
 from askwise.pomdp.model import AlphaVectors
+from askwise.util.arrays import Floats
 
 _CHANCES = 1 / (1 + np.exp(-np.linspace(-3, 7, 21)))  # that the value is right; a rung is fitted to each
 _LEAVE = np.array([[[0.0, 1], [0, 1]]])  # going back to asking, in the form of a rung

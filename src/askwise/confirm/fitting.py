@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import coo_array
 
-from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm.bins import NO_BINS, Bins, calibrated_bins, median_bins
 from askwise.confirm.confusions import LEAST_ERROR, shrink, smooth
 from askwise.confirm.log import NO_CODE, NOTHING, UNPROMPTED, VERIFIED, YES_CODE, Log
 from askwise.confirm.observation_model import Answers, ObservationModel
+from askwise.util.arrays import Flags, Floats, Ints
 
 # These were chosen by cross-validation on DSTC2's training calls.
 URN = 30

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm.bins import varies
+from askwise.util.arrays import Flags, Floats, Ints
 
 # In `said`, `heard` and `verifying`, a value is its place in its concept's list. These are the other codes.
 NOTHING, YES_CODE, NO_CODE = -1, -2, -3

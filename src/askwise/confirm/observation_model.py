@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-from askwise.arrays import Floats
 from askwise.confirm import Observation
 from askwise.confirm.bins import NO_BINS, Bins
 from askwise.confirm.confusions import Confusions
 from askwise.domain.symbols import ANY, YES, fold
-from askwise.files import Arrays
+from askwise.util.arrays import Floats
+from askwise.util.files import Arrays
 
 CHANGE_OF_MIND = 0.5  # the chance that the goal is new, when a submitted value is contradicted
 NO_PREFERENCE = ("dontcare", "any", ANY)  # as logs spell it

@@ -6,8 +6,8 @@ from pathlib import Path
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.thresholds import Thresholds
-from askwise.errors import AskwiseError
-from askwise.files import nest, pack_arrays, read_arrays, unnest
+from askwise.util.errors import AskwiseError
+from askwise.util.files import nest, pack_arrays, read_arrays, unnest
 
 
 def pack_policies(policies: Mapping[str, ConceptPolicy]) -> bytes:

@@ -5,12 +5,12 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from askwise.arrays import Flags, Floats
 from askwise.confirm import Decision, Observation, Payoffs
 from askwise.confirm.fitting import as_prior, concept_share, share
 from askwise.confirm.log import NOTHING, VERIFIED, YES_CODE, Log
 from askwise.domain.symbols import NO
-from askwise.files import Arrays
+from askwise.util.arrays import Flags, Floats
+from askwise.util.files import Arrays
 
 _GRID = np.linspace(0, 1.025, 42).round(3)  # the last is above every confidence
 

@@ -9,7 +9,7 @@ from askwise.dialogue.search import MAX_OPTIONS, first_row, matching_rows, optio
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, fold
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 
 class Tracker:

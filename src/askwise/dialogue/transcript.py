@@ -11,9 +11,9 @@ from pydantic import TypeAdapter, ValidationError
 from askwise.dialogue.acts import Act, Action
 from askwise.dialogue.state import DialogueState
 from askwise.domain.goals import Goal
-from askwise.errors import AskwiseError
-from askwise.files import open_to_read
-from askwise.validation import check_format, explain
+from askwise.util.errors import AskwiseError
+from askwise.util.files import open_to_read
+from askwise.util.validation import check_format, explain
 
 FORMAT = 1
 MAX_LINE_BYTES = 10_000_000

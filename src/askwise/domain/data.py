@@ -11,9 +11,9 @@ from askwise.domain.miulab import read_benchmark
 from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import fold
 from askwise.domain.table import Table
-from askwise.errors import AskwiseError, suggest
-from askwise.files import read_bytes
-from askwise.validation import Keys, Locate
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import read_bytes
+from askwise.util.validation import Keys, Locate
 
 
 def read_data(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from askwise.errors import AskwiseError, suggest
-from askwise.files import read_bytes
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import read_bytes
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
 from askwise.domain.symbols import ANY, as_flag, fold
 from askwise.domain.table import Query, Table
 from askwise.domain.table_file import read_all_columns
-from askwise.sheets.sources import EXCEL, JSON
+from askwise.util.sheets.sources import EXCEL, JSON
 
 DOMAIN_FILE = "domain.yaml"
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 
 from askwise.domain.symbols import ANY, fold
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
     from askwise.domain.domain import Domain, Task

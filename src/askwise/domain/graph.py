@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from askwise.domain.symbols import fold
-from askwise.validation import Keys, Model, Names, Problem, check_names
+from askwise.util.validation import Keys, Model, Names, Problem, check_names
 
 
 class Node(Model):

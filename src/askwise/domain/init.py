@@ -12,10 +12,10 @@ from askwise.domain.load import load_domain
 from askwise.domain.proposal import Column, Proposal, propose
 from askwise.domain.schema import FORMAT, json_schema
 from askwise.domain.table_file import MAX_MEGABYTES, read_columns
-from askwise.errors import AskwiseError, suggest
-from askwise.files import write_bytes
-from askwise.sheets import column_key
-from askwise.sheets.survey import find_table
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import write_bytes
+from askwise.util.sheets import column_key
+from askwise.util.sheets.survey import find_table
 
 SCHEMA_FILE = "domain.schema.json"
 _TEMPLATE = """\

@@ -9,10 +9,10 @@ from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.overrides import apply_override
 from askwise.domain.schema import FORMAT, DomainSpec, ShortSpec
 from askwise.domain.yaml_file import YamlFile
-from askwise.errors import AskwiseError, suggest
-from askwise.validation import Keys, check_format, validate
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.validation import Keys, check_format, validate
 
-BUNDLED = Path(__file__).parent.parent / "domains"
+BUNDLED = Path(__file__).parent.parent / "bundled"
 
 
 def load_domain(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Domain:

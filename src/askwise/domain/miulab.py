@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 from askwise.domain.datasets import MIULAB
 from askwise.domain.goals import Goal
 from askwise.domain.table import Table
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 
 class _PlainUnpickler(pickle.Unpickler):

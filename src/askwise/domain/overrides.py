@@ -5,8 +5,8 @@ from copy import deepcopy
 from typing import Any
 
 from askwise.domain.simulation import SimulationSpec
-from askwise.errors import AskwiseError, suggest
-from askwise.validation import Model
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.validation import Model
 
 _TOP_KEYS = ("simulation", "script", "answers", "user")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from askwise.domain.schema import RESERVED
 from askwise.domain.symbols import fold
-from askwise.sheets import column_key
+from askwise.util.sheets import column_key
 
 MAX_ASKED, MAX_TOLD = 6, 8
 _NAME = re.compile(r"(.* )?(name|title)|nom|nome|nombre|名称|名字")

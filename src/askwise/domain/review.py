@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal, Goals
 from askwise.domain.symbols import bare, fold
-from askwise.moments import is_ambiguous, read_moments
+from askwise.util.moments import is_ambiguous, read_moments
 
 MAX_COMPARED = 20_000  # values of a concept. With more, only those that differ in accents or punctuation are found.
 MAX_LISTED = 5

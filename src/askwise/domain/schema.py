@@ -8,8 +8,8 @@ from askwise.domain.graph import Node
 from askwise.domain.simulation import SimulationSpec
 from askwise.domain.symbols import COMPLETE, SPECIAL_VALUES
 from askwise.domain.templates import ROW, placeholders
-from askwise.errors import suggest
-from askwise.validation import Model, Names, Problem, check_names
+from askwise.util.errors import suggest
+from askwise.util.validation import Model, Names, Problem, check_names
 
 FORMAT = 1
 MAX_RANGE = 100_000

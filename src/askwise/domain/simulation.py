@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from askwise.validation import Model, Names, Problem, Rate, Rates
+from askwise.util.validation import Model, Names, Problem, Rate, Rates
 
 
 class ChannelSpec(Model):

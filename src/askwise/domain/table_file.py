@@ -6,10 +6,10 @@ from pathlib import Path
 
 from askwise.domain.symbols import SPECIAL_VALUES, fold
 from askwise.domain.table import Table
-from askwise.errors import AskwiseError
-from askwise.moments import Moment, read_moments
-from askwise.sheets import CONTROL, read_sheet, tidy
-from askwise.sheets.sources import Record
+from askwise.util.errors import AskwiseError
+from askwise.util.moments import Moment, read_moments
+from askwise.util.sheets import CONTROL, read_sheet, tidy
+from askwise.util.sheets.sources import Record
 
 MAX_MEGABYTES = 200
 _BLANKS = ("", "?", "-", "--", "\u2013", "\u2014")

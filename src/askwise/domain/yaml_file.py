@@ -5,9 +5,9 @@ from typing import Any
 
 import yaml
 
-from askwise.errors import AskwiseError
-from askwise.files import decode, read_bytes
-from askwise.validation import Keys
+from askwise.util.errors import AskwiseError
+from askwise.util.files import decode, read_bytes
+from askwise.util.validation import Keys
 
 MAX_MEGABYTES = 2
 MAX_DEPTH = 40

@@ -7,17 +7,17 @@ from typing import Any
 
 from askwise.domain.domain import Domain
 from askwise.domain.review import ceiling
-from askwise.errors import AskwiseError
 from askwise.experiments import statistics
 from askwise.experiments.plan import FORMAT, Job, read_plan
 from askwise.experiments.report import MEASURES, REPORT_FILES, write_report
 from askwise.experiments.statistics import estimate
 from askwise.experiments.workers import on_cores, on_ray
-from askwise.files import write_bytes
-from askwise.folders import read_json
 from askwise.learn.folder import lock
 from askwise.simulate.evaluation import conditions
-from askwise.validation import check_format
+from askwise.util.errors import AskwiseError
+from askwise.util.files import write_bytes
+from askwise.util.folders import read_json
+from askwise.util.validation import check_format
 
 RUNS = "runs"
 

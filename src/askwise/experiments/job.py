@@ -11,17 +11,17 @@ from typing import Any
 
 from askwise.agent import Agent
 from askwise.domain.load import load_domain
-from askwise.errors import AskwiseError
 from askwise.experiments.plan import FORMAT, Job
 from askwise.experiments.practice import Practice
-from askwise.language.phrasing import Phrasing
 from askwise.learn.curve import Point
 from askwise.learn.training import train
+from askwise.nlg.phrasing import Phrasing
 from askwise.simulate.evaluation import evaluate, simulate_dialogues
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
-from askwise.streams import dialogue_streams
-from askwise.threads import keep_to_one_thread
+from askwise.util.errors import AskwiseError
+from askwise.util.streams import dialogue_streams
+from askwise.util.threads import keep_to_one_thread
 
 CURVE_DIALOGUES, SAMPLED = 200, 200
 

@@ -7,11 +7,11 @@ import gymnasium
 
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.errors import AskwiseError
 from askwise.gym import DialogueEnv
 from askwise.managers import Manager
 from askwise.simulate.loop import Simulator
-from askwise.streams import dialogue_streams
+from askwise.util.errors import AskwiseError
+from askwise.util.streams import dialogue_streams
 
 
 class Practice:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import as_completed
 from typing import Any
 
-from askwise.errors import AskwiseError
 from askwise.experiments.job import run_job
 from askwise.experiments.plan import Job
-from askwise.threads import ONE_THREAD
+from askwise.util.errors import AskwiseError
+from askwise.util.threads import ONE_THREAD
 
 Outcome = tuple[Job, dict[str, Any] | AskwiseError]
 

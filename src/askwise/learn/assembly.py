@@ -6,14 +6,14 @@ from askwise.domain.domain import Domain
 from askwise.learn.default.q_learner import QLearner
 from askwise.learn.default.user_model import UserModel
 from askwise.learn.dyna import DynaQ
-from askwise.learn.paper.q_network import QNetwork
-from askwise.learn.paper.world_model import WorldModel
 from askwise.learn.settings import DynaSettings, PaperSettings, RoundSettings
 from askwise.managers.flat_view import FlatView
 from askwise.managers.task_view import TaskView
+from askwise.papers.zhou_li.q_network import QNetwork
+from askwise.papers.zhou_li.world_model import WorldModel
 from askwise.simulate.loop import Simulator
 from askwise.simulate.text import Wording
-from askwise.streams import array_stream
+from askwise.util.streams import array_stream
 
 
 def assemble(

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from askwise.domain.domain import Domain
-from askwise.errors import AskwiseError
-from askwise.files import Arrays, nest, pack_arrays, read_arrays, unnest, write_bytes
 from askwise.learn.curve import Point
 from askwise.learn.presets import choose_settings
 from askwise.learn.settings import DynaSettings
-from askwise.validation import Model, check_format, validate
+from askwise.util.errors import AskwiseError
+from askwise.util.files import Arrays, nest, pack_arrays, read_arrays, unnest, write_bytes
+from askwise.util.validation import Model, check_format, validate
 
 FORMAT = 1
 _MAY_CHANGE = ("epochs", "evaluate_every", "evaluation_dialogues")  # these leave the epochs so far as they were

@@ -19,7 +19,6 @@ from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.transcript import Transcript, read_transcripts
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
-from askwise.errors import AskwiseError
 from askwise.learn.folder import TRANSCRIPTS
 from askwise.learn.settings import ConfirmSettings
 from askwise.logs.inference import with_inferred_labels
@@ -28,7 +27,8 @@ from askwise.logs.transcripts import transcript_rows
 from askwise.managers.graph_walker import GraphWalker
 from askwise.simulate.loop import Simulator
 from askwise.simulate.text import Wording
-from askwise.streams import dialogue_streams
+from askwise.util.errors import AskwiseError
+from askwise.util.streams import dialogue_streams
 
 REPROMPT = Thresholds(accept_above=0.5, verify_above=0.5)
 LEAST_PRIOR = 0.01  # spread over all values, so that a caller can still give one whose weight is 0

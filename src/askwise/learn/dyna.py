@@ -11,11 +11,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from askwise.dialogue.transcript import Transcript
-from askwise.files import Arrays
 from askwise.learn.settings import DynaSettings
 from askwise.managers import Manager
 from askwise.simulate.loop import Simulator
-from askwise.streams import array_stream, dialogue_streams
+from askwise.util.files import Arrays
+from askwise.util.streams import array_stream, dialogue_streams
 
 Rng = np.random.Generator
 

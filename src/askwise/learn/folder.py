@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from askwise.agent.storage import AGENT_FILE
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG = "checkpoint.npz", "transcripts.jsonl", "curve.csv", "curve.png"
 RUN_FILES = (CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG)

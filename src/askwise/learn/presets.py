@@ -7,9 +7,9 @@ from typing import Any
 
 from askwise.domain.domain import Domain
 from askwise.domain.overrides import check_override
-from askwise.errors import AskwiseError, suggest
 from askwise.learn.settings import ConfirmSettings, DynaSettings, HybridSettings, PaperSettings, RoundSettings, Settings
-from askwise.validation import Keys, validate
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.validation import Keys, validate
 
 KINDS: dict[str, type[Settings]] = {
     "script": Settings,

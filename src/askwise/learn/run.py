@@ -9,8 +9,6 @@ from typing import Any
 from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.files import replacing, write_bytes
-from askwise.language.meaning import Understander
 from askwise.learn.assembly import assemble
 from askwise.learn.checkpoint import Checkpoint, Record
 from askwise.learn.collection import earlier_collection, fit_agent, models_of
@@ -21,10 +19,12 @@ from askwise.learn.settings import DynaSettings, HybridSettings, RoundSettings
 from askwise.managers import Manager
 from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy
+from askwise.nlu.meaning import Understander
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 from askwise.simulate.text import wording
-from askwise.streams import array_stream, dialogue_streams
+from askwise.util.files import replacing, write_bytes
+from askwise.util.streams import array_stream, dialogue_streams
 
 
 class Run:

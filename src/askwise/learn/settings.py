@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from askwise.agent.storage import ManagerName
 from askwise.confirm import Payoffs
-from askwise.validation import Model, Problem, Rate
+from askwise.util.validation import Model, Problem, Rate
 
 
 class Settings(Model):

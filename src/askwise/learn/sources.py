@@ -8,12 +8,12 @@ from typing import Any
 from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.errors import AskwiseError
 from askwise.learn.collection import earlier_collection, models_of, spoken
 from askwise.learn.people import read_people
 from askwise.learn.presets import choose_settings, default_manager
 from askwise.learn.settings import ConfirmSettings, RoundSettings, Settings
 from askwise.store import is_store, store_path
+from askwise.util.errors import AskwiseError
 
 LEAST_WARM_START = 10
 

@@ -11,10 +11,6 @@ from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
-from askwise.errors import AskwiseError
-from askwise.files import write_bytes
-from askwise.interrupts import postponed_signals
-from askwise.language.meaning import Understander
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.collection import earlier_collection, fit_agent
 from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_files
@@ -22,7 +18,11 @@ from askwise.learn.presets import split_settings
 from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings
 from askwise.learn.sources import settings_and_people
 from askwise.managers.script import ScriptManager
+from askwise.nlu.meaning import Understander
 from askwise.simulate.text import wording
+from askwise.util.errors import AskwiseError
+from askwise.util.files import write_bytes
+from askwise.util.interrupts import postponed_signals
 
 if TYPE_CHECKING:
     from askwise.learn.run import Run

@@ -12,11 +12,11 @@ import optax
 from numpy.typing import NDArray
 
 from askwise.domain.domain import Domain
-from askwise.files import Arrays
-from askwise.language.examples import Example, made_examples, read_examples
-from askwise.language.meaning import Meaning
-from askwise.language.tagger import UNKNOWN, Marker, Tagger, forward
-from askwise.streams import array_stream
+from askwise.learn.examples import Example, made_examples, read_examples
+from askwise.nlu.meaning import Meaning
+from askwise.nlu.tagger import UNKNOWN, Marker, Tagger, forward
+from askwise.util.files import Arrays
+from askwise.util.streams import array_stream
 
 MADE = 8000  # sentences from templates
 SIZE, BATCH, PASSES, LEARNING_RATE = 64, 64, 10, 6e-3

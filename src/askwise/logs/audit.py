@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from askwise.arrays import Floats
 from askwise.confirm import Observation
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.bins import varies
 from askwise.confirm.confirmer import Confirmer, OpenPolicy
 from askwise.confirm.log import UNKNOWN, Log
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds
-from askwise.errors import AskwiseError
-from askwise.files import read_arrays, unnest
 from askwise.logs.drift import drift
 from askwise.logs.fit import FITTING_FILE, FRONTIER_COSTS, call_hashes, payoffs
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.reading import read_logs
 from askwise.logs.replay import Decide, Outcomes, Replay
 from askwise.logs.verdict import verdict
-from askwise.streams import array_stream
+from askwise.util.arrays import Floats
+from askwise.util.errors import AskwiseError
+from askwise.util.files import read_arrays, unnest
+from askwise.util.streams import array_stream
 
 CHANNELS = {"independent": False, "correlated": True}
 BASELINES = {"accept_first": Thresholds(0, 0, 0), "always_confirm": ALWAYS_VERIFY}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from askwise.arrays import Floats
 from askwise.confirm.log import NOTHING, UNPROMPTED, Log
+from askwise.util.arrays import Floats
 
 _LEVELS = np.linspace(0, 1, 101)
 LARGE = 0.15  # a smaller change in a share does little to a policy

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from askwise.arrays import Floats
 from askwise.confirm import Payoffs
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.bins import varies
@@ -18,12 +17,13 @@ from askwise.confirm.log import NOTHING, VERIFIED, Log
 from askwise.confirm.storage import pack_policies
 from askwise.confirm.thresholds import tune_thresholds
 from askwise.domain.symbols import fold
-from askwise.errors import AskwiseError, suggest
-from askwise.files import Arrays, nest, pack_arrays
-from askwise.folders import write_record
 from askwise.logs.drift import profile
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.reading import read_logs
+from askwise.util.arrays import Floats
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import Arrays, nest, pack_arrays
+from askwise.util.folders import write_record
 
 PRESETS = ("default", "paper")
 PAPER_BACKUPS = 3000

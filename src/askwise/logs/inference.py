@@ -13,10 +13,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm.bins import log_odds, varies
 from askwise.confirm.log import NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
-from askwise.streams import array_stream
+from askwise.util.arrays import Flags, Floats, Ints
+from askwise.util.streams import array_stream
 
 # What calls without labels cannot show is assumed.
 # The chance that a goal changes between two results. A fit assumes less than is usual, and so blames more on errors:

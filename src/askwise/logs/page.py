@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from askwise.logs.verdict import LABELS
-from askwise.pages import embedded, render
+from askwise.util.pages import embedded, render
 
 _COLOURS = dict(zip(LABELS, ("#0072b2", "#d55e00", "#009e73", "#666666", "#cc79a7"), strict=True))
 

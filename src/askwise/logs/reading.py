@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 from askwise.confirm.log import Log
 from askwise.dialogue.transcript import parse_transcript
 from askwise.domain.symbols import as_flag
-from askwise.errors import AskwiseError, suggest
-from askwise.files import decode, read_bytes
 from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confidence
 from askwise.logs.stored import is_typed, spoken_first, stored_rows
 from askwise.logs.transcripts import transcript_rows
-from askwise.sheets import column_key, read_sheet
 from askwise.store import is_store, store_path
 from askwise.store.database import Store
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import decode, read_bytes
+from askwise.util.sheets import column_key, read_sheet
 
 MAX_MEGABYTES = 500
 MAX_CONCEPTS = 200

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm import Decision, Observation
 from askwise.confirm.confirmer import MAX_EXCHANGES
 from askwise.confirm.log import NO_CODE, NOTHING, UNKNOWN, VERIFIED, YES_CODE, Log
 from askwise.domain.symbols import NO, YES
-from askwise.streams import array_stream
+from askwise.util.arrays import Flags, Floats, Ints
+from askwise.util.streams import array_stream
 
 OWN_POOL = 10  # values with fewer rows share one pool, in which the true value is swapped in
 EPISODES = 4000  # for each concept, at least; or one for each goal, up to five times as many

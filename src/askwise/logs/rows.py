@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.arrays import Flags, Floats, Ints
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
 from askwise.domain.symbols import NO, SPECIAL_VALUES, YES, as_answer, as_flag, fold
-from askwise.sheets import CONTROL, tidy
-from askwise.sheets.writing import unguarded
+from askwise.util.arrays import Flags, Floats, Ints
+from askwise.util.sheets import CONTROL, tidy
+from askwise.util.sheets.writing import unguarded
 
 MAX_RUNNERS = 4  # of an n-best list, after the first
 MAX_VALUE_LENGTH = 200

@@ -11,10 +11,10 @@ from askwise.dialogue.transcript import Transcript
 from askwise.domain.symbols import NO, YES
 from askwise.logs.rows import Row
 from askwise.logs.transcripts import transcript_rows
-from askwise.sheets.writing import csv_lines
 from askwise.store.database import Store
 from askwise.store.records import Conversation, Entry
 from askwise.store.transcripts import stored_transcripts
+from askwise.util.sheets.writing import csv_lines
 
 _WORDS = {YES: "yes", NO: "no", None: ""}
 T = TypeVar("T")

@@ -5,8 +5,8 @@ from pathlib import Path
 from pydantic import RootModel
 
 from askwise.domain.yaml_file import YamlFile
-from askwise.folders import read_json
-from askwise.validation import Model, Names, validate
+from askwise.util.folders import read_json
+from askwise.util.validation import Model, Names, validate
 
 
 class _Values(RootModel[dict[str, Names]]):

@@ -7,9 +7,9 @@ import numpy as np
 
 from askwise.dialogue.acts import Action
 from askwise.dialogue.state import DialogueState
-from askwise.files import Arrays
 from askwise.managers.flat_view import FlatView, stack
 from askwise.managers.network import forward
+from askwise.util.files import Arrays
 
 
 @dataclass

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from askwise.files import Arrays
 from askwise.managers.flat_view import ONE
+from askwise.util.files import Arrays
 
 
 def shapes(inputs: int, hidden: int, outputs: int) -> dict[str, tuple[int, ...]]:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askwise.files import Arrays
 from askwise.managers.flat_view import ONE
+from askwise.util.files import Arrays
 
 IDENTITY = "identity"  # [slots, hidden]: the only weights that belong to particular slots
 

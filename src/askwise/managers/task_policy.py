@@ -9,10 +9,10 @@ import numpy as np
 from askwise.dialogue.acts import Action
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.files import Arrays
 from askwise.managers.flat_view import stack
 from askwise.managers.slot_network import Sizes, forward
 from askwise.managers.task_view import SLOT_FEATURES, WHOLE_ACTIONS, WHOLE_FEATURES, TaskView
+from askwise.util.files import Arrays
 
 
 def q_sizes(view: TaskView, hidden: int, heads: int) -> Sizes:

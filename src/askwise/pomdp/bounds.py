@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from askwise.arrays import Floats, Ints
 from askwise.pomdp.kernels import Points, best_vector
 from askwise.pomdp.model import AlphaVectors, Pomdp
+from askwise.util.arrays import Floats, Ints
 
 _SWEEP_BUDGET = 300_000_000  # multiplications for an initial bound
 

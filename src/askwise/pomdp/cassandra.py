@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from askwise.arrays import Floats
-from askwise.errors import suggest
-from askwise.files import decode, read_bytes
 from askwise.pomdp import model
 from askwise.pomdp.cassandra_tables import Index, ProbabilityTable, Reward, expected_rewards
 from askwise.pomdp.cassandra_tokens import Tokens
 from askwise.pomdp.model import Pomdp
+from askwise.util.arrays import Floats
+from askwise.util.errors import suggest
+from askwise.util.files import decode, read_bytes
 
 _SETS = ("states", "actions", "observations")
 _PREAMBLE = ("discount", "values", *_SETS)

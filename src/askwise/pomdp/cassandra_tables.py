@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from askwise.arrays import Floats, Ints
 from askwise.pomdp.model import MAX_ENTRIES, check_entries
+from askwise.util.arrays import Floats, Ints
 
 Index = int | None  # None is the wildcard
 Place = Callable[[int], str]  # from a position in the file

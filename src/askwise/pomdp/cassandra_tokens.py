@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from askwise.arrays import Floats
-from askwise.errors import AskwiseError
 from askwise.pomdp.model import MAX_REWARD
+from askwise.util.arrays import Floats
+from askwise.util.errors import AskwiseError
 
 _TOKEN = re.compile(r"#[^\r\n]*|[:*]|[^\s:*#]+")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]", re.ASCII)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from askwise.arrays import Floats, Ints
+from askwise.util.arrays import Floats, Ints
 
 NEGLIGIBLE = 1e-12  # an edge with a chance this small is rounding error
 SAWTOOTH_CHANCE = 0.004  # rarer edges keep their upper bound until they are sampled

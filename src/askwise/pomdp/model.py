@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from askwise.arrays import Floats, Ints
-from askwise.errors import AskwiseError
+from askwise.util.arrays import Floats, Ints
+from askwise.util.errors import AskwiseError
 
 MAX_MEGABYTES = 200
 MAX_ROWS = 10_000_000  # actions times states

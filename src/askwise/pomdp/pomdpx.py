@@ -8,11 +8,11 @@ import numpy as np
 from lxml import etree
 from scipy.sparse import csr_array
 
-from askwise.arrays import Floats, Ints
-from askwise.errors import AskwiseError, suggest
-from askwise.files import read_bytes
 from askwise.pomdp import model
 from askwise.pomdp.model import Pomdp
+from askwise.util.arrays import Floats, Ints
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import read_bytes
 
 Element = Any
 MAX_VARIABLES = 30

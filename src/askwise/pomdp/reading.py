@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from askwise.errors import AskwiseError
 from askwise.pomdp.cassandra import read_cassandra
 from askwise.pomdp.model import Pomdp
 from askwise.pomdp.pomdpx import read_pomdpx
+from askwise.util.errors import AskwiseError
 
 _READERS = {".pomdp": read_cassandra, ".pomdpx": read_pomdpx}
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from askwise.arrays import Floats, Ints
 from askwise.pomdp import kernels
 from askwise.pomdp.bounds import LowerBound, UpperBound, blind, fully_observed
 from askwise.pomdp.model import AlphaVectors, Pomdp
+from askwise.util.arrays import Floats, Ints
 
 TRIAL_GAP = 0.5  # a trial aims to shrink the gap at the start to this share
 MAX_DEPTH = 1000

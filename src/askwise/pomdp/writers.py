@@ -5,8 +5,8 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from askwise.arrays import Floats
 from askwise.pomdp.model import AlphaVectors, Names, Pomdp
+from askwise.util.arrays import Floats
 
 
 def cassandra_lines(pomdp: Pomdp, names: Names) -> Iterator[str]:

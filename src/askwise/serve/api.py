@@ -5,11 +5,11 @@ from fastapi import APIRouter, Request
 
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal
-from askwise.errors import AskwiseError, suggest
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Answer, Beginning, Leaving, Overview, OwnGoal, Saying, answer, role_states
 from askwise.speech import is_installed
 from askwise.store.records import Conversation
+from askwise.util.errors import AskwiseError, suggest
 
 
 def routes(desk: Desk) -> APIRouter:
@@ -19,8 +19,8 @@ def routes(desk: Desk) -> APIRouter:
     async def begin(request: Request, body: Beginning | None = None) -> Overview:
         """Begin a conversation. Its `id` is all that the other routes need, so keep it from other users."""
         body = body or Beginning()
-        if desk.roster.has_changed():  # loading an agent would hold up everyone else's turns
-            await to_thread.run_sync(desk.roster.refresh)
+        if desk.registry.has_changed():  # loading an agent would hold up everyone else's turns
+            await to_thread.run_sync(desk.registry.refresh)
         return overview(desk, desk.begin("api", body.agent, study=body.study, label=body.label), request)
 
     @router.get("/{id}")

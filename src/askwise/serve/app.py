@@ -14,13 +14,13 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 
-from askwise.errors import AskwiseError
 from askwise.serve import api, audio, operator, rasa, slots, twilio_voice, voicexml
 from askwise.serve.desk import Desk
 from askwise.serve.gate import Gate, read_tokens, refusal
 from askwise.serve.messages import Refused
 from askwise.serve.options import Options
 from askwise.store.database import Store, StoreError
+from askwise.util.errors import AskwiseError
 
 PAGES = Path(__file__).with_name("page")
 THREADS = 8  # turns share one interpreter, so more would only take turns with each other

@@ -8,15 +8,15 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 from fastapi.responses import Response
 
-from askwise.errors import AskwiseError
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Answer, answer
 from askwise.serve.options import Options
-from askwise.serve.roster import KEPT_LOADED
+from askwise.serve.registry import KEPT_LOADED
 from askwise.speech import require_speech
+from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
-    from askwise.speech.ear import Ear
+    from askwise.speech.turns import TurnRecogniser
 
 MAX_WAITING = 20  # recordings and replies, beyond which a caller would wait too long to be served
 MAX_SPOKEN = 1000  # characters
@@ -29,13 +29,13 @@ def routes(desk: Desk) -> APIRouter:
     loading = threading.Lock()
 
     @lru_cache(KEPT_LOADED)
-    def ear(version: str) -> "Ear":
-        from askwise.speech.ear import Ear
+    def recogniser(version: str) -> "TurnRecogniser":
         from askwise.speech.moonshine import load_recogniser
+        from askwise.speech.turns import TurnRecogniser
 
         with loading:  # the model is loaded, and the first time downloaded, when somebody first speaks
-            agent = desk.roster.served(version).agent
-            return Ear(agent.domain, load_recogniser(options.recogniser), agent.listener)
+            agent = desk.registry.served(version).agent
+            return TurnRecogniser(agent.domain, load_recogniser(options.recogniser), agent.listener)
 
     _check_names(options)
 
@@ -58,7 +58,9 @@ def routes(desk: Desk) -> APIRouter:
             found = desk.find("api", id)
             samples = read_audio(content, "The recording")
             chat = desk.chat(found)
-            found, entry = desk.reply(found, ear(found.version).hear(samples, chat.state, chat.misses > 0), turn_id)
+            found, entry = desk.reply(
+                found, recogniser(found.version).hear(samples, chat.state, chat.misses > 0), turn_id
+            )
             return answer(desk, found, entry, request)
 
         admit()

@@ -14,13 +14,13 @@ from askwise.agent.chat import Chat
 from askwise.agent.guards import impossible_dates
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goals import Goal, Goals
-from askwise.errors import suggest
-from askwise.language.hypotheses import Hypotheses
+from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.options import Options
 from askwise.serve.rates import WINDOW_SECONDS, Rates
-from askwise.serve.roster import KEPT_LOADED, Roster, Served
+from askwise.serve.registry import KEPT_LOADED, Registry, Served
 from askwise.store.database import Store, new_id
 from askwise.store.records import Channel, Conversation, Ending, Entry
+from askwise.util.errors import suggest
 
 MAX_TURNS = 300  # of one conversation
 MAX_TURN_RATE = 10  # a second, in one conversation
@@ -34,9 +34,9 @@ def caller_key(channel: Channel, name: str) -> str:
 
 class Desk:
     def __init__(self, options: Options, store: Store) -> None:
-        self.options, self.store, self.roster = options, store, Roster(options.folders, store)
+        self.options, self.store, self.registry = options, store, Registry(options.folders, store)
         self._rates, self._random = Rates(), random.SystemRandom()
-        self._goals = lru_cache(KEPT_LOADED)(lambda version: Goals(self.roster.served(version).agent.domain, False))
+        self._goals = lru_cache(KEPT_LOADED)(lambda version: Goals(self.registry.served(version).agent.domain, False))
 
     def begin(
         self,
@@ -47,9 +47,9 @@ class Desk:
         label: str | None = None,
     ) -> Conversation:
         """With the named agent, or one at random. A caller who has an open conversation gets that."""
-        name = self.choose(agent, self.roster.agents, "agent", "train")
-        version = self.roster.current(name)
-        new = self.conversation(channel, name, version, self.roster.served(version).agent.start().snapshot())
+        name = self.choose(agent, self.registry.agents, "agent", "train")
+        version = self.registry.current(name)
+        new = self.conversation(channel, name, version, self.registry.served(version).agent.start().snapshot())
         goal = self._goal_card(version) if study else None
         return self.store.begin(replace(new, goal=goal, label=label, caller=caller and caller_key(channel, caller)))
 
@@ -70,7 +70,7 @@ class Desk:
         return found
 
     def served(self, conversation: Conversation) -> Served:
-        return self.roster.served(conversation.version)
+        return self.registry.served(conversation.version)
 
     def chat(self, conversation: Conversation) -> Chat:
         return self.served(conversation).agent.restore(conversation.snapshot)
@@ -127,7 +127,7 @@ class Desk:
 
     def _goal_card(self, version: str) -> Goal:
         """A simulated user's goal, but not one with a date that the chat would refuse."""
-        domain = self.roster.served(version).agent.domain
+        domain = self.registry.served(version).agent.domain
         for _ in range(100):
             goal = self._goals(version).draw(self._random)
             if not any(impossible_dates(domain, goal.constraints, domain.goal_plan(goal).roles)):

@@ -12,10 +12,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from askwise.errors import AskwiseError
 from askwise.serve.options import Options, is_loopback
 from askwise.serve.rates import WINDOW_SECONDS, Rates
 from askwise.store.database import setting_up
+from askwise.util.errors import AskwiseError
 
 _TOKENS = {"operator": ("ASKWISE_TOKEN", ".token"), "chat": ("ASKWISE_CHAT_TOKEN", ".chat-token")}
 SHORTEST_TOKEN = 16

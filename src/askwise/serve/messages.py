@@ -11,11 +11,11 @@ from askwise.dialogue.acts import Act
 from askwise.dialogue.status import RoleView, Status
 from askwise.dialogue.turn import Result
 from askwise.domain.goals import Goal
-from askwise.language.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES, Hypotheses
-from askwise.language.meaning import MAX_RUNNERS
+from askwise.nlu.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES, Hypotheses
+from askwise.nlu.meaning import MAX_RUNNERS
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation, Ending, Entry
-from askwise.validation import Problem, Rate
+from askwise.util.validation import Problem, Rate
 
 
 def _as_text(given: Any) -> Any:

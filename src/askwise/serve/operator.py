@@ -8,13 +8,13 @@ from fastapi.responses import Response, StreamingResponse
 from pydantic import AwareDatetime, BaseModel
 
 from askwise.dialogue.turn import Result
-from askwise.errors import AskwiseError
 from askwise.logs.stored import export_lines, export_sheet
 from askwise.serve.api import overview
 from askwise.serve.desk import Desk, caller_key
 from askwise.serve.measures import measures
 from askwise.serve.messages import Overview, Standing
 from askwise.store.records import Channel
+from askwise.util.errors import AskwiseError
 
 
 class Listed(BaseModel):

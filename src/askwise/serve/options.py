@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from askwise.validation import Model, Problem
+from askwise.util.validation import Model, Problem
 
 
 def _address(url: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fastapi import HTTPException
 
 from askwise.dialogue.confirmation import verified
-from askwise.language.hypotheses import Hypotheses
+from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation
 

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict
 
-from askwise.language.hypotheses import Hypotheses
+from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.desk import Desk, caller_key
 from askwise.serve.messages import Answer, Name, Text, TurnId, answer
-from askwise.validation import Rate
+from askwise.util.validation import Rate
 
 _GREETINGS = ("/greet", "/get_started", "/session_start", "/start")  # widgets send these when they open
 

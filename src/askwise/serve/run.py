@@ -12,13 +12,13 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 
-from askwise.errors import AskwiseError
-from askwise.files import write_bytes
 from askwise.serve.app import create_app
 from askwise.serve.gate import read_tokens
 from askwise.serve.options import Options
-from askwise.serve.roster import names_of, record_of
+from askwise.serve.registry import names_of, record_of
 from askwise.store import POINTER_FILE, store_path
+from askwise.util.errors import AskwiseError
+from askwise.util.files import write_bytes
 
 _OPTIONS_VARIABLE = "ASKWISE_SERVER_OPTIONS"  # by which each worker gets them
 

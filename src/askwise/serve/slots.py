@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from askwise.confirm import Decision
-from askwise.language.hypotheses import MAX_HYPOTHESES
+from askwise.nlu.hypotheses import MAX_HYPOTHESES
 from askwise.serve.desk import Desk, Step
 from askwise.serve.messages import Body, Name, TurnId
 from askwise.store.records import Conversation, Entry
@@ -46,8 +46,8 @@ def routes(desk: Desk) -> APIRouter:
     @router.post("", status_code=201)
     def begin_slot(body: SlotBeginning) -> SlotAnswer:
         """Begin to settle one value, and get the first decision."""
-        name = desk.choose(body.policy, desk.roster.policies, "policy", "fit")
-        slot = desk.roster.confirmer(version := desk.roster.current(name)).start(body.concept)
+        name = desk.choose(body.policy, desk.registry.policies, "policy", "fit")
+        slot = desk.registry.confirmer(version := desk.registry.current(name)).start(body.concept)
         new = desk.conversation("confirmer", name, version, slot.state())
         new.label = body.label
         return _answer(desk.store.begin(new), slot.decide())
@@ -56,14 +56,14 @@ def routes(desk: Desk) -> APIRouter:
     def decide(id: str) -> SlotAnswer:
         """The decision as it stands."""
         found = desk.find("confirmer", id)
-        return _answer(found, desk.roster.confirmer(found.version).restore(found.snapshot).decide())
+        return _answer(found, desk.registry.confirmer(found.version).restore(found.snapshot).decide())
 
     @router.post("/{id}/turns")
     def hear(id: str, body: Hearing) -> SlotAnswer:
         """Send the reply to the last decision, and get the next."""
 
         def step(found: Conversation) -> Step:
-            slot = desk.roster.confirmer(found.version).restore(found.snapshot)
+            slot = desk.registry.confirmer(found.version).restore(found.snapshot)
             slot.hear(body.heard, body.confidence, unprompted=body.unprompted, verifying=body.verifying)
             heard: list[Any] = [(body.heard, body.confidence)] if isinstance(body.heard, str) else body.heard or []
             return Entry(found.turns + 1, time.time(), heard, True, decision=slot.decide()), slot.state(), None

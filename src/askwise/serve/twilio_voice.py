@@ -9,7 +9,7 @@ from fastapi.responses import Response
 from twilio.request_validator import RequestValidator, get_signature_algorithm
 from twilio.twiml.voice_response import VoiceResponse
 
-from askwise.language.hypotheses import MAX_CHARACTERS
+from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk, caller_key
 from askwise.serve.phone import GONE, Prompt, confidence, is_verifying, opening, take_turn, xml_text
 from askwise.store.records import Conversation

@@ -8,13 +8,13 @@ from fastapi.responses import Response
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from askwise.errors import AskwiseError
-from askwise.language.grammar import Grammar
-from askwise.language.hypotheses import MAX_CHARACTERS
+from askwise.nlu.grammar import Grammar
+from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Name
 from askwise.serve.phone import Prompt, confidence, is_verifying, opening, take_turn, xml_text
 from askwise.store.records import Conversation
+from askwise.util.errors import AskwiseError
 
 N_BEST = 5
 GRAMMAR_TYPE = "application/srgs+xml"
@@ -64,7 +64,7 @@ def routes(desk: Desk) -> APIRouter:
     def voicexml_grammar(version: str, number: Annotated[int, Path(ge=0)]) -> Response:
         """A version's grammars never change, so a platform can compile each once."""
         try:
-            grammars = desk.roster.served(version).grammars
+            grammars = desk.registry.served(version).grammars
             response = _xml(_grammar(grammars[grammars.names[number]]), GRAMMAR_TYPE)
         except (AskwiseError, IndexError):
             raise HTTPException(404, "There is no such grammar. Use the addresses in the call's documents.") from None

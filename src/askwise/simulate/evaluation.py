@@ -12,15 +12,15 @@ from typing import Any
 from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.errors import AskwiseError
-from askwise.files import creating
-from askwise.language.speaker import read_phrasings
+from askwise.nlg.speaker import read_phrasings
 from askwise.simulate import channel
 from askwise.simulate.loop import USERS, Simulator
 from askwise.simulate.metrics import score
 from askwise.simulate.precision import Mention, concluded, mentions, precision
 from askwise.simulate.text import wording
-from askwise.streams import dialogue_streams
+from askwise.util.errors import AskwiseError
+from askwise.util.files import creating
+from askwise.util.streams import dialogue_streams
 
 
 def usual_dialogues(spoken: bool) -> int:

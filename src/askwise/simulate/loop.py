@@ -12,7 +12,7 @@ from askwise.dialogue.transcript import Exchange, Reply, Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goals
 from askwise.managers import Manager
-from askwise.simulate.benchmark_user import BenchmarkUser
+from askwise.papers.benchmark.user import BenchmarkUser
 from askwise.simulate.channel import Channel
 from askwise.simulate.goal_user import GoalUser
 from askwise.simulate.text import Wording, wording

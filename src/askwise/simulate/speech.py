@@ -11,15 +11,15 @@ import numpy as np
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
-from askwise.language.grammar import Grammar, spelled_out
-from askwise.language.hypotheses import understand
-from askwise.language.lexical import Lexical
-from askwise.language.meaning import Understander, prompted, to_act
-from askwise.language.speaker import Phrasings, Speaker
+from askwise.nlg.speaker import Phrasings, Speaker
+from askwise.nlu.grammar import Grammar, spelled_out
+from askwise.nlu.hypotheses import understand
+from askwise.nlu.lexical import Lexical
+from askwise.nlu.meaning import Understander, prompted, to_act
 from askwise.speech import Recogniser, Recognition, Samples, Voice
-from askwise.speech.ear import Ear
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import load_recogniser
+from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import load_voice
 
 
@@ -30,7 +30,7 @@ class SpeechChannel:
         self._domain, self._speaker, self._understander = domain, Speaker(domain, own), understander or Lexical(domain)
         line = domain.spec.simulation.line
         self._voices, self._snr = list(map(load_voice, line.test_voices if test else line.voices)), line.snr
-        self._ear = Ear(domain, _remembering(line.recogniser), self._understander)
+        self._recogniser = TurnRecogniser(domain, _remembering(line.recogniser), self._understander)
         self._callers = WeakKeyDictionary[Random, int]()
 
     def carry(self, reply: Reply, state: DialogueState, rng: Random) -> Reply:
@@ -41,7 +41,9 @@ class SpeechChannel:
         if reply.said.type == "closing":  # the caller hangs up, and nothing listens
             return Reply(reply.said, reply.said, text)
         sound = telephone(_spoken(voice, text), self._snr, np.random.default_rng(own.getrandbits(64)))
-        hypotheses = self._ear.hear(sound, state, again=bool(state.user_act and state.user_act.type == "not_sure"))
+        hypotheses = self._recogniser.hear(
+            sound, state, again=bool(state.user_act and state.user_act.type == "not_sure")
+        )
         return Reply(reply.said, to_act(understand(self._understander, hypotheses, state), state, self._domain), text)
 
 

@@ -7,9 +7,9 @@ from askwise.dialogue.acts import Act
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
-from askwise.language.lexical import Lexical
-from askwise.language.meaning import Understander, prompted, to_act
-from askwise.language.speaker import Phrasings, Speaker
+from askwise.nlg.speaker import Phrasings, Speaker
+from askwise.nlu.lexical import Lexical
+from askwise.nlu.meaning import Understander, prompted, to_act
 from askwise.speech import require_speech
 
 

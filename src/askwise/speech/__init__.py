@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.errors import AskwiseError
-from askwise.language.grammar import Grammar
+from askwise.nlu.grammar import Grammar
+from askwise.util.errors import AskwiseError
 
 RATE = 16_000
 Samples = NDArray[np.float32]  # one channel at that rate, from -1 to 1

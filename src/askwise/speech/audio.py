@@ -6,8 +6,8 @@ import numpy as np
 import soundfile
 import soxr
 
-from askwise.errors import AskwiseError
 from askwise.speech import RATE, Samples
+from askwise.util.errors import AskwiseError
 
 MAX_SECONDS = 30
 MAX_NUMBERS = 30_000_000  # samples in all channels, which is more than 30 seconds of any real format

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.arrays import Floats
 from askwise.speech.spelling import Part
+from askwise.util.arrays import Floats
 
 START, END = 1, 2
 NARROWEST, WIDEST = 12, 40

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 
 def model_files(model: str, *names: str) -> list[Path]:

@@ -17,15 +17,15 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.domain.symbols import ANY, NO, YES, bare
-from askwise.errors import AskwiseError, suggest
-from askwise.files import creating, read_bytes
-from askwise.language.grammar import Grammars, spelled_out
-from askwise.language.hypotheses import understand
-from askwise.language.lexical import Lexical
-from askwise.language.meaning import to_act
-from askwise.sheets.writing import csv_lines
+from askwise.nlu.grammar import Grammars, spelled_out
+from askwise.nlu.hypotheses import understand
+from askwise.nlu.lexical import Lexical
+from askwise.nlu.meaning import to_act
 from askwise.speech import Samples, Voice, require_speech
-from askwise.streams import array_stream
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import creating, read_bytes
+from askwise.util.sheets.writing import csv_lines
+from askwise.util.streams import array_stream
 
 SNRS = 20, 10, 5
 COLUMNS = "call", "concept", "prompt", "prompted_value", "said", "heard", "confidence", "nbest", "synthetic"
@@ -58,8 +58,8 @@ def listen(
 ) -> dict[str, Any]:
     """Returns, for each concept, how often it was misheard or missed, and which values were taken for which."""
     require_speech()
-    from askwise.speech.ear import Ear
     from askwise.speech.moonshine import load_recogniser
+    from askwise.speech.turns import TurnRecogniser
 
     loaded = load_domain(domain)
     for name in concepts or ():
@@ -78,7 +78,7 @@ def listen(
         )
     with creating(path) as file:
         understander, results = Lexical(loaded), list[_Heard]()
-        ear = Ear(loaded, load_recogniser(recogniser), understander)
+        hearing = TurnRecogniser(loaded, load_recogniser(recogniser), understander)
 
         def hear(trial: _Trial) -> _Heard:
             role = max(loaded.roles_of[trial.concept], key=lambda each: loaded.roles[each].optional)
@@ -86,7 +86,7 @@ def listen(
                 Act("confirm_question", {role: trial.verifying}) if trial.verifying else Act("request", {}, (role,))
             )
             state = DialogueState(agent_act=asking, turns=2)
-            act = to_act(understand(understander, ear.hear(trial.sound(), state), state), state, loaded)
+            act = to_act(understand(understander, hearing.hear(trial.sound(), state), state), state, loaded)
             return _result(loaded, role, act, bool(trial.verifying))
 
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))

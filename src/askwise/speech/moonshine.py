@@ -11,13 +11,13 @@ from rapidfuzz import fuzz
 from scipy.special import softmax
 from tokenizers import Tokenizer
 
-from askwise.arrays import Floats
-from askwise.errors import AskwiseError
-from askwise.language.grammar import Grammar, spelled_out
+from askwise.nlu.grammar import Grammar, spelled_out
 from askwise.speech import RATE, Recognition, Samples
 from askwise.speech.beam import END, START, Beam, Path
 from askwise.speech.hub import model_files
 from askwise.speech.spelling import Part, Tokens, letters
+from askwise.util.arrays import Floats
+from askwise.util.errors import AskwiseError
 
 DEFAULT_MODEL = "onnx-community/moonshine-tiny-ONNX"
 N_BEST, CANDIDATES = 5, 10

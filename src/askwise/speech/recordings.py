@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, fold
-from askwise.errors import AskwiseError, suggest
-from askwise.files import read_bytes
-from askwise.sheets import read_sheet, tidy
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import read_bytes
+from askwise.util.sheets import read_sheet, tidy
 
 SOUNDS = ".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au", ".m4a", ".webm"
 _COLUMNS = "file", "concept", "value"

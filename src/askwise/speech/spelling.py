@@ -9,9 +9,9 @@ from functools import lru_cache
 import numpy as np
 from text_to_num import alpha2digit
 
-from askwise.arrays import Ints
 from askwise.domain.symbols import bare
-from askwise.language.grammar import Grammar
+from askwise.nlu.grammar import Grammar
+from askwise.util.arrays import Ints
 
 
 def letters(text: str) -> str:

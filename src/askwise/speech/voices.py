@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
-from askwise.errors import AskwiseError, suggest
-from askwise.files import write_bytes
 from askwise.speech import Samples, Voice
 from askwise.speech.audio import read_audio, resampled, wave_file
 from askwise.speech.hub import model_files
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import write_bytes
 
 FLITE_VOICES = "awb", "kal16", "rms", "slt"
 DEFAULT_VOICE = "slt"

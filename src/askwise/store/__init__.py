@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from askwise.errors import AskwiseError
+from askwise.util.errors import AskwiseError
 
 STORE_FILE = "conversations.sqlite"
 POINTER_FILE = "conversations.path"  # in a served folder whose conversations go to a store elsewhere

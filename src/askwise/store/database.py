@@ -15,8 +15,8 @@ from typing import Any, Self
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from askwise.errors import AskwiseError
 from askwise.store.records import Channel, Conversation, Entry
+from askwise.util.errors import AskwiseError
 
 FORMAT = 1
 APPLICATION = int.from_bytes(b"askw")

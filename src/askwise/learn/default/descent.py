@@ -8,8 +8,8 @@ import jax
 import numpy as np
 import optax
 
-from askwise.errors import AskwiseError
-from askwise.files import Arrays
+from askwise.util.errors import AskwiseError
+from askwise.util.files import Arrays
 
 Tree = Mapping[str, Any]
 Loss = Callable[[Tree, Tree], jax.Array]  # of the weights and one batch

@@ -5,8 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from askwise.agent import Agent
-from askwise.errors import AskwiseError
-from askwise.files import Arrays
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.default.q_learner import QLearner
 from askwise.learn.default.user_model import UserModel
@@ -14,6 +12,8 @@ from askwise.learn.dyna import DynaQ
 from askwise.learn.folder import CHECKPOINT
 from askwise.managers.slot_network import IDENTITY
 from askwise.managers.task_policy import TaskPolicy
+from askwise.util.errors import AskwiseError
+from askwise.util.files import Arrays
 
 
 def inherit(learner: DynaQ, source: Agent, folder: Path) -> None:

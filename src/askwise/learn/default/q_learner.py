@@ -9,13 +9,13 @@ import numpy as np
 
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.transcript import Transcript
-from askwise.files import Arrays, nest, unnest
 from askwise.learn.default.actor import Actor, joined, replay
 from askwise.learn.default.descent import Descent, Tree
 from askwise.learn.settings import RoundSettings
 from askwise.managers.flat_view import stack
 from askwise.managers.task_policy import TaskPolicy, q_sizes, q_values, reward_scale
 from askwise.managers.task_view import TaskView
+from askwise.util.files import Arrays, nest, unnest
 
 NEARLY_GREEDY = 0.01  # a return looks past an action that is at most this much worse than the best
 HEAD_SHARE = 0.6  # of the dialogues, for each of several heads

@@ -19,7 +19,6 @@ from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
 from askwise.domain.goals import Goal, Goals
 from askwise.domain.symbols import ANY, fold
-from askwise.files import Arrays, nest, unnest
 from askwise.learn.default import user_features
 from askwise.learn.default.actor import Actor, joined, replay
 from askwise.learn.default.descent import Descent, Tree
@@ -30,6 +29,7 @@ from askwise.managers.flat_view import stack
 from askwise.managers.slot_network import IDENTITY, Sizes, forward
 from askwise.managers.task_view import TaskView
 from askwise.simulate.loop import Dialogue, Response, Simulator
+from askwise.util.files import Arrays, nest, unnest
 
 # A reply is one of these about some slot, or else one of those below. True is the goal's value and False a wrong one.
 ABOUT_A_SLOT = [

@@ -1,1 +1,0 @@
-"""Between acts and sentences."""

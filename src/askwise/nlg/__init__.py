@@ -1,0 +1,1 @@
+"""Acts to text, for the agent and for the simulated user."""

@@ -1,0 +1,101 @@
+"""What a caller may say next, as phrases. The phone channels and our own recogniser share these grammars."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from unicode_rbnf import FormatPurpose, RbnfEngine
+
+from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY
+from askwise.nlu.meaning import prompted
+from askwise.nlu.words import label
+
+Grammar = dict[str, str]  # a phrase, and the text that understanding is given for it
+
+# Concepts have their own names, which cannot be these.
+ANSWERS, COMMANDS, FOLLOW_UPS = "<answers>", "<commands>", "<follow-ups>"
+_FIXED = {
+    ANSWERS: {
+        "yes": "yes, yeah, yes please, correct, that's right",
+        "no": "no, nope, wrong, that's wrong, incorrect, not correct, not right, that's not right, that isn't right",
+    },
+    ANY: {"any": "any, I don't mind, I don't care, it doesn't matter, no preference"},
+    COMMANDS: {"help": "help", "repeat": "repeat that", "start over": "start over", "goodbye": "goodbye"}
+    | {"operator": "operator"},
+    FOLLOW_UPS: {"thank you": "thank you, thanks", "anything else": "anything else", "book it": "book it"},
+}
+_CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
+_NUMBER = re.compile(
+    r"(?<![\w.,:])(?P<currency>[$£€])?(?P<whole>\d{1,3}(?:,\d{3})+|\d+)(?:(?P<mark>[:.])(?P<rest>\d+))?"
+    r"(?:(?P<ordinal>st|nd|rd|th)| ?(?P<half>[ap]m))?(?!\w|[.,:]\d)",
+    re.IGNORECASE,
+)
+
+
+class Grammars:
+    def __init__(self, domain: Domain) -> None:
+        self._domain, self._built = domain, dict[str, Grammar]()
+        self.names = [*_FIXED, *domain.concepts]
+
+    def __getitem__(self, name: str) -> Grammar:
+        if name not in self._built:
+            self._built[name] = dict(self._fixed(name) if name in _FIXED else self._of_concept(name))
+        return self._built[name]
+
+    def expected(self, state: DialogueState) -> list[str]:
+        """The names of the grammars to listen for, the likeliest first. After an open prompt that is most of them."""
+        domain, role, act = self._domain, prompted(state), state.agent_act
+        if act and role in domain.roles:
+            own = self.for_role(role)
+            return [*own, COMMANDS] if act.type == "request" else [ANSWERS, *own, COMMANDS]
+        concepts = dict.fromkeys(domain.concept_of[each] for each in domain.graph.plan(state.known).roles)
+        return [*([ANSWERS, FOLLOW_UPS] if act else []), *concepts, COMMANDS]
+
+    def for_role(self, role: str) -> list[str]:
+        return [self._domain.concept_of[role], *[ANY] * self._domain.roles[role].optional]
+
+    def _fixed(self, name: str) -> Iterator[tuple[str, str]]:
+        yield from ((phrase, text) for text, phrases in _FIXED[name].items() for phrase in phrases.split(", "))
+        for slot in self._domain.answerable if name == FOLLOW_UPS else ():
+            yield (question := f"what is the {label(self._domain, slot)}"), question
+
+    def _of_concept(self, concept: str) -> Iterator[tuple[str, str]]:
+        domain, spec = self._domain, self._domain.spec.concepts.get(concept)
+        for value, synonyms in spec.synonyms.items() if spec else ():
+            yield from ((spelled_out(each), domain.spelling(concept, value) or value) for each in synonyms)
+        for value in domain.concepts[concept]:
+            yield spelled_out(value), value
+            if spec and spec.type == "day":
+                ordinal = _number(value, ordinal=True)
+                yield from ((ordinal, value), (f"the {ordinal}", value))
+
+
+@cache
+def _engine() -> RbnfEngine:
+    return RbnfEngine.for_language("en")
+
+
+def spelled_out(text: str) -> str:
+    """With figures as words: `7:30 pm` is seven thirty pm, and a code such as `98101` goes digit by digit."""
+    return _NUMBER.sub(_in_words, text).replace(" & ", " and ")
+
+
+def _in_words(found: re.Match[str]) -> str:
+    currency, whole, mark, rest, ordinal, half = found.groups("")
+    digits = whole.replace(",", "")
+    is_code = len(digits) > 12 or (not (currency or mark) and digits == whole and (len(whole) > 4 or whole[0] == "0"))
+    words = [*map(_number, digits)] if is_code else [_number(digits, bool(ordinal))]
+    if len(rest) == 2 and (mark == ":" or currency or half):
+        minutes = (
+            ["o'clock"] * (not currency and not half) if rest == "00" else ["oh"] * (rest[0] == "0") + [_number(rest)]
+        )
+        words += [_CURRENCIES.get(currency, ""), *minutes]
+    else:
+        words += [*(["point", *map(_number, rest)] if rest else ()), _CURRENCIES.get(currency, "")]
+    return " ".join(filter(None, [*words, half]))
+
+
+def _number(digits: str, ordinal: bool = False) -> str:
+    return _engine().format_number(int(digits), FormatPurpose.ORDINAL if ordinal else FormatPurpose.CARDINAL).text

@@ -1,0 +1,52 @@
+"""A turn as a recogniser gives it: texts with confidences, which are understood together."""
+
+from collections.abc import Sequence
+from numbers import Real
+
+from askwise.dialogue.state import DialogueState
+from askwise.nlu.meaning import Meaning, Understander
+from askwise.util.errors import AskwiseError
+
+MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
+ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
+_FINAL, LEAST_FINAL = ("bye", "human", "restart"), 0.35  # what cannot be undone is not done on a faint guess
+Hypotheses = Sequence[tuple[str, float | None]]
+
+
+def understand(understander: Understander, said: str | Hypotheses, state: DialogueState) -> list[Meaning]:
+    hypotheses = [(said, 1.0)] if isinstance(said, str) else said
+    if not isinstance(hypotheses, Sequence) or not all(map(_is_hypothesis, hypotheses)):
+        raise AskwiseError("Give text, or a list of (text, confidence) with confidences from 0 to 1.")
+    lengths = [len(text) for text, _ in hypotheses]
+    if len(lengths) > MAX_HYPOTHESES or max(lengths, default=0) > MAX_CHARACTERS or sum(lengths) > MAX_IN_ALL:
+        raise AskwiseError(
+            f"A turn has at most {MAX_CHARACTERS} characters, or {MAX_HYPOTHESES} hypotheses with {MAX_IN_ALL} in all. "
+            "Shorten it."
+        )
+    weighed = [
+        (text, ASSUMED_CONFIDENCE * (1 - ASSUMED_CONFIDENCE) ** rank if confidence is None else confidence)
+        for rank, (text, confidence) in enumerate(hypotheses)
+    ]
+    ranked = sorted(weighed, key=lambda each: -each[1]) or [("", 1.0)]
+    meanings = _pool([(understander.understand(text, state), weight) for text, weight in ranked])
+    return [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
+
+
+def _pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:
+    """The best comes first. Something that only later entries speak of needs half the weight."""
+    totals: dict[Meaning, float] = {}
+    for meanings, weight in hypotheses:
+        for each in meanings:
+            key = each._replace(confidence=1)
+            totals[key] = totals.get(key, 0) + weight * each.confidence
+    topics = {each[:2] for each in hypotheses[0][0]} | {each[:2] for each, total in totals.items() if total >= 0.5}
+    return [each._replace(confidence=min(total, 1)) for each, total in totals.items() if each[:2] in topics]
+
+
+def _is_hypothesis(each: object) -> bool:
+    match each:
+        case (str(), Real() as confidence):
+            return 0 <= float(confidence) <= 1
+        case (str(), None):
+            return True
+    return False

@@ -1,0 +1,139 @@
+"""Binds each mentioned value to a role, by cue words, the last prompt and the dialogue so far.
+
+This is the "advanced" understanding of Varges et al., section 5.
+"""
+
+from typing import NamedTuple
+
+from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY
+from askwise.nlu.lexicon import Mention, Needs, Reading
+from askwise.nlu.meaning import prompted
+from askwise.nlu.spotting import Spotted, covered
+from askwise.nlu.words import FILLERS, PAUSES
+
+ENOUGH = 0.45  # of a cue, for words that could be there by chance
+_DETERMINERS = frozenset(("a", "which", "that", "this", "any", "another"))
+_NOT_A_COUNT = frozenset(("more", "extra", "fewer", "less", "year", "night", "hour", "minute", "week"))
+
+
+class Bound(NamedTuple):
+    mention: Mention
+    role: str  # or the column that names a row
+    reading: Reading
+    supported: bool  # by a cue or the prompt, or by standing alone
+
+
+def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted) -> list[Bound]:
+    bound, known = list[Bound](), dict(state.known)
+    for mention in spotted.mentions:  # a value anywhere in the turn may decide the way through the graph
+        for reading in mention.readings:
+            for role in domain.roles_of.get(reading.concept, ()):
+                if role in domain.graph.deciding and reading.values and not reading.needs:
+                    known[role] = reading.values[0]
+    way = domain.graph.plan(known).roles
+    for mention in spotted.mentions:
+        readings = {
+            role: each for each in mention.readings for role in domain.roles_of.get(each.concept, [each.concept])
+        }
+        in_order = [role for role in (*domain.roles, *domain.row_names) if role in readings]  # the first wins a tie
+        scored = [
+            found for role in in_order if (found := _weigh(spotted, state, mention, role, readings[role], bound, way))
+        ]
+        if scored:
+            bound.append(max(scored, key=lambda pair: pair[0])[1])
+    return bound
+
+
+def _weigh(
+    spotted: Spotted,
+    state: DialogueState,
+    mention: Mention,
+    role: str,
+    reading: Reading,
+    earlier: list[Bound],
+    way: tuple[str, ...],
+) -> tuple[float, Bound] | None:
+    """How much speaks for one role, or None if the words are more likely there by chance."""
+    (cue, beside), alone, asked = _cue_for(spotted, mention, role), _is_alone(spotted, mention), prompted(state)
+    used = any(each.role == role for each in earlier)
+    expected = role == asked and not used
+    # "Make it 5" corrects a number that was given before, and in "4 or 5" the second is for the role of the first.
+    corrects = mention.number and alone and (state.known.get(role, ANY) != ANY or len(mention.readings) == 1)
+    alternative = used and earlier[-1].role == role and spotted.text(earlier[-1].mention.end, mention.start) == "or"
+    supported = cue >= ENOUGH or expected or corrects or alternative or (alone and not mention.number)
+    if reading.needs == Needs.EMPHASIS and not (beside or (alone and (expected or not state.agent_act))):
+        return None
+    if (reading.needs == Needs.CONTEXT and not supported) or (
+        mention.number and _counts_something_else(spotted, mention, beside)
+    ):
+        return None
+    reasons = [
+        (0.4, expected),
+        (0.2, role in way),
+        (0.15, bool(reading.values) and not reading.doubtful),
+        (0.1, corrects and bool(state.user_act and role in state.user_act.inform)),
+        (0.1, not asked and reading.values == (state.known.get(role),)),
+        (0.05, role not in state.known),
+        (-0.55, used and not alternative),
+    ]
+    return cue + sum(weight for weight, holds in reasons if holds), Bound(mention, role, reading, supported)
+
+
+def _reach(spotted: Spotted, mention: Mention) -> range:
+    """The words whose cues can be for a mention.
+
+    A cue belongs to the next value that it could be for, as in "arriving May 3, leaving May 7". A number also takes
+    the word after it, as in "2 adults 3 children".
+    """
+    concepts, sentence = {each.concept for each in mention.readings}, spotted.around(mention.start)
+    start, stop = sentence.start, sentence.stop
+    for other in spotted.mentions:
+        if other.start in sentence and any(each.concept in concepts for each in other.readings):
+            if other.start < mention.start:
+                start = other.end + 1 if other.number else other.end
+            elif other.start > mention.start:
+                stop = mention.end + 1 if mention.number else mention.end
+    return range(start, stop)
+
+
+def _cue_for(spotted: Spotted, mention: Mention, role: str) -> tuple[float, bool]:
+    """The weight of the role's cues, fading with distance, and whether one is right beside the mention."""
+    weights, beside, reach = [0.0], False, _reach(spotted, mention)
+    for cue in spotted.cues:
+        before = cue.end <= mention.start
+        if role not in cue.weights or not (before or cue.start >= mention.end):
+            continue
+        between = spotted.words[cue.end : mention.start] if before else spotted.words[mention.end : cue.start]
+        if cue.small:
+            weights += [0.7 * cue.weights[role]] if before and between in ([], ["the"]) else []
+        elif cue.start in reach or cue.end - 1 in reach:
+            unit = 0.5 if mention.number and not before and not between else 0
+            weights.append(unit + cue.weights[role] / (1 + 0.08 * len(between) + 0.3 * between.count(",")))
+            beside |= between in ([], ["is"], ["should", "be"], ["of"])
+    return 0.7 * max(weights) + 0.3 * min(sum(weights), 2), beside
+
+
+def _is_alone(spotted: Spotted, mention: Mention) -> bool:
+    """Whether its sentence says nothing else."""
+    others = [at for at in spotted.around(mention.start) if not mention.start <= at < mention.end]
+    if mention.readings[0].needs == Needs.EMPHASIS:
+        return all(spotted.words[at] in (",", "please") for at in others)
+    idle = covered(spotted.phrases) | covered(each for each in spotted.mentions if each.number and mention.number)
+    return all(spotted.words[at] in FILLERS or at in idle for at in others)
+
+
+def _counts_something_else(spotted: Spotted, mention: Mention, beside_a_cue: bool) -> bool:
+    """As in "3 nights", "one more ticket" or "a good one"."""
+    after = spotted.words[mention.end] if mention.end < len(spotted.words) else "."
+    if after in _NOT_A_COUNT and not any(cue.start == mention.end for cue in spotted.cues):
+        return True
+    if beside_a_cue:
+        return False
+    before = spotted.words[spotted.around(mention.start, PAUSES).start : mention.start][-2:]
+    pronoun = after in ("of", "that", "which") or before[:1] == ["the"] or _DETERMINERS.intersection(before)
+    if before[-1:] == ["a"] or (spotted.words[mention.start] == "1" and (pronoun or before == ["go", "to"])):
+        return True
+    plural = after.endswith("s") and after not in FILLERS and mention.end not in covered(spotted.mentions)
+    return plural or mention.start in covered(spotted.phrases)

@@ -1,0 +1,183 @@
+"""Marks what a sentence holds: values, cues and set phrases. Both understanders start from this."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import fold
+from askwise.nlu.cues import HINT, Cues
+from askwise.nlu.lexicon import Lexicon, Mention, Needs, nearest
+from askwise.nlu.quantities import Quantities
+from askwise.nlu.words import ENGLISH, FILLERS, OBSCURE, PAUSES, QUESTIONS, STOPS, is_rare, listed, stem, words
+from askwise.util.moments import NAMES
+
+_PHRASES = {phrase: kind for kind, phrases in ENGLISH["phrases"].items() for phrase in listed(phrases)}
+PHRASE_KINDS = list(dict.fromkeys(kind.removesuffix(" alone") for kind in ENGLISH["phrases"]))
+MAX_MENTIONS = 30  # in a turn
+MAX_TOLD_VALUES = 200
+_LONGEST = max(map(len, _PHRASES))
+_OTHER_WORDS = [*ENGLISH["numbers"].split(", "), *sorted(QUESTIONS)]
+_OTHER_WORDS += [names[-1].lower() for names in (*NAMES.MONTHS, *NAMES.WEEKDAYS)]
+
+
+class Cue(NamedTuple):
+    start: int
+    end: int
+    weights: dict[str, float]  # by slot
+    small: bool  # a word such as `to`, which counts only just before a value
+
+
+class Phrase(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+@dataclass
+class Spotted:
+    words: list[str]
+    mentions: list[Mention]
+    cues: list[Cue]
+    phrases: list[Phrase]
+    others: list[Mention]  # numbers, dates and values of columns that no role is for
+
+    def around(self, at: int, ends: frozenset[str] = STOPS) -> range:
+        """The sentence that a word is in or, with PAUSES, its clause."""
+        start = next((n + 1 for n in range(at - 1, -1, -1) if self.words[n] in ends), 0)
+        return range(start, next((n for n in range(at, len(self.words)) if self.words[n] in ends), len(self.words)))
+
+    def text(self, start: int, end: int) -> str:
+        return " ".join(self.words[start:end])
+
+
+def covered(spans: Iterable[Mention | Cue | Phrase]) -> set[int]:
+    return {at for each in spans for at in range(each.start, each.end)}
+
+
+class Spotter:
+    def __init__(self, domain: Domain) -> None:
+        self._quantities = Quantities(domain)
+        self.cues = Cues(domain, self._quantities.units)
+        reserved = {cue for cue, weights in self.cues.weights.items() if max(weights.values()) > HINT}
+        reserved |= {stem(phrase[0]) for phrase in _PHRASES if len(phrase) == 1}
+        self.lexicon = Lexicon(self._forms(domain), reserved)
+        names = ((slot, name, name) for slot, values in domain.row_names.items() for name in values)
+        self._names = Lexicon(names, reserved, strict=True)
+        self._told = {tuple(words(value)) for value in _told_values(domain) if not FILLERS.issuperset(words(value))}
+        self._vocabulary = [*self.cues.vocabulary, *{word: None for each in _PHRASES for word in each}]
+
+    def _forms(self, domain: Domain) -> Iterator[tuple[str, str, str]]:
+        for concept, values in domain.concepts.items():
+            spec, flag = domain.spec.concepts.get(concept), domain.flags.get(domain.roles_of[concept][0], {})
+            elsewhere = values if concept in self._quantities.months else (flag.get(True), flag.get(False))
+            yield from ((concept, value, value) for value in values if value not in elsewhere)
+            for value, synonyms in spec.synonyms.items() if spec else ():
+                yield from ((concept, domain.spelling(concept, value) or value, synonym) for synonym in synonyms)
+
+    def spot(self, text: str) -> Spotted:
+        sentence = [part for word in words(text) for part in self._parted(self._corrected(word))]
+        found = [_as_typed(each, text) for each in self._mentions(sentence)[:MAX_MENTIONS]]
+        mentions, others = [each for each in found if each.readings], [each for each in found if not each.readings]
+        sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
+        taken = covered(sure)
+        free = [at not in taken for at in range(len(sentence))] + [False]
+        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others), 0, 0
+        for at in range(len(sentence)):
+            stop = free.index(False, at)
+            if at >= cue_end and (cue := self.cues.at(sentence, at, stop)):
+                cue_end = cue[0]
+                small = cue_end == at + 1 and (sentence[at] in FILLERS or sentence[at] == "-")
+                spotted.cues.append(Cue(at, *cue, small))
+            if at >= phrase_end and (phrase := _phrase(spotted, at, stop)):
+                phrase_end = phrase.end
+                spotted.phrases.append(phrase)
+        return spotted
+
+    def _parted(self, word: str) -> list[str]:
+        """ "Unfurnished" is "not furnished"."""
+        rest = word.removeprefix("un").removeprefix("non")
+        known = len(rest) > 3 and (stem(rest) in self.cues.weights or self.lexicon.knows(rest))
+        return (
+            ["not", rest]
+            if rest != word and known and not self.lexicon.knows(word) and stem(word) not in self.cues.weights
+            else [word]
+        )
+
+    def _corrected(self, word: str) -> str:
+        """A slip in a cue or a phrase is put right here. The lexicon sees to those in values."""
+        if (
+            word in self.cues.vocabulary
+            or not is_rare(word, OBSCURE)
+            or self.lexicon.knows(word)
+            or self._names.knows(word)
+        ):
+            return word
+        if (word,) in _PHRASES or self.lexicon.near(word):
+            return word
+        shorter = word.rstrip(word[-1]) + word[-1]  # yesss
+        near = [shorter] if (shorter,) in _PHRASES else nearest(word, _OTHER_WORDS) or nearest(word, self._vocabulary)
+        return words(near[0])[0] if near else word
+
+    def _mentions(self, sentence: list[str]) -> list[Mention]:
+        """From left to right, the longest at each word. As written beats as understood: `tomorrow` may be a value."""
+        moments, mentions, at = list(self._quantities.moments(sentence)), [], 0
+        while at < len(sentence):
+            may_name = self._names.knows(sentence[at]) or not self.lexicon.knows(sentence[at])
+            options: list[Sequence[Mention | None]] = [
+                [self.lexicon.find(sentence, at)],
+                [each for each in moments if each.start == at],
+                [self._quantities.number(sentence, at)],
+                [self._names.find(sentence, at) if may_name else None],
+                [Mention(at, end, []) for end in range(at + 1, at + 4) if tuple(sentence[at:end]) in self._told][:1],
+            ]
+            found = [[each for each in option if each] for option in options if any(option)]
+            best = max(found, key=lambda each: _rank(each[0]), default=[])
+            end = best[0].end if best else at + 1
+            phrase = next(
+                (n for n in range(at + _LONGEST, end, -1) if tuple(sentence[at:n]) in _PHRASES and n <= len(sentence)),
+                None,
+            )
+            if phrase and _PHRASES[tuple(sentence[at:phrase])] in ("idle", "bye", "hello"):  # "feel free" is no price
+                best, end = [], phrase
+            mentions += best
+            at = end
+        return mentions
+
+
+def _told_values(domain: Domain) -> Iterator[str]:
+    """Of the columns that are told but not asked, where they have few enough to be what people choose by."""
+    for task in domain.tasks.values():
+        for column in task.spec.tell:
+            if (
+                column not in task.match
+                and column != task.naming
+                and len(values := task.table.values(column)) <= MAX_TOLD_VALUES
+            ):
+                yield from values
+
+
+def _rank(mention: Mention) -> tuple[int, float]:
+    strengths = (each.confidence - each.doubtful - (each.needs == Needs.EMPHASIS) for each in mention.readings)
+    return mention.end, max(strengths, default=-2)
+
+
+def _as_typed(mention: Mention, text: str) -> Mention:
+    """Of values that differ only in accents or punctuation, the longest that was typed exactly."""
+    readings = []
+    for reading in mention.readings:
+        alike = (
+            1 < len(reading.values) <= 5
+            and len({tuple(w for w in words(v) if w not in PAUSES) for v in reading.values}) == 1
+        )
+        typed = [value for value in reading.values if fold(value) in fold(text)] if alike else []
+        readings.append(reading._replace(values=(max(typed, key=len),)) if typed else reading)
+    return mention._replace(readings=readings)
+
+
+def _phrase(spotted: Spotted, start: int, stop: int) -> Phrase | None:
+    for end in range(min(stop, start + _LONGEST), start, -1):
+        if kind := _PHRASES.get(tuple(spotted.words[start:end])):
+            if not kind.endswith(" alone") or spotted.around(start, PAUSES) == range(start, end):
+                return Phrase(start, end, kind.removesuffix(" alone"))
+    return None

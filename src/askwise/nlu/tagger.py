@@ -1,0 +1,171 @@
+"""The learned understander: a bi-directional LSTM that predicts slot tags and intents jointly.
+
+After Hakkani-Tur et al. (2016), as in section 2.1 of Zhou and Li. Beside each word it sees the last prompt and what the
+spotter found there, so that it copes with values and words that its training never had.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, softmax
+
+from askwise.dialogue.acts import ACT_TYPES
+from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
+from askwise.nlu.lexical import Lexical
+from askwise.nlu.meaning import GUESS, Meaning, prompted
+from askwise.nlu.roles import bind_roles
+from askwise.nlu.spotting import PHRASE_KINDS, Spotted
+from askwise.util.files import Arrays
+
+UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value
+TAGGED = ("inform", "refuse", "check")
+Scan = Callable[..., Any]
+
+
+def forward(weights: Mapping[str, Any], ids: Any, marks: Any, present: Any, scan: Scan) -> tuple[Any, Any]:
+    """Tag logits [words, batch, tags] and intent logits [batch, intents], for NumPy and for JAX.
+
+    `ids` and `present` are [words, batch], `marks` is [words, batch, marks], and `scan` is as `jax.lax.scan`.
+    """
+    xp = weights["words"].__array_namespace__()
+    inputs, present = weights["words"][ids] + marks @ weights["marks"], present[..., None]
+
+    def run(name: str, order: int) -> Any:
+        def step(carried: Any, given: Any) -> tuple[Any, Any]:
+            (hidden, cell), (gates, live) = carried, given
+            enter, forget, show, new = xp.split(xp.tanh(gates + hidden @ weights[f"{name}_hidden"]), 4, axis=-1)
+            cell = ((1 + forget) * cell + (1 + enter) * new) / 2 * live  # (1 + tanh) / 2 is a sigmoid
+            hidden = (1 + show) / 2 * xp.tanh(cell)
+            return (hidden, cell), hidden
+
+        gates = inputs @ weights[f"{name}_input"] + weights[f"{name}_bias"]
+        zeros = xp.zeros((ids.shape[1], gates.shape[-1] // 4), gates.dtype)
+        return scan(step, (zeros, zeros), (gates[::order], present[::order]))[1][::order]
+
+    states = xp.concatenate([run("forward", 1), run("backward", -1), inputs], axis=-1)
+    pooled = xp.max(xp.where(present, states, -9), axis=0)
+    return states @ weights["tags"] + weights["tags_bias"], pooled @ weights["intents"] + weights["intents_bias"]
+
+
+def _scan(step: Scan, carried: Any, sequences: tuple[Any, ...]) -> tuple[Any, Any]:
+    outputs = []
+    for given in zip(*sequences, strict=True):
+        carried, output = step(carried, given)
+        outputs.append(output)
+    return carried, np.stack(outputs)
+
+
+class Marker:
+    """What the network is shown of a sentence beside its words."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._domain, self.lexical = domain, Lexical(domain)
+        self.spotter = self.lexical.spotter
+        slots = list(dict.fromkeys([*domain.roles, *domain.answerable]))
+        self.tags = [None, *((kind, slot) for kind in TAGGED for slot in [*domain.roles, *domain.row_names])]
+        names = [
+            *(("value", name) for name in [*domain.concepts, *domain.row_names]),
+            *((kind, slot) for kind in ("cue", "asked", "bound") for slot in slots),
+            *(("phrase", kind) for kind in PHRASE_KINDS),
+            *(("prompt", kind) for kind in ACT_TYPES),
+            *(("word", kind) for kind in ("first", "unsure", "asked")),
+        ]
+        self.index = {name: index for index, name in enumerate(names)}
+
+    def marks(self, spotted: Spotted, state: DialogueState) -> NDArray[np.float32]:
+        index, asked = self.index, prompted(state)
+        marks = np.zeros((len(spotted.words), len(index)), np.float32)
+        for start, end, readings, _ in spotted.mentions:
+            marks[start, index["word", "first"]] = 1
+            marks[start:end, index["word", "unsure"]] = all(each.needs or each.doubtful for each in readings)
+            for reading in readings:
+                marks[start:end, index["value", reading.concept]] = 1 if reading.values else 0.5
+        for bound in bind_roles(self._domain, state, spotted):
+            marks[bound.mention.start : bound.mention.end, index["bound", bound.role]] = 1
+        for cue in spotted.cues:
+            for slot, weight in cue.weights.items():
+                marks[cue.start : cue.end, index["cue", slot]] = weight
+        for phrase in spotted.phrases:
+            marks[phrase.start : phrase.end, index["phrase", phrase.kind]] = 1
+        if state.agent_act:
+            marks[:, index["prompt", state.agent_act.type]] = 1
+        if asked:
+            marks[:, index["asked", asked]] = 1
+            marks[:, index["word", "asked"]] = marks[:, index["bound", asked]]
+        return marks
+
+
+@dataclass(repr=False)
+class Tagger:
+    domain: Domain
+    vocabulary: list[str]  # from id 1
+    intents: list[Meaning]  # whatever is not tied to some words: yes, a request, no preference
+    weights: Arrays
+
+    @cached_property
+    def marker(self) -> Marker:
+        return Marker(self.domain)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.vocabulary, 1)}
+
+    def understand(self, text: str, state: DialogueState) -> list[Meaning]:
+        spotted = self.marker.spotter.spot(text)
+        if not spotted.words:
+            return []
+        ids = np.array([[self.ids.get(word, UNKNOWN)] for word in spotted.words])
+        tags, intents = forward(self.weights, ids, self.marker.marks(spotted, state)[:, None], ids >= 0, _scan)
+        tagged = {
+            each[:2]: each for each in self._values(spotted, state, softmax(tags[:, 0], axis=-1))
+        }  # the last stands
+        predicted = [
+            intent._replace(confidence=round(chance, 3))
+            for intent, chance in zip(self.intents, expit(intents[0]).tolist(), strict=True)
+            if chance > 0.5 and intent[:2] not in tagged
+        ]
+        # Where a mistake would book what the user did not want, the lexical rules have the last word.
+        rules = self.marker.lexical.read(spotted, state)
+        guarded = {each.slot for each in rules if each.kind in ("refuse", "maybe") or each.confidence == GUESS}
+        if state.agent_act and state.agent_act.options:
+            guarded |= {each.slot for each in rules if each.value in state.agent_act.options}
+        kept = [each for each in rules if (each.value and each.slot in guarded) or each.kind in ("consent", "unused")]
+        return [*kept, *(each for each in (*tagged.values(), *predicted) if not (each.value and each.slot in guarded))]
+
+    def _values(self, spotted: Spotted, state: DialogueState, tags: NDArray[np.float32]) -> Iterator[Meaning]:
+        """The tags say what a mention is for. The value is the lexicon's, so the network cannot make one up."""
+        bound = {each.mention.start for each in bind_roles(self.domain, state, spotted)}
+        for start, end, readings, number in spotted.mentions:
+            chances = tags[start:end].mean(axis=0)
+            options = [
+                (float(chances[index]), tag, reading)
+                for index, tag in enumerate(self.marker.tags)
+                for reading in readings
+                if tag and self.domain.concept_of.get(tag[1], tag[1]) == reading.concept
+            ]
+            chance, (kind, role), reading = max(options, key=lambda option: option[0])
+            if sum(option[0] for option in options) < 0.5 or (number and start not in bound):
+                continue
+            if reading.is_clear(supported=chance > 0.9):
+                yield Meaning(kind, role, reading.values[0], round(chance * reading.confidence, 3))
+
+    def arrays(self) -> Arrays:
+        return self.weights | {"labels": np.array(json.dumps([self.vocabulary, self.intents, list(self.marker.index)]))}
+
+    @classmethod
+    def from_arrays(cls, domain: Domain, arrays: Arrays) -> "Tagger":
+        """Marks are stored by name, so a network outlives the addition of new ones."""
+        vocabulary, intents, names = json.loads(str(arrays["labels"]))
+        weights = {name: array for name, array in arrays.items() if name != "labels"}
+        tagger = cls(domain, vocabulary, [Meaning(*each) for each in intents], weights)
+        rows = dict(zip(map(tuple, names), weights["marks"], strict=True))
+        weights["marks"] = np.array([rows.get(name, 0 * weights["marks"][0]) for name in tagger.marker.index])
+        if weights["tags_bias"].size != len(tagger.marker.tags):
+            raise ValueError("its tags are for other roles")
+        return tagger

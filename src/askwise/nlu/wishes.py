@@ -1,0 +1,228 @@
+"""Reads what a turn says about values: those that it gives, refuses or checks, and where it has no preference."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from askwise.domain.symbols import ANY
+from askwise.nlu.cues import HINT, NAME
+from askwise.nlu.lexicon import Lexicon
+from askwise.nlu.meaning import Meaning, in_doubt
+from askwise.nlu.roles import Bound
+from askwise.nlu.spotting import Phrase, covered
+from askwise.nlu.utterance import Utterance
+from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, is_english, is_rare
+
+_CORRECTING = frozenset(
+    ("no", "wait", "actually", "sorry", "instead", "rather", "mean", "meant", "make", "change", "but")
+)
+_UNCOMMON, _NAME_OF_A_PLACE = 100e-6, 2e-6  # how rare a word before "food", or after "to", must be to count as a value
+
+
+class _Wish(NamedTuple):
+    bound: Bound
+    said: str
+    candidates: tuple[str, ...]
+    clear: bool
+
+
+def values(turn: Utterance) -> Iterator[Meaning]:
+    """Each role's value, or words for the agent to ask about. No negation or range passes for a plain wish."""
+    wishes: dict[str, _Wish] = {}
+    negated: Bound | None = None
+    for bound in turn.bound:
+        mention, role, reading, _ = bound
+        joined = negated and turn.words[negated.mention.end : mention.start] in (["or"], ["nor"])
+        if (negation := _negation(turn, bound)) or joined:
+            negated = bound
+            yield from (
+                Meaning("refuse", role, value, reading.confidence)
+                for value in reading.values * (not reading.doubtful or reading.confidence < 1)
+            )
+            if negation == "except" and role in turn.domain.roles and turn.domain.roles[role].optional:
+                yield Meaning("inform", role, ANY)
+        elif turn.is_check(mention.start) and role in turn.domain.answerable:
+            yield Meaning("check", role, next(iter(reading.values), ANY), reading.confidence)
+        else:
+            wishes[role] = _after(turn, wishes.get(role), bound)
+    for role, (bound, said, candidates, clear) in wishes.items():
+        hedge = _hedge(turn, bound)
+        if clear and not hedge:
+            yield Meaning("inform", role, candidates[0], bound.reading.confidence)
+        else:
+            said = hedge or said
+            yield from in_doubt(
+                role, f"{said}?" if turn.domain.spelling(bound.reading.concept, said) else said, candidates
+            )
+
+
+def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
+    """A second value for a role corrects the first, narrows it, or leaves both in doubt."""
+    mention, reading = bound.mention, bound.reading
+    said, before = (
+        turn.spotted.text(mention.start, mention.end),
+        earlier.candidates if earlier else _put_to_user(turn, bound.role),
+    )
+    between = turn.words[earlier.bound.mention.end : mention.start] if earlier else []
+    # A date and then a time, say, each fit several values and together fit one.
+    if between != ["or"] and (both := tuple(value for value in reading.values if value in before)):
+        settled = len(both) == 1 and (
+            len(reading.values) > 1 or reading.is_clear(bound.supported) or bool(earlier and earlier.clear)
+        )
+        return _Wish(bound, said, both, settled and not (reading.doubtful and reading.confidence == 1))
+    if earlier and _CORRECTING.isdisjoint(between):
+        if not reading.values or (reading.doubtful and earlier.clear):
+            return earlier
+        return _Wish(bound, f"{earlier.said} or {said}", tuple(dict.fromkeys((*before, *reading.values))), False)
+    return _Wish(bound, said, reading.values, reading.is_clear(bound.supported))
+
+
+def _hedge(turn: Utterance, bound: Bound) -> str | None:
+    """The words, if a range or a negation that nothing explains is close by: "under $20", "Thai is not for me"."""
+    mention, part = bound.mention, turn.part_around(bound.mention.start)
+    ordered = any(letter.isdigit() for value in bound.reading.values for letter in value)
+    for phrase in turn.phrases:
+        first, span = turn.words[phrase.start], range(min(phrase.start, mention.start), max(phrase.end, mention.end))
+        if phrase.start < mention.start:
+            gap = mention.start - phrase.end
+            ranges, negates = gap <= 0, phrase.kind == "not" and gap <= 6
+        else:
+            gap = phrase.start - mention.end
+            ranges = gap <= 1 and first in ("or", "max", "minimum", "maximum")
+            negative = phrase.kind == "not" or (phrase.kind == "no" and first in ("not", "isnt"))
+            negates = negative and gap <= 2 and not turn.is_followed(phrase)
+        nearest = phrase.start in part and not any(
+            each is not bound and each.mention.start in span for each in turn.bound
+        )
+        if (phrase.kind == "bound" and ordered and ranges) or (negates and nearest):
+            return turn.spotted.text(span.start, span.stop)
+    return None
+
+
+def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
+    runners = turn.state.user_act and turn.state.user_act.runners
+    return tuple(value for value, _ in runners.get(role, ())) if runners and role == turn.asked else ()
+
+
+def _negation(turn: Utterance, bound: Bound) -> str | None:
+    """In answer to a check, "no thai" is a no and a correction, unless thai is what was checked."""
+    start, sentence = bound.mention.start, turn.spotted.around(bound.mention.start)
+    anything = [each for each in turn.phrases if each.kind == "any" and sentence.start <= each.start < start]
+    if anything and turn.words[start - 1] == "but":  # any day but tomorrow
+        turn.phrases.remove(anything[-1])
+        return "except"
+    if (phrase := turn.phrase_before(start, ("not", "except", "no"), bound.role)) is None:
+        return None
+    if phrase.kind == "no":
+        prompt = turn.state.agent_act
+        stated = (prompt and prompt.inform.get(bound.role)) or turn.state.known.get(bound.role)
+        corrects = (stated or (prompt and prompt.inform)) and stated not in bound.reading.values
+        if corrects or turn.spotted.text(phrase.start, bound.mention.start) != "no":
+            return None
+    turn.phrases = [each for each in turn.phrases if each is not phrase and each not in anything]
+    return "except" if anything else phrase.kind
+
+
+def flags(turn: Utterance) -> Iterator[Meaning]:
+    """Roles whose values are yes and no: "with parking", "no parking or wifi", "pets not allowed", a bare yes."""
+    bare, used = [], []
+    for role, meant in turn.domain.flags.items():
+        cue = next((each for each in turn.cues if each.weights.get(role, 0) > HINT and not each.small), None)
+        if cue is None:
+            bare.append(role)
+            continue
+        part = turn.part_around(cue.start)
+        opening = turn.words[part.start : part.start + 2]
+        asks = turn.is_check(cue.start) or opening[0] in QUESTIONS or (turn.state.booked and opening == ["is", "there"])
+        if not asks and not any(each.start in part and each.start < cue.end + 3 for each in _indifferent(turn)):
+            nearby = [each for each in turn.phrases if each.kind in ("yes", "no", "not") and each.start in part]
+            before = [
+                each
+                for each in nearby
+                if each.start < cue.start
+                and each.kind != "yes"
+                and not {"with", "and"} & {*turn.words[each.end : cue.start]}
+            ]
+            deciding = [each for each in nearby if each.start >= cue.end and not turn.is_followed(each)] or before
+            used += [*deciding, *(each for each in turn.cues if role in each.weights)]
+            yield Meaning("inform", role, meant[not deciding or deciding[-1].kind == "yes"])
+    turn.phrases, turn.cues = (
+        [each for each in turn.phrases if each not in used],
+        [each for each in turn.cues if each not in used],
+    )
+    answer = next((each for each in turn.phrases if each.kind in ("yes", "no")), None)
+    if answer and turn.asked in bare and turn.state.agent_act and turn.state.agent_act.request:
+        turn.phrases.remove(answer)
+        yield Meaning("inform", turn.asked, turn.domain.flags[turn.asked][answer.kind == "yes"])
+
+
+def _indifferent(turn: Utterance) -> Iterator[Phrase]:
+    """ "Is there any ..." and "any thai place" do not mean that all is the same."""
+    for phrase in [each for each in turn.phrases if each.kind == "any"]:
+        before = turn.words[turn.spotted.around(phrase.start, PAUSES).start : phrase.start]
+        determines = phrase.end in turn.valued or {"there", "have", "got"} & set(before[-2:])
+        if not (
+            determines and turn.spotted.text(phrase.start, phrase.end) in ("any", "anything", "anywhere", "either")
+        ):
+            yield phrase
+
+
+def indifference(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
+    for phrase in list(_indifferent(turn)):
+        clause = turn.part_around(phrase.start)
+        start = next((at for at in reversed(range(clause.start, phrase.start)) if at in turn.valued), clause.start)
+        stop = next((at for at in range(phrase.end, clause.stop) if at in turn.valued), clause.stop)
+        cues = [each for each in turn.cues if start <= each.start < stop]
+        if roles := turn.slots(cues, [role for role in turn.domain.roles if role not in given], turn.asked):
+            turn.cues = [each for each in turn.cues if each not in cues]
+            yield from (Meaning("inform", role, ANY) for role in roles)
+        elif turn.asked not in given and turn.valued.isdisjoint(clause):
+            offered = (
+                turn.state.agent_act.options if turn.state.agent_act and turn.state.agent_act.type == "not_sure" else ()
+            )
+            yield Meaning(
+                "inform", None, offered[0] if offered and turn.words[phrase.start] in ("either", "whichever") else ANY
+            )
+        turn.phrases = [each for each in turn.phrases if each.kind not in ("ok", "help") or each.start not in clause]
+
+
+def unknown_values(turn: Utterance, lexicon: Lexicon, given: set[str | None]) -> Iterator[Meaning]:
+    """ "Martian food" and "the town is Paris" must not pass for no wish at all."""
+    for cue in turn.cues[:]:
+        role = max(cue.weights, key=cue.weights.__getitem__)
+        if role not in turn.domain.roles or role in given or role in turn.domain.flags:
+            continue
+        clause = turn.spotted.around(cue.start, PAUSES)
+        before, after = turn.unknown(range(cue.start)[-1:]), turn.unknown(range(cue.end, clause.stop)[:1])
+        if cue.small:
+            named = len(turn.domain.roles_of[turn.domain.concept_of[role]]) == 1 and turn.words[cue.start] in (
+                "to",
+                "from",
+                "in",
+            )
+            said = [word for word in after if named and is_rare(word, _NAME_OF_A_PLACE)]
+        elif cue.weights[role] < NAME:
+            continue
+        else:
+            linked = (
+                turn.unknown(range(clause.stop - 1, clause.stop))
+                if turn.words[cue.end : clause.stop - 1] in (["is"], ["should", "be"])
+                else []
+            )
+            said = [word for word in before if is_rare(word, _UNCOMMON) and not word.endswith(("ing", "ed", "es"))]
+            said += [*linked, *(word for word in after if not is_english(word))]
+        if said and QUESTIONS.isdisjoint(turn.words[clause.start : cue.start]):
+            given.add(role)
+            turn.cues.remove(cue)
+            yield from in_doubt(role, said[0], lexicon.guesses(said[0], turn.domain.concept_of[role]))
+
+
+def unused(turn: Utterance) -> Iterator[Meaning]:
+    """Wishes that no role can hold, such as "under 1000 pounds". The user must not think that they were met."""
+    for mention in [*turn.spotted.others, *(each for each in turn.spotted.mentions if each.number)]:
+        if mention.start in turn.valued or mention.start in covered(turn.phrases) or turn.is_check(mention.start):
+            continue
+        unit = mention.number and turn.words[mention.end : mention.end + 1]
+        if unit and unit[0] not in FILLERS:
+            yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end + 1))
+        elif turn.words[mention.start] != "1" or not mention.number:
+            yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end))

@@ -1,0 +1,1 @@
+"""All that exists only to reproduce the two papers."""

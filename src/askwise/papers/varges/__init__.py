@@ -1,0 +1,1 @@
+"""The experiment of Varges et al., and its tables."""

@@ -1,0 +1,141 @@
+"""The agents and policies on offer. Each version is copied to the store, so a conversation can outlive its folder."""
+
+import logging
+import threading
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from askwise.agent import Agent
+from askwise.agent.storage import AGENT_FILE
+from askwise.confirm.confirmer import POLICY_FILE, Confirmer
+from askwise.nlu.grammar import Grammars
+from askwise.nlu.words import label
+from askwise.store.database import Store, StoreError
+from askwise.util.errors import AskwiseError
+from askwise.util.folders import record_files
+
+KEPT_LOADED = 8  # earlier versions, beside the live ones
+log = logging.getLogger("askwise")
+
+
+@dataclass
+class Served:
+    agent: Agent
+
+    @cached_property
+    def grammars(self) -> Grammars:
+        return Grammars(self.agent.domain)
+
+    @cached_property
+    def outline(self) -> dict[str, Any]:
+        """What is the same in every conversation."""
+        domain = self.agent.domain
+        labels = {slot: label(domain, slot) for slot in (*domain.roles, *domain.answerable)}
+        graph = domain.graph.root.model_dump(exclude_defaults=True)
+        return {"domain": domain.spec.name, "greeting": self.agent.start().greeting, "graph": graph, "labels": labels}
+
+
+@dataclass
+class _Source:
+    record: Path  # agent.json or policy.json
+    version: str = ""
+    seen: tuple[int, int] | None = None  # the stamp when it was last read
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def stamp(self) -> tuple[int, int] | None:
+        """It changes when the record is replaced. While the record is missing, it stays."""
+        try:
+            status = self.record.stat()
+        except OSError:
+            return self.seen
+        return status.st_ino, status.st_mtime_ns
+
+
+def record_of(folder: Path) -> Path:
+    for name in AGENT_FILE, POLICY_FILE:
+        if (folder / name).is_file():
+            return folder / name
+    raise AskwiseError(f"{folder}: there is no agent or policy here. Make one with `askwise train` or `askwise fit`.")
+
+
+def names_of(folders: list[Path]) -> list[str]:
+    names = [folder.absolute().name if folder.name != ".." else folder.resolve().name for folder in folders]
+    for name in names:
+        if names.count(name) > 1:
+            raise AskwiseError(f'Two of the folders are called "{name}", and go by that name. Rename one.')
+    return names
+
+
+class Registry:
+    def __init__(self, folders: list[Path], store: Store) -> None:
+        self._store, self._live = store, dict[str, Served | Confirmer]()
+        self._earlier = lru_cache(KEPT_LOADED * len(folders))(self._load)
+        self._sources = {name: _Source(record_of(each)) for name, each in zip(names_of(folders), folders, strict=True)}
+        for source in self._sources.values():
+            self._read(source)
+        self.agents, self.policies = (
+            [name for name, source in self._sources.items() if source.record.name == kind]
+            for kind in (AGENT_FILE, POLICY_FILE)
+        )
+
+    def has_changed(self) -> bool:
+        return any(each.seen != each.stamp() for each in self._sources.values())
+
+    def refresh(self) -> None:
+        for name in self._sources:
+            self.current(name)
+
+    def current(self, name: str) -> str:
+        """The version for a new conversation. One request loads a changed folder, while others get the old version."""
+        source = self._sources[name]
+        if source.lock.acquire(blocking=False):
+            try:
+                self._read(source)
+            except (AskwiseError, OSError) as error:
+                log.warning("The earlier %s stays live: %s", name, error)
+                source.seen = None if isinstance(error, StoreError) else source.seen  # that may pass
+            finally:
+                source.lock.release()
+        return source.version
+
+    def served(self, version: str) -> Served:
+        if not isinstance(found := self._live.get(version) or self._earlier(version), Served):
+            raise AskwiseError("This is not a version of an agent.")
+        return found
+
+    def confirmer(self, version: str) -> Confirmer:
+        found = self._live.get(version) or self._earlier(version)
+        assert isinstance(found, Confirmer)
+        return found
+
+    def _read(self, source: _Source) -> None:
+        if source.seen == (seen := source.stamp()):
+            return
+        source.seen = seen  # first, so that a damaged folder is read and reported once
+        files, loaded = record_files(source.record), _load_folder(source.record.parent)
+        if isinstance(loaded, Served) and not loaded.agent.finished:
+            if source.version:
+                return
+            log.warning("The training of %s has not finished.", source.record.parent)
+        if files != record_files(source.record):
+            raise AskwiseError(f"{source.record} was replaced while it was being read. Try again.")
+        before, version = source.version, self._store.keep_version(files)
+        self._live[version], source.version = loaded, version
+        if before and before != version:
+            log.info("A new version of %s is live.", source.record.parent)
+            if all(other.version != before for other in self._sources.values()):
+                del self._live[before]
+
+    def _load(self, version: str) -> Served | Confirmer:
+        with self._store.unpacked(version) as folder:
+            return _load_folder(folder)
+
+
+def _load_folder(folder: Path) -> Served | Confirmer:
+    if record_of(folder).name == POLICY_FILE:
+        return Confirmer.load(folder)
+    agent = Agent.load(folder)
+    agent.start().reply("warming upp")  # so that no caller waits for the lexicon and the dictionary
+    return Served(agent)

@@ -1,0 +1,64 @@
+"""Hears a caller's turn. After a question it listens for that concept's phrases; after an open prompt, for anything."""
+
+from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
+from askwise.domain.templates import fill
+from askwise.nlu.grammar import ANSWERS, COMMANDS, Grammar, Grammars, spelled_out
+from askwise.nlu.meaning import Meaning, Understander, prompted
+from askwise.nlu.words import label
+from askwise.speech import Recogniser, Recognition, Samples
+from askwise.speech.spelling import letters
+
+# What people put around a value
+_BEFORE = "", "in", "on", "at", "for", "a", "um", "it's", "it is", "make it", "I want", "I'd like", "I would like"
+_BEFORE_TOO = "I said", "let's say", "how about"
+_AFTER = "", "please"
+FREE_DOUBT = 0.8  # freely decoded words are less sure than their tokens' probabilities say
+CLEAR = 0.7  # the confidence from which they can overrule the grammar
+
+
+class TurnRecogniser:
+    def __init__(self, domain: Domain, recogniser: Recogniser, understander: Understander) -> None:
+        self._domain, self._recogniser, self._understander = domain, recogniser, understander
+        self._grammars = Grammars(domain)
+
+    def hear(self, samples: Samples, state: DialogueState, again: bool = False) -> list[tuple[str, float]]:
+        """Hypotheses for a chat. What the grammar rejects is handed on as it was decoded, as it may be a command.
+
+        When a caller tries `again` after not being understood, a weak guess to verify is better than a third try.
+        """
+        confirms = bool(state.decision or state.evidence)  # other agents would commit the guess
+        heard = self._recogniser.recognise(samples, self.parts(state), again and confirms)
+        if heard.n_best and not self._says_otherwise(heard, state):
+            return heard.n_best
+        return [(heard.words, round(FREE_DOUBT * heard.confidence, 4))] if heard.words else []
+
+    def parts(self, state: DialogueState) -> list[Grammar]:
+        if (role := prompted(state)) is None or role not in self._domain.roles:
+            return []
+        names, name = self._grammars.expected(state), label(self._domain, role)
+        phrases: Grammar = {}
+        # Commands are left to the free decoding: in a grammar they attract noise, and a false goodbye ends a call.
+        for grammar in (self._grammars[each] for each in names if each not in (ANSWERS, COMMANDS)):
+            phrases |= {text: text for text in grammar.values()} | grammar  # a recogniser may write figures
+        own = fill(self._domain.roles[role].user_says or "{value}", {"value": "\0"}).partition("\0")
+        before = dict.fromkeys([*_BEFORE, *_BEFORE_TOO, own[0].strip(), f"the {name} is"], "")
+        after = dict.fromkeys([*_AFTER, own[2].strip(), name], "")
+        if ANSWERS not in names:
+            return [before, phrases, after]
+        return [self._grammars[ANSWERS] | {"": ""}, before, phrases | {"": ""}, after]
+
+    def _says_otherwise(self, heard: Recognition, state: DialogueState) -> bool:
+        """Speech can be close to a phrase and mean something else: "not in June", "seven stars", "March or April"."""
+        best = heard.n_best[0][0]
+        free, matched = ({*self._understander.understand(text, state)} for text in (heard.words, best))
+        new = [each for each in free if each[:3] not in {other[:3] for other in matched}]
+        if letters(spelled_out(best.rpartition(", ")[2])) in letters(spelled_out(heard.words)):
+            return any(each.value or heard.confidence >= CLEAR for each in new)
+        return heard.confidence >= CLEAR and any(self._is_outside(each, prompted(state)) for each in new)
+
+    def _is_outside(self, meaning: Meaning, role: str | None) -> bool:
+        """Of the grammar. What is inside it has been weighed already, and a garbled name is no reason to doubt."""
+        if meaning.kind == "inform" and meaning.slot == role and role and meaning.value:
+            return meaning.value.isdecimal() and meaning.value not in self._domain.heard_values(role)
+        return meaning.kind in ("refuse", "help", "repeat", "restart", "bye", "human")

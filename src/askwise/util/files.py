@@ -1,0 +1,99 @@
+"""Reading within a size limit, and writing that never leaves half a file."""
+
+import io
+import os
+import secrets
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askwise.util.errors import AskwiseError
+
+Arrays = dict[str, NDArray[Any]]
+MAX_ARRAY_MEGABYTES = 2000
+
+
+def open_to_read(path: Path) -> BinaryIO:
+    if not path.is_file():
+        raise AskwiseError(f"{path}: there is no such file. Check the path.")
+    return path.open("rb")
+
+
+def read_bytes(path: Path, max_megabytes: int) -> bytes:
+    with open_to_read(path) as file:
+        if path.stat().st_size > max_megabytes * 1_000_000:
+            raise AskwiseError(f"{path}: the file is over the limit of {max_megabytes} MB. Make it smaller.")
+        return file.read()
+
+
+def decode(content: bytes, path: Path) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise AskwiseError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write that takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[BinaryIO]:
+    """As `replacing`, for a file that the user names and may already have."""
+    if path.exists():
+        raise AskwiseError(f"{path} exists already. Choose another name, or remove it.")
+    with replacing(path) as file:
+        yield file
+
+
+def nest(parts: Mapping[str, Arrays]) -> Arrays:
+    return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
+
+
+def unnest(arrays: Arrays, deep: bool = False) -> dict[str, Arrays]:
+    """A part's name may hold dots or, if it is `deep`, the part may itself be nested."""
+    parts: dict[str, Arrays] = {}
+    for key, array in arrays.items():
+        part, _, name = key.partition(".") if deep else key.rpartition(".")
+        parts.setdefault(part, {})[name] = array
+    return parts
+
+
+def pack_arrays(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    packed = io.BytesIO()
+    np.savez_compressed(packed, allow_pickle=False, **dict(sorted(arrays.items())))
+    return packed.getvalue()
+
+
+def read_arrays(path: Path) -> Arrays:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_MEGABYTES * 1_000_000:
+                raise ValueError(f"they unpack to more than {MAX_ARRAY_MEGABYTES} MB")
+        with np.load(path, allow_pickle=False) as arrays:
+            return {name: np.asarray(arrays[name]) for name in arrays}
+    except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise AskwiseError(f"{path}: cannot read the arrays ({error}). Restore the file, or train again.") from None
