@@ -7,11 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import asdict
 from pathlib import Path
 
 import httpx
+from pydantic import TypeAdapter
 
 from askwise import Act
+from askwise.domain.domain import SOME_MIDNIGHT
 from askwise.domain.goals import Goals
 from askwise.nlg.speaker import Speaker
 from askwise.simulate.channel import Channel
@@ -19,14 +22,15 @@ from askwise.simulate.goal_user import GoalUser
 
 TOKEN, CHAT_TOKEN = "a-token-for-trying-things", "another-token-for-chats"
 OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
+_ACTS = TypeAdapter(list[Act])
 
 
 class Server:
-    """`askwise serve` on a free port of loopback. `client` sends no token."""
+    """`askwise serve` on a free port of loopback, by default at the simulator's time. `client` sends no token."""
 
     def __init__(self, *arguments, program=(sys.executable, "-m", "askwise"), **environment):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        command = [*program, "serve", "--port", "0", *map(str, arguments)]
+        command = [*program, "serve", "--port", "0", "--now", SOME_MIDNIGHT.isoformat(), *map(str, arguments)]
         environment = os.environ | {"ASKWISE_TOKEN": TOKEN, "ASKWISE_CHAT_TOKEN": CHAT_TOKEN} | environment
         self.process = subprocess.Popen(
             command, stdout=self._log, stderr=self._log, env=environment, start_new_session=True
@@ -70,7 +74,8 @@ class Server:
 
 
 def as_json(act):
-    return {name: getattr(act, name) for name in ("type", "inform", "request", "confidence", "type_confidence")}
+    fields = "type", "inform", "request", "confidence", "type_confidence", "wishes", "others"
+    return {name: getattr(act, name) for name in fields}
 
 
 class Caller:
@@ -87,13 +92,12 @@ class Caller:
         said, asked = user.open(), None
         for number in range(self._domain.max_exchanges):
             answer = yield "turns", self._saying(said, asked, rng) | {"turn_id": str(number)}
-            if answer["act"] and answer["act"]["type"] != "closing":
-                act = Act(**answer["act"] | {"request": tuple(answer["act"]["request"])})
-                asked = next(iter((*act.request, *act.inform)), None) if act.type != "inform" else None
-                said = user.reply(act)
+            acts = _ACTS.validate_python(answer["acts"])
+            if acts[-1].type != "closing":
+                said, asked = user.reply(acts), answer["role"]
             if answer["done"] or user.success is not None:
                 break
-        goal = {"constraints": user.goal.constraints, "questions": user.goal.questions}
+        goal = asdict(user.goal)
         yield "end", {"success": bool(user.success), "goal": goal}
 
     def _saying(self, said, asked, rng):

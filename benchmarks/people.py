@@ -3,7 +3,7 @@
 python benchmarks/people.py [FIRST_SEED [SEEDS]]
 
 The people are simulated, and call over HTTP. Every agent is scored in that way, on the same callers. They send acts,
-and in a second run sentences, with which a chat's guards make up for most of what the script lacks.
+and in a second run sentences, which the agent has to understand.
 """
 
 import sys

@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import check_env
 
 import askwise
 from askwise import ANY, Act, Action
-from askwise.dialogue.acts import BOOK, CLOSE
+from askwise.dialogue.acts import CLOSE, OFFER
 from askwise.domain.goals import Goal, Goals
 from askwise.domain.symbols import NONE, OK
 from askwise.simulate.loop import Simulator
@@ -59,7 +59,7 @@ def test_every_recorded_dialogue_replays(benchmark, reference):
         assert same(dialogue.transcript.opening.said, first)
         for turn in trace["turns"]:
             rng.draws = [*turn["user"]["inform"], *turn["user"]["request"]]
-            simulator.step([dialogue], [Action(*turn["action"])])
+            simulator.exchange([dialogue], [Action(*turn["action"])])
             exchange = dialogue.transcript.exchanges[-1]
             assert same(exchange.agent, turn["agent"])
             assert same(exchange.user.said, turn["user"])
@@ -82,7 +82,7 @@ def just_booked(state):
 
 def script(state, actions, rng):
     roles = ["moviename", "starttime", "city", "date", "theater", "numberofpeople"]
-    return [*(Action("request", role) for role in roles), BOOK, CLOSE][state.turns // 2]
+    return [*(Action("request", role) for role in roles), OFFER, CLOSE][state.turns // 2]
 
 
 def uniform(state, actions, rng):
@@ -90,7 +90,7 @@ def uniform(state, actions, rng):
 
 
 def careful(state, actions, rng):
-    return ask_open(state, CORE + RARE) or answer_wanted(state) or (CLOSE if just_booked(state) else BOOK)
+    return ask_open(state, CORE + RARE) or answer_wanted(state) or (CLOSE if just_booked(state) else OFFER)
 
 
 def careful_25(state, actions, rng):
@@ -101,10 +101,10 @@ def probe(state, actions, rng):
     if request := ask_open(state, CORE):
         return request
     if "taskcomplete" not in state.known:
-        return BOOK
+        return OFFER
     if state.user_act.type == "deny" or ANY in state.user_act.inform.values():
         return ask_open(state, RARE) or CLOSE
-    return BOOK if state.agent_act.type == "request" else answer_wanted(state) or CLOSE
+    return OFFER if state.agent_act.type == "request" else answer_wanted(state) or CLOSE
 
 
 def eager(state, actions, rng):
@@ -112,7 +112,7 @@ def eager(state, actions, rng):
         return CLOSE
     if state.user_act.request not in ((), ("ticket",)):
         return Action("inform", state.user_act.request[0])
-    return BOOK if state.user_act.type == "thanks" else Action("inform", "ticket")
+    return OFFER if state.user_act.type == "thanks" else Action("inform", "ticket")
 
 
 @pytest.mark.parametrize("policy", [script, uniform, careful, careful_25, probe, eager])
@@ -181,9 +181,9 @@ def test_noise_does_not_reach_the_users_memory(data):
         misheard = [role for role in state.known if state.known[role] != goal.constraints[role]]
         for role, value in goal.constraints.items():
             while state.known.get(role) != value and state.turns < 30:
-                simulator.step([dialogue], [Action("request", role)])
-        simulator.step([dialogue], [BOOK])
-        simulator.step([dialogue], [CLOSE])
+                simulator.exchange([dialogue], [Action("request", role)])
+        simulator.exchange([dialogue], [OFFER])
+        simulator.exchange([dialogue], [CLOSE])
         assert dialogue.transcript.success
         repaired += bool(misheard)
     assert repaired > 10
@@ -191,7 +191,26 @@ def test_noise_does_not_reach_the_users_memory(data):
 
 def test_agents_answer_narrows_the_search(data):
     agent, state = askwise.train("miulab-movie", manager="rule"), askwise.DialogueState()
-    agent.tracker.hear(state, Act("request", {"moviename": "no such movie"}, ("theater",)))
-    assert agent.tracker.say(state, Action("inform", "theater")).inform == {"theater": NONE}
-    agent.tracker.hear(state, Act("inform", {"moviename": "zootopia"}))
-    assert agent.tracker.say(state, Action("inform", "ticket")).inform == {"ticket": NONE}
+    assert agent.turn(state, Act("request", {"moviename": "no such movie"}, ("theater",))).type == "request"
+    assert agent.step.say(state, Action("inform", "theater"))[0].inform == {"theater": NONE}
+    agent.turn(state, Act("inform", {"moviename": "zootopia"}))
+    assert agent.step.say(state, Action("inform", "ticket"))[0].inform == {"ticket": NONE}
+
+
+@pytest.mark.parametrize(("answers", "available"), [("describe", OK), ("constrain", NONE)])
+def test_only_constraining_answers_narrow_the_search(make_domain, answers, available):
+    agent = askwise.train(make_domain(), manager="script", settings={"answers": answers, "user": "benchmark"})
+    state = askwise.DialogueState()
+    assert agent.step.say(state, Action("inform", "area"))[0].inform == {"area": "north"}
+    agent.turn(state, Act("inform", {"food": "thai"}))
+    assert agent.step.say(state, Action("inform", "booking"))[0].inform == {"booking": available}
+
+
+@pytest.mark.parametrize("manager", ["script", "rule"])
+def test_a_chat_with_an_agent_of_the_benchmark_still_waits_for_consent(data, manager):
+    chat = askwise.train("miulab-movie", manager=manager).start(book=lambda result: None)
+    turn = chat.reply(Act("inform", {"moviename": "zootopia", "numberofpeople": "2", "city": "seattle"}))
+    while turn.expects != "consent":
+        assert turn.result is None
+        turn = chat.reply("any")
+    assert chat.reply("yes").result.row == turn.rows[0]

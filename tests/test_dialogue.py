@@ -1,171 +1,100 @@
-"""The tracker, the goal user, the scripted managers, the channel and phrasing, on small domains."""
+"""Talking in acts, the scripted managers, the channel and phrasing, on small domains."""
 
 from collections import Counter
 from random import Random
 
 import pytest
-from conftest import RESTAURANTS, SHORT_FORM
+from conftest import RESTAURANTS
 from hypothesis import given
 from hypothesis import strategies as st
 
 import askwise
 from askwise import ANY, Act, Action, AskwiseError, DialogueState
-from askwise.dialogue.acts import ACT_TYPES, BOOK, CLOSE
-from askwise.dialogue.tracker import Tracker
-from askwise.domain.goals import Goal
-from askwise.domain.symbols import NONE, OK
+from askwise.dialogue.acts import ACT_TYPES, OFFER
+from askwise.dialogue.transcript import Reply
 from askwise.managers.flat_view import FlatView
-from askwise.nlg.phrasing import Phrasing
-from askwise.simulate.goal_user import GoalUser
+from askwise.nlg.dialogue import dialogue_text
+from askwise.simulate.channel import Channel
 from askwise.simulate.loop import Simulator
 
 
-@pytest.fixture(scope="module")
-def restaurants(make_domain):
-    steady = {"simulation.goal_user": {"over_answer_rate": 0, "change_rate": 0}}
-    return askwise.load_domain(make_domain(SHORT_FORM.replace("name, phone", "name")), steady)
+class Always:
+    def __init__(self, action):
+        self.action = action
 
-
-def play(domain, goal, *steps):
-    """A user with this goal, and an agent that takes the actions among `steps` and hears the acts."""
-    user, tracker, state, replies = GoalUser(domain, goal, Random(0)), Tracker(domain), DialogueState(), []
-    for step in steps:
-        if isinstance(step, Action):
-            step = user.reply(tracker.say(state, step))
-            replies.append(str(step))
-        tracker.hear(state, step)
-    return user.success, replies
-
-
-def ask(role):
-    return Action("request", role)
-
-
-def tell(slot):
-    return Action("inform", slot)
+    def choose(self, states):
+        return [self.action] * len(states)
 
 
 def test_agent_answers_acts_until_the_table_is_booked(make_domain):
-    agent, state = askwise.train(make_domain(), manager="rule"), DialogueState()
-    assert agent.turn(state, Act("request", {"food": "ITALIAN"}, ("phone",))) == Act("request", {}, ("area",))
-    assert agent.turn(state, Act("inform", {"area": "centre"})) == Act("inform", {"phone": "01223 2222"})
-    booking = agent.turn(state, Act("thanks"))
-    assert (booking.row, booking.inform["name"], booking.inform["taskcomplete"]) == (4, "Luigi's", OK)
-    assert agent.turn(state, Act("deny", {"area": "north"})).inform["name"] == "Casa Verde"
+    keys = "format: 2\ntable: table.csv\nask: [food, area]\ntell: [name, phone]\nbooks: true\n"
+    agent, state = askwise.train(make_domain(keys), manager="rule"), DialogueState()
+    *_, offer = agent.acts(state, Act("request", {"food": "ITALIAN"}, ("phone",)))
+    assert (offer.type, offer.rows, state.wanted) == ("offer", (0, 4), ["phone"])
+    answer, read_back = agent.acts(state, Act("inform", {"area": "centre"}))
+    assert (answer.inform, read_back.type, read_back.row) == ({"phone": "01223 2222"}, "read_back", 4)
+    assert (agent.turn(state, Act("deny", {"area": "north"})).row, state.booked) == (0, False)
+    assert (agent.turn(state, Act("confirm_answer")).type, state.booked) == ("booked", True)
     assert agent.turn(state, Act("thanks")) == Act("thanks")
     with pytest.raises(AskwiseError, match=r'no role "fod"\. Did you mean "food"'):
         agent.turn(state, Act("inform", {"fod": "thai"}))
 
 
-def test_mistakes_of_a_program_get_a_message(restaurants):
+def test_mistakes_of_a_program_get_a_message():
     with pytest.raises(AskwiseError, match="values are text"):
         askwise.train("movie", manager="rule").turn(DialogueState(), Act("inform", {"zip": 98101}))
-    for action in Action("inform", "nope"), Action("thank"), Action("request"), Action("thanks", "food"):
+    for action in Action("inform", "nope"), Action("thank"), Action("request"), Action("thanks", "city"):
         with pytest.raises(AskwiseError, match="The manager chose"):
-            Tracker(restaurants).say(DialogueState(), action)
+            askwise.Agent(MOVIE, Always(action)).turn(DialogueState(), Act("greeting"))
 
 
-@pytest.mark.parametrize(("answers", "available"), [("describe", OK), ("constrain", NONE)])
-def test_only_constraining_answers_narrow_the_search(make_domain, answers, available):
-    tracker, state = Tracker(askwise.load_domain(make_domain(), {"answers": answers})), DialogueState()
-    assert tracker.say(state, tell("area")).inform == {"area": "north"}
-    tracker.hear(state, Act("inform", {"food": "thai"}))
-    assert tracker.say(state, tell("booking")).inform == {"booking": available}
+@pytest.mark.parametrize("action", [OFFER, Action("thanks"), Action("closing"), Action("inform", "price")])
+def test_manager_can_neither_book_nor_end_by_itself(action):
+    scores = askwise.evaluate(askwise.Agent(MOVIE, Always(action)), 200)
+    assert (scores["success"] > 0.8, scores["unwanted_bookings"]) == (True, 0)
 
 
-def test_booking_that_meets_the_goal_succeeds_and_answers_what_it_names(restaurants):
-    assert play(restaurants, Goal({"food": "thai"}, ("name",)), ask("food"), ask("area"), BOOK, CLOSE) == (
-        True,
-        ["inform(food=thai)", f"inform(area={ANY})", "thanks()", "closing()"],
-    )
-
-
-def test_closing_without_a_booking_or_with_an_open_question_fails(restaurants):
-    assert play(restaurants, Goal({"food": "thai"}), ask("food"), CLOSE)[0] is False
-    assert play(restaurants, Goal({"food": "thai"}, ("area",)), ask("food"), BOOK, CLOSE)[0] is False
-
-
-def test_answer_about_another_row_does_not_count(restaurants):
-    goal, early = Goal({"food": "thai"}, ("area",)), (tell("area"), ask("food"), BOOK)
-    assert play(restaurants, goal, *early, CLOSE) == (
-        False,
-        ["request(booking)", "inform(food=thai)", "request(area)", "closing()"],
-    )
-    assert play(restaurants, goal, *early, tell("area"), CLOSE)[0] is True
-
-
-def test_only_the_final_booking_counts(restaurants):
-    assert play(restaurants, Goal({"food": "thai"}), BOOK, BOOK, CLOSE) == (
-        True,
-        ["deny(food=thai)", "thanks()", "closing()"],
-    )
-    assert (
-        play(restaurants, Goal({"food": "thai"}), ask("food"), BOOK, Act("inform", {"food": "french"}), BOOK, CLOSE)[0]
-        is False
-    )
-
-
-def test_user_hangs_up_at_the_second_wrong_booking(restaurants):
-    goal = Goal({"area": "centre", "food": "thai"})
-    assert play(restaurants, goal, BOOK, Act("inform", {"food": "italian"}), BOOK) == (
-        False,
-        ["deny(food=thai)", "closing()"],
-    )
-
-
-def test_rule_meets_every_goal_and_the_script_only_some():
-    rule, script = (askwise.train("movie", manager=name) for name in ("rule", "script"))
-    assert askwise.evaluate(rule, 1000)["success"] == 1
-    assert 0.2 < askwise.evaluate(script, 1000)["success"] < 0.4
-    actions = [exchange.action for exchange in next(askwise.simulate_dialogues(script, 1)).exchanges]
-    assert actions == [*map(ask, ["moviename", "date", "numberofpeople", "city"]), BOOK, CLOSE]
+def test_rule_meets_nearly_every_goal_and_sooner_than_the_script():
+    rule, script = (askwise.evaluate(askwise.train("movie", manager=name), 1000) for name in ("rule", "script"))
+    assert (rule["success"] > 0.99, rule["unwanted_bookings"], script["unwanted_bookings"]) == (True, 0, 0)
+    assert rule["turns"] < script["turns"] - 2
 
 
 def test_dialogue_past_the_limit_fails_whatever_the_agent_says():
-    agent = askwise.train("movie", manager="script", settings={"simulation.max_exchanges": 5})
+    agent = askwise.train("movie", manager="script", settings={"simulation.max_exchanges": 3})
     result = askwise.evaluate(agent, 50)
-    assert (result["success"], result["turns"], result["reward"]) == (0, 12, -45)
+    assert (result["success"], result["turns"], result["reward"]) == (0, 8, -43)
 
 
 MOVIE = askwise.load_domain("movie")
 MOVIE_VIEW = FlatView(MOVIE)
+NOISE = {"error_rate": 0.3, "error_kind": "mixed", "intent_error_rate": 0.2}
+NOISY = Simulator(askwise.load_domain("movie", {"simulation.channel": NOISE}))
 
 
-@given(st.lists(st.sampled_from(MOVIE_VIEW.actions), min_size=41, max_size=41), st.integers(0, 999), st.booleans())
-def test_any_actions_leave_a_sound_state(actions, seed, constrain):
-    noise = {"error_rate": 0.3, "error_kind": "mixed", "intent_error_rate": 0.2}
-    domain = askwise.load_domain(
-        "movie", {"simulation.channel": noise, "answers": "constrain" if constrain else "describe"}
-    )
-    simulator = Simulator(domain)
-    dialogue = simulator.start(Random(seed))
+@given(st.lists(st.sampled_from(MOVIE_VIEW.actions), min_size=41, max_size=41), st.integers(0, 999))
+def test_any_actions_leave_a_sound_state(actions, seed):
+    dialogue = NOISY.start(Random(seed))
     transcript, state = dialogue.transcript, dialogue.transcript.state
     for action in actions:
-        simulator.step([dialogue], [action])
-        exchange = transcript.exchanges[-1]
+        NOISY.exchange([dialogue], [action])
         if transcript.success is not None:
             break
-        assert exchange.user.heard.inform.items() <= (state.known | state.invalid).items()
-        assert set(exchange.user.heard.request) <= set(state.wanted)
-        assert len(set(state.wanted)) == len(state.wanted)
+        assert all(value in (ANY, *MOVIE.values_of(role)) for role, value in state.known.items())
+        assert any(MOVIE_VIEW.mask(state))
         assert not any(byte for byte, live in zip(MOVIE_VIEW.features(state), MOVIE_VIEW.live, strict=True) if not live)
     assert transcript.success is not None
     assert transcript.reward == (80 if transcript.success else -40) - (len(transcript.exchanges) - 1)
-    assert len(Phrasing(domain).dialogue(transcript).splitlines()) == transcript.turns + 2
+    assert len(dialogue_text(MOVIE, transcript).splitlines()) == transcript.turns + 2
 
 
 def replies(**channel):
-    agent = askwise.train(
-        "movie",
-        manager="script",
-        settings={
-            "simulation.channel": {"error_kind": "value"} | channel,
-            "simulation.goal_user.over_answer_rate": 0,
-            "simulation.goal_user.change_rate": 0,
-        },
-    )
-    transcripts = list(askwise.simulate_dialogues(agent, 1000))
-    return [each.opening for each in transcripts], [each.exchanges[0].user for each in transcripts]
+    """Some openings, and a thousand answers that name a movie."""
+    domain = askwise.load_domain("movie", {"simulation.channel": {"error_kind": "value"} | channel})
+    simulator, rng = Simulator(domain), Random(0)
+    openings = [simulator.start(rng).transcript.opening for _ in range(200)]
+    said = Act("inform", {"moviename": "Gravel Sonata"})
+    return openings, [Reply(said, Channel(domain).hear(said, rng)) for _ in range(1000)]
 
 
 def test_slot_noise_replaces_values_at_its_rate_and_hits_the_first_turn_too():
@@ -192,11 +121,11 @@ def test_intent_noise_draws_from_all_eleven_types():
 def test_text_in_a_table_is_never_read_as_a_template(make_domain):
     keys = "format: 1\nroles: {food: {}}\ntasks: {meal: {table: table.csv, complete: '{row.name} does {food}.'}}"
     agent = askwise.train(make_domain(keys, RESTAURANTS.replace("Wok On", r"{food} \1 {0}")), manager="rule")
-    booking = agent.turn(DialogueState(), Act("inform", {"food": "chinese"}))
-    assert Phrasing(agent.domain).agent(booking) == r"{food} \1 {0} does chinese."
+    chat = agent.start()
+    assert chat.reply("chinese").text.startswith(r"This is available: {food} \1 {0}, chinese food.")
+    assert chat.reply("yes").text.startswith(r"{food} \1 {0} does chinese.")
 
 
-def test_default_booking_sentence_names_the_row_and_skips_empty_cells(make_domain):
-    agent = askwise.train(make_domain(), manager="rule")
-    booking = agent.turn(DialogueState(), Act("inform", {"food": "french", "area": ANY}))
-    assert Phrasing(agent.domain).agent(booking) == "I have Café Zoë for you: food french; area south."
+def test_default_sentence_names_the_row_and_skips_empty_cells(make_domain):
+    turn = askwise.train(make_domain(), manager="rule").start().reply("french")
+    assert turn.text.startswith("I found Café Zoë, french food in the south.")

@@ -4,7 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from askwise import Action
-from askwise.dialogue.acts import BOOK
+from askwise.dialogue.acts import OFFER
 
 
 def make(**options):
@@ -21,12 +21,12 @@ def test_masks_come_in_both_conventions_and_are_only_advice():
     env = make(render_mode="ansi")
     inner = env.unwrapped
     _, info = env.reset(seed=1)
-    mask, book = info["action_mask"], inner.actions.index(BOOK)
+    mask, book = info["action_mask"], inner.actions.index(OFFER)
     assert mask.dtype == np.int8
     assert np.array_equal(mask, env.get_wrapper_attr("action_masks")())
     assert mask[env.action_space.sample(mask)]
     forbidden = {inner.actions[index] for index in np.flatnonzero(mask == 0)}
-    assert forbidden == {BOOK, *(Action("request", role) for role in inner.transcript.state.known)}
+    assert forbidden == {OFFER, *(Action("request", role) for role in inner.transcript.state.known)}
     env.step(book)
     assert "agent  I have" in env.render() or "I have booked" in env.render()
 

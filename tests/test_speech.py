@@ -18,7 +18,6 @@ import askwise
 from askwise.nlu.grammar import spelled_out
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
-from askwise.nlu.meaning import to_act
 from askwise.speech import RATE
 from askwise.speech.audio import read_audio, resampled, wave_file
 from askwise.speech.hub import model_files
@@ -124,7 +123,7 @@ def test_figures_are_spelled_as_people_say_them(text, words):
 def test_speech_that_is_close_to_a_phrase_keeps_its_own_meaning(prompt, text, act):
     domain, state = askwise.load_domain("tourist"), askwise.DialogueState(agent_act=prompt, turns=2)
     hypotheses = TurnRecogniser(domain, load_recogniser(), lexical := Lexical(domain)).hear(said(text), state)
-    assert str(to_act(understand(lexical, hypotheses, state), state, domain)) == act
+    assert str(understand(lexical, hypotheses, state)) == act
 
 
 @given(st.binary(max_size=60), st.integers(0, 60))

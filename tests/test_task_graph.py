@@ -12,7 +12,6 @@ from pydantic import TypeAdapter
 import askwise
 from askwise import ANY, Act, AskwiseError, DialogueState
 from askwise.dialogue.acts import ACT_TYPES
-from askwise.dialogue.status import status
 from askwise.nlg.phrasing import Phrasing
 
 QUICK = {"collection": 200}

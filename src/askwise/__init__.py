@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from askwise.confirm.confirmer import Confirmer as Confirmer
     from askwise.dialogue.acts import Act as Act
     from askwise.dialogue.acts import Action as Action
+    from askwise.dialogue.acts import Meaning as Meaning
     from askwise.dialogue.state import DialogueState as DialogueState
     from askwise.dialogue.transcript import read_transcripts as read_transcripts
     from askwise.dialogue.turn import Result as Result
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from askwise.learn.training import train as train
     from askwise.logs.audit import audit as audit
     from askwise.logs.fit import fit as fit
-    from askwise.nlu.meaning import Meaning as Meaning
     from askwise.simulate.evaluation import evaluate as evaluate
     from askwise.simulate.evaluation import simulate_dialogues as simulate_dialogues
     from askwise.speech.listening import listen as listen
@@ -44,7 +44,7 @@ _HOMES = {
     "Confirmer": "confirm.confirmer",
     "Decision": "confirm",
     "DialogueState": "dialogue.state",
-    "Meaning": "nlu.meaning",
+    "Meaning": "dialogue.acts",
     "Refusal": "util.errors",
     "Result": "dialogue.turn",
     "compare": "experiments.comparison",

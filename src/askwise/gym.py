@@ -9,12 +9,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from askwise.agent.parts import part
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.managers.flat_view import ONE, FlatView
-from askwise.nlg.phrasing import Phrasing
+from askwise.nlg.dialogue import dialogue_text
 from askwise.simulate.loop import Dialogue, Simulator
 
 Observation = NDArray[np.float32]
@@ -37,7 +38,8 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
     ) -> None:
         self.domain: Domain = domain if isinstance(domain, Domain) else load_domain(domain, overrides)
         self.render_mode = render_mode
-        self._simulator, self._view = Simulator(self.domain, test), FlatView(self.domain)
+        self._simulator = Simulator(self.domain, test)
+        self._view: FlatView = part(self.domain, "flat_view")(self.domain)
         self._dialogue: Dialogue | None = None
         self.actions = self._view.actions
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
@@ -62,7 +64,7 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
             raise gymnasium.error.ResetNeeded("No dialogue is under way. Call reset() to start one.")
         if not 0 <= action < len(self.actions):
             raise gymnasium.error.InvalidAction(f"Actions run from 0 to {len(self.actions) - 1}, not {action}.")
-        self._simulator.step([self._dialogue], [self.actions[action]])
+        self._simulator.exchange([self._dialogue], [self.actions[action]])
         observation, info = self._observe()
         # The limit on exchanges is a failure that the agent can see coming, so it terminates and never truncates.
         terminated = self.transcript.success is not None
@@ -76,11 +78,11 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         return np.divide(features, ONE, dtype=np.float32), np.frombuffer(self._view.mask(state), np.bool_)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The mask as MaskablePPO wants it. It is advice: `step` performs any action."""
+        """The mask as MaskablePPO wants it. `step` takes any action, but obeys the rules of the dialogue."""
         return np.frombuffer(self._view.mask(self.transcript.state), np.bool_)
 
     def render(self) -> Any:
-        return Phrasing(self.domain).dialogue(self.transcript) if self.render_mode == "ansi" else None
+        return dialogue_text(self.domain, self.transcript) if self.render_mode == "ansi" else None
 
     def _observe(self) -> tuple[Observation, dict[str, Any]]:
         features, mask = self.observe(self.transcript.state)

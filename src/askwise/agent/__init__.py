@@ -1,7 +1,8 @@
-"""An agent is a domain, the tracker and a manager, with an understander for text."""
+"""An agent is a domain, the step and a manager, with an understander for text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
@@ -9,16 +10,17 @@ from typing import Any
 
 from askwise.agent import storage
 from askwise.agent.chat import Book, Chat
-from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, Action
+from askwise.agent.parts import part
+from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, main_act
 from askwise.dialogue.confirmation import Confirmation
+from askwise.dialogue.meanings import KINDS
 from askwise.dialogue.state import DialogueState
-from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.step import Step
 from askwise.domain.domain import Domain
+from askwise.domain.wishes import COMPARE
 from askwise.managers import Manager
-from askwise.managers.graph_walker import GraphWalker
-from askwise.managers.repair import repair
+from askwise.nlu import Understander
 from askwise.nlu.lexical import Lexical
-from askwise.nlu.meaning import Understander
 from askwise.util.errors import AskwiseError, suggest
 
 
@@ -33,8 +35,10 @@ class Agent:
     finished: bool = True  # false while its training run is under way, or if that was stopped
 
     @cached_property
-    def tracker(self) -> Tracker:
-        return Tracker(self.domain, self.confirmation)
+    def step(self) -> Step:
+        """The one that its simulated user is met with."""
+        step: Step = part(self.domain, "step")(self.domain, self.confirmation)
+        return step
 
     @cached_property
     def _lexical(self) -> Lexical:
@@ -45,30 +49,33 @@ class Agent:
         """The understander in use."""
         return self.understander or self._lexical
 
-    def start(self, book: Book | None = None) -> Chat:
-        """Begin a chat. With `book`, the agent asks before it books, and then calls that function."""
-        return Chat(self, book)
+    def start(self, book: Book | None = None, *, now: datetime | None = None) -> Chat:
+        """Begin a chat. `book` is called once the user has agreed to a booking. `now` takes the place of the clock."""
+        return Chat(self, book, now)
 
-    def restore(self, snapshot: Mapping[str, Any], book: Book | None = None) -> Chat:
+    def restore(self, snapshot: Mapping[str, Any], book: Book | None = None, *, now: datetime | None = None) -> Chat:
         """Go on with a chat of this agent from what its `snapshot` returned."""
-        return Chat(self, book, snapshot)
+        return Chat(self, book, now, snapshot)
 
-    def turn(self, state: DialogueState, user_act: Act) -> Act:
-        """Hear the user's act and answer it. `state` is updated."""
-        self.hear(state, user_act)
-        return self.tracker.say(state, self.choose(state))
+    def turn(self, state: DialogueState, user_act: Act, now: datetime | None = None) -> Act:
+        """Hear the user's act, and return the main act of the answer. `state` is updated."""
+        return main_act(self.acts(state, user_act, now))
 
-    def choose(self, state: DialogueState) -> Action:
-        """People go where simulated users do not, so repairs come first even for a manager that has none."""
-        repaired = None if isinstance(self.manager, GraphWalker) else repair(self.domain, state)
-        return repaired or self.manager.choose([state])[0]
+    def acts(self, state: DialogueState, user_act: Act, now: datetime | None = None) -> list[Act]:
+        """As `turn`, with all that the agent tells, and last its prompt."""
+        self.check(user_act)
+        told = self.step.hear(state, user_act, now or datetime.now())
+        return [*told, *self.step.say(state, self.manager.choose([state])[0])]
 
-    def hear(self, state: DialogueState, user_act: Act) -> None:
-        domain = self.domain
-        slots, roles = domain.spec.used_slots(), [*domain.roles, *domain.concepts, *domain.row_names]
+    def check(self, user_act: Act) -> None:
+        """That an act which a program or an understander made is one of this domain."""
+        others = user_act.others
+        slots, roles = self._slots
         for name, choices, kind in [
             (user_act.type, [*ACT_TYPES, RESTART, ANOTHER], "act type"),
-            *((slot, slots, "slot") for slot in user_act.request),
+            *((each.kind, KINDS, "kind of meaning") for each in others),
+            *((each.relation, ["=", "or", *COMPARE], "relation") for each in others),
+            *((slot, slots, "slot") for slot in (*user_act.request, *(each.slot for each in others if each.slot))),
             *((slot, roles, "role") for slot in (*user_act.inform, *dict(user_act.refuse))),
         ]:
             if name not in choices:
@@ -82,7 +89,12 @@ class Agent:
         )
         if not numbers or not confidence.keys() <= user_act.inform.keys():
             raise AskwiseError(f"{user_act}: give confidences as numbers from 0 to 1, and only for informed slots.")
-        self.tracker.hear(state, user_act)
+
+    @cached_property
+    def _slots(self) -> tuple[list[str], list[str]]:
+        """Those that a user can ask about, and those that they can give a value for."""
+        domain, columns = self.domain, sorted(self.domain.searched)
+        return [*domain.spec.used_slots(), *columns], [*domain.roles, *domain.concepts, *columns]
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         storage.save(self, Path(folder).expanduser(), overwrite)

@@ -1,5 +1,6 @@
 """What an agent believes, and why it chose an action."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import lru_cache
 from operator import attrgetter
@@ -9,11 +10,14 @@ import numpy as np
 
 from askwise.confirm import Observation
 from askwise.confirm.belief_policy import BeliefPolicy
-from askwise.dialogue.acts import BOOK, CLOSE, HAND_OFF, WHAT_IS_WRONG, Action
-from askwise.dialogue.state import DialogueState
+from askwise.dialogue.acts import OFFER, Act, Action
+from askwise.dialogue.situation import plan_of, search_of
+from askwise.dialogue.state import NO_ROLE, DialogueState, Role
 from askwise.dialogue.status import RoleView, role_status
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY
+from askwise.domain.wishes import ANYTHING
 from askwise.managers.learned import LearnedManager
-from askwise.managers.repair import repair
 from askwise.managers.task_policy import TaskPolicy
 from askwise.nlu.words import label
 
@@ -21,27 +25,63 @@ if TYPE_CHECKING:
     from askwise.agent import Agent
 
 MAX_BELIEFS = 3
+_AFTER_TELLING = {
+    "wait": "The user has asked for time.",
+    "not_understood": "Nothing in the turn was understood.",
+    "not_heard": "Nothing was heard.",
+    "needs_yes": "A booking is made or cancelled only on a sure yes.",
+    "invalid": "What was said is no value of the role.",
+    "needs_one": "The role needs one value.",
+    "impossible": "The date does not exist.",
+    "out_of_order": "The values break one of the domain's rules.",
+    "booked": "The user has agreed to the read-back.",
+    "cancelled": "The user has agreed to cancel.",
+    "no_booking": "There is nothing to cancel.",
+    "no_more": "Every matching row has been offered.",
+    "values": "The user has asked what there is.",
+    "inform": "The user has asked a question.",
+}
+_OF_PROMPTS = {
+    "thanks": "The user has said goodbye.",
+    "closing": "The user wants a person, or the dialogue is not getting anywhere.",
+    "select": "What was said is not one clear value.",
+    "which_role": "The correction could be for more than one role.",
+    "ask_change": "The user has objected without saying to what.",
+    "ask_more": "The task is done.",
+    "confirm_cancel": "A booking is cancelled only after a yes.",
+    "offer": "The user has yet to choose among the rows.",
+    "read_back": "A booking needs a yes to its read-back.",
+}
 _FIELDS = attrgetter(*(field.name for field in fields(Observation)))
 
 
 def role_views(agent: "Agent", state: DialogueState) -> dict[str, RoleView]:
     domain = agent.domain
-    way = domain.graph.plan(state.known, state.evidence).roles
+    way = plan_of(domain, state).roles
     return {
-        role: RoleView(role_status(domain, state, role, way), state.known.get(role), _beliefs(agent, state, role))
-        for role in domain.roles
+        name: RoleView(role_status(domain, state, name, way), _value(domain, name, role), _beliefs(agent, name, role))
+        for name in domain.roles
+        for role in [state.roles.get(name, NO_ROLE)]
     }
 
 
-def _beliefs(agent: "Agent", state: DialogueState, role: str) -> dict[str, float]:
-    evidence = state.evidence.get(role, [])
-    policy = agent.confirmation and agent.confirmation.policies[agent.domain.concept_of[role]]
-    if evidence and isinstance(policy, BeliefPolicy):
+def _value(domain: Domain, name: str, role: Role) -> str | None:
+    if role.wish == ANYTHING:
+        return ANY
+    return None if role.wish.single is None else domain.spelling(domain.concept_of[name], role.wish.single)
+
+
+def _beliefs(agent: "Agent", name: str, role: Role) -> dict[str, float]:
+    if role.wish.among or role.wish.bounds or role.wish.refused:
+        return {role.wish.describe("").removeprefix("="): 1}
+    evidence = role.evidence
+    policy = agent.confirmation and agent.confirmation.policies[agent.domain.concept_of[name]]
+    if isinstance(policy, BeliefPolicy) and any(each.heard in policy.model.index for each in evidence):
         return dict(_likeliest(policy, tuple(map(_FIELDS, evidence))))
     for each in reversed(evidence):
         if each.heard and not each.is_answer:
             return {each.heard: 1 if each.confidence is None else each.confidence}
-    return {state.known[role]: 1} if role in state.known else {}
+    return {} if role.wish.value is None else {role.wish.value: 1}
 
 
 @lru_cache(2048)
@@ -52,30 +92,31 @@ def _likeliest(policy: BeliefPolicy, evidence: tuple[tuple[Any, ...], ...]) -> l
     return [(policy.model.values[at], float(belief[at])) for at in best if belief[at] >= 0.005]
 
 
-def reason(agent: "Agent", state: DialogueState, action: Action) -> str:
-    """Call it before the action is said."""
-    name = label(agent.domain, action.slot or "")
-    if action == HAND_OFF:
-        return "The dialogue is not getting anywhere."
-    if action == repair(agent.domain, state):
-        return {
-            CLOSE.type: "The user has said goodbye.",
-            "deny": f"What was said is not one clear value of {name}.",
-            "multiple_choice": f"No row matches, so {name} is opened again.",
-            WHAT_IS_WRONG.type: "The user objected without saying to what.",
-        }[action.type]
-    if state.user_act and state.user_act.type == "greeting" and not state.user_act.inform and action.type == "request":
-        return "Nothing is known yet."
+def reason(agent: "Agent", state: DialogueState, action: Action, told: Sequence[Act]) -> str:
+    """Why the agent takes this action. Call it before the action is said."""
+    if state.due:
+        causes = [] if state.due.type == "closing" else [act.type for act in told if act.type in _AFTER_TELLING]
+        return _AFTER_TELLING[causes[0]] if causes else _OF_PROMPTS.get(state.due.type, "The question is still open.")
+    why = _for_offer(agent.domain, state) if action == OFFER else _for_role(agent.domain, state, action)
     if isinstance(agent.manager, LearnedManager | TaskPolicy):
-        ranked = ", ".join(f"{each} {value:.1f}" for each, value in agent.manager.ranking(state)[:3])
-        return f"It has the highest expected reward: {ranked}."
-    if (decision := state.decision) and action.slot == state.active:
-        if decision.value is None:
-            return f"Nothing is known of {name} yet."
-        chance = f" is {decision.probability:.0%} likely, which" if decision.probability is not None else ""
-        return f"{decision.value}{chance} is {'too unsure to accept' if action.value else 'too unsure even to verify'}."
-    if action == BOOK:
-        return "Every role is settled, and a row matches."
-    if action.type == "inform":
-        return f"The user asked for {name}."
-    return "The task is complete." if action == CLOSE and state.booked else "It is the manager's next step."
+        ranking = [(each, value) for each, value in agent.manager.ranking(state) if each in state.allowed]
+        if len(ranking) > 1 and ranking[0][0] == action:
+            ranked = ", ".join(f"{each} {value:.1f}" for each, value in ranking[:3])
+            return f"{why} It has the highest expected reward: {ranked}."
+    return why
+
+
+def _for_offer(domain: Domain, state: DialogueState) -> str:
+    search = search_of(domain, state, plan_of(domain, state))
+    count = search.count if search else 0
+    if state.offer.phase == "chosen" or count == 1:
+        return "A row is chosen." if state.offer.phase == "chosen" else "Just one row matches."
+    return f"{count} rows match." if count else "No row matches, so the nearest are offered."
+
+
+def _for_role(domain: Domain, state: DialogueState, action: Action) -> str:
+    doubt = state.roles.get(action.slot or "", NO_ROLE).pending
+    if doubt is None or doubt.value is None:
+        return f"The {label(domain, action.slot or '')} is still open."
+    chance = f" is {doubt.probability:.0%} likely, which" if doubt.probability is not None else ""
+    return f"{doubt.value}{chance} is {'too unsure to accept' if action.value else 'too unsure even to verify'}."

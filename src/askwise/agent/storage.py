@@ -7,20 +7,18 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import pack_policies, read_policies
 from askwise.dialogue.confirmation import Confirmation
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
-from askwise.managers.flat_view import FlatView
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.network import shapes
-from askwise.managers.repair import MAX_PROMPTS
 from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy, q_sizes
-from askwise.managers.task_view import TaskView
 from askwise.nlu.lexical import Lexical
 from askwise.nlu.tagger import Tagger
 from askwise.util.errors import AskwiseError
@@ -81,16 +79,16 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
     if (parts / "understander.npz").exists():
         fields["understander"] = _read_tagger(parts / "understander.npz", domain)
     if saved.manager == "script":
-        return fields | {"manager": ScriptManager(domain)}
+        return fields | {"manager": part(domain, "script")(domain)}
     if saved.manager == "hybrid":
-        fields["confirmation"] = Confirmation(_read_policies(parts / "policies.npz", domain), True, MAX_PROMPTS, False)
+        fields["confirmation"] = Confirmation(_read_policies(parts / "policies.npz", domain))
     if saved.manager in ("dqn", "ddq", "hybrid"):
         return fields | {"manager": _read_network(parts / "weights.npz", domain, bool(settings.get("masks")))}
     if not isinstance(max_prompts := settings.get("max_prompts"), int):
         raise AskwiseError(f"{folder / AGENT_FILE}: max_prompts should be a whole number. Correct it.")
     policies = _read_policies(parts / "policies.npz", domain)
     confirmation = Confirmation(policies, bool(settings.get("context")), max_prompts)
-    return fields | {"manager": GraphWalker(domain, max_prompts), "confirmation": confirmation}
+    return fields | {"manager": part(domain, "rule")(domain), "confirmation": confirmation}
 
 
 def _read_tagger(path: Path, domain: Domain) -> Tagger:
@@ -116,12 +114,12 @@ def _shapes(weights: Arrays) -> dict[str, tuple[int, ...]]:
 def _read_network(path: Path, domain: Domain, masks: bool) -> LearnedManager | TaskPolicy:
     weights = read_arrays(path)
     if "slots" in weights:
-        tasks, slots = TaskView(domain), weights.pop("slots").tolist()
+        tasks, slots = part(domain, "task_view")(domain), weights.pop("slots").tolist()
         hidden, outputs = (weights[name].size if name in weights else 0 for name in ("mix_bias", "slot_output_bias"))
         if slots != tasks.slots or _shapes(weights) != q_sizes(tasks, hidden, outputs // 2).shapes():
             raise AskwiseError(f"{path}: the network does not fit the domain. To extend an agent, use train --from.")
         return TaskPolicy(tasks, weights)
-    view = FlatView(domain)
+    view = part(domain, "flat_view")(domain)
     expected = shapes(view.size, weights["hidden_bias"].size if "hidden_bias" in weights else 0, len(view.actions))
     if _shapes(weights) != expected:
         raise AskwiseError(

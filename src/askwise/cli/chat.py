@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import askwise
-from askwise.cli.shared import Json, note
+from askwise.cli.shared import Json, Now, note
 from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
@@ -22,10 +22,11 @@ if TYPE_CHECKING:
 def chat(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A saved agent.")],
     explain: Annotated[bool, typer.Option("--explain", help="Show the acts, the beliefs and each reason.")] = False,
+    now: Now = None,
     as_json: Json = False,
 ) -> None:
     """Talk to an agent, from the keyboard or from piped lines. Say goodbye or press Ctrl-D to end."""
-    talk, turns = askwise.Agent.load(folder).start(), []
+    talk, turns = askwise.Agent.load(folder).start(now=now), []
     show = note if as_json else print
     show(f"agent  {talk.greeting}")
     for line in _lines():
@@ -34,7 +35,8 @@ def chat(
         except AskwiseError as error:
             note(f"error: {error}")
             continue
-        turns.append({"user": line, "heard": str(turn.heard), "agent": turn.text, "act": turn.act and str(turn.act)})
+        said = {"user": line, "heard": str(turn.heard), "agent": turn.text, "act": turn.act and str(turn.act)}
+        turns.append(said | {"expects": turn.expects, "role": turn.role, "rows": turn.rows})
         if not sys.stdin.isatty():
             show(f"you    {''.join(letter if letter.isprintable() else ' ' for letter in line)}")
         for detail in _details(talk, turn) if explain else ():

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
 Text = Annotated[bool, typer.Option("--text", help="Let the simulated user speak in sentences, not in acts.")]
 Speech = Annotated[bool, typer.Option("--speech", help="Let it speak aloud, over a telephone line, to our recogniser.")]
+Now = Annotated[
+    datetime | None,
+    typer.Option(metavar="TIME", parser=lambda text: parse_time(text), help="In place of the clock: 2027-01-07T09:30."),
+]
 DomainName = Annotated[
     str, typer.Argument(metavar="DOMAIN", help="A bundled domain (movie, tourist, miulab-movie) or a folder.")
 ]
@@ -33,13 +38,20 @@ def parse_assignments(assignments: list[str] | None, option: str = "--set") -> d
     return {key.strip(): value.strip() for key, value in pairs}
 
 
+def parse_time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise AskwiseError(f'--now: cannot read "{text[:60]}". Write it like 2027-01-07T09:30.') from None
+
+
 def through(text: bool, speech: bool) -> dict[str, str]:
     return {f"simulation.{key}": "true" for key, asked in {"text": text, "speech": speech}.items() if asked}
 
 
 def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phrasings: Path | None = None) -> None:
     """Print an evaluation, after the first `show` of its dialogues."""
-    from askwise.nlg.phrasing import Phrasing
+    from askwise.nlg.dialogue import dialogue_text
     from askwise.simulate.evaluation import simulate_dialogues
 
     if as_json:
@@ -47,13 +59,15 @@ def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phr
         return
     if show:
         for transcript in simulate_dialogues(agent, min(show, result["dialogues"]), result["seed"], phrasings):
-            print(Phrasing(agent.domain).dialogue(transcript), end="\n\n")
+            print(dialogue_text(agent.domain, transcript), end="\n\n")
     manager = agent.settings.get("manager", "The agent")
     how = " in synthetic speech" if result["simulator"]["speech"] else " in text" * result["simulator"]["text"]
     print(f"{manager} on {result['domain']}, after {result['real_dialogues']} real dialogues")
     print(f"Over {result['dialogues']} simulated dialogues{how} (mean and standard error):")
     for measure, digits in ("success", 3), ("turns", 1), ("reward", 1):
         print(f"  {measure:8}{result[measure]:7.{digits}f} +/- {result['standard_error'][measure]:.{digits}f}")
+    if result["simulator"]["user"] == "goal":
+        print(f"  unwanted bookings in {result['unwanted_bookings']} of the dialogues")
     if "precision" in result:
         first, final = (
             f"{share:.3f}" if share is not None else "none" for share in result["precision"]["all"].values()

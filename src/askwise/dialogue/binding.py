@@ -2,27 +2,25 @@
 
 from collections.abc import Container
 
-from askwise.dialogue.state import DialogueState
+from askwise.dialogue.situation import plan_of
+from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
 
 
-def bind(domain: Domain, state: DialogueState, concept: str, value: str, taken: Container[str]) -> tuple[str, bool]:
-    """The role, and whether the value is an over-answer that could as well be for a later one.
+def candidates(domain: Domain, state: DialogueState, concept: str, value: str, taken: Container[str]) -> list[str]:
+    """The roles that it may be for: none if the graph has not come to any, and several if the user must say which.
 
     `taken` are the roles that have had a value in this turn.
     """
-    roles, prompt = domain.roles_of[concept], state.agent_act
-    if len(roles) == 1:
-        return roles[0], False
-    if prompt and prompt.type != "inform":
-        for role in (*prompt.request, *prompt.inform):
-            if role in roles and role not in taken:
-                return role, False
-    plan = domain.graph.plan(state.known, state.evidence)
-    on_the_way = [role for role in plan.roles if role in roles]
-    if waiting := [
-        role for role in (on_the_way if plan.task else roles) if role not in state.known and role not in taken
-    ]:
-        return waiting[0], True
-    # Every role is settled, so this repeats one of them or corrects the last.
-    return next((role for role in on_the_way if state.known.get(role) == value), (on_the_way or roles)[-1]), False
+    roles = [role for role in domain.roles_of[concept] if role not in taken] or domain.roles_of[concept]
+    if len(domain.roles_of[concept]) == 1:
+        return roles
+    if (asked := state.prompted) in roles:
+        return [asked]
+    records = {role: state.roles.get(role, NO_ROLE) for role in plan_of(domain, state).roles if role in roles}
+    repeated = [role for role, record in records.items() if record.wish.value == value]
+    if found := repeated or [role for role, record in records.items() if record.wish.value is None]:
+        return found[:1]
+    # Every role is settled, so this corrects the one that was given last.
+    last = max((record.given for record in records.values()), default=0)
+    return [role for role, record in records.items() if record.given == last]

@@ -1,42 +1,107 @@
 """All that the agent knows of one dialogue."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
 from askwise.confirm import Decision, Observation
-from askwise.dialogue.acts import Act
+from askwise.dialogue.acts import ENDINGS, Act, Action
+from askwise.domain.catalogue import Order
+from askwise.domain.domain import SOME_MIDNIGHT
+from askwise.domain.wishes import OPEN, Wish
+
+Phase = Literal["none", "listed", "chosen", "read_back", "booked", "found"]
+
+
+@dataclass(slots=True)
+class Role:
+    """What the user has said of one role, or of a column that they choose by."""
+
+    wish: Wish = OPEN  # as committed. Only this reaches the table.
+    evidence: list[Observation] = field(default_factory=list)  # from which a concept policy's belief follows
+    form: Wish | None = None  # if the evidence is about the first value of a range or of alternatives
+    pending: Decision | None = None  # what that policy wants, while the value is in doubt
+    asked: int = 0  # how often the agent has asked or verified it
+    given: int = 0  # the turn in which the user last spoke of it
+
+
+class Offer(NamedTuple):
+    """A row is chosen, read back and booked; or, in a task that does not book, chosen and found."""
+
+    phase: Phase = "none"
+    task: str | None = None
+    rows: tuple[int, ...] = ()  # those listed, or the one in hand
+    passed: tuple[int, ...] = ()  # those that the user has heard of and did not take
+
+
+class Booking(NamedTuple):
+    task: str
+    row: int
+    values: dict[str, str]  # the user's, by role
+
+
+NO_OFFER, NO_ROLE = Offer(), Role()
+_PENDING = attrgetter("pending")
 
 
 @dataclass(slots=True)
 class DialogueState:
-    """Plain data that can be stored and restored. It never holds the user's goal."""
+    """Plain data that can be stored and restored. Only the step changes it, and it never holds the user's goal."""
 
-    known: dict[str, str] = field(default_factory=dict)  # committed values; table look-ups read only these
-    told: dict[str, str] = field(default_factory=dict)  # what the agent has informed
-    wanted: list[str] = field(default_factory=list)  # slots that the user has requested and not yet heard
-    asked: dict[str, int] = field(default_factory=dict)  # how often the agent has asked or verified each role
-    booked: bool = False  # the agent has tried to book, and the user has changed nothing since
-    booked_with: dict[str, str] = field(default_factory=dict)  # what was known then
-    booking: Act | None = None  # the latest one
-    verdicts: list[bool] = field(default_factory=list)  # for each booking, whether the user let it pass
-    complaints: int = 0  # 1 once the user has refused a booking or an answer, and 1 more each time the agent asks why
+    roles: dict[str, Role] = field(default_factory=dict)  # a value that is still for no role waits under its concept
+    order: Order | None = None
+    offer: Offer = NO_OFFER
+    booking: Booking | None = None  # it stands while other rows are on offer
+    gone: tuple[tuple[str, int], ...] = ()  # tasks and rows that could not be booked
+    wanted: list[str] = field(default_factory=list)  # questions that wait for a row
+    told: dict[str, str] = field(default_factory=dict)  # the latest answer to each
+    verdicts: list[bool] = field(default_factory=list)  # for each offer, whether the user took it
     strain: int = 0  # how often the user has had to repeat something, or to say no to a verify
-    offered: list[str] = field(default_factory=list)  # roles that the agent has reopened after an empty result
-    invalid: dict[str, str] = field(default_factory=dict)  # values that roles cannot take, until the agent says so
-    refused: list[tuple[str, str]] = field(default_factory=list)  # roles and values that the user does not want
-    passed: list[tuple[str, int]] = field(default_factory=list)  # tasks and rows that are no longer on offer
+    misses: int = 0  # turns in a row that led nowhere
     user_act: Act | None = None
-    agent_act: Act | None = None
-    turns: int = 0  # acts so far, of both speakers
+    agent_act: Act | None = None  # the prompt that ended the agent's turn
+    turns: int = 0  # so far, of both speakers
+    now: datetime = SOME_MIDNIGHT
 
-    # Only where concept policies confirm values before they are committed:
-    evidence: dict[str, list[Observation]] = field(default_factory=dict)  # by role; its belief follows from this
-    held: dict[str, list[list[Observation]]] = field(default_factory=dict)  # by concept, for its next roles
-    active: str | None = None  # the role being settled
-    decision: Decision | None = None  # what its policy wants to do next
-    doubts: dict[str, Decision] = field(default_factory=dict)  # the same by role, if the manager picks among them
+    # While the agent is to speak:
+    allowed: list[Action] = field(default_factory=list)  # what a manager can sensibly choose, in the graph's order
+    due: Act | None = None  # the prompt, if the step's rules leave no choice
 
-    def needs(self, role: str, optional: bool) -> bool:
-        """Whether a role has yet to be settled. An optional one that the user asks about is not theirs to settle."""
-        if role in self.known:
-            return False
-        return not optional or bool(self.evidence.get(role)) or not (role in self.wanted or role in self.told)
+    @property
+    def known(self) -> dict[str, str]:
+        """The committed value of each settled role. It is ANY for a range or a set."""
+        return {name: value for name, role in self.roles.items() if (value := role.wish.value) is not None}
+
+    @property
+    def asked(self) -> dict[str, int]:
+        return {name: role.asked for name, role in self.roles.items() if role.asked}
+
+    @property
+    def booked(self) -> bool:
+        """Whether the task is done, and the user has changed nothing since."""
+        return self.offer.phase in ("booked", "found")
+
+    @property
+    def done(self) -> bool:
+        return self.agent_act is not None and self.agent_act.type in ENDINGS
+
+    @property
+    def has_doubts(self) -> bool:
+        return any(map(_PENDING, self.roles.values()))
+
+    @property
+    def prompted(self) -> str | None:
+        """The role that the agent has just asked about."""
+        return self.agent_act.role if self.agent_act else None
+
+    @property
+    def row(self) -> int | None:
+        """The one on offer, if there is just one."""
+        return self.offer.rows[0] if len(self.offer.rows) == 1 else None
+
+    def role(self, name: str) -> Role:
+        """Its record, which is made if there is none."""
+        if name not in self.roles:
+            self.roles[name] = Role()
+        return self.roles[name]

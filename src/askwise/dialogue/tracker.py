@@ -1,203 +1,272 @@
-"""The one tracker: it notes what either side says, and fills the agent's actions from the table."""
+"""Keeps each role's record: what the user wishes, and how sure the agent is of that."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
-from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, Action
-from askwise.dialogue.binding import bind
-from askwise.dialogue.confirmation import Confirmation, accept_doubts
-from askwise.dialogue.search import MAX_OPTIONS, first_row, matching_rows, options
-from askwise.dialogue.state import DialogueState
+from askwise.confirm import Observation
+from askwise.dialogue import prompts
+from askwise.dialogue.acts import Act
+from askwise.dialogue.binding import candidates
+from askwise.dialogue.confirmation import ANSWERS, Confirmation, is_acceptable, verified
+from askwise.dialogue.hearing import Hearing
+from askwise.dialogue.situation import plan_of, values_of
+from askwise.dialogue.state import DialogueState, Role
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, fold
-from askwise.util.errors import AskwiseError
+from askwise.domain.symbols import ANY, fold
+from askwise.domain.wishes import ANYTHING, OPEN, Bound, Wish, exactly
 
 
 class Tracker:
-    """Keeps nothing per dialogue, so one serves any number of them.
+    """Without a `confirmation` it commits what it last heard."""
 
-    Without a `confirmation` it commits what it last heard.
-    """
-
-    def __init__(self, domain: Domain, confirmation: Confirmation | None = None) -> None:
+    def __init__(self, domain: Domain, confirmation: Confirmation | None) -> None:
         self._domain, self._confirmation = domain, confirmation
-        self._answers_constrain = domain.spec.answers == "constrain"
-        self._namings = {task.naming for task in domain.tasks.values() if task.naming}
-        self._informable = {*domain.answerable, COMPLETE, domain.booking_slot}
+        self._with_context = confirmation is None or confirmation.context
 
-    def hear(self, state: DialogueState, act: Act) -> None:
-        """Note the user's act, and make any silent submits."""
-        if act.type == RESTART:
-            act, fresh = replace(act, type="greeting"), DialogueState(turns=state.turns)
-            for field in fields(state):
-                setattr(state, field.name, getattr(fresh, field.name))
-        elif act.type == ANOTHER:
-            act = replace(act, type="request", request=(*act.request, self._domain.booking_slot))
-            self._pass_over(state)
-        for role, value in act.refuse:
-            self._refuse(state, role, value)
-        if state.agent_act and COMPLETE in state.agent_act.inform:
-            state.verdicts.append(act.type != "deny")
-        if act.type == "deny" and not act.refuse and state.agent_act and state.agent_act.type == "inform":
-            state.complaints = 1
-        elif state.complaints and (act.request or act.type == "thanks"):  # the user has let the matter go
-            state.complaints = 0
-        if self._confirmation:
-            self._confirmation.hear_answer(state, act)
+    def hear(self, turn: Hearing) -> None:
+        act, prompt = turn.act, turn.prompt.type
+        if prompt == "confirm_question":
+            self._hear_check(turn)
+        elif prompt == "which_role":
+            self._hear_role(turn)
+        elif turn.kinds and turn.prompt.request and turn.prompt.request[0] not in act.inform:
+            self._hear_option(turn, turn.prompt.request[0])
+        for slot, value in act.refuse:
+            self._refuse(turn, slot, value)
         if act.inform:
-            self._hear_values(state, act)
-        for slot in act.request:
-            if slot not in state.wanted:
-                state.wanted.append(slot)
-        if self._confirmation:
-            self._confirmation.settle(state, self._domain)
-        state.user_act = act
-        state.turns += 1
+            self._hear_values(turn)
+        if (
+            "wrong" in turn.kinds
+            and (role := turn.kinds["wrong"].slot) in self._domain.roles
+            and role not in act.inform
+        ):
+            self._reopen(turn, role)
+        if turn.changed:
+            self._release_held(turn)
+            self.apply_rules(turn)
+        if turn.corrected and not turn.due:
+            self._acknowledge(turn)
 
-    def _pass_over(self, state: DialogueState) -> None:
-        """Take the row that answers and bookings are about off the offer."""
-        if found := first_row(self._domain, state):
-            task, row = found
-            state.passed.append((task.name, row))
-            state.known.pop(task.naming or "", None)
-        state.booked = False
+    def accept_doubts(self, turn: Hearing) -> None:
+        """To offer is to take each value in doubt that is more likely than not, and to let the others go."""
+        for name, role in turn.state.roles.items():
+            if role.pending and role.pending.value and is_acceptable(role.pending):
+                self.commit(turn, name, (role.form or OPEN).led_by(role.pending.value))
+            role.pending = None
 
-    def _refuse(self, state: DialogueState, role: str, value: str) -> None:
-        state.refused.append((role, value))
-        doubted = state.doubts.get(role) or (state.decision if role == state.active else None)
-        if fold(state.known.get(role) or (doubted and doubted.value) or "") == fold(value):
-            state.known.pop(role, None)
-            state.evidence.pop(role, None)
-            state.told.pop(role, None)
-        state.doubts.pop(role, None)
-        state.booked = False
+    def commit(self, turn: Hearing, slot: str, wish: Wish) -> None:
+        """A range or "any" adds to what was refused before, and a bound to the bound at the other end."""
+        role = turn.state.role(slot)
+        before, role.pending = role.wish, None
+        if before is not OPEN and wish.value == ANY and not wish.among:
+            bounds = wish.bounds + self._other_end(turn.state, slot, before, wish)
+            wish = Wish(ANY, (), bounds, before.refused)
+        if wish != before:
+            role.wish = wish
+            turn.changed.append(slot)
+            turn.corrected += [slot] * (before.single is not None and wish.single is not None)
+            turn.progress = True
 
-    def _hear_values(self, state: DialogueState, act: Act) -> None:
-        domain, confirmation, taken, held = self._domain, self._confirmation, list[str](), list[str]()
-        for slot, heard in act.inform.items():
-            if slot not in domain.concept_of and slot not in domain.concepts:
-                self._hear_name(state, slot, heard)
-                continue
-            concept, role, early = domain.concept_of.get(slot, slot), slot, False
-            value = domain.spelling(concept, heard)
-            if slot not in domain.concept_of or (confirmation and not confirmation.context):
-                role, early = bind(domain, state, concept, value or heard, taken)
-            confidence = act.confidence.get(slot, 1) if act.confidence else 1
-            state.invalid.pop(role, None)
-            if state.refused:
-                state.refused = [pair for pair in state.refused if pair != (role, value)]
-            if self._namings and value != ANY and not self._namings & act.inform.keys():
-                for naming in self._namings:  # a new wish replaces the row that was asked for by name
-                    state.known.pop(naming, None)
-            if value is None or (value == ANY and not domain.roles[role].optional):
-                state.invalid[role] = heard
-            elif confirmation is None:
-                self._commit(state, role, value)
-            elif early:
-                confirmation.hold(state, concept, held.count(concept), value, confidence)
-                held.append(concept)
-            else:
-                confirmation.hear_value(state, role, value, confidence, (act.runners or {}).get(slot, ()))
-            taken.append(role)
+    def forget(self, turn: Hearing, slot: str) -> None:
+        if role := turn.state.roles.get(slot):
+            turn.changed += [slot] * (role.wish != OPEN)
+            turn.state.roles[slot] = Role(asked=role.asked, given=role.given)
 
-    def _hear_name(self, state: DialogueState, slot: str, name: str) -> None:
-        """A row that is asked for by name settles the optional roles."""
-        tasks = [
-            task
-            for task in self._domain.tasks.values()
-            if len(task.table.find(task.query({slot: name}))) and task.naming == slot
-        ]
-        if not tasks:
-            state.invalid[slot] = name
+    def apply_rules(self, turn: Hearing) -> None:
+        """Where a rule is broken, the side that was given last is asked for again."""
+        domain, state = self._domain, turn.state
+        if domain.rules.roles.isdisjoint(turn.changed):
             return
-        for role in tasks[0].match:
-            if self._domain.roles[role].optional:
-                state.known[role] = ANY
-                state.evidence.pop(role, None)
-                state.doubts.pop(role, None)
-        state.passed, state.refused, state.complaints = [], [], 0
-        self._commit(state, slot, name)
+        known = values_of(state, plan_of(domain, state))
+        if breach := domain.rules.breach(known, state.now.date()):
+            values = {role: known[role] for role in (*breach.later, *breach.earlier)}
+            turn.told.append(Act("out_of_order" if breach.earlier else "impossible", values))
+            side = max(filter(None, breach), key=lambda roles: max(state.roles[role].given for role in roles))
+            day_alone = not breach.earlier or known[breach.later[0]] == known[breach.earlier[0]]
+            for role in (reopened := side[-1:] if day_alone else side):
+                self.forget(turn, role)
+            turn.ask(Act("request", {}, reopened[:1]))
+            turn.progress = False
 
-    def _commit(self, state: DialogueState, slot: str, value: str) -> None:
-        if state.known.get(slot) != value:
-            state.known[slot] = value
-            state.booked, state.complaints = False, 0
-        if slot in state.wanted:
-            state.wanted.remove(slot)
+    def take(self, turn: Hearing, slot: str, wish: Wish, heard: Observation) -> None:
+        """A wish that contradicts a committed one reopens its role."""
+        role = turn.state.role(slot)
+        role.given, turn.dealt_with = turn.state.turns, True
+        if self._confirmation is None:
+            self.commit(turn, slot, wish)
+            return
+        form = wish if wish.bounds or wish.among else None
+        if form != (role.form and role.form.led_by(wish.lead or ANY)):
+            role.evidence = []
+        stands = role.wish.value is not None and role.wish._replace(refused=()) == wish
+        role.evidence.append(
+            replace(heard, reopens=True) if role.wish.value and role.evidence and not stands else heard
+        )
+        role.form = form
+        if not stands:
+            turn.progress = True
+            self._decide(turn, slot)
 
-    def say(self, state: DialogueState, action: Action) -> Act:
-        """Fill in the values of the agent's action, note the act, and return it."""
-        kind, slot, value = action
-        if slot == COMPLETE:
-            accept_doubts(state)
-        if kind == "inform" and slot is not None and slot in self._informable:
-            act = self._inform(state, slot)
-        elif slot is None and kind in ACT_TYPES[2:]:
-            act = Act(kind)
-        elif slot is None or not (slot in self._domain.concept_of or slot in self._namings):
-            raise AskwiseError(f"The manager chose {action}, which this domain has no use for. See docs/python.md.")
-        elif kind == "request":
-            act = Act(kind, {}, (slot,))
-        elif kind == "multiple_choice":
-            act = Act(kind, {slot: state.known.get(slot, NONE)}, (slot,), options=options(self._domain, state, slot))
-        elif kind == "deny":
-            act = self._refusal(state, slot)
-        elif kind == "confirm_question" and value is not None:
-            act = Act(kind, {slot: value})
+    def _decide(self, turn: Hearing, slot: str) -> None:
+        assert self._confirmation
+        role = turn.state.roles[slot]
+        decision = self._confirmation.decide(self._domain, slot, role)
+        if decision.action == "submit" and decision.value is not None and self._can_take(slot, exactly(decision.value)):
+            self.commit(turn, slot, (role.form or OPEN).led_by(decision.value))
         else:
-            raise AskwiseError(f"The manager chose {action}, which takes no such slot. See docs/python.md.")
-        self.note(state, act)
-        return act
+            role.wish = Wish(refused=role.wish.refused) if role.wish.refused else OPEN
+            role.pending = replace(decision, action="ask", value=None) if decision.action == "submit" else decision
 
-    def note(self, state: DialogueState, act: Act) -> None:
-        """Note an act of the agent that is already filled."""
-        if act.type == "inform":
-            state.told.update(act.inform)
-            if self._answers_constrain:
-                state.known.update(act.inform)
-            if state.wanted:
-                state.wanted = [slot for slot in state.wanted if slot not in act.inform]
-            if COMPLETE in act.inform:
-                accept_doubts(state)
-                state.booking = act
-                state.booked, state.booked_with, state.complaints = True, dict(state.known), 0
-        elif act.request or act.inform:
-            role = act.request[0] if act.request else next(iter(act.inform))
-            if act.request:
-                state.strain += role in state.asked or role in state.evidence or role in state.known
-            state.asked[role] = state.asked.get(role, 0) + 1
-            state.invalid.pop(role, None)
-            if act.type == "multiple_choice":
-                state.offered.append(role)
-                state.evidence[role], state.booked = [], False
-                state.known.pop(role, None)
-                state.doubts.pop(role, None)
-                state.told.pop(role, None)
-        elif act.type == "not_sure":
-            state.complaints += 1
-            state.strain += 1
-        state.agent_act = act
-        state.turns += 1
+    def _hear_check(self, turn: Hearing) -> None:
+        if not (question := verified(turn.prompt)) or not (turn.yes or turn.no):
+            return
+        (slot, value), state = question, turn.state
+        role = state.role(slot)
+        state.strain += turn.no or any(each.verifying == value for each in role.evidence)
+        turn.advance()
+        if self._confirmation:
+            role.evidence.append(Observation(ANSWERS[turn.act.type], turn.act.type_confidence, value))
+            self._decide(turn, slot)
+        elif turn.no and role.wish.lead == value:
+            self.forget(turn, slot)
+        elif turn.yes and role.wish.lead != value:
+            self._hear_wish(turn, slot, exactly(value), Observation(value))
 
-    def _refusal(self, state: DialogueState, slot: str) -> Act:
-        """Of a value that the slot cannot take: with those that may have been meant, or else with examples."""
-        runners = (state.user_act and state.user_act.runners) or {}
-        meant = [value for value, _ in runners.get(slot, ())]
-        examples = meant or self._domain.concepts.get(self._domain.concept_of.get(slot, slot), [])
-        kind = "not_sure" if meant else "deny"
-        return Act(kind, {slot: state.invalid.get(slot, NONE)}, (slot,), options=tuple(examples[:MAX_OPTIONS]))
+    def _hear_option(self, turn: Hearing, role: str) -> None:
+        """An answer that holds no value: "the second one", "yes" to a guess, or "never mind"."""
+        options, record = turn.prompt.options, turn.state.role(role)
+        guessed = turn.prompt.type == "select"
+        if "choose" in turn.kinds:
+            value = turn.choice(options)
+        elif turn.yes and len(options) == 1:
+            value = options[0]
+        elif "skip" in turn.kinds and record.wish.value is None and self._can_take(role, ANYTHING):
+            value = ANY
+        else:
+            value = None
+            turn.dealt_with |= "skip" in turn.kinds or (turn.no and (guessed or record.wish.value is not None))
+        if value is not None:
+            self._hear_wish(turn, role, exactly(value), Observation(value, turn.act.type_confidence))
 
-    def _inform(self, state: DialogueState, slot: str) -> Act:
-        task, stated = self._domain.search(state.known, state.evidence)
-        if task and self._answers_constrain and slot in task.columns:
-            value = task.table.commonest(task.query(stated), task.columns[slot])
-            return Act("inform", {slot: NONE if value is None else value})
-        # Every other answer is about the first matching row, which is also the one that gets booked.
-        if task is None or not len(rows := matching_rows(task, stated, state)):
-            return Act("inform", {**stated, slot: NONE} if slot == COMPLETE else {slot: NONE})
-        row = int(rows[0])
-        if slot == COMPLETE:
-            details = {column: task.value(row, column) or NONE for column in task.spec.tell}
-            return Act("inform", {**stated, **details, COMPLETE: OK}, (), row, task.name)
-        if slot in task.columns:
-            return Act("inform", {slot: task.value(row, slot) or NONE})
-        return Act("inform", {slot: OK if slot == task.name else NONE})
+    def _hear_role(self, turn: Hearing) -> None:
+        """The user says which role a correction was for. Anything else lets it go."""
+        domain, roles = self._domain, turn.prompt.options
+        role = turn.choice(roles)
+        # A month and a day are corrected together.
+        side = next((pair for pair in domain.rules.dates if role in pair), (role,))
+        for concept in [name for name in turn.state.roles if name in domain.concepts and name not in domain.roles]:
+            held = turn.state.roles.pop(concept)
+            for slot in [each for each in side if each in domain.roles_of[concept]]:
+                self._take_held(turn, slot, held)
+        turn.dealt_with = True
+
+    def _hear_values(self, turn: Hearing) -> None:
+        domain, state, act, taken = self._domain, turn.state, turn.act, list[str]()
+        for slot, value in act.inform.items():
+            wish, concept = act.wish(slot), domain.concept_of.get(slot, slot)
+            confidence = act.confidence.get(slot, 1) if act.confidence else 1
+            runners = act.runners.get(slot, ()) if act.runners else ()
+            roles = [slot]
+            if concept in domain.concepts and (slot not in domain.roles or not self._with_context):
+                roles = candidates(domain, state, concept, domain.spelling(concept, value) or value, taken)
+            if len(roles) == 1:
+                verifying = turn.prompt.inform.get(roles[0]) if turn.prompt.type == "confirm_question" else None
+                heard = Observation(value, confidence, verifying, False, roles[0] != turn.prompt.role, runners)
+                self._hear_wish(turn, roles[0], wish, heard)
+                taken += roles
+            elif (spelled := domain.spelling(concept, value)) and wish.single:
+                state.role(concept).evidence.append(Observation(spelled, confidence, unprompted=True))
+                turn.advance()
+                if roles:
+                    turn.ask(Act("which_role", {concept: spelled}, options=tuple(roles)))
+
+    def _hear_wish(self, turn: Hearing, slot: str, wish: Wish, heard: Observation) -> None:
+        if turn.prompt.type == "select" and wish == ANYTHING and slot == turn.prompt.role:  # "either"
+            options = turn.prompt.options
+            wish = Wish(ANY, options) if len(options) > 1 and self._can_take(slot, ANYTHING) else exactly(options[0])
+        spelled = self._spelled(turn.state, slot, wish, is_guess=bool(heard.runners))
+        if spelled and self._can_take(slot, spelled):
+            heard.heard = spelled.lead
+            self.take(turn, slot, spelled, heard)
+        elif meant := (spelled and spelled.among) or tuple(value for value, _ in heard.runners):
+            said = {} if spelled else {slot: wish.lead or ANY}
+            turn.ask(Act("select", said, (slot,), options=meant[: prompts.MAX_GUESSES]))
+        else:
+            turn.told.append(Act("needs_one", {}, (slot,)) if spelled else Act("invalid", {slot: wish.lead or ANY}))
+            turn.dealt_with = True
+            if slot in self._domain.roles:
+                turn.ask(prompts.question(self._domain, turn.state, slot, with_examples=True))
+
+    def _spelled(self, state: DialogueState, slot: str, wish: Wish, is_guess: bool) -> Wish | None:
+        """As the domain spells its values, or None if one is no value."""
+        if not (wish.among or wish.bounds):
+            return exactly(value) if (value := self._spell(state, slot, wish.value or ANY, is_guess)) else None
+        among = tuple(self._spell(state, slot, value, is_guess) for value in wish.among)
+        bounds = tuple((relation, self._spell(state, slot, value, is_guess)) for relation, value in wish.bounds)
+        is_whole = all(among) and all(value for _, value in bounds) and (slot in self._domain.scales or not bounds)
+        return Wish(ANY, among, bounds) if is_whole else None
+
+    def _spell(self, state: DialogueState, slot: str, value: str, is_guess: bool) -> str:
+        """Empty if it is no value. A search can be for any point of a scale."""
+        domain = self._domain
+        if own := ANY if value == ANY else domain.spelling(domain.concept_of.get(slot, slot), value):
+            return own
+        scale = domain.scales.get(slot) if slot in domain.searched and not is_guess else None
+        return value if scale and scale.place(value, state.now.date()) is not None else ""
+
+    def _can_take(self, slot: str, wish: Wish) -> bool:
+        """A row settles what a search leaves open. A role that is in no table, or that decides the way, cannot wait."""
+        domain = self._domain
+        if wish.single is not None or (slot in domain.searched and slot not in domain.graph.deciding):
+            return True
+        return wish == ANYTHING and domain.roles[slot].optional
+
+    def _refuse(self, turn: Hearing, slot: str, value: str) -> None:
+        state = turn.state
+        role, value = state.role(slot), self._domain.spelling(self._domain.concept_of.get(slot, slot), value) or value
+        wish, refused = role.wish, fold(value)
+        if refused == fold(wish.single or (role.pending and role.pending.value) or ""):
+            self.forget(turn, slot)
+            role, wish = state.roles[slot], Wish(refused=wish.refused)
+        if wish.single is None and value not in wish.refused:
+            among = tuple(each for each in wish.among if fold(each) != refused)
+            role.wish = (
+                exactly(among[0]) if len(among) == 1 else wish._replace(among=among, refused=(*wish.refused, value))
+            )
+            turn.changed.append(slot)
+            turn.progress = True
+        turn.dealt_with = True
+
+    def _acknowledge(self, turn: Hearing) -> None:
+        """Say what a correction was taken for, with the whole of a date."""
+        dates = [role for pair in self._domain.rules.dates if {*pair} & {*turn.corrected} for role in pair]
+        known = turn.state.known
+        turn.told.append(Act("corrected", {slot: known[slot] for slot in (*dates, *turn.corrected) if slot in known}))
+
+    def _reopen(self, turn: Hearing, role: str) -> None:
+        self.forget(turn, role)
+        turn.ask(prompts.question(self._domain, turn.state, role))
+        turn.progress = True
+
+    def _release_held(self, turn: Hearing) -> None:
+        """A value that came before the graph had reached any role of its concept goes to the first one."""
+        domain, state = self._domain, turn.state
+        if domain.graph.only_plan or (turn.due and turn.due.type == "which_role"):
+            return
+        for concept in [name for name in state.roles if name in domain.concepts and name not in domain.roles]:
+            known, way = state.known, plan_of(domain, state).roles
+            if waiting := [role for role in way if domain.concept_of[role] == concept and role not in known]:
+                self._take_held(turn, waiting[0], state.roles.pop(concept))
+
+    def _take_held(self, turn: Hearing, slot: str, held: Role) -> None:
+        for each in held.evidence:
+            self._hear_wish(turn, slot, exactly(each.heard or ANY), each)
+
+    def _other_end(self, state: DialogueState, slot: str, before: Wish, wish: Wish) -> tuple[Bound, ...]:
+        if len(wish.bounds) != 1:
+            return ()
+        scale, (relation, _) = self._domain.scales[slot], wish.bounds[0]
+        return tuple(
+            bound
+            for bound in before.bounds
+            if bound[0][0] != relation[0] and wish.allows(bound[1], scale, state.now.date())
+        )

@@ -3,19 +3,21 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from askwise.dialogue.acts import Act, Action
+from askwise.dialogue.migration import upgraded_transcript
 from askwise.dialogue.state import DialogueState
 from askwise.domain.goals import Goal
 from askwise.util.errors import AskwiseError
 from askwise.util.files import open_to_read
-from askwise.util.validation import check_format, explain
+from askwise.util.validation import check_format, explain, upgraded
 
-FORMAT = 1
+FORMAT = 2
 MAX_LINE_BYTES = 10_000_000
 
 
@@ -26,8 +28,10 @@ class Reply:
     said: Act
     heard: Act  # after the channel
     text: str | None = None  # if it went through words
-    reprompts: tuple[str, ...] = ()  # the texts of turns just before it, which gave nothing to act on
+    reprompts: tuple[str, ...] = ()  # texts of turns just before it that format 1 did not keep as exchanges
     scored: bool = True  # false if the recogniser gave no confidence, so that the act's is assumed
+    confidence: float | None = None  # that the simulated channel gave the text
+    at: datetime | None = None  # the agent's clock, if it has moved
 
 
 @dataclass(slots=True)
@@ -48,9 +52,14 @@ class Origin:
 @dataclass(slots=True)
 class Exchange:
     action: Action
-    agent: Act
+    agent: Act  # the prompt
     user: Reply
     reward: float
+    told: tuple[Act, ...] = ()  # what the agent said before it
+
+    @property
+    def acts(self) -> tuple[Act, ...]:
+        return *self.told, self.agent
 
 
 @dataclass(slots=True)
@@ -58,10 +67,11 @@ class Transcript:
     goal: Goal
     opening: Reply
     exchanges: list[Exchange] = field(default_factory=list)
-    state: DialogueState = field(default_factory=DialogueState)  # the tracker's, as the dialogue stands
+    state: DialogueState = field(default_factory=DialogueState)  # as the dialogue stands
     success: bool | None = None  # None until the dialogue ends
     concepts: dict[str, str] = field(default_factory=dict)  # of the roles that are not named after theirs
     origin: Origin | None = None
+    unwanted: bool = False  # a booking was made that the simulated user did not agree to, or that fails its goal
 
     @property
     def turns(self) -> int:
@@ -104,6 +114,6 @@ def parse_transcript(line: bytes, place: str) -> Transcript:
         raise AskwiseError(f"{place}: this is not one whole JSON object in UTF-8. Repair or remove the line.") from None
     check_format(record, FORMAT, place)
     try:
-        return _adapter().validate_python(record)
+        return _adapter().validate_python(upgraded(record, upgraded_transcript, place))
     except ValidationError as error:
         raise explain(error, lambda _: place) from None

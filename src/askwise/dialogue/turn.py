@@ -1,16 +1,25 @@
 """What a chat gives back for each turn of the user."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from askwise.dialogue.acts import Act, Action
+
+Expected = Literal["anything", "value", "check", "choice", "consent"]
 
 
 @dataclass(frozen=True)
 class Result:
     task: str
-    values: dict[str, str]  # the user's, by role. Those that they had no preference for are left out.
+    values: dict[str, str]  # the user's, by role. Those for which they gave no one value are left out.
     row: dict[str, str | None]  # every column of the table
     row_number: int  # from 0
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    text: str  # what to send for it
 
 
 @dataclass(frozen=True)
@@ -19,8 +28,14 @@ class Turn:
 
     text: str
     heard: Act
-    act: Act | None  # None if the agent only helped the user along
+    act: Act | None  # the main one; None if the user was not understood
     reason: str
     result: Result | None = None
     done: bool = False
-    action: Action | None = None  # from which the act was filled
+    action: Action | None = None  # the manager's
+    acts: tuple[Act, ...] = ()  # all of them, the prompt last
+    expects: Expected = "anything"
+    role: str | None = None  # of a `value` or a `check`
+    rows: list[dict[str, str | None]] = field(default_factory=list)  # those that it names, in order
+    choices: list[Choice] = field(default_factory=list)  # answers to put on buttons
+    booking: str | None = None  # the one that stands, in words

@@ -1,18 +1,22 @@
 """Joins a domain file's keys with its tables, and makes the checks that need both."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from askwise.domain import table_file
-from askwise.domain.domain import Domain, Task
+from askwise.domain.domain import SOME_MIDNIGHT, Domain, Task
 from askwise.domain.miulab import read_benchmark
+from askwise.domain.rules import read_rule
 from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import fold
 from askwise.domain.table import Table
+from askwise.domain.types import MOST, Scale, Type, propose_type
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
+from askwise.util.sheets import column_key
 from askwise.util.validation import Keys, Locate
 
 
@@ -29,7 +33,46 @@ def read_data(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
             _check_values(concept.prior, ["default", *domain.vocabulary(name)], place)
             if not any(domain.prior(name) or ()):
                 raise AskwiseError(f"{place}: the prior of concept {name} is all zeros. Give some value a weight.")
+    domain = replace(domain, types=_types(domain, locate))
+    for index, text in enumerate(spec.rules):
+        rule = read_rule(text, spec.roles, index)
+        later, earlier = ([domain.types.get(role) for role in side] for side in (rule.later, rule.earlier))
+        if later != earlier or None in later or (len(later) == 2 and later != ["month", "day"]):
+            problem = f'the two sides of "{text}" must be of one ordered type. Set roles.NAME.type for each.'
+            raise AskwiseError(f"{locate(('rules', index))}: {problem}")
     return domain
+
+
+def _types(domain: Domain, locate: Locate) -> dict[str, Type]:
+    """A role's own, or else its column's, or else its concept's. Format 1 had none, so there they are proposed."""
+    spec, declared = domain.spec, dict[str, tuple[Type, Keys]]()
+    for name, task in domain.tasks.items():
+        slots = {column_key(column): slot for slot, column in task.spoken.items()}
+        for column, type in task.spec.types.items():
+            keys = "tasks", name, "types"
+            if column_key(column) not in slots:
+                hint = suggest(column, task.spoken.values())
+                raise AskwiseError(f'{locate(keys)}: the domain neither asks nor tells a column "{column}". {hint}')
+            declared[slots[column_key(column)]] = type, keys
+    declared |= {name: (role.type, ("roles", name, "type")) for name, role in spec.roles.items() if role.type}
+    types: dict[str, Type] = {}
+    for slot in dict.fromkeys([*spec.roles, *(slot for task in domain.tasks.values() for slot in task.spoken)]):
+        values, concept = domain.values_of(slot), spec.concepts.get(domain.concept_of.get(slot, ""))
+        if slot in declared:
+            types[slot] = _checked_type(slot, declared[slot][0], values, locate(declared[slot][1]))
+        elif concept and (concept.type or concept.range):
+            types[slot] = concept.type or "number"
+        elif spec.format == 1 and not spec.dataset and (proposed := propose_type(slot, values)):
+            types[slot] = proposed
+    return types
+
+
+def _checked_type(slot: str, type: Type, values: list[str], place: str) -> Type:
+    scale = Scale(type, values)
+    unread = [value for value in values if scale.place(value, SOME_MIDNIGHT.date()) is None]
+    if len(unread) > MOST * len(values):
+        raise AskwiseError(f'{place}: {slot} has values such as "{unread[0]}", which is no {type}. Change the type.')
+    return type
 
 
 def _check_values(values: Iterable[str], known: list[str], place: str) -> None:
@@ -75,6 +118,7 @@ def _from_dataset(spec: DomainSpec, locate: Locate) -> Domain:
         concepts,
         benchmark.goals,
         benchmark.files,
+        {},
     )
 
 
@@ -106,7 +150,8 @@ def _from_tables(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
             rows = _on_offer(table, task.only, locate(("tasks", name, "only")))
             table = Table({column: [cells[row] for row in rows] for column, cells in table.columns().items()})
         matched = {role: column for role, column in match.items() if column in table}
-        tasks[name] = Task(name, task, table, matched, rows)
+        also_said = [each for each in task.row_columns() if each not in (*matched.values(), *task.tell, *spec.roles)]
+        tasks[name] = Task(name, task, table, matched, rows, tuple(dict.fromkeys(also_said)))
 
     concepts: dict[str, dict[str, str]] = {}
     for role in spec.roles:
@@ -121,4 +166,4 @@ def _from_tables(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
             )
         for value in values:
             concepts.setdefault(spec.concept_of(role), {}).setdefault(fold(value), value)
-    return Domain(spec, tasks, {name: list(values.values()) for name, values in concepts.items()}, (), files)
+    return Domain(spec, tasks, {name: list(values.values()) for name, values in concepts.items()}, (), files, {})

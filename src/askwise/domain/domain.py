@@ -3,20 +3,29 @@
 import hashlib
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, time
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import yaml
+from numpy.typing import NDArray
 
+from askwise.domain.catalogue import Catalogues
 from askwise.domain.goals import Goal
 from askwise.domain.graph import Graph, Plan
+from askwise.domain.rules import Rules, read_rule
 from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
 from askwise.domain.symbols import ANY, as_flag, fold
 from askwise.domain.table import Query, Table
 from askwise.domain.table_file import read_all_columns
+from askwise.domain.types import Scale, Type
 from askwise.util.sheets.sources import EXCEL, JSON
 
 DOMAIN_FILE = "domain.yaml"
+FEW_ROLES = 5  # of a task with no more, every column is worth saying
+SOME_MIDNIGHT = datetime(2026, 1, 7)  # a Wednesday, so that `today`, `tomorrow` and `Friday` are different days
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,7 @@ class Task:
     table: Table
     match: dict[str, str]  # role to column
     in_file: Sequence[int]  # the place of each row among the file's, of which `only` may leave some out
+    also_said: tuple[str, ...] = ()  # columns that only the `complete` sentence reads
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -35,15 +45,38 @@ class Task:
         return self.match | {column: column for column in self.spec.tell if column not in self.match}
 
     @cached_property
+    def spoken(self) -> dict[str, str]:
+        """Slot to column, for everything that the agent ever says of a row."""
+        return self.columns | {column: column for column in self.also_said}
+
+    @cached_property
+    def cells(self) -> dict[str, Sequence[str | None]]:
+        """Of each slot that is spoken."""
+        columns = self.table.columns()
+        return {slot: columns[column] for slot, column in self.spoken.items()}
+
+    @cached_property
     def naming(self) -> str | None:
-        return next((column for column in self.spec.tell[:1] if column not in self.match), None)
+        """The column that names a row: the first that is told or, if none is, the first that `complete` reads."""
+        return next((column for column in (*self.spec.tell, *self.also_said)[:1] if column not in self.match), None)
+
+    @cached_property
+    def twins(self) -> NDArray[np.intp] | None:
+        """A number that rows share if nothing that is said tells them apart. None if no two do."""
+        kinds, numbers = np.unique(self.table.codes(tuple(self.spoken.values())), axis=0, return_inverse=True)
+        return numbers.ravel() if len(kinds) < len(self.table) else None
+
+    @property
+    def books(self) -> bool:
+        """Whether it books, where no callback makes it."""
+        return bool(self.spec.complete) if self.spec.books is None else self.spec.books
 
     def query(self, known: Mapping[str, str]) -> Query:
         columns = self.columns
         return tuple([(columns[slot], value) for slot, value in known.items() if slot in columns and value != ANY])
 
     def value(self, row: int, slot: str) -> str | None:
-        return self.table.cell(row, self.columns[slot])
+        return self.cells[slot][row]
 
 
 @dataclass(frozen=True)
@@ -53,6 +86,7 @@ class Domain:
     concepts: dict[str, list[str]]  # the values of each
     goals: tuple[Goal, ...]  # a dataset's goals; if there are none, goals are made from rows
     data: dict[str, bytes]  # the content of each data file, by the name that `spec` has for it
+    types: dict[str, Type]  # of the ordered slots
 
     @property
     def roles(self) -> dict[str, RoleSpec]:
@@ -62,17 +96,43 @@ class Domain:
     def graph(self) -> Graph:
         return Graph(self.spec.root(), self.tasks)
 
-    def search(self, known: Mapping[str, str], mentioned: Container[str] = ()) -> tuple[Task | None, Mapping[str, str]]:
-        """The task that these values decide on, and the values without those of branches that are not taken."""
-        plan = self.graph.plan(known, mentioned)
-        if len(plan.roles) < len(self.roles):
-            known = {slot: value for slot, value in known.items() if slot in plan.roles or slot not in self.roles}
-        return self.tasks.get(plan.task or ""), known
+    @cached_property
+    def scales(self) -> dict[str, Scale]:
+        return {slot: Scale(type, self.values_of(slot)) for slot, type in self.types.items()}
+
+    @cached_property
+    def catalogues(self) -> dict[str, Catalogues]:
+        return {name: Catalogues(task, self.scales) for name, task in self.tasks.items()}
+
+    @cached_property
+    def rules(self) -> Rules:
+        """A day belongs with the month that is asked just before it."""
+        asked = pairwise(self.graph.root.roles())
+        dates: list[tuple[str, ...]] = [pair for pair in asked if tuple(map(self.types.get, pair)) == ("month", "day")]
+        return Rules([read_rule(rule, self.roles, n) for n, rule in enumerate(self.spec.rules)], dates, self.scales)
+
+    @cached_property
+    def simulated_now(self) -> datetime:
+        """Scores must not depend on when they are measured, so by default it is a time at which no row is past."""
+        first = min(filter(None, (each.first_day() for each in self.catalogues.values())), default=None)
+        return self.spec.simulation.now or (datetime.combine(first, time()) if first else SOME_MIDNIGHT)
+
+    def is_alone_of_its_type(self, slot: str) -> bool:
+        return slot in self.types and list(self.types.values()).count(self.types[slot]) == 1
+
+    def values_of(self, slot: str) -> list[str]:
+        """Those of a role's concept, or of a column in any task."""
+        if slot in self.roles:
+            return self.concepts[self.concept_of[slot]]
+        tasks = [task for task in self.tasks.values() if slot in task.spoken]
+        return list(dict.fromkeys(value for task in tasks for value in task.table.values(task.spoken[slot])))
 
     def goal_plan(self, goal: Goal) -> Plan:
         """The way through the graph that a user with this goal takes."""
+        if self.graph.only_plan:
+            return self.graph.only_plan
         deciding = self.graph.deciding
-        return self.graph.plan(dict.fromkeys(deciding, ANY) | goal.constraints if deciding else goal.constraints)
+        return self.graph.plan(dict.fromkeys(deciding, ANY) | goal.constraints)
 
     @cached_property
     def booking_slot(self) -> str:
@@ -85,12 +145,46 @@ class Domain:
 
     @cached_property
     def row_names(self) -> dict[str, list[str]]:
-        """A task's first `tell` column names its rows, so a user can ask for one by it. These are its values."""
+        """The values of each column that names rows, by which a user can ask for one."""
         names: dict[str, list[str]] = {}
         for task in self.tasks.values():
             if task.naming:
                 names.setdefault(task.naming, []).extend(task.table.values(task.naming))
         return names
+
+    @cached_property
+    def searched(self) -> set[str]:
+        """The slots that a wish can narrow some search by."""
+        return {slot for task in self.tasks.values() for slot in task.spoken}
+
+    def essentials(self, task: Task) -> tuple[str, ...]:
+        """What a person must hear of a row before they agree to it: which it is, when, and at what price."""
+        if task.name not in self._essentials:
+            said = {*task.spec.tell, *task.also_said, *task.spec.row_columns()}
+            self._essentials[task.name] = tuple(
+                slot
+                for slot, column in task.spoken.items()
+                if {slot, column} & said
+                or slot in self.types
+                or (slot in self.roles and not self.roles[slot].optional)
+                or len(task.match) <= FEW_ROLES
+            )
+        return self._essentials[task.name]
+
+    @cached_property
+    def _essentials(self) -> dict[str, tuple[str, ...]]:
+        return {}
+
+    def searched_on(self, plan: Plan) -> Container[str]:
+        """Those of them that count on one way through the graph."""
+        if plan not in self._searched_on:
+            spoken = self.tasks[plan.task].spoken if plan.task else ()
+            self._searched_on[plan] = {slot for slot in spoken if slot in plan.roles or slot not in self.roles}
+        return self._searched_on[plan]
+
+    @cached_property
+    def _searched_on(self) -> dict[Plan, Container[str]]:
+        return {}
 
     @cached_property
     def concept_of(self) -> dict[str, str]:
@@ -131,12 +225,17 @@ class Domain:
         return self.concepts[concept] + [ANY] * any(self.roles[role].optional for role in self.roles_of[concept])
 
     def spelling(self, concept: str, value: str) -> str | None:
-        """The concept's own spelling of a value, if it has that value. A dataset's values are taken as they come."""
-        return value if self.goals or concept not in self.concepts else self._spellings[concept].get(fold(value))
+        """A concept's or a column's own spelling of a value, if it has it. A dataset's are taken as they come."""
+        if self.goals:
+            return value
+        if concept not in self._spellings:
+            values = self.vocabulary(concept) if concept in self.concepts else self.values_of(concept)
+            self._spellings[concept] = {fold(each): each for each in values}
+        return self._spellings[concept].get(fold(value))
 
     @cached_property
     def _spellings(self) -> dict[str, dict[str, str]]:
-        return {name: {fold(value): value for value in self.vocabulary(name)} for name in self.concepts}
+        return {}
 
     def prior(self, concept: str) -> list[float] | None:
         """The weights that the domain file gives to the vocabulary, if it gives any."""

@@ -1,13 +1,15 @@
 """What a simulated user wants: one of a dataset's goals, or one made from a row of a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
 from askwise.domain.symbols import ANY, fold
+from askwise.domain.wishes import Relation, Wish, bounded, exactly
 from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
@@ -23,6 +25,11 @@ MAX_TRIES = 1000
 class Goal:
     constraints: dict[str, str]  # role to the value that it must have
     questions: tuple[str, ...] = ()  # slots whose values the user wants to hear
+    relations: dict[str, Relation] = field(default_factory=dict)  # of the roles whose value is only a bound
+
+    def wish(self, role: str) -> Wish:
+        value = self.constraints.get(role, ANY)
+        return bounded(self.relations[role], value) if role in self.relations else exactly(value)
 
 
 def _identity(goal: Goal) -> tuple[frozenset[tuple[str, str]], frozenset[str]]:
@@ -38,9 +45,10 @@ class _Source(NamedTuple):
 class Goals:
     """Draws goals for training or, with `test`, for scoring. The two differ only under `simulation.held_out`."""
 
-    def __init__(self, domain: "Domain", test: bool, new_share: float = 0) -> None:
+    def __init__(self, domain: "Domain", test: bool, new_share: float = 0, now: datetime | None = None) -> None:
         """`new_share` of a dataset's goals are replaced by others of their shape, so that planning meets more."""
         self._domain, self._test, self._new_share = domain, test, new_share
+        self._now = now or domain.simulated_now
         simulation = domain.spec.simulation
         self.listed: Sequence[Goal] = domain.goals
         if simulation.held_out and domain.goals:
@@ -53,6 +61,11 @@ class Goals:
             name: simulation.constraint_rate.get(name, default) if role.optional else 1
             for name, role in domain.roles.items()
         }
+        self._range_rate = simulation.goal_user.range_rate if domain.spec.user == "goal" else 0
+        fixed = {*domain.graph.deciding, *domain.rules.roles}
+        self._rangeable = [
+            name for name, role in domain.roles.items() if role.optional and name in domain.types and name not in fixed
+        ]
         for source in self._sources:
             self._draw_from(source, Random(0))  # so that a task out of reach is refused now, and not at some draw
 
@@ -95,18 +108,23 @@ class Goals:
             values[role] = (value and domain.spelling(concept, value)) or ANY
             if role in domain.graph.deciding:
                 plan = domain.graph.plan(values)
-        if plan.task != task.name:
+        if plan.task != task.name or domain.rules.breach(values, self._now.date()):
             return None
         constraints = {role: value for role, value in values.items() if value != ANY}
         unknown = [slot for slot in task.columns if slot not in constraints and slot not in domain.graph.deciding]
-        return Goal(constraints, tuple(rng.sample(unknown, rng.randint(0, min(MAX_QUESTIONS, len(unknown))))))
+        goal = Goal(constraints, tuple(rng.sample(unknown, rng.randint(0, min(MAX_QUESTIONS, len(unknown))))))
+        for role in self._rangeable:
+            if role in constraints and role in task.match and rng.random() < self._range_rate:
+                goal.relations[role] = "<=" if domain.types[role] == "money" else rng.choice(("<=", ">="))
+        return goal
 
     def _source(self, task: "Task") -> _Source:
-        """The rows that a user can ask for: those with a value for each required role."""
+        """The rows that a user can ask for: those that are not past, and have a value for each required role."""
         domain = self._domain
         path = next((path for _, path in domain.graph.root.walk() if path[-1].task == task.name), ())
         conditions = {role: values for node in path for role, values in node.when.items()}
-        usable = np.ones(len(task.table), bool)
+        usable = np.zeros(len(task.table), bool)
+        usable[domain.catalogues[task.name].at(self._now, ()).search(()).rows] = True
         for role, column in task.match.items():
             if role in conditions or not domain.roles[role].optional:
                 usable &= task.table.among(column, conditions.get(role) or domain.heard_values(role))
@@ -118,7 +136,7 @@ class Goals:
     def _unreachable(self, task: "Task") -> AskwiseError:
         return AskwiseError(
             f"{task.spec.table}: no user can reach a row of task {task.name}. Check that the graph's conditions lead "
-            "to it, and that some row has one of its concept's values for each required role."
+            "to it, that the rules can hold, and that some row which is not past has a value for each required role."
         )
 
     def _split(self, items: list[T]) -> list[T]:
@@ -129,18 +147,3 @@ class Goals:
         if not 0 < cut < len(items):
             raise AskwiseError(f"simulation.held_out: {share} of {len(items)} leaves one side empty. Choose another.")
         return items[:cut] if self._test else items[cut:]
-
-
-def other_value(domain: "Domain", task: "Task", constraints: dict[str, str], role: str, rng: Random) -> str | None:
-    """A new value for one constraint that leaves the goal within reach, if a few draws find one."""
-    concept = domain.concept_of[role]
-    rows = task.table.find(task.query({other: value for other, value in constraints.items() if other != role}))
-    for _ in range(10 if len(rows) else 0):
-        value = (
-            task.value(int(rows[rng.randrange(len(rows))]), role)
-            if role in task.match
-            else rng.choice(domain.concepts[concept])
-        )
-        if value and fold(value) != fold(constraints[role]) and (spelled := domain.spelling(concept, value)):
-            return spelled
-    return None

@@ -92,12 +92,12 @@ class Graph:
         self.deciding = list(dict.fromkeys(role for node in nodes for role in node.when))
         self._alternatives = [r for node in nodes for child in node.one or () if not child.when for r in child.roles()]
         self._plans: dict[tuple[str | bool | None, ...], Plan] = {}
-        self._only_plan = None if self.deciding or self._alternatives else self._follow({}, ())
+        self.only_plan = None if self.deciding or self._alternatives else self._follow({}, ())
 
     def plan(self, known: Mapping[str, str], mentioned: Container[str] = ()) -> Plan:
         """A `one` node takes its first open child, or without conditions the first that the user has spoken of."""
-        if self._only_plan:
-            return self._only_plan
+        if self.only_plan:
+            return self.only_plan
         spoken = [role in known or role in mentioned for role in self._alternatives]
         key = (*map(known.get, self.deciding), *spoken)
         if key not in self._plans:

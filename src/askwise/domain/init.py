@@ -28,6 +28,9 @@ ask:{ask}
 
 # What the agent says about the row that it finds. Any user can hear these. The first names the row.
 tell:{tell}
+
+# The columns that have an order, so that users can say "under 20", "later" or "the cheapest".
+types: {types}
 {only}{left_out}
 # To reword a question or add words for a value, start from this:
 # roles:
@@ -97,6 +100,7 @@ def _domain_file(table: str, proposal: Proposal) -> str:
         table=_scalar(table),
         ask=_listing(proposal.ask),
         tell=_listing(proposal.tell),
+        types=yaml.safe_dump(proposal.types, default_flow_style=True, allow_unicode=True, width=2**20).strip(),
         only=f"\n# The rows that are on offer.\nonly: {json.dumps(proposal.only, ensure_ascii=False)}\n"
         if proposal.only
         else "",

@@ -53,9 +53,9 @@ def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
     file.alias(("roles",), ("ask",))
     file.alias(("tasks",), ("table",))
     file.alias(("tasks", task, "tell"), ("tell",))
-    for key in "only", "complete":
+    for key in "only", "types", "books", "complete":
         file.alias(("tasks", task, key), (key,))
-    of_task = {"table", "tell", "only", "complete"}
+    of_task = {"table", "tell", "only", "types", "books", "complete"}
     return short.model_dump(exclude={"ask", *of_task}) | {
         "roles": roles,
         "tasks": {task: short.model_dump(include=of_task)},

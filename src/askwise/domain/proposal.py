@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from askwise.domain.schema import RESERVED
 from askwise.domain.symbols import fold
+from askwise.domain.types import MONEY_NAME, Type, propose_type
 from askwise.util.sheets import column_key
 
 MAX_ASKED, MAX_TOLD = 6, 8
@@ -18,7 +19,6 @@ _PRIVATE = re.compile(
     r"(.* )?(patient|customer|client|booked by|password|secret|token|salary|birth|internal|private)( .*)?"
 )
 _STATUS, _FREE = re.compile(r"status|availab(le|ility)|free"), ("free", "available", "open", "vacant", "yes", "true")
-_MONEY = re.compile(r"(.* )?(price|fee|cost|rate|rent|fare)( .*)?")
 _COORDINATES = re.compile(r"-?\d+\.\d{3,}\s*,\s*-?\d+\.\d{3,}")
 _AMOUNT = re.compile(r"[$€£]?\d+([.,]\d+)?( ?[^\W\d]+| ?[$€£])?")
 
@@ -51,6 +51,11 @@ class Proposal(NamedTuple):
     tell: list[Column]
     only: dict[str, list[str]]  # the values of a status column that mean a row can be had
     left_out: dict[str, str]  # and why
+
+    @property
+    def types(self) -> dict[str, Type]:
+        proposed = {each.name: propose_type(each.name, list(each.counts)) for each in (*self.ask, *self.tell)}
+        return {name: type for name, type in proposed.items() if type}
 
 
 def propose(cells: Mapping[str, Sequence[str | None]], ask: list[str] | None, tell: list[str] | None) -> Proposal:
@@ -104,7 +109,7 @@ def _naming(columns: list[Column]) -> Column | None:
 def _worth_asking(column: Column) -> bool:
     """People choose by short values that several rows share. They do not name an exact amount or a phone number."""
     name, values, filled = column_key(column.name), len(column.counts), column.counts.total()
-    amounts = sum(map(bool, map(_AMOUNT.fullmatch, column.counts))) > 3 and _MONEY.fullmatch(name)
+    amounts = sum(map(bool, map(_AMOUNT.fullmatch, column.counts))) > 3 and MONEY_NAME.fullmatch(name)
     return (
         2 <= values <= max(filled / 2, 12)
         and sum(len(value.split()) for value in column.counts) <= 4 * values

@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from askwise.domain.graph import Node
+from askwise.domain.rules import read_rule
 from askwise.domain.simulation import SimulationSpec
 from askwise.domain.symbols import COMPLETE, SPECIAL_VALUES
 from askwise.domain.templates import ROW, placeholders
+from askwise.domain.types import Type
 from askwise.util.errors import suggest
 from askwise.util.validation import Model, Names, Problem, check_names
 
-FORMAT = 1
+FORMAT = 2
 MAX_RANGE = 100_000
 MAX_SLOTS = 200
 RESERVED = (COMPLETE, "all")
@@ -53,8 +55,10 @@ class RoleSpec(Model):
     """Something that the user gives a value for, with the words for it."""
 
     concept: str | None = None
+    type: Type | None = None
     optional: bool = False
     label: str | None = None
+    phrase: str | None = None
     ask: str | None = None
     verify: str | None = None
     answer: str | None = None
@@ -66,6 +70,7 @@ class RoleSpec(Model):
     def _placeholders(self) -> Self:
         for key, takes_value in {
             "ask": False,
+            "phrase": True,
             "verify": True,
             "answer": True,
             "user_says": True,
@@ -86,6 +91,8 @@ class TaskSpec(Model):
     match: dict[str, str] | None = None
     only: dict[str, Names] = Field(default_factory=dict)
     tell: Names = Field(default_factory=list)
+    types: dict[str, Type] = Field(default_factory=dict)  # by column
+    books: bool | None = None
     complete: str | None = None
     user_asks: str | None = None
 
@@ -102,6 +109,7 @@ class BothForms(Model):
     user: Literal["goal", "benchmark"] = "goal"
     script: Names | None = None
     concepts: dict[str, ConceptSpec] = Field(default_factory=dict)
+    rules: Names = Field(default_factory=list)
     simulation: SimulationSpec = SimulationSpec()
 
 
@@ -112,6 +120,8 @@ class ShortSpec(BothForms):
     ask: Names = Field(min_length=1)
     tell: Names = Field(default_factory=list)
     only: dict[str, Names] = Field(default_factory=dict)
+    types: dict[str, Type] = Field(default_factory=dict)
+    books: bool | None = None
     complete: str | None = None
     roles: dict[str, RoleSpec] = Field(default_factory=dict)
 
@@ -168,6 +178,8 @@ class DomainSpec(BothForms):
         if len(self.tasks) > 1 and (self.graph is None or self.dataset or self.user == "benchmark"):
             raise Problem("several tasks need a graph that chooses between them, and the goal user. Add one.", "tasks")
         self.root().check(self.roles, self.tasks)
+        for index, rule in enumerate(self.rules):
+            read_rule(rule, self.roles, index)
         check_names(self.script or (), self.roles, "role", "script")
         check_names(self.simulation.constraint_rate, ["default", *self.roles], "role", "simulation", "constraint_rate")
         concepts = ["default", *map(self.concept_of, self.roles)]

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, NaiveDatetime, model_validator
 
 from askwise.util.validation import Model, Names, Problem, Rate, Rates
 
@@ -30,9 +30,19 @@ class LineSpec(Model):
 
 
 class GoalUserSpec(Model):
-    over_answer_rate: Rate = 0.2
+    # As often as in the train split of Schema-Guided Dialogue, by tools/goal_user_rates.py:
+    over_answer_rate: Rate = 0.22
+    unmet_rate: Rate = 0.13
+    decline_rate: Rate = 0.13
+    ask_first_rate: Rate = 0.29
+    ask_with_yes_rate: Rate = 0.36
+    change_rate: Rate = 0.32
+    leave_rate: Rate = 0.15
+    # By judgement:
+    range_rate: Rate = 0.3
+    reserve_rate: Rate = 0.3
+    browse_rate: Rate = 0.15
     correction_rate: Rate = 0.5
-    change_rate: Rate = 0.1
     least_patience: int = Field(default=8, ge=0)
     most_patience: int = Field(default=16, ge=0)
 
@@ -53,6 +63,7 @@ class SimulationSpec(Model):
     max_exchanges: int | None = Field(default=None, ge=1, le=1000)
     rewards: RewardsSpec = RewardsSpec()
     channel: ChannelSpec = ChannelSpec()
+    now: NaiveDatetime | None = None
     text: bool = False
     speech: bool = False  # in place of the channel
     line: LineSpec = LineSpec()

@@ -73,6 +73,10 @@ class Table:
             first.setdefault(fold(spelling), spelling)
         return list(first.values())
 
+    def code(self, column: str) -> NDArray[np.int32]:
+        """For each row the place of its value among `values`, or -1 for an empty cell."""
+        return self._columns[column].code
+
     def filled(self, column: str) -> NDArray[np.bool_]:
         """For each row, whether it has a value in the column."""
         return np.greater(self._columns[column].code, _EMPTY)

@@ -15,7 +15,7 @@ from askwise.experiments.plan import FORMAT, Job
 from askwise.experiments.practice import Practice
 from askwise.learn.curve import Point
 from askwise.learn.training import train
-from askwise.nlg.phrasing import Phrasing
+from askwise.nlg.dialogue import dialogue_text
 from askwise.simulate.evaluation import evaluate, simulate_dialogues
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
@@ -37,7 +37,7 @@ def run_job(job: Job) -> dict[str, Any]:
     seconds, samples = time.process_time() - started, dict[str, str]()
     for transcript in simulate_dialogues(agent, min(SAMPLED, job.dialogues), job.seed):
         if (kind := "good" if transcript.success else "bad") not in samples:
-            samples[kind] = Phrasing(agent.domain).dialogue(transcript)
+            samples[kind] = dialogue_text(agent.domain, transcript)
     scores = evaluate(agent, job.dialogues, job.seed)
     return {
         "format": FORMAT,

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from askwise.agent import Agent
+from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
 from askwise.confirm.confirmer import Confirmer
@@ -141,7 +142,7 @@ def _as_log(domain: Domain, collection: list[Transcript]) -> Log:
 
 
 def _walker(domain: Domain, confirmation: Confirmation) -> Agent:
-    return Agent(domain, GraphWalker(domain, confirmation.max_prompts), confirmation=confirmation)
+    return Agent(domain, part(domain, "rule")(domain), confirmation=confirmation)
 
 
 def _collect(domain: Domain, settings: ConfirmSettings, text: Wording | None) -> list[Transcript]:
@@ -152,5 +153,5 @@ def _collect(domain: Domain, settings: ConfirmSettings, text: Wording | None) ->
     ):
         agent = _walker(domain, Confirmation(dict.fromkeys(domain.concepts, thresholds), True, settings.max_prompts))
         streams = dialogue_streams(count, "collection", name, settings.seed)
-        transcripts += Simulator(domain, tracker=agent.tracker, text=text).play(agent.manager, streams)
+        transcripts += Simulator(domain, step=agent.step, text=text).play(agent.manager, streams)
     return transcripts

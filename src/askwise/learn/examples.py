@@ -6,12 +6,12 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from askwise.dialogue.acts import ACT_TYPES, Act
+from askwise.dialogue.acts import ACT_TYPES, PROMPTS, Act, Meaning
+from askwise.dialogue.meanings import KINDS, WITH_VALUE
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import ANY, COMPLETE, OK, fold
+from askwise.domain.symbols import ANY, fold
 from askwise.nlg.speaker import Speaker
-from askwise.nlu.meaning import KINDS, WITH_VALUE, Meaning
 from askwise.nlu.spotting import Spotter
 from askwise.nlu.words import ENGLISH, FILLERS, common_words, label
 from askwise.util.errors import AskwiseError, suggest
@@ -44,7 +44,7 @@ def read_examples(path: Path, domain: Domain) -> list[Example]:
         meanings = [_meaning(each, KINDS, domain, place) for each in _BETWEEN.split(row["meaning"]) if each.strip()]
         state = DialogueState()
         if row.get("prompt"):
-            kind, slot, value, _ = _meaning(row["prompt"], ACT_TYPES, domain, place)
+            kind, slot, value, *_ = _meaning(row["prompt"], (*ACT_TYPES, *PROMPTS), domain, place)
             state.agent_act = Act(kind, {slot: value} if slot and value else {}, (slot,) if slot and not value else ())
         examples.append(Example(row["text"], meanings, state))
     return examples
@@ -65,11 +65,11 @@ def _meaning(text: str, kinds: tuple[str, ...], domain: Domain, place: str) -> M
             f"{place}: {kind} takes {'a' if kind in WITH_VALUE else 'no'} value. Correct {text.strip()}."
         )
     concept = domain.concept_of.get(slot or "", "")
-    if value and fold(value) in _ANY and domain.spelling(concept, value) in (None, ANY, value if not concept else None):
+    if value and fold(value) in _ANY and not (concept and domain.spelling(concept, value) not in (None, ANY)):
         return Meaning(kind, slot, ANY)
     if value and concept and domain.spelling(concept, value) is None:
         raise AskwiseError(f'{place}: {slot} has no value "{value}". {suggest(value, domain.concepts[concept][:5000])}')
-    return Meaning(kind, slot, value and domain.spelling(concept, value))
+    return Meaning(kind, slot, domain.spelling(concept, value) if value and concept else value)
 
 
 def made_examples(domain: Domain, spotter: Spotter, count: int, rng: Random) -> Iterator[Example]:
@@ -83,7 +83,12 @@ def made_examples(domain: Domain, spotter: Spotter, count: int, rng: Random) -> 
     ]
     for _ in range(count):
         role = rng.choice(roles)
-        prompts = Act("request", {}, (role,)), Act("confirm_question", {role: ""}), Act("inform", {COMPLETE: OK}), None
+        prompts = (
+            Act("request", {}, (role,)),
+            Act("confirm_question", {role: ""}),
+            Act(rng.choice(("offer", "read_back", "ask_more"))),
+            None,
+        )
         state = DialogueState(agent_act=rng.choices(prompts, (4, 2, 1, 2))[0])
         asked = role if state.agent_act in prompts[:2] else None
         others = rng.sample([other for other in roles if other != asked], min(2, len(roles) - 1))

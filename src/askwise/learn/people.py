@@ -7,7 +7,6 @@ from pathlib import Path
 from askwise.dialogue.acts import Act
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import SPECIAL_VALUES
 from askwise.store.database import Store
 from askwise.store.transcripts import stored_domains, to_transcript
 
@@ -22,7 +21,7 @@ def read_people(path: Path, domain: Domain, log: Callable[[str], None]) -> list[
                 continue
             earlier = domain_of(conversation.version)
             transcript = to_transcript(conversation, entries, domain) if _has_grown_from(earlier, domain) else None
-            if transcript and (earlier.hash == domain.hash or _find_rows_again(transcript, domain)):
+            if transcript and (earlier.hash == domain.hash or _find_rows_again(transcript, earlier, domain)):
                 usable.append(transcript)
             else:
                 left_out += 1
@@ -39,14 +38,20 @@ def _has_grown_from(earlier: Domain, domain: Domain) -> bool:
     )
 
 
-def _find_rows_again(transcript: Transcript, domain: Domain) -> bool:
-    """The table may have changed, so each booking goes by its values. False if one of those rows is gone."""
-    for exchange in transcript.exchanges:
-        act: Act = exchange.agent
-        if act.task is not None:
-            task = domain.tasks[act.task]
-            values = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES}
-            if not len(rows := task.table.find(task.query(values))):
-                return False
-            exchange.agent = replace(act, row=act.row if act.row in rows else int(rows[0]))
+def _find_rows_again(transcript: Transcript, earlier: Domain, domain: Domain) -> bool:
+    """The table may have changed, so each row goes by its values. False if one of them is gone."""
+
+    def moved(act: Act) -> Act:
+        if not act.named_rows:
+            return act
+        before, task = earlier.tasks[act.task or ""], domain.tasks[act.task or ""]
+        cells = [{slot: cell for slot in before.columns if (cell := before.value(row, slot))} for row in act.named_rows]
+        rows = tuple(int(task.table.find(task.query(each))[0]) for each in cells)
+        return replace(act, rows=rows) if act.row is None else replace(act, row=rows[0])
+
+    try:
+        for exchange in transcript.exchanges:
+            exchange.agent, exchange.told = moved(exchange.agent), tuple(map(moved, exchange.told))
+    except IndexError:
+        return False
     return True

@@ -1,25 +1,25 @@
 """A learner's run: its epochs, its learning curve, and its files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from askwise.agent import Agent
+from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.learn.assembly import assemble
 from askwise.learn.checkpoint import Checkpoint, Record
 from askwise.learn.collection import earlier_collection, fit_agent, models_of
 from askwise.learn.curve import Point, curve_csv, curve_png
 from askwise.learn.default.inheritance import inherit
+from askwise.learn.dyna import DynaQ
 from askwise.learn.folder import CHECKPOINT, CURVE_CSV, CURVE_PNG, TRANSCRIPTS
 from askwise.learn.settings import DynaSettings, HybridSettings, RoundSettings
 from askwise.managers import Manager
-from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy
-from askwise.nlu.meaning import Understander
+from askwise.nlu import Understander
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 from askwise.simulate.text import wording
@@ -44,10 +44,11 @@ class Run:
         if isinstance(settings, HybridSettings):  # a run that is resumed plays the same collection again
             kept = models_of(self._source) if people and self._source else {}
             walker, self._collection = fit_agent(domain, settings.for_concepts(), text, lambda line: None, people, kept)
-            self._confirmation = walker.confirmation and replace(walker.confirmation, in_order=False)
-        self.learner = assemble(domain, settings, self._confirmation, text)
+            self._confirmation = walker.confirmation
+        step = part(domain, "step")(domain, self._confirmation)
+        self.learner: DynaQ = resolve_name(settings.ASSEMBLY)(Simulator(domain, step=step, text=text), settings)
         self.learner.people = people[settings.warm_start :]
-        self._judge = Simulator(domain, True, self.learner.user.tracker, wording(domain, understander, test=True))
+        self._judge = Simulator(domain, True, step, wording(domain, understander, test=True))
         self._transcripts: list[bytes] = []
 
     def advance(self) -> None:
@@ -63,7 +64,7 @@ class Run:
         self.epoch = epoch
 
     def _first_dialogues(self) -> list[Transcript]:
-        teacher: Manager = ScriptManager(self.domain)
+        teacher: Manager = part(self.domain, "script")(self.domain)
         if (source := self._source) and isinstance(self.settings, RoundSettings):
             folder = Path(self.settings.source or "").expanduser()
             if isinstance(source.manager, TaskPolicy) or not self._people:

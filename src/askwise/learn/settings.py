@@ -1,6 +1,6 @@
 """Every setting of a training run. docs/training.md describes them for users."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -57,6 +57,8 @@ class ConfirmSettings(Settings):
 class DynaSettings(Settings):
     """What the learners share. An epoch is one real dialogue, and whatever learning follows it."""
 
+    ASSEMBLY: ClassVar[str]  # the function that makes a learner of a user and these settings
+
     warm_start: int = Field(default=10, ge=0, le=1_000_000)  # the teacher's dialogues, which spike the replay buffer
     pretrain_passes: int = Field(default=1, ge=0, le=10_000)  # over those dialogues, for each network
     epochs: int = Field(default=290, ge=0, le=1_000_000)
@@ -99,6 +101,8 @@ class DynaSettings(Settings):
 class PaperSettings(DynaSettings):
     """For `--preset paper`, whose values are in presets.py."""
 
+    ASSEMBLY = "askwise.papers.zhou_li.assembly:assemble"
+
     explore_epochs: int = Field(default=100, ge=0)  # after these, epsilon is 0
     masks: bool = False  # rule out pointless actions
     buffer_size: int = Field(default=5000, ge=1, le=1_000_000)  # transitions in each buffer
@@ -116,6 +120,8 @@ _ROUNDS = 0, 5, 10, 15, 20, 30, 40, 50, 70, 90, 115, 140, 190, 240, 290
 
 class RoundSettings(DynaSettings):
     """For the default `dqn` and `ddq`, which learn in rounds."""
+
+    ASSEMBLY = "askwise.learn.default.assembly:assemble"
 
     source: str | None = None  # the agent that `--from` names
     source_dialogues: int = Field(default=0, ge=0)  # the real ones behind it, which `train` fills in

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from askwise.agent import Agent
+from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
@@ -17,8 +18,7 @@ from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_file
 from askwise.learn.presets import split_settings
 from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings
 from askwise.learn.sources import settings_and_people
-from askwise.managers.script import ScriptManager
-from askwise.nlu.meaning import Understander
+from askwise.nlu import Understander
 from askwise.simulate.text import wording
 from askwise.util.errors import AskwiseError
 from askwise.util.files import write_bytes
@@ -86,7 +86,7 @@ def train(
             prior = earlier_collection(Agent.load(source), source, loaded) if source and people else []
             agent, collection = fit_agent(loaded, chosen, wording(loaded, understander), log, people, prior=prior)
         else:
-            agent, collection = Agent(loaded, ScriptManager(loaded), chosen.model_dump()), []
+            agent, collection = Agent(loaded, part(loaded, "script")(loaded), chosen.model_dump()), []
         agent.understander = understander
         if folder:
             agent.save(folder, overwrite=True)

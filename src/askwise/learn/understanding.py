@@ -11,9 +11,9 @@ import numpy as np
 import optax
 from numpy.typing import NDArray
 
+from askwise.dialogue.acts import Meaning
 from askwise.domain.domain import Domain
 from askwise.learn.examples import Example, made_examples, read_examples
-from askwise.nlu.meaning import Meaning
 from askwise.nlu.tagger import UNKNOWN, Marker, Tagger, forward
 from askwise.util.files import Arrays
 from askwise.util.streams import array_stream

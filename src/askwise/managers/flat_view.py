@@ -7,14 +7,21 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.dialogue.acts import ACT_TYPES, BOOK, Action
+from askwise.dialogue.acts import ACT_TYPES, FOLLOW_UP, Action
+from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import DialogueState
+from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import COMPLETE
-from askwise.domain.table import Query
 
 ONE = 255  # a feature is a byte that stands for a number from 0 to 1, which keeps replay buffers in the CPU's cache
 Bytes = NDArray[np.uint8]
+# The paper's type for each act that it does not have.
+_NEAREST_TYPES = {
+    **dict.fromkeys(("select", "which_role", "offer"), "multiple_choice"),
+    **{"read_back": "inform", "confirm_cancel": "confirm_question", "ask_change": "not_sure", "ask_more": "welcome"},
+    **{"restart": "greeting", "another": "request"},
+}
 
 
 def stack(rows: Sequence[bytes | bytearray]) -> Bytes:
@@ -32,7 +39,7 @@ class FlatView:
             *(Action("request", role) for role in domain.roles),
         ]
         self.index = {action: index for index, action in enumerate(self.actions)}
-        self._requests = {role: self.index[Action("request", role)] for role in domain.roles}
+        self.index[FOLLOW_UP] = self.index[Action("confirm_answer")]  # the paper's nearest to "go on"
 
         self._size = 0
         self._user = self._block(ACT_TYPES), self._block(domain.slots), self._block(domain.slots)
@@ -41,6 +48,8 @@ class FlatView:
             concept: informed[roles[0]] for concept, roles in domain.roles_of.items() if concept not in informed
         }
         self._agent = self._block(ACT_TYPES), self._block(domain.slots), self._block(domain.slots)
+        for types, _, _ in self._user, self._agent:
+            types |= {type: types[nearest] for type, nearest in _NEAREST_TYPES.items()}
         self._known = self._block(domain.slots)
         self._turn = self._size
         self._turns = 2 * domain.max_exchanges + 5  # the benchmark's 45
@@ -61,7 +70,7 @@ class FlatView:
 
     def __reduce__(self) -> tuple[type["FlatView"], tuple[Domain]]:
         """For process pools. The cache stays behind."""
-        return FlatView, (self._domain,)
+        return type(self), (self._domain,)
 
     def _block(self, names: Iterable[str]) -> dict[str, int]:
         positions = {name: position for position, name in enumerate(names, self._size)}
@@ -69,7 +78,7 @@ class FlatView:
         return positions
 
     def live_features(self, agent_to_speak: bool) -> NDArray[np.bool_]:
-        """Those that can be other than zero."""
+        """Which features this domain can ever set."""
         act = [True] * len(ACT_TYPES) + 2 * self.carried
         turns = [turn % 2 == agent_to_speak for turn in range(self._turns)]
         return np.array([*act, *act, *self.carried, True, *turns, *self.carried, True, *self.carried, True])
@@ -80,37 +89,36 @@ class FlatView:
             if act is not None:
                 features[types[act.type]] = ONE
                 for slot in act.inform:
-                    features[informed[slot]] = ONE
+                    if slot in informed:
+                        features[informed[slot]] = ONE
                 for slot in act.request:
-                    features[requested[slot]] = ONE
+                    if slot in requested:
+                        features[requested[slot]] = ONE
         known = self._known
-        for slot in state.known:
-            features[known[slot]] = ONE
+        for slot, role in state.roles.items():
+            if role.wish.value is not None and slot in known:
+                features[known[slot]] = ONE
         for slot in state.told:
-            features[known[slot]] = ONE
+            if slot in known:
+                features[known[slot]] = ONE
         turn = min(state.turns, self._turns - 1)
         features[self._turn] = ONE * turn // self._turns
         features[self._turn + 1 + turn] = ONE
-        task, stated = self._domain.search(state.known)
-        features += self._table_features(task.name, task.query(stated)) if task else bytes(self.size - self._size)
+        search = search_of(self._domain, state, plan_of(self._domain, state))
+        features += self._table_features(search) if search else bytes(self.size - self._size)
         return features
 
-    def _count_matches(self, name: str, query: Query) -> bytes:
+    def _count_matches(self, search: Search) -> bytes:
         """For each slot the matching rows that have a value for it, then all matching rows: any, and how many."""
-        task = self._domain.tasks[name]
-        rows = task.table.find(query)
-        filled = dict(zip(task.columns, self._filled[name].take(rows, axis=1).sum(axis=1).tolist(), strict=True))
+        task, rows = search.task, search.rows
+        filled = dict(zip(task.columns, self._filled[task.name].take(rows, axis=1).sum(axis=1).tolist(), strict=True))
         counts = [*(filled.get(slot, 0) for slot in self._domain.slots), len(rows)]
         scale = ONE / math.log1p(len(task.table))
         return bytes([n and ONE for n in counts] + [n and int(scale * math.log1p(n)) for n in counts])
 
     def mask(self, state: DialogueState) -> bytearray:
-        """1 for each action but the pointless: asking what is known or off the way, and booking too early or again."""
-        allowed = bytearray(b"\1" * len(self.actions))
-        known, roles, plan = state.known, self._domain.roles, self._domain.graph.plan(state.known)
-        for role, index in self._requests.items():
-            if role in known or role not in plan.roles:
-                allowed[index] = 0
-        if state.booked or any(role not in known and not roles[role].optional for role in plan.roles):
-            allowed[self.index[BOOK]] = 0
+        """1 for each action that the step allows."""
+        allowed = bytearray(len(self.actions))
+        for action in state.allowed:
+            allowed[self.index.get(action, self.index[FOLLOW_UP])] = 1
         return allowed

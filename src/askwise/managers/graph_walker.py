@@ -2,29 +2,57 @@
 
 from collections.abc import Sequence
 
-from askwise.dialogue.acts import BOOK, CLOSE, HAND_OFF, Action
-from askwise.dialogue.state import DialogueState
+from askwise.dialogue.acts import OFFER, Action
+from askwise.dialogue.prompts import MAX_ROWS
+from askwise.dialogue.situation import plan_of, search_of
+from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
-from askwise.managers.repair import repair
+from askwise.domain.wishes import ANYTHING
+
+LEAST_BITS = 0.8  # by which an optional role must narrow the rows, to be worth a question
+MAX_SHRUGS = 2  # after so many answers of "any", a user would rather see some rows
 
 
 class GraphWalker:
-    """Says what the active role's policy wants; then answers what is wanted, books, and closes."""
+    """Settles the roles in the graph's order. It asks only what narrows the rows, and lists them when few are left."""
 
-    def __init__(self, domain: Domain, max_prompts: int) -> None:
-        self._domain, self._max_prompts = domain, max_prompts
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
-        return [repair(self._domain, state, self._max_prompts) or self._choose(state) for state in states]
+        return [state.allowed[0] if len(state.allowed) == 1 else self._choose(state) for state in states]
 
     def _choose(self, state: DialogueState) -> Action:
-        if decision := state.decision:
-            if decision.action == "verify":
-                return Action("confirm_question", state.active, decision.value)
-            return Action("request", state.active) if decision.action == "ask" else HAND_OFF
-        if self._domain.search(state.known, state.evidence)[0] is None:
-            return HAND_OFF
-        for slot in state.wanted:
-            if slot in self._domain.answerable:
-                return Action("inform", slot)
-        return CLOSE if state.booked else BOOK
+        domain = self._domain
+        search = search_of(domain, state, plan_of(domain, state))
+        columns = search.task.match if search else {}
+        is_few = search is not None and search.count <= MAX_ROWS and OFFER in state.allowed
+        narrowing: list[str] | None = None
+        for action in state.allowed:
+            name = action.slot or ""
+            role = state.roles.get(name, NO_ROLE)
+            if action == OFFER or role.pending:
+                return action
+            if not domain.roles[name].optional:
+                if name not in columns or not is_few:
+                    return action
+            elif name not in columns or name in domain.graph.deciding:
+                if not role.asked:
+                    return action
+            elif search and not is_few and narrowing is None:
+                if narrowing := self._narrowing(state, search.spreads()):
+                    return Action("request", narrowing[0])
+        return state.allowed[0]
+
+    def _narrowing(self, state: DialogueState, spreads: dict[str, float]) -> list[str]:
+        """The optional roles that are worth asking, the best first. A price is better shown than asked."""
+        domain, roles = self._domain, state.roles
+        if state.order or sum([role.wish == ANYTHING for role in roles.values()]) >= MAX_SHRUGS:
+            return []
+        worth = [
+            name
+            for name, bits in spreads.items()
+            if bits >= LEAST_BITS and domain.roles[name].optional and domain.types.get(name) != "money"
+            if (role := roles.get(name, NO_ROLE)).wish.value is None and not role.asked
+        ]
+        return sorted(worth, key=spreads.__getitem__, reverse=True)

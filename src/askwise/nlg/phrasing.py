@@ -1,137 +1,250 @@
-"""Puts the agent's acts into sentences, from the domain's templates or from defaults."""
+"""Puts the agent's turn into sentences, from the domain's templates or from defaults."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 from askwise.dialogue.acts import Act
-from askwise.dialogue.transcript import Reply, Transcript
+from askwise.dialogue.state import DialogueState
+from askwise.dialogue.turn import Choice
 from askwise.domain.domain import Domain
 from askwise.domain.schema import RoleSpec
-from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, SPECIAL_VALUES, fold
+from askwise.domain.symbols import COMPLETE, NONE, OK, SPECIAL_VALUES, fold
 from askwise.domain.templates import ROW, fill, placeholders
-from askwise.nlg.speaker import Speaker
+from askwise.nlg.details import Details, is_plural, listing, plural
 from askwise.nlu.words import label
 
-_BARE = {
-    "confirm_question": "Is that right?",
-    "confirm_answer": "Yes.",
-    "greeting": "Hello.",
-    "closing": "Sorry, I cannot sort this out. I will pass you on to a person.",
-    "multiple_choice": "Which one?",
+HAND_OFF = "I will pass you on to a person."
+_FIXED = {
+    "affirm": "Yes.",
+    "negate": "No.",
+    "cancelled": "Your booking is cancelled.",
+    "stands": "Your booking stays as it is.",
+    "no_booking": "Nothing has been booked in this conversation, so I have nothing to cancel.",
+    "restarted": "Let us start again.",
+    "wait": "Take your time.",
+    "needs_yes": "I need a clear yes or no.",
+    "not_heard": "Sorry, I did not hear anything.",
+    "not_understood": "Sorry, I did not understand that.",
+    "ask_change": "What should I change?",
+    "ask_more": "Can I help with anything else?",
+    "closing": HAND_OFF,
+    "stuck": "Sorry, I cannot sort this out.",
+    "not_booked": "Nothing has been booked.",
     "thanks": "Thank you. Goodbye.",
-    "welcome": "Welcome.",
+    "confirm_answer": "Yes.",
     "deny": "No.",
-    "not_sure": "What should I change?",
 }
+_POSITIONS = "first", "second", "third"
+_YES_OR_NO = [Choice("Yes", "Yes"), Choice("No", "No")]
 _NO_TEMPLATES = RoleSpec()
 
 
-def listing(items: Sequence[str], word: str = "or") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
 class Phrasing:
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self, domain: Domain, now: datetime | None = None) -> None:
         self._domain, self._label = domain, partial(label, domain)
+        self._details = Details(domain, (now or domain.simulated_now).date())
 
     def greeting(self) -> str:
         domain = self._domain
         roles = domain.graph.plan({}).roles
         if domain.spec.greeting or len(roles) == 1:
             return domain.spec.greeting or f"Hello. {self.question(roles[0])}"
-        return f"Hello. What are you looking for? You can tell me the {listing([*map(self._label, roles[:6])], 'and')}."
+        named = [role for role in roles if not domain.roles[role].optional and role in domain.searched] or roles[:6]
+        topics = listing([*map(self._label, named)], "and")
+        return f"Hello. What are you looking for? You can tell me the {topics}, or ask what there is."
 
-    def agent(self, act: Act) -> str:
-        if COMPLETE in act.inform:
-            return self._booking(act)
-        if act.inform and act.type != "inform":
-            return self._about(act, *next(iter(act.inform.items())))
-        sentences = [self._answer(slot, value) for slot, value in act.inform.items()]
-        return " ".join([*sentences, *map(self.question, act.request)]) or _BARE[act.type]
+    def turn(self, acts: Sequence[Act], is_change: bool = False) -> str:
+        """With `is_change`, a booking stands that a read-back would replace."""
+        *told, prompt = acts
+        types = {act.type for act in told}
+        is_restated = prompt.type == "read_back" or types & {"no_match", "found"}
+        sentences = [self.act(act) for act in told if not (act.type == "corrected" and is_restated)]
+        if "wait" in types:
+            return " ".join(sentences)
+        if prompt.type == "read_back" and is_change:
+            sentences.append(f"I can change your booking to: {self.row(prompt)}. Shall I book it instead?")
+        elif prompt.type == "request" and any(act.type == "values" and act.request == prompt.request for act in told):
+            sentences.append(self.question(prompt.request[0]))
+        else:
+            sentences.append(self.act(prompt))
+        return " ".join(filter(None, sentences))
+
+    def choices(self, prompt: Act, state: DialogueState) -> list[Choice]:
+        """Answers that can be put on buttons."""
+        if prompt.type == "offer":
+            rows = zip(prompt.rows, _POSITIONS, strict=False)
+            choices = [Choice(_capital(self._details.row(prompt, row)), f"The {place} one") for row, place in rows]
+            return choices + [Choice("More", "Show me more")] * (prompt.count < prompt.total)
+        if prompt.type in ("confirm_question", "read_back", "confirm_cancel") or prompt.role in self._domain.flags:
+            return _YES_OR_NO
+        if prompt.type == "which_role":
+            return [Choice(_capital(self._label(role)), f"The {self._label(role)}") for role in prompt.options]
+        if role := prompt.role:
+            choices = [Choice(self._details.value(role, value), value) for value in prompt.options]
+            choices += [Choice("More", "What else is there?")] * (0 < prompt.count < prompt.total)
+            return choices + [Choice("Any", "Any")] * (prompt.type == "request" and self._role(role).optional)
+        return [Choice("That's all", "That's all")] * (prompt.type == "ask_more" and state.booked)
+
+    def row(self, act: Act) -> str:
+        return self._details.row(act, act.row or 0)
 
     def question(self, role: str) -> str:
-        if role in self._domain.flags and not self._role(role).ask:
-            return f"{self._label(role).capitalize()}: yes or no?"
-        if (
-            self._is_plural(role)
-            and not self._role(role).ask
-            and self._domain.concepts.get(self._domain.concept_of.get(role, ""), [""])[0].isdecimal()
-        ):
-            return f"How many {self._label(role)}?"
-        return self._role(role).ask or f"Which {self._label(role)} would you like?"
+        if own := self._role(role).ask:
+            return own
+        name = self._label(role)
+        if role in self._domain.flags:
+            return f"{name.capitalize()}: yes or no?"
+        if is_plural(name) and self._domain.values_of(role)[0].isdecimal():
+            return f"How many {name}?"
+        return f"Which {name} would you like?"
 
-    def offer(self, act: Act) -> str:
-        """Names the row of a booking, with all that the user could have chosen it by."""
-        assert act.task is not None
-        assert act.row is not None
-        task = self._domain.tasks[act.task]
-        cells = {slot: task.value(act.row, slot) for slot in (*task.spec.tell, *task.match)}
-        cells |= {
-            column: task.table.cell(act.row, column)
-            for column in task.spec.row_columns()
-            if column not in task.columns.values()
-        }
-        stated = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES}
-        name = cells.pop(task.naming or "", None) or "one"
-        details = [
-            f"{self._label(slot)} {value}"
-            for slot, value in (cells | {slot: stated[slot] for slot in stated if slot not in cells}).items()
-            if value and slot != task.naming
-        ]
-        return f"I have {name} for you{': ' * bool(details)}{'; '.join(details)}."
-
-    def dialogue(self, transcript: Transcript) -> str:
-        speaker = Speaker(self._domain)
-
-        def user(reply: Reply) -> str:
-            misheard = f"  [heard: {reply.heard}]" if str(reply.heard) != str(reply.said) else ""
-            return f"user   {reply.text or speaker.say(reply.said)}{misheard}"
-
-        lines = [user(transcript.opening)]
-        for exchange in transcript.exchanges:
-            lines += [f"agent  {self.agent(exchange.agent)}", user(exchange.user)]
-        verdict = {True: "Success", False: "Failure", None: "Unfinished"}[transcript.success]
-        return "\n".join([*lines, f"{verdict} after {transcript.turns} turns, reward {transcript.reward:g}."])
-
-    def _is_plural(self, slot: str) -> bool:
-        return (name := self._label(slot)).endswith("s") and not name.endswith(("ss", "us")) and " of " not in name
+    def act(self, act: Act) -> str:
+        slot = next(iter((*act.request, *act.inform)), "")
+        name, details = self._label(slot), self._details
+        options = [details.value(slot, value) for value in act.options]
+        match act.type:
+            case "request":
+                return f"{self.question(slot)} {self._options(act, options)}".strip()
+            case "confirm_question":
+                return self._verify(slot, act) if slot else "Is that right?"
+            case "select":
+                lead = f'I have no exact match for "{act.inform[slot].rstrip("?")}". ' if act.inform else ""
+                return f"{lead}For the {name}, do you mean {listing(options)}?"
+            case "which_role":
+                return f"Is {act.inform[slot]} for {listing([f'the {self._label(role)}' for role in act.options])}?"
+            case "offer":
+                return self._offer(act)
+            case "read_back":
+                return f"This is available: {self.row(act)}. Shall I book it?"
+            case "confirm_cancel":
+                return f"Your booking is: {self.row(act)}. Shall I cancel it?"
+            case "booked":
+                return f"{self._complete(act) or 'That is booked.'} {act.message}".strip()
+            case "found":
+                return self._complete(act) or f"I found {self.row(act)}."
+            case "inform":
+                return self._answer(act, slot)
+            case "values":
+                return self._values(act, name, options)
+            case "count":
+                return self._count(act)
+            case "corrected":
+                return f"All right: {details.values(act.inform)}."
+            case "deferred":
+                return f"I can tell you the {name} once you have chosen one."
+            case "no_match":
+                return self._no_match(act)
+            case "no_more":
+                return "That is the only one that matches." if act.total == 1 else "There are no others."
+            case "invalid":
+                return f"Sorry, {act.inform[slot]} is not possible for the {name}."
+            case "needs_one":
+                return f"Sorry, I need to know the exact {name}."
+            case "impossible":
+                return f"Sorry, there is no {' '.join(act.inform.values())}."
+            case "out_of_order":
+                return self._out_of_order(act)
+            case "unavailable":
+                return act.message or "Sorry, I could not book that."
+            case "unused":
+                return f'I cannot search by "{act.message}".'
+            case "help":
+                slots = list(self._domain.tasks[act.task or ""].columns)[:8]
+                return f"You can ask about the {listing([*map(self._label, slots)])}, change a wish, or ask for others."
+        return _FIXED[act.type]
 
     def _role(self, slot: str) -> RoleSpec:
         return self._domain.roles.get(slot, _NO_TEMPLATES)
 
-    def _about(self, act: Act, role: str, value: str) -> str:
-        """A verify, a value that the role cannot take, or a way forward from an empty result."""
-        name, template, options = self._label(role), self._role(role).verify, listing(act.options)
-        if act.type == "confirm_question":
-            if value == ANY:
-                return f"Any {name}, is that right?"
-            return fill(template, {"value": value}) if template else f"The {name} is {value}, is that right?"
-        if act.type == "not_sure":
-            return f'I have no exact match for "{value.rstrip("?")}". For the {name}, do you mean {options}?'
-        if act.type == "deny":
-            problem = f"I need the {name}" if value == ANY else f"{value} is not possible for the {name}"
-            return f"Sorry, {problem}.{f' It could be {options}, for example.' * bool(options)} {self.question(role)}"
-        instead = f" In place of {value}, there is {options}." if options else ""
-        return f"Sorry, nothing matches all of that.{instead} {self.question(role)}"
+    def _options(self, act: Act, options: list[str]) -> str:
+        question = fold(self.question(act.request[0]))
+        if all(re.search(rf"\b{re.escape(fold(option))}\b", question) for option in options):
+            return ""
+        return f"For example, {listing(options)}." if len(options) < act.total else f"I have {listing(options)}."
 
-    def _answer(self, slot: str, value: str) -> str:
+    def _verify(self, role: str, act: Act) -> str:
+        wish, template = act.wish(role), self._role(role).verify
+        if wish.single is None:
+            return f"{_capital(self._details.wish(role, wish))}, is that right?"
+        value = self._details.value(role, wish.single)
+        return fill(template, {"value": value}) if template else f"The {self._label(role)} is {value}, is that right?"
+
+    def _offer(self, act: Act) -> str:
+        rows = [self._details.row(act, row) for row in act.rows]
+        if not act.total:
+            lead = "There is" if len(rows) == 1 else ""
+        elif act.count > len(rows):
+            lead = "There is also" if len(rows) == 1 else f"Here are {len(rows)} more of the {act.total}."
+        elif len(rows) < act.total:
+            lead = f"There are {act.total}, and here are the first {len(rows)}."
+        else:
+            lead = "There is" if len(rows) == 1 else f"There are {act.total}."
+        if len(rows) == 1:
+            return f"{lead}: {rows[0]}. Would you like that one?"
+        if act.inform:
+            lead += f" {'Both' if act.total == 2 else 'All'}: {self._details.values(act.inform)}."
+        items = " ".join(f"{place.capitalize()}: {row}." for place, row in zip(_POSITIONS, rows, strict=False))
+        return f"{lead} {items} Which would you like{', or shall I name more' * (act.count < act.total)}?".strip()
+
+    def _values(self, act: Act, name: str, options: list[str]) -> str:
+        if act.total == 1:
+            return f"The only {name} is {options[0]}."
+        if act.count > len(options):
+            return f"There {'are' if options[1:] else 'is'} also {listing(options, 'and')}."
+        some = ", among them" if len(options) < act.total else ":"
+        return f"There are {act.total} {plural(name)}{some} {listing(options, 'and')}."
+
+    def _count(self, act: Act) -> str:
+        wish = self._details.wishes(act.wishes or {})
+        if act.count in (0, act.total):
+            return (
+                f"Yes, that is so for all {act.total}." if act.count else f"No, that is so for none of the {act.total}."
+            )
+        return f"Of the {act.total}, {act.count} {'is' if act.count == 1 else 'are'} {wish}."
+
+    def _no_match(self, act: Act) -> str:
+        wishes, missed = self._details.wishes(act.wishes or {}), listing([*map(self._label, act.slots)], "and")
+        lead = f"Sorry, nothing matches: {wishes}." if wishes else "Sorry, there is nothing left to offer."
+        return f"{lead} The nearest {'differs' if act.count == 1 else 'differ'} in the {missed}." if missed else lead
+
+    def _out_of_order(self, act: Act) -> str:
+        roles, half = list(act.inform), len(act.inform) // 2
+        later, earlier = (
+            " ".join(self._details.value(r, act.inform[r]) for r in s) for s in (roles[:half], roles[half:])
+        )
+        names = self._label(roles[half - 1]), self._label(roles[-1])
+        return f"Sorry, the {names[0]}, {later}, must come after the {names[1]}, {earlier}."
+
+    def _answer(self, act: Act, slot: str) -> str:
+        if COMPLETE in act.inform:  # the benchmark books without asking
+            return self.act(replace(act, type="booked")) if act.row is not None else "Sorry, I could not book."
+        value, name = act.inform[slot], self._label(slot)
         if slot == self._domain.booking_slot:
             return "That is available." if value == OK else "Sorry, nothing matches that."
         if value == NONE:
-            return f"Sorry, I have no {self._label(slot)} for that."
-        template = self._role(slot).answer
-        if not template and (slot in self._domain.flags or fold(value) in ("yes", "no") or self._is_plural(slot)):
-            return f"{self._label(slot).capitalize()}: {value}."
-        return fill(template, {"value": value}) if template else f"The {self._label(slot)} is {value}."
+            return f"Sorry, I have no {name} for that."
+        template, said = self._role(slot).answer, self._details.value(slot, value)
+        if not template and (slot in self._domain.flags or fold(value) in ("yes", "no") or is_plural(name)):
+            return f"{name.capitalize()}: {said}."
+        return fill(template, {"value": said}) if template else f"The {name} is {said}."
 
-    def _booking(self, act: Act) -> str:
-        if act.row is None or act.task is None:
-            return "Sorry, nothing matches that, so I could not book."
-        task = self._domain.tasks[act.task]
-        cells = {slot: task.value(act.row, slot) for slot in task.columns}
-        cells |= {ROW + column: task.table.cell(act.row, column) for column in task.spec.row_columns()}
-        fillers = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES}
-        fillers |= {name: cell for name, cell in cells.items() if cell}
+    def _complete(self, act: Act) -> str | None:
+        """The task's own sentence, unless something that it needs is empty."""
+        task, row = self._domain.tasks[act.task or ""], act.row or 0
+        slots = {column: slot for slot, column in task.spoken.items()}
+        values = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES}
+        values |= {slot: cell for slot in task.columns if (cell := task.value(row, slot))}
+        fillers = {slot: self._details.value(slot, value) for slot, value in values.items()}
+        for column in task.spec.row_columns():
+            if cell := task.table.cell(row, column):
+                fillers[ROW + column] = self._details.value(slots.get(column, column), cell)
         if task.spec.complete and all(name in fillers for name in placeholders(task.spec.complete)):
             return fill(task.spec.complete, fillers)
-        return self.offer(act)
+        return None
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -16,7 +16,15 @@ any:
   default: ["Any {label} is fine.", "I don't mind about the {label}.", "The {label} does not matter.", "No preference for the {label}.", "Any.", "I don't care.", "It doesn't matter.", "Whatever.", "No preference."]
 asks:
   default: ["What is the {label}?", "Which {label} is it?", "Can you tell me the {label}?", "And the {label}?", "I would like to know the {label}.", "Could I have the {label}?"]
+browses:
+  default: ["What are the options for the {label}?", "What choices do I have for the {label}?", "What is there?"]
+picks:
+  default: ["The {value} one.", "The {value} one, please.", "I'll take the {value}.", "The {value} one sounds good."]
 acts:
+  another: ["What else is there?", "Are there any others?", "Show me something else."]
+  skip: ["Never mind."]
+  hello: ["Hello."]
+  restart: ["Let us start again."]
   book: ["I would like to book, please.", "Please book it.", "Can you make a reservation?", "I want to make a booking."]
   "yes": ["Yes.", "That's right.", "Correct.", "Yeah.", "Yes, please."]
   "no": ["No.", "That's wrong.", "Nope.", "No, that is not right."]

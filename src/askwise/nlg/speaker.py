@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from askwise.dialogue.acts import RESTART, Act
+from askwise.dialogue.acts import Act
+from askwise.dialogue.meanings import kinds_of
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, NONE
 from askwise.domain.templates import fill, placeholders
@@ -17,8 +18,10 @@ from askwise.util.validation import Model, Problem, check_format, validate
 
 FORMAT = 1
 Sentences = Annotated[list[str], Field(min_length=1)]
-_ACTS = {"confirm_answer": "yes", "deny": "no", "thanks": "thanks", "closing": "bye", "not_sure": "unsure"}
-_OTHER_ACTS = {"greeting": "Hello.", RESTART: "Let us start again."}
+_Acts = Literal["book", "yes", "no", "thanks", "bye", "unsure", "another", "skip", "hello", "restart"]
+_POSITIONS = {"1": "first", "2": "second", "3": "third"}
+_AMOUNT_BOUNDS = {"<": "under {}", "<=": "at most {}", ">": "over {}", ">=": "at least {}"}
+_MOMENT_BOUNDS = {"<": "before {}", "<=": "{} or earlier", ">": "after {}", ">=": "{} or later"}
 
 
 class Phrasings(Model):
@@ -29,13 +32,15 @@ class Phrasings(Model):
     answers: dict[str, Sentences] = Field(default_factory=dict)
     any: dict[str, Sentences] = Field(default_factory=dict)
     asks: dict[str, Sentences] = Field(default_factory=dict)
-    acts: dict[Literal["book", "yes", "no", "thanks", "bye", "unsure"], Sentences] = Field(default_factory=dict)
+    browses: dict[str, Sentences] = Field(default_factory=dict)
+    picks: dict[Literal["default"], Sentences] = Field(default_factory=dict)
+    acts: dict[_Acts, Sentences] = Field(default_factory=dict)
     values: dict[str, dict[str, Sentences]] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _placeholders(self) -> Self:
-        for part in "says", "answers", "any", "asks", "acts":
-            needed = {"value"} if part in ("says", "answers") else set()
+        for part in "says", "answers", "any", "asks", "browses", "picks", "acts":
+            needed = {"value"} if part in ("says", "answers", "picks") else set()
             for name, sentences in getattr(self, part).items():
                 for index, sentence in enumerate(sentences):
                     if set(placeholders(sentence)) - {"label"} != needed:
@@ -48,7 +53,7 @@ def read_phrasings(path: Path, domain: Domain) -> Phrasings:
     file = YamlFile(path)
     check_format(file.data, FORMAT, str(path))
     phrasings, slots = validate(Phrasings, file.data, file.locate), ["default", *domain.roles, *domain.answerable]
-    for part in "says", "answers", "any", "asks", "values":
+    for part in "says", "answers", "any", "asks", "browses", "values":
         known = list(domain.concepts) if part == "values" else slots
         for name in getattr(phrasings, part):
             if name not in known:
@@ -65,9 +70,13 @@ class Speaker:
 
     def say(self, act: Act, asked: str | None = None, rng: Random | None = None) -> str:
         """`asked` is the role that the agent has just asked for. Without `rng`, the first wording of each thing."""
-        booking = self._domain.booking_slot
-        parts = [(self._wordings("acts", _ACTS[act.type]), "", "")] if act.type in _ACTS else []
-        parts += [([_OTHER_ACTS[act.type]], "", "")] if act.type in _OTHER_ACTS else []
+        booking, kinds = self._domain.booking_slot, kinds_of(act)
+        parts = [(self._wordings("acts", kind), "", "") for kind in kinds if kind in self._defaults.acts]
+        parts += [(self._wordings("acts", "unsure"), "", "")] * (act.type == "not_sure" and not kinds)
+        if choice := kinds.get("choose"):
+            parts.append((self._wordings("picks", "default"), "", _POSITIONS[choice.value or ""]))
+        if "help" in kinds:
+            parts.append((self._wordings("browses", kinds["help"].slot or ""), kinds["help"].slot or "", ""))
         parts += [(self._wordings("acts", "book"), "", "")] if booking in act.request else []
         for role, value in act.inform.items():
             if value == NONE:
@@ -77,7 +86,8 @@ class Speaker:
             else:
                 forms = [value, *self._own.values.get(self._domain.concept_of.get(role, role), {}).get(value, ())]
                 wordings = self._wordings("answers" if role == asked and rng else "says", role)
-                parts.append((wordings, role, rng.choice(forms) if rng and rng.random() < 0.5 else value))
+                form = rng.choice(forms) if rng and rng.random() < 0.5 else value
+                parts.append((wordings, role, self._bounded(act, role, form)))
         parts += [(self._wordings("asks", slot), slot, "") for slot in act.request if slot != booking]
         sentences = [
             fill(rng.choice(wordings) if rng else wordings[0], {"label": label(self._domain, slot), "value": value})
@@ -86,13 +96,17 @@ class Speaker:
         ended = [each if each.endswith((".", "?", "!")) else f"{each}." for each in sentences[:-1]]
         return " ".join([*ended, *sentences[-1:]]) or "Well..."
 
+    def _bounded(self, act: Act, role: str, value: str) -> str:
+        forms = _AMOUNT_BOUNDS if self._domain.types.get(role) in ("number", "money") else _MOMENT_BOUNDS
+        return next((forms[relation].format(value) for relation, _ in act.wish(role).bounds), value)
+
     def _wordings(self, part: str, name: str) -> list[str]:
         own, defaults, role = getattr(self._own, part), getattr(self._defaults, part), self._domain.roles.get(name)
         if part == "acts":
             task = self._domain.tasks.get(self._domain.booking_slot)
             asks = task.spec.user_asks if task and name == "book" else None
             return own.get(name) or [*filter(None, [asks]), *defaults[name]]
-        template = role and (role.user_asks if part == "asks" else role.user_says)
+        template = role and {"asks": role.user_asks, "says": role.user_says, "answers": role.user_says}.get(part)
         return own.get(name) or own.get("default") or [*filter(None, [template]), *defaults["default"]]
 
     def _indifference(self, role: str, asked: bool) -> list[str]:

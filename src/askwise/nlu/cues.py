@@ -16,7 +16,7 @@ class Cues:
         self.weights: dict[str, dict[str, float]] = {}  # by the stem of a cue's words run together, and by slot
         self.vocabulary: dict[str, None] = {}
         self.names: dict[str, list[str]] = {}  # by slot: its stronger cues
-        for slot in dict.fromkeys([*domain.roles, *domain.answerable]):
+        for slot in dict.fromkeys([*domain.roles, *domain.answerable, *domain.row_names]):
             role = domain.roles.get(slot)
             name, label = name_words(slot), words(role.label or "") if role else []
             self._add(slot, [name, label, *map(words, role.cues if role else ())], NAME)
@@ -29,8 +29,8 @@ class Cues:
                     break
             if role and len(domain.roles_of[concept := domain.concept_of[slot]]) > 1:  # "month" favours none of them
                 self.weights.setdefault(stem("".join(name_words(concept))), {})[slot] = RELATED - 0.1
+            self._add(slot, [[unit] for unit in units.get(domain.concept_of.get(slot, slot), ())], NAME)
             if role:
-                self._add(slot, [[unit] for unit in units.get(domain.concept_of[slot], ())], NAME)
                 templates = filter(None, (role.ask, role.verify, role.answer, role.user_says, role.user_asks))
                 hints = [
                     word for each in templates for word in words(fill(each, {"value": " "})) if word not in FILLERS

@@ -33,14 +33,16 @@ phrases:
   "yes": >-
     yes, yeah, yea, yep, yup, aye, uh huh, mhm, correct, thats right, that is right, quite right, sounds right,
     exactly, indeed, absolutely, definitely, certainly, of course, spot on, you got it, thats it, thats the one, bingo,
-    affirmative, confirmed, i confirm, go ahead, please do, do it, thats what i said, you bet
+    affirmative, confirmed, i confirm, go ahead, please do, do it, thats what i said, you bet,
+    thats all correct, that is all correct, thats all right, thats all good, thats all fine
   "yes alone": y, right, sure, true, it is, i do, i am  # only as a clause of their own
   ok: ok, okay, alright, all right, fine, good, great, perfect, lovely, sounds good, that works, cool, excellent, brilliant, awesome, wonderful, just what, exactly what
   "no": >-
     no, nope, nah, naw, wrong, incorrect, negative, not right, not correct, isnt right, isnt correct, not quite, not it,
     not really, not that, not what, isnt what, afraid not, definitely not, absolutely not, certainly not, of course not,
     not exactly, not at all, misheard, misunderstood, mixed up, never said, didnt say, way off, uh uh, mistake, no good,
-    not good, not ok, not okay, dont book, do not book, dont want it, dont want that, not yet, hold on
+    not good, not ok, not okay, dont book, do not book, dont want it, dont want that, keep it, not yet,
+    neither, none of those, none of them, none of these
   "no alone": n, it isnt, it is not
   thanks: >-
     thanks, thank you, thank, thankyou, thx, ty, tysm, ta, cheers, appreciate, appreciated, much obliged, nice one,
@@ -48,14 +50,23 @@ phrases:
   bye: >-
     bye, goodbye, good bye, good by, see you, see ya, cya, cheerio, farewell, good night, take care, gotta go, have to go,
     have a nice day, have a good, thats all, that is all, thatll be all, that will be all, nothing else, im done,
-    signing off, so long, ttyl, hang up, catch you later
-  "bye alone": quit, exit, stop, later, done, ciao
+    signing off, so long, ttyl, hang up, catch you later, call back, call you back, get back to you, talk later
+  "bye alone": quit, exit, stop, done, ciao
   hello: hello, hi, hey, good morning, good afternoon, good evening, howdy
   seek: looking for, look for, find, searching for, i need, i want, we need, we want, would like, id like, recommend, suggest
-  restart: cancel, cancel it, cancel that, cancel the booking, cancel my booking, start over, start again, restart, reset, begin again, from the beginning, from scratch, start from the top, new search
+  cancel: cancel, call it off, call off
+  wait: >-
+    wait, hold on, hang on, hold the line, bear with me, one moment, a moment, one sec, a sec, one second, a second,
+    one minute, a minute, let me ask, let me check, let me see, let me think, let me look, be right back, brb
+  browse: >-
+    whats on, what is on, what else is on, whats playing, what is playing, whats showing, what is showing, what is there,
+    whats there, whats available, what is available, what do you have, what have you got, what there is
+  restart: start over, start again, restart, reset, begin again, from the beginning, from scratch, start from the top, new search
   another: >-
     anything else, something else, somewhere else, anywhere else, what else, another, any other, any others, different one,
+    show me more, show more, name more, more options, other ones, the others, the rest,
     other options, alternative, alternatives, next one, next option
+  "another alone": more, more please, next, others, any more
   instead: how about, what about, how bout
   repeat: >-
     repeat, say that again, say again, come again, pardon, huh, eh, what do you mean, dont understand, didnt understand,
@@ -64,7 +75,7 @@ phrases:
   "repeat alone": what, again
   human: human, real person, operator, speak to someone, talk to someone, a representative
   help: >-
-    help, options, choices, what do you have, what have you got, what can you do, what can i, are there, do you have,
+    help, options, choices, what can you do, what can i, are there, do you have,
     do you offer, are available, list
   skip: never mind, nevermind, forget it, forget that, leave it, keep it as, as it was, skip
   book: >-
@@ -81,23 +92,82 @@ phrases:
     dealers choice, dont need, do not need, no need, not needed, not required, not necessary, optional
   not: >-
     not, dont want, do not want, dont like, do not like, dont fancy, didnt say, did not say, never said, isnt, wasnt,
-    instead of, rather than, without, hate, avoid, cant do, cannot do, cant make, neither, nor, non, nothing, less,
+    instead of, rather than, without, hate, avoid, cant do, cannot do, cant make, nor, non, nothing, less,
     allergic, outside, out of, away from, never, dont, doesnt, cant, cannot, wont, arent, dislike, sick of, tired of
   except: except, but not, anything but, anywhere but, other than, apart from, besides, as long as its not
-  bound: >-  # which makes a value the end of a range
-    more than, less than, fewer than, cheaper than, later than, earlier than, at least, at most, up to, no more than,
-    no later than, under, over, below, above, before, after, or more, or less, or fewer, or later, or earlier, or better,
-    minimum, maximum, max
   idle: >-  # whose words are neither values nor negations
     im free, i am free, were free, we are free, feel free, next week, next time, why not, cant wait, wont stop, no problem,
-    no worries, not until, not before, if not, not only, not bad
+    no worries, if not, not only, not bad
 
-consent:  # to a real booking
+ranges:  # words before or after a value that make it a bound
+  before:
+    moments:
+      ">": after, later than, past
+      ">=": not until, no sooner than
+      "<": before, earlier than, sooner than
+      "<=": by
+    amounts:
+      ">": more than, over, above, greater than, higher than, bigger than, larger than, newer than, better than
+      ">=": at least, minimum, minimum of, min
+      "<": under, below, less than, fewer than, cheaper than, lower than, smaller than, older than
+      "<=": at most, up to, max, maximum, maximum of, within, budget is, budget of
+  after:
+    moments:
+      ">=": or later, or after, onwards, onward, at the earliest
+      "<=": or earlier, or before, or sooner, at the latest
+    amounts:
+      ">=": or more, or above, or higher, or better, or newer, or over, and up, and above, minimum, at least, "+"
+      "<=": or less, or fewer, or under, or below, or lower, or cheaper, or older, max, maximum, at most, tops
+
+comparisons:  # by what they compare, and then by their meaning's kind and relation
+  money:
+    revise <: cheaper, less expensive, too expensive, too pricey, too much
+    revise >: more expensive, pricier
+    order <: cheapest, least expensive, cheap, inexpensive
+    order >: most expensive, priciest
+  time:
+    revise <: earlier, sooner, too late
+    revise >: later, too early, too soon
+    order <: earliest, soonest, first available, next available, asap
+    order >: latest
+  age:
+    revise <: older
+    revise >: newer, more recent, too old
+    order <: oldest
+    order >: newest, most recent
+  quality:
+    revise >: better, nicer, fancier
+    order >: best, nicest
+  size:
+    revise <: smaller, too big
+    revise >: bigger, larger, too small
+    order <: smallest
+    order >: biggest, largest
+  amount:
+    revise <: fewer, less, lower
+    revise >: more, higher
+    order <: fewest, least, lowest
+    order >: most, highest
+compared: {age: year, quality: star|rating|score, size: bed|room|size|seat|area|sq}  # by a part of the slot's name
+
+consent:  # to a read-back
   agreeing: >-
-    yes, y, yeah, yea, yep, yup, aye, sure, sure thing, ok, okay, alright, all right, fine, great, perfect, lovely, correct,
-    absolutely, definitely, certainly, of course, confirm, confirmed, i confirm, go ahead, go for it, do it, please do, book,
-    reserve, ill take it, ill take that, well take it, sounds good, sounds great, that works, thats right, lets do it, "👍"
-  beside: please, thanks, thank you, very much, it, that, this, thats, that one, them, is fine, is good, is great, and, then, now, for me, for us, for, bye, goodbye, no problem, lets, oh
+    yes, y, yeah, yea, yep, yup, aye, sure, sure thing, correct, absolutely, definitely, certainly, of course, confirm,
+    confirmed, i confirm, go ahead, go for it, go on, do it, please do, book, reserve, ill take it, ill take that,
+    ill take them, well take it, i will take it, thats right, that is right, thats it, thats the one, sounds right,
+    lets do it, lets do that, exactly, you got it, spot on, you bet, indeed, make the booking, make the reservation, "👍"
+  mild: >-
+    ok, okay, alright, all right, fine, good, great, perfect, lovely, excellent, brilliant, awesome, wonderful, cool,
+    right, that works, works for me, that will do, thatll do
+  parting: bye, goodbye, see you, see you then, see you there, see you soon, thats all, that is all, have a nice day
+  beside: >-
+    please, thanks, thank you, cheers, very much, so much, a lot, it, that, this, thats, that is, it is, its, this is,
+    that one, this one, them, is fine, is good, is great, is correct, everything, everything is, all, sounds, looks,
+    that would be, thatd be, that will be, i would, i do, you can, and, also, then, now, for me, for us, for, to me,
+    no problem, lets, oh, instead, change it, my booking, the booking, the tickets
+  reservations: >-  # in the question that follows a yes
+    but, if, unless, instead, first, before, later, earlier, wait, change, not, cancel, about, actually, else, other,
+    another, different, cheaper, possible, though, again, mean
 
 numbers: >-  # for putting slips right
   three, four, five, seven, eight, nine, eleven, twelve, fifteen, twenty, thirty, first, second, third, fourth, fifth,

@@ -9,22 +9,24 @@ from unicode_rbnf import FormatPurpose, RbnfEngine
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
-from askwise.nlu.meaning import prompted
 from askwise.nlu.words import label
 
 Grammar = dict[str, str]  # a phrase, and the text that understanding is given for it
 
 # Concepts have their own names, which cannot be these.
-ANSWERS, COMMANDS, FOLLOW_UPS = "<answers>", "<commands>", "<follow-ups>"
+ANSWERS, CHOICES, COMMANDS, FOLLOW_UPS = "<answers>", "<choices>", "<commands>", "<follow-ups>"
 _FIXED = {
     ANSWERS: {
         "yes": "yes, yeah, yes please, correct, that's right",
         "no": "no, nope, wrong, that's wrong, incorrect, not correct, not right, that's not right, that isn't right",
     },
     ANY: {"any": "any, I don't mind, I don't care, it doesn't matter, no preference"},
-    COMMANDS: {"help": "help", "repeat": "repeat that", "start over": "start over", "goodbye": "goodbye"}
+    COMMANDS: {"help": "help, what is there", "repeat": "repeat that", "start over": "start over", "goodbye": "goodbye"}
     | {"operator": "operator"},
-    FOLLOW_UPS: {"thank you": "thank you, thanks", "anything else": "anything else", "book it": "book it"},
+    FOLLOW_UPS: {"thank you": "thank you, thanks", "anything else": "anything else", "book it": "book it"}
+    | {"that's all": "that's all", "later": "later", "earlier": "earlier", "cheaper": "cheaper"},
+    CHOICES: {f"the {place} one": f"the {place} one, the {place}, {place}" for place in ("first", "second", "third")}
+    | {"the last one": "the last one", "what else is there": "more, what else is there"},
 }
 _CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
 _NUMBER = re.compile(
@@ -37,7 +39,8 @@ _NUMBER = re.compile(
 class Grammars:
     def __init__(self, domain: Domain) -> None:
         self._domain, self._built = domain, dict[str, Grammar]()
-        self.names = [*_FIXED, *domain.concepts]
+        # An address holds a place in this list, so a new grammar goes at its end.
+        self.names = [ANSWERS, ANY, COMMANDS, FOLLOW_UPS, *domain.concepts, CHOICES]
 
     def __getitem__(self, name: str) -> Grammar:
         if name not in self._built:
@@ -46,12 +49,14 @@ class Grammars:
 
     def expected(self, state: DialogueState) -> list[str]:
         """The names of the grammars to listen for, the likeliest first. After an open prompt that is most of them."""
-        domain, role, act = self._domain, prompted(state), state.agent_act
+        domain, role, act = self._domain, state.prompted, state.agent_act
         if act and role in domain.roles:
             own = self.for_role(role)
+            own += [CHOICES] * bool(act.options)
             return [*own, COMMANDS] if act.type == "request" else [ANSWERS, *own, COMMANDS]
         concepts = dict.fromkeys(domain.concept_of[each] for each in domain.graph.plan(state.known).roles)
-        return [*([ANSWERS, FOLLOW_UPS] if act else []), *concepts, COMMANDS]
+        choices = [CHOICES] if act and (act.rows or act.options) else []
+        return [*choices, *([ANSWERS, FOLLOW_UPS] if act else []), *concepts, COMMANDS]
 
     def for_role(self, role: str) -> list[str]:
         return [self._domain.concept_of[role], *[ANY] * self._domain.roles[role].optional]

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from numbers import Real
 
+from askwise.dialogue.acts import Act, Meaning
+from askwise.dialogue.meanings import to_act
 from askwise.dialogue.state import DialogueState
-from askwise.nlu.meaning import Meaning, Understander
+from askwise.nlu import Understander
 from askwise.util.errors import AskwiseError
 
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
-_FINAL, LEAST_FINAL = ("bye", "human", "restart"), 0.35  # what cannot be undone is not done on a faint guess
+_FINAL, LEAST_FINAL = ("bye", "human", "restart", "cancel"), 0.35  # what cannot be undone is not done on a faint guess
 Hypotheses = Sequence[tuple[str, float | None]]
 
 
-def understand(understander: Understander, said: str | Hypotheses, state: DialogueState) -> list[Meaning]:
+def understand(understander: Understander, said: str | Hypotheses, state: DialogueState) -> Act:
     hypotheses = [(said, 1.0)] if isinstance(said, str) else said
     if not isinstance(hypotheses, Sequence) or not all(map(_is_hypothesis, hypotheses)):
         raise AskwiseError("Give text, or a list of (text, confidence) with confidences from 0 to 1.")
@@ -27,9 +29,11 @@ def understand(understander: Understander, said: str | Hypotheses, state: Dialog
         (text, ASSUMED_CONFIDENCE * (1 - ASSUMED_CONFIDENCE) ** rank if confidence is None else confidence)
         for rank, (text, confidence) in enumerate(hypotheses)
     ]
-    ranked = sorted(weighed, key=lambda each: -each[1]) or [("", 1.0)]
+    if not (ranked := sorted(weighed, key=lambda each: -each[1])) or said == "":
+        return to_act([Meaning("silence")])
     meanings = _pool([(understander.understand(text, state), weight) for text, weight in ranked])
-    return [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
+    sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
+    return to_act(sure, state.prompted)
 
 
 def _pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:

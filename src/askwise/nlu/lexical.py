@@ -1,19 +1,18 @@
 """The default understander, which needs no training."""
 
-import re
 from collections.abc import Iterator
 
+from askwise.dialogue.acts import Meaning
+from askwise.dialogue.meanings import KINDS
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.nlu import wishes
+from askwise.nlu import choices, wishes
 from askwise.nlu.consent import is_consent
-from askwise.nlu.meaning import KINDS, Meaning, in_doubt, prompted
 from askwise.nlu.spotting import Cue, Spotted, Spotter
 from askwise.nlu.utterance import Utterance
 from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, stem
 
-_CHOICE = re.compile(r"(?:the )?(?:(\d)(?:st|nd|rd)|(last|latter|former))(?: 1| option)?(?: ,)?(?: please)?(?: \.)?")
-_NOT_ASKING = {"book", "seek", "thanks", "repeat", "no", "restart", "bye", "skip", "another"}
+_NOT_ASKING = {"book", "seek", "thanks", "repeat", "no", "restart", "bye", "skip", "another", "cancel", "wait"}
 
 
 class Lexical:
@@ -23,7 +22,7 @@ class Lexical:
         self._domain, self._context, self.spotter = domain, context, Spotter(domain)
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
-        meanings = self.read(self.spotter.spot(text), state)
+        meanings = self.read(self.spotter.spot(text, state.now), state)
         if self._context:
             return meanings
         concepts = [self._domain.concept_of.get(each.slot or "") if each.value else None for each in meanings]
@@ -34,27 +33,34 @@ class Lexical:
         ]
 
     def read(self, spotted: Spotted, state: DialogueState) -> list[Meaning]:
-        if choice := _chosen_option(spotted, state):
-            return [choice]
-        turn = Utterance(self._domain, state, spotted)
-        found = [*wishes.values(turn), *wishes.flags(turn)]
+        found, spotted = choices.take_choice(self._domain, state, spotted)
+        turn, prompt = Utterance(self._domain, state, spotted), state.agent_act.type if state.agent_act else None
+        found += [*wishes.values(turn), *wishes.flags(turn), *choices.chosen_role(turn)]
+        found += choices.comparisons(turn, {each.slot for each in found})
+        found += choices.objections(turn, {each.slot for each in found})
         found += wishes.indifference(turn, {each.slot for each in found})
         found += wishes.unknown_values(turn, self.spotter.lexicon, {each.slot for each in found})
         found += _requests(turn, {each.slot for each in found})
         kinds, task = dict.fromkeys(phrase.kind for phrase in turn.phrases), self._domain.booking_slot
-        if "book" in kinds and "not" in kinds and not found:
+        if kinds.keys() & {"book", "cancel"} and "not" in kinds and not found:
             kinds = {"no": None}
+        elif "cancel" in kinds:
+            found.append(Meaning("cancel", task if "book" in kinds else None))
+            del kinds["cancel"]
         elif "book" in kinds or (not found and kinds.keys() <= {"seek"} and stem(task) in map(stem, turn.words)):
             found.append(Meaning("request", task))
         if found:
             kinds = {"another" if kind == "instead" else kind: None for kind in kinds if kind != "help"}
+        if "browse" in kinds and not any(each.kind in ("help", "request") and each.slot != task for each in found):
+            kinds["help"] = None
         if kinds.keys() & {"thanks", "bye", "another"} or (
             found and not turn.state.agent_act
         ):  # then it is only a filler
             kinds.pop("ok", None)
         found += wishes.unused(turn) if found else ()
         found += [Meaning(kind) for kind in kinds if kind in KINDS]
-        found += [Meaning("consent")] if state.booked and is_consent(spotted) else []
+        if prompt in ("read_back", "confirm_cancel") and is_consent(spotted, prompt == "confirm_cancel"):
+            found.append(Meaning("consent"))
         return list(dict.fromkeys(found)) or self._last_resort(turn) or [Meaning("help")] * ("seek" in kinds)
 
     def _last_resort(self, turn: Utterance) -> list[Meaning]:
@@ -62,22 +68,13 @@ class Lexical:
         said = [word for word in turn.words if word not in FILLERS]
         if turn.asked in self._domain.roles and 0 < len(said) <= 4:
             if values := self.spotter.lexicon.guesses("".join(said), self._domain.concept_of[turn.asked]):
-                return in_doubt(turn.asked, " ".join(said), values)
+                return wishes.in_doubt(turn.asked, " ".join(said), values)
         return []
-
-
-def _chosen_option(spotted: Spotted, state: DialogueState) -> Meaning | None:
-    """As in "the second one", after the agent has offered some. Where the options are numbers, that is a value."""
-    options = state.agent_act.options if state.agent_act else ()
-    if options and not options[0].isdecimal() and (found := _CHOICE.fullmatch(" ".join(spotted.words))):
-        place = int(found[1]) if found[1] else 1 if found[2] == "former" else len(options)
-        return Meaning("inform", prompted(state), options[place - 1]) if 0 < place <= len(options) else None
-    return None
 
 
 def _requests(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
     """A slot that is named in a question, or in a sentence that says little else."""
-    slots = [slot for slot in turn.domain.answerable if slot not in given]
+    slots = [slot for slot in (*turn.domain.answerable, *turn.domain.row_names) if slot not in given]
     for sentence in dict.fromkeys(turn.spotted.around(cue.start) for cue in turn.cues):
         cues = [cue for cue in turn.cues if cue.start in sentence]
         kinds = {phrase.kind for phrase in turn.phrases if phrase.start in sentence}
@@ -87,7 +84,10 @@ def _requests(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
             cues = [cue for cue in cues if _is_asked_for(turn, cue, sentence, valued)]
         for slot in turn.slots(cues, slots):
             plural = any(slot in cue.weights and turn.words[cue.end - 1].endswith("s") for cue in cues)
-            lists = slot in turn.domain.roles and not valued and "help" in kinds and (plural or not turn.state.booked)
+            is_countable = turn.domain.types.get(slot) == "number"  # "how many stars?" is about one row
+            asks_for_choice = bool(kinds & {"help", "browse"}) and (plural or not turn.state.offer.rows)
+            is_choosable = slot in turn.domain.roles or slot in turn.domain.row_names
+            lists = is_choosable and (asks_for_choice or (plural and not is_countable and bool(turn.state.roles)))
             yield Meaning("help" if lists else "request", slot)
 
 

@@ -1,68 +1,86 @@
-"""Reads numbers, dates and times as values of the concepts that have such values."""
+"""Reads numbers, dates and times as values of the slots that have such values."""
 
+import re
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from askwise.domain.domain import Domain
+from askwise.domain.symbols import fold
+from askwise.domain.types import DAYS_FROM_TODAY, MOST, Scale
 from askwise.nlu.lexicon import Mention, Needs, Reading
 from askwise.nlu.when import find_moments
 from askwise.nlu.words import NUMBER, words
-from askwise.util.moments import NAMES, Moment, read_moment, read_moments
+from askwise.util.moments import NAMES, Moment, clock_time, read_moment, read_moments
 
-_LEADS = {"the", "in", "on", "for", "during", "this", "next", "from", "until", "to", "-"}
+_LEADS = {"the", "in", "on", "for", "during", "this", "next", "from", "until", "to", "-", "after", "before"}
 _ALSO_WORDS = {"sat", "sun", "wed", "mar", "jan"}
-MOST = 0.7  # of a concept's values, for it to count as one of numbers or of moments
+_CURRENCIES = {"dollar", "pound", "euro"}
+_FIGURES = re.compile(r"\d(?:[\d,. ]*\d)?")
+_ANY_DAY = date(2000, 1, 1)
 
 
 class Quantities:
+    """Its concepts are the domain's, and the ordered columns that are only told."""
+
     def __init__(self, domain: Domain) -> None:
         self.units: dict[str, set[str]] = {}  # by concept: the words that its numbers come with
+        self.months: dict[str, dict[int | None, str]] = {}
         self._numbers: dict[str, dict[Decimal, tuple[str, ...]]] = {}
         self._moments: dict[str, dict[str, Moment]] = {}
-        self.months: dict[str, dict[int | None, str]] = {}
-        self._days = [
-            name for name, spec in domain.spec.concepts.items() if spec.type == "day" and name in domain.concepts
-        ]
-        for name, values in domain.concepts.items():
-            sample = values[:50]
-            if all(map(NAMES.month, sample)):
+        self._days: list[str] = []
+        self._scales = {domain.concept_of.get(slot, slot): scale for slot, scale in domain.scales.items()}
+        # Only a search can be for a value that no row has.
+        self._searched = {domain.concept_of.get(slot, slot) for slot in domain.searched if slot in domain.scales}
+        for name in dict.fromkeys([*domain.concepts, *self._scales]):
+            scale = self._scales.get(name)
+            values, type = domain.concepts.get(name) or domain.values_of(name), scale and scale.type
+            if type == "month":
                 self.months[name] = {NAMES.month(value): value for value in values}
-            elif sum(
-                bool(each) or value.lower() in ("today", "tomorrow")
-                for value, each in zip(sample, read_moments(sample), strict=True)
-            ) >= MOST * len(sample):
-                self._moments[name] = {
-                    value: each for value, each in zip(values, read_moments(values), strict=True) if each
-                }
+            elif type in ("date", "time", "weekday"):
+                moments = zip(values, read_moments(values), strict=True)
+                self._moments[name] = {value: each for value, each in moments if each}
             else:
-                self._add_numbers(name, values)
+                self._days += [name] * (type == "day")
+                self._add_numbers(name, values, scale)
         self._timed = [name for name, values in self._moments.items() if any(each.minutes for each in values.values())]
 
-    def _add_numbers(self, concept: str, values: list[str]) -> None:
-        """Bare numbers, or numbers with one and the same unit."""
+    def _add_numbers(self, concept: str, values: list[str], scale: Scale | None) -> None:
+        """Without a scale: bare numbers, or numbers with one and the same unit."""
         unit = next((form[1:] for form in map(words, values[:50]) if form and NUMBER.fullmatch(form[0])), None)
         numbers: dict[Decimal, tuple[str, ...]] = {}
         for value in values if unit is not None else ():
-            if (form := words(value)) and form[1:] == unit and NUMBER.fullmatch(form[0]):
-                numbers[Decimal(form[0])] = (*numbers.get(Decimal(form[0]), ()), value)
-        if sum(map(len, numbers.values())) >= MOST * len(values):
-            self._numbers[concept], self.units[concept] = numbers, set(unit or ())
+            if scale:
+                number = None if (place := scale.place(value, _ANY_DAY)) is None else Decimal(str(place))
+            else:
+                form = words(value)
+                number = Decimal(form[0]) if form and form[1:] == unit and NUMBER.fullmatch(form[0]) else None
+            if number is not None:
+                numbers[number] = (*numbers.get(number, ()), value)
+        if numbers and (scale or sum(map(len, numbers.values())) >= MOST * len(values)):
+            is_money = scale is not None and scale.type == "money"
+            self._numbers[concept], self.units[concept] = numbers, set(unit or (_CURRENCIES if is_money else ()))
 
     def number(self, sentence: list[str], at: int) -> Mention | None:
         if not NUMBER.fullmatch(word := sentence[at]):
             return None
-        readings = [
-            Reading(name, (word,) if word in (found := each.get(Decimal(word), ())) else found, needs=Needs.CONTEXT)
-            for name, each in self._numbers.items()
-        ]
+        readings = [self._number_reading(name, word) for name in self._numbers]
         if word.isdecimal() and len(word) <= 2 and (hour := read_moment(f"{word}:00")):
-            readings += [self._reading(name, hour)._replace(needs=Needs.CONTEXT) for name in self._timed]
+            readings += [self._reading(name, hour, _ANY_DAY)._replace(needs=Needs.CONTEXT) for name in self._timed]
         return Mention(at, at + 1, readings, number=True)
 
-    def moments(self, sentence: list[str]) -> Iterator[Mention]:
+    def _number_reading(self, concept: str, word: str) -> Reading:
+        numbers, number = self._numbers[concept], Decimal(word)
+        if found := numbers.get(number):
+            return Reading(concept, (word,) if word in found else found, needs=Needs.CONTEXT)
+        if concept not in self._searched:
+            return Reading(concept, (), needs=Needs.CONTEXT)
+        (example, *_), is_near = numbers[max(numbers)], min(numbers) / 3 <= number <= 3 * max(numbers)
+        return Reading(concept, (), needs=Needs.CONTEXT, other=_FIGURES.sub(word, example, 1), is_far=not is_near)
+
+    def moments(self, sentence: list[str], now: datetime) -> Iterator[Mention]:
         """A date gives two mentions in a domain that asks for its month and its day apart."""
-        found = sorted(find_moments(sentence, datetime.now(), bool(self._timed)), key=lambda each: each[0])
+        found = sorted(find_moments(sentence, now, bool(self._timed)), key=lambda each: each[0])
         dates = [moment for *_, moment in found if moment.day]
         months = {moment.month for moment in dates} - {None}
         one_month = len(dates) == 2 and len(months) == 1 and (dates[0].day or 0) < (dates[1].day or 0)
@@ -75,9 +93,8 @@ class Quantities:
                 not led and end == start + 1 and (sentence[start] in _ALSO_WORDS or moment == Moment(day=moment.day))
             )
             needs = Needs.CONTEXT if by_chance else Needs.NOTHING
-            if readings := [
-                self._reading(name, moment) for name, values in self._moments.items() if _alike(moment, values)
-            ]:
+            if concepts := [name for name, values in self._moments.items() if _alike(moment, values)]:
+                readings = [self._reading(name, moment, now.date()) for name in concepts]
                 yield Mention(start, end, [reading._replace(needs=needs) for reading in readings])
                 continue
             if not (moment.month and self.months) and not (moment.day and self._days):
@@ -97,17 +114,44 @@ class Quantities:
                     start, end, [Reading(name, (str(moment.day),) if possible else (), 1, needs) for name in self._days]
                 )
 
-    def _reading(self, concept: str, said: Moment) -> Reading:
-        """The values that fit or, for a time that none does, the two nearest as guesses."""
-        values = self._moments[concept]
-        if fitting := tuple(value for value, moment in values.items() if said.fits(moment)):
-            return Reading(concept, fitting)
-        gaps = {
-            value: min(abs(mine - theirs) for mine in said.minutes for theirs in moment.minutes)
-            for value, moment in values.items()
-            if said.minutes and moment.minutes and not moment.dated
-        }
-        return Reading(concept, tuple(sorted(gaps, key=gaps.__getitem__)[:2]), doubtful=True)
+    def _reading(self, concept: str, said: Moment, today: date) -> Reading:
+        """The values that fit. If none does, the moment itself; and for a part of the day, its two ends."""
+        scale, values = self._scales[concept], self._moments[concept]
+        if scale.type == "date":
+            values = values | _relative_days(scale, today)
+        fitting = tuple(value for value, moment in values.items() if said.fits(moment))
+        if scale.type == "date" and not fitting:  # "January 2" is also `Saturday`, if that is the coming one
+            said = _next_such_day(said, today)
+        if scale.type == "date" and said.year and said.month and said.day:
+            day = date(said.year, said.month, said.day).toordinal()
+            fitting = tuple(
+                each for each in values if said.fits(values[each]) and int(scale.place(each, today) or 0) == day
+            )
+        if scale.type == "time" and len(said.minutes) > 2:
+            return Reading(concept, fitting, ends=(clock_time(said.minutes[0]), clock_time(said.minutes[-1])))
+        if fitting or concept not in self._searched:
+            return Reading(concept, fitting, any_of=scale.type != "time")
+        if scale.type == "time":
+            times = [moment.minutes[0] for moment in values.values() if moment.minutes]
+            minutes = min(said.minutes, key=lambda mine: min(abs(mine - theirs) for theirs in times))
+            return Reading(concept, (), other=clock_time(minutes))
+        if scale.type == "date" and said.year and said.month and said.day:
+            return Reading(concept, (), other=f"{said.year}-{said.month:02}-{said.day:02}")
+        return Reading(concept, (), other=None if said.weekday is None else NAMES.WEEKDAYS[said.weekday][-1])
+
+
+def _relative_days(scale: Scale, today: date) -> dict[str, Moment]:
+    """Values such as `tomorrow`, as the days that they now are."""
+    relative = [value for value in scale.values[:50] if fold(value) in DAYS_FROM_TODAY]
+    return {value: Moment.of_day(today + timedelta(DAYS_FROM_TODAY[fold(value)])) for value in relative}
+
+
+def _next_such_day(said: Moment, today: date) -> Moment:
+    """The whole date that "January 7" or "the 7th" next stands for. Anything else stays as it is."""
+    if said.day is None or said.year:
+        return said
+    days = (today + timedelta(ahead) for ahead in range(4 * 366))
+    return next((Moment.of_day(day) for day in days if day.day == said.day and said.month in (None, day.month)), said)
 
 
 def _alike(said: Moment, values: Mapping[str, Moment]) -> bool:

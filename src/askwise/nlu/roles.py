@@ -9,18 +9,19 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
 from askwise.nlu.lexicon import Mention, Needs, Reading
-from askwise.nlu.meaning import prompted
+from askwise.nlu.ranges import marker, spans
 from askwise.nlu.spotting import Spotted, covered
 from askwise.nlu.words import FILLERS, PAUSES
 
 ENOUGH = 0.45  # of a cue, for words that could be there by chance
 _DETERMINERS = frozenset(("a", "which", "that", "this", "any", "another"))
+_CORRECTING, _APOLOGISING = {"meant", "mean", "change", "correction"}, {"sorry", "actually", "oops", "wait"}
 _NOT_A_COUNT = frozenset(("more", "extra", "fewer", "less", "year", "night", "hour", "minute", "week"))
 
 
 class Bound(NamedTuple):
     mention: Mention
-    role: str  # or the column that names a row
+    role: str  # or a column, or a concept if it is not clear which of its roles is meant
     reading: Reading
     supported: bool  # by a cue or the prompt, or by standing alone
 
@@ -33,22 +34,79 @@ def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted) -> list[B
                 if role in domain.graph.deciding and reading.values and not reading.needs:
                     known[role] = reading.values[0]
     way = domain.graph.plan(known).roles
+    slots = dict.fromkeys([*domain.roles, *domain.row_names, *domain.types])
+    replaced = _replaced(domain, state, spotted)
     for mention in spotted.mentions:
+        by_concept = {each.concept: each for each in mention.readings}
+        # The first wins a tie.
         readings = {
-            role: each for each in mention.readings for role in domain.roles_of.get(each.concept, [each.concept])
+            slot: by_concept[name] for slot in slots if (name := domain.concept_of.get(slot, slot)) in by_concept
         }
-        in_order = [role for role in (*domain.roles, *domain.row_names) if role in readings]  # the first wins a tie
+        if corrected := _corrected(domain, state, spotted, mention, readings, replaced):
+            bound += [corrected] * (spotted.words[mention.end : mention.end + 1] != ["to"] or not replaced)
+            continue
         scored = [
-            found for role in in_order if (found := _weigh(spotted, state, mention, role, readings[role], bound, way))
+            found for each in readings.items() if (found := _weigh(domain, state, spotted, mention, *each, bound, way))
         ]
         if scored:
             bound.append(max(scored, key=lambda pair: pair[0])[1])
     return bound
 
 
-def _weigh(
-    spotted: Spotted,
+def _replaced(domain: Domain, state: DialogueState, spotted: Spotted) -> list[str]:
+    """The role whose value is named in order to replace it, as in "change the 14th to the 15th"."""
+    known, roles = state.known, []
+    for mention in spotted.mentions:
+        lead = [
+            word for word in spotted.words[max(mention.start - 3, 0) : mention.start] if word not in ("the", "from")
+        ]
+        if lead[-1:] in (["change"], ["move"], ["not"]) or lead[-2:] == ["instead", "of"]:
+            for reading in mention.readings:
+                holders = [
+                    role for role in domain.roles_of.get(reading.concept, ()) if known.get(role) in reading.values
+                ]
+                roles += holders * (len(holders) == 1)
+    # A month goes with its day.
+    return [role for each in roles for role in next((pair for pair in domain.rules.dates if each in pair), [each])]
+
+
+def _corrected(
+    domain: Domain,
     state: DialogueState,
+    spotted: Spotted,
+    mention: Mention,
+    readings: dict[str, Reading],
+    replaced: list[str],
+) -> Bound | None:
+    """A correction is for the value that it names, or else for the one just given. If that is two, the step asks."""
+    if len(readings) < 2 or (mention.number and _counts_something_else(spotted, mention, beside_a_cue=False)):
+        return None
+    cues = sorted((_cue_for(spotted, mention, role)[0] for role in readings), reverse=True)
+    if named := [role for role in replaced if role in readings]:
+        is_cued_elsewhere = mention.number and cues[0] - _cue_for(spotted, mention, named[0])[0] > ENOUGH
+        return None if is_cued_elsewhere else Bound(mention, named[0], readings[named[0]], True)
+    lead = set(spotted.words[spotted.around(mention.start).start : mention.start])
+    if not (lead & _CORRECTING or (lead & _APOLOGISING and state.prompted not in readings)) or cues[0] - cues[1] > 0.2:
+        return None
+    given = {role: state.roles[role].given for role in readings if role in state.roles}
+    given = {
+        role: turn for role, turn in given.items() if state.roles[role].wish.lead != ANY and _has_value(state, role)
+    }
+    latest = [role for role, turn in given.items() if turn == max(given.values())]
+    if not latest or len({readings[role].concept for role in latest}) > 1:
+        return None
+    reading = readings[latest[0]]
+    return Bound(mention, latest[0] if len(latest) == 1 else reading.concept, reading, True)
+
+
+def _has_value(state: DialogueState, role: str) -> bool:
+    return state.roles[role].wish.value is not None or state.roles[role].pending is not None
+
+
+def _weigh(
+    domain: Domain,
+    state: DialogueState,
+    spotted: Spotted,
     mention: Mention,
     role: str,
     reading: Reading,
@@ -56,13 +114,21 @@ def _weigh(
     way: tuple[str, ...],
 ) -> tuple[float, Bound] | None:
     """How much speaks for one role, or None if the words are more likely there by chance."""
-    (cue, beside), alone, asked = _cue_for(spotted, mention, role), _is_alone(spotted, mention), prompted(state)
+    (cue, beside), alone, asked = _cue_for(spotted, mention, role), _is_alone(spotted, mention), state.prompted
     used = any(each.role == role for each in earlier)
     expected = role == asked and not used
+    is_listed = alone and bool(state.agent_act and state.agent_act.rows and role in state.agent_act.slots)
+    bounding = marker(spotted, mention) if role in domain.searched and not reading.is_far else None
+    is_bound = bounding is not None and domain.types.get(role) in bounding.types
     # "Make it 5" corrects a number that was given before, and in "4 or 5" the second is for the role of the first.
     corrects = mention.number and alone and (state.known.get(role, ANY) != ANY or len(mention.readings) == 1)
-    alternative = used and earlier[-1].role == role and spotted.text(earlier[-1].mention.end, mention.start) == "or"
-    supported = cue >= ENOUGH or expected or corrects or alternative or (alone and not mention.number)
+    follows = used and earlier[-1].role == role
+    # Where two roles have one type, "from 9 to 11" gives each a value, and is no range.
+    is_other_end = follows and domain.is_alone_of_its_type(role) and spans(spotted, earlier[-1].mention, mention)
+    alternative = is_other_end or (follows and spotted.text(earlier[-1].mention.end, mention.start) in ("or", ", or"))
+    alternative |= used and is_bound
+    supported = cue >= ENOUGH or expected or corrects or alternative or is_bound or is_listed
+    supported |= alone and not mention.number
     if reading.needs == Needs.EMPHASIS and not (beside or (alone and (expected or not state.agent_act))):
         return None
     if (reading.needs == Needs.CONTEXT and not supported) or (
@@ -71,6 +137,9 @@ def _weigh(
         return None
     reasons = [
         (0.4, expected),
+        (0.3, is_listed),
+        (0.5, is_bound or is_other_end),
+        (-0.2, reading.is_far),
         (0.2, role in way),
         (0.15, bool(reading.values) and not reading.doubtful),
         (0.1, corrects and bool(state.user_act and role in state.user_act.inform)),

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from datetime import datetime
+from typing import NamedTuple, TypeVar
 
-from askwise.domain.domain import Domain
+from askwise.domain.domain import SOME_MIDNIGHT, Domain
 from askwise.domain.symbols import fold
 from askwise.nlu.cues import HINT, Cues
 from askwise.nlu.lexicon import Lexicon, Mention, Needs, nearest
@@ -34,6 +35,9 @@ class Phrase(NamedTuple):
     kind: str
 
 
+Span = TypeVar("Span", Mention, Cue, Phrase)
+
+
 @dataclass
 class Spotted:
     words: list[str]
@@ -49,6 +53,15 @@ class Spotted:
 
     def text(self, start: int, end: int) -> str:
         return " ".join(self.words[start:end])
+
+    def without(self, taken: range) -> "Spotted":
+        """With words that have been read already as mere fillers."""
+
+        def outside(spans: list[Span]) -> list[Span]:
+            return [each for each in spans if each.end <= taken.start or each.start >= taken.stop]
+
+        words = ["that" if at in taken else word for at, word in enumerate(self.words)]
+        return Spotted(words, outside(self.mentions), outside(self.cues), outside(self.phrases), outside(self.others))
 
 
 def covered(spans: Iterable[Mention | Cue | Phrase]) -> set[int]:
@@ -75,9 +88,9 @@ class Spotter:
             for value, synonyms in spec.synonyms.items() if spec else ():
                 yield from ((concept, domain.spelling(concept, value) or value, synonym) for synonym in synonyms)
 
-    def spot(self, text: str) -> Spotted:
+    def spot(self, text: str, now: datetime = SOME_MIDNIGHT) -> Spotted:
         sentence = [part for word in words(text) for part in self._parted(self._corrected(word))]
-        found = [_as_typed(each, text) for each in self._mentions(sentence)[:MAX_MENTIONS]]
+        found = [_as_typed(each, text) for each in self._mentions(sentence, now)[:MAX_MENTIONS]]
         mentions, others = [each for each in found if each.readings], [each for each in found if not each.readings]
         sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
         taken = covered(sure)
@@ -119,9 +132,9 @@ class Spotter:
         near = [shorter] if (shorter,) in _PHRASES else nearest(word, _OTHER_WORDS) or nearest(word, self._vocabulary)
         return words(near[0])[0] if near else word
 
-    def _mentions(self, sentence: list[str]) -> list[Mention]:
+    def _mentions(self, sentence: list[str], now: datetime) -> list[Mention]:
         """From left to right, the longest at each word. As written beats as understood: `tomorrow` may be a value."""
-        moments, mentions, at = list(self._quantities.moments(sentence)), [], 0
+        moments, mentions, at = list(self._quantities.moments(sentence, now)), [], 0
         while at < len(sentence):
             may_name = self._names.knows(sentence[at]) or not self.lexicon.knows(sentence[at])
             options: list[Sequence[Mention | None]] = [
@@ -138,7 +151,13 @@ class Spotter:
                 (n for n in range(at + _LONGEST, end, -1) if tuple(sentence[at:n]) in _PHRASES and n <= len(sentence)),
                 None,
             )
-            if phrase and _PHRASES[tuple(sentence[at:phrase])] in ("idle", "bye", "hello"):  # "feel free" is no price
+            if phrase and _PHRASES[tuple(sentence[at:phrase])] in (
+                "idle",
+                "bye",
+                "hello",
+                "wait",
+                "browse",
+            ):  # "feel free" is no price
                 best, end = [], phrase
             mentions += best
             at = end
@@ -151,7 +170,7 @@ def _told_values(domain: Domain) -> Iterator[str]:
         for column in task.spec.tell:
             if (
                 column not in task.match
-                and column != task.naming
+                and column not in (task.naming, *domain.types)
                 and len(values := task.table.values(column)) <= MAX_TOLD_VALUES
             ):
                 yield from values

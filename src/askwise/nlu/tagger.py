@@ -14,17 +14,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
-from askwise.dialogue.acts import ACT_TYPES
+from askwise.dialogue.acts import ACT_TYPES, PROMPTS, Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY
 from askwise.nlu.lexical import Lexical
-from askwise.nlu.meaning import GUESS, Meaning, prompted
 from askwise.nlu.roles import bind_roles
 from askwise.nlu.spotting import PHRASE_KINDS, Spotted
+from askwise.nlu.wishes import GUESS
 from askwise.util.files import Arrays
 
 UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value
 TAGGED = ("inform", "refuse", "check")
+_LEFT_TO_RULES = ("consent", "choose", "revise", "order", "wrong", "cancel", "wait")
 Scan = Callable[..., Any]
 
 
@@ -67,19 +69,19 @@ class Marker:
     def __init__(self, domain: Domain) -> None:
         self._domain, self.lexical = domain, Lexical(domain)
         self.spotter = self.lexical.spotter
-        slots = list(dict.fromkeys([*domain.roles, *domain.answerable]))
+        slots = list(dict.fromkeys([*domain.roles, *domain.answerable, *domain.row_names, *domain.types]))
         self.tags = [None, *((kind, slot) for kind in TAGGED for slot in [*domain.roles, *domain.row_names])]
         names = [
-            *(("value", name) for name in [*domain.concepts, *domain.row_names]),
+            *(("value", name) for name in dict.fromkeys([*domain.concepts, *domain.row_names, *domain.types])),
             *((kind, slot) for kind in ("cue", "asked", "bound") for slot in slots),
             *(("phrase", kind) for kind in PHRASE_KINDS),
-            *(("prompt", kind) for kind in ACT_TYPES),
+            *(("prompt", kind) for kind in dict.fromkeys([*ACT_TYPES, *PROMPTS])),
             *(("word", kind) for kind in ("first", "unsure", "asked")),
         ]
         self.index = {name: index for index, name in enumerate(names)}
 
     def marks(self, spotted: Spotted, state: DialogueState) -> NDArray[np.float32]:
-        index, asked = self.index, prompted(state)
+        index, asked = self.index, state.prompted
         marks = np.zeros((len(spotted.words), len(index)), np.float32)
         for start, end, readings, _ in spotted.mentions:
             marks[start, index["word", "first"]] = 1
@@ -87,7 +89,8 @@ class Marker:
             for reading in readings:
                 marks[start:end, index["value", reading.concept]] = 1 if reading.values else 0.5
         for bound in bind_roles(self._domain, state, spotted):
-            marks[bound.mention.start : bound.mention.end, index["bound", bound.role]] = 1
+            if ("bound", bound.role) in index:
+                marks[bound.mention.start : bound.mention.end, index["bound", bound.role]] = 1
         for cue in spotted.cues:
             for slot, weight in cue.weights.items():
                 marks[cue.start : cue.end, index["cue", slot]] = weight
@@ -117,9 +120,13 @@ class Tagger:
         return {word: index for index, word in enumerate(self.vocabulary, 1)}
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
-        spotted = self.marker.spotter.spot(text)
+        spotted = self.marker.spotter.spot(text, state.now)
         if not spotted.words:
             return []
+        # Where a mistake would book what the user did not want, the lexical rules have the last word.
+        rules = self.marker.lexical.read(spotted, state)
+        if any(each.kind in _LEFT_TO_RULES for each in rules):
+            return rules
         ids = np.array([[self.ids.get(word, UNKNOWN)] for word in spotted.words])
         tags, intents = forward(self.weights, ids, self.marker.marks(spotted, state)[:, None], ids >= 0, _scan)
         tagged = {
@@ -130,13 +137,16 @@ class Tagger:
             for intent, chance in zip(self.intents, expit(intents[0]).tolist(), strict=True)
             if chance > 0.5 and intent[:2] not in tagged
         ]
-        # Where a mistake would book what the user did not want, the lexical rules have the last word.
-        rules = self.marker.lexical.read(spotted, state)
-        guarded = {each.slot for each in rules if each.kind in ("refuse", "maybe") or each.confidence == GUESS}
-        if state.agent_act and state.agent_act.options:
-            guarded |= {each.slot for each in rules if each.value in state.agent_act.options}
-        kept = [each for each in rules if (each.value and each.slot in guarded) or each.kind in ("consent", "unused")]
+        guarded = {each.slot for each in rules if each.value and not self._is_plain_value(each)}
+        kept = [each for each in rules if (each.value and each.slot in guarded) or each.kind == "unused"]
         return [*kept, *(each for each in (*tagged.values(), *predicted) if not (each.value and each.slot in guarded))]
+
+    def _is_plain_value(self, meaning: Meaning) -> bool:
+        """One that the network has a tag for, and that the rules have no doubt about."""
+        kind, slot, value, confidence, relation = meaning
+        is_tagged = kind != "refuse" and (kind, slot) in self.marker.tags
+        is_known = value == ANY or self.domain.spelling(self.domain.concept_of.get(slot or "", slot or ""), value or "")
+        return slot is None or bool(is_tagged and is_known and confidence != GUESS and relation == "=")
 
     def _values(self, spotted: Spotted, state: DialogueState, tags: NDArray[np.float32]) -> Iterator[Meaning]:
         """The tags say what a mention is for. The value is the lexicon's, so the network cannot make one up."""
@@ -149,9 +159,9 @@ class Tagger:
                 for reading in readings
                 if tag and self.domain.concept_of.get(tag[1], tag[1]) == reading.concept
             ]
-            chance, (kind, role), reading = max(options, key=lambda option: option[0])
             if sum(option[0] for option in options) < 0.5 or (number and start not in bound):
                 continue
+            chance, (kind, role), reading = max(options, key=lambda option: option[0])
             if reading.is_clear(supported=chance > 0.9):
                 yield Meaning(kind, role, reading.values[0], round(chance * reading.confidence, 3))
 
@@ -166,6 +176,11 @@ class Tagger:
         tagger = cls(domain, vocabulary, [Meaning(*each) for each in intents], weights)
         rows = dict(zip(map(tuple, names), weights["marks"], strict=True))
         weights["marks"] = np.array([rows.get(name, 0 * weights["marks"][0]) for name in tagger.marker.index])
-        if weights["tags_bias"].size != len(tagger.marker.tags):
+        # It has no tags for the columns that only a `complete` sentence names rows by, if it is of format 1.
+        tagged, slots = (weights["tags_bias"].size - 1) // len(TAGGED), (len(tagger.marker.tags) - 1) // len(TAGGED)
+        if not len(domain.roles) <= tagged <= slots:
             raise ValueError("its tags are for other roles")
+        ends = np.repeat(1 + tagged * np.arange(1, len(TAGGED) + 1), slots - tagged)
+        weights["tags"] = np.insert(weights["tags"], ends, 0, axis=1)
+        weights["tags_bias"] = np.insert(weights["tags_bias"], ends, -100)
         return tagger

@@ -6,12 +6,14 @@ from itertools import pairwise
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.nlu.cues import HINT, NAME
-from askwise.nlu.meaning import prompted
 from askwise.nlu.roles import Bound, bind_roles
 from askwise.nlu.spotting import Cue, Phrase, Spotted, covered
 from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, is_english
 
-_CHECK = re.compile(r"(?:(?:and|so|but|ok|okay) )*(?:is|does|do|are|has|have) (?:it|that|they|this)\b(?! possible| ok)")
+_CHECK = re.compile(
+    r"(?:(?:and|so|but|ok|okay) )*(?:is|does|do|are|has|have) (?:it|that|they|this|these|those|any of them)\b"
+    r"(?! possible| ok| on\b| available| showing| playing)"
+)
 _SMALL_TALK = re.compile(r"(?:whats|what is|what will|hows|how is|how are|who|whos|why|is it going|will it)\b")
 _PART_ENDS = PAUSES | {"but"}
 _LINKS = FILLERS - PAUSES - {"but", "i", "sorry"}
@@ -20,10 +22,11 @@ _LINKS = FILLERS - PAUSES - {"but", "i", "sorry"}
 class Utterance:
     def __init__(self, domain: Domain, state: DialogueState, spotted: Spotted) -> None:
         self.domain, self.state, self.spotted, self.words = domain, state, spotted, spotted.words
-        self.asked = prompted(state)
+        self.asked = state.prompted
         self._known = covered([*spotted.mentions, *spotted.others]) | covered(spotted.cues) | covered(spotted.phrases)
         self.bound = [each for each in bind_roles(domain, state, spotted) if not self._is_small_talk(each)]
         self.valued = covered(each.mention for each in self.bound)
+        self.explained = set(self.valued)  # and the words that make those values bounds
         self.phrases = [each for each in spotted.phrases if each.start not in self.valued]
         self.cues = [each for each in spotted.cues if each.start not in self.valued]
 
@@ -53,9 +56,11 @@ class Utterance:
         return any(at in self.valued or at in covered(flags) for at in later)
 
     def is_check(self, at: int) -> bool:
-        """As in "is it in the north?", once there is a result to ask about."""
+        """As in "is it in the north?", once there is something to ask about."""
         clause = self.spotted.around(at, PAUSES)
-        return bool(self.state.told and _CHECK.match(self.spotted.text(clause.start, clause.stop)))
+        return bool(
+            (self.state.told or self.state.roles) and _CHECK.match(self.spotted.text(clause.start, clause.stop))
+        )
 
     def phrase_before(self, start: int, kinds: tuple[str, ...], role: str) -> Phrase | None:
         """Such a phrase in the same clause, with only small words and the role's cues between it and `start`."""

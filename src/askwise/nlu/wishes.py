@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from askwise.dialogue.acts import Meaning
 from askwise.domain.symbols import ANY
 from askwise.nlu.cues import HINT, NAME
-from askwise.nlu.lexicon import Lexicon
-from askwise.nlu.meaning import Meaning, in_doubt
+from askwise.nlu.lexicon import Lexicon, Reading
+from askwise.nlu.ranges import marker, spans
 from askwise.nlu.roles import Bound
 from askwise.nlu.spotting import Phrase, covered
 from askwise.nlu.utterance import Utterance
 from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, is_english, is_rare
 
+GUESS = 0.4  # the confidence in words that are no value
 _CORRECTING = frozenset(
     ("no", "wait", "actually", "sorry", "instead", "rather", "mean", "meant", "make", "change", "but")
 )
@@ -23,14 +25,31 @@ class _Wish(NamedTuple):
     said: str
     candidates: tuple[str, ...]
     clear: bool
+    any_of: bool = False  # the candidates are alternatives
+
+
+def in_doubt(role: str, said: str, values: tuple[str, ...]) -> list[Meaning]:
+    """Words that are no value, with those that may be meant. The agent will ask."""
+    return [
+        Meaning("inform", role, said, GUESS),
+        *(Meaning("maybe", role, each, GUESS / len(values)) for each in values),
+    ]
 
 
 def values(turn: Utterance) -> Iterator[Meaning]:
     """Each role's value, or words for the agent to ask about. No negation or range passes for a plain wish."""
     wishes: dict[str, _Wish] = {}
     negated: Bound | None = None
+    ranges: dict[str, list[Meaning]] = {}
     for bound in turn.bound:
         mention, role, reading, _ = bound
+        if bounds := _bounds(turn, bound, wishes.get(role)):
+            wishes.pop(role, None)
+            if turn.is_check(mention.start):
+                yield from (each._replace(kind="check") for each in bounds[:1])
+            else:
+                ranges[role] = bounds + ranges.get(role, [])
+            continue
         joined = negated and turn.words[negated.mention.end : mention.start] in (["or"], ["nor"])
         if (negation := _negation(turn, bound)) or joined:
             negated = bound
@@ -41,13 +60,17 @@ def values(turn: Utterance) -> Iterator[Meaning]:
             if negation == "except" and role in turn.domain.roles and turn.domain.roles[role].optional:
                 yield Meaning("inform", role, ANY)
         elif turn.is_check(mention.start) and role in turn.domain.answerable:
-            yield Meaning("check", role, next(iter(reading.values), ANY), reading.confidence)
+            yield Meaning("check", role, next(iter(_points(reading)), ANY), reading.confidence)
         else:
             wishes[role] = _after(turn, wishes.get(role), bound)
-    for role, (bound, said, candidates, clear) in wishes.items():
-        hedge = _hedge(turn, bound)
-        if clear and not hedge:
-            yield Meaning("inform", role, candidates[0], bound.reading.confidence)
+    for role, bounds in ranges.items():
+        yield from bounds if role not in wishes else ()
+    for role, (bound, said, candidates, clear, any_of) in wishes.items():
+        hedge, confidence = _hedge(turn, bound), bound.reading.confidence
+        if any_of and len(candidates) > 1 and not hedge:
+            yield from (Meaning("inform", role, value, confidence, "or") for value in candidates)
+        elif clear and not hedge:
+            yield Meaning("inform", role, candidates[0], confidence)
         else:
             said = hedge or said
             yield from in_doubt(
@@ -55,8 +78,41 @@ def values(turn: Utterance) -> Iterator[Meaning]:
             )
 
 
+def _points(reading: Reading) -> tuple[str, ...]:
+    return (reading.other,) if reading.other else reading.values
+
+
+def _bounds(turn: Utterance, bound: Bound, earlier: _Wish | None) -> list[Meaning]:
+    """If the mention is a bound, the second end of a range, or a part of the day."""
+    mention, role, reading, _ = bound
+    points, scale, today = _points(reading), turn.domain.scales.get(role), turn.state.now.date()
+    if scale is None or reading.doubtful or not (points or reading.ends):
+        return []
+
+    def meanings(*bounds: tuple[str, str]) -> list[Meaning]:
+        return [Meaning("inform", role, value, reading.confidence, relation) for relation, value in bounds]
+
+    if found := marker(turn.spotted, mention):
+        turn.explained.update(found.words)
+        turn.phrases = [each for each in turn.phrases if each.start not in found.words]
+        turn.cues = [each for each in turn.cues if each.start not in found.words]
+        if reading.ends:
+            return meanings((found.relation, reading.ends[found.relation in (">", "<=")]))
+        upcoming = [
+            each for each in points if scale.type != "date" or (scale.place(each, today) or 0) >= today.toordinal()
+        ]
+        # "After Friday" is after the coming one, and "after 7" is more often meant of the evening.
+        pick = max if scale.type == "time" else min
+        return meanings((found.relation, pick(upcoming or points, key=lambda each: scale.place(each, today) or 0)))
+    if earlier and earlier.candidates and points and spans(turn.spotted, earlier.bound.mention, mention):
+        return meanings((">=", earlier.candidates[-1]), ("<=", points[-1]))
+    if reading.ends and not earlier and not turn.phrase_before(mention.start, ("not", "except"), role):
+        return meanings((">=", reading.ends[0]), ("<=", reading.ends[1]))
+    return []
+
+
 def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
-    """A second value for a role corrects the first, narrows it, or leaves both in doubt."""
+    """A second value for a role corrects the first, narrows it, is an alternative to it, or leaves both in doubt."""
     mention, reading = bound.mention, bound.reading
     said, before = (
         turn.spotted.text(mention.start, mention.end),
@@ -68,39 +124,41 @@ def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
         settled = len(both) == 1 and (
             len(reading.values) > 1 or reading.is_clear(bound.supported) or bool(earlier and earlier.clear)
         )
-        return _Wish(bound, said, both, settled and not (reading.doubtful and reading.confidence == 1))
+        return _Wish(bound, said, both, settled and not reading.doubtful, reading.any_of)
+    is_clear = reading.is_clear(bound.supported) or bool(reading.other or (reading.any_of and reading.values))
+    is_listing = "or" in between or (between == [","] and "or" in turn.words[mention.end : mention.end + 2])
+    if earlier and earlier.clear and is_clear and is_listing and _CORRECTING.isdisjoint(between):
+        return _Wish(bound, f"{earlier.said} or {said}", tuple(dict.fromkeys((*before, *_points(reading)))), True, True)
     if earlier and _CORRECTING.isdisjoint(between):
         if not reading.values or (reading.doubtful and earlier.clear):
             return earlier
         return _Wish(bound, f"{earlier.said} or {said}", tuple(dict.fromkeys((*before, *reading.values))), False)
-    return _Wish(bound, said, reading.values, reading.is_clear(bound.supported))
+    return _Wish(bound, said, _points(reading), is_clear, reading.any_of)
 
 
 def _hedge(turn: Utterance, bound: Bound) -> str | None:
-    """The words, if a range or a negation that nothing explains is close by: "under $20", "Thai is not for me"."""
+    """The words, if a negation that nothing explains is close by, or a bound on what has no order."""
     mention, part = bound.mention, turn.part_around(bound.mention.start)
-    ordered = any(letter.isdigit() for value in bound.reading.values for letter in value)
+    if (found := marker(turn.spotted, mention)) and turn.words[mention.start][0].isdigit():
+        return turn.spotted.text(min(found.words.start, mention.start), max(found.words.stop, mention.end))
     for phrase in turn.phrases:
         first, span = turn.words[phrase.start], range(min(phrase.start, mention.start), max(phrase.end, mention.end))
         if phrase.start < mention.start:
-            gap = mention.start - phrase.end
-            ranges, negates = gap <= 0, phrase.kind == "not" and gap <= 6
+            negates = phrase.kind == "not" and mention.start - phrase.end <= 6
         else:
-            gap = phrase.start - mention.end
-            ranges = gap <= 1 and first in ("or", "max", "minimum", "maximum")
             negative = phrase.kind == "not" or (phrase.kind == "no" and first in ("not", "isnt"))
-            negates = negative and gap <= 2 and not turn.is_followed(phrase)
+            negates = negative and phrase.start - mention.end <= 2 and not turn.is_followed(phrase)
         nearest = phrase.start in part and not any(
             each is not bound and each.mention.start in span for each in turn.bound
         )
-        if (phrase.kind == "bound" and ordered and ranges) or (negates and nearest):
+        if negates and nearest:
             return turn.spotted.text(span.start, span.stop)
     return None
 
 
 def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
-    runners = turn.state.user_act and turn.state.user_act.runners
-    return tuple(value for value, _ in runners.get(role, ())) if runners and role == turn.asked else ()
+    prompt = turn.state.agent_act
+    return prompt.options if prompt and prompt.type == "select" and role == turn.asked else ()
 
 
 def _negation(turn: Utterance, bound: Bound) -> str | None:
@@ -115,7 +173,7 @@ def _negation(turn: Utterance, bound: Bound) -> str | None:
     if phrase.kind == "no":
         prompt = turn.state.agent_act
         stated = (prompt and prompt.inform.get(bound.role)) or turn.state.known.get(bound.role)
-        corrects = (stated or (prompt and prompt.inform)) and stated not in bound.reading.values
+        corrects = (stated or (prompt and (prompt.inform or prompt.rows))) and stated not in bound.reading.values
         if corrects or turn.spotted.text(phrase.start, bound.mention.start) != "no":
             return None
     turn.phrases = [each for each in turn.phrases if each is not phrase and each not in anything]
@@ -132,7 +190,11 @@ def flags(turn: Utterance) -> Iterator[Meaning]:
             continue
         part = turn.part_around(cue.start)
         opening = turn.words[part.start : part.start + 2]
-        asks = turn.is_check(cue.start) or opening[0] in QUESTIONS or (turn.state.booked and opening == ["is", "there"])
+        asks = (
+            turn.is_check(cue.start)
+            or opening[0] in QUESTIONS
+            or (turn.state.offer.rows and opening == ["is", "there"])
+        )
         if not asks and not any(each.start in part and each.start < cue.end + 3 for each in _indifferent(turn)):
             nearby = [each for each in turn.phrases if each.kind in ("yes", "no", "not") and each.start in part]
             before = [
@@ -176,12 +238,7 @@ def indifference(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
             turn.cues = [each for each in turn.cues if each not in cues]
             yield from (Meaning("inform", role, ANY) for role in roles)
         elif turn.asked not in given and turn.valued.isdisjoint(clause):
-            offered = (
-                turn.state.agent_act.options if turn.state.agent_act and turn.state.agent_act.type == "not_sure" else ()
-            )
-            yield Meaning(
-                "inform", None, offered[0] if offered and turn.words[phrase.start] in ("either", "whichever") else ANY
-            )
+            yield Meaning("inform", None, ANY)
         turn.phrases = [each for each in turn.phrases if each.kind not in ("ok", "help") or each.start not in clause]
 
 

@@ -56,7 +56,8 @@ def overview(desk: Desk, conversation: Conversation, request: Request) -> Overvi
         success=conversation.success,
         roles=role_states(chat.roles()),
         turns=[answer(desk, conversation, entry, request) for entry in entries],
-        state=conversation.snapshot["state"],
+        state=chat.snapshot()["state"],
+        booking=chat.booking,
         speech=desk.options.recogniser != "none" and is_installed(),
     )
 
@@ -71,4 +72,6 @@ def _goal(given: OwnGoal, domain: Domain) -> Goal:
         if (spelled := domain.spelling(domain.concept_of[role], value)) is None:
             raise AskwiseError(f'goal: {role} has no value "{value}". {suggest(value, domain.heard_values(role))}')
         constraints[role] = spelled
-    return Goal(constraints, tuple(dict.fromkeys(given.questions)))
+    if unordered := [role for role in given.relations if role not in constraints or role not in domain.types]:
+        raise AskwiseError(f"goal: {unordered[0]} has a relation, but no ordered value. Remove the relation.")
+    return Goal(constraints, tuple(dict.fromkeys(given.questions)), given.relations)

@@ -57,10 +57,8 @@ def routes(desk: Desk) -> APIRouter:
 
             found = desk.find("api", id)
             samples = read_audio(content, "The recording")
-            chat = desk.chat(found)
-            found, entry = desk.reply(
-                found, recogniser(found.version).hear(samples, chat.state, chat.misses > 0), turn_id
-            )
+            state = desk.chat(found).state
+            found, entry = desk.reply(found, recogniser(found.version).hear(samples, state, state.misses > 0), turn_id)
             return answer(desk, found, entry, request)
 
         admit()

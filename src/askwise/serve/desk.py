@@ -5,19 +5,18 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from datetime import datetime
 from typing import Any
 
 from fastapi import HTTPException, Request
 
 from askwise.agent.chat import Chat
-from askwise.agent.guards import impossible_dates
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goals import Goal, Goals
 from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.options import Options
 from askwise.serve.rates import WINDOW_SECONDS, Rates
-from askwise.serve.registry import KEPT_LOADED, Registry, Served
+from askwise.serve.registry import Registry, Served
 from askwise.store.database import Store, new_id
 from askwise.store.records import Channel, Conversation, Ending, Entry
 from askwise.util.errors import suggest
@@ -36,7 +35,6 @@ class Desk:
     def __init__(self, options: Options, store: Store) -> None:
         self.options, self.store, self.registry = options, store, Registry(options.folders, store)
         self._rates, self._random = Rates(), random.SystemRandom()
-        self._goals = lru_cache(KEPT_LOADED)(lambda version: Goals(self.registry.served(version).agent.domain, False))
 
     def begin(
         self,
@@ -49,8 +47,10 @@ class Desk:
         """With the named agent, or one at random. A caller who has an open conversation gets that."""
         name = self.choose(agent, self.registry.agents, "agent", "train")
         version = self.registry.current(name)
-        new = self.conversation(channel, name, version, self.registry.served(version).agent.start().snapshot())
-        goal = self._goal_card(version) if study else None
+        served = self.registry.served(version)
+        new = self.conversation(channel, name, version, served.agent.start(now=self.options.now).snapshot())
+        now = (self.options.now or datetime.now()).replace(tzinfo=None)
+        goal = Goals(served.agent.domain, False, now=now).draw(self._random) if study else None
         return self.store.begin(replace(new, goal=goal, label=label, caller=caller and caller_key(channel, caller)))
 
     def choose(self, name: str | None, names: list[str], kind: str, command: str) -> str:
@@ -85,8 +85,8 @@ class Desk:
                 hypotheses, spoken = list[Any](), bool(said.confidence) or said.type_confidence < 1
             else:
                 hypotheses, spoken = ([(said, 1.0)], False) if isinstance(said, str) else (list[Any](said), True)
-            entry = Entry(conversation.turns + 1, time.time(), hypotheses, spoken, turn, roles)
-            ending: Ending = "handed off" if turn.action == HAND_OFF else "closed"
+            entry = Entry(conversation.turns + 1, time.time(), hypotheses, spoken, turn, roles, now=chat.state.now)
+            ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
             return entry, chat.snapshot(), ending if turn.done else None
 
         return self.advance(conversation, turn_id, step)
@@ -124,15 +124,6 @@ class Desk:
 
     def base_url(self, request: Request) -> str:
         return self.options.public_url or str(request.base_url).rstrip("/")
-
-    def _goal_card(self, version: str) -> Goal:
-        """A simulated user's goal, but not one with a date that the chat would refuse."""
-        domain = self.registry.served(version).agent.domain
-        for _ in range(100):
-            goal = self._goals(version).draw(self._random)
-            if not any(impossible_dates(domain, goal.constraints, domain.goal_plan(goal).roles)):
-                break
-        return goal
 
     def _expiry(self) -> float:
         return time.time() + 60 * self.options.idle_minutes

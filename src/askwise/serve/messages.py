@@ -7,12 +7,14 @@ from fastapi import Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from typing_extensions import TypedDict
 
-from askwise.dialogue.acts import Act
+from askwise.dialogue.acts import Act, Meaning, naming_act
+from askwise.dialogue.meanings import MAX_RUNNERS
 from askwise.dialogue.status import RoleView, Status
-from askwise.dialogue.turn import Result
+from askwise.dialogue.turn import Choice, Expected, Result
+from askwise.domain.domain import Task
 from askwise.domain.goals import Goal
+from askwise.domain.wishes import Relation, Wish
 from askwise.nlu.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES, Hypotheses
-from askwise.nlu.meaning import MAX_RUNNERS
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation, Ending, Entry
 from askwise.util.validation import Problem, Rate
@@ -55,6 +57,8 @@ class UserAct(Body):
     type_confidence: Rate = 1
     runners: dict[Name, Annotated[tuple[tuple[Name, Rate], ...], Field(max_length=MAX_RUNNERS)]] | None = None
     refuse: tuple[tuple[Name, Name], ...] = Field(default=(), max_length=MAX_RUNNERS)
+    wishes: dict[Name, Wish] | None = Field(default=None, max_length=MAX_SLOTS_IN_ACT)
+    others: tuple[Meaning, ...] = Field(default=(), max_length=MAX_RUNNERS)
 
 
 class Beginning(Body):
@@ -88,6 +92,7 @@ class Saying(Body):
 class OwnGoal(Body):
     constraints: dict[Name, Name]
     questions: tuple[Name, ...] = ()
+    relations: dict[Name, Relation] = Field(default_factory=dict, description="For the values that are only bounds.")
 
 
 class Leaving(Body):
@@ -110,7 +115,13 @@ class Answer(BaseModel):
     user: str | None = Field(description="The text that was typed, or the recogniser's best.")
     heard: Act
     text: str = Field(description="What to say. It is plain text.")
-    act: Act | None = Field(description="Null if the agent only helped the user along.")
+    act: Act | None = Field(description="The main one. Null if the user was not understood.")
+    acts: tuple[Act, ...] = Field(description="All that the agent tells, and last its prompt.")
+    expects: Expected
+    role: str | None = Field(description="That a `value` or a `check` is for.")
+    rows: list[dict[str, str | None]] = Field(description="Those that the turn names, in order.")
+    choices: list[Choice] = Field(description="Answers to put on buttons.")
+    booking: str | None = Field(description="The one that stands, in words.")
     reason: str
     result: Result | None
     done: bool
@@ -118,24 +129,35 @@ class Answer(BaseModel):
 
 
 def answer(desk: Desk, conversation: Conversation, entry: Entry, request: Request) -> Answer:
-    """For all but the operator, a result has only the columns that the agent would speak of."""
+    """For all but the operator, a row has only the columns that the agent would speak of."""
     turn = entry.turn
     assert turn
-    if (result := turn.result) and not request.state.is_operator:
-        task = desk.served(conversation).agent.domain.tasks[result.task]
-        shown = dict.fromkeys([*task.columns.values(), *task.spec.row_columns()])
-        result = replace(result, row={column: task.table.cell(result.row_number, column) for column in shown})
+    result, rows = turn.result, turn.rows
+    if not request.state.is_operator:
+        tasks, naming = desk.served(conversation).agent.domain.tasks, naming_act(turn.acts)
+        result = result and replace(result, row=_spoken_cells(tasks[result.task], result.row_number))
+        rows = [_spoken_cells(tasks[naming.task or ""], row) for row in naming.named_rows]
     return Answer(
         number=entry.number,
         user=entry.text,
         heard=turn.heard,
         text=turn.text,
         act=turn.act,
+        acts=turn.acts,
+        expects=turn.expects,
+        role=turn.role,
+        rows=rows,
+        choices=turn.choices,
+        booking=turn.booking,
         reason=turn.reason,
         result=result,
         done=entry.number == conversation.turns and conversation.ending is not None,
         roles=role_states(entry.roles),
     )
+
+
+def _spoken_cells(task: Task, row: int) -> dict[str, str | None]:
+    return {column: task.table.cell(row, column) for column in (*task.spoken.values(), *task.spec.row_columns())}
 
 
 class Overview(BaseModel):
@@ -150,5 +172,6 @@ class Overview(BaseModel):
     success: bool | None
     roles: dict[str, RoleState]
     turns: list[Answer]
-    state: dict[str, Any] = Field(description="The tracker's, as in a transcript.")
+    booking: str | None = Field(description="The one that stands, in words.")
+    state: dict[str, Any] = Field(description="As in a transcript.")
     speech: bool = Field(description="Whether the server takes audio.")

@@ -1,6 +1,7 @@
 """How a server is set up."""
 
 import ipaddress
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -41,6 +42,7 @@ class Options(Model):
     rate: int | None = Field(default=None, ge=1)
     recogniser: str | None = None
     voice: str | None = None
+    now: datetime | None = None
 
     @property
     def is_private(self) -> bool:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from fastapi import HTTPException
 
-from askwise.dialogue.confirmation import verified
+from askwise.dialogue.acts import PROMPTS
+from askwise.nlg.phrasing import HAND_OFF
 from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation
 
 GONE = "Sorry, this call has ended. Please call again."
-NOBODY = "Sorry, I cannot sort this out. Goodbye."  # for a hand-off, if there is nobody to pass the caller on to
+NOBODY = "Sorry, there is nobody that I can pass you on to. Goodbye."
 SILENT, MAX_SILENCES = "I cannot hear you. Goodbye.", 3  # in a row
 _NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -33,8 +34,8 @@ def opening(desk: Desk, conversation: Conversation) -> Prompt:
 
 
 def take_turn(desk: Desk, conversation: Conversation, heard: Hypotheses, keys: str, number: int) -> Prompt:
-    """Our prompt has put the turn's `number` into the address that the answer comes to. On a verify, 1 is yes."""
-    if keys and is_verifying(desk, conversation):
+    """Our prompt has put the turn's `number` into the address that the answer comes to. Key 1 is yes, and 2 no."""
+    if keys and wants_yes_or_no(desk, conversation):
         keys = {"1": "yes", "2": "no"}.get(keys, keys)
     try:
         conversation, entry = desk.reply(conversation, keys or heard, str(number))
@@ -48,12 +49,22 @@ def take_turn(desk: Desk, conversation: Conversation, heard: Hypotheses, keys: s
         desk.end(conversation)
         return Prompt(SILENT)
     if conversation.ending == "handed off" and entry.turn.done:
-        return Prompt(entry.turn.text if desk.options.hand_off else NOBODY, transfer=desk.options.hand_off)
+        return Prompt(
+            entry.turn.text if desk.options.hand_off else entry.turn.text.replace(HAND_OFF, NOBODY),
+            transfer=desk.options.hand_off,
+        )
     return Prompt(entry.turn.text, None if conversation.ending else conversation)
 
 
-def is_verifying(desk: Desk, conversation: Conversation) -> bool:
-    return verified(desk.chat(conversation).state.agent_act) is not None
+def wants_yes_or_no(desk: Desk, conversation: Conversation) -> bool:
+    prompt = desk.chat(conversation).state.agent_act
+    return prompt is not None and (PROMPTS[prompt.type] in ("check", "consent") or len(prompt.rows) == 1)
+
+
+def keys_for(desk: Desk, conversation: Conversation) -> int:
+    """How many keys of the keypad answer the prompt: two for yes and no, or one for each row of a list."""
+    prompt = desk.chat(conversation).state.agent_act
+    return 2 if wants_yes_or_no(desk, conversation) else len(prompt.rows) if prompt else 0
 
 
 def confidence(text: str) -> float | None:

@@ -59,8 +59,8 @@ def routes(desk: Desk) -> APIRouter:
 
 def _item(reply: Answer) -> dict[str, Any]:
     item: dict[str, Any] = {"text": reply.text}
-    if reply.act and (choices := ("Yes", "No") if reply.act.type == "confirm_question" else reply.act.options):
-        item["buttons"] = [{"title": each, "payload": each} for each in choices]
+    if reply.choices:
+        item["buttons"] = [{"title": each.label, "payload": each.text} for each in reply.choices]
     if reply.result or reply.done:
         item["custom"] = reply.model_dump(mode="json", include={"result", "done"})
     return item

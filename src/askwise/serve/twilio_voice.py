@@ -11,7 +11,7 @@ from twilio.twiml.voice_response import VoiceResponse
 
 from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk, caller_key
-from askwise.serve.phone import GONE, Prompt, confidence, is_verifying, opening, take_turn, xml_text
+from askwise.serve.phone import GONE, Prompt, confidence, keys_for, opening, take_turn, xml_text
 from askwise.store.records import Conversation
 
 SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"
@@ -83,7 +83,7 @@ def _twiml(desk: Desk, prompt: Prompt, base: str) -> str:
             method="POST",
             action_on_empty_result=True,
             speech_timeout="auto",
-            num_digits=1 if is_verifying(desk, conversation) else None,
+            num_digits=1 if keys_for(desk, conversation) else None,
             profanity_filter=False,  # it would blank out parts of names
             hints=",".join(_hints(desk, conversation)),
         ).say(text)

@@ -12,7 +12,7 @@ from askwise.nlu.grammar import Grammar
 from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Name
-from askwise.serve.phone import Prompt, confidence, is_verifying, opening, take_turn, xml_text
+from askwise.serve.phone import Prompt, confidence, keys_for, opening, take_turn, xml_text
 from askwise.store.records import Conversation
 from askwise.util.errors import AskwiseError
 
@@ -103,8 +103,8 @@ def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str
         V.grammar(src=f"{base}/grammars/{conversation.version}/{grammars.names.index(name)}.grxml", type=GRAMMAR_TYPE)
         for name in expected
     ]
-    if is_verifying(desk, conversation):
-        keys = V.rule(V("one-of", V.item("1"), V.item("2")), id="keys")
+    if count := keys_for(desk, conversation):
+        keys = V.rule(V("one-of", *(V.item(str(key)) for key in range(1, count + 1))), id="keys")
         listening.append(V.grammar(keys, mode="dtmf", root="keys", version="1.0"))
     copied = [
         V.assign(name=f"{name}{rank}", expr=f"{results}.length > {rank} ? {results}[{rank}].{field} : ''")

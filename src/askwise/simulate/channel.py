@@ -32,6 +32,10 @@ class Channel:
         heard = self._speech(act, rng) if self._spec.error_kind == "speech" else self._slot_noise(act, rng)
         if rng.random() < self._spec.intent_error_rate:
             heard.type = rng.choice(ACT_TYPES)
+        if heard.type == act.type:
+            heard.others = act.others
+        if act.wishes:  # only the value of a bound is misheard
+            heard.wishes = {role: wish for role, wish in act.wishes.items() if role in heard.inform} or None
         return heard
 
     def _speech(self, act: Act, rng: Random) -> Act:

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from askwise.agent import Agent
+from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.nlg.speaker import read_phrasings
 from askwise.simulate import channel
-from askwise.simulate.loop import USERS, Simulator
+from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
 from askwise.simulate.precision import Mention, concluded, mentions, precision
 from askwise.simulate.text import wording
@@ -38,7 +39,7 @@ def simulate_dialogues(
     text = (
         wording(agent.domain, agent.listener, own, test=True) if own or simulation.text or simulation.speech else None
     )
-    simulator = Simulator(agent.domain, test=True, tracker=agent.tracker, text=text)
+    simulator = Simulator(agent.domain, test=True, step=agent.step, text=text)
     return simulator.play(agent.manager, dialogue_streams(dialogues, "evaluation", seed))
 
 
@@ -88,8 +89,13 @@ def conditions(domain: Domain) -> dict[str, Any]:
     spec = domain.spec
     simulator: dict[str, Any] = {
         "user": spec.user,
-        "version": USERS[spec.user].VERSION,
+        "version": part(domain, "user").VERSION,
         "channel_version": channel.VERSION,
     }
-    simulator |= {"answers": spec.answers, **spec.simulation.model_dump(), "max_exchanges": domain.max_exchanges}
+    simulator |= {
+        "answers": spec.answers,
+        **spec.simulation.model_dump(mode="json"),
+        "max_exchanges": domain.max_exchanges,
+    }
+    simulator["now"] = domain.simulated_now.isoformat()
     return {"domain": spec.name, "data_hash": domain.data_hash, "simulator": simulator}

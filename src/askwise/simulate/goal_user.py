@@ -1,156 +1,245 @@
 """The user of every domain but the benchmark. Managers are compared against it, so a change needs a new VERSION."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import ClassVar
 
-from askwise.dialogue.acts import WHAT_IS_WRONG, Act
-from askwise.dialogue.confirmation import verified
+from askwise.dialogue.acts import ANOTHER, Act, Meaning
+from askwise.dialogue.prompts import MAX_ROWS, MAX_UNASKED
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal, other_value
-from askwise.domain.symbols import ANY, COMPLETE, NONE, fold
+from askwise.domain.goals import Goal
+from askwise.domain.symbols import ANY, NONE, fold
+from askwise.domain.wishes import ANYTHING, Wish, exactly
+from askwise.simulate.first_wishes import mistaken_wish, unmet_wish
 
-MAX_OPENING_CONSTRAINTS = 3
-CHANGE_WITHIN = 6  # exchanges
-WRONG_BOOKINGS_FORGIVEN = 1
+MAX_OPENING_WISHES = 3
+CORRECTS_WITHIN = 6  # exchanges, or else at the read-back
+_YES, _NO, _CONSENT = (Meaning("yes"),), (Meaning("no"),), (Meaning("yes"), Meaning("consent"))
 
 
 class GoalUser:
-    """Succeeds only if the final booking meets the goal and every question was answered about that row.
+    """Has not seen the table, so it knows of a row only what the agent says. docs/simulation.md has its ways.
 
-    It adds to an answer now and then, but never to the agent's chatter, so an agent gains nothing by that.
+    It succeeds only with the row that it agreed to, if that meets its goal and its questions were answered about it.
     """
 
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
 
     def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None:
+        self.goal, self.unwanted = goal, False
         self.success: bool | None = None
-        self.goal = Goal(dict(goal.constraints), goal.questions)
         self._domain, self._rng, self._habits = domain, rng, domain.spec.simulation.goal_user
-        self._constraints = self.goal.constraints
-        plan = domain.goal_plan(goal)
+        habits, plan = self._habits, domain.goal_plan(goal)
         self._roles, self._task = plan.roles, domain.tasks[plan.task or ""]
-        self._patience = rng.randint(self._habits.least_patience, self._habits.most_patience)
-        self._change_in = rng.randint(1, CHANGE_WITHIN) if rng.random() < self._habits.change_rate else None
-        self._said: list[str] = []  # roles that it has given a value for
+        self._catalogue = domain.catalogues[self._task.name].at(domain.simulated_now, ())
+        self._patience = rng.randint(habits.least_patience, habits.most_patience)
+        self._wishes = {role: goal.wish(role) for role in goal.constraints}  # as they are now
+        self._reserved = [r for r in self._wishes if domain.roles[r].optional and rng.random() < habits.reserve_rate]
+        # It may set out with one wish that no row meets, and with one that it will correct.
+        self._unmet = self._begin_with(rng.random() < habits.unmet_rate and unmet_wish(domain, goal, rng))
+        self._mistaken = self._begin_with(rng.random() < habits.change_rate and mistaken_wish(domain, goal, rng))
+        self._corrects_in = rng.randint(1, CORRECTS_WITHIN)
+        self._browses, self._declines = rng.random() < habits.browse_rate, rng.random() < habits.decline_rate
+        self._leaves = self._task.books and rng.random() < habits.leave_rate
+        self._said: set[str] = set()  # roles that it has given a wish for
         self._confirmed: set[tuple[str, str]] = set()
         self._answers: dict[str, str] = {}
-        self._accepted: int | None = None  # the booked row, if the latest booking met the goal
-        self._booked: Act | None = None
-        self._wrong_bookings = 0
+        self._agreed: Act | None = None  # the read-back that it has just said yes to
+        self._result: Act | None = None  # the latest booking, or the row that was found
+        self._has_left = self._is_result_wanted = False
 
     def open(self) -> Act:
-        rng, constraints = self._rng, list(self._constraints.items())
-        inform = dict(rng.sample(constraints, min(rng.randint(1, MAX_OPENING_CONSTRAINTS), len(constraints))))
-        self._said += inform
-        return Act("request", inform, (rng.choice((self._domain.booking_slot, *self.goal.questions)),))
+        roles = [role for role in self._wishes if role not in self._reserved]
+        given = self._rng.sample(roles, min(self._rng.randint(1, MAX_OPENING_WISHES), len(roles)))
+        return self._say("request", given, request=(self._domain.booking_slot,))
 
-    def reply(self, act: Act) -> Act:
-        reply = self._reply(act)
-        if self._patience < 0 or self._wrong_bookings > WRONG_BOOKINGS_FORGIVEN:
+    def reply(self, acts: Sequence[Act]) -> Act:
+        corrections = [role for act in acts[:-1] for role in self._listen(act)]
+        self._agreed = None
+        reply = self._answer(acts[-1], corrections)
+        if self._patience < 0 and self.success is None:
             self.success = False
             return Act("closing")
-        self._said += [role for role in reply.inform if role not in self._said]
         return reply
 
-    def _reply(self, act: Act) -> Act:
-        if act.request:
-            return self._on_request(act.request[0])
-        if question := verified(act):
-            return self._on_verify(*question)
-        if COMPLETE in act.inform:
-            self._answers.update(act.inform)
-            self._booked, complaint = act, self._complaint(act)
-            self._accepted = None if complaint else act.row
-            self._wrong_bookings += bool(complaint)
-            return complaint or self._move_on()
+    def _listen(self, act: Act) -> list[str]:
+        """Take in what the agent tells. Returns the roles that it has got wrong."""
         if act.type == "inform":
             self._answers.update(act.inform)
-            return self._correction({r: v for r, v in act.inform.items() if r in self._constraints}) or self._move_on()
-        if act.type == "thanks":
-            self.success = self._accepted is not None and not self._open_questions()
+        elif act.type in ("booked", "found"):
+            is_agreed = self._agreed is not None and (self._agreed.row, self._agreed.inform) == (act.row, act.inform)
+            self._result, self._is_result_wanted = act, (is_agreed or act.type == "found") and self._meets_goal(act)
+            self.unwanted |= act.type == "booked" and not self._is_result_wanted
+            self._note_row(act)
+        elif act.type == "no_match":
+            wishes = act.wishes or {}
+            if not (wrong := [role for role in self._roles if role in wishes and wishes[role] != self._wish(role)]):
+                wrong, self._unmet = self._revert(self._unmet), None
+            return wrong
+        elif act.type in ("out_of_order", "impossible"):
+            return [role for role, value in act.inform.items() if exactly(value) != self._wish(role)]
+        return []
+
+    def _answer(self, prompt: Act, corrections: list[str]) -> Act:
+        role = prompt.role
+        if prompt.type == "thanks":
+            wants_nothing = self._has_left and self._result is None
+            self.success = wants_nothing or (self._is_result_wanted and not self._open_questions(self._result))
             return Act("closing")
+        is_astray = (role not in self._roles) if role else prompt.task not in (None, self._task.name)
+        if is_astray and (deciding := [each for each in self._domain.graph.deciding if each in self._roles]):
+            return self._object(deciding)
+        if role and prompt.type == "confirm_question":
+            return self._on_verify(role, prompt)
+        if role:
+            return self._on_request(role, prompt, corrections)
+        if prompt.type == "offer":
+            return self._on_offer(prompt, corrections)
+        if prompt.type == "read_back":
+            return self._on_read_back(prompt)
+        if prompt.type == "ask_more" and self._result:
+            return self._on_result(self._result)
         self._patience -= 1
-        if act.type == WHAT_IS_WRONG.type and self._booked:
-            return self._complaint(self._booked) or self._move_on()
-        return Act("not_sure")
+        if prompt.type == "which_role":
+            for position, option in enumerate(prompt.options, 1):
+                if self._wish(option).value in prompt.inform.values():
+                    return Act("confirm_answer", others=(Meaning("choose", None, str(position)),))
+        elif prompt.type == "ask_more":
+            return self.open()
+        return self._say("inform", corrections) if corrections else Act("deny", others=(*_NO, Meaning("skip")))
 
-    def _on_request(self, role: str) -> Act:
-        if role not in self._roles and (redirection := self._redirection()):
-            return redirection
-        if role in self.goal.questions and role not in self._answers:
-            return Act("request", {}, (role,))
-        self._patience -= role in self._said
-        inform = {role: self._value(role)}
-        untold = [other for other in self._constraints if other not in self._said and other != role]
-        if untold and self._rng.random() < self._habits.over_answer_rate:
-            other = self._rng.choice(untold)
-            inform[other] = self._constraints[other]
-        return Act("inform", inform | self._change_of_mind(role))
+    def _on_request(self, role: str, prompt: Act, corrections: list[str]) -> Act:
+        if self._browses and not prompt.options and role in self._task.match:
+            self._browses = False
+            return Act("request", others=(Meaning("help", role),))
+        is_needless = role in self._said or role not in self._wishes
+        self._patience -= is_needless + (len(prompt.options) > MAX_UNASKED)
+        roles = [role, *corrections]
+        unsaid = [each for each in self._wishes if each not in (*self._said, *self._reserved, role)]
+        if unsaid and self._rng.random() < self._habits.over_answer_rate:
+            roles.append(self._rng.choice(unsaid))
+        return self._say("inform", roles + self._second_thoughts(role))
 
-    def _on_verify(self, role: str, value: str) -> Act:
-        if role not in self._roles and (redirection := self._redirection()):
-            return redirection
-        if fold(value) == fold(self._value(role)):
-            self._patience -= (role, value) in self._confirmed
-            self._confirmed.add((role, value))
-            return Act("confirm_answer", self._change_of_mind(role))
-        self._patience -= 1
-        return Act("deny", {role: self._value(role)} if self._rng.random() < self._habits.correction_rate else {})
+    def _on_verify(self, role: str, prompt: Act) -> Act:
+        if prompt.wish(role) == self._wish(role):
+            self._patience -= (role, prompt.inform[role]) in self._confirmed
+            self._confirmed.add((role, prompt.inform[role]))
+            return self._say("confirm_answer", self._second_thoughts(role), _YES)
+        return self._object([role] if self._rng.random() < self._habits.correction_rate else [])
 
-    def _change_of_mind(self, besides: str) -> dict[str, str]:
-        """At most once, and before any booking: a new value for a role that it has given already."""
-        if self._change_in is None or self._booked:
-            return {}
-        self._change_in -= 1
-        fixed = [besides, *self._domain.graph.deciding]
-        roles = [role for role in self._said if role in self._constraints and role not in fixed]
-        if self._change_in > 0 or not roles:
-            return {}
-        self._change_in, role = None, self._rng.choice(roles)
-        if (value := other_value(self._domain, self._task, self._constraints, role, self._rng)) is None:
-            return {}
-        self._constraints[role] = value
-        return {role: value}
+    def _on_offer(self, offer: Act, corrections: list[str]) -> Act:
+        """It takes the agent to have heard the wishes that it gave, but knows nothing of what the list leaves out."""
+        self._patience -= len(offer.rows) == MAX_ROWS
+        shown = [role for role in self._wishes if role in offer.slots or role in offer.inform]
+        faults = [[role for role in shown if not self._fits(row, role)] for row in offer.rows]
+        unseen = [role for role in self._wishes if role in self._task.match and role not in (*shown, *self._said)]
+        if missing := [role for role in corrections if role not in shown] or unseen[:1] or min(faults, key=len)[:1]:
+            self._patience -= 1
+            return self._say("inform", missing)
+        if self._declines and offer.count < offer.total:
+            self._declines = False
+            self._patience -= 1
+            return Act(ANOTHER, others=(Meaning(ANOTHER),))
+        position = self._rng.choice([position for position, fault in enumerate(faults, 1) if not fault])
+        return Act("confirm_answer", others=_YES if len(faults) == 1 else (Meaning("choose", None, str(position)),))
 
-    def _redirection(self) -> Act | None:
-        """The agent is on another branch of the graph, so the user repeats what decides the branch."""
-        deciding = {role: self._value(role) for role in self._domain.graph.deciding if role in self._roles}
-        self._patience -= bool(deciding)
-        return Act("deny", deciding) if deciding else None
+    def _on_read_back(self, prompt: Act) -> Act:
+        if faults := self._faults(prompt):
+            return self._object(faults[:1])
+        if corrected := self._correct_itself():
+            return self._say("deny", corrected, _NO)
+        self._patience -= ("", str(prompt.row)) in self._confirmed
+        self._note_row(prompt)
+        rng, questions = self._rng, self._open_questions(prompt)[:1]
+        if questions and (self._leaves or rng.random() < self._habits.ask_first_rate):
+            return Act("request", {}, questions)
+        if self._leaves:
+            self._has_left = True
+            return Act("closing", others=(Meaning("bye"),))
+        self._confirmed.add(("", str(prompt.row)))
+        self._agreed = prompt
+        return Act("confirm_answer", {}, questions * (rng.random() < self._habits.ask_with_yes_rate), others=_CONSENT)
 
-    def _complaint(self, booking: Act) -> Act | None:
-        task, row = self._task, booking.row
-        if row is None or booking.task != task.name:
-            stated = {r: v for r, v in booking.inform.items() if r in self._roles and r not in self.goal.questions}
-            return self._correction(stated) or Act("deny")
-        return self._correction(
-            {
-                role: (task.value(row, role) if role in task.match else booking.inform.get(role)) or ANY
-                for role in self._roles
-                if role in self._constraints or role not in task.match
-            }
+    def _on_result(self, result: Act) -> Act:
+        if faults := self._faults(result):
+            self._patience -= 1
+            return self._say("inform", faults[:1])
+        if corrected := self._correct_itself():
+            return self._say("inform", corrected)
+        if questions := self._open_questions(result):
+            return Act("request", {}, questions[:1])
+        return Act("thanks", others=(Meaning("thanks"),))
+
+    def _faults(self, act: Act) -> list[str]:
+        """The roles in which a row, as it was read out, is not as wished or not known to be."""
+        if act.task != self._task.name:
+            return self._domain.graph.deciding
+        match, row = self._task.match, act.row or 0
+        unmet = [role for role in self._wishes if role in match and not (role in act.slots and self._fits(row, role))]
+        own = [role for role in self._roles if role not in match]
+        return unmet + [role for role in own if act.inform.get(role, ANY) != self._wish(role).value]
+
+    def _meets_goal(self, act: Act) -> bool:
+        """In truth, whatever was said of it."""
+        return act.task == self._task.name and all(
+            role not in self.goal.constraints or self._catalogue.meets(act.row or 0, role, self.goal.wish(role))
+            if role in self._task.match
+            else act.inform.get(role, ANY) == self.goal.constraints.get(role, ANY)
+            for role in self._roles
         )
 
-    def _correction(self, stated: dict[str, str]) -> Act | None:
-        for role, value in stated.items():
-            if fold(value) != fold(self._value(role)):
-                return Act("deny", {role: self._value(role)})
-        return None
-
-    def _value(self, role: str) -> str:
-        return self._constraints.get(role, ANY)
-
-    def _open_questions(self) -> list[str]:
-        """Those not answered, and those whose answer is not true of the booked row."""
-        row = self._accepted
-        return [
+    def _open_questions(self, act: Act | None) -> tuple[str, ...]:
+        """Those not answered, and those whose answer is not true of the act's row."""
+        row = (act and act.row) or 0
+        return tuple(
             slot
             for slot in self.goal.questions
-            if slot not in self._answers
-            or (row is not None and fold(self._answers[slot]) != fold(self._task.value(row, slot) or NONE))
-        ]
+            if fold(self._answers.get(slot, "")) != fold(self._task.value(row, slot) or NONE)
+        )
 
-    def _move_on(self) -> Act:
-        if questions := self._open_questions():
-            return Act("request", {}, (questions[0],))
-        return Act("request", {}, (self._domain.booking_slot,)) if self._accepted is None else Act("thanks")
+    def _note_row(self, act: Act) -> None:
+        for slot in self.goal.questions if act.task == self._task.name else ():
+            if slot in act.slots:
+                self._answers[slot] = self._task.value(act.row or 0, slot) or NONE
+
+    def _second_thoughts(self, besides: str) -> list[str]:
+        self._corrects_in -= 1
+        is_due = self._corrects_in <= 0 and self._mistaken in self._said and self._mistaken != besides
+        return self._correct_itself() if is_due else []
+
+    def _correct_itself(self) -> list[str]:
+        corrected, self._mistaken = self._revert(self._mistaken), None
+        return corrected
+
+    def _begin_with(self, first: tuple[str, str] | bool | None) -> str | None:
+        """Put another value in place of the goal's, unless the role has one already. Returns the role."""
+        if not isinstance(first, tuple) or self._wishes[first[0]] != self.goal.wish(first[0]):
+            return None
+        self._wishes[first[0]] = exactly(first[1])
+        return first[0]
+
+    def _revert(self, role: str | None) -> list[str]:
+        if role is None:
+            return []
+        self._wishes[role] = self.goal.wish(role)
+        return [role]
+
+    def _object(self, roles: list[str]) -> Act:
+        self._patience -= 1
+        return self._say("deny", roles, _NO)
+
+    def _say(self, type: str, roles: list[str], others: tuple[Meaning, ...] = (), request: tuple[str, ...] = ()) -> Act:
+        act = Act(type, {}, request, others=others)
+        for role in roles:
+            wish = self._wish(role)
+            act.inform[role] = wish.lead or ANY
+            if wish.bounds:
+                act.wishes = (act.wishes or {}) | {role: wish}
+        self._said.update(roles)
+        return act
+
+    def _wish(self, role: str) -> Wish:
+        return self._wishes.get(role, ANYTHING)
+
+    def _fits(self, row: int, role: str) -> bool:
+        return self._catalogue.meets(row, role, self._wishes[role])

@@ -19,20 +19,21 @@ class Mention(NamedTuple):
 
 
 def concluded(transcript: Transcript) -> bool:
-    """The dialogue came as far as a booking, whether or not that was right."""
-    return any(exchange.agent.row is not None for exchange in transcript.exchanges)
+    """The dialogue came as far as one row, read back or found, whether or not that was right."""
+    return any(act.row is not None for exchange in transcript.exchanges for act in exchange.acts)
 
 
 def mentions(domain: Domain, transcript: Transcript) -> list[Mention]:
     """For the roles on the user's way through the graph, and any others that the agent's own way has values for."""
-    goal, known = transcript.goal, transcript.state.known
+    goal, roles = transcript.goal, transcript.state.roles
+    known = {name: role.wish.lead for name, role in roles.items() if role.wish.lead is not None}
     first: dict[str, bool] = {}
-    asked = [(), *((*exchange.agent.request, *exchange.agent.inform) for exchange in transcript.exchanges)]
+    asked = [None, *(exchange.agent.role for exchange in transcript.exchanges)]
     for prompt, reply in zip(asked, transcript.replies(), strict=True):
         for slot, value in reply.heard.inform.items():
             role = slot
             if slot not in domain.roles:  # understanding without context names only the concept
-                meant = [each for each in (*reply.said.inform, *prompt) if each in domain.roles_of.get(slot, ())]
+                meant = [each for each in (*reply.said.inform, prompt or "") if each in domain.roles_of.get(slot, ())]
                 role = meant[0] if meant else slot
             first.setdefault(role, fold(value) == fold(reply.said.inform.get(role) or goal.constraints.get(role, ANY)))
     used = [role for role in domain.graph.plan(known).roles if role in known]

@@ -12,10 +12,10 @@ from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
 from askwise.nlg.speaker import Phrasings, Speaker
+from askwise.nlu import Understander
 from askwise.nlu.grammar import Grammar, spelled_out
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
-from askwise.nlu.meaning import Understander, prompted, to_act
 from askwise.speech import Recogniser, Recognition, Samples, Voice
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import load_recogniser
@@ -37,14 +37,12 @@ class SpeechChannel:
         # Wording and noise have their own stream, so that the user behaves as it would without them.
         own = Random(hash((rng.getstate()[1], state.turns)))
         voice = self._voices[self._callers.setdefault(rng, own.randrange(len(self._voices)))]
-        text = self._speaker.say(reply.said, prompted(state), own)
-        if reply.said.type == "closing":  # the caller hangs up, and nothing listens
+        text = self._speaker.say(reply.said, state.prompted, own)
+        if reply.said.type == "closing" and not reply.said.others:  # the caller hangs up, and nothing listens
             return Reply(reply.said, reply.said, text)
         sound = telephone(_spoken(voice, text), self._snr, np.random.default_rng(own.getrandbits(64)))
-        hypotheses = self._recogniser.hear(
-            sound, state, again=bool(state.user_act and state.user_act.type == "not_sure")
-        )
-        return Reply(reply.said, to_act(understand(self._understander, hypotheses, state), state, self._domain), text)
+        hypotheses = self._recogniser.hear(sound, state, again=state.misses > 0)
+        return Reply(reply.said, understand(self._understander, hypotheses, state), text)
 
 
 class _Remembering:

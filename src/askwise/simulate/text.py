@@ -3,13 +3,13 @@
 from random import Random
 from typing import Protocol
 
-from askwise.dialogue.acts import Act
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
 from askwise.nlg.speaker import Phrasings, Speaker
+from askwise.nlu import Understander
+from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
-from askwise.nlu.meaning import Understander, prompted, to_act
 from askwise.speech import require_speech
 
 
@@ -20,7 +20,7 @@ class Wording(Protocol):
 
 
 class TextChannel:
-    """It follows the domain's own channel, so a misheard value is put into words as heard, and keeps its confidence."""
+    """It follows the domain's channel, so a misheard value is worded as heard. The text gets the lowest confidence."""
 
     def __init__(self, domain: Domain, understander: Understander | None = None, own: Phrasings | None = None) -> None:
         self._domain, self._speaker, self._understander = domain, Speaker(domain, own), understander or Lexical(domain)
@@ -29,13 +29,10 @@ class TextChannel:
         # The wording has its own stream, so that the user behaves as it would without text.
         words = Random(hash((rng.getstate()[1], state.turns)))
         act = reply.heard
-        text = self._speaker.say(act, prompted(state), words)
-        heard: Act = to_act(self._understander.understand(text, state), state, self._domain)
-        heard.type_confidence *= act.type_confidence
-        if given := {role: each for role, each in (act.confidence or {}).items() if role in heard.inform}:
-            own = heard.confidence or {}
-            heard.confidence = own | {role: round(each * own.get(role, 1), 3) for role, each in given.items()}
-        return Reply(reply.said, heard, text)
+        text = self._speaker.say(act, state.prompted, words)
+        confidence = min([act.type_confidence, *(act.confidence or {}).values()])
+        heard = understand(self._understander, [(text, confidence)], state)
+        return Reply(reply.said, heard, text, confidence=confidence if confidence < 1 else None)
 
 
 def wording(

@@ -1,5 +1,6 @@
 """What a scripted user must be able to do."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import ClassVar, Protocol
 
@@ -12,11 +13,12 @@ class User(Protocol):
     """One user in one dialogue."""
 
     VERSION: ClassVar[int]  # moves whenever behaviour does, since results are then no longer comparable
-    goal: Goal  # as it stands, since a user may change its mind
+    goal: Goal
+    unwanted: bool  # it has been given a booking that it did not agree to, or that fails its goal
     success: bool | None  # the verdict, once the dialogue has ended
 
     def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None: ...
 
     def open(self) -> Act: ...
 
-    def reply(self, act: Act) -> Act: ...
+    def reply(self, acts: Sequence[Act]) -> Act: ...

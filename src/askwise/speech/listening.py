@@ -20,7 +20,6 @@ from askwise.domain.symbols import ANY, NO, YES, bare
 from askwise.nlu.grammar import Grammars, spelled_out
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
-from askwise.nlu.meaning import to_act
 from askwise.speech import Samples, Voice, require_speech
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import creating, read_bytes
@@ -86,7 +85,7 @@ def listen(
                 Act("confirm_question", {role: trial.verifying}) if trial.verifying else Act("request", {}, (role,))
             )
             state = DialogueState(agent_act=asking, turns=2)
-            act = to_act(understand(understander, hearing.hear(trial.sound(), state), state), state, loaded)
+            act = understand(understander, hearing.hear(trial.sound(), state), state)
             return _result(loaded, role, act, bool(trial.verifying))
 
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))

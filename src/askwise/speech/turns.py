@@ -1,10 +1,11 @@
 """Hears a caller's turn. After a question it listens for that concept's phrases; after an open prompt, for anything."""
 
+from askwise.dialogue.acts import PROMPTS, Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
-from askwise.nlu.grammar import ANSWERS, COMMANDS, Grammar, Grammars, spelled_out
-from askwise.nlu.meaning import Meaning, Understander, prompted
+from askwise.nlu import Understander
+from askwise.nlu.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars, spelled_out
 from askwise.nlu.words import label
 from askwise.speech import Recogniser, Recognition, Samples
 from askwise.speech.spelling import letters
@@ -27,19 +28,26 @@ class TurnRecogniser:
 
         When a caller tries `again` after not being understood, a weak guess to verify is better than a third try.
         """
-        confirms = bool(state.decision or state.evidence)  # other agents would commit the guess
-        heard = self._recogniser.recognise(samples, self.parts(state), again and confirms)
+        confirms = any(role.evidence for role in state.roles.values())  # other agents would commit the guess
+        heard = self._recogniser.recognise(
+            samples, self.parts(state), again and confirms and state.prompted is not None
+        )
         if heard.n_best and not self._says_otherwise(heard, state):
             return heard.n_best
         return [(heard.words, round(FREE_DOUBT * heard.confidence, 4))] if heard.words else []
 
     def parts(self, state: DialogueState) -> list[Grammar]:
-        if (role := prompted(state)) is None or role not in self._domain.roles:
+        prompt = state.agent_act
+        if prompt and PROMPTS.get(prompt.type) == "consent":
+            return [self._grammars[ANSWERS]]
+        if prompt and prompt.rows:
+            return [self._grammars[CHOICES if prompt.rows[1:] else ANSWERS], dict.fromkeys(_AFTER, "")]
+        if (role := state.prompted) is None or role not in self._domain.roles:
             return []
         names, name = self._grammars.expected(state), label(self._domain, role)
         phrases: Grammar = {}
         # Commands are left to the free decoding: in a grammar they attract noise, and a false goodbye ends a call.
-        for grammar in (self._grammars[each] for each in names if each not in (ANSWERS, COMMANDS)):
+        for grammar in (self._grammars[each] for each in names if each not in (ANSWERS, CHOICES, COMMANDS)):
             phrases |= {text: text for text in grammar.values()} | grammar  # a recogniser may write figures
         own = fill(self._domain.roles[role].user_says or "{value}", {"value": "\0"}).partition("\0")
         before = dict.fromkeys([*_BEFORE, *_BEFORE_TOO, own[0].strip(), f"the {name} is"], "")
@@ -52,13 +60,13 @@ class TurnRecogniser:
         """Speech can be close to a phrase and mean something else: "not in June", "seven stars", "March or April"."""
         best = heard.n_best[0][0]
         free, matched = ({*self._understander.understand(text, state)} for text in (heard.words, best))
-        new = [each for each in free if each[:3] not in {other[:3] for other in matched}]
+        new = [each for each in free if each._replace(confidence=1) not in {m._replace(confidence=1) for m in matched}]
         if letters(spelled_out(best.rpartition(", ")[2])) in letters(spelled_out(heard.words)):
             return any(each.value or heard.confidence >= CLEAR for each in new)
-        return heard.confidence >= CLEAR and any(self._is_outside(each, prompted(state)) for each in new)
+        return heard.confidence >= CLEAR and any(self._is_outside(each, state.prompted) for each in new)
 
     def _is_outside(self, meaning: Meaning, role: str | None) -> bool:
         """Of the grammar. What is inside it has been weighed already, and a garbled name is no reason to doubt."""
         if meaning.kind == "inform" and meaning.slot == role and role and meaning.value:
             return meaning.value.isdecimal() and meaning.value not in self._domain.heard_values(role)
-        return meaning.kind in ("refuse", "help", "repeat", "restart", "bye", "human")
+        return meaning.kind in ("refuse", "help", "repeat", "restart", "bye", "human", "wait", "choose", "request")

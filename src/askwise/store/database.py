@@ -1,6 +1,7 @@
 """The SQLite file. Any number of threads and processes can share it. docs/formats.md describes the tables."""
 
 import hashlib
+import json
 import os
 import secrets
 import sqlite3
@@ -15,10 +16,11 @@ from typing import Any, Self
 from filelock import FileLock
 from pydantic import TypeAdapter
 
+from askwise.dialogue.migration import upgraded_act
 from askwise.store.records import Channel, Conversation, Entry
 from askwise.util.errors import AskwiseError
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION = int.from_bytes(b"askw")
 WAIT_SECONDS = 10  # for another process that is writing
 PAGE = 100  # conversations that are read at once, so that a long read never holds up a turn
@@ -82,6 +84,8 @@ class Store:
             raise AskwiseError(
                 f"{path}: format {version} is newer than this askwise reads ({FORMAT}). Upgrade askwise."
             )
+        if create and version < FORMAT:  # an earlier askwise could not read what a server will now write
+            self._rows(f"PRAGMA user_version = {FORMAT}")
 
     def __enter__(self) -> Self:
         return self
@@ -166,11 +170,11 @@ class Store:
 
     def entries(self, conversation: Conversation) -> list[Entry]:
         query = "SELECT record FROM entries WHERE conversation = ? AND number <= ? ORDER BY number"
-        return [_ENTRY.validate_json(record) for (record,) in self._rows(query, conversation.id, conversation.turns)]
+        return [_read_entry(record) for (record,) in self._rows(query, conversation.id, conversation.turns)]
 
     def delivered(self, conversation: Conversation, turn_id: str) -> Entry | None:
         rows = self._rows("SELECT record FROM entries WHERE conversation = ? AND turn_id = ?", conversation.id, turn_id)
-        return _ENTRY.validate_json(rows[0][0]) if rows else None
+        return _read_entry(rows[0][0]) if rows else None
 
     def delete(self, *, id: str | None = None, caller: str | None = None, before: float | None = None) -> int:
         """Those with this id, or of this caller, or that began before this time. Their bytes are overwritten."""
@@ -203,6 +207,14 @@ class Store:
                 yield
         except sqlite3.DatabaseError as error:
             raise StoreError(f"{self.path}: {error}. Check the file, its permissions and the free space.") from None
+
+
+def _read_entry(record: str) -> Entry:
+    """A store may hold entries of format 1, whose turn had one act, beside later ones."""
+    data = json.loads(record)
+    if (turn := data.get("turn")) and turn.get("act") and "acts" not in turn:
+        turn["acts"] = [upgraded_act(turn["act"])]
+    return _ENTRY.validate_python(data)
 
 
 def _dump(adapter: TypeAdapter[Any], record: Any) -> str:

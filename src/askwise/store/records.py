@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal
 
 from askwise.confirm import Decision
@@ -48,6 +49,7 @@ class Entry:
     turn: Turn | None = None  # in a chat
     roles: dict[str, RoleView] = field(default_factory=dict)
     decision: Decision | None = None  # in a slot
+    now: datetime | None = None  # the chat's clock
 
     @property
     def text(self) -> str | None:

@@ -7,12 +7,15 @@ from functools import lru_cache
 from pydantic import TypeAdapter
 
 from askwise.dialogue.acts import Act, Action
+from askwise.dialogue.migration import upgraded_state
+from askwise.dialogue.situation import plan_of
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Exchange, Origin, Reply, Transcript
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.goals import Goal
 from askwise.domain.load import load_domain
 from askwise.domain.symbols import ANY, SPECIAL_VALUES
+from askwise.domain.wishes import exactly
 from askwise.store.database import Store
 from askwise.store.records import Conversation, Entry
 
@@ -46,28 +49,27 @@ def _verdict(conversation: Conversation) -> bool | None:
 
 
 def to_transcript(conversation: Conversation, entries: list[Entry], domain: Domain) -> Transcript:
-    """As in a simulated dialogue, the last reply is a `closing`, and nothing follows a goodbye."""
-    state = _STATE.validate_python(conversation.snapshot["state"])
+    """As in a simulated dialogue, the last reply is a `closing`."""
+    snapshot = conversation.snapshot
+    state = _STATE.validate_python(upgraded_state(snapshot["state"]) if snapshot["format"] == 1 else snapshot["state"])
     goal, rewards = conversation.goal or _accepted_goal(domain, state, entries), domain.spec.simulation.rewards
-    replies, prompts, reprompts = list[Reply](), list[tuple[Action, Act]](), list[str]()
+    replies, turns, reprompts = list[Reply](), list[tuple[Action, tuple[Act, ...]]](), list[str]()
     for entry in entries:
         assert entry.turn
         heard = entry.turn.heard
-        if not entry.turn.act or not entry.turn.action:
+        if not entry.turn.action:  # format 1 kept a reprompt out of the dialogue
             reprompts.append(entry.text or "")
             continue
         meant = {role: goal.constraints.get(role, ANY) for role in heard.inform if role in domain.roles}
         scored = all(confidence is not None for _, confidence in entry.hypotheses)
-        replies.append(Reply(Act(heard.type, meant, heard.request), heard, entry.text, tuple(reprompts), scored))
+        said = Act(heard.type, meant, heard.request)
+        replies.append(Reply(said, heard, entry.text, tuple(reprompts), scored, at=entry.now))
+        turns.append((entry.turn.action, entry.turn.acts))
         reprompts = []
-        if heard.type == "closing" and prompts:
-            break
-        prompts.append((entry.turn.action, entry.turn.act))
-    else:
-        replies.append(Reply(Act("closing"), Act("closing"), reprompts=tuple(reprompts)))
+    replies.append(Reply(Act("closing"), Act("closing"), reprompts=tuple(reprompts)))
     exchanges = [
-        Exchange(action, act, reply, rewards.exchange * (1 + len(reply.reprompts)))
-        for (action, act), reply in zip(prompts, replies[1:], strict=True)
+        Exchange(action, acts[-1], reply, rewards.exchange * (1 + len(reply.reprompts)), acts[:-1])
+        for (action, acts), reply in zip(turns, replies[1:], strict=True)
     ]
     if (success := _verdict(conversation)) is not None and exchanges:
         final = rewards.success if success else rewards.failure
@@ -83,10 +85,15 @@ def _accepted_goal(domain: Domain, state: DialogueState, entries: list[Entry]) -
     """The values that stood in the end, and what else the user asked about."""
     heard = [entry.turn.heard for entry in entries if entry.turn]
     given = {domain.concept_of.get(slot, slot) for act in heard for slot in act.inform}
+    wishes = {role: state.roles[role].wish for role in plan_of(domain, state).roles if role in state.roles}
+    values = state.booking.values if state.booking else {}
+    wishes |= {role: exactly(value) for role, value in values.items() if role in wishes}
     constraints = {
-        role: value
-        for role in domain.graph.plan(state.known, state.evidence).roles
-        if (value := state.known.get(role, ANY)) not in SPECIAL_VALUES and domain.concept_of[role] in given
+        role: wish.lead
+        for role, wish in wishes.items()
+        if wish.lead is not None and wish.lead not in SPECIAL_VALUES and domain.concept_of[role] in given
     }
+    relations = {role: wishes[role].bounds[0][0] for role in constraints if wishes[role].bounds}
     asked = dict.fromkeys(slot for act in heard for slot in act.request)
-    return Goal(constraints, tuple(slot for slot in asked if slot in domain.answerable and slot not in constraints))
+    questions = tuple(slot for slot in asked if slot in domain.answerable and slot not in constraints)
+    return Goal(constraints, questions, relations)

@@ -1,7 +1,7 @@
 """Dates and times as people write them, read by dateutil."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class Moment(NamedTuple):
     minutes: tuple[int, ...] = ()  # after midnight; two readings if it is not clear which half of the day is meant
 
     @classmethod
-    def of_day(cls, day: datetime) -> "Moment":
+    def of_day(cls, day: date) -> "Moment":
         return cls(day.year, day.month, day.day, day.weekday())
 
     @property
@@ -40,6 +40,12 @@ class Moment(NamedTuple):
         if self.minutes and other.minutes:
             shared.append(bool(set(self.minutes) & set(other.minutes)))
         return bool(shared) and all(shared)
+
+
+def clock_time(minutes: int) -> str:
+    """Minutes after midnight as people say them: 2 pm, 9:05 am."""
+    hour, minute = divmod(minutes, 60)
+    return f"{hour % 12 or 12}{f':{minute:02}' if minute else ''} {'am' if hour < 12 else 'pm'}"
 
 
 def day_first(text: str) -> bool | None:

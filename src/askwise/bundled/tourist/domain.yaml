@@ -1,6 +1,6 @@
 # Lodging and events in Trentino, after Varges et al.: five concepts in eight roles.
 # The towns are real. The hotels and events are invented.
-format: 1
+format: 2
 name: tourist
 
 concepts:
@@ -17,10 +17,11 @@ roles:
     ask: "Are you looking for lodging or an event?"
     verify: "So this is about {value}, right?"
     user_says: "It is about {value}."
-  location: {label: town, ask: "In which town?", verify: "In {value}, right?", user_says: "In {value}."}
+  location: {label: town, phrase: "in {value}", ask: "In which town?", verify: "In {value}, right?", user_says: "In {value}."}
   stars:
     optional: true
     label: number of stars
+    phrase: "{value}-star"
     ask: "How many stars?"
     verify: "{value}-star, right?"
     answer: "It is a {value}-star hotel."
@@ -29,6 +30,7 @@ roles:
   checkin_month:
     concept: month
     label: month of arrival
+    phrase: "from {value}"
     ask: "In which month do you arrive?"
     verify: "You arrive in {value}, right?"
     user_says: "I arrive in {value}."
@@ -43,6 +45,7 @@ roles:
   checkout_month:
     concept: month
     label: month of departure
+    phrase: "to {value}"
     ask: "In which month do you leave?"
     verify: "You leave in {value}, right?"
     user_says: "I leave in {value}."
@@ -61,6 +64,8 @@ roles:
     verify: "In {value}, right?"
     user_says: "It should take place in {value}."
     cues: [happening, going on, "what's on", held, taking place, attend]
+
+rules: [checkout > checkin]
 
 graph:
   all:
@@ -81,6 +86,7 @@ tasks:
   event:
     table: events.csv
     match: {location: town, event_month: month}
+    books: false
     complete: "{row.title} is on in {location} in {event_month}."
 
 simulation:

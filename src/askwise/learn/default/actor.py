@@ -1,17 +1,15 @@
 """The policy while it learns: it explores, and keeps what it saw, so that no dialogue is observed twice."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from askwise.dialogue.acts import Action
 from askwise.dialogue.state import DialogueState
-from askwise.dialogue.tracker import Tracker
-from askwise.dialogue.transcript import Exchange, Transcript
+from askwise.dialogue.transcript import Transcript
 from askwise.managers.flat_view import stack
 from askwise.managers.task_policy import TaskPolicy
-from askwise.managers.task_view import TaskView
 
 
 class Actor:
@@ -41,17 +39,6 @@ class Actor:
 
     def seen(self, transcript: Transcript) -> list[bytes]:
         return self._dialogues.pop(id(transcript.state))[1]
-
-
-def replay(transcript: Transcript, tracker: Tracker, view: TaskView) -> Iterator[tuple[bytes, DialogueState, Exchange]]:
-    """For each exchange of any dialogue: what the view showed before it, and the state once the agent has spoken."""
-    state, heard = DialogueState(), transcript.opening.heard
-    for exchange in transcript.exchanges:
-        tracker.hear(state, heard)
-        observed = view.observe(state)
-        tracker.note(state, exchange.agent)
-        yield observed, state, exchange
-        heard = exchange.user.heard
 
 
 def joined(parts: Iterable[dict[str, Any]]) -> dict[str, Any]:

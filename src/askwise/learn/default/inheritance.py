@@ -49,7 +49,7 @@ def inherit(learner: DynaQ, source: Agent, folder: Path) -> None:
         return
     earlier = UserModel(
         policy.view,
-        source.tracker,
+        source.step,
         model.settings.model_copy(update={"world_models": source.settings["world_models"]}),
         np.random.default_rng(0),
     )

@@ -7,9 +7,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.replay import replay
+from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Transcript
-from askwise.learn.default.actor import Actor, joined, replay
+from askwise.learn.default.actor import Actor, joined
 from askwise.learn.default.descent import Descent, Tree
 from askwise.learn.settings import RoundSettings
 from askwise.managers.flat_view import stack
@@ -28,8 +29,8 @@ def _loss(weights: Tree, batch: Tree) -> jax.Array:
 
 
 class QLearner:
-    def __init__(self, view: TaskView, tracker: Tracker, settings: RoundSettings, rng: np.random.Generator) -> None:
-        self._view, self._tracker, self._settings = view, tracker, settings
+    def __init__(self, view: TaskView, step: Step, settings: RoundSettings, rng: np.random.Generator) -> None:
+        self._view, self._step, self._settings = view, step, settings
         self._heads = settings.heads if settings.exploration == "thompson" else 1
         weights = q_sizes(view, settings.hidden, self._heads).initial_weights(rng)
         self.descent = Descent(_loss, weights, settings.learning_rate, settings.weight_decay, settings.memory)
@@ -43,8 +44,12 @@ class QLearner:
         return Actor(self.manager(), self._settings.planning_epsilon if planning else self._settings.epsilon, rng)
 
     def remember(self, transcripts: list[Transcript], rng: np.random.Generator) -> None:
-        seen = ([observed for observed, *_ in replay(each, self._tracker, self._view)] for each in transcripts)
-        self.real = joined([self.real, self._steps(zip(transcripts, seen, strict=True), rng)])
+        self.real = joined([self.real, self._steps(((each, self._seen(each)) for each in transcripts), rng)])
+
+    def _seen(self, transcript: Transcript) -> list[bytes]:
+        seen: list[bytes] = []
+        replay(transcript, self._step, before=lambda state, _: seen.append(self._view.observe(state)))
+        return seen
 
     def remember_planned(self, transcripts: Iterable[Transcript], actor: Actor, rng: np.random.Generator) -> None:
         steps = self._steps(((each, actor.seen(each)) for each in transcripts), rng)

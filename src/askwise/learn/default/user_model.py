@@ -14,15 +14,16 @@ import jax
 import numpy as np
 import optax
 
-from askwise.dialogue.acts import HAND_OFF, Act, Action
-from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.acts import HAND_OFF, Act, Action, Meaning
+from askwise.dialogue.replay import replay
+from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
 from askwise.domain.goals import Goal, Goals
 from askwise.domain.symbols import ANY, fold
 from askwise.learn.default import user_features
-from askwise.learn.default.actor import Actor, joined, replay
+from askwise.learn.default.actor import Actor, joined
 from askwise.learn.default.descent import Descent, Tree
-from askwise.learn.default.user_features import observe_user
+from askwise.learn.default.user_features import best_position, observe_user
 from askwise.learn.settings import RoundSettings
 from askwise.managers import Manager, task_view
 from askwise.managers.flat_view import stack
@@ -64,8 +65,8 @@ class UserModel(Simulator):
 
     lockstep = 256
 
-    def __init__(self, view: TaskView, tracker: Tracker, settings: RoundSettings, rng: np.random.Generator) -> None:
-        super().__init__(view.domain, tracker=tracker)
+    def __init__(self, view: TaskView, step: Step, settings: RoundSettings, rng: np.random.Generator) -> None:
+        super().__init__(view.domain, step=step)
         self._view, self.settings, self._text = view, settings, None
         self._goals = Goals(view.domain, False, settings.new_goals)
         inputs = (
@@ -89,21 +90,33 @@ class UserModel(Simulator):
             if transcript.origin and (mark := _mark(transcript)) in self._marks:
                 continue
             self._marks |= {mark} if transcript.origin else set()
+            goal, exchanges = transcript.goal, transcript.exchanges
+            before, after = self._observe(transcript)
             # The loop ends a dialogue that is too long, and a person who has walked away has not replied.
-            goal, last = transcript.goal, len(transcript.exchanges) - (transcript.success is None)
-            for number, (observed, state, exchange) in enumerate(replay(transcript, self.tracker, self._view), 1):
-                if exchange.agent.type != HAND_OFF.type and number <= min(last, self.domain.max_exchanges):
-                    seen.append(observed)
-                    marks.append(observe_user(self._view, state, goal, exchange.agent))
+            for at in range(min(len(exchanges) - (transcript.success is None), self.domain.max_exchanges)):
+                if exchanges[at].agent.type != HAND_OFF.type:
+                    seen.append(before[at])
+                    marks.append(after[at])
                     labels.append(
-                        self._label(exchange, goal, transcript.success if number == len(transcript.exchanges) else None)
+                        self._label(exchanges[at], goal, transcript.success if at + 1 == len(exchanges) else None)
                     )
-                    self._note_errors(exchange.user)
+                    self._note_errors(exchanges[at].user)
         if seen:
             (slots, whole), (reply, further) = self._inputs(stack(seen), stack(marks)), np.array(labels, np.int32).T
             self.examples = joined(
                 [self.examples, {"slots": slots.swapaxes(0, 1), "whole": whole, "reply": reply, "further": further}]
             )
+
+    def _observe(self, transcript: Transcript) -> tuple[list[bytes], list[bytearray]]:
+        """For each exchange, the policy's view before it, and the user's once the agent has spoken."""
+        view, before, after = self._view, list[bytes](), list[bytearray]()
+        replay(
+            transcript,
+            self.step,
+            lambda state, _: before.append(view.observe(state)),
+            lambda state, exchange: after.append(observe_user(view, state, transcript.goal, exchange.agent)),
+        )
+        return before, after
 
     def take_over(self, earlier: "UserModel") -> None:
         """What a model of this domain had seen before it grew. Users said nothing of the new slots."""
@@ -137,7 +150,10 @@ class UserModel(Simulator):
             self._weights = member.weights
             yield from super().play(manager, islice(streams, n, None, len(self.members)))
 
-    def respond(self, dialogues: Sequence[Dialogue], actions: Sequence[Action], acts: Sequence[Act]) -> list[Response]:
+    def respond(
+        self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[Act]]
+    ) -> list[Response]:
+        acts = [turn[-1] for turn in turns]
         marks = [
             observe_user(self._view, each.transcript.state, each.transcript.goal, act)
             for each, act in zip(dialogues, acts, strict=True)
@@ -160,15 +176,20 @@ class UserModel(Simulator):
 
     def _label(self, exchange: Exchange, goal: Goal, success: bool | None) -> tuple[int, int]:
         act, place, bare = exchange.user.heard, self._view.place, len(self._view.slots) * len(ABOUT_A_SLOT)
+        subject = exchange.agent.role or exchange.action.slot
         values = [
             (place[role], fold(value) == fold(goal.constraints.get(role, ANY)))
-            for role, value in sorted(act.inform.items(), key=lambda pair: pair[0] != exchange.action.slot)
+            for role, value in sorted(act.inform.items(), key=lambda pair: pair[0] != subject)
             if role in self._values
         ]
-        asked, kind = [place[slot] for slot in act.request if slot in place], act.type if act.type in BARE else "inform"
+        kind = "thanks" if act.type == "closing" and act.others else act.type if act.type in BARE else "inform"
+        agrees = (
+            kind == "confirm_answer" and exchange.agent.type == "read_back"
+        )  # which counts for more than a question
+        asked = [place[slot] for slot in act.request if slot in place and not agrees]
         # After a question, a value for some other role is an addition to the reply and not the reply itself.
-        asking = exchange.agent.type != "inform" and exchange.action.slot in place
-        aside = asking and kind != "deny" and exchange.action.slot not in act.inform
+        asking = exchange.agent.type != "inform" and subject in place
+        aside = asking and kind != "deny" and subject not in act.inform
         if success is not None:
             reply, values = bare + (not success), []
         elif asked:
@@ -202,12 +223,15 @@ class UserModel(Simulator):
             self._add_value(act := Act(ABOUT_A_SLOT[kind][0]), slots[place], right, dialogue)
         if further < 2 * len(slots) and slots[further // 2] not in act.inform:
             self._add_value(act, slots[further // 2], further % 2 == 0, dialogue)
-        if prompt.type == "confirm_question" and act.type in ("deny", "confirm_answer"):
-            true = all(
-                dialogue.transcript.goal.constraints.get(role, ANY) == value for role, value in prompt.inform.items()
-            )
-            pool = self._confidences["sure" if true == (act.type == "confirm_answer") else "mistaken"]
-            act.type_confidence = dialogue.rng.choice(pool or [1])
+        state, goal = dialogue.transcript.state, dialogue.transcript.goal
+        if prompt.type in ("confirm_question", "read_back") and act.type in ("deny", "confirm_answer"):
+            true = all(goal.constraints.get(role, ANY) == value for role, value in prompt.inform.items())
+            is_mistaken = prompt.type == "confirm_question" and true != (act.type == "confirm_answer")
+            act.type_confidence = dialogue.rng.choice(self._confidences["mistaken" if is_mistaken else "sure"] or [1])
+        elif prompt.type == "offer" and act.type == "confirm_answer":
+            act.others = (Meaning("choose", None, str(1 + best_position(self.domain, state, goal))),)
+        elif prompt.type in ("offer", "read_back") and act.type == "thanks":  # the user leaves
+            act.type = "closing"
         return Reply(act, act), None
 
     def _add_value(self, act: Act, role: str, right: bool, dialogue: Dialogue) -> None:
@@ -217,6 +241,8 @@ class UserModel(Simulator):
                 before = self._confusions.get((self.domain.concept_of[role], value), [])
                 value = rng.choice(before if rng.randrange(len(before) + 1) else self._values[role])
             act.inform[role] = value
+            if role in dialogue.transcript.goal.relations:
+                act.wishes = (act.wishes or {}) | {role: dialogue.transcript.goal.wish(role)}
             if (confidence := rng.choice(self._confidences["right" if right else "wrong"] or [1])) < 1:
                 act.confidence = (act.confidence or {}) | {role: confidence}
 

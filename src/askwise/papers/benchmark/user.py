@@ -3,6 +3,7 @@
 Frozen, loopholes and all: any change breaks comparison with the literature. docs/benchmark.md lists the quirks.
 """
 
+from collections.abc import Sequence
 from random import Random
 from typing import ClassVar
 
@@ -17,7 +18,7 @@ class BenchmarkUser:
 
     def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None:
         self.success: bool | None = None
-        self.goal = goal
+        self.goal, self.unwanted = goal, False  # it is never asked to agree
         self._constraints, self._questions, self._rng = goal.constraints, goal.questions, rng
         self._task = domain.booking_slot
         self._first_role = next(iter(domain.roles))
@@ -36,7 +37,8 @@ class BenchmarkUser:
         self._previous = Act("request", inform, (self._pending,))
         return self._previous
 
-    def reply(self, act: Act) -> Act:
+    def reply(self, acts: Sequence[Act]) -> Act:
+        (act,) = acts
         self._memory.update(self._previous.inform)
         if act.request:
             reply = self._on_request(act.request[0])

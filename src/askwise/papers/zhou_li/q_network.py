@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Transcript
 from askwise.learn.settings import PaperSettings
 from askwise.managers import Manager
@@ -36,8 +36,8 @@ def _loss(weights: Tree, batch: Tree) -> jax.Array:
 
 
 class QNetwork:
-    def __init__(self, view: FlatView, tracker: Tracker, settings: PaperSettings, rng: np.random.Generator) -> None:
-        self.view, self._tracker, self._settings = view, tracker, settings
+    def __init__(self, view: FlatView, step: Step, settings: PaperSettings, rng: np.random.Generator) -> None:
+        self.view, self._step, self._settings = view, step, settings
         weights = initial_weights(view.size, settings.hidden, len(view.actions), rng)
         self.descent = Descent(_loss, weights, view.live, settings.learning_rate)
         self.real, self.planned = Replay(settings.buffer_size), Replay(settings.buffer_size)
@@ -51,10 +51,10 @@ class QNetwork:
         return LearnedManager(self.view, self.descent.weights, self._settings.masks, epsilon, rng)
 
     def remember(self, transcripts: list[Transcript], rng: np.random.Generator) -> None:
-        self.real.add(transitions(transcripts, self._tracker, self.view, self._settings.masks))
+        self.real.add(transitions(transcripts, self._step, self.view, self._settings.masks))
 
     def remember_planned(self, transcripts: Iterable[Transcript], actor: Manager, rng: np.random.Generator) -> None:
-        self.planned.add(transitions(transcripts, self._tracker, self.view, self._settings.masks))
+        self.planned.add(transitions(transcripts, self._step, self.view, self._settings.masks))
 
     def fit(self, epoch: int, rng: np.random.Generator) -> None:
         """One pass over the buffers, pooled."""

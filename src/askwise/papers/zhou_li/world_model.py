@@ -17,6 +17,7 @@ import numpy as np
 import optax
 
 from askwise.dialogue.acts import ACT_TYPES, Act, Action
+from askwise.dialogue.replay import replay
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply, Transcript
 from askwise.domain.domain import Domain
@@ -88,7 +89,9 @@ class WorldModel(Simulator):
         self.descent.restore(unnest(saved)["descent"])
         self.replay.restore(unnest(saved)["seen"])
 
-    def respond(self, dialogues: Sequence[Dialogue], actions: Sequence[Action], acts: Sequence[Act]) -> list[Response]:
+    def respond(
+        self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[Act]]
+    ) -> list[Response]:
         weights = self.descent.weights
         transcripts = [dialogue.transcript for dialogue in dialogues]
         inputs = [
@@ -119,12 +122,8 @@ class WorldModel(Simulator):
         return self._view.features(state) + marks
 
     def _examples(self, transcript: Transcript) -> Arrays:
-        state, heard, inputs = DialogueState(), transcript.opening.heard, []
-        for exchange in transcript.exchanges:
-            self.tracker.hear(state, heard)
-            self.tracker.note(state, exchange.agent)
-            inputs.append(self._inputs(state, transcript.goal, exchange.action))
-            heard = exchange.user.heard
+        goal, inputs = transcript.goal, list[bytearray]()
+        replay(transcript, self.step, after=lambda state, each: inputs.append(self._inputs(state, goal, each.action)))
         replies = [exchange.user.heard for exchange in transcript.exchanges]
         return {
             "inputs": stack(inputs)[:, self.descent.live],

@@ -1,6 +1,6 @@
 // The chat, and at /study the same with a goal card and without the agent's thoughts.
 
-import { bubble, byId, call, make, reporting, shown } from "./common.js";
+import { bubble, byId, call, make, reporting } from "./common.js";
 import { inspect } from "./inspector.js";
 import { holdToTalk, play } from "./microphone.js";
 
@@ -11,6 +11,10 @@ const [log, message] = [byId("log"), byId("message")];
 let conversation;
 let queue = Promise.resolve(); // turns go one at a time, in order
 let failed = null; // a turn that may or may not have arrived, whose id is used again if it is sent again
+
+const RELATIONS = { "<": "under", "<=": "at most", ">": "over", ">=": "at least" };
+const IN_TIME = { "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than" };
+const HAND_OFF = "I will pass you on to a person."; // on this page there is nobody
 
 const path = (rest = "") => `conversations/${conversation.id}${rest}`;
 const newTurnId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
@@ -27,6 +31,19 @@ async function begin() {
   open(await call("POST", "conversations", chosen));
 }
 
+// Only a conversation that the server does not have is replaced. After any other failure it can be tried again.
+async function resume() {
+  const id = sessionStorage[remembered];
+  const earlier = id && await call("GET", `conversations/${id}`).catch((error) => {
+    if (error.status === 404) return null;
+    byId("choices").replaceChildren(make("button", { onclick: () => inTurn(resume) }, "Try again"));
+    throw error;
+  });
+  const isSpent = earlier && (study ? earlier.success !== null : earlier.status !== "open" && !earlier.turns.length);
+  if (earlier && !isSpent) open(earlier);
+  else await begin();
+}
+
 function open(overview) {
   conversation = overview;
   sessionStorage[remembered] = overview.id;
@@ -40,12 +57,21 @@ function open(overview) {
     add(bubble("user", turn.user || "…"));
     showAnswer(turn);
   }
+  showBooking(overview.booking);
   showStanding();
 }
 
-function showCard({ constraints, questions }) {
+function wishesOf({ constraints, relations }) {
+  return Object.entries(constraints).map(([role, value]) => {
+    const words = /^\W?[\d.,]+\W?$/.test(value) ? RELATIONS : IN_TIME;
+    return [role, relations[role] ? `${words[relations[role]]} ${value}` : value];
+  });
+}
+
+function showCard(goal) {
   const { labels } = conversation;
-  const wishes = Object.entries(constraints);
+  const { questions } = goal;
+  const wishes = wishesOf(goal);
   byId("wishes").replaceChildren(...wishes.map(([role, value]) => make(
     "div", {}, make("dt", {}, labels[role]), make("dd", {}, value),
   )));
@@ -55,19 +81,37 @@ function showCard({ constraints, questions }) {
 }
 
 function showAnswer(turn) {
-  const { act, result } = turn;
-  const givenUp = act?.type === "closing"; // on this page there is nobody to pass the user on to
-  const answer = bubble("agent", givenUp ? "Sorry, I cannot sort this out." : turn.text);
-  if (result && act?.row != null) answer.classList.add("result");
-  add(answer);
+  add(bubble("agent", turn.text.replace(HAND_OFF, "There is nobody here that I can pass you on to.")));
   inspect(conversation, turn);
-  if (act) offer(act.type === "confirm_question" ? ["Yes", "No"] : result ? ["Thank you", "Anything else?"] : act.options);
+  offer(turn.choices, turn.expects === "choice");
 }
 
-function offer(choices) {
-  const button = (text) => make("button", { onclick: () => { say(text); message.focus(); } }, shown(text));
-  byId("choices").replaceChildren(...choices.map(button));
+function showBooking(words) {
+  byId("booking").hidden = !words;
+  byId("booked").textContent = words ?? "";
   log.scrollTop = log.scrollHeight;
+}
+
+function offer(choices, areRows = false) {
+  // The second half of a double click may land on the next turn's buttons.
+  const choose = (event, { text }) => {
+    if (event.detail > 1 || isWaiting()) return;
+    say(text);
+    message.focus();
+  };
+  const buttons = choices.map((each) => make("button", { onclick: (event) => choose(event, each) }, each.label));
+  byId("choices").replaceChildren(...buttons);
+  byId("choices").classList.toggle("rows", areRows);
+  log.scrollTop = log.scrollHeight;
+}
+
+const isWaiting = () => byId("talk").getAttribute("aria-busy") === "true";
+
+function showWaiting(waiting) {
+  byId("talk").setAttribute("aria-busy", waiting);
+  for (const button of byId("choices").children) button.disabled = waiting;
+  log.querySelector(".waiting")?.remove();
+  if (waiting) add(make("p", { className: "notice waiting", role: "status" }, "Waiting for the answer…"));
 }
 
 function showStanding() {
@@ -85,16 +129,18 @@ function showStanding() {
 }
 
 function askForVerdict() {
-  byId("recap").textContent = Object.values(conversation.goal.constraints).join(" · ");
+  byId("recap").textContent = wishesOf(conversation.goal).map(([, value]) => value).join(" · ");
   byId("verdict").returnValue = "";
   byId("verdict").showModal();
 }
 
 async function takeTurn(pending, send) {
   try {
-    const turn = await send();
+    showWaiting(true);
+    const turn = await send().finally(() => showWaiting(false));
     pending.replaceWith(bubble("user", turn.user || "(nothing understood)"));
     showAnswer(turn);
+    showBooking(turn.booking);
     if (turn.done) {
       conversation.status = "closed";
       showStanding();
@@ -112,7 +158,7 @@ async function takeTurn(pending, send) {
 
 function say(text) {
   inTurn(async () => {
-    if (!conversation) await begin();
+    if (!conversation) await resume().catch((error) => { message.value ||= text; throw error; });
     const turn = failed?.text === text ? failed : { text, turn_id: newTurnId() };
     const pending = add(bubble("user", text));
     failed = null;
@@ -151,9 +197,4 @@ byId("inspect").addEventListener("click", ({ target }) => {
 document.body.classList.toggle("study", study);
 byId("card").hidden = !study;
 byId("inspect").hidden = byId("inspector").hidden = study;
-inTurn(async () => {
-  const id = sessionStorage[remembered];
-  const earlier = id && await call("GET", `conversations/${id}`).catch(() => null);
-  if (earlier && (earlier.status === "open" || (study && earlier.success === null))) open(earlier);
-  else await begin();
-});
+inTurn(resume);

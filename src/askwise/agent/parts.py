@@ -1,0 +1,31 @@
+"""The parts that depend on which user a domain is simulated with. The benchmark's are loaded only for it."""
+
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from askwise.domain.domain import Domain
+
+Part = Literal["step", "user", "script", "rule", "task_view", "flat_view"]
+_PARTS: dict[str, dict[Part, str]] = {
+    "goal": {
+        "step": "dialogue.step:Step",
+        "user": "simulate.goal_user:GoalUser",
+        "script": "managers.script:ScriptManager",
+        "rule": "managers.graph_walker:GraphWalker",
+        "task_view": "managers.task_view:TaskView",
+        "flat_view": "managers.flat_view:FlatView",
+    },
+    "benchmark": {
+        "step": "papers.benchmark.step:BenchmarkStep",
+        "user": "papers.benchmark.user:BenchmarkUser",
+        "script": "papers.benchmark.managers:BenchmarkScript",
+        "rule": "papers.benchmark.managers:BenchmarkWalker",
+        "task_view": "papers.benchmark.views:BenchmarkTaskView",
+        "flat_view": "papers.benchmark.views:BenchmarkFlatView",
+    },
+}
+
+
+def part(domain: Domain, name: Part) -> Any:
+    """Its class. The benchmark's extends the goal user's, but for the users themselves."""
+    return resolve_name(f"askwise.{_PARTS[domain.spec.user][name]}")

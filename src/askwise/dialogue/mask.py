@@ -1,0 +1,64 @@
+"""The rules for what may be pursued next, which hold for every manager."""
+
+from askwise.dialogue import prompts
+from askwise.dialogue.acts import OFFER, Action
+from askwise.dialogue.confirmation import is_acceptable
+from askwise.dialogue.state import NO_ROLE, DialogueState
+from askwise.domain.catalogue import Search
+from askwise.domain.domain import Domain
+from askwise.domain.graph import Plan
+
+
+class Mask:
+    def __init__(self, domain: Domain, max_prompts: int) -> None:
+        self._domain, self._max_prompts = domain, max_prompts
+        self._required = {name for name, role in domain.roles.items() if not role.optional}
+        self._columns = {name: task.match.keys() - domain.graph.deciding for name, task in domain.tasks.items()}
+        self._other_slots = sorted(domain.searched - domain.roles.keys())  # such as a row's name
+        self._requests = {name: Action("request", name) for name in domain.roles}
+
+    def allowed(self, state: DialogueState, plan: Plan, search: Search | None) -> list[Action]:
+        """The roles worth pursuing in the graph's order, and then the offer if it can be made.
+
+        It is empty if a role that is needed has been asked too often.
+        """
+        count, has_row = search.count if search else 0, state.offer.phase not in ("none", "listed")
+        may_list, has_nothing = count > 1 and not has_row, search is not None and not count and not has_row
+        # A role that is a column needs no question if the rows agree on it, or if one of them is in hand.
+        columns = self._columns[search.task.name] if search else ()
+        differing = search.spreads() if search and may_list else ()
+        roles, actions, may_offer, has_required = state.roles, [], search is not None, False
+        for name in plan.roles:
+            role = roles.get(name, NO_ROLE)
+            if role.pending:
+                action = self._pursue(name, state)
+                may_offer &= name not in self._required or is_acceptable(role.pending)
+            elif role.wish.value is not None or has_nothing or (name in columns and name not in differing):
+                continue
+            else:
+                action = self._requests[name]
+                if name in self._required:
+                    may_offer &= may_list and (count <= prompts.MAX_ROWS or name not in columns)
+                    if has_required:  # all have to be asked, and the graph's order is the natural one
+                        continue
+                    has_required = True
+            if role.asked < self._max_prompts:
+                actions.append(action)
+            elif name in self._required:
+                return []
+        for name in self._other_slots:
+            if name in roles and roles[name].pending and roles[name].asked < self._max_prompts:
+                actions.append(self._pursue(name, state))
+        return [*actions, OFFER] if may_offer else actions
+
+    def permits(self, state: DialogueState, plan: Plan, action: Action) -> bool:
+        """Beside what is allowed, a manager may ask for or verify any role on the way, though that is pointless."""
+        if action.slot not in plan.roles or state.roles.get(action.slot, NO_ROLE).asked >= self._max_prompts:
+            return False
+        return action.type == "request" or (action.type == "confirm_question" and action.value is not None)
+
+    def _pursue(self, name: str, state: DialogueState) -> Action:
+        doubt = state.roles[name].pending
+        if doubt and doubt.action == "verify":
+            return Action("confirm_question", name, doubt.value)
+        return Action("request", name)

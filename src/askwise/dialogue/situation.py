@@ -1,0 +1,32 @@
+"""What follows from a state: the way through the graph, and the rows that meet the wishes."""
+
+from askwise.dialogue.state import DialogueState
+from askwise.domain.catalogue import Search
+from askwise.domain.domain import Domain
+from askwise.domain.graph import Plan
+from askwise.domain.wishes import ANYTHING, OPEN
+
+_VACUOUS = OPEN, ANYTHING
+
+
+def plan_of(domain: Domain, state: DialogueState) -> Plan:
+    graph = domain.graph
+    return graph.only_plan or graph.plan(state.known, [name for name, role in state.roles.items() if role.evidence])
+
+
+def search_of(domain: Domain, state: DialogueState, plan: Plan) -> Search | None:
+    """None until the graph has decided on a task. Wishes of branches that are not taken do not count."""
+    if plan.task is None:
+        return None
+    gone = tuple([row for task, row in state.gone if task == plan.task]) if state.gone else ()
+    catalogue = domain.catalogues[plan.task].at(state.now, gone)
+    slots = domain.searched_on(plan)
+    wishes = [(name, role.wish) for name, role in state.roles.items() if name in slots and role.wish not in _VACUOUS]
+    wishes.sort()
+    return catalogue.search(tuple(wishes))
+
+
+def values_of(state: DialogueState, plan: Plan) -> dict[str, str]:
+    """The one value of each role on the way that has one."""
+    roles = state.roles
+    return {name: value for name in plan.roles if name in roles and (value := roles[name].wish.single) is not None}

@@ -1,0 +1,308 @@
+"""The one step. The simulator, the planner, Gymnasium, a chat, the server and replay all go through it.
+
+`hear` deals with the user's turn, and leaves in the state what may be pursued next. A manager chooses among that, and
+`say` makes acts of its choice. Nothing else changes a state.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from askwise.dialogue import prompts
+from askwise.dialogue.acts import ACT_TYPES, ENDINGS, FOLLOW_UP, OFFER, Act, Action
+from askwise.dialogue.answers import Answers, tell
+from askwise.dialogue.confirmation import MAX_PROMPTS, Confirmation
+from askwise.dialogue.consent import Book, is_consent, make_booking, withdraw
+from askwise.dialogue.hearing import Hearing
+from askwise.dialogue.mask import Mask
+from askwise.dialogue.offers import Offers
+from askwise.dialogue.situation import plan_of, search_of
+from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Offer
+from askwise.dialogue.tracker import Tracker
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import COMPLETE
+from askwise.util.errors import AskwiseError
+
+MAX_MISSES = 10  # in a row, before a hand-off
+MAX_EXCHANGES = 150  # so that every dialogue ends, whatever the user does
+_GOODBYE, _HAND_OFF, _ASK_MORE, _ASK_CHANGE = map(Act, ("thanks", "closing", "ask_more", "ask_change"))
+
+
+class Step:
+    """Keeps nothing per dialogue, so one serves any number of them.
+
+    With `book`, every task books unless it says otherwise, and a dialogue ends once it has.
+    """
+
+    def __init__(self, domain: Domain, confirmation: Confirmation | None = None, book: Book | None = None) -> None:
+        self.domain, self._book = domain, book
+        self._tracker, self._confirms = Tracker(domain, confirmation), confirmation is not None
+        self._checked: set[Action] = set()
+        self._offers, self._answers = Offers(domain, self._tracker), Answers(domain, self._tracker)
+        self._mask = Mask(domain, confirmation.max_prompts if confirmation else MAX_PROMPTS)
+        self._longest = 2 * max(MAX_EXCHANGES, domain.max_exchanges + 1)
+
+    def hear(self, state: DialogueState, act: Act, now: datetime) -> list[Act]:
+        """Deal with the user's turn. Returns what the agent has to tell before it takes the initiative."""
+        turn = Hearing(state, act)
+        kinds, prompt = turn.kinds, turn.prompt
+        if "restart" in kinds:
+            self._restart(turn)
+        elif state.done:
+            turn.ask(prompt)
+        elif "human" in kinds:
+            turn.ask(_HAND_OFF)
+        elif prompt.type == "confirm_cancel":
+            self._hear_cancellation(turn)
+        elif "cancel" in kinds:
+            self._offer_to_cancel(turn)
+        elif prompt.type == "read_back":
+            self._hear_consent(turn, now)
+        state.now = now
+        if not turn.due:
+            if prompt.type == "offer":
+                self._offers.hear_choice(turn)
+            if not (turn.told and turn.told[0].type == "booked"):
+                self._tracker.hear(turn)
+                self._offers.hear(turn)
+            if act.request or "check" in kinds or "help" in kinds or "another" in kinds:
+                self._answers.hear(turn)
+            if kinds:
+                self._hear_courtesies(turn)
+        self._take_stock(turn)
+        state.user_act = act
+        state.turns += 1
+        return turn.told
+
+    def say(self, state: DialogueState, action: Action) -> list[Act]:
+        """Take the initiative. The last act is the prompt."""
+        action = self.permitted(state, action)
+        if state.due:
+            acts = [state.due]
+        elif action == OFFER:
+            acts = self._offer(state)
+        elif action.value is not None:
+            acts = [prompts.verify(state, action.slot or "", action.value)]
+        else:
+            acts = [prompts.question(self.domain, state, action.slot or "", with_examples=state.misses > 0)]
+        self._note(state, acts)
+        return acts
+
+    def repeat(self, state: DialogueState, action: Action, acts: Sequence[Act]) -> None:
+        """In place of `say`, for a turn that has been said already. Its acts stand even if the table has changed."""
+        if not state.due and self.permitted(state, action) == OFFER:
+            self._accept_doubts(state)
+        self._note(state, acts)
+
+    def permitted(self, state: DialogueState, action: Action) -> Action:
+        """The action itself or, if it would break a rule, the nearest that does not."""
+        if action in state.allowed:
+            return action
+        self.check(action)
+        if not state.due and self._mask.permits(state, plan_of(self.domain, state), action):
+            return action
+        return OFFER if OFFER in state.allowed else state.allowed[0]
+
+    def check(self, action: Action) -> None:
+        """That it is an action of this domain at all."""
+        if action in self._checked:
+            return
+        domain, (type, slot, value) = self.domain, action
+        if slot is None:
+            is_valid = type in ACT_TYPES[2:] or action == FOLLOW_UP
+        elif type == "inform":
+            is_valid = slot in domain.searched or slot in (COMPLETE, domain.booking_slot)
+        else:
+            is_valid = slot in domain.roles and (type == "request" or (type == "confirm_question" and bool(value)))
+        if not is_valid:
+            raise AskwiseError(f"The manager chose {action}, which this domain has no use for. See docs/python.md.")
+        self._checked.add(action)
+
+    def books(self, task: str) -> bool:
+        return self.domain.tasks[task].books or (self._book is not None and self.domain.tasks[task].spec.books is None)
+
+    def _restart(self, turn: Hearing) -> None:
+        """All is forgotten but a booking, which stands."""
+        self._forget_wishes(turn.state)
+        turn.prompt = Act("greeting")
+        turn.told += [Act("restarted"), *[Act("stands")] * bool(turn.state.booking)]
+        turn.advance()
+
+    def _forget_wishes(self, state: DialogueState) -> None:
+        state.roles, state.order, state.offer, state.wanted, state.told = {}, None, NO_OFFER, [], {}
+        state.agent_act = None
+
+    def _offer_to_cancel(self, turn: Hearing) -> None:
+        """While a change is on offer, it is the change that is called off."""
+        state = turn.state
+        if state.booking and turn.prompt.type in ("read_back", "offer") and turn.kinds["cancel"].slot is None:
+            self._offers.return_to_booking(turn)
+            turn.ask(_ASK_MORE)
+        elif state.booking:
+            task, row, values = state.booking
+            slots = self.domain.essentials(self.domain.tasks[task])
+            turn.ask(Act("confirm_cancel", values, row=row, task=task, slots=slots))
+        else:
+            self._forget_wishes(state)
+            turn.told.append(Act("no_booking"))
+            turn.ask(_ASK_MORE)
+
+    def _hear_cancellation(self, turn: Hearing) -> None:
+        if is_consent(self.domain, turn):
+            self._forget_wishes(turn.state)
+            turn.state.booking = None
+            turn.told.append(Act("cancelled"))
+            turn.advance()
+            turn.ask(_GOODBYE if "bye" in turn.kinds else _ASK_MORE)
+        elif turn.no or "skip" in turn.kinds:
+            self._offers.return_to_booking(turn)
+        elif turn.yes or "cancel" in turn.kinds:
+            turn.told.append(Act("needs_yes"))
+
+    def _hear_consent(self, turn: Hearing, now: datetime) -> None:
+        state, prompt = turn.state, turn.prompt
+        if not is_consent(self.domain, turn):
+            state.offer = state.offer._replace(phase="chosen")
+        elif not self.domain.catalogues[prompt.task or ""].at(now, ()).offers(prompt.row or 0):
+            withdraw(turn)
+        else:
+            make_booking(turn, self._book)
+            self._note_told(state, turn.told[-1])
+
+    def _hear_courtesies(self, turn: Hearing) -> None:
+        """It is for the user to end, so a goodbye counts only where the turn asks for nothing more."""
+        state, kinds = turn.state, turn.kinds
+        turn.told += [Act("unused", message=each.value or "") for each in turn.act.others if each.kind == "unused"]
+        is_idle = turn.prompt.type == "ask_more" and not turn.dealt_with
+        if is_idle and turn.yes and not state.booked and "thanks" not in kinds:
+            turn.dealt_with = True
+        elif ("bye" in kinds and not turn.changed and (not turn.due or turn.no)) or (
+            is_idle and (turn.no or "thanks" in kinds or "skip" in kinds)
+        ):
+            turn.due = None
+            turn.ask(_GOODBYE)
+
+    def _take_stock(self, turn: Hearing) -> None:
+        """Count a miss, and settle what may be pursued next."""
+        state = turn.state
+        if turn.progress:
+            state.misses = 0
+        elif "wait" in turn.kinds and not turn.due:
+            turn.told.append(Act("wait"))
+        else:
+            state.misses += 1
+            turn.told += self._trouble(turn)
+        for act in turn.told:
+            self._note_told(state, act)
+        due = turn.due
+        if self._book and state.booking:
+            due = _GOODBYE
+        elif (state.misses > MAX_MISSES or state.turns >= self._longest) and due is not _GOODBYE:
+            due = _GOODBYE if state.booked else _HAND_OFF
+        elif not (due or turn.dealt_with) and state.agent_act:
+            due = self._again(turn)
+        elif not due:
+            due = self._allow(turn)
+        if due and due.type in ENDINGS:
+            turn.told += self._last_words(turn, due)
+        if due:
+            state.due, state.allowed = due, [FOLLOW_UP]
+
+    def _last_words(self, turn: Hearing, ending: Act) -> list[Act]:
+        """So that nobody leaves in doubt about whether they have a booking."""
+        state, task = turn.state, plan_of(self.domain, turn.state).task
+        told = [Act("stuck")] if ending.type == "closing" and "human" not in turn.kinds else []
+        if state.booking and (ending.type == "closing" or state.offer.phase != "booked"):
+            return told + [Act("stands")] * all(act.type != "stands" for act in turn.told)
+        is_said = any(act.type in ("cancelled", "no_booking") for act in turn.told)
+        return told + [Act("not_booked")] * (not state.booking and not is_said and bool(task and self.books(task)))
+
+    def _trouble(self, turn: Hearing) -> list[Act]:
+        if turn.dealt_with or turn.told:
+            return []
+        if turn.yes and turn.prompt.type == "read_back":
+            return [Act("needs_yes")]
+        if "silence" in turn.kinds:
+            return [Act("not_heard")]
+        return [] if turn.kinds or turn.act.request else [Act("not_understood")]
+
+    def _again(self, turn: Hearing) -> Act:
+        """The same prompt, with examples if the user seems lost."""
+        prompt = turn.prompt
+        if prompt.type == "request" and not prompt.options and "wait" not in turn.kinds:
+            return prompts.question(self.domain, turn.state, prompt.request[0], with_examples=True)
+        return prompt
+
+    def _allow(self, turn: Hearing) -> Act | None:
+        """Fill in `allowed`, unless only one prompt can follow."""
+        state = turn.state
+        plan, is_doubtful = plan_of(self.domain, state), state.has_doubts
+        if state.booked and not is_doubtful:
+            return _ASK_MORE
+        if state.offer.phase == "listed" and turn.prompt.type == "offer" and not is_doubtful:
+            return turn.prompt
+        state.allowed = self._mask.allowed(state, plan, search_of(self.domain, state, plan))
+        return None if state.allowed else _GOODBYE if state.booked else _HAND_OFF
+
+    def _accept_doubts(self, state: DialogueState) -> Hearing | None:
+        if not state.has_doubts:
+            return None
+        turn = Hearing(state, Act("inform"))
+        self._tracker.accept_doubts(turn)
+        self._tracker.apply_rules(turn)
+        self._offers.review(turn)
+        return turn
+
+    def _offer(self, state: DialogueState) -> list[Act]:
+        """List the rows, or present the one that is chosen or is all there is."""
+        domain = self.domain
+        if (accepted := self._accept_doubts(state)) and accepted.due:
+            return [*accepted.told, accepted.due]
+        if state.booked:
+            return [_ASK_MORE]
+        plan = plan_of(domain, state)
+        search = search_of(domain, state, plan)
+        if accepted and OFFER not in (allowed := self._mask.allowed(state, plan, search)):
+            return [prompts.question(domain, state, allowed[0].slot or "") if allowed else _HAND_OFF]
+        assert search
+        task = search.task
+        if state.offer.phase != "chosen" and search.count != 1:
+            no_match = Act("no_match", task=task.name, wishes=dict(search.wishes))
+            from_the_top = replace(state, offer=NO_OFFER) if state.offer.passed else state
+            return (
+                prompts.listing(domain, state, search)
+                or prompts.listing(domain, from_the_top, search)
+                or [no_match, _ASK_CHANGE]
+            )
+        row = state.offer.rows[0] if state.offer.phase == "chosen" else int(search.rows[0])
+        answers = [tell(task, row, slot) for slot in state.wanted if slot in task.spoken]
+        if not self.books(task.name):
+            return [prompts.about_row("found", domain, state, plan, row), *answers, _ASK_MORE]
+        return [*answers, prompts.about_row("read_back", domain, state, plan, row)]
+
+    def _note(self, state: DialogueState, acts: Sequence[Act]) -> None:
+        for act in acts:
+            self._note_told(state, act)
+        prompt = acts[-1]
+        if prompt.type == "offer":
+            passed = state.offer.passed if prompt.count > len(prompt.rows) else ()
+            state.offer = Offer("listed", prompt.task, prompt.rows, passed)
+        elif prompt.type == "read_back":
+            state.offer = Offer("read_back", prompt.task, prompt.named_rows, state.offer.passed)
+        elif name := prompt.role:
+            role = state.role(name)
+            state.strain += prompt.type == "request" and bool(role.asked or role.evidence or role.wish.value)
+            role.asked += not state.due  # the step's own questions are limited by the count of misses
+        state.agent_act, state.due, state.allowed = prompt, None, []
+        state.turns += 1
+
+    def _note_told(self, state: DialogueState, act: Act) -> None:
+        if act.row is None:
+            return
+        if act.type == "inform":
+            state.told.update(act.inform)
+            state.wanted = [slot for slot in state.wanted if slot not in act.inform]
+        elif act.type in ("booked", "found"):
+            state.offer = Offer("booked" if act.type == "booked" else "found", act.task, (act.row,), state.offer.passed)
+            if act.type == "booked":
+                state.booking = Booking(act.task or "", act.row, act.inform)

@@ -1,0 +1,244 @@
+"""The rows of a task that can be offered at one time, and what a dialogue needs to know about them."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterator, Mapping
+from datetime import date, datetime
+from functools import lru_cache
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import xlogy
+
+from askwise.domain.symbols import ANY, fold
+from askwise.domain.table import Rows
+from askwise.domain.types import MINUTES_A_DAY, Scale
+from askwise.domain.wishes import Wish
+
+if TYPE_CHECKING:
+    from askwise.domain.domain import Task
+
+Wishes = tuple[tuple[str, Wish], ...]  # by slot
+_CACHED = 16384
+_TRIED, _NEAREST = 50, 20  # sets of wishes to give up, and rows to return
+_WHEN = "date", "month", "day", "weekday", "time"  # rows come in the order of these
+
+
+class Order(NamedTuple):
+    """As in "the cheapest"."""
+
+    slot: str
+    descending: bool = False
+
+
+class Search:
+    """Some wishes, and the rows that meet them. What is worked out about those is kept, as dialogues ask it often."""
+
+    __slots__ = ("_orders", "_spreads", "_values", "catalogue", "count", "rows", "task", "wishes")
+
+    def __init__(self, catalogue: "Catalogue", wishes: Wishes, rows: Rows) -> None:
+        self.catalogue, self.task, self.wishes, self.rows = catalogue, catalogue.task, wishes, rows
+        self.count = len(catalogue.distinct(rows))  # rows that a user could not tell apart count once
+        self._spreads: dict[str, float] | None = None
+        self._values: dict[str, tuple[str, ...]] = {}
+        self._orders: dict[Order | None, Rows] = {}
+
+    def without(self, slot: str) -> "Search":
+        wishes = tuple([each for each in self.wishes if each[0] != slot])
+        return self if len(wishes) == len(self.wishes) else self.catalogue.search(wishes)
+
+    def in_order(self, order: Order | None) -> Rows:
+        if order not in self._orders:
+            self._orders[order] = self.catalogue.sort(self.rows, order)
+        return self._orders[order]
+
+    def values(self, slot: str) -> tuple[str, ...]:
+        """The distinct values of a slot, in order."""
+        if slot not in self._values:
+            self._values[slot] = self.catalogue.values(self.rows, slot)
+        return self._values[slot]
+
+    def spreads(self) -> dict[str, float]:
+        """For each role in which the rows differ, how far its value would narrow them: their entropy, in bits."""
+        if self._spreads is None:
+            self._spreads = self.catalogue.spreads(self.rows) if self.count > 1 else {}
+        return self._spreads
+
+
+class Catalogue:
+    def __init__(self, task: "Task", scales: Mapping[str, Scale], today: date, on_offer: NDArray[np.bool_]) -> None:
+        self.task, self._table, self._scales, self._today = task, task.table, scales, today
+        self._on_offer = None if on_offer.all() else on_offer
+        self._places = lru_cache(None)(self._place_rows)
+        self._allowed = lru_cache(1024)(self._allow_values)
+        self._sorted_values = lru_cache(None)(self._sort_values)
+        self.search = lru_cache(_CACHED)(self._search)
+        self.when = [slot for type in _WHEN for slot in task.spoken if slot in scales and scales[slot].type == type]
+        self._codes = {slot: task.table.code(column) for slot, column in task.spoken.items()}
+        # The codes of all the roles in one series, so that one count serves them all.
+        sizes = [1 + len(task.table.values(column)) for column in task.match.values()]
+        self._starts = np.cumsum([0, *sizes])
+        self._all_codes = task.table.codes(tuple(task.match.values())) + 1 + self._starts[:-1].astype(np.int32)
+
+    def offers(self, row: int) -> bool:
+        return self._on_offer is None or bool(self._on_offer[row])
+
+    def meets(self, row: int, slot: str, wish: Wish) -> bool:
+        if wish.value is not None and wish.value != ANY:
+            cell = self.task.cells[slot][row]
+            return cell == wish.value or (cell is not None and fold(cell) == fold(wish.value))
+        return bool(self._allowed(slot, wish)[self._codes[slot][row]])
+
+    def missed(self, row: int, wishes: Wishes) -> tuple[str, ...]:
+        return tuple([slot for slot, wish in wishes if not self.meets(row, slot, wish)])
+
+    def place(self, row: int, slot: str) -> float:
+        """On the slot's scale. It is NaN for a cell that is empty, or not of the slot's type."""
+        return float(self._places(slot)[row])
+
+    def values(self, rows: Rows, slot: str) -> tuple[str, ...]:
+        values, ranks = self._sorted_values(slot)
+        return tuple([values[rank] for rank in sorted(set(ranks.take(rows).tolist())) if rank >= 0])
+
+    def spreads(self, rows: Rows) -> dict[str, float]:
+        if not self.task.match:
+            return {}
+        counts, total = np.bincount(self._all_codes.take(rows, axis=0).ravel(), minlength=self._starts[-1]), len(rows)
+        sums, whole = np.add.reduceat(xlogy(counts, counts), self._starts[:-1]).tolist(), total * math.log(total)
+        scale = total * math.log(2)
+        return {
+            role: (whole - each) / scale
+            for role, each in zip(self.task.match, sums, strict=True)
+            if each < whole - 1e-6
+        }
+
+    def sort(self, rows: Rows, order: Order | None) -> Rows:
+        """By the order that was wished for, then by date and time, and then as in the table."""
+        rows = self.distinct(rows)
+        keys = [self._places(slot).take(rows) for slot in reversed(self.when)]
+        if order and order.slot in self.task.spoken:
+            keys.append(self._places(order.slot).take(rows) * (-1 if order.descending else 1))
+        return rows.take(np.lexsort(keys)) if keys and len(rows) > 1 else rows
+
+    def nearest(self, wishes: Wishes, costs: Mapping[str, float], without: Collection[int]) -> list[int]:
+        """The rows that miss the wishes which cost least to miss, the nearest first."""
+        for missed in _cheapest_first(costs):
+            rest = self.search(tuple([each for each in wishes if each[0] not in missed]))
+            rows = rest.in_order(None)
+            if len(rows := rows[~np.isin(rows, list(without))] if without else rows):
+                distances = sum(self._distances(rows, slot, wish) for slot, wish in wishes if slot in missed)
+                ranked: list[int] = rows[np.argsort(distances + np.zeros(len(rows)), kind="stable")][:_NEAREST].tolist()
+                return ranked
+        return []
+
+    def _distances(self, rows: Rows, slot: str, wish: Wish) -> NDArray[np.float64] | float:
+        """From 0 to 1, or NaN, which sorts last."""
+        aim = self._scales[slot].place(wish.lead, self._today) if slot in self._scales and wish.lead else None
+        if aim is None:
+            return 0
+        gaps = np.abs(self._places(slot).take(rows) - aim)
+        return gaps / (np.fmax.reduce(gaps) or 1)
+
+    def _search(self, wishes: Wishes) -> Search:
+        spoken = self.task.spoken
+        query = [(spoken[slot], wish.value) for slot, wish in wishes if wish.value is not None and wish.value != ANY]
+        rows = self._table.find(tuple(query))
+        for slot, wish in wishes if len(query) < len(wishes) else ():
+            if wish.single is None:
+                rows = rows[self._allowed(slot, wish)[self._codes[slot][rows]]]
+        return Search(self, wishes, rows if self._on_offer is None else rows[self._on_offer[rows]])
+
+    def _sort_values(self, slot: str) -> tuple[list[str], NDArray[np.intp]]:
+        """The slot's values in order, and for each row the place of its own among them, or -1."""
+        values, codes = self._table.values(self.task.spoken[slot]), self._codes[slot]
+        places = np.zeros(len(values) + 1)
+        places[codes] = self._places(slot) if slot in self._scales else 0
+        order = np.argsort(places[:-1], kind="stable")
+        return [values[code] for code in order], np.append(np.argsort(order), -1)[codes]
+
+    def distinct(self, rows: Rows) -> Rows:
+        twins = self.task.twins
+        return rows if twins is None else rows[np.sort(np.unique(twins[rows], return_index=True)[1])]
+
+    def _allow_values(self, slot: str, wish: Wish) -> NDArray[np.bool_]:
+        """By a cell's code, the last being that of an empty cell."""
+        column, scale = self.task.spoken[slot], self._scales.get(slot)
+        return np.array([wish.allows(value, scale, self._today) for value in (*self._table.values(column), None)])
+
+    def _place_rows(self, slot: str) -> NDArray[np.float64]:
+        scale = self._scales[slot]
+
+        def place(value: str) -> float | None:
+            found = scale.place(value, self._today)
+            # Where `tomorrow` and `Friday` are the same day, the rows of each stay together.
+            return found + 1e-6 if found and scale.type == "date" and scale.recurs(value) else found
+
+        return _by_row(self.task, slot, place)
+
+
+def _cheapest_first(costs: Mapping[str, float]) -> Iterator[set[str]]:
+    """The sets of wishes that can be given up, by what that costs. The last one tried is all of them."""
+    slots = sorted((slot for slot in costs if costs[slot] < math.inf), key=costs.__getitem__)
+    sets = [set(each) for size in (1, 2) for each in combinations(slots, size)]
+    yield from sorted(sets, key=lambda each: sum(map(costs.__getitem__, each)))[:_TRIED]
+    yield from (set(slots[:size]) for size in range(2, len(slots) + 1))
+
+
+def _by_row(task: "Task", slot: str, read: Callable[[str], float | None]) -> NDArray[np.float64]:
+    column = task.spoken[slot]
+    return np.array([*map(read, task.table.values(column)), None], float)[task.table.code(column)]
+
+
+class Catalogues:
+    """A task's catalogue for any time. Times between which no row begins share one."""
+
+    def __init__(self, task: "Task", scales: Mapping[str, Scale]) -> None:
+        self._task, self._scales = task, scales
+        self.at = lru_cache(16)(self._at)
+        self._shared, self._ends = lru_cache(16)(self._make), lru_cache(2)(self._find_ends)
+
+    def __reduce__(self) -> tuple[type["Catalogues"], tuple["Task", Mapping[str, Scale]]]:
+        """For process pools. The caches stay behind."""
+        return Catalogues, (self._task, self._scales)
+
+    def first_day(self) -> date | None:
+        """Of the rows whose date has a year."""
+        if not (slot := self._slot("date")):
+            return None
+        moments = map(self._scales[slot].moment, self._task.table.values(self._task.spoken[slot]))
+        return min((date(m.year, m.month, m.day) for m in moments if m and m.year and m.month and m.day), default=None)
+
+    def _at(self, now: datetime, gone: tuple[int, ...]) -> Catalogue:
+        """Without the rows that are past, and those that are `gone`."""
+        place = now.toordinal() + (60 * now.hour + now.minute) / MINUTES_A_DAY
+        return self._shared(now.date(), bisect_left(self._ends(now.date())[1], place), gone)
+
+    def _make(self, today: date, past: int, gone: tuple[int, ...]) -> Catalogue:
+        ends, distinct = self._ends(today)
+        on_offer = ends >= (distinct[past] if past < len(distinct) else math.inf)
+        on_offer[list(gone)] = False
+        return Catalogue(self._task, self._scales, today, on_offer)
+
+    def _find_ends(self, today: date) -> tuple[NDArray[np.float64], list[float]]:
+        """When each row is last on offer: at its time or, if it has none, at the end of its day. And those in order."""
+        ends, day, time = np.full(len(self._task.table), math.inf), self._slot("date"), self._slot("time")
+        if day:
+            scale = self._scales[day]
+            days = _by_row(self._task, day, lambda value: None if scale.recurs(value) else scale.place(value, today))
+            minutes = _by_row(self._task, time, self._latest_reading) if time else np.full(len(days), np.nan)
+            with_time = days + np.nan_to_num(minutes, nan=MINUTES_A_DAY - 1) / MINUTES_A_DAY
+            ends = np.nan_to_num(np.where(days % 1 > 0, days, with_time), nan=math.inf)
+        return ends, np.unique(ends).tolist()
+
+    def _latest_reading(self, value: str) -> float | None:
+        """`7:30` may be in the evening, so it is not past at noon."""
+        moment = self._scales[self._slot("time") or ""].moment(value)
+        return moment.minutes[-1] if moment and moment.minutes else None
+
+    def _slot(self, type: str) -> str | None:
+        """The first of its type, which is taken to say when a row takes place."""
+        return next(
+            (slot for slot in self._task.spoken if slot in self._scales and self._scales[slot].type == type), None
+        )

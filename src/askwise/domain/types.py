@@ -1,0 +1,94 @@
+"""The ordered types, by which `3 stars` is less than `4 stars`, and `today` is before `Friday`."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal
+
+from askwise.domain.symbols import as_flag, fold
+from askwise.util.moments import NAMES, Moment, read_moment, read_moments
+from askwise.util.sheets import column_key
+
+Type = Literal["number", "money", "date", "time", "weekday", "month", "day"]
+MINUTES_A_DAY = 24 * 60
+DAYS_FROM_TODAY = {"today": 0, "tonight": 0, "tomorrow": 1}
+MOST = 0.7  # the share of its values that must be of a type, for a column to have it
+_SAMPLED = 200
+_AMOUNT = re.compile(
+    r"(?P<before>[$€£]?) ?(?P<whole>-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,18})(?:[.,](?P<part>\d{1,9}))? ?(?P<unit>[^\d.,]*)"
+)
+MONEY_NAME = re.compile(r"(.* )?(price|fee|cost|rate|rent|fare)( .*)?")
+_CODE_NAME = re.compile(r"(.* )?(zip(code)?|post(al)?( ?code)?|(tele)?phone.*|tel|mobile|fax|id|code|ref|room|flight)")
+
+
+class Scale:
+    """Puts the values of one slot in order. It also reads values that no row has, such as a bound."""
+
+    def __init__(self, type: Type, values: Sequence[str]) -> None:
+        self.type, self.values = type, values
+        # One date can show whether the day comes first in all the others.
+        self._moments = dict(zip(values, read_moments(list(values)), strict=True)) if type == "date" else {}
+
+    def moment(self, value: str) -> Moment | None:
+        return self._moments.get(value) or read_moment(value)
+
+    def place(self, value: str, today: date) -> float | None:
+        """None if the value is not of this type. Dates count in days, and times in minutes."""
+        if self.type == "date":
+            return self._day(value, today)
+        if self.type == "time":
+            return moment.minutes[0] if (moment := read_moment(value)) and moment.minutes else None
+        if self.type in ("month", "weekday"):
+            return NAMES.month(value) if self.type == "month" else NAMES.weekday(value)
+        if found := _AMOUNT.fullmatch(value):
+            return float(f"{re.sub('[, ]', '', found['whole'])}.{found['part'] or 0}")
+        return 0 if self.type == "money" and fold(value) == "free" else None
+
+    def _day(self, value: str, today: date) -> float | None:
+        """A weekday, or a date without a year, is the next one that there is."""
+        if fold(value) in DAYS_FROM_TODAY:
+            return today.toordinal() + DAYS_FROM_TODAY[fold(value)]
+        if not (moment := self.moment(value)):
+            return None
+        if moment.month and moment.day:
+            year = moment.year or today.year + ((moment.month, moment.day) < (today.month, today.day))
+            day = date(year, moment.month, 1).toordinal() + moment.day - 1
+        elif moment.weekday is not None:
+            day = today.toordinal() + (moment.weekday - today.weekday()) % 7
+        else:
+            return None
+        return day + (moment.minutes[0] / MINUTES_A_DAY if moment.minutes else 0)
+
+    def recurs(self, value: str) -> bool:
+        """Whether a date comes again, as `Friday` does, so that it is never past."""
+        return fold(value) not in DAYS_FROM_TODAY and not ((moment := self.moment(value)) and moment.year)
+
+
+def propose_type(name: str, values: Sequence[str]) -> Type | None:
+    """For `init`, and for files of format 1, which had no types."""
+    sample, key = list(values[:_SAMPLED]), column_key(name)
+
+    def most(fitting: Sequence[object]) -> bool:
+        return sum(map(bool, fitting)) >= MOST * len(sample)
+
+    if not sample or _CODE_NAME.fullmatch(key):
+        return None
+    if all(map(NAMES.month, sample)):
+        return "month"
+    if all(NAMES.weekday(value) is not None for value in sample):
+        return "weekday"
+    moments = read_moments(sample)
+    if most(
+        [fold(value) in DAYS_FROM_TODAY or (each and each.dated) for value, each in zip(sample, moments, strict=True)]
+    ):
+        return "date"
+    if most([each and each.minutes for each in moments]):
+        return "time"
+    amounts = [found for value in sample if (found := _AMOUNT.fullmatch(value))]
+    is_code = any(re.match(r"0\d", found["whole"]) for found in amounts)
+    is_flag = all(as_flag(value) is not None for value in sample)
+    units = {fold(found["unit"]).removesuffix("s") for found in amounts}
+    if not most(amounts) or is_code or is_flag or len(units) > 1:
+        return None
+    has_currency = any(found["before"] for found in amounts) or units <= {"$", "€", "£"}
+    return "money" if has_currency or MONEY_NAME.fullmatch(key) else "number"

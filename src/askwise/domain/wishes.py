@@ -1,0 +1,77 @@
+"""A wish is a constraint on one slot: one value, one of several, none of several, a range, or any."""
+
+import math
+import operator
+from datetime import date
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from askwise.domain.symbols import ANY, fold
+from askwise.domain.types import Scale
+
+Relation = Literal["<", "<=", ">", ">="]
+Bound = tuple[Relation, str]
+COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Wish(NamedTuple):
+    value: str | None = None  # the one value; ANY if the other fields say all there is; None if it is still open
+    among: tuple[str, ...] = ()
+    bounds: tuple[Bound, ...] = ()
+    refused: tuple[str, ...] = ()
+
+    @property
+    def single(self) -> str | None:
+        return None if self.value == ANY else self.value
+
+    @property
+    def lead(self) -> str | None:
+        """The value that stands for the wish in evidence, since beliefs are over single values."""
+        return self.bounds[0][1] if self.bounds else self.among[0] if self.among else self.value
+
+    def led_by(self, value: str) -> "Wish":
+        """A wish of the same form about another value."""
+        if value == ANY or not (self.bounds or self.among):
+            return exactly(value)
+        if self.bounds:
+            return self._replace(bounds=((self.bounds[0][0], value), *self.bounds[1:]))
+        return self._replace(among=(value, *self.among[1:]))
+
+    def allows(self, value: str | None, scale: Scale | None, today: date) -> bool:
+        """An empty cell meets only a wish that asks for nothing."""
+        wanted = self.among or ((self.single,) if self.single else ())
+        if value is None:
+            return not (wanted or self.bounds)
+        if (wanted and fold(value) not in map(fold, wanted)) or fold(value) in map(fold, self.refused):
+            return False
+        return all(scale and _is_within(value, bound, scale, today) for bound in self.bounds)
+
+    def describe(self, slot: str) -> str:
+        """As in `stars>=3` or `food=Thai|Indian`."""
+        values = "|".join(self.among) or (None if self.bounds else self.value)
+        parts = [
+            *([("=", values)] if values is not None else ()),
+            *self.bounds,
+            *(("!=", each) for each in self.refused),
+        ]
+        return ", ".join(f"{slot}{relation}{value}" for relation, value in parts)
+
+
+OPEN, ANYTHING = Wish(), Wish(ANY)
+
+
+@lru_cache(65536)
+def exactly(value: str) -> Wish:
+    return Wish(value)
+
+
+def bounded(relation: Relation, value: str) -> Wish:
+    return Wish(ANY, bounds=((relation, value),))
+
+
+def _is_within(value: str, bound: Bound, scale: Scale, today: date) -> bool:
+    place, limit = scale.place(value, today), scale.place(bound[1], today)
+    if place is None or limit is None:
+        return False
+    whole_days = scale.type == "date" and limit == math.floor(limit)  # Monday at nine is not "after Monday"
+    return COMPARE[bound[0]](math.floor(place) if whole_days else place, limit)
