@@ -1,4 +1,5 @@
 import gc
+import hashlib
 import os
 import shutil
 import signal
@@ -7,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import askwise
@@ -89,14 +91,31 @@ def cli(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def saved(tmp_path_factory):
-    """Trains an agent once, and returns a function that gives a new copy of its folder."""
-    trained = {}
+def trained(tmp_path_factory, worker_id):
+    """Trains an agent once for all the test processes, and returns its folder, which no test may change.
+
+    A learner gets a short run. The tier of `.ci/run` scores whole ones.
+    """
+    root = tmp_path_factory.getbasetemp()
+    root = root if worker_id == "master" else root.parent
+
+    def folder(domain, manager):
+        path = root / f"trained-{hashlib.sha256(f'{domain} {manager}'.encode()).hexdigest()[:12]}"
+        with FileLock(path.with_suffix(".lock")):
+            if not (path / "agent.json").exists():
+                learns = manager is None and not askwise.load_domain(domain).spec.simulation.noisy
+                settings = {"epochs": 0, "sweeps": 3, "k": 4, "evaluate_every": 0} if learns else {}
+                askwise.train(domain, path, manager=manager, settings=settings)
+        return path
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def saved(trained, tmp_path_factory):
+    """Returns a function that gives a new copy of a trained agent's folder."""
 
     def copy(domain, manager, name="agent"):
-        if (domain, manager) not in trained:
-            trained[domain, manager] = tmp_path_factory.mktemp("trained")
-            askwise.train(domain, trained[domain, manager], manager=manager)
-        return Path(shutil.copytree(trained[domain, manager], tmp_path_factory.mktemp("served") / name))
+        return Path(shutil.copytree(trained(domain, manager), tmp_path_factory.mktemp("served") / name))
 
     return copy

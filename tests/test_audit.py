@@ -63,6 +63,7 @@ def test_verdict_says_when_thresholds_are_as_good(tmp_path):
     assert "tuned thresholds are as good" in askwise.audit(tmp_path, save(tmp_path / "b.csv", logs[1]))["verdict"]
 
 
+@pytest.mark.thorough
 def test_squared_confidences_are_drift_but_a_new_fit_barely_moves_the_return(audit, folder, tmp_path):
     fitting, held_out = (
         save(tmp_path / f"{len(rows)}.csv", with_confidence(rows, lambda c: c * c)) for rows in (FITTING, HELD_OUT)
@@ -78,6 +79,7 @@ def test_squared_confidences_are_drift_but_a_new_fit_barely_moves_the_return(aud
     )
 
 
+@pytest.mark.thorough
 def test_without_true_values_the_verdict_is_an_estimate(audit, folder, tmp_path):
     result = askwise.audit(folder / "policy", save(tmp_path / "log.csv", without(HELD_OUT, "said")), thresholds=[0.3])
     assert result["verdict"].startswith(
@@ -87,6 +89,7 @@ def test_without_true_values_the_verdict_is_an_estimate(audit, folder, tmp_path)
     assert next(wrong) == pytest.approx(next(wrong), abs=0.06)
 
 
+@pytest.mark.thorough
 def test_fitting_and_scoring_never_share_a_call(folder, tmp_path):
     with pytest.raises(AskwiseError, match="Audit on other calls"):
         askwise.audit(folder / "policy", folder / "fitting.csv")
@@ -111,6 +114,7 @@ def test_page_is_self_contained_and_logged_text_stays_text(cli, tmp_path):
     assert [address[:11] for address in re.findall(r'(?:src|href)="([^"]*)', page)] == ["data:image/"] * 2
 
 
+@pytest.mark.thorough
 def test_on_real_calls_the_fit_is_near_tuned_thresholds_and_far_above_the_naive_policies(data, tmp_path):
     askwise.fit(data / "dstc2/observations_train.csv", tmp_path)
     result = askwise.audit(tmp_path, data / "dstc2/observations_dev.csv")

@@ -116,6 +116,7 @@ def eager(state, actions, rng):
 
 
 @pytest.mark.parametrize("policy", [script, uniform, careful, careful_25, probe, eager])
+@pytest.mark.thorough
 def test_policies_score_as_in_the_reference(reference, policy):
     entries = json.loads((reference / "policy_stats.json").read_text())["policies"]
     expected = next(entry for entry in entries if entry["name"] == policy.__name__ and not entry["slot_err_prob"])

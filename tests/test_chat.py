@@ -9,6 +9,7 @@ import pytest
 
 import askwise
 
+OPENING = "italian for two in the north"
 DINNER = """\
 format: 1
 table: table.csv
@@ -25,8 +26,8 @@ def dinner(make_domain):
 
 
 @pytest.fixture(scope="module")
-def tourist():
-    return askwise.train("tourist", manager="pomdp")
+def tourist(trained):
+    return askwise.Agent.load(trained("tourist", "pomdp"))
 
 
 def talk(chat, *lines):
@@ -34,12 +35,12 @@ def talk(chat, *lines):
 
 
 @pytest.mark.parametrize("manager", ["rule", None])
-def test_conversation_like_table_2_of_zhou_and_li_books(manager):
-    chat = askwise.train("movie", manager=manager, real_dialogues=15).start()
+def test_conversation_like_table_2_of_zhou_and_li_books(trained, manager):
+    chat = askwise.Agent.load(trained("movie", manager)).start()
     wishes = ["I want to watch at brightreel harbor 8.", "I want to set it up tomorrow.", "I want 2 tickets please!"]
     turn = talk(chat, "Can I buy tickets for nine wet tuesdays at seattle?", *wishes)
     for _ in range(10):
-        turn = turn if turn.result else chat.reply("any")
+        turn = turn if turn.result else chat.reply("yes" if turn.expects == "consent" else "any")
     assert turn.text.startswith("I have booked Nine Wet Tuesdays for 2 at Brightreel Harbor 8 in Seattle, tomorrow at")
     assert chat.reply("Thank you!").done
     with pytest.raises(askwise.AskwiseError, match="has ended"):
@@ -47,8 +48,10 @@ def test_conversation_like_table_2_of_zhou_and_li_books(manager):
 
 
 def test_one_sentence_fills_every_lodging_role(tourist):
-    turn = tourist.start().reply("a four star hotel in Trento from May 3rd to May 7th")
-    assert turn.text == "The Whistling Ibex in Trento is booked from May 3 to May 7."
+    chat = tourist.start()
+    turn = chat.reply("a four star hotel in Trento from May 3rd to May 7th")
+    assert turn.text == "This is available: The Whistling Ibex in Trento, 4-star, from May 3 to May 7. Shall I book it?"
+    assert chat.reply("yes").text.startswith("The Whistling Ibex in Trento is booked from May 3 to May 7.")
 
 
 def test_may_for_check_in_leaves_check_out_open(tourist):
@@ -61,9 +64,9 @@ def test_may_for_check_in_leaves_check_out_open(tourist):
 def test_over_answer_fills_both_roles_is_used_once_and_is_dropped_on_a_restart(tourist):
     chat = tourist.start()
     assert talk(chat, "I need a room").text == "In which town?"
-    assert talk(chat, "Trento, three stars, in June").text == "On which day do you arrive?"
+    assert talk(chat, "Trento, four stars, in June").text == "On which day do you arrive?"
     assert talk(chat, "5").text == "In which month do you leave?"
-    assert talk(chat, "start over", "a hotel", "Arco").text == "How many stars?"
+    assert talk(chat, "start over", "a hotel", "Trento").role == "stars"
     assert talk(chat, "any").text == "In which month do you arrive?"
 
 
@@ -80,15 +83,14 @@ def test_impossible_correction_leaves_the_value_and_a_possible_one_changes_it(di
 def test_refused_value_and_passed_row_are_not_offered(dinner):
     assert talk(dinner.start(), "for two, anything but italian", "north").result.row["name"] == "Wok On"
     chat = dinner.start()
-    assert talk(chat, "italian for two", "anywhere").result.row["name"] == "Casa Verde"
-    assert chat.reply("anything else?").result.row["name"] == "Luigi's"
-    assert chat.reply("another one?").text.startswith("That is the only one")
-    assert chat.reply("no").result is None
+    assert talk(chat, "italian for two", "the first one").result.row["name"] == "Casa Verde"
+    assert talk(chat, "anything else?", "yes").result.row["name"] == "Luigi's"
+    assert chat.reply("another one?").text.startswith("There are no others.")
 
 
 def test_empty_result_offers_a_way_forward_that_yes_takes(dinner):
     chat = dinner.start()
-    assert "In place of north, there is centre." in chat.reply("thai in the north for 2").text
+    assert "differs in the area. There is: Thai Orchid in the centre." in chat.reply("thai in the north for 2").text
     assert chat.reply("ok").result == askwise.Result(
         "booking",
         {"guests": "2", "food": "thai", "area": "centre"},
@@ -100,15 +102,13 @@ def test_empty_result_offers_a_way_forward_that_yes_takes(dinner):
 def test_callback_books_once_and_only_after_a_yes(dinner):
     booked = []
     chat = dinner.start(book=lambda result: booked.append(result) or "Your code is {A1}.")
-    for line in "italian for two, any area", "what's the phone number?", "thanks", "yes, but make it 3":
+    for line in OPENING, "what's the phone number?", "thanks", "yes, but make it 3":
         turn = chat.reply(line)
         assert ("Shall I book it?" in turn.text, turn.result, booked) == (True, None, [])
     turn = chat.reply("yes please")
     assert (turn.text, turn.done, booked) == ("That is booked. Your code is {A1}.", True, [turn.result])
-    assert turn.result.values == {"guests": "3", "food": "italian"}
-    assert talk(dinner.start(book=booked.append), "italian for two, any area", "bye").text.startswith(
-        "Nothing has been"
-    )
+    assert turn.result.values == {"guests": "3", "food": "italian", "area": "north"}
+    assert talk(dinner.start(book=booked.append), OPENING, "bye").text.startswith("Nothing has been")
     assert len(booked) == 1
 
 
@@ -134,19 +134,19 @@ def test_callback_books_once_and_only_after_a_yes(dinner):
 )
 def test_anything_but_plain_consent_does_not_book(dinner, text):
     chat = dinner.start(book=lambda result: pytest.fail("booked"))
-    assert talk(chat, "italian for two, any area", text).result is None
+    assert talk(chat, OPENING, text).result is None
 
 
 @pytest.mark.parametrize("text", ["Yes, Italian is fine", "yes book Casa Verde", "sure thing!", "ok thanks", "👍"])
 def test_plain_consent_books_also_after_second_thoughts(dinner, text):
     chat = dinner.start(book=lambda result: None)
-    assert talk(chat, "italian for two, any area", "no", "never mind", text).result.row["name"] == "Casa Verde"
+    assert talk(chat, OPENING, "no", "never mind", text).result.row["name"] == "Casa Verde"
 
 
 def test_yes_from_two_threads_books_once_and_an_async_callback_is_refused(dinner):
     booked = []
     chat = dinner.start(book=lambda result: (booked.append(result), time.sleep(0.1)))
-    chat.reply("italian for two, any area")
+    chat.reply(OPENING)
     with ThreadPoolExecutor(2) as pool:
         wait([pool.submit(chat.reply, "yes") for _ in range(2)])
     assert len(booked) == 1
@@ -160,7 +160,7 @@ def test_wish_that_was_reopened_stands_if_the_user_changes_another(dinner):
 
 def test_day_that_its_month_lacks_is_not_booked(tourist):
     turn = talk(tourist.start(), "a 4 star hotel in Trento from February 3 to March 31", "leaving in February")
-    assert turn.text.startswith("Sorry, February 31 is not possible")
+    assert turn.text.startswith("Sorry, there is no February 31.")
 
 
 def test_callback_can_refuse_or_fail(dinner):
@@ -172,8 +172,8 @@ def test_callback_can_refuse_or_fail(dinner):
 
     chat = dinner.start(book)
     with pytest.raises(ConnectionError):
-        talk(chat, "italian for two, any area", "yes")
-    assert chat.reply("yes").text.startswith("It is full. I have Luigi's for you")
+        talk(chat, "italian for two", "the first", "yes")
+    assert chat.reply("yes").text.startswith("It is full. This is available: Luigi's")
     assert chat.reply("book it").result.row["name"] == "Luigi's"
     assert talk(dinner.start(lambda result: False), "thai for 2 in the centre", "yes").result is None
 
@@ -193,16 +193,16 @@ def test_awkward_value_survives_saving_and_chatting_as_typed(make_domain, tmp_pa
     for line in (value, "我想去北京吧") if value == "北京" else (value,):
         turn = askwise.Agent.load(tmp_path).start().reply(line)
         assert turn.result.values == {"城市": value}
-        assert turn.text.endswith(f"城市 {value}.")
+        assert f"城市 {value}. " in turn.text or value == "no"
 
 
 def test_piped_chat_books_explains_and_ignores_lines_left_over(cli, dinner, tmp_path):
     dinner.save(tmp_path / "agent")
-    lines = ["french please", "", "three", "don't mind", "thanks", "left over"]
+    lines = ["french please", "", "three", "what's the name?", "thanks", "left over"]
     shown = cli("chat", "agent", "--explain", lines=lines).stdout
-    assert "agent  I have Café Zoë for you: food french; area south; guests 3." in shown
+    assert "agent  I found Café Zoë, french food in the south, 3 guests." in shown
     assert "| heard  inform(guests=3)" in shown
-    assert "| belief food (open): french 1.00" in shown
-    assert "| chose  request(area). Nothing is known of area yet." in shown
+    assert "| belief food (passive): french 1.00" in shown
+    assert "| chose  request(guests). There is no answer for the guests yet." in shown
     assert "left over" not in shown
     assert json.loads(cli("chat", "agent", "--json", lines=lines).stdout)["result"]["row"]["area"] == "south"

@@ -19,6 +19,7 @@ def test_train_then_evaluate(cli, tmp_path):
     assert (tmp_path / "agent/curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.thorough
 def test_saved_agent_can_be_tried_under_noise(cli):
     clean = json.loads(cli("train", "movie", "--manager", "rule", "--out", "agent", "--json").stdout)
     noisy = ("evaluate", "agent", "--set", "simulation.channel.error_rate=0.4")

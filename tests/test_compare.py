@@ -54,7 +54,7 @@ def test_every_seed_is_listed_with_its_final_policy_and_what_it_depends_on(compa
         domain, manager="dqn", preset="paper", seed=1, real_dialogues=12, settings={"simulation.held_out": 0.4}
     )
     assert float(rows[1]["reward"]) == askwise.evaluate(alone, 60, seed=1)["reward"]
-    assert (rows[1]["warm_start"], rows[1]["user_version"], rows[1]["data_hash"]) == ("6", "1", alone.domain.data_hash)
+    assert (rows[1]["warm_start"], rows[1]["user_version"], rows[1]["data_hash"]) == ("6", "2", alone.domain.data_hash)
     assert summary["entries"]["rule"]["improvement"]["tiny"]["value"] == 1
 
 
@@ -83,6 +83,7 @@ def test_experiment_file_alone_runs_no_code(compared):
         askwise.compare(compared[0] / "e.yaml", compared[0] / "other")
 
 
+@pytest.mark.thorough
 def test_interrupted_comparison_goes_on_without_redoing_runs(compared, cli, tmp_path):
     arguments = ["compare", compared[0] / "e.yaml", "--with", OWN[0], "--out", tmp_path / "out", "--json"]
     command = [sys.executable, "-m", "askwise", *map(str, arguments), "--workers", "1"]
@@ -96,6 +97,7 @@ def test_interrupted_comparison_goes_on_without_redoing_runs(compared, cli, tmp_
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
 
 
+@pytest.mark.thorough
 def test_local_ray_cluster_gives_the_numbers_of_the_pool(compared, cli):
     done = cli("compare", compared[0] / "e.yaml", "--with", OWN[0], "--out", "out", "--ray", "local", "--json")
     assert figures(json.loads(done.stdout)) == figures(compared[1])

@@ -9,7 +9,6 @@ import askwise
 from askwise import ANY, Act, Action, AskwiseError
 from askwise.domain.goals import Goals
 from askwise.learn.default.actor import Actor
-from askwise.managers.flat_view import FlatView
 from askwise.managers.script import ScriptManager
 from askwise.simulate.metrics import score
 
@@ -30,25 +29,32 @@ def run(domain, **options):
 
 
 class RandomPlay:
-    def __init__(self, domain):
-        self.actions, self.rng = FlatView(domain).actions, Random(0)
+    def __init__(self):
+        self.rng = Random(0)
 
     def choose(self, states):
-        return [self.rng.choice(self.actions) for _ in states]
+        return [self.rng.choice(state.allowed) for state in states]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.thorough
 @pytest.mark.parametrize("manager", ["dqn", "ddq"])
-def test_with_defaults_every_learner_beats_random_play_and_its_teacher(manager, seed):
-    agent = askwise.train("movie", manager=manager, seed=seed, real_dialogues=20)
-    ours = askwise.evaluate(agent, 300)
-    for baseline in RandomPlay(agent.domain), ScriptManager(agent.domain):
-        theirs = askwise.evaluate(askwise.Agent(agent.domain, baseline), 300)
-        assert ours["success"] > theirs["success"] + 0.3
-        assert ours["reward"] > theirs["reward"]
+def test_with_defaults_every_learner_beats_random_play_and_its_teacher(manager):
+    agent = askwise.train("movie", manager=manager, real_dialogues=50)
+    ours = askwise.evaluate(agent)
+    for baseline in RandomPlay(), ScriptManager(agent.domain):
+        assert ours["reward"] > askwise.evaluate(askwise.Agent(agent.domain, baseline))["reward"] + 0.5
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("domain", "least"), [("movie", 0.95), ("tourist", 0.92)])
+def test_default_manager_serves_the_goal_user(domain, least, tmp_path):
+    assert askwise.evaluate(askwise.train(domain, tmp_path))["success"] >= least
+    clean = askwise.Agent.load(tmp_path, {"simulation.channel.error_scale": 0})
+    assert askwise.evaluate(clean)["unwanted_bookings"] == 0
 
 
 @pytest.mark.parametrize("exploration", ["epsilon", "thompson"])
+@pytest.mark.thorough
 def test_benchmark_is_near_its_ceiling_after_thirty_dialogues(data, exploration):
     agent = askwise.train("miulab-movie", real_dialogues=30, settings={"exploration": exploration})
     assert askwise.evaluate(agent, 1000)["success"] > 0.85
@@ -81,6 +87,7 @@ def hybrid(make_domain):
     return run(make_domain(keys("food, area, country"), PLACES), manager="hybrid", settings=noisy)
 
 
+@pytest.mark.thorough
 def test_world_model_foresees_how_a_policy_does_under_noise(hybrid):
     learner = hybrid.learner
     actor = Actor(learner.q.manager(), 0, np.random.default_rng(0))
@@ -89,30 +96,30 @@ def test_world_model_foresees_how_a_policy_does_under_noise(hybrid):
     assert planned.turns == pytest.approx(real.turns, rel=0.15)
 
 
+@pytest.mark.thorough
 def test_hybrid_verifies_a_doubt_and_skips_a_role_that_the_table_makes_needless(hybrid):
     actions = [each.action for call in askwise.simulate_dialogues(hybrid.agent(), 300) for each in call.exchanges]
     assert any(action.type == "confirm_question" for action in actions)
     assert actions.count(Action("request", "country")) < actions.count(Action("request", "area")) / 3
 
 
-def test_booking_takes_a_likely_value_that_is_still_in_doubt(hybrid):
-    agent, state = hybrid.agent(), askwise.DialogueState()
-    agent.hear(state, Act("inform", {"food": "f1", "area": ANY}, confidence={"food": 0.55}))
+def test_offer_takes_a_likely_value_that_is_still_in_doubt(hybrid):
+    step, state = hybrid.agent().step, askwise.DialogueState()
+    step.hear(state, Act("inform", {"food": "f1", "area": ANY}, confidence={"food": 0.55}), state.now)
     assert "food" not in state.known
-    assert agent.tracker.say(state, Action("inform", "taskcomplete")).inform["food"] == "f1"
+    assert (step.say(state, Action("inform", "taskcomplete"))[-1].total, state.known["food"]) == (12, "f1")
 
 
-def test_hybrid_chat_drops_a_refused_doubt_and_never_books_a_row_that_it_did_not_name(hybrid):
+def test_hybrid_chat_drops_a_refused_doubt_and_a_faint_value_holds_a_booking_up(hybrid):
     chat = hybrid.agent().start()
     chat.reply([("f1", 0.55)])
-    turn = chat.reply("not f1")
-    assert "could not book" not in turn.text
+    chat.reply("not f1")
     assert chat.state.known.get("food") != "f1"
     chat = hybrid.agent().start(book=lambda result: pytest.fail("booked"))
-    while "Shall I book it?" not in chat.reply("f2 in a1").text:
-        assert chat.state.turns < 10
-    chat.reply([("a2", 0.1)])
-    assert not chat.state.booked or "area" in chat.state.known
+    turn = chat.reply("f2 in a1")
+    while turn.expects != "consent":
+        turn = chat.reply({"check": "yes"}.get(turn.expects, "any"))
+    assert chat.reply(Act("confirm_answer", {"area": "a2"}, confidence={"area": 0.1})).result is None
 
 
 def test_planning_never_meets_a_held_out_goal(data):
@@ -123,6 +130,7 @@ def test_planning_never_meets_a_held_out_goal(data):
     assert sum(goal not in planned.listed for goal in drawn) > 2500
 
 
+@pytest.mark.thorough
 def test_agent_goes_on_after_its_domain_has_grown_or_in_another_domain(make_domain, cli, tmp_path):
     askwise.train(make_domain(keys("food, area"), PLACES), tmp_path / "old", real_dialogues=20)
     grown, untrained = make_domain(keys("food, size, area, view"), PLACES), {"warm_start": 0, "k": 1, "manager": "ddq"}

@@ -41,6 +41,7 @@ def test_domain_examples_give_a_working_agent(make_domain, keys):
     assert askwise.evaluate(agent, 200)["success"] == 1
 
 
+@pytest.mark.thorough
 def test_tutorial_runs_and_prints_what_it_shows(tmp_path):
     shutil.copytree(DOCS.parent / "examples", tmp_path / "examples")
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -52,7 +52,7 @@ def test_role_with_listed_values_still_matches_the_column_of_its_name(make_domai
     booking = agent.turn(
         askwise.DialogueState(), askwise.Act("inform", {"food": "italian", "guests": "2", "area": "centre"})
     )
-    assert booking.inform["name"] == "Luigi's"
+    assert booking.row == 4
     assert askwise.evaluate(agent, 200)["success"] == 1
 
 
@@ -77,7 +77,7 @@ def test_values_stay_as_typed_in_yaml_and_in_tables(make_domain, tmp_path):
         ("concept: party", "concept: prty", 'domain.yaml:7: role guests uses concept "prty". Did you mean "party"?'),
         ("optional: yes", "optionl: yes", 'domain.yaml:8: unknown key "optionl". Did you mean "optional"?'),
         ("optional: yes", "optional: maybe", "domain.yaml:8: roles.area.optional should be a valid boolean"),
-        ("format: 1", "format: 2", "domain.yaml:1: format 2 is newer than this askwise reads (1). Upgrade"),
+        ("format: 1", "format: 3", "domain.yaml:1: format 3 is newer than this askwise reads (2). Upgrade"),
         ("format: 1\n", "", 'domain.yaml:1: "format" is missing'),
         ("[1, 4]", "[4, 1]", "domain.yaml:3: write a range as [lowest, highest]"),
         ("[1, 4]", "[1, 99999999999]", "domain.yaml:3: write a range as [lowest, highest], with at most 100,000"),

@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from askwise import Action
 from askwise.dialogue.acts import OFFER
 
 
@@ -17,7 +16,7 @@ def test_environment_passes_the_checker_with_noise_too():
     check_env(make(overrides={"simulation.channel.error_rate": 0.3}, render_mode="ansi").unwrapped)
 
 
-def test_masks_come_in_both_conventions_and_are_only_advice():
+def test_masks_come_in_both_conventions_and_are_the_steps():
     env = make(render_mode="ansi")
     inner = env.unwrapped
     _, info = env.reset(seed=1)
@@ -25,23 +24,23 @@ def test_masks_come_in_both_conventions_and_are_only_advice():
     assert mask.dtype == np.int8
     assert np.array_equal(mask, env.get_wrapper_attr("action_masks")())
     assert mask[env.action_space.sample(mask)]
-    forbidden = {inner.actions[index] for index in np.flatnonzero(mask == 0)}
-    assert forbidden == {OFFER, *(Action("request", role) for role in inner.transcript.state.known)}
+    assert {inner.actions[index] for index in np.flatnonzero(mask)} == {*inner.transcript.state.allowed}
+    assert not mask[book]
     env.step(book)
-    assert "agent  I have" in env.render() or "I have booked" in env.render()
+    assert "booked" not in env.render()
 
 
 def test_running_out_of_exchanges_terminates_and_never_truncates():
-    env = gymnasium.make("askwise.gym:Dialogue-v0", overrides={"simulation.max_exchanges": 6})
+    env = gymnasium.make("askwise.gym:Dialogue-v0", overrides={"simulation.max_exchanges": 2})
     env.reset(seed=0)
-    steps = [env.step(0)[1:4] for _ in range(7)]
-    assert steps == [(-1, False, False)] * 6 + [(-40, True, False)]
+    steps = [env.step(0)[1:4] for _ in range(3)]
+    assert steps == [(-1, False, False)] * 2 + [(-40, True, False)]
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step(0)
 
 
 def test_table_features_show_whether_any_row_matches():
-    env = make(overrides={"simulation.channel.error_rate": 1})
+    env = make(overrides={"simulation.channel.error_rate": 1, "simulation.goal_user.range_rate": 0})
     seen = set()
     for seed in range(40):
         observation, _ = env.reset(seed=seed)

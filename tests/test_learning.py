@@ -11,6 +11,7 @@ from askwise import Action, AskwiseError
 from askwise.managers.flat_view import stack
 from askwise.managers.network import forward
 from askwise.managers.script import ScriptManager
+from askwise.papers.benchmark.managers import BenchmarkScript
 from askwise.papers.zhou_li.experience import transitions
 from askwise.papers.zhou_li.replay import Replay, one_pass
 from askwise.simulate.metrics import score
@@ -48,6 +49,7 @@ def test_evaluating_more_often_does_not_change_training():
 
 
 @pytest.mark.parametrize(("domain", "manager"), [("movie", "ddq"), ("tourist", "pomdp")])
+@pytest.mark.thorough
 def test_one_seed_gives_the_same_transcripts_whatever_the_hash_seed(cli, tmp_path, domain, manager):
     options = ["--real-dialogues", 10, "--set", "simulation.channel.error_rate=0.2", "--manager", manager]
     options += ["--set", "sweeps=1"] * (manager == "ddq")
@@ -96,10 +98,11 @@ def test_learner_copes_with_all_noise_and_with_no_warm_start():
     assert run(warm_start=0, **{"simulation.channel": noise}).agent().real_dialogues == 6
 
 
+@pytest.mark.thorough
 def test_q_values_converge_to_the_discounted_return(make_domain):
     """With one row, booking at once is worth -1 + 0.5 * 8, and a needless question first -1 + 0.5 * 3."""
     folder = make_domain("format: 1\nroles: {food: {}}\ntasks: {meal: {table: table.csv}}", "food\nthai\n")
-    rewards = {"simulation.rewards": {"success": 8, "failure": -4}}
+    rewards = {"simulation.rewards": {"success": 8, "failure": -4}, "user": "benchmark"}
     learner = run(folder, plan_with="user", epsilon=1, epochs=100, discount=0.5, learning_rate=3e-4, **rewards).learner
     state = learner.user.start(Random(0)).transcript.state
     values = forward(learner.q.descent.weights, stack([learner.q.view.features(state)]))[0]
@@ -107,13 +110,13 @@ def test_q_values_converge_to_the_discounted_return(make_domain):
     assert [values[learner.q.view.index[action]] for action in actions] == pytest.approx([3, 0.5, -4], abs=0.3)
 
 
-def test_world_model_learns_to_stand_in_for_the_user():
-    habits = {"simulation.goal_user": {"over_answer_rate": 0, "change_rate": 0}}
-    learner = run(warm_start=600, pretrain_passes=15, epochs=0, **habits).learner
-    script = ScriptManager(learner.user.domain)
+@pytest.mark.thorough
+def test_world_model_learns_to_stand_in_for_the_user(data):
+    learner = run("miulab-movie", warm_start=600, pretrain_passes=15, epochs=0).learner
+    script = BenchmarkScript(learner.user.domain)
     real, planned = (list(user.play(script, map(Random, range(600)))) for user in (learner.user, learner.world_model))
     assert score(planned).success == pytest.approx(score(real).success, abs=0.08)
-    assert score(planned).turns == pytest.approx(12, abs=0.2)
+    assert score(planned).turns == pytest.approx(16, abs=0.2)
     assert {each.exchanges[-1].reward for each in planned} == {80, -40}
     agree = [ours.exchanges[0].user == theirs.exchanges[0].user for ours, theirs in zip(planned, real, strict=True)]
     assert np.mean(agree) > 0.97
@@ -122,9 +125,11 @@ def test_world_model_learns_to_stand_in_for_the_user():
 def test_unfinished_dialogue_is_cut_off_and_not_ended():
     learner = run(epochs=0).learner
     transcript = next(learner.user.play(ScriptManager(learner.user.domain), [Random(0)]))
-    assert transitions([transcript], learner.user.tracker, learner.q.view, False)["ended"].tolist() == [0] * 5 + [1]
+    assert transitions([transcript], learner.user.step, learner.q.view, False)["ended"].tolist() == [0] * (
+        len(transcript.exchanges) - 1
+    ) + [1]
     transcript.success, transcript.exchanges = None, transcript.exchanges[:3]
-    assert transitions([transcript], learner.user.tracker, learner.q.view, False)["ended"].tolist() == [0] * 3
+    assert transitions([transcript], learner.user.step, learner.q.view, False)["ended"].tolist() == [0] * 3
 
 
 def test_a_pass_draws_evenly_from_the_latest_of_both_buffers():

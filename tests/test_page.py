@@ -69,11 +69,48 @@ def test_booking_shows_statuses_beliefs_and_reasons_and_survives_a_reload(page):
     expect(role(page, "month of the event")).to_contain_text("blocked")
     expect(role(page, "town")).to_contain_text("settledTrento")
     assert role(page, "town").locator("progress").first.evaluate("bar => bar.value") > 0.9
-    expect(page.locator("#reason")).to_contain_text("Nothing is known of number of stars")
+    expect(page.locator("#reason")).to_contain_text("no answer for the number of stars")
+    expect(page.locator(".branch", has_text="event")).to_contain_text("blocked")
     page.reload()
-    assert "is booked from May 3 to May 7" in say(page, "any number of stars, from May 3 until May 7")
-    page.get_by_role("button", name="Thank you").click()
+    say(page, "any number of stars, from May 3 until May 7")
+    page.get_by_role("button", name="The Yawning Lynx").click()
+    expect(page.locator("#log")).to_contain_text("Shall I book it?")
+    expect(card := page.locator("#booking")).to_be_hidden()
+    page.get_by_role("button", name="Yes").click()
+    expect(card).to_contain_text("The Yawning Lynx in Trento, 2-star, from May 3 to May 7")
+    say(page, "can I leave on May 9 instead?")
+    expect(card).to_contain_text("May 7")
+    say(page, "yes")
+    expect(card).to_contain_text("May 9")
+    page.get_by_role("button", name="That's all").click()
     expect(page.get_by_label("Your message")).to_be_disabled()
+    page.reload()
+    expect(card).to_contain_text("May 9")
+
+
+def test_double_click_sends_once_a_slow_answer_shows_and_a_failed_reload_keeps_the_chat(page, server):
+    page.goto("/?agent=guide")
+    say(page, "a hotel in Trento from May 3 to May 7")
+    held = []
+    page.route("**/turns", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="4", exact=True).dblclick()
+    expect(page.get_by_text("Waiting for the answer")).to_be_visible()
+    held[0].continue_()
+    expect(page.get_by_text("Waiting for the answer")).to_be_hidden()
+    page.route("**/conversations/*", lambda route: route.abort(), times=1)
+    page.reload()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#log")).to_contain_text("Shall I book it?")
+    assert server.get("operator/conversations")[0]["turns"] == 2
+
+
+def test_question_can_be_read_on_a_phone_with_its_keyboard_open(page):
+    page.set_viewport_size({"width": 360, "height": 340})
+    page.goto("/?agent=guide")
+    for line in "a hotel in Trento from May 3 to May 7", "any", "the first", "yes", "anything else?":
+        say(page, line)
+        expect(page.locator(".bubble.agent").last).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_study_at_phone_width_reaches_the_operators_tables(page):
@@ -89,8 +126,9 @@ def test_study_at_phone_width_reaches_the_operators_tables(page):
         for verb, noun in (("arrive", "arrival"), ("leave", "departure"))
     }
     answer = say(page, card["activity"])
-    while not page.locator(".result").count():
-        answer = say(page, next((card.get(name, "any") for cue, name in cues.items() if cue in answer), "yes"))
+    while "anything else" not in answer:
+        usual = "the first one" if "Which would" in answer else "yes"
+        answer = say(page, next((card.get(name, "any") for cue, name in cues.items() if cue in answer), usual))
     assert card["town"] in answer
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     expect(page.locator("#inspector")).to_be_hidden()
@@ -132,6 +170,7 @@ def test_turn_whose_answer_was_lost_is_sent_again_and_counts_once(page, server):
 
 
 @pytest.mark.skipif(not shutil.which("flite"), reason="needs flite")
+@pytest.mark.thorough
 def test_holding_the_button_sends_the_microphone_and_plays_the_reply(page):
     page.goto("/?agent=guide")
     say(page, "an event")
@@ -142,5 +181,5 @@ def test_holding_the_button_sends_the_microphone_and_plays_the_reply(page):
         page.wait_for_timeout(2000)
         page.keyboard.up("Space")
     expect(page.locator(".bubble.user").last).to_contain_text("Rovereto")
-    expect(role(page, "town")).to_contain_text("Rovereto")
+    expect(page.locator(".role", has_text="town").last).to_contain_text("Rovereto")
     assert int(spoken.value.headers["content-length"]) > RATE

@@ -14,7 +14,7 @@ PUBLIC, SECRET = "https://phone.example/agents", "12345"
 SPACES = {"v": "http://www.w3.org/2001/vxml", "g": "http://www.w3.org/2001/06/grammar"}
 ANSWERS = {"lodging or": "hotel", "town": "Trento", "How many stars": "I don't mind", "month do you arrive": "May"}
 ANSWERS |= {"day do you arrive": "the third", "month do you leave": "May", "day do you leave": "twenty one"}
-ANSWERS |= {"right?": "yes", "is booked": "thank you"}
+ANSWERS |= {"right?": "yes", "is booked": "thank you", "book it?": "yes", "Which would": "the second one"}
 ODD = 'name,kind\n"Tom & <b>Jerry</b>","<Hangup/> & ""co"", ]]>"\nB,北京\nC,$$\n'
 
 
@@ -79,11 +79,21 @@ def test_twilio_confidence_silence_keys_and_hang_up(server):
     assert "In which town?" in document.findtext("Gather/Say")
     document = speak(server, document, "CA2", SpeechResult="Trento", Confidence="0.55")
     assert document.findtext("Gather/Say") == "In Trento, right?"
-    document = speak(server, speak(server, document, "CA2", Digits="1"), "CA2", Digits="3")
-    assert stored(server)["state"]["known"] == {"activity": "lodging", "location": "Trento", "stars": "3"}
+    document = speak(server, speak(server, document, "CA2", Digits="1"), "CA2", Digits="4")
+    assert [stored(server)["roles"][role]["value"] for role in ("location", "stars")] == ["Trento", "4"]
     twilio(server, f"{PUBLIC}/twilio/status", CallSid="CA2", CallStatus="completed")
     assert stored(server)["status"] == "left"
     assert speak(server, document, "CA2", SpeechResult="May").find("Hangup") is not None
+
+
+def test_keypad_chooses_a_row_and_agrees_to_it(server):
+    wish = "a hotel in Trento with any number of stars from May 3 to May 7"
+    document = speak(server, dial(server, "CA6"), "CA6", SpeechResult=wish, Confidence="1")
+    document = speak(server, document, "CA6", Digits="2")
+    assert "The Yawning Lynx" in document.findtext("Gather/Say")
+    assert stored(server)["booking"] is None
+    speak(server, document, "CA6", Digits="1")
+    assert stored(server)["booking"].startswith("The Yawning Lynx")
 
 
 def test_dead_line_is_hung_up_and_its_booking_reaches_the_operator(server):
@@ -202,7 +212,7 @@ def test_voicexml_n_best_silence_no_match_keys_and_hang_up(server, schemas):
     while "Trento, right" not in call.prompt:
         call.say(("Trento", 0.55))
     call.say(("1", 1), mode="dtmf")
-    assert call.prompt == "How many stars?"
+    assert call.prompt.startswith("How many stars?")
     call.run("//v:catch[@event='connection.disconnect.hangup']")
     assert (call.find("//v:field"), stored(server)["status"]) == ([], "left")
 

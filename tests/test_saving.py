@@ -48,6 +48,7 @@ SHORT_RUNS = {
 
 @pytest.mark.parametrize("manager", SHORT_RUNS)
 @pytest.mark.parametrize("domain", ["movie", "tourist", "miulab-movie"])
+@pytest.mark.thorough
 def test_every_manager_trains_saves_loads_and_evaluates_on_every_domain(request, tmp_path, domain, manager):
     if domain == "miulab-movie":
         request.getfixturevalue("data")
@@ -140,6 +141,7 @@ def test_crashed_run_goes_on_from_its_last_periodic_save(unbroken, tmp_path, mon
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)])
+@pytest.mark.thorough
 def test_signal_to_the_command_saves_the_run(tmp_path, number, status):
     command = [sys.executable, "-m", "askwise", "train", "movie", "--out", tmp_path]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

@@ -135,6 +135,7 @@ def test_damaged_file_is_read_or_refused(junk, at):
         assert str(error).startswith("file is")  # noqa: PT017
 
 
+@pytest.mark.thorough
 def test_listen_shows_values_that_sound_alike_and_writes_a_log_to_fit(cli, make_domain, tmp_path):
     options = "--voice", "rms", "--snr", 25, "--out", "heard.csv"
     done = cli("listen", domain := make_domain(*NAMES), *options, XDG_CACHE_HOME=str(tmp_path), HF_HOME=HF_HOME)
@@ -190,6 +191,7 @@ def test_synthetic_rows_give_way_to_real_ones_but_keep_what_sounds_alike(tmp_pat
     assert as_boston[model.index["Austin"]] > 3 * as_boston[model.index["Dallas"]]
 
 
+@pytest.mark.thorough
 def test_whole_calls_go_through_speech_and_noise_costs_success(saved):
     def scores(snr):
         line = {"simulation.speech": True, "simulation.line.snr": snr, "simulation.line.test_voices": "rms"}

@@ -88,14 +88,13 @@ def test_opening_gives_its_values(agents, domain, text, values):
 @pytest.mark.parametrize(
     ("lines", "act"),
     [
-        (["thai", "whatever"], "inform(area=<any>)"),
-        (["italian, north, cheap", "no"], "inform(parking=no)"),
+        (["hello", "whatever"], "inform(food=<any>)"),
         (["casa verde", "what's the address and phone number?"], "request(address, phone)"),
         (["casa verde", "how much is it"], "request(price range)"),
         (["casa verde", "does it have parking?"], "request(parking)"),
-        (["casa verde", "is it in the south?"], "request(area)"),
-        (["casa verde", "no thai"], "deny(food=Thai)"),
-        (["casa verde", "that's wrong"], "deny()"),
+        (["casa verde", "is it in the south?"], "request(check(area=south))"),
+        (["casa verde", "no thai"], "inform(food!=Thai)"),
+        (["casa verde", "that's wrong"], "deny(wrong())"),
         (["casa verde", "great, thanks"], "thanks()"),
         (["thai", "anything but north"], "inform(area=<any>, area!=north)"),
         (["thai", "nothing too expensive"], "inform(price range!=expensive)"),
@@ -104,15 +103,53 @@ def test_opening_gives_its_values(agents, domain, text, values):
         (["thai", "any area but north"], "inform(area=<any>, area!=north)"),
         (["north", "non-Italian"], "inform(food!=Italian)"),
         (["north", "I'm allergic to Thai food"], "inform(food!=Thai)"),
-        (["north", "I'm not in the mood for thai", "no"], "inform(food!=Thai)"),
-        (["thai", "north or south", "either"], "inform(area=north)"),
+        (["north or south"], "inform(area=north|south)"),
+        (["thai, italian or crepes"], "inform(food=Thai|Italian|crêpes)"),
         (["thai", "let's start over"], "restart()"),
         (["thai", "thank you, goodbye"], "closing()"),
-        (["modern food", "the second one"], "inform(food=Modern European)"),
     ],
 )
 def test_reply_is_read_in_its_context(agents, lines, act):
     assert str(heard(agents["places"], *lines)) == act
+
+
+@pytest.mark.parametrize(
+    ("lines", "wish"),
+    [
+        (["modern food", "the second one"], "food=Modern European"),
+        (["modern food", "either"], "food=Modern American|Modern European"),
+        (["I'm not in the mood for thai", "no"], "food!=Thai"),
+        (["thai or italian", "italian"], "food=Italian"),
+    ],
+)
+def test_answer_to_a_guess_settles_the_wish(agents, lines, wish):
+    chat = agents["places"].start()
+    for line in lines:
+        chat.reply(line)
+    assert chat.state.roles["food"].wish.describe("food") == wish
+
+
+@pytest.mark.parametrize(
+    ("text", "wish"),
+    [
+        ("before 7:30 pm", "starttime<7:30 pm"),
+        ("after 8", "starttime>8 pm"),
+        ("not before 6 pm", "starttime>=6 pm"),
+        ("no later than 9pm", "starttime<=9 pm"),
+        ("7:30 or later", "starttime>=7:30 pm"),
+        ("between 6 and 9", "starttime>=6 pm, starttime<=9 pm"),
+        ("in the afternoon", "starttime>=12 pm, starttime<6 pm"),
+        ("at 9pm", "starttime=9 pm"),
+        ("under $20", "price<$20"),
+        ("no more than 12 dollars", "price<=$12"),
+        ("nothing over $15", "price<=$15"),
+        ("$10 to $15", "price>=$10, price<=$15"),
+        ("Friday or Saturday", "date=Friday|Saturday"),
+        ("after Friday", "date>Friday"),
+    ],
+)
+def test_range_or_alternatives_are_one_wish(agents, text, wish):
+    assert str(heard(agents["movie"], text)) == f"inform({wish})"
 
 
 @pytest.mark.parametrize("domain", ["places", "movie", "tourist"])
@@ -130,7 +167,6 @@ def test_reply_is_read_in_its_context(agents, lines, act):
         "",
         "?!",
         "{row.name} <ok> \x1b[2J",
-        "wait a second",
         "one more ticket",
         "tickets for my 8 year old",
         "à la carte",
@@ -147,18 +183,14 @@ def test_out_of_scope_text_gets_a_question_and_never_a_value(agents, domain, tex
     ("domain", "text", "reply"),
     [
         ("places", "martian food in the north", "Sorry, martian is not possible for the food."),
-        ("places", "thai or italian", "For the food, do you mean Thai or Italian?"),
         ("places", "Japanese food", "japanese is not possible"),
         ("places", "Thai isn't what I want", "do you mean Thai?"),
         ("places", "Italian, I had Thai yesterday", "do you mean Italian or Thai?"),
         ("places", "thai for 20 people", 'I cannot search by "20 people".'),
         ("movie", "tomorrow doesn't work", "do you mean tomorrow?"),
-        ("movie", "before 7:30 pm", 'no exact match for "before 7:30 pm"'),
-        ("movie", "under $12", "do you mean $12?"),
-        ("movie", "in the afternoon", "do you mean 1:00 pm or 3:30 pm?"),
+        ("movie", "at least 4 tickets", "I need to know the exact number of tickets"),
         ("movie", "for 4 or 5", "do you mean 4 or 5?"),
         ("movie", "in Paris", "paris is not possible for the city"),
-        ("movie", "at 9pm", "For the start time, do you mean 8:45 pm or 10:00 pm?"),
         ("tourist", "a hotel in Trenton", "For the town, do you mean Trento?"),
         ("tourist", "a hotel from February 30th", "is not possible for the day of arrival"),
     ],
@@ -212,8 +244,8 @@ def test_any_text_gets_a_reply_and_only_real_values_are_committed(agents, lines)
         chat = agent.start()
         for line in lines:
             assert chat.done or chat.reply(line).text
-        for role in chat.state.known.keys() & agent.domain.roles.keys():
-            assert chat.state.known[role] in agent.domain.heard_values(role)
+        for role, view in chat.roles().items():
+            assert view.value in (None, ANY, *agent.domain.values_of(role))
 
 
 def test_understander_can_be_replaced(agents, tmp_path):
@@ -264,6 +296,7 @@ def test_bad_example_is_refused_with_its_line(make_domain, tmp_path, meaning, me
 
 
 @pytest.mark.parametrize("domain", ["movie", "tourist"])
+@pytest.mark.thorough
 def test_training_and_scoring_through_text_match_acts(domain, tmp_path):
     in_text = askwise.train(domain, tmp_path, manager="pomdp", real_dialogues=150, settings={"simulation.text": True})
     assert all(each.opening.text for each in askwise.read_transcripts(tmp_path / "transcripts.jsonl"))

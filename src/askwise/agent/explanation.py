@@ -30,6 +30,7 @@ _AFTER_TELLING = {
     "not_understood": "Nothing in the turn was understood.",
     "not_heard": "Nothing was heard.",
     "needs_yes": "A booking is made or cancelled only on a sure yes.",
+    "needs_choice": "The turn does not say which of the rows.",
     "invalid": "What was said is no value of the role.",
     "needs_one": "The role needs one value.",
     "impossible": "The date does not exist.",
@@ -117,6 +118,6 @@ def _for_offer(domain: Domain, state: DialogueState) -> str:
 def _for_role(domain: Domain, state: DialogueState, action: Action) -> str:
     doubt = state.roles.get(action.slot or "", NO_ROLE).pending
     if doubt is None or doubt.value is None:
-        return f"The {label(domain, action.slot or '')} is still open."
+        return f"There is no answer for the {label(domain, action.slot or '')} yet."
     chance = f" is {doubt.probability:.0%} likely, which" if doubt.probability is not None else ""
     return f"{doubt.value}{chance} is {'too unsure to accept' if action.value else 'too unsure even to verify'}."

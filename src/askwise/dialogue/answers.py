@@ -69,11 +69,13 @@ class Answers:
         if slot not in domain.roles and slot not in domain.searched:
             return
         turn.advance()
+        if slot in domain.roles and slot not in plan.roles:  # first the graph has to lead there
+            return
         if search and slot in search.task.spoken:
             if not search.count and slot not in turn.act.inform and search.without(slot).count:
                 self._tracker.forget(turn, slot)  # it is all that stands in the way
             is_narrowed = is_aside and search.count
-            values = (search if is_narrowed else search.without(slot)).values(slot)
+            values = (search if is_narrowed else search.opened(slot)).values(slot)
             if state.offer.phase == "listed" and turn.prompt.type == "offer" and is_aside and len(values) > 1:
                 turn.ask(replace(turn.prompt, slots=tuple(dict.fromkeys((*turn.prompt.slots, slot)))))
         else:
@@ -100,6 +102,8 @@ class Answers:
         """What "what is there?" is about: the role just asked, or the next one. If rows are few, they are listed."""
         domain, state = self._domain, turn.state
         search, known = search_of(domain, state, plan), state.known
+        if search and search.wishes and any(role in turn.act.inform for role in domain.graph.deciding):
+            return search.task.naming  # as in "which hotels are there?"
         if (asked := turn.prompt.role) and asked not in known:
             return asked
         if state.offer.rows and not turn.changed:

@@ -11,7 +11,7 @@ from askwise.dialogue.state import NO_OFFER, DialogueState, Offer, Phase, Role
 from askwise.dialogue.tracker import Tracker
 from askwise.domain.catalogue import Order, Search
 from askwise.domain.domain import Domain
-from askwise.domain.wishes import Relation, Wish, bounded, exactly
+from askwise.domain.wishes import OPEN, Relation, Wish, bounded, exactly
 
 
 class Offers:
@@ -87,7 +87,8 @@ class Offers:
         """To take a row that misses some wish is to give that wish up."""
         state = turn.state
         search = search_of(self._domain, state, plan_of(self._domain, state))
-        assert search
+        if search is None or search.task.name != state.offer.task:  # in replay, under other concept policies
+            return
         task = search.task
         for slot in search.catalogue.missed(row, search.wishes):
             self._tracker.forget(turn, slot)
@@ -129,10 +130,10 @@ class Offers:
         if search and is_searched and meaning.kind == "revise" and (limit := self._limit(state, search, slot, upward)):
             self._revise(turn, search, slot, bounded(cast(Relation, meaning.relation[0]), limit))
         elif slot in self._domain.searched:
-            was_offered, state.order, state.offer = state.offer.rows, Order(slot, upward), NO_OFFER
+            was_offered, state.order, state.offer = state.offer.rows, Order(slot, upward), Offer(task=state.offer.task)
             turn.advance()
             if search and is_searched and was_offered and meaning.kind == "order" and not turn.changed:
-                search = search.without(slot) if slot not in self._domain.roles or len(was_offered) == 1 else search
+                search = search.without(slot) if dict(search.wishes).get(slot, OPEN).single else search
                 for row in search.in_order(state.order)[:1].tolist():
                     self._choose(turn, row)
 
@@ -175,11 +176,12 @@ class Offers:
         state, prompt, kinds = turn.state, turn.prompt.type, turn.kinds
         is_changing = state.booking is not None and state.offer.phase != "booked"
         lets_go = "skip" in kinds or (turn.no and prompt in ("read_back", "ask_change") and "another" not in kinds)
-        if is_changing and lets_go:
+        is_declining = turn.no and prompt == "offer" and not turn.act.inform
+        if is_changing and (lets_go or (is_declining and not turn.prompt.total)):
             self.return_to_booking(turn)
-        elif state.offer.rows and ("another" in kinds or (turn.no and prompt == "offer" and not turn.act.inform)):
+        elif state.offer.rows and ("another" in kinds or (is_declining and turn.prompt.total)):
             self._pass_over(turn)
-        elif (turn.no and prompt == "read_back") or "wrong" in kinds:
+        elif is_declining or (turn.no and prompt == "read_back") or "wrong" in kinds:
             turn.ask(Act("ask_change"))
         elif prompt == "ask_change" and (turn.no or turn.yes or "skip" in kinds):
             turn.dealt_with = True

@@ -8,7 +8,7 @@ from askwise.dialogue.acts import Act
 from askwise.dialogue.situation import plan_of, search_of, values_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.catalogue import Search
-from askwise.domain.domain import Domain
+from askwise.domain.domain import Domain, Task
 from askwise.domain.graph import Plan
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import OPEN
@@ -21,7 +21,7 @@ MAX_GUESSES = EXAMPLES = 3
 def possible_values(domain: Domain, role: str, search: Search | None) -> Sequence[str]:
     """Those that would give a result, with the other wishes as they are. Failing that, all of them."""
     if search and role in search.task.spoken:
-        return search.without(role).values(role) or domain.values_of(role)
+        return search.opened(role).values(role) or domain.values_of(role)
     return domain.values_of(role)
 
 
@@ -56,17 +56,19 @@ def listing(domain: Domain, state: DialogueState, search: Search) -> list[Act]:
         return []
     slots = _telling_apart(domain, search, rows, [*missed, *(state.order or ())[:1]])
     count, total = len(passed) + len(rows), search.count
-    shared = _shared(domain, search, rows[0], slots) if total > 1 else {}
+    shared = _shared(domain, search, rows, slots) if len(rows) > 1 else {}
     return [*told, Act("offer", shared, task=task.name, rows=tuple(rows), slots=slots, count=count, total=total)]
 
 
 def nearest(domain: Domain, state: DialogueState, search: Search) -> list[int]:
-    """A point on a scale gives way first, and what names the thing last. A revision does not give way at all."""
+    """A point on a scale gives way first, and what names the thing last. A revision or a refusal never does."""
     revised = state.order and next((s for s, wish in search.wishes if s == state.order.slot and wish.bounds), None)
     places, costs = {role: place for place, role in enumerate(domain.roles)}, {}
-    for slot, _ in search.wishes:
+    for slot, wish in search.wishes:
         is_required = slot in domain.roles and not domain.roles[slot].optional
-        if slot in domain.types:
+        if wish.refused and not (wish.among or wish.bounds):
+            cost = math.inf
+        elif slot in domain.types:
             cost = math.inf if slot == revised else 1 + 0.1 * is_required
         elif slot in domain.roles:
             cost = (math.inf if revised else 2.5) if is_required else 1.3
@@ -84,20 +86,22 @@ def about_row(type: str, domain: Domain, state: DialogueState, plan: Plan, row: 
     return Act(type, values_of(state, plan), row=row, task=task.name, slots=slots)
 
 
-def _shared(domain: Domain, search: Search, row: int, shown: tuple[str, ...]) -> dict[str, str]:
-    """The required roles that were never asked because all the rows agree on them."""
+def _shared(domain: Domain, search: Search, rows: list[int], shown: tuple[str, ...]) -> dict[str, str]:
+    """What the listed rows have in common, and the user has not asked for."""
     task, wishes = search.task, dict(search.wishes)
-    unsaid = [
-        role for role in task.match if role not in wishes and role not in shown and not domain.roles[role].optional
-    ]
-    return {role: cell for role in unsaid if role not in search.spreads() and (cell := task.value(row, role))}
+    unsaid = [slot for slot in _chosen_by(domain, task) if slot not in shown and not wishes.get(slot, OPEN).single]
+    return {slot: cell for slot in unsaid if (cell := task.value(rows[0], slot))}
+
+
+def _chosen_by(domain: Domain, task: Task) -> list[str]:
+    """A phone number is told with a row, but nobody chooses by it."""
+    return [slot for slot in domain.essentials(task) if slot in task.match or slot in domain.types]
 
 
 def _telling_apart(domain: Domain, search: Search, rows: list[int], stressed: Sequence[str]) -> tuple[str, ...]:
     """The name, what people choose by where it differs, and as much else as it takes to tell the rows apart."""
     task, cells_of = search.task, itemgetter(*rows)
-    # A phone number is told with a row, but nobody chooses by it.
-    slots = [slot for slot in domain.essentials(task) if slot in task.match or slot in domain.types]
+    slots = _chosen_by(domain, task)
     if len(rows) == 1:
         wishes = dict(search.wishes)
         slots = [slot for slot in slots if not wishes.get(slot, OPEN).single]

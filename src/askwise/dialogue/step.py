@@ -113,7 +113,9 @@ class Step:
         elif type == "inform":
             is_valid = slot in domain.searched or slot in (COMPLETE, domain.booking_slot)
         else:
-            is_valid = slot in domain.roles and (type == "request" or (type == "confirm_question" and bool(value)))
+            is_valid = slot in domain.roles and (
+                type == "request" or (type == "confirm_question" and value is not None)
+            )
         if not is_valid:
             raise AskwiseError(f"The manager chose {action}, which this domain has no use for. See docs/python.md.")
         self._checked.add(action)
@@ -222,6 +224,8 @@ class Step:
             return []
         if turn.yes and turn.prompt.type == "read_back":
             return [Act("needs_yes")]
+        if turn.prompt.rows[1:] and (turn.yes or "choose" in turn.kinds):
+            return [Act("needs_choice")]
         if "silence" in turn.kinds:
             return [Act("not_heard")]
         return [] if turn.kinds or turn.act.request else [Act("not_understood")]

@@ -143,7 +143,9 @@ class Tracker:
             value = ANY
         else:
             value = None
-            turn.dealt_with |= "skip" in turn.kinds or (turn.no and (guessed or record.wish.value is not None))
+            turn.dealt_with |= "skip" in turn.kinds or (turn.no and record.wish.value is not None)
+            for option in options if turn.no and guessed and record.wish.value is None else ():
+                self._refuse(turn, role, option)
         if value is not None:
             self._hear_wish(turn, role, exactly(value), Observation(value, turn.act.type_confidence))
 
@@ -167,6 +169,7 @@ class Tracker:
             runners = act.runners.get(slot, ()) if act.runners else ()
             roles = [slot]
             if concept in domain.concepts and (slot not in domain.roles or not self._with_context):
+                self._release_held(turn)
                 roles = candidates(domain, state, concept, domain.spelling(concept, value) or value, taken)
             if len(roles) == 1:
                 verifying = turn.prompt.inform.get(roles[0]) if turn.prompt.type == "confirm_question" else None
@@ -187,6 +190,8 @@ class Tracker:
         if spelled and self._can_take(slot, spelled):
             heard.heard = spelled.lead
             self.take(turn, slot, spelled, heard)
+        elif spelled == ANYTHING and turn.state.role(slot).wish.single:  # it has a value, which will do
+            turn.dealt_with = True
         elif meant := (spelled and spelled.among) or tuple(value for value, _ in heard.runners):
             said = {} if spelled else {slot: wish.lead or ANY}
             turn.ask(Act("select", said, (slot,), options=meant[: prompts.MAX_GUESSES]))

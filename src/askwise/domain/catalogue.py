@@ -15,7 +15,7 @@ from scipy.special import xlogy
 from askwise.domain.symbols import ANY, fold
 from askwise.domain.table import Rows
 from askwise.domain.types import MINUTES_A_DAY, Scale
-from askwise.domain.wishes import Wish
+from askwise.domain.wishes import OPEN, Wish
 
 if TYPE_CHECKING:
     from askwise.domain.domain import Task
@@ -48,6 +48,11 @@ class Search:
     def without(self, slot: str) -> "Search":
         wishes = tuple([each for each in self.wishes if each[0] != slot])
         return self if len(wishes) == len(self.wishes) else self.catalogue.search(wishes)
+
+    def opened(self, slot: str) -> "Search":
+        """Without what is wished for a slot, but still with what is refused."""
+        rest, refused = self.without(slot), dict(self.wishes).get(slot, OPEN).refused
+        return self.catalogue.search((*rest.wishes, (slot, Wish(refused=refused)))) if refused else rest
 
     def in_order(self, order: Order | None) -> Rows:
         if order not in self._orders:

@@ -17,8 +17,12 @@ _SAMPLED = 200
 _AMOUNT = re.compile(
     r"(?P<before>[$€£]?) ?(?P<whole>-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,18})(?:[.,](?P<part>\d{1,9}))? ?(?P<unit>[^\d.,]*)"
 )
+_24_HOURS = re.compile(r"(?<![\d:])(0\d|1[3-9]|2[0-3]):\d\d(?!.*[ap]\.?m)", re.IGNORECASE)
 MONEY_NAME = re.compile(r"(.* )?(price|fee|cost|rate|rent|fare)( .*)?")
-_CODE_NAME = re.compile(r"(.* )?(zip(code)?|post(al)?( ?code)?|(tele)?phone.*|tel|mobile|fax|id|code|ref|room|flight)")
+_CODE_NAME = re.compile(
+    r"(.* )?(zip(code)?|post(al)?( ?code)?|(tele)?phone.*|tel|mobile|fax|id|code|ref|room|flight"
+    r"|addr(ess)?|street)"
+)
 
 
 class Scale:
@@ -26,8 +30,12 @@ class Scale:
 
     def __init__(self, type: Type, values: Sequence[str]) -> None:
         self.type, self.values = type, values
-        # One date can show whether the day comes first in all the others.
-        self._moments = dict(zip(values, read_moments(list(values)), strict=True)) if type == "date" else {}
+        # One cell can show for all the others whether the day comes first, and whether the clock has 24 hours.
+        self._moments = dict(zip(values, read_moments(list(values)), strict=True)) if type in ("date", "time") else {}
+        if self._moments and any(map(_24_HOURS.search, values)):
+            self._moments = {
+                key: each and each._replace(minutes=each.minutes[:1]) for key, each in self._moments.items()
+            }
 
     def moment(self, value: str) -> Moment | None:
         return self._moments.get(value) or read_moment(value)
@@ -37,7 +45,7 @@ class Scale:
         if self.type == "date":
             return self._day(value, today)
         if self.type == "time":
-            return moment.minutes[0] if (moment := read_moment(value)) and moment.minutes else None
+            return _minutes(moment) if (moment := self.moment(value)) and moment.minutes else None
         if self.type in ("month", "weekday"):
             return NAMES.month(value) if self.type == "month" else NAMES.weekday(value)
         if found := _AMOUNT.fullmatch(value):
@@ -57,11 +65,16 @@ class Scale:
             day = today.toordinal() + (moment.weekday - today.weekday()) % 7
         else:
             return None
-        return day + (moment.minutes[0] / MINUTES_A_DAY if moment.minutes else 0)
+        return day + (_minutes(moment) / MINUTES_A_DAY if moment.minutes else 0)
 
     def recurs(self, value: str) -> bool:
         """Whether a date comes again, as `Friday` does, so that it is never past."""
         return fold(value) not in DAYS_FROM_TODAY and not ((moment := self.moment(value)) and moment.year)
+
+
+def _minutes(moment: Moment) -> int:
+    """Where nothing says which half of the day it is, `9:30` is in the morning and `2:30` in the afternoon."""
+    return moment.minutes[0] if moment.minutes[0] >= 8 * 60 else moment.minutes[-1]
 
 
 def propose_type(name: str, values: Sequence[str]) -> Type | None:
@@ -88,7 +101,7 @@ def propose_type(name: str, values: Sequence[str]) -> Type | None:
     is_code = any(re.match(r"0\d", found["whole"]) for found in amounts)
     is_flag = all(as_flag(value) is not None for value in sample)
     units = {fold(found["unit"]).removesuffix("s") for found in amounts}
-    if not most(amounts) or is_code or is_flag or len(units) > 1:
+    if not most(amounts) or is_code or is_flag or len(units) > 1 or " " in min(units):
         return None
     has_currency = any(found["before"] for found in amounts) or units <= {"$", "€", "£"}
     return "money" if has_currency or MONEY_NAME.fullmatch(key) else "number"

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from askwise.agent import Agent
 from askwise.domain.domain import Domain
 from askwise.learn.curve import Point
 from askwise.learn.presets import choose_settings
@@ -16,7 +17,7 @@ from askwise.util.errors import AskwiseError
 from askwise.util.files import Arrays, nest, pack_arrays, read_arrays, unnest, write_bytes
 from askwise.util.validation import Model, check_format, validate
 
-FORMAT = 1
+FORMAT = 2
 _MAY_CHANGE = ("epochs", "evaluate_every", "evaluation_dialogues")  # these leave the epochs so far as they were
 
 
@@ -46,6 +47,13 @@ class Checkpoint:
             raise AskwiseError(f"{path}: this is not an askwise checkpoint. Choose another --out.") from None
         check_format(data, FORMAT, str(path))
         return cls(validate(Record, data, lambda _: str(path)), unnest(arrays, deep=True))
+
+    def upgrade(self, domain: Domain, folder: Path) -> None:
+        """Format 1 knew a domain by a hash that gaining types and rules has changed, so its data and slots decide."""
+        if self.record.format == 1:
+            before = Agent.load(folder).domain
+            if (before.data_hash, before.slots, before.concepts) == (domain.data_hash, domain.slots, domain.concepts):
+                self.record = self.record.model_copy(update={"domain_hash": domain.hash})
 
     def continued(self, domain: Domain, given: Mapping[str, Any], real_dialogues: int | None) -> DynaSettings:
         """The settings to go on with. What is not given stays; what is given must agree, but for the run's length."""

@@ -39,15 +39,19 @@ def _has_grown_from(earlier: Domain, domain: Domain) -> bool:
 
 
 def _find_rows_again(transcript: Transcript, earlier: Domain, domain: Domain) -> bool:
-    """The table may have changed, so each row goes by its values. False if one of them is gone."""
+    """The table may have changed, so each row goes by its values. False if one that was chosen is gone."""
+
+    def find(act: Act, row: int) -> list[int]:
+        before, task = earlier.tasks[act.task or ""], domain.tasks[act.task or ""]
+        cells = {slot: cell for slot in before.columns if (cell := before.value(row, slot))}
+        return list(task.table.find(task.query(cells))[:1].tolist())
 
     def moved(act: Act) -> Act:
-        if not act.named_rows:
-            return act
-        before, task = earlier.tasks[act.task or ""], domain.tasks[act.task or ""]
-        cells = [{slot: cell for slot in before.columns if (cell := before.value(row, slot))} for row in act.named_rows]
-        rows = tuple(int(task.table.find(task.query(each))[0]) for each in cells)
-        return replace(act, rows=rows) if act.row is None else replace(act, row=rows[0])
+        if act.row is not None:
+            return replace(act, row=find(act, act.row)[0])
+        found = [find(act, row) for row in act.rows]
+        # A row that was only listed keeps its place in the list, for which a neighbour stands in.
+        return replace(act, rows=tuple((each or max(found) or [0])[0] for each in found))
 
     try:
         for exchange in transcript.exchanges:

@@ -73,7 +73,8 @@ def train(
         overrides = checkpoint.record.overrides | overrides
     loaded = load_domain(domain, overrides)
     chosen: Settings
-    if checkpoint:
+    if folder and checkpoint:
+        checkpoint.upgrade(loaded, folder)
         chosen, people = checkpoint.continued(loaded, given, real_dialogues), list[Transcript]()
     else:
         chosen, people = settings_and_people(loaded, given, real_dialogues, given.pop("store", None) or store, log)

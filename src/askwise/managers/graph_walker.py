@@ -7,10 +7,9 @@ from askwise.dialogue.prompts import MAX_ROWS
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.wishes import ANYTHING
 
 LEAST_BITS = 0.8  # by which an optional role must narrow the rows, to be worth a question
-MAX_SHRUGS = 2  # after so many answers of "any", a user would rather see some rows
+MAX_NARROWING = 2  # after so many such questions, a user would rather see some rows
 
 
 class GraphWalker:
@@ -18,6 +17,7 @@ class GraphWalker:
 
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
+        self._optional = {name for name, role in domain.roles.items() if role.optional}
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
         return [state.allowed[0] if len(state.allowed) == 1 else self._choose(state) for state in states]
@@ -33,7 +33,7 @@ class GraphWalker:
             role = state.roles.get(name, NO_ROLE)
             if action == OFFER or role.pending:
                 return action
-            if not domain.roles[name].optional:
+            if name not in self._optional:
                 if name not in columns or not is_few:
                     return action
             elif name not in columns or name in domain.graph.deciding:
@@ -47,12 +47,13 @@ class GraphWalker:
     def _narrowing(self, state: DialogueState, spreads: dict[str, float]) -> list[str]:
         """The optional roles that are worth asking, the best first. A price is better shown than asked."""
         domain, roles = self._domain, state.roles
-        if state.order or sum([role.wish == ANYTHING for role in roles.values()]) >= MAX_SHRUGS:
+        asked = [name for name, role in roles.items() if role.asked and name in self._optional]
+        if state.order or len(asked) >= MAX_NARROWING:
             return []
         worth = [
             name
             for name, bits in spreads.items()
-            if bits >= LEAST_BITS and domain.roles[name].optional and domain.types.get(name) != "money"
+            if bits >= LEAST_BITS and name in self._optional and domain.types.get(name) != "money"
             if (role := roles.get(name, NO_ROLE)).wish.value is None and not role.asked
         ]
         return sorted(worth, key=spreads.__getitem__, reverse=True)

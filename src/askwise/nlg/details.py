@@ -71,12 +71,17 @@ class Details:
         is_moment = self._domain.types.get(slot) in (*_PREPOSITIONS, "day")
         forms = _OF_MOMENTS if is_moment else _OF_AMOUNTS
         bounds = " and ".join(forms[relation].format(self.value(slot, value)) for relation, value in wish.bounds)
+        if len(wish.bounds) == 2:
+            ends = sorted(wish.bounds, reverse=True)  # ">" comes first
+            bounds = "between {} and {}".format(*(self.value(slot, value) for _, value in ends))
         if wish.single is not None:
             wanted = self.phrase(slot, wish.single)
         elif wish.among:
             wanted = self._framed(slot, listing([self.value(slot, value) for value in wish.among]))
         else:
-            wanted = bounds and (bounds if is_moment else self._framed(slot, bounds))
+            wanted = bounds and (
+                bounds if is_moment and self._domain.is_alone_of_its_type(slot) else self._framed(slot, bounds)
+            )
         refused = f"not {listing([self.value(slot, value) for value in wish.refused])}" if wish.refused else ""
         return " and ".join(filter(None, (wanted, refused))) or f"any {label(self._domain, slot)}"
 
@@ -92,7 +97,7 @@ class Details:
             for role, value in act.inform.items()
             if role in domain.roles and role not in (*task.spoken, *domain.graph.deciding) and value != ANY
         }
-        return self.values(cells | own, task.naming) or "one"
+        return self.values(cells | own, task.naming).removeprefix("at ") or "one"
 
     def values(self, values: Mapping[str, str], naming: str | None = None) -> str:
         phrases = {slot: self.phrase(slot, value) for slot, value in values.items()}
@@ -133,8 +138,5 @@ class Details:
             return -1 if is_bare else group, list(domain.roles).index(slot)
 
         for phrase in map(phrases.__getitem__, sorted(phrases, key=place)):
-            if not text:
-                text = phrase.removeprefix("at ")
-            else:
-                text += f" {phrase}" if phrase.startswith(_RUNS_ON) else f", {phrase}"
+            text += phrase if not text else f" {phrase}" if phrase.startswith(_RUNS_ON) else f", {phrase}"
         return text

@@ -26,6 +26,7 @@ _FIXED = {
     "restarted": "Let us start again.",
     "wait": "Take your time.",
     "needs_yes": "I need a clear yes or no.",
+    "needs_choice": 'Please say which one, as in "the first".',
     "not_heard": "Sorry, I did not hear anything.",
     "not_understood": "Sorry, I did not understand that.",
     "ask_change": "What should I change?",
@@ -37,6 +38,7 @@ _FIXED = {
     "confirm_answer": "Yes.",
     "deny": "No.",
 }
+_NO_NOUN = re.compile(r"^(?=(?:with|in|on|from|for) )")
 _POSITIONS = "first", "second", "third"
 _YES_OR_NO = [Choice("Yes", "Yes"), Choice("No", "No")]
 _NO_TEMPLATES = RoleSpec()
@@ -94,6 +96,8 @@ class Phrasing:
     def question(self, role: str) -> str:
         if own := self._role(role).ask:
             return own
+        if role not in self._domain.roles:
+            return "Which would you like?"
         name = self._label(role)
         if role in self._domain.flags:
             return f"{name.capitalize()}: yes or no?"
@@ -124,7 +128,7 @@ class Phrasing:
             case "booked":
                 return f"{self._complete(act) or 'That is booked.'} {act.message}".strip()
             case "found":
-                return self._complete(act) or f"I found {self.row(act)}."
+                return self._complete(act) or f"I found {_NO_NOUN.sub('one ', self.row(act))}."
             case "inform":
                 return self._answer(act, slot)
             case "values":
@@ -184,9 +188,9 @@ class Phrasing:
             lead = "There is" if len(rows) == 1 else f"There are {act.total}."
         if len(rows) == 1:
             return f"{lead}: {rows[0]}. Would you like that one?"
-        if act.inform:
-            lead += f" {'Both' if act.total == 2 else 'All'}: {self._details.values(act.inform)}."
         items = " ".join(f"{place.capitalize()}: {row}." for place, row in zip(_POSITIONS, rows, strict=False))
+        if act.inform:
+            items += f" {'Both' if len(rows) == 2 else 'All three'} are {self._details.values(act.inform)}."
         return f"{lead} {items} Which would you like{', or shall I name more' * (act.count < act.total)}?".strip()
 
     def _values(self, act: Act, name: str, options: list[str]) -> str:
@@ -195,7 +199,8 @@ class Phrasing:
         if act.count > len(options):
             return f"There {'are' if options[1:] else 'is'} also {listing(options, 'and')}."
         some = ", among them" if len(options) < act.total else ":"
-        return f"There are {act.total} {plural(name)}{some} {listing(options, 'and')}."
+        counted = "" if act.request[0] in self._domain.row_names else f" {plural(name)}"
+        return f"There are {act.total}{counted}{some} {listing(options, 'and')}."
 
     def _count(self, act: Act) -> str:
         wish = self._details.wishes(act.wishes or {})

@@ -87,7 +87,9 @@ def comparisons(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
         phrase = next((p for end in (at + 2, at + 1) if (p := tuple(words[at:end])) in _COMPARISONS), ())
         if phrase and at not in taken:
             name, kind, relation = _COMPARISONS[phrase]
-            if "too" in words[max(at - 1, 0) : at] or words[at] == "too" or words[at - 1 : at] != ["not"]:
+            if words[at - 1 : at] == ["the"] and len(turn.state.offer.rows) > 1:  # "the cheaper one" is among those
+                kind = "order"
+            if words[at - 1 : at] != ["not"]:
                 if (slot := _compared(turn, name, at)) and (slot not in given or kind == "order"):
                     turn.cues = [cue for cue in turn.cues if slot not in cue.weights]
                     turn.phrases = [each for each in turn.phrases if each.kind not in ("another", "help", "any")]
@@ -112,6 +114,8 @@ def objections(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
     """A role that is said to be wrong, with no value in its place."""
     state = turn.state
     places = [at for at, word in enumerate(turn.words) if word in _OBJECTIONS and at not in turn.valued]
+    if state.agent_act and state.agent_act.type == "ask_change" and not (given or "?" in turn.words):
+        places = places or [cue.start for cue in turn.cues if not cue.small]  # to name a role answers that question
     if not places or not state.roles:
         return
     clause = turn.spotted.around(places[0], PAUSES)

@@ -50,6 +50,7 @@ phrases:
   bye: >-
     bye, goodbye, good bye, good by, see you, see ya, cya, cheerio, farewell, good night, take care, gotta go, have to go,
     have a nice day, have a good, thats all, that is all, thatll be all, that will be all, nothing else, im done,
+    thats everything, that is everything, all set, all done, nothing more,
     signing off, so long, ttyl, hang up, catch you later, call back, call you back, get back to you, talk later
   "bye alone": quit, exit, stop, done, ciao
   hello: hello, hi, hey, good morning, good afternoon, good evening, howdy
@@ -71,7 +72,7 @@ phrases:
   repeat: >-
     repeat, say that again, say again, come again, pardon, huh, eh, what do you mean, dont understand, didnt understand,
     do not understand, dont get it, didnt catch, dont follow, lost me, rephrase, confused, one more time, not sure,
-    no idea, no sense, dont know, do not know
+    no idea, no sense, whats the difference, dont know, do not know
   "repeat alone": what, again
   human: human, real person, operator, speak to someone, talk to someone, a representative
   help: >-

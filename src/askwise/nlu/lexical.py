@@ -49,6 +49,8 @@ class Lexical:
             del kinds["cancel"]
         elif "book" in kinds or (not found and kinds.keys() <= {"seek"} and stem(task) in map(stem, turn.words)):
             found.append(Meaning("request", task))
+        if "help" in kinds and turn.words[0] in ("what", "which"):
+            kinds["browse"] = None
         if found:
             kinds = {"another" if kind == "instead" else kind: None for kind in kinds if kind != "help"}
         if "browse" in kinds and not any(each.kind in ("help", "request") and each.slot != task for each in found):
@@ -57,6 +59,11 @@ class Lexical:
             found and not turn.state.agent_act
         ):  # then it is only a filler
             kinds.pop("ok", None)
+        if prompt == "ask_more" and "bye" not in kinds:  # a bare "no" or "thanks" would end the chat
+            if "?" in turn.words:
+                kinds = {kind: None for kind in kinds if kind not in ("no", "thanks")}
+            elif "no" in kinds and "thanks" not in kinds and not found and turn.unknown(range(len(turn.words))):
+                found.append(Meaning("wrong"))
         found += wishes.unused(turn) if found else ()
         found += [Meaning(kind) for kind in kinds if kind in KINDS]
         if prompt in ("read_back", "confirm_cancel") and is_consent(spotted, prompt == "confirm_cancel"):

@@ -7,11 +7,11 @@ from decimal import Decimal
 
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
-from askwise.domain.types import DAYS_FROM_TODAY, MOST, Scale
+from askwise.domain.types import DAYS_FROM_TODAY, MINUTES_A_DAY, MOST, Scale
 from askwise.nlu.lexicon import Mention, Needs, Reading
 from askwise.nlu.when import find_moments
 from askwise.nlu.words import NUMBER, words
-from askwise.util.moments import NAMES, Moment, clock_time, read_moment, read_moments
+from askwise.util.moments import NAMES, Moment, clock_time, read_moment
 
 _LEADS = {"the", "in", "on", "for", "during", "this", "next", "from", "until", "to", "-", "after", "before"}
 _ALSO_WORDS = {"sat", "sun", "wed", "mar", "jan"}
@@ -38,8 +38,7 @@ class Quantities:
             if type == "month":
                 self.months[name] = {NAMES.month(value): value for value in values}
             elif type in ("date", "time", "weekday"):
-                moments = zip(values, read_moments(values), strict=True)
-                self._moments[name] = {value: each for value, each in moments if each}
+                self._moments[name] = {value: each for value in values if scale and (each := scale.moment(value))}
             else:
                 self._days += [name] * (type == "day")
                 self._add_numbers(name, values, scale)
@@ -128,11 +127,12 @@ class Quantities:
                 each for each in values if said.fits(values[each]) and int(scale.place(each, today) or 0) == day
             )
         if scale.type == "time" and len(said.minutes) > 2:
-            return Reading(concept, fitting, ends=(clock_time(said.minutes[0]), clock_time(said.minutes[-1])))
+            last = min(said.minutes[-1] + 1, MINUTES_A_DAY - 1)
+            return Reading(concept, fitting, ends=(clock_time(said.minutes[0]), clock_time(last)))
         if fitting or concept not in self._searched:
             return Reading(concept, fitting, any_of=scale.type != "time")
         if scale.type == "time":
-            times = [moment.minutes[0] for moment in values.values() if moment.minutes]
+            times = [scale.place(value, today) or 0 for value in values]
             minutes = min(said.minutes, key=lambda mine: min(abs(mine - theirs) for theirs in times))
             return Reading(concept, (), other=clock_time(minutes))
         if scale.type == "date" and said.year and said.month and said.day:

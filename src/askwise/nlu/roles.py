@@ -116,10 +116,15 @@ def _weigh(
     """How much speaks for one role, or None if the words are more likely there by chance."""
     (cue, beside), alone, asked = _cue_for(spotted, mention, role), _is_alone(spotted, mention), state.prompted
     used = any(each.role == role for each in earlier)
-    expected = role == asked and not used
+    # Whoever is asked for a day and gives a whole date means its month too.
+    is_whole_date = any(each is not mention and each.start == mention.start for each in spotted.mentions)
+    is_asked = role == asked or (is_whole_date and any({role, asked} == {*pair} for pair in domain.rules.dates))
+    expected = is_asked and not used
     is_listed = alone and bool(state.agent_act and state.agent_act.rows and role in state.agent_act.slots)
     bounding = marker(spotted, mention) if role in domain.searched and not reading.is_far else None
     is_bound = bounding is not None and domain.types.get(role) in bounding.types
+    if role in domain.searched and domain.is_alone_of_its_type(role) and not reading.is_far:
+        is_bound |= any(each.start > mention.start and spans(spotted, mention, each) for each in spotted.mentions)
     # "Make it 5" corrects a number that was given before, and in "4 or 5" the second is for the role of the first.
     corrects = mention.number and alone and (state.known.get(role, ANY) != ANY or len(mention.readings) == 1)
     follows = used and earlier[-1].role == role

@@ -107,7 +107,7 @@ def _bounds(turn: Utterance, bound: Bound, earlier: _Wish | None) -> list[Meanin
     if earlier and earlier.candidates and points and spans(turn.spotted, earlier.bound.mention, mention):
         return meanings((">=", earlier.candidates[-1]), ("<=", points[-1]))
     if reading.ends and not earlier and not turn.phrase_before(mention.start, ("not", "except"), role):
-        return meanings((">=", reading.ends[0]), ("<=", reading.ends[1]))
+        return meanings((">=", reading.ends[0]), ("<", reading.ends[1]))
     return []
 
 
@@ -120,7 +120,11 @@ def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
     )
     between = turn.words[earlier.bound.mention.end : mention.start] if earlier else []
     # A date and then a time, say, each fit several values and together fit one.
-    if between != ["or"] and (both := tuple(value for value in reading.values if value in before)):
+    if (
+        "or" not in between
+        and "or" not in turn.words[mention.end : mention.end + 1]
+        and (both := tuple(value for value in reading.values if value in before))
+    ):
         settled = len(both) == 1 and (
             len(reading.values) > 1 or reading.is_clear(bound.supported) or bool(earlier and earlier.clear)
         )
@@ -157,8 +161,11 @@ def _hedge(turn: Utterance, bound: Bound) -> str | None:
 
 
 def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
+    """The values that the user is in the course of choosing among."""
     prompt = turn.state.agent_act
-    return prompt.options if prompt and prompt.type == "select" and role == turn.asked else ()
+    if prompt and prompt.type == "select" and role == turn.asked:
+        return prompt.options
+    return turn.state.roles[role].wish.among if role in turn.state.roles else ()
 
 
 def _negation(turn: Utterance, bound: Bound) -> str | None:

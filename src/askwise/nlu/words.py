@@ -105,5 +105,5 @@ def label(domain: Domain, slot: str) -> str:
     """What sentences call a slot."""
     if slot in domain.roles and (own := domain.roles[slot].label):
         return own
-    parts = name_words(slot) if slot.isascii() and slot.isalpha() and len(slot) >= 8 else ()
+    parts = name_words(slot) if slot.isascii() and slot.isalpha() and (len(slot) >= 8 or not slot.islower()) else ()
     return " ".join(parts) if len(parts) > 1 and "".join(parts) == slot.lower() else slot.replace("_", " ")

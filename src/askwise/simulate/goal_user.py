@@ -5,14 +5,14 @@ from random import Random
 from typing import ClassVar
 
 from askwise.dialogue.acts import ANOTHER, Act, Meaning
-from askwise.dialogue.prompts import MAX_ROWS, MAX_UNASKED
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal
 from askwise.domain.symbols import ANY, NONE, fold
 from askwise.domain.wishes import ANYTHING, Wish, exactly
 from askwise.simulate.first_wishes import mistaken_wish, unmet_wish
 
-MAX_OPENING_WISHES = 3
+MAX_WISHES = 3  # that it gives at once
+MANY_ROWS, MANY_VALUES = 3, 6  # a list of so many is a long one
 CORRECTS_WITHIN = 6  # exchanges, or else at the read-back
 _YES, _NO, _CONSENT = (Meaning("yes"),), (Meaning("no"),), (Meaning("yes"), Meaning("consent"))
 
@@ -50,7 +50,7 @@ class GoalUser:
 
     def open(self) -> Act:
         roles = [role for role in self._wishes if role not in self._reserved]
-        given = self._rng.sample(roles, min(self._rng.randint(1, MAX_OPENING_WISHES), len(roles)))
+        given = self._rng.sample(roles, min(self._rng.randint(1, MAX_WISHES), len(roles)))
         return self._say("request", given, request=(self._domain.booking_slot,))
 
     def reply(self, acts: Sequence[Act]) -> Act:
@@ -113,7 +113,7 @@ class GoalUser:
             self._browses = False
             return Act("request", others=(Meaning("help", role),))
         is_needless = role in self._said or role not in self._wishes
-        self._patience -= is_needless + (len(prompt.options) > MAX_UNASKED)
+        self._patience -= is_needless + (len(prompt.options) >= MANY_VALUES)
         roles = [role, *corrections]
         unsaid = [each for each in self._wishes if each not in (*self._said, *self._reserved, role)]
         if unsaid and self._rng.random() < self._habits.over_answer_rate:
@@ -129,11 +129,15 @@ class GoalUser:
 
     def _on_offer(self, offer: Act, corrections: list[str]) -> Act:
         """It takes the agent to have heard the wishes that it gave, but knows nothing of what the list leaves out."""
-        self._patience -= len(offer.rows) == MAX_ROWS
+        self._patience -= len(offer.rows) >= MANY_ROWS
         shown = [role for role in self._wishes if role in offer.slots or role in offer.inform]
         faults = [[role for role in shown if not self._fits(row, role)] for row in offer.rows]
         unseen = [role for role in self._wishes if role in self._task.match and role not in (*shown, *self._said)]
-        if missing := [role for role in corrections if role not in shown] or unseen[:1] or min(faults, key=len)[:1]:
+        if (
+            missing := [role for role in corrections if role not in shown]
+            or unseen[:MAX_WISHES]
+            or min(faults, key=len)[:1]
+        ):
             self._patience -= 1
             return self._say("inform", missing)
         if self._declines and offer.count < offer.total:
@@ -145,7 +149,7 @@ class GoalUser:
 
     def _on_read_back(self, prompt: Act) -> Act:
         if faults := self._faults(prompt):
-            return self._object(faults[:1])
+            return self._object(faults[:MAX_WISHES])
         if corrected := self._correct_itself():
             return self._say("deny", corrected, _NO)
         self._patience -= ("", str(prompt.row)) in self._confirmed
@@ -163,7 +167,7 @@ class GoalUser:
     def _on_result(self, result: Act) -> Act:
         if faults := self._faults(result):
             self._patience -= 1
-            return self._say("inform", faults[:1])
+            return self._say("inform", faults[:MAX_WISHES])
         if corrected := self._correct_itself():
             return self._say("inform", corrected)
         if questions := self._open_questions(result):

@@ -16,7 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from askwise.dialogue.acts import ACT_TYPES, Act, Action
+from askwise.dialogue.acts import ACT_TYPES, Act, Action, Meaning
 from askwise.dialogue.replay import replay
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply, Transcript
@@ -107,6 +107,8 @@ class WorldModel(Simulator):
             informed, requested = self._contents[contents[n]]
             inform = {informed: _value(informed, transcript)} if informed else {}
             act = Act(ACT_TYPES[kinds[n]], inform, (requested,) if requested else ())
+            if act.type == "confirm_answer" and turns[n][-1].rows:  # the paper has no act for choosing from a list
+                act.others = (Meaning("choose", None, "1"),)
             responses.append((Reply(act, act), succeeded[n] if ended[n] else None))
         return responses
 

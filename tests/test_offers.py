@@ -1,0 +1,162 @@
+"""Offers, questions, consent, types and rules, as whole chats."""
+
+import re
+from datetime import datetime
+
+import pytest
+
+import askwise
+from askwise import AskwiseError
+
+NOW = datetime(2026, 12, 31, 10)
+SHOWING = "two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle"
+SHOWINGS = "two tickets for Velvet Avalanche tomorrow in Seattle", "after 7 pm", "any"
+SLOTS = """\
+day,time,fee,room
+31/12/2026,09:30,$40,A
+31/12/2026,14:00,"$1,200",B
+04/01/2027,08:15,$35.50,A
+04/01/2027,08:15,$35.50,A
+"""
+SLOT_KEYS = """\
+format: 2
+table: table.csv
+ask: [day, time]
+tell: [room, fee]
+types: {day: date, time: time, fee: money}
+books: true
+"""
+
+
+@pytest.fixture(scope="module")
+def movie(trained):
+    return askwise.Agent.load(trained("movie", "rule"))
+
+
+@pytest.fixture(scope="module")
+def slots(make_domain):
+    return askwise.train(make_domain(SLOT_KEYS, SLOTS), manager="rule")
+
+
+def talk(agent, *lines, now=NOW):
+    chat = agent.start(now=now)
+    return [chat.reply(line) for line in lines][-1]
+
+
+def times(turn):
+    return [row["starttime"] for row in turn.rows]
+
+
+def test_list_has_three_rows_in_order_with_a_count_and_goes_on(movie):
+    turn = talk(movie, *SHOWINGS)
+    assert (turn.expects, times(turn)) == ("choice", ["7:30 pm", "8:45 pm", "10:00 pm"])
+    assert turn.text.startswith("There are 4, and here are the first 3. First: Brightreel Harbor 8 at 7:30 pm, $18")
+    assert [each.label for each in turn.choices][2:] == ["Brightreel Harbor 8 at 10:00 pm, $12 a ticket", "More"]
+    assert times(talk(movie, *SHOWINGS, turn.choices[-1].text)) == ["10:00 pm"]
+
+
+@pytest.mark.parametrize("text", ["the second one", "2", "number two", "second please", "the 8:45", "the Copper Heron"])
+def test_row_is_picked_by_position_value_or_name(movie, text):
+    turn = talk(movie, *SHOWINGS, text)
+    assert (turn.expects, times(turn), turn.result) == ("consent", ["8:45 pm"], None)
+
+
+@pytest.mark.parametrize("text", ["yes", "the fifth one", "not the first one", "first let me check", "wait a second"])
+def test_what_picks_no_row_leaves_the_list(movie, text):
+    assert talk(movie, *SHOWINGS, text).expects == "choice"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("is it under $20?", "Yes, that is so for all 4."),
+        ("are they under $15?", "Of the 4, 3 are under $15 a ticket."),
+        ("is it 3D?", "No, that is so for none of the 4."),
+        ("how much are they?", "There are 2 prices: $12 and $18."),
+    ],
+)
+def test_question_is_answered_about_all_matching_rows_and_changes_no_wish(movie, question, answer):
+    turn = talk(movie, *SHOWINGS, question)
+    assert (turn.text.startswith(answer), times(turn)) == (True, ["7:30 pm", "8:45 pm", "10:00 pm"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["ok wait", "yes, but later", "ok bye", "ok, how much is it?", "yes, for three", "yes, can I pay later?", "thanks"],
+)
+def test_reservation_does_not_book(movie, text):
+    turn = talk(movie, SHOWING, text)
+    assert (turn.result, "have booked" in turn.text) == (None, False)
+
+
+def test_booking_changes_or_goes_only_after_a_yes(movie):
+    booked, change = (SHOWING, "yes"), "make it three tickets"
+    for lines in [change], [change, "no"], [change, "ok bye"], ["start over"], ["cancel it"], ["cancel it", "no"]:
+        assert talk(movie, *booked, *lines).result.values["numberofpeople"] == "2"
+    assert talk(movie, *booked, change, "yes").result.values["numberofpeople"] == "3"
+    turn = talk(movie, *booked, "cancel my booking", "yes, cancel it")
+    assert (turn.result, turn.booking) == (None, None)
+
+
+def test_task_that_only_finds_never_asks_to_book(trained):
+    agent = askwise.Agent.load(trained("tourist", "pomdp"))
+    turn = agent.start(book=lambda result: pytest.fail("booked")).reply("an event in Trento in April")
+    assert (turn.result.row["title"], turn.expects) == ("The Upside-Down Accordion Marathon", "anything")
+    assert "book" not in turn.text
+
+
+def test_correction_that_could_be_for_two_roles_is_asked_about(trained):
+    agent, stay = askwise.Agent.load(trained("tourist", "rule")), "a 4 star hotel in Trento from June 10 to June 14"
+    assert talk(agent, stay, "sorry, I meant the 12th").text == "Is 12 for the day of arrival or the day of departure?"
+    assert "from June 10 to June 12" in talk(agent, stay, "sorry, I meant the 12th", "the departure").text
+    assert "from June 10 to July 2" in talk(agent, stay, "the departure day is wrong", "July 2").text
+
+
+def test_past_rows_are_not_offered_twins_count_once_and_dates_are_spoken(slots):
+    turn = talk(slots, "what is there?", "the cheapest")
+    assert "Monday, January 4 at 8:15 am" in turn.text
+    assert "Thursday, December 31 at 2 pm" in talk(slots, "over $1,000").text
+    assert [len(talk(slots, "under $5000", now=NOW.replace(hour=hour)).rows) for hour in (9, 10, 15)] == [3, 2, 1]
+    assert talk(slots, "tomorrow", now=NOW.replace(year=2028)).rows == []
+
+
+def test_row_that_has_begun_since_its_read_back_is_not_booked(slots):
+    chat = slots.start(now=NOW)
+    assert chat.reply("today at 2 pm").expects == "consent"
+    turn = slots.restore(chat.snapshot(), now=NOW.replace(hour=15)).reply("yes")
+    assert (turn.result, turn.text.startswith("Sorry, I could not book that.")) == (None, True)
+
+
+def test_types_are_declared_or_proposed_by_init_and_never_guessed(make_domain, tmp_path):
+    assert askwise.load_domain(make_domain(re.sub("types.*\n", "", SLOT_KEYS), SLOTS)).types == {}
+    rows = "name,zip,address,beds,rent,free from\nA,02108,1 Mill Road,2,900,3 May 2027\nB,98101,2 Mill Road,3,950,4 May 2027"
+    (tmp_path / "t.csv").write_text(rows)
+    domain = askwise.init(tmp_path / "t.csv", tmp_path / "domain")
+    assert domain.types == {"beds": "number", "rent": "money", "free from": "date"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("fee: money", "room: money", ':5: room has values such as "A", which is no money'),
+        ("fee: money", "fees: money", ':5: the domain neither asks nor tells a column "fees". Did you mean "fee"?'),
+        ("books: true", "rules: [day > tim]", ':6: there is no role "tim". Did you mean "time"?'),
+        ("books: true", "rules: [day > time]", ':6: the two sides of "day > time" must be of one ordered type'),
+        ("books: true", "rules: [__import__('os')]", ":6: cannot read"),
+    ],
+)
+def test_mistake_in_a_type_or_a_rule_is_reported_with_its_line(make_domain, old, new, message):
+    with pytest.raises(AskwiseError, match=re.escape(message)):
+        askwise.load_domain(make_domain(SLOT_KEYS.replace(old, new), SLOTS))
+
+
+def test_rule_between_two_dates_and_the_clock_of_the_command(make_domain, cli, tmp_path):
+    roles = "".join(
+        f"  {role}: {{concept: day, type: date, cues: [{cue}]}}\n"
+        for role, cue in (("start", "from"), ("end", "until"))
+    )
+    keys = "format: 2\ntable: table.csv\nask: [food]\nconcepts: {day: {values: [2027-01-01, 2027-01-02]}}\n"
+    askwise.train(make_domain(f"{keys}rules: [end > start]\nroles:\n{roles}"), tmp_path / "agent", manager="rule")
+    shown = cli("chat", "agent", "--now", "2026-12-31 10:00", lines=["from January 2 until tomorrow"]).stdout
+    assert "the end, Friday, January 1, must come after the start, Saturday, January 2" in shown
+    assert "Write it like" in cli("chat", "agent", "--now", "soon", status=1).stderr

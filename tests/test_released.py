@@ -1,0 +1,145 @@
+"""What commit 80e48cd wrote, in format 1 of everything, still opens whole."""
+
+import json
+import sqlite3
+import tarfile
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from callers import OPERATOR, Server
+
+import askwise
+
+NOW = datetime(2026, 12, 31, 10)
+OPENINGS = {
+    "movie-ddq": "two tickets for Velvet Avalanche tomorrow in Seattle",
+    "restaurants-paper": "Italian food for two people",
+    "restaurants-rule-learned": "Italian food for two people",
+    "tourist-hybrid": "a hotel in Trento from May 3 to May 7",
+    "tourist-pomdp": "a hotel in Trento from May 3 to May 7",
+}
+ANSWERS = {"value": "any", "check": "yes", "choice": "the first one", "consent": "yes"}
+
+
+@pytest.fixture(scope="module")
+def unpack(tmp_path_factory):
+    def unpack():
+        with tarfile.open(Path(__file__).parent / "data" / "released-80e48cd.tar.xz") as archive:
+            archive.extractall(folder := tmp_path_factory.mktemp("released"), filter="data")
+        return folder / "80e48cd"
+
+    return unpack
+
+
+@pytest.fixture(scope="module")
+def released(unpack):
+    """A copy that no test changes."""
+    return unpack()
+
+
+def finish(chat, turn):
+    while turn.result is None:
+        turn = chat.reply(ANSWERS[turn.expects])
+    return turn.result
+
+
+def stored(path, query):
+    with sqlite3.connect(path) as database:
+        return [json.loads(record) for (record,) in database.execute(query)]
+
+
+@pytest.mark.parametrize("name", OPENINGS)
+def test_agent_chats_asks_before_it_books_and_scores(released, name):
+    agent = askwise.Agent.load(released / name)
+    chat = agent.start(now=NOW)
+    assert (turn := chat.reply(OPENINGS[name])).result is None
+    assert {*finish(chat, turn).values.values()} & {"2", "7"}
+    scores = askwise.evaluate(agent, 200)
+    assert scores["success"] > 0.85
+    assert scores["unwanted_bookings"] <= 2 * agent.domain.spec.simulation.noisy
+
+
+def test_types_are_proposed_for_a_domain_of_format_1(released):
+    assert askwise.load_domain(released / "restaurants").types == {"guests": "number"}
+    chat = askwise.Agent.load(released / "movie-ddq").start(now=NOW)
+    chat.reply("two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle")
+    assert {row["price"] for row in chat.reply("anything cheaper?").rows} <= {"$9", "$12", "$15"} != set()
+
+
+@pytest.mark.parametrize("name", ["movie-ddq", "restaurants-paper", "tourist-hybrid", "tourist-pomdp"])
+def test_transcripts_are_whole(released, name):
+    path = released / name / "transcripts.jsonl"
+    records = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    for record, transcript in zip(records, askwise.read_transcripts(path), strict=True):
+        assert (transcript.success, transcript.goal.constraints) == (record["success"], record["goal"]["constraints"])
+        assert transcript.state.known == record["state"].get("known", {})
+        assert transcript.state.asked == record["state"].get("asked", {})
+        for old, new in zip(record["exchanges"], transcript.exchanges, strict=True):
+            assert (new.reward, new.agent.row) == (old["reward"], old["agent"].get("row"))
+            assert new.agent.inform == old["agent"].get("inform", {})
+            assert new.user.heard.inform == old["user"]["heard"].get("inform", {})
+
+
+def test_snapshot_and_slot_state_go_on(released):
+    snapshot = json.loads((released / "tourist-chat-snapshot.json").read_text())
+    chat = askwise.Agent.load(released / "tourist-pomdp").restore(snapshot)
+    assert {role: view.value for role, view in chat.roles().items() if view.value} == snapshot["state"]["known"]
+    assert chat.reply("May").role == "checkout_day"
+    assert finish(chat, chat.reply("the 7th")).values == snapshot["state"]["known"] | {
+        "checkout_month": "May",
+        "checkout_day": "7",
+    }
+    state = json.loads((released / "dstc2-slot-state.json").read_text())
+    slot = askwise.Confirmer.load(released / "dstc2-policy").restore(state)
+    assert (slot.state(), slot.decide().value) == (state, "thai")
+
+
+def test_row_that_was_only_named_is_not_booked_by_restoring_with_a_callback(released):
+    query = "SELECT record FROM conversations WHERE record LIKE '%Salt and Semaphore%'"
+    snapshot = stored(released / "movie-ddq" / "conversations.sqlite", query)[0]["snapshot"]
+    agent, booked = askwise.Agent.load(released / "movie-ddq"), []
+    assert agent.restore(snapshot, now=NOW).result.row_number == 194
+    chat = agent.restore(snapshot, booked.append, now=NOW)
+    assert (chat.result, booked) == (None, [])
+    assert booked == [chat.reply("yes").result]
+    assert booked[0].row_number == 194
+
+
+def test_store_is_served_exported_and_learned_from(unpack, tmp_path):
+    released = unpack()
+    store = released / "movie-ddq" / "conversations.sqlite"
+    with sqlite3.connect(store) as database:  # so that the open chats have not expired, whenever this runs
+        database.execute("UPDATE conversations SET record = json_set(record, '$.expires', 1e10)")
+    before = {each["id"]: each for each in stored(store, "SELECT record FROM conversations")}
+    texts = {each["turn"]["text"] for each in stored(store, "SELECT record FROM entries") if "turn" in each}
+    with Server(released / "movie-ddq", released / "tourist-pomdp", released / "dstc2-policy") as server:
+        listed = server.get("operator/conversations")
+        assert {each["id"]: each["result"] for each in listed} == {id: e.get("result") for id, e in before.items()}
+        chats = [server.get(f"operator/conversations/{e['id']}") for e in listed if e["channel"] != "confirmer"]
+        assert {turn["text"] for chat in chats for turn in chat["turns"]} == texts
+        assert [bool(chat["booking"]) for chat in chats] == ["result" in before[chat["id"]] for chat in chats]
+        sheet = server.client.get("/api/operator/export", headers=OPERATOR).text
+        assert all(each in sheet for each in json.loads((released / "stored-sentences.json").read_text()))
+        assert sum(each["conversations"] for each in server.get("operator/measures")) == 4
+
+        path = next(
+            f"conversations/{e['id']}/turns" for e in chats if (e["status"], e["domain"]) == ("open", "tourist")
+        )
+        assert server.post(path, text="from May 3 to May 7")["expects"] == "consent"
+        assert server.post(path, text="yes")["result"]["row"]["name"] == "The Whistling Ibex"
+    brief = {"sweeps": 1, "epochs": 0, "evaluate_every": 0}
+    assert askwise.train("movie", source=released / "movie-ddq", settings=brief).real_dialogues == 4
+    assert askwise.fit(store, tmp_path / "policy")["calls"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "domain", "dialogues"), [("movie-ddq", "movie", 301), ("restaurants-paper", None, 202)]
+)
+def test_checkpoint_is_resumed(unpack, name, domain, dialogues):
+    released = unpack()
+    agent = askwise.train(domain or released / "restaurants", released / name, resume=True, real_dialogues=dialogues)
+    assert (
+        len(list(askwise.read_transcripts(released / name / "transcripts.jsonl"))) == agent.real_dialogues == dialogues
+    )
+    assert askwise.evaluate(agent, 200)["success"] > 0.85
