@@ -96,7 +96,9 @@ def noise(out):
         "pomdp": {"manager": "pomdp"}
     }
     for name, keys in ("tourist", {}), ("movie", {"set": {"simulation.channel.error_rate": 0.25}}):
-        entries, _ = compare(out, f"noisy-{name}", {"domain": name, "real_dialogues": 500, "entries": managers, **keys})
+        entries, _ = compare(
+            out, f"noisy-{name}", {"domain": name, "seeds": 3, "real_dialogues": 500, "entries": managers, **keys}
+        )
         leads = {other: entries["hybrid"]["lead"][other] for other in ("ddq", "pomdp", "rule")}
         print(*("{}: {value:+.2f} ({low:+.2f} to {high:+.2f})".format(other, **lead) for other, lead in leads.items()))
         targets.check(

@@ -53,6 +53,7 @@ def test_fitted_policy_beats_careless_thresholds_and_is_calibrated(audit):
     assert (cheap["wrong"] > dear["wrong"], cheap["exchanges"] < dear["exchanges"]) == (True, True)
 
 
+@pytest.mark.thorough
 def test_verdict_says_when_thresholds_are_as_good(tmp_path):
     """Confidence alone parts right from wrong here, so nothing can beat a threshold."""
     logs = [
@@ -99,6 +100,7 @@ def test_fitting_and_scoring_never_share_a_call(folder, tmp_path):
     assert not any(b"c0-1" in path.read_bytes() for path in (folder / "policy").rglob("*.*"))
 
 
+@pytest.mark.thorough
 def test_page_is_self_contained_and_logged_text_stays_text(cli, tmp_path):
     for name, rows in ("a.csv", FITTING[:600]), ("b.csv", HELD_OUT[:200]):
         save(

@@ -7,7 +7,7 @@ import pytest
 
 
 def test_train_then_evaluate(cli, tmp_path):
-    trained = cli("train", "movie", "--real-dialogues", 17, "--set", "K=3", "--out", "agent")
+    trained = cli("train", "movie", "--real-dialogues", 17, "--set", "K=3", "--set", "sweeps=1", "--out", "agent")
     assert "17 of 17 real dialogues, success" in trained.stderr
     assert "\nagent  " in trained.stdout
     result = json.loads(cli("evaluate", "agent", "--json").stdout)
@@ -55,11 +55,9 @@ def imported_by(code, tmp_path):
     return set(done.stdout.split())
 
 
-def test_help_imports_nothing_heavy_and_running_an_agent_needs_neither_jax_nor_numba(cli, tmp_path):
+def test_help_imports_nothing_heavy_and_running_an_agent_needs_neither_jax_nor_numba(trained, tmp_path):
     modules = imported_by("from askwise.cli import app; app(['train', '--help'])", tmp_path)
     assert not {"numpy", "jax"} & modules
-    cli("train", "movie", "--real-dialogues", 1, "--set", "sweeps=1", "--out", "agent")
-    cli("train", "tourist", "--real-dialogues", 10, "--set", "backups=10", "--out", "guide")
-    for name in "agent", "guide":
+    for name in trained("movie", None), trained("tourist", None):
         modules = imported_by(f"import askwise; askwise.evaluate(askwise.Agent.load('{name}'), 5)", tmp_path)
         assert not {"jax", "numba"} & modules

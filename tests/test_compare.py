@@ -55,7 +55,9 @@ def test_every_seed_is_listed_with_its_final_policy_and_what_it_depends_on(compa
     )
     assert float(rows[1]["reward"]) == askwise.evaluate(alone, 60, seed=1)["reward"]
     assert (rows[1]["warm_start"], rows[1]["user_version"], rows[1]["data_hash"]) == ("6", "2", alone.domain.data_hash)
-    assert summary["entries"]["rule"]["improvement"]["tiny"]["value"] == 1
+    rewards = {name: [float(row["reward"]) for row in rows if row["entry"] == name] for name in ("rule", "script")}
+    wins = [(ours > theirs) + (ours == theirs) / 2 for ours in rewards["rule"] for theirs in rewards["script"]]
+    assert summary["entries"]["rule"]["improvement"]["script"]["value"] == pytest.approx(sum(wins) / 9)
 
 
 def test_report_loads_nothing_and_the_table_stays_text(compared):
@@ -103,6 +105,7 @@ def test_local_ray_cluster_gives_the_numbers_of_the_pool(compared, cli):
     assert figures(json.loads(done.stdout)) == figures(compared[1])
 
 
+@pytest.mark.thorough
 def test_own_manager_cannot_overspend_also_through_gymnasium(tmp_path):
     (tmp_path / "greedy.py").write_text(
         "def train(practice):\n  env = practice.env()\n  while True:\n    env.reset(), env.step(0)"

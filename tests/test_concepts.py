@@ -205,6 +205,7 @@ def test_tuned_thresholds_part_right_from_wrong_where_confidence_allows():
     assert tune_thresholds(constant, [Payoffs()])[0][0].decide([Observation("A")]).action == "verify"
 
 
+@pytest.mark.thorough
 def test_exported_concept_solves_to_about_the_agents_own_bound(cli, tmp_path):
     agent = askwise.train(
         "tourist", tmp_path / "agent", settings={"collection": 100, "backups": 300, "calibrated": False}

@@ -26,6 +26,7 @@ def fresh(cli, tmp_path):
     return partial(cli, ASKWISE_DATA="", HOME=str(tmp_path), XDG_CACHE_HOME=str(tmp_path), NO_PROXY="127.0.0.1")
 
 
+@pytest.mark.thorough
 def test_fetched_data_is_found_without_being_pointed_at(data, fresh):
     train = ("train", "miulab-movie", "--manager", "script", "--out", "agent")
     assert "askwise data fetch miulab-movie" in fresh(*train, status=1).stderr

@@ -105,7 +105,7 @@ def test_hybrid_verifies_a_doubt_and_skips_a_role_that_the_table_makes_needless(
 
 def test_offer_takes_a_likely_value_that_is_still_in_doubt(hybrid):
     step, state = hybrid.agent().step, askwise.DialogueState()
-    step.hear(state, Act("inform", {"food": "f1", "area": ANY}, confidence={"food": 0.55}), state.now)
+    step.hear(state, Act("inform", {"food": "f1", "area": ANY}, confidence={"food": 0.65}), state.now)
     assert "food" not in state.known
     assert (step.say(state, Action("inform", "taskcomplete"))[-1].total, state.known["food"]) == (12, "f1")
 

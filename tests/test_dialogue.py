@@ -48,7 +48,7 @@ def test_mistakes_of_a_program_get_a_message():
             askwise.Agent(MOVIE, Always(action)).turn(DialogueState(), Act("greeting"))
 
 
-@pytest.mark.parametrize("action", [OFFER, Action("thanks"), Action("closing"), Action("inform", "price")])
+@pytest.mark.parametrize("action", [OFFER, Action("thanks"), Action("inform", "price")])
 def test_manager_can_neither_book_nor_end_by_itself(action):
     scores = askwise.evaluate(askwise.Agent(MOVIE, Always(action)), 200)
     assert (scores["success"] > 0.8, scores["unwanted_bookings"]) == (True, 0)

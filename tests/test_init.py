@@ -171,6 +171,7 @@ def test_any_column_name_and_value_survive_the_domain_file(tmp_path_factory, col
 
 
 @pytest.mark.parametrize("manager", ["script", "rule", "pomdp", "ddq", "hybrid"])
+@pytest.mark.thorough
 def test_twenty_rows_give_goals_a_user_and_an_evaluation_for_every_manager(init, tmp_path, manager):
     init("t.csv", as_csv([HEADER, *ROWS]))
     agent = askwise.train(tmp_path / "domain", manager=manager, real_dialogues=10)

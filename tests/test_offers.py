@@ -98,6 +98,35 @@ def test_booking_changes_or_goes_only_after_a_yes(movie):
     assert (turn.result, turn.booking) == (None, None)
 
 
+@pytest.mark.parametrize("text", ["I can't go, please cancel", "sorry, cant go. cancel", "nothing, cancel the booking"])
+def test_reason_that_has_a_negation_does_not_undo_a_cancellation(movie, text):
+    assert talk(movie, SHOWING, "yes", text).text.endswith("Shall I cancel it?")
+    assert talk(movie, SHOWING, "yes", "cancel", "no, don't cancel it").result
+
+
+def test_user_hears_what_is_booked_and_what_a_change_would_replace(movie):
+    assert talk(movie, SHOWING, "is it booked?").text.startswith("Nothing has been booked.")
+    for lines in ["what do I have booked?"], ["I also want Orbit of Moths", "the first", "the first"]:
+        chat = movie.start(now=NOW)
+        texts = [chat.reply(line).text for line in (SHOWING, "yes", *lines)]
+        assert any(text.startswith("Your booking is: Velvet Avalanche at") for text in texts)
+    assert talk(movie, SHOWING, "yes", "later", "no, keep the 7:30").text.startswith("Your booking stays as it is.")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("how much is the second one?", "A ticket costs $12."),
+        ("is the first one 2D?", "No. The format is large format."),
+        ("is the first one 2D or 3D?", "The format is large format. There"),
+        ("is the first one scary?", "Sorry, I cannot answer that."),
+    ],
+)
+def test_question_about_a_listed_row_does_not_choose_it(movie, question, answer):
+    turn = talk(movie, *SHOWINGS, question)
+    assert (turn.text[: len(answer)], turn.expects) == (answer, "choice")
+
+
 def test_task_that_only_finds_never_asks_to_book(trained):
     agent = askwise.Agent.load(trained("tourist", "pomdp"))
     turn = agent.start(book=lambda result: pytest.fail("booked")).reply("an event in Trento in April")
@@ -129,8 +158,8 @@ def test_row_that_has_begun_since_its_read_back_is_not_booked(slots):
 
 def test_types_are_declared_or_proposed_by_init_and_never_guessed(make_domain, tmp_path):
     assert askwise.load_domain(make_domain(re.sub("types.*\n", "", SLOT_KEYS), SLOTS)).types == {}
-    rows = "name,zip,address,beds,rent,free from\nA,02108,1 Mill Road,2,900,3 May 2027\nB,98101,2 Mill Road,3,950,4 May 2027"
-    (tmp_path / "t.csv").write_text(rows)
+    rows = "A,02108,1 Mill Road,2,900,3 May 2027\nB,98101,2 Mill Road,3,950,4 May 2027"
+    (tmp_path / "t.csv").write_text(f"name,zip,address,beds,rent,free from\n{rows}")
     domain = askwise.init(tmp_path / "t.csv", tmp_path / "domain")
     assert domain.types == {"beds": "number", "rent": "money", "free from": "date"}
 

@@ -136,6 +136,7 @@ def test_store_is_served_exported_and_learned_from(unpack, tmp_path):
 @pytest.mark.parametrize(
     ("name", "domain", "dialogues"), [("movie-ddq", "movie", 301), ("restaurants-paper", None, 202)]
 )
+@pytest.mark.thorough
 def test_checkpoint_is_resumed(unpack, name, domain, dialogues):
     released = unpack()
     agent = askwise.train(domain or released / "restaurants", released / name, resume=True, real_dialogues=dialogues)

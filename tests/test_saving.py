@@ -114,7 +114,12 @@ def test_damaged_transcript_is_reported_with_its_line(saved, line, message):
 
 
 @pytest.mark.parametrize(
-    "settings", [QUICK, PAPER, QUICK | {"manager": "hybrid", "simulation.channel.error_rate": 0.2}]
+    "settings",
+    [
+        QUICK,
+        PAPER,
+        pytest.param(QUICK | {"manager": "hybrid", "simulation.channel.error_rate": 0.2}, marks=pytest.mark.thorough),
+    ],
 )
 def test_ctrl_c_and_resume_give_the_very_same_files(settings, tmp_path):
     def press_ctrl_c(run):

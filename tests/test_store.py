@@ -41,6 +41,7 @@ def spoken(saved):
         yield server, folders[1], id
 
 
+@pytest.mark.thorough
 def test_training_on_stored_conversations_alone_beats_the_script(scripted, tmp_path):
     folder, success = scripted
     agent = askwise.train("movie", tmp_path / "new", source=folder, settings=BRIEF)
@@ -81,6 +82,7 @@ def test_bookings_are_found_again_in_a_table_that_has_changed(scripted, tmp_path
     assert f"Left out {60 - agent.real_dialogues} " in notes[0]
 
 
+@pytest.mark.thorough
 def test_concept_policies_are_fitted_to_the_store_or_kept_under_a_new_task_policy(spoken):
     _, folder, _ = spoken
     refitted = askwise.train("tourist", source=folder, manager="pomdp")

@@ -114,7 +114,7 @@ def test_value_from_an_abandoned_branch_does_not_narrow_the_search(make_domain):
     graph = "graph: [guests, {one: [{role: food, when: {guests: 1}}, area]}]"
     call = Call(askwise.train(make_domain(DINNER + graph), manager="rule"))
     assert call.name(guests="1", food="french") == "Café Zoë"
-    assert call.name(guests="2", area="centre") == "Thai Orchid"
+    assert call.say(guests="2", area="centre").rows == (1, 4)
 
 
 def test_value_with_a_prior_of_zero_can_still_be_given(make_domain):

@@ -70,6 +70,7 @@ def test_pomdp_beats_rule_even_under_more_errors_than_it_assumes(cli):
     assert systems["RULE"]["p"] < 0.05
 
 
+@pytest.mark.thorough
 def test_tables_stand_beside_the_papers_and_say_that_they_are_simulated(cli, make_domain):
     options = ["--dialogues", 20, "--set", "collection=20"]
     printed = cli("tables", make_domain(), *options, "--set", "simulation.channel.error_rate=0.2").stdout

@@ -264,6 +264,7 @@ def test_understander_can_be_replaced(agents, tmp_path):
         agent.save(tmp_path)
 
 
+@pytest.mark.thorough
 def test_learned_understander_uses_templates_and_examples_and_is_saved(make_domain, tmp_path):
     lines = ["text;meaning;prompt", "give them a bell;request(phone);", "how do I give them a bell;request(Phone);",
              'pasta please;inform(food=italian);', 'meh;"inform(=any); thanks";request(area)']  # fmt: skip

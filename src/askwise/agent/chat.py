@@ -102,9 +102,11 @@ class Chat:
         phrasing = Phrasing(domain, state.now)
         naming = naming_act(acts)
         return Turn(
-            phrasing.turn(acts, is_change=state.booking is not None),
+            phrasing.turn(acts),
             heard,
-            None if acts[0].type in ("not_understood", "not_heard") and not self.done else main_act(acts),
+            None
+            if acts[0].type in ("not_understood", "not_heard", "cannot_answer") and not self.done
+            else main_act(acts),
             why,
             self.result,
             self.done,

@@ -10,7 +10,7 @@ import numpy as np
 
 from askwise.confirm import Observation
 from askwise.confirm.belief_policy import BeliefPolicy
-from askwise.dialogue.acts import OFFER, Act, Action
+from askwise.dialogue.acts import HAND_OFF, OFFER, Act, Action
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState, Role
 from askwise.dialogue.status import RoleView, role_status
@@ -31,6 +31,8 @@ _AFTER_TELLING = {
     "not_heard": "Nothing was heard.",
     "needs_yes": "A booking is made or cancelled only on a sure yes.",
     "needs_choice": "The turn does not say which of the rows.",
+    "cannot_answer": "The question is about nothing that the table holds.",
+    "status": "The user has asked about the booking.",
     "invalid": "What was said is no value of the role.",
     "needs_one": "The role needs one value.",
     "impossible": "The date does not exist.",
@@ -98,6 +100,8 @@ def reason(agent: "Agent", state: DialogueState, action: Action, told: Sequence[
     if state.due:
         causes = [] if state.due.type == "closing" else [act.type for act in told if act.type in _AFTER_TELLING]
         return _AFTER_TELLING[causes[0]] if causes else _OF_PROMPTS.get(state.due.type, "The question is still open.")
+    if action == HAND_OFF:
+        return "The manager has given up."
     why = _for_offer(agent.domain, state) if action == OFFER else _for_role(agent.domain, state, action)
     if isinstance(agent.manager, LearnedManager | TaskPolicy):
         ranking = [(each, value) for each, value in agent.manager.ranking(state) if each in state.allowed]

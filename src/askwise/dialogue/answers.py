@@ -7,7 +7,7 @@ from askwise.dialogue import prompts
 from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.hearing import Hearing
 from askwise.dialogue.situation import plan_of, search_of
-from askwise.dialogue.state import NO_ROLE, DialogueState
+from askwise.dialogue.state import NO_ROLE
 from askwise.dialogue.tracker import Tracker
 from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain, Task
@@ -32,11 +32,19 @@ class Answers:
         for slot in turn.act.request:
             if slot in domain.searched or slot in domain.roles:
                 self._answer(turn, plan, slot)
-            elif turn.prompt.type != "read_back":  # to ask for the task is to ask the agent to go on
+            elif not turn.prompt.named_rows:  # to ask for the task is to ask the agent to go on
                 turn.dealt_with = True
+        checks = [each for each in turn.act.others if each.kind == "check" and each.value]
+        for slot in dict.fromkeys(each.slot for each in checks if each.slot):
+            first, *others = [each for each in checks if each.slot == slot]
+            if others:  # "is it 2D or 3D?"
+                self._answer(turn, plan, slot)
+            else:
+                self._check(turn, plan, first)
         for meaning in turn.act.others:
-            if meaning.kind == "check" and meaning.slot and meaning.value:
-                self._check(turn, plan, meaning)
+            if meaning.kind == "status":
+                turn.told.append(prompts.about_booking("status", domain, state) if state.booking else Act("not_booked"))
+                turn.progress = True
             elif meaning.kind == "help" and (topic := meaning.slot or self._browsed(turn, plan)):
                 self._name_values(turn, plan, topic)
         if "another" in turn.kinds and not (turn.dealt_with or state.offer.rows) and (role := turn.prompt.role):
@@ -58,7 +66,7 @@ class Answers:
                 self._name_values(turn, plan, slot)
             else:
                 self._defer(turn, slot)
-        elif (row := _row_in_hand(state, search)) is not None:
+        elif (row := _row_in_hand(turn, search)) is not None:
             turn.told.append(tell(search.task, row, slot))
         else:
             self._name_values(turn, plan, slot, is_aside=True)
@@ -124,7 +132,7 @@ class Answers:
             return
         is_bound = meaning.relation in COMPARE and slot in self._domain.scales
         wish = bounded(cast(Relation, meaning.relation), value) if is_bound else exactly(value)
-        catalogue, row = search.catalogue, _row_in_hand(turn.state, search)
+        catalogue, row = search.catalogue, _row_in_hand(turn, search)
         if row is not None:
             turn.told += [
                 Act("affirm" if catalogue.meets(row, slot, wish) else "negate"),
@@ -144,7 +152,11 @@ class Answers:
         turn.told.append(Act("deferred", {}, (slot,)))
 
 
-def _row_in_hand(state: DialogueState, search: Search) -> int | None:
+def _row_in_hand(turn: Hearing, search: Search) -> int | None:
+    """The one that the user points to in a list, or the one on offer, or the only match."""
+    state = turn.state
+    if (row := turn.choice(turn.prompt.rows, "about")) is not None and turn.prompt.task == search.task.name:
+        return row
     if state.row is None and search.count == 1:
         return int(search.rows[0])
     return state.row

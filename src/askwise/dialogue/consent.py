@@ -12,7 +12,21 @@ from askwise.util.errors import Refusal
 SURE = 0.7  # the least confidence in a consent
 Book = Callable[[Booking], str]  # makes a booking and returns what to add to the sentence for it, or raises Refusal
 _RESERVATIONS = frozenset(
-    ("no", "wait", "choose", "another", "revise", "order", "wrong", "skip", "cancel", "restart", "human", "unused")
+    (
+        "no",
+        "wait",
+        "choose",
+        "another",
+        "revise",
+        "order",
+        "wrong",
+        "skip",
+        "cancel",
+        "restart",
+        "human",
+        "unused",
+        "about",
+    )
 )
 
 
@@ -42,7 +56,7 @@ def make_booking(turn: Hearing, book: Book | None) -> None:
         withdraw(turn, str(refusal))
         return
     told = Act("booked", offer.inform, row=offer.row, task=offer.task, slots=offer.slots, message=message)
-    turn.told.append(told)
+    turn.told += [Act("changed"), told] if state.booking else [told]
     state.verdicts.append(True)
     turn.advance()
 

@@ -31,10 +31,10 @@ class Hearing:
     def no(self) -> bool:
         return self.act.type == "deny"
 
-    def choice(self, items: tuple[T, ...]) -> T | None:
-        """The item at the position that the user has chosen, which counts from 1, or is -1 for the last."""
+    def choice(self, items: tuple[T, ...], kind: str = "choose") -> T | None:
+        """The item at the position that a meaning of this kind gives, which counts from 1, or is -1 for the last."""
         positions = {str(n): item for n, item in enumerate(items, 1)} | ({"-1": items[-1]} if items else {})
-        return positions.get(self.kinds["choose"].value or "") if "choose" in self.kinds else None
+        return positions.get(self.kinds[kind].value or "") if kind in self.kinds else None
 
     def advance(self) -> None:
         self.dealt_with = self.progress = True

@@ -11,7 +11,7 @@ from askwise.dialogue.state import NO_OFFER, DialogueState, Offer, Phase, Role
 from askwise.dialogue.tracker import Tracker
 from askwise.domain.catalogue import Order, Search
 from askwise.domain.domain import Domain
-from askwise.domain.wishes import OPEN, Relation, Wish, bounded, exactly
+from askwise.domain.wishes import ANYTHING, OPEN, Relation, Wish, bounded, exactly
 
 
 class Offers:
@@ -52,6 +52,8 @@ class Offers:
         if not (search := search_of(domain, state, plan)):
             state.offer = NO_OFFER
             return
+        if offer.phase == "booked" and plan.roles[0] in turn.corrected:
+            search = self._start_afresh(turn, search)
         if not search.count:
             search = self._part_from_name(turn, search)
         if offer.task != plan.task:
@@ -65,6 +67,8 @@ class Offers:
             state.offer = NO_OFFER
         elif turn.changed:
             state.offer = offer._replace(phase="booked" if self._is_booked(state, offer.rows[0]) else "chosen")
+        if state.booking and not state.offer.rows and search.count == 1 and self._is_booked(state, int(search.rows[0])):
+            self.return_to_booking(turn)
 
     def return_to_booking(self, turn: Hearing) -> None:
         state = turn.state
@@ -111,6 +115,15 @@ class Offers:
             return None
         return fitting[0]
 
+    def _start_afresh(self, turn: Hearing, search: Search) -> Search:
+        """After a booking, another film does not have to be at the same time and price."""
+        roles = self._domain.roles
+        for slot, _ in search.wishes:
+            if slot not in turn.act.inform and (slot not in roles or roles[slot].optional):
+                self._tracker.forget(turn, slot)
+                search = search.without(slot)
+        return search
+
     def _part_from_name(self, turn: Hearing, search: Search) -> Search:
         """Where a row's name and the other wishes do not go together, whichever came later stands."""
         naming = search.task.naming
@@ -132,7 +145,9 @@ class Offers:
         elif slot in self._domain.searched:
             was_offered, state.order, state.offer = state.offer.rows, Order(slot, upward), Offer(task=state.offer.task)
             turn.advance()
-            if search and is_searched and was_offered and meaning.kind == "order" and not turn.changed:
+            if search and (asked := turn.prompt.role) in search.task.match and asked not in state.known:
+                self._tracker.commit(turn, asked or "", ANYTHING)  # "whichever is cheapest"
+            elif search and is_searched and was_offered and meaning.kind == "order" and not turn.changed:
                 search = search.without(slot) if dict(search.wishes).get(slot, OPEN).single else search
                 for row in search.in_order(state.order)[:1].tolist():
                     self._choose(turn, row)

@@ -86,6 +86,12 @@ def about_row(type: str, domain: Domain, state: DialogueState, plan: Plan, row: 
     return Act(type, values_of(state, plan), row=row, task=task.name, slots=slots)
 
 
+def about_booking(type: str, domain: Domain, state: DialogueState) -> Act:
+    assert state.booking
+    task, row, values = state.booking
+    return Act(type, values, row=row, task=task, slots=domain.essentials(domain.tasks[task]))
+
+
 def _shared(domain: Domain, search: Search, rows: list[int], shown: tuple[str, ...]) -> dict[str, str]:
     """What the listed rows have in common, and the user has not asked for."""
     task, wishes = search.task, dict(search.wishes)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from askwise.dialogue import prompts
-from askwise.dialogue.acts import ACT_TYPES, ENDINGS, FOLLOW_UP, OFFER, Act, Action
+from askwise.dialogue.acts import ACT_TYPES, ENDINGS, FOLLOW_UP, HAND_OFF, OFFER, Act, Action
 from askwise.dialogue.answers import Answers, tell
 from askwise.dialogue.confirmation import MAX_PROMPTS, Confirmation
 from askwise.dialogue.consent import Book, is_consent, make_booking, withdraw
@@ -25,6 +25,8 @@ from askwise.util.errors import AskwiseError
 
 MAX_MISSES = 10  # in a row, before a hand-off
 MAX_EXCHANGES = 150  # so that every dialogue ends, whatever the user does
+_QUESTIONS = frozenset(("check", "help", "another", "status"))
+_PLEASANTRIES = frozenset(("hello", "thanks", "repeat", "yes", "no", "ok", "skip"))
 _GOODBYE, _HAND_OFF, _ASK_MORE, _ASK_CHANGE = map(Act, ("thanks", "closing", "ask_more", "ask_change"))
 
 
@@ -62,10 +64,10 @@ class Step:
         if not turn.due:
             if prompt.type == "offer":
                 self._offers.hear_choice(turn)
-            if not (turn.told and turn.told[0].type == "booked"):
+            if not (turn.told and turn.told[-1].type == "booked"):
                 self._tracker.hear(turn)
                 self._offers.hear(turn)
-            if act.request or "check" in kinds or "help" in kinds or "another" in kinds:
+            if act.request or not _QUESTIONS.isdisjoint(kinds):
                 self._answers.hear(turn)
             if kinds:
                 self._hear_courtesies(turn)
@@ -79,6 +81,8 @@ class Step:
         action = self.permitted(state, action)
         if state.due:
             acts = [state.due]
+        elif action == HAND_OFF:
+            acts = [*self._last_words(Hearing(state, Act("not_sure")), _HAND_OFF), _HAND_OFF]
         elif action == OFFER:
             acts = self._offer(state)
         elif action.value is not None:
@@ -99,7 +103,7 @@ class Step:
         if action in state.allowed:
             return action
         self.check(action)
-        if not state.due and self._mask.permits(state, plan_of(self.domain, state), action):
+        if not state.due and (action == HAND_OFF or self._mask.permits(state, plan_of(self.domain, state), action)):
             return action
         return OFFER if OFFER in state.allowed else state.allowed[0]
 
@@ -141,9 +145,7 @@ class Step:
             self._offers.return_to_booking(turn)
             turn.ask(_ASK_MORE)
         elif state.booking:
-            task, row, values = state.booking
-            slots = self.domain.essentials(self.domain.tasks[task])
-            turn.ask(Act("confirm_cancel", values, row=row, task=task, slots=slots))
+            turn.ask(prompts.about_booking("confirm_cancel", self.domain, state))
         else:
             self._forget_wishes(state)
             turn.told.append(Act("no_booking"))
@@ -228,7 +230,9 @@ class Step:
             return [Act("needs_choice")]
         if "silence" in turn.kinds:
             return [Act("not_heard")]
-        return [] if turn.kinds or turn.act.request else [Act("not_understood")]
+        if "question" in turn.kinds:
+            return [Act("cannot_answer", task=plan_of(self.domain, turn.state).task)]
+        return [] if turn.act.request or not _PLEASANTRIES.isdisjoint(turn.kinds) else [Act("not_understood")]
 
     def _again(self, turn: Hearing) -> Act:
         """The same prompt, with examples if the user seems lost."""
@@ -282,7 +286,8 @@ class Step:
         answers = [tell(task, row, slot) for slot in state.wanted if slot in task.spoken]
         if not self.books(task.name):
             return [prompts.about_row("found", domain, state, plan, row), *answers, _ASK_MORE]
-        return [*answers, prompts.about_row("read_back", domain, state, plan, row)]
+        replaced = [prompts.about_booking("replaces", domain, state)] if state.booking else []
+        return [*answers, *replaced, prompts.about_row("read_back", domain, state, plan, row)]
 
     def _note(self, state: DialogueState, acts: Sequence[Act]) -> None:
         for act in acts:

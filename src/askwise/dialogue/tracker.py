@@ -54,12 +54,14 @@ class Tracker:
             role.pending = None
 
     def commit(self, turn: Hearing, slot: str, wish: Wish) -> None:
-        """A range or "any" adds to what was refused before, and a bound to the bound at the other end."""
+        """A range, a set or "any" adds to what was refused before, and a bound to the bound at the other end."""
         role = turn.state.role(slot)
         before, role.pending = role.wish, None
         if before is not OPEN and wish.value == ANY and not wish.among:
             bounds = wish.bounds + self._other_end(turn.state, slot, before, wish)
             wish = Wish(ANY, (), bounds, before.refused)
+        elif among := tuple(value for value in wish.among if value not in before.refused):
+            wish = Wish(ANY, among) if among[1:] else exactly(among[0])
         if wish != before:
             role.wish = wish
             turn.changed.append(slot)
@@ -245,7 +247,10 @@ class Tracker:
         """Say what a correction was taken for, with the whole of a date."""
         dates = [role for pair in self._domain.rules.dates if {*pair} & {*turn.corrected} for role in pair]
         known = turn.state.known
-        turn.told.append(Act("corrected", {slot: known[slot] for slot in (*dates, *turn.corrected) if slot in known}))
+        slots = [
+            slot for slot in (*dates, *turn.corrected) if slot in known and slot not in self._domain.graph.deciding
+        ]
+        turn.told += [Act("corrected", {slot: known[slot] for slot in slots})] * bool(slots)
 
     def _reopen(self, turn: Hearing, role: str) -> None:
         self.forget(turn, role)

@@ -7,7 +7,7 @@ from askwise.nlg.speaker import Speaker
 
 
 def dialogue_text(domain: Domain, transcript: Transcript) -> str:
-    speaker, phrasing, has_booking = Speaker(domain), Phrasing(domain, transcript.state.now), False
+    speaker, phrasing = Speaker(domain), Phrasing(domain, transcript.state.now)
 
     def user(reply: Reply) -> str:
         words = reply.text or speaker.say(reply.said)
@@ -17,7 +17,6 @@ def dialogue_text(domain: Domain, transcript: Transcript) -> str:
 
     lines = [user(transcript.opening)]
     for exchange in transcript.exchanges:
-        has_booking |= any(act.type == "booked" for act in exchange.acts)
-        lines += [f"agent  {phrasing.turn(exchange.acts, has_booking)}", user(exchange.user)]
+        lines += [f"agent  {phrasing.turn(exchange.acts)}", user(exchange.user)]
     verdict = {True: "Success", False: "Failure", None: "Unfinished"}[transcript.success]
     return "\n".join([*lines, f"{verdict} after {transcript.turns} turns, reward {transcript.reward:g}."])

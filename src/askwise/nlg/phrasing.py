@@ -16,11 +16,13 @@ from askwise.domain.templates import ROW, fill, placeholders
 from askwise.nlg.details import Details, is_plural, listing, plural
 from askwise.nlu.words import label
 
+MAX_TOPICS = 12
 HAND_OFF = "I will pass you on to a person."
 _FIXED = {
     "affirm": "Yes.",
     "negate": "No.",
     "cancelled": "Your booking is cancelled.",
+    "changed": "Your booking is changed.",
     "stands": "Your booking stays as it is.",
     "no_booking": "Nothing has been booked in this conversation, so I have nothing to cancel.",
     "restarted": "Let us start again.",
@@ -58,16 +60,16 @@ class Phrasing:
         topics = listing([*map(self._label, named)], "and")
         return f"Hello. What are you looking for? You can tell me the {topics}, or ask what there is."
 
-    def turn(self, acts: Sequence[Act], is_change: bool = False) -> str:
-        """With `is_change`, a booking stands that a read-back would replace."""
+    def turn(self, acts: Sequence[Act]) -> str:
         *told, prompt = acts
         types = {act.type for act in told}
         is_restated = prompt.type == "read_back" or types & {"no_match", "found"}
         sentences = [self.act(act) for act in told if not (act.type == "corrected" and is_restated)]
-        if "wait" in types:
+        has_last_word = any(act.type == "booked" and act.message for act in told) and prompt.type == "thanks"
+        if "wait" in types or has_last_word:
             return " ".join(sentences)
-        if prompt.type == "read_back" and is_change:
-            sentences.append(f"I can change your booking to: {self.row(prompt)}. Shall I book it instead?")
+        if "replaces" in types:
+            sentences.append(f"I can change that to: {self.row(prompt)}. Shall I book it instead?")
         elif prompt.type == "request" and any(act.type == "values" and act.request == prompt.request for act in told):
             sentences.append(self.question(prompt.request[0]))
         else:
@@ -125,6 +127,8 @@ class Phrasing:
                 return f"This is available: {self.row(act)}. Shall I book it?"
             case "confirm_cancel":
                 return f"Your booking is: {self.row(act)}. Shall I cancel it?"
+            case "status" | "replaces":
+                return f"Your booking is: {self.row(act)}."
             case "booked":
                 return f"{self._complete(act) or 'That is booked.'} {act.message}".strip()
             case "found":
@@ -156,12 +160,17 @@ class Phrasing:
             case "unused":
                 return f'I cannot search by "{act.message}".'
             case "help":
-                slots = list(self._domain.tasks[act.task or ""].columns)[:8]
-                return f"You can ask about the {listing([*map(self._label, slots)])}, change a wish, or ask for others."
+                return f"You can ask about the {self._topics(act)}, change a wish, or ask for others."
+            case "cannot_answer":
+                return f"Sorry, I cannot answer that. I know only the {self._topics(act, 'and')}."
         return _FIXED[act.type]
 
     def _role(self, slot: str) -> RoleSpec:
         return self._domain.roles.get(slot, _NO_TEMPLATES)
+
+    def _topics(self, act: Act, word: str = "or") -> str:
+        slots = self._domain.tasks[act.task].spoken if act.task else self._domain.answerable
+        return listing([*map(self._label, slots)][:MAX_TOPICS], word)
 
     def _options(self, act: Act, options: list[str]) -> str:
         question = fold(self.question(act.request[0]))

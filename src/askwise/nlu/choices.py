@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY
 from askwise.nlu.cues import HINT
 from askwise.nlu.spotting import Spotted, covered
 from askwise.nlu.utterance import Utterance
@@ -18,8 +19,9 @@ _CHOICE = re.compile(
     rf"|(?:number|option|choice|#) (?P<number>\d))(?!\S)"
 )
 _BARE_NUMBER = re.compile(r"(?P<number>\d)(?: ,)?(?: please)?(?: \.)?")
+_ASKS_ABOUT = re.compile(r"(?:^|\b(?:and|but|so) )(?:is|does|where|wheres|when|how much|what time|whats|what is)\b")
 _NO_CHOICE = frozenset(("not", "a", "at", "my", "our", "but", "except"))  # before it, as in "a second"
-_OBJECTIONS = frozenset(("wrong", "incorrect", "mistake", "change", "different", "another"))
+_OBJECTIONS = frozenset(("wrong", "incorrect", "mistake", "change", "different", "another", "other"))
 _COMPARISONS = {
     phrase: (name, *key.split())
     for name, lists in ENGLISH["comparisons"].items()
@@ -29,7 +31,7 @@ _COMPARISONS = {
 
 
 def take_choice(domain: Domain, state: DialogueState, spotted: Spotted) -> tuple[list[Meaning], Spotted]:
-    """The position that a turn picks among what the agent has just named, and the rest of the turn."""
+    """The position that a turn picks, or asks about, among what the agent has just named, and the rest of the turn."""
     prompt, text = state.agent_act, " ".join(spotted.words)
     items = (prompt.rows or prompt.options) if prompt else ()
     if prompt is None or not items:
@@ -55,7 +57,8 @@ def take_choice(domain: Domain, state: DialogueState, spotted: Spotted) -> tuple
         return [], spotted
     if may_be_date and word and word[0].isdecimal() and not parts.get("one") and _is_listed_day(spotted, start, state):
         return [], spotted
-    return [Meaning("choose", None, str(position))], spotted.without(words)
+    kind = "about" if _ASKS_ABOUT.search(" ".join(before)) else "choose"
+    return [Meaning(kind, None, str(position))], spotted.without(range(start - (before[-1:] == ["the"]), words.stop))
 
 
 def _position(word: str, count: int) -> int:
@@ -105,6 +108,10 @@ def _compared(turn: Utterance, name: str, at: int) -> str | None:
     cues = [cue for cue in turn.cues if cue.start in clause and not cue.small]
     if named := [slot for slot in slots if any(cue.weights.get(slot, 0) > HINT for cue in cues)]:
         return named[0]
+    if name == "time" and turn.words[at] not in ("earlier", "later", "too", "latest"):
+        # The soonest is on the first day, unless that is settled.
+        days = [slot for slot in slots if domain.types[slot] != "time" and turn.state.known.get(slot, ANY) == ANY]
+        slots = [slot for slot in days if all(each.role != slot for each in turn.bound)] + slots
     if name in ("money", "time"):
         return next(iter(slots), None)
     return next((slot for slot in slots if re.search(ENGLISH["compared"].get(name, "$^"), slot.lower())), None)
@@ -119,19 +126,15 @@ def objections(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
     if not places or not state.roles:
         return
     clause = turn.spotted.around(places[0], PAUSES)
-    cues = [cue for cue in turn.cues if cue.start in clause and not turn.words[cue.end - 1].endswith("s")]
-    cues = cues or [cue for cue in turn.cues if cue.start in clause and turn.words[places[0]] != "another"]
-    roles = turn.slots(cues, list(turn.domain.roles))[:1] if turn.valued.isdisjoint(clause) else []
-    is_passing_over = turn.words[places[0]] in ("another", "different")
-    if roles and roles[0] not in given and not (is_passing_over and _is_what_is_offered(turn, roles[0])):
+    cues = [cue for cue in turn.cues if cue.start in clause]
+    is_passing_over = turn.words[places[0]] in ("another", "different", "other")
+    if is_passing_over:  # "another movie under $12" is about the movie alone
+        cues = [cue for cue in cues if cue.start == places[0] + 1]
+    roles = turn.slots(cues, list(turn.domain.roles))[:1] if is_passing_over or turn.valued.isdisjoint(clause) else []
+    if roles and roles[0] not in given and not (is_passing_over and roles[0] == turn.asked):
         turn.cues = [cue for cue in turn.cues if cue not in cues]
         turn.phrases = [each for each in turn.phrases if each.kind not in ("another", "book")]
         yield Meaning("wrong", roles[0])
     elif not (given or is_passing_over) and state.agent_act and state.agent_act.type in ("ask_more", "read_back"):
         turn.phrases = [each for each in turn.phrases if each.kind != "book"]
         yield Meaning("wrong")
-
-
-def _is_what_is_offered(turn: Utterance, role: str) -> bool:
-    """In answer to "which movie?", "another movie" asks for more of them."""
-    return role == turn.asked

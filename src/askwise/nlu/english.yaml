@@ -31,7 +31,7 @@ fillers: >-
 
 phrases:
   "yes": >-
-    yes, yeah, yea, yep, yup, aye, uh huh, mhm, correct, thats right, that is right, quite right, sounds right,
+    yes, yeah, yea, ya, yah, yep, yup, aye, uh huh, mhm, correct, thats right, that is right, quite right, sounds right,
     exactly, indeed, absolutely, definitely, certainly, of course, spot on, you got it, thats it, thats the one, bingo,
     affirmative, confirmed, i confirm, go ahead, please do, do it, thats what i said, you bet,
     thats all correct, that is all correct, thats all right, thats all good, thats all fine
@@ -41,7 +41,7 @@ phrases:
     no, nope, nah, naw, wrong, incorrect, negative, not right, not correct, isnt right, isnt correct, not quite, not it,
     not really, not that, not what, isnt what, afraid not, definitely not, absolutely not, certainly not, of course not,
     not exactly, not at all, misheard, misunderstood, mixed up, never said, didnt say, way off, uh uh, mistake, no good,
-    not good, not ok, not okay, dont book, do not book, dont want it, dont want that, keep it, not yet,
+    not good, not ok, not okay, dont book, do not book, dont do it, do not do it, dont want it, dont want that, keep it, not yet,
     neither, none of those, none of them, none of these
   "no alone": n, it isnt, it is not
   thanks: >-
@@ -65,7 +65,7 @@ phrases:
   restart: start over, start again, restart, reset, begin again, from the beginning, from scratch, start from the top, new search
   another: >-
     anything else, something else, somewhere else, anywhere else, what else, another, any other, any others, different one,
-    show me more, show more, name more, more options, other ones, the others, the rest,
+    show me more, show more, name more, more options, other ones, the others, the other, the rest,
     other options, alternative, alternatives, next one, next option
   "another alone": more, more please, next, others, any more
   instead: how about, what about, how bout
@@ -97,7 +97,7 @@ phrases:
     allergic, outside, out of, away from, never, dont, doesnt, cant, cannot, wont, arent, dislike, sick of, tired of
   except: except, but not, anything but, anywhere but, other than, apart from, besides, as long as its not
   idle: >-  # whose words are neither values nor negations
-    im free, i am free, were free, we are free, feel free, next week, next time, why not, cant wait, wont stop, no problem,
+    im free, i am free, were free, we are free, feel free, next time, why not, cant wait, wont stop, no problem,
     no worries, if not, not only, not bad
 
 ranges:  # words before or after a value that make it a bound
@@ -153,7 +153,7 @@ compared: {age: year, quality: star|rating|score, size: bed|room|size|seat|area|
 
 consent:  # to a read-back
   agreeing: >-
-    yes, y, yeah, yea, yep, yup, aye, sure, sure thing, correct, absolutely, definitely, certainly, of course, confirm,
+    yes, y, yeah, yea, ya, yah, yep, yup, aye, sure, sure thing, correct, absolutely, definitely, certainly, of course, confirm,
     confirmed, i confirm, go ahead, go for it, go on, do it, please do, book, reserve, ill take it, ill take that,
     ill take them, well take it, i will take it, thats right, that is right, thats it, thats the one, sounds right,
     lets do it, lets do that, exactly, you got it, spot on, you bet, indeed, make the booking, make the reservation, "👍"

@@ -1,5 +1,6 @@
 """A turn as a recogniser gives it: texts with confidences, which are understood together."""
 
+import re
 from collections.abc import Sequence
 from numbers import Real
 
@@ -12,6 +13,8 @@ from askwise.util.errors import AskwiseError
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
 _FINAL, LEAST_FINAL = ("bye", "human", "restart", "cancel"), 0.35  # what cannot be undone is not done on a faint guess
+_ASIDES = "about", "ok", "yes", "thanks", "hello"
+_QUESTION = re.compile(r"\w \w+\s*\?|^\s*(?:what|which|where|when|who|how|is|are|does|do)\b", re.IGNORECASE)
 Hypotheses = Sequence[tuple[str, float | None]]
 
 
@@ -33,6 +36,8 @@ def understand(understander: Understander, said: str | Hypotheses, state: Dialog
         return to_act([Meaning("silence")])
     meanings = _pool([(understander.understand(text, state), weight) for text, weight in ranked])
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
+    if all(each.kind in _ASIDES for each in sure) and _QUESTION.search(ranked[0][0]):
+        sure.append(Meaning("question"))
     return to_act(sure, state.prompted)
 
 

@@ -1,5 +1,6 @@
 """The default understander, which needs no training."""
 
+import re
 from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
@@ -12,6 +13,11 @@ from askwise.nlu.spotting import Cue, Spotted, Spotter
 from askwise.nlu.utterance import Utterance
 from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, stem
 
+_STATUS = re.compile(
+    r"\b(?:(?:is|was|whats|what is|what was|when is|whens) (?:my|our|the) (?:booking|reservation|appointment)"
+    r"|(?:do|did) (?:i|we) still have|(?:have|did) (?:i|we|you) book(?:ed)?|do (?:i|we) have (?:booked|a booking)"
+    r"|(?:am i|are we|is it|is that|is this) (?:booked|cancelled|canceled|confirmed))\b"
+)
 _NOT_ASKING = {"book", "seek", "thanks", "repeat", "no", "restart", "bye", "skip", "another", "cancel", "wait"}
 
 
@@ -33,6 +39,8 @@ class Lexical:
         ]
 
     def read(self, spotted: Spotted, state: DialogueState) -> list[Meaning]:
+        if _asks_for_status(spotted):
+            return [Meaning("status")]
         found, spotted = choices.take_choice(self._domain, state, spotted)
         turn, prompt = Utterance(self._domain, state, spotted), state.agent_act.type if state.agent_act else None
         found += [*wishes.values(turn), *wishes.flags(turn), *choices.chosen_role(turn)]
@@ -42,7 +50,7 @@ class Lexical:
         found += wishes.unknown_values(turn, self.spotter.lexicon, {each.slot for each in found})
         found += _requests(turn, {each.slot for each in found})
         kinds, task = dict.fromkeys(phrase.kind for phrase in turn.phrases), self._domain.booking_slot
-        if kinds.keys() & {"book", "cancel"} and "not" in kinds and not found:
+        if not found and _is_negated(turn, "cancel" if "cancel" in kinds else "book"):
             kinds = {"no": None}
         elif "cancel" in kinds:
             found.append(Meaning("cancel", task if "book" in kinds else None))
@@ -77,6 +85,21 @@ class Lexical:
             if values := self.spotter.lexicon.guesses("".join(said), self._domain.concept_of[turn.asked]):
                 return wishes.in_doubt(turn.asked, " ".join(said), values)
         return []
+
+
+def _asks_for_status(spotted: Spotted) -> bool:
+    text = " ".join(spotted.words)
+    return bool(_STATUS.search(text)) and not {"cancel", "change", "move"} & set(spotted.words)
+
+
+def _is_negated(turn: Utterance, kind: str) -> bool:
+    """As in "I don't want to book it", but not in "I can't go, please cancel"."""
+    for phrase in [each for each in turn.phrases if each.kind == kind]:
+        clause = turn.part_around(phrase.start)
+        for negation in [each for each in turn.phrases if each.kind == "not" and each.start in clause]:
+            if {*turn.words[negation.end : phrase.start]} <= {"to", "want", "it", "need", "you", "ready", "going"}:
+                return negation.end <= phrase.start or kind == "book"
+    return False
 
 
 def _requests(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:

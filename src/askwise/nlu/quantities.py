@@ -79,6 +79,7 @@ class Quantities:
 
     def moments(self, sentence: list[str], now: datetime) -> Iterator[Mention]:
         """A date gives two mentions in a domain that asks for its month and its day apart."""
+        yield from self._weeks(sentence, now.date())
         found = sorted(find_moments(sentence, now, bool(self._timed)), key=lambda each: each[0])
         dates = [moment for *_, moment in found if moment.day]
         months = {moment.month for moment in dates} - {None}
@@ -112,6 +113,20 @@ class Quantities:
                 yield Mention(
                     start, end, [Reading(name, (str(moment.day),) if possible else (), 1, needs) for name in self._days]
                 )
+
+    def _weeks(self, sentence: list[str], today: date) -> Iterator[Mention]:
+        """As in "next week" and "this weekend": any of its days."""
+        monday = today - timedelta(today.weekday())
+        for at, word in enumerate(sentence):
+            lead = sentence[at - 1] if at else ""
+            if word == "weekend" or (word == "week" and lead in ("this", "next")):
+                days = [monday + timedelta(7 * (lead == "next") + day) for day in range(5 * (word == "weekend"), 7)]
+                readings = []
+                for name in [name for name in self._moments if self._scales[name].type != "time"]:
+                    each = [self._reading(name, Moment.of_day(day), today) for day in days if day >= today]
+                    values = tuple(value for reading in each for value in reading.values)
+                    readings.append(Reading(name, values, any_of=True) if values else each[0])
+                yield Mention(at - (lead in ("this", "next")), at + 1, readings)
 
     def _reading(self, concept: str, said: Moment, today: date) -> Reading:
         """The values that fit. If none does, the moment itself; and for a part of the day, its two ends."""

@@ -61,7 +61,9 @@ def marker(spotted: Spotted, mention: Mention) -> Marker | None:
 
 def spans(spotted: Spotted, first: Mention, second: Mention) -> bool:
     """Whether two mentions are the ends of one range, as in "between 6 and 8" and "$10 to $15"."""
-    between = [word for word in spotted.words[first.end : second.start] if word != "the"]
+    between = [
+        word for word in spotted.words[first.end : second.start] if word not in ("the", "dollar", "pound", "euro")
+    ]
     if between == ["and"]:
         return "between" in spotted.words[max(first.start - 2, 0) : first.start]
     return len(between) == 1 and between[0] in _JOINS and "change" not in spotted.words[: first.start]

@@ -134,6 +134,8 @@ def _weigh(
     alternative |= used and is_bound
     supported = cue >= ENOUGH or expected or corrects or alternative or is_bound or is_listed
     supported |= alone and not mention.number
+    # As in "two for tonight".
+    supported |= role not in domain.searched and mention.start == 0 and spotted.words[1:2] == ["for"]
     if reading.needs == Needs.EMPHASIS and not (beside or (alone and (expected or not state.agent_act))):
         return None
     if (reading.needs == Needs.CONTEXT and not supported) or (
@@ -207,7 +209,9 @@ def _counts_something_else(spotted: Spotted, mention: Mention, beside_a_cue: boo
         return False
     before = spotted.words[spotted.around(mention.start, PAUSES).start : mention.start][-2:]
     pronoun = after in ("of", "that", "which") or before[:1] == ["the"] or _DETERMINERS.intersection(before)
-    if before[-1:] == ["a"] or (spotted.words[mention.start] == "1" and (pronoun or before == ["go", "to"])):
+    if before[-1:] in (["a"], ["other"]) or (
+        spotted.words[mention.start] == "1" and (pronoun or before == ["go", "to"])
+    ):
         return True
     plural = after.endswith("s") and after not in FILLERS and mention.end not in covered(spotted.mentions)
     return plural or mention.start in covered(spotted.phrases)

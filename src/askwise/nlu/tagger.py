@@ -26,7 +26,7 @@ from askwise.util.files import Arrays
 
 UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value
 TAGGED = ("inform", "refuse", "check")
-_LEFT_TO_RULES = ("consent", "choose", "revise", "order", "wrong", "cancel", "wait")
+_LEFT_TO_RULES = ("consent", "choose", "about", "status", "revise", "order", "wrong", "cancel", "wait")
 Scan = Callable[..., Any]
 
 

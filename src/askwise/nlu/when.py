@@ -25,7 +25,7 @@ _PATTERNS = [
         rf"(?:{_WEEKDAY} (?:, )?)?(?:the )?{_DAY} (?:of )?{_MONTH}(?<!may(?= i )){_YEAR}",
         r"(?:the )?(?P<relative>day after tomorrow|tomorrow|today|tonight)",
         _WEEKDAY,
-        r"(?<!good )(?P<period>morning|afternoon|evening)",
+        r"(?<!good )(?P<period>morning|afternoon|evening)s?",
         rf"(?!may (?:{_PRONOUNS}|be|have|not|need|want|as)(?!\S)){_MONTH}",
         r"(?<!a )(?P<day>\d\d?)(?:st|nd|rd|th)(?! (?:1|night|day|time|choice|option)(?!\S))",
         r"(?P<day>\d\d?)(?P<ranged>)",

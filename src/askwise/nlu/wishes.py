@@ -63,6 +63,9 @@ def values(turn: Utterance) -> Iterator[Meaning]:
             yield Meaning("check", role, next(iter(_points(reading)), ANY), reading.confidence)
         else:
             wishes[role] = _after(turn, wishes.get(role), bound)
+    times = [slot for slot, type in turn.domain.types.items() if type == "time" and slot in turn.domain.searched]
+    if "tonight" in turn.words and len(times) == 1 and wishes and not turn.is_check(turn.words.index("tonight")):
+        ranges.setdefault(times[0], [Meaning("inform", times[0], "5 pm", 1, ">=")])
     for role, bounds in ranges.items():
         yield from bounds if role not in wishes else ()
     for role, (bound, said, candidates, clear, any_of) in wishes.items():
@@ -128,7 +131,10 @@ def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
         settled = len(both) == 1 and (
             len(reading.values) > 1 or reading.is_clear(bound.supported) or bool(earlier and earlier.clear)
         )
-        return _Wish(bound, said, both, settled and not reading.doubtful, reading.any_of)
+        is_named_in_part = (
+            not earlier and len(both) == 1 and reading.confidence < 1
+        )  # of a name that the agent has said
+        return _Wish(bound, said, both, is_named_in_part or (settled and not reading.doubtful), reading.any_of)
     is_clear = reading.is_clear(bound.supported) or bool(reading.other or (reading.any_of and reading.values))
     is_listing = "or" in between or (between == [","] and "or" in turn.words[mention.end : mention.end + 2])
     if earlier and earlier.clear and is_clear and is_listing and _CORRECTING.isdisjoint(between):
@@ -163,8 +169,10 @@ def _hedge(turn: Utterance, bound: Bound) -> str | None:
 def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
     """The values that the user is in the course of choosing among."""
     prompt = turn.state.agent_act
-    if prompt and prompt.type == "select" and role == turn.asked:
+    if prompt and prompt.options and role == turn.asked:
         return prompt.options
+    if prompt and prompt.rows and role in prompt.slots:
+        return tuple(turn.domain.tasks[prompt.task or ""].value(row, role) or "" for row in prompt.rows)
     return turn.state.roles[role].wish.among if role in turn.state.roles else ()
 
 

@@ -37,6 +37,7 @@ _REWRITES = [
         (r"\u3002", "."),
         (r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b(?![.\d])", ""),
         (r"\b(\d+)k\b", r"\g<1>000"),
+        (r"(\d[\d:]*) ?ish\b", r"around \1"),
         (r"\ba couple( of)?\b", "2"),
         (r"\bhalf a dozen\b", "6"),
         (r"\b(just me|only me|by myself)\b(?! and)", "1 person"),

@@ -6,7 +6,7 @@ name: tourist
 concepts:
   activity:
     values: [lodging, event]
-    synonyms: {lodging: [hotel, room, guest house, bed and breakfast], event: [concert, festival, a show, things to do]}
+    synonyms: {lodging: [hotel, room, guest house, bed and breakfast, B&B], event: [concert, festival, a show, things to do]}
   location: {column: town}
   stars: {range: [1, 5]}
   month: {type: month}
