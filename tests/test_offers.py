@@ -100,7 +100,7 @@ def test_booking_changes_or_goes_only_after_a_yes(movie):
 
 @pytest.mark.parametrize("text", ["I can't go, please cancel", "sorry, cant go. cancel", "nothing, cancel the booking"])
 def test_reason_that_has_a_negation_does_not_undo_a_cancellation(movie, text):
-    assert talk(movie, SHOWING, "yes", text).text.endswith("Shall I cancel it?")
+    assert talk(movie, SHOWING, "yes", text).text.endswith("Shall I cancel all of it?")
     assert talk(movie, SHOWING, "yes", "cancel", "no, don't cancel it").result
 
 
@@ -189,3 +189,68 @@ def test_rule_between_two_dates_and_the_clock_of_the_command(make_domain, cli, t
     shown = cli("chat", "agent", "--now", "2026-12-31 10:00", lines=["from January 2 until tomorrow"]).stdout
     assert "the end, Friday, January 1, must come after the start, Saturday, January 2" in shown
     assert "Write it like" in cli("chat", "agent", "--now", "soon", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["yes, when my wife agrees", "sure, will let you know", "sure, do nothing yet", "yes, I must dash, bye"],
+)
+def test_yes_with_a_condition_is_asked_again(movie, text):
+    turn = talk(movie, SHOWING, text)
+    assert (turn.booking, turn.done, turn.acts[-1].type) == (None, False, "read_back")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["yes, have a good day", "yes please, nothing else", "sure, why not", "yes; thanks", "yes. Is it confirmed?"],
+)
+def test_polite_yes_books(movie, text):
+    assert talk(movie, SHOWING, text).booking
+
+
+@pytest.mark.parametrize("text", ["it's fine", "oh, it is all good", "I'll take it", "reserve it", "ok change it"])
+def test_words_that_keep_a_booking_do_not_cancel_it(movie, text):
+    assert talk(movie, SHOWING, "yes", "cancel my booking", text).booking
+
+
+@pytest.mark.parametrize("lines", [("hold on",), ("no", "no wait"), ("yes", "cancel", "hold on")])
+def test_question_that_a_yes_would_answer_is_always_spoken(movie, lines):
+    assert re.search(r"Shall I (book|cancel)", talk(movie, SHOWING, *lines).text)
+
+
+def test_change_is_called_a_change_each_time_it_is_asked(movie):
+    change = SHOWING, "yes", "make it three tickets"
+    assert re.search("only one booking.* instead", talk(movie, *change, "yes book it but keep mine too").text)
+    assert "for 2" in talk(movie, *change, "ok, my booking is fine", "no", "what is my booking?").text
+    assert "is changed" in talk(movie, *change, "yes, change it").text
+
+
+def test_restart_at_a_list_picks_no_row(movie):
+    assert talk(movie, *SHOWINGS, "never mind, start over").text.startswith("Let us start again.")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"), [("is it in the morning?", "No."), ("is it on Monday?", "No."), ("is it today?", "Yes.")]
+)
+def test_question_about_a_booking_is_answered_and_changes_nothing(slots, question, answer):
+    turn = talk(slots, "today at 2 pm", "yes", question)
+    assert turn.text.startswith(answer)
+    assert turn.acts[-1].type == "ask_more"
+
+
+def test_amounts_are_compared_however_they_are_written(make_domain):
+    keys = "format: 2\ntable: table.csv\nask: [kind, rent]\ntell: [name]\ntypes: {rent: money}\n"
+    rows = "Alder;flat;1.200,50 €", "Birch;flat;950 €", "Cedar;flat;1.500 €", "Elm;flat;950,00 €", "Fir;barn;"
+    agent = askwise.train(make_domain(keys, "\n".join(("name;kind;rent", *rows))), manager="rule")
+    for wish, names in ("over 1000 euros", ["Alder", "Cedar"]), ("for 950 euros", ["Birch", "Elm"]):
+        assert [row["name"] for row in talk(agent, f"a flat {wish}").rows] == names
+    assert talk(agent, "a barn", "is it under 20 euros?").text.startswith("Sorry, I have no rent")
+
+
+def test_snapshot_does_not_book_another_row_of_a_changed_table(make_domain, slots):
+    chat = slots.start(now=NOW)
+    chat.reply("today at 2 pm")
+    changed = askwise.train(make_domain(SLOT_KEYS, SLOTS.replace("31/12/2026,09:30,$40,A\n", "")), manager="rule")
+    with pytest.raises(AskwiseError, match="rows that this table does not have"):
+        changed.restore(chat.snapshot())
+    assert slots.restore(chat.snapshot()).reply("yes").booking

@@ -80,7 +80,8 @@ class Agent:
         ]:
             if name not in choices:
                 raise AskwiseError(f'{user_act}: there is no {kind} "{name}". {suggest(name, choices)}')
-        if not all(isinstance(value, str) for value in user_act.inform.values()):
+        values = *user_act.inform.values(), *dict(user_act.refuse).values(), *(each.value or "" for each in others)
+        if not all(isinstance(value, str) for value in values):
             raise AskwiseError(f"{user_act}: values are text. Put quotes around numbers.")
         confidence = user_act.confidence or {}
         numbers = all(

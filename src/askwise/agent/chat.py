@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, cast
 
 from askwise.agent.explanation import reason, role_views
-from askwise.agent.snapshot import Snapshot, read_snapshot
+from askwise.agent.snapshot import Snapshot, checksum, read_snapshot
 from askwise.dialogue.acts import PROMPTS, Act, Action, main_act, naming_act
 from askwise.dialogue.situation import plan_of, values_of
 from askwise.dialogue.state import Booking, DialogueState
@@ -78,7 +78,7 @@ class Chat:
 
     def snapshot(self) -> dict[str, Any]:
         """Plain data for JSON, from which `Agent.restore` goes on."""
-        return Snapshot(self.state, self._clock).as_data()
+        return Snapshot(self.state, self._clock, checksum(self._step.domain, self.state)).as_data()
 
     def _now(self) -> datetime:
         return self._clock or datetime.now().replace(microsecond=0)

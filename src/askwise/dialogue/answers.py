@@ -12,8 +12,8 @@ from askwise.dialogue.tracker import Tracker
 from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain, Task
 from askwise.domain.graph import Plan
-from askwise.domain.symbols import NONE
-from askwise.domain.wishes import COMPARE, Relation, bounded, exactly
+from askwise.domain.symbols import ANY, NONE
+from askwise.domain.wishes import COMPARE, Relation, Wish, exactly
 
 MAX_VALUES, PAGE = 8, 6  # more values than the first are named so many at a time
 
@@ -36,11 +36,7 @@ class Answers:
                 turn.dealt_with = True
         checks = [each for each in turn.act.others if each.kind == "check" and each.value]
         for slot in dict.fromkeys(each.slot for each in checks if each.slot):
-            first, *others = [each for each in checks if each.slot == slot]
-            if others:  # "is it 2D or 3D?"
-                self._answer(turn, plan, slot)
-            else:
-                self._check(turn, plan, first)
+            self._check(turn, plan, slot, [each for each in checks if each.slot == slot])
         for meaning in turn.act.others:
             if meaning.kind == "status":
                 turn.told.append(prompts.about_booking("status", domain, state) if state.booking else Act("not_booked"))
@@ -84,6 +80,9 @@ class Answers:
                 self._tracker.forget(turn, slot)  # it is all that stands in the way
             is_narrowed = is_aside and search.count
             values = (search if is_narrowed else search.opened(slot)).values(slot)
+            if is_aside and len(values) == 1 and not all(search.task.value(row, slot) for row in search.rows.tolist()):
+                self._defer(turn, slot)  # the one value is not that of them all
+                return
             if state.offer.phase == "listed" and turn.prompt.type == "offer" and is_aside and len(values) > 1:
                 turn.ask(replace(turn.prompt, slots=tuple(dict.fromkeys((*turn.prompt.slots, slot)))))
         else:
@@ -123,21 +122,22 @@ class Answers:
         differing = search.spreads() if search.count > prompts.MAX_ROWS else {}
         return next((role for role in plan.roles if role in differing and role not in known), None)
 
-    def _check(self, turn: Hearing, plan: Plan, meaning: Meaning) -> None:
-        """As in "is it under $20?"."""
-        slot, value = meaning.slot or "", meaning.value or ""
-        search = search_of(self._domain, turn.state, plan)
-        if search is None or slot not in search.task.spoken:
+    def _check(self, turn: Hearing, plan: Plan, slot: str, checks: list[Meaning]) -> None:
+        """As in "is it under $20?". "Is it 2D or 3D?" has no yes or no, and asks for the value."""
+        search, values = search_of(self._domain, turn.state, plan), tuple(each.value or "" for each in checks)
+        bounds = tuple((cast(Relation, each.relation), each.value or "") for each in checks if each.relation in COMPARE)
+        if search is None or slot not in search.task.spoken or (values[1:] and checks[0].relation == "="):
             self._answer(turn, plan, slot)
             return
-        is_bound = meaning.relation in COMPARE and slot in self._domain.scales
-        wish = bounded(cast(Relation, meaning.relation), value) if is_bound else exactly(value)
+        if bounds and slot in self._domain.scales:
+            wish = Wish(ANY, bounds=bounds)
+        else:
+            wish = Wish(ANY, values) if values[1:] else exactly(values[0])
         catalogue, row = search.catalogue, _row_in_hand(turn, search)
         if row is not None:
-            turn.told += [
-                Act("affirm" if catalogue.meets(row, slot, wish) else "negate"),
-                tell(catalogue.task, row, slot),
-            ]
+            if catalogue.task.value(row, slot):
+                turn.told.append(Act("affirm" if catalogue.meets(row, slot, wish) else "negate"))
+            turn.told.append(tell(catalogue.task, row, slot))
         elif search.count:
             count = catalogue.search((*search.wishes, (slot, wish))).count
             turn.told.append(Act("count", wishes={slot: wish}, count=count, total=search.count))

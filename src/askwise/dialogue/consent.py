@@ -36,7 +36,7 @@ def is_consent(domain: Domain, turn: Hearing) -> bool:
     if "consent" not in turn.kinds or min(act.type_confidence, turn.kinds["consent"].confidence) < SURE:
         return False
     reservations = _RESERVATIONS.intersection(turn.kinds) - ({"cancel"} if prompt.type == "confirm_cancel" else set())
-    if reservations or act.refuse or act.wishes or prompt.row is None:
+    if reservations or turn.no or act.refuse or act.wishes or prompt.row is None:
         return False
     task, row = domain.tasks[prompt.task or ""], prompt.row
     return all(

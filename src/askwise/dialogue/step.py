@@ -62,7 +62,7 @@ class Step:
             self._hear_consent(turn, now)
         state.now = now
         if not turn.due:
-            if prompt.type == "offer":
+            if turn.prompt.type == "offer":
                 self._offers.hear_choice(turn)
             if not (turn.told and turn.told[-1].type == "booked"):
                 self._tracker.hear(turn)
@@ -89,6 +89,8 @@ class Step:
             acts = [prompts.verify(state, action.slot or "", action.value)]
         else:
             acts = [prompts.question(self.domain, state, action.slot or "", with_examples=state.misses > 0)]
+        if state.booking and acts[-1].type == "read_back":
+            acts.insert(-1, prompts.about_booking("replaces", self.domain, state))
         self._note(state, acts)
         return acts
 
@@ -178,9 +180,10 @@ class Step:
         state, kinds = turn.state, turn.kinds
         turn.told += [Act("unused", message=each.value or "") for each in turn.act.others if each.kind == "unused"]
         is_idle = turn.prompt.type == "ask_more" and not turn.dealt_with
+        is_unclear = "yes" in kinds and state.offer.phase == "chosen" and turn.prompt.type == "read_back"
         if is_idle and turn.yes and not state.booked and "thanks" not in kinds:
             turn.dealt_with = True
-        elif ("bye" in kinds and not turn.changed and (not turn.due or turn.no)) or (
+        elif ("bye" in kinds and not (turn.changed or is_unclear) and (not turn.due or turn.no)) or (
             is_idle and (turn.no or "thanks" in kinds or "skip" in kinds)
         ):
             turn.due = None
@@ -191,7 +194,7 @@ class Step:
         state = turn.state
         if turn.progress:
             state.misses = 0
-        elif "wait" in turn.kinds and not turn.due:
+        elif "wait" in turn.kinds and not turn.dealt_with:
             turn.told.append(Act("wait"))
         else:
             state.misses += 1
@@ -225,7 +228,7 @@ class Step:
         if turn.dealt_with or turn.told:
             return []
         if turn.yes and turn.prompt.type == "read_back":
-            return [Act("needs_yes")]
+            return [Act("one_booking")] * bool(turn.state.booking) + [Act("needs_yes")]
         if turn.prompt.rows[1:] and (turn.yes or "choose" in turn.kinds):
             return [Act("needs_choice")]
         if "silence" in turn.kinds:
@@ -286,8 +289,7 @@ class Step:
         answers = [tell(task, row, slot) for slot in state.wanted if slot in task.spoken]
         if not self.books(task.name):
             return [prompts.about_row("found", domain, state, plan, row), *answers, _ASK_MORE]
-        replaced = [prompts.about_booking("replaces", domain, state)] if state.booking else []
-        return [*answers, *replaced, prompts.about_row("read_back", domain, state, plan, row)]
+        return [*answers, prompts.about_row("read_back", domain, state, plan, row)]
 
     def _note(self, state: DialogueState, acts: Sequence[Act]) -> None:
         for act in acts:

@@ -194,7 +194,7 @@ class Tracker:
             self.take(turn, slot, spelled, heard)
         elif spelled == ANYTHING and turn.state.role(slot).wish.single:  # it has a value, which will do
             turn.dealt_with = True
-        elif meant := (spelled and spelled.among) or tuple(value for value, _ in heard.runners):
+        elif meant := (spelled and spelled.among) or tuple(value for value, _ in heard.runners if value != ANY):
             said = {} if spelled else {slot: wish.lead or ANY}
             turn.ask(Act("select", said, (slot,), options=meant[: prompts.MAX_GUESSES]))
         else:

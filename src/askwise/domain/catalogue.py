@@ -82,6 +82,8 @@ class Catalogue:
         self.search = lru_cache(_CACHED)(self._search)
         self.when = [slot for type in _WHEN for slot in task.spoken if slot in scales and scales[slot].type == type]
         self._codes = {slot: task.table.code(column) for slot, column in task.spoken.items()}
+        # Slots in which one amount is spelled in two ways, such as `$5` and `$5.00`, so that no index finds it.
+        self._respelt = {slot for slot in task.spoken if slot in scales and scales[slot].has_synonyms}
         # The codes of all the roles in one series, so that one count serves them all.
         sizes = [1 + len(task.table.values(column)) for column in task.match.values()]
         self._starts = np.cumsum([0, *sizes])
@@ -91,7 +93,7 @@ class Catalogue:
         return self._on_offer is None or bool(self._on_offer[row])
 
     def meets(self, row: int, slot: str, wish: Wish) -> bool:
-        if wish.value is not None and wish.value != ANY:
+        if wish.value is not None and wish.value != ANY and slot not in self._respelt:
             cell = self.task.cells[slot][row]
             return cell == wish.value or (cell is not None and fold(cell) == fold(wish.value))
         return bool(self._allowed(slot, wish)[self._codes[slot][row]])
@@ -147,11 +149,10 @@ class Catalogue:
         return gaps / (np.fmax.reduce(gaps) or 1)
 
     def _search(self, wishes: Wishes) -> Search:
-        spoken = self.task.spoken
-        query = [(spoken[slot], wish.value) for slot, wish in wishes if wish.value is not None and wish.value != ANY]
-        rows = self._table.find(tuple(query))
-        for slot, wish in wishes if len(query) < len(wishes) else ():
-            if wish.single is None:
+        exact = {slot: value for slot, wish in wishes if (value := wish.single) and slot not in self._respelt}
+        rows = self._table.find(tuple([(self.task.spoken[slot], value) for slot, value in exact.items()]))
+        for slot, wish in wishes:
+            if wish.single is None or wish.single != exact.get(slot):
                 rows = rows[self._allowed(slot, wish)[self._codes[slot][rows]]]
         return Search(self, wishes, rows if self._on_offer is None else rows[self._on_offer[rows]])
 

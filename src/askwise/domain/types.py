@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 from askwise.domain.symbols import as_flag, fold
@@ -15,8 +16,10 @@ DAYS_FROM_TODAY = {"today": 0, "tonight": 0, "tomorrow": 1}
 MOST = 0.7  # the share of its values that must be of a type, for a column to have it
 _SAMPLED = 200
 _AMOUNT = re.compile(
-    r"(?P<before>[$€£]?) ?(?P<whole>-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,18})(?:[.,](?P<part>\d{1,9}))? ?(?P<unit>[^\d.,]*)"
+    r"(?P<before>[$€£]?) ?(?P<whole>-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,3}(?:\.\d{3})+(?=,)|-?\d{1,3}(?:\.\d{3}){2,}"
+    r"|-?\d{1,18})(?:[.,](?P<part>\d{1,9}))? ?(?P<unit>[^\d.,]*)"
 )
+_THOUSANDS = re.compile(r"[^$£\d]*[1-9]\d{0,2}\.\d{3}[^$£\d]*")  # as in `1.500 €`, since money has two decimals
 _24_HOURS = re.compile(r"(?<![\d:])(0\d|1[3-9]|2[0-3]):\d\d(?!.*[ap]\.?m)", re.IGNORECASE)
 MONEY_NAME = re.compile(r"(.* )?(price|fee|cost|rate|rent|fare)( .*)?")
 _CODE_NAME = re.compile(
@@ -37,6 +40,15 @@ class Scale:
                 key: each and each._replace(minutes=each.minutes[:1]) for key, each in self._moments.items()
             }
 
+    @cached_property
+    def has_synonyms(self) -> bool:
+        return len(set(map(self.key, self.values))) < len(set(map(fold, self.values)))
+
+    def key(self, value: str) -> float | str:
+        """What two values share if they are the same."""
+        amount = self.place(value, date.min) if self.type in ("number", "money") else None
+        return fold(value) if amount is None else amount
+
     def moment(self, value: str) -> Moment | None:
         return self._moments.get(value) or read_moment(value)
 
@@ -48,8 +60,10 @@ class Scale:
             return _minutes(moment) if (moment := self.moment(value)) and moment.minutes else None
         if self.type in ("month", "weekday"):
             return NAMES.month(value) if self.type == "month" else NAMES.weekday(value)
+        if self.type == "money" and _THOUSANDS.fullmatch(value):
+            value = value.replace(".", "")
         if found := _AMOUNT.fullmatch(value):
-            return float(f"{re.sub('[, ]', '', found['whole'])}.{found['part'] or 0}")
+            return float(f"{re.sub('[,. ]', '', found['whole'])}.{found['part'] or 0}")
         return 0 if self.type == "money" and fold(value) == "free" else None
 
     def _day(self, value: str, today: date) -> float | None:

@@ -42,7 +42,8 @@ class Wish(NamedTuple):
         wanted = self.among or ((self.single,) if self.single else ())
         if value is None:
             return not (wanted or self.bounds)
-        if (wanted and fold(value) not in map(fold, wanted)) or fold(value) in map(fold, self.refused):
+        key = scale.key if scale else fold
+        if (wanted and key(value) not in map(key, wanted)) or key(value) in map(key, self.refused):
             return False
         return all(scale and _is_within(value, bound, scale, today) for bound in self.bounds)
 

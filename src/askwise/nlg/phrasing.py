@@ -28,6 +28,7 @@ _FIXED = {
     "restarted": "Let us start again.",
     "wait": "Take your time.",
     "needs_yes": "I need a clear yes or no.",
+    "one_booking": "I can hold only one booking in a conversation.",
     "needs_choice": 'Please say which one, as in "the first".',
     "not_heard": "Sorry, I did not hear anything.",
     "not_understood": "Sorry, I did not understand that.",
@@ -66,7 +67,8 @@ class Phrasing:
         is_restated = prompt.type == "read_back" or types & {"no_match", "found"}
         sentences = [self.act(act) for act in told if not (act.type == "corrected" and is_restated)]
         has_last_word = any(act.type == "booked" and act.message for act in told) and prompt.type == "thanks"
-        if "wait" in types or has_last_word:
+        # A prompt that asks for consent is always said, or an "ok" to "Take your time" would pass for one.
+        if has_last_word or ("wait" in types and prompt.type not in ("read_back", "confirm_cancel")):
             return " ".join(sentences)
         if "replaces" in types:
             sentences.append(f"I can change that to: {self.row(prompt)}. Shall I book it instead?")
@@ -126,7 +128,7 @@ class Phrasing:
             case "read_back":
                 return f"This is available: {self.row(act)}. Shall I book it?"
             case "confirm_cancel":
-                return f"Your booking is: {self.row(act)}. Shall I cancel it?"
+                return f"Your booking is: {self.row(act)}. Shall I cancel all of it?"
             case "status" | "replaces":
                 return f"Your booking is: {self.row(act)}."
             case "booked":

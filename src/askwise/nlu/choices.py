@@ -19,7 +19,9 @@ _CHOICE = re.compile(
     rf"|(?:number|option|choice|#) (?P<number>\d))(?!\S)"
 )
 _BARE_NUMBER = re.compile(r"(?P<number>\d)(?: ,)?(?: please)?(?: \.)?")
-_ASKS_ABOUT = re.compile(r"(?:^|\b(?:and|but|so) )(?:is|does|where|wheres|when|how much|what time|whats|what is)\b")
+_ASKS_ABOUT = re.compile(
+    r"(?:^|\b(?:and|but|so) )(?:is|does|where|wheres|when|how much|what time|whats|what (?:\w+ )?is)\b"
+)
 _NO_CHOICE = frozenset(("not", "a", "at", "my", "our", "but", "except"))  # before it, as in "a second"
 _OBJECTIONS = frozenset(("wrong", "incorrect", "mistake", "change", "different", "another", "other"))
 _COMPARISONS = {
@@ -54,6 +56,8 @@ def take_choice(domain: Domain, state: DialogueState, spotted: Spotted) -> tuple
         parts.get("one") or parts["number"] or ("the" in before[-1:] and not is_dated) or after in ([], ["please"])
     )
     if not is_clear or (word and is_dated) or position > len(items) or not _NO_CHOICE.isdisjoint(before[-2:]):
+        return [], spotted
+    if word == "last" and parts.get("one") in ("showing", "slot") and prompt.count < prompt.total:  # of all there are
         return [], spotted
     if may_be_date and word and word[0].isdecimal() and not parts.get("one") and _is_listed_day(spotted, start, state):
         return [], spotted
@@ -92,7 +96,7 @@ def comparisons(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
             name, kind, relation = _COMPARISONS[phrase]
             if words[at - 1 : at] == ["the"] and len(turn.state.offer.rows) > 1:  # "the cheaper one" is among those
                 kind = "order"
-            if words[at - 1 : at] != ["not"]:
+            if words[at - 1 : at] != ["not"] and words[turn.spotted.around(at, PAUSES).start] != "why":
                 if (slot := _compared(turn, name, at)) and (slot not in given or kind == "order"):
                     turn.cues = [cue for cue in turn.cues if slot not in cue.weights]
                     turn.phrases = [each for each in turn.phrases if each.kind not in ("another", "help", "any")]
@@ -108,7 +112,7 @@ def _compared(turn: Utterance, name: str, at: int) -> str | None:
     cues = [cue for cue in turn.cues if cue.start in clause and not cue.small]
     if named := [slot for slot in slots if any(cue.weights.get(slot, 0) > HINT for cue in cues)]:
         return named[0]
-    if name == "time" and turn.words[at] not in ("earlier", "later", "too", "latest"):
+    if name == "time" and turn.words[at] not in ("earlier", "later", "too", "latest", "last"):
         # The soonest is on the first day, unless that is settled.
         days = [slot for slot in slots if domain.types[slot] != "time" and turn.state.known.get(slot, ANY) == ANY]
         slots = [slot for slot in days if all(each.role != slot for each in turn.bound)] + slots

@@ -13,6 +13,7 @@ spellings:  # each word of a list is read as the key
   euro: euros, eur
   tomorrow: tmrw, tmr, tmw, tomoz, tomoro
   today: tdy
+  tonight: tonite, 2nite
   tickets: tix
   please: pls, plz
   you: u
@@ -78,7 +79,7 @@ phrases:
   help: >-
     help, options, choices, what can you do, what can i, are there, do you have,
     do you offer, are available, list
-  skip: never mind, nevermind, forget it, forget that, leave it, keep it as, as it was, skip
+  skip: never mind, nevermind, forget it, forget that, leave it, keep it as, as it was, stick with what, skip
   book: >-
     book, booking, booked, reserve, reserved, reservation, buy, purchase, order, take it, take them, take that,
     lock it in, sign us up, sign me up, set it up
@@ -90,7 +91,7 @@ phrases:
     not important, isnt important, unimportant, irrelevant, not an issue, isnt an issue, no object, no difference,
     no strong, no opinion, you pick, you can pick, you choose, you can choose, you decide, your choice, your call,
     up to you, that to you, it to you, surprise me, im easy, were easy, flexible, all the same, dont worry,
-    dealers choice, dont need, do not need, no need, not needed, not required, not necessary, optional
+    dealers choice, dont need, do not need, no need, no limit, forget the, drop the, not needed, not required, not necessary, optional
   not: >-
     not, dont want, do not want, dont like, do not like, dont fancy, didnt say, did not say, never said, isnt, wasnt,
     instead of, rather than, without, hate, avoid, cant do, cannot do, cant make, nor, non, nothing, less,
@@ -130,7 +131,7 @@ comparisons:  # by what they compare, and then by their meaning's kind and relat
     revise <: earlier, sooner, too late
     revise >: later, too early, too soon
     order <: earliest, soonest, first available, next available, asap
-    order >: latest
+    order >: latest, last showing, last slot
   age:
     revise <: older
     revise >: newer, more recent, too old
@@ -151,21 +152,28 @@ comparisons:  # by what they compare, and then by their meaning's kind and relat
     order >: most, highest
 compared: {age: year, quality: star|rating|score, size: bed|room|size|seat|area|sq}  # by a part of the slot's name
 
-consent:  # to a read-back
+consent:  # to a read-back, or to a cancellation
   agreeing: >-
     yes, y, yeah, yea, ya, yah, yep, yup, aye, sure, sure thing, correct, absolutely, definitely, certainly, of course, confirm,
-    confirmed, i confirm, go ahead, go for it, go on, do it, please do, book, reserve, ill take it, ill take that,
-    ill take them, well take it, i will take it, thats right, that is right, thats it, thats the one, sounds right,
-    lets do it, lets do that, exactly, you got it, spot on, you bet, indeed, make the booking, make the reservation, "👍"
-  mild: >-
-    ok, okay, alright, all right, fine, good, great, perfect, lovely, excellent, brilliant, awesome, wonderful, cool,
-    right, that works, works for me, that will do, thatll do
-  parting: bye, goodbye, see you, see you then, see you there, see you soon, thats all, that is all, have a nice day
+    confirmed, i confirm, go ahead, go for it, go on, do it, please do, thats right, that is right, thats it, thats the one,
+    sounds right, lets do it, lets do that, exactly, you got it, spot on, you bet, indeed, "👍"
+  taking: >-
+    book, reserve, ill take it, ill take that, ill take them, well take it, i will take it, make the booking,
+    make the reservation, confirm my booking, change it, change my booking
+  cancelling: cancel
+  standing: my booking, my appointment, my reservation, my tickets  # what is booked already
+  mild: ok, okay, alright, all right, right
+  praising: >-
+    fine, good, great, perfect, lovely, excellent, brilliant, awesome, wonderful, cool, that works, works for me,
+    that will do, thatll do
+  parting: >-
+    bye, goodbye, see you, see you then, see you there, see you soon, thats all, that is all, nothing else,
+    have a nice day, have a good day
   beside: >-
     please, thanks, thank you, cheers, very much, so much, a lot, it, that, this, thats, that is, it is, its, this is,
     that one, this one, them, is fine, is good, is great, is correct, everything, everything is, all, sounds, looks,
-    that would be, thatd be, that will be, i would, i do, you can, and, also, then, now, for me, for us, for, to me,
-    no problem, lets, oh, instead, change it, my booking, the booking, the tickets
+    that would be, thatd be, that will be, i would, i do, you can, and, also, then, now, for me, for us, for, to me, with, on,
+    no problem, why not, nicely, for your help, lets, oh, instead, the booking, the appointment, the reservation, the tickets
   reservations: >-  # in the question that follows a yes
     but, if, unless, instead, first, before, later, earlier, wait, change, not, cancel, about, actually, else, other,
     another, different, cheaper, possible, though, again, mean

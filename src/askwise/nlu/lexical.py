@@ -16,7 +16,7 @@ from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, stem
 _STATUS = re.compile(
     r"\b(?:(?:is|was|whats|what is|what was|when is|whens) (?:my|our|the) (?:booking|reservation|appointment)"
     r"|(?:do|did) (?:i|we) still have|(?:have|did) (?:i|we|you) book(?:ed)?|do (?:i|we) have (?:booked|a booking)"
-    r"|(?:am i|are we|is it|is that|is this) (?:booked|cancelled|canceled|confirmed))\b"
+    r"|what bookings?|(?:am i|are we|is it|is that|is this) (?:booked|cancelled|canceled|confirmed))\b"
 )
 _NOT_ASKING = {"book", "seek", "thanks", "repeat", "no", "restart", "bye", "skip", "another", "cancel", "wait"}
 
@@ -39,13 +39,15 @@ class Lexical:
         ]
 
     def read(self, spotted: Spotted, state: DialogueState) -> list[Meaning]:
+        prompt = state.agent_act.type if state.agent_act else None
+        consents = prompt in ("read_back", "confirm_cancel") and is_consent(spotted, prompt == "confirm_cancel")
         if _asks_for_status(spotted):
-            return [Meaning("status")]
+            return [Meaning("consent")] * consents + [Meaning("status")]
         found, spotted = choices.take_choice(self._domain, state, spotted)
-        turn, prompt = Utterance(self._domain, state, spotted), state.agent_act.type if state.agent_act else None
+        turn = Utterance(self._domain, state, spotted)
         found += [*wishes.values(turn), *wishes.flags(turn), *choices.chosen_role(turn)]
         found += choices.comparisons(turn, {each.slot for each in found})
-        found += choices.objections(turn, {each.slot for each in found})
+        found += () if consents else choices.objections(turn, {each.slot for each in found})
         found += wishes.indifference(turn, {each.slot for each in found})
         found += wishes.unknown_values(turn, self.spotter.lexicon, {each.slot for each in found})
         found += _requests(turn, {each.slot for each in found})
@@ -74,8 +76,7 @@ class Lexical:
                 found.append(Meaning("wrong"))
         found += wishes.unused(turn) if found else ()
         found += [Meaning(kind) for kind in kinds if kind in KINDS]
-        if prompt in ("read_back", "confirm_cancel") and is_consent(spotted, prompt == "confirm_cancel"):
-            found.append(Meaning("consent"))
+        found += [Meaning("consent")] * consents
         return list(dict.fromkeys(found)) or self._last_resort(turn) or [Meaning("help")] * ("seek" in kinds)
 
     def _last_resort(self, turn: Utterance) -> list[Meaning]:

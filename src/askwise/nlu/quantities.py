@@ -64,7 +64,8 @@ class Quantities:
         if not NUMBER.fullmatch(word := sentence[at]):
             return None
         readings = [self._number_reading(name, word) for name in self._numbers]
-        if word.isdecimal() and len(word) <= 2 and (hour := read_moment(f"{word}:00")):
+        is_pronoun = word == "1" and sentence[at - 1 : at] in (["the"], ["that"], ["this"])
+        if word.isdecimal() and len(word) <= 2 and not is_pronoun and (hour := read_moment(f"{word}:00")):
             readings += [self._reading(name, hour, _ANY_DAY)._replace(needs=Needs.CONTEXT) for name in self._timed]
         return Mention(at, at + 1, readings, number=True)
 
@@ -134,6 +135,8 @@ class Quantities:
         if scale.type == "date":
             values = values | _relative_days(scale, today)
         fitting = tuple(value for value, moment in values.items() if said.fits(moment))
+        if scale.type == "date" and not said.year:  # "Monday" is none that has gone by
+            fitting = tuple(value for value in fitting if (scale.place(value, today) or 0) >= today.toordinal())
         if scale.type == "date" and not fitting:  # "January 2" is also `Saturday`, if that is the coming one
             said = _next_such_day(said, today)
         if scale.type == "date" and said.year and said.month and said.day:

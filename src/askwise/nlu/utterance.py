@@ -12,7 +12,7 @@ from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, is_english
 
 _CHECK = re.compile(
     r"(?:(?:and|so|but|ok|okay) )*(?:is|does|do|are|has|have) (?:it|that|they|this|these|those|any of them)\b"
-    r"(?! possible| ok| on\b| available| showing| playing)"
+    r"(?! possible| ok| available| showing| playing)"
 )
 _SMALL_TALK = re.compile(r"(?:whats|what is|what will|hows|how is|how are|who|whos|why|is it going|will it)\b")
 _PART_ENDS = PAUSES | {"but"}
@@ -58,9 +58,10 @@ class Utterance:
     def is_check(self, at: int) -> bool:
         """As in "is it in the north?", once there is something to ask about."""
         clause = self.spotted.around(at, PAUSES)
-        return bool(
-            (self.state.told or self.state.roles) and _CHECK.match(self.spotted.text(clause.start, clause.stop))
-        )
+        found = _CHECK.match(text := self.spotted.text(clause.start, clause.stop))
+        # "Is it on tomorrow?" is a search, except of what is booked.
+        is_search = found and text[found.end() :].startswith(" on ") and not self.state.booked
+        return bool((self.state.told or self.state.roles) and found and not is_search)
 
     def phrase_before(self, start: int, kinds: tuple[str, ...], role: str) -> Phrase | None:
         """Such a phrase in the same clause, with only small words and the role's cues between it and `start`."""

@@ -16,6 +16,7 @@ _PATTERNS = [
     re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
     for pattern in (
         r"(?P<figures>\d+[-/.]\d+[-/.]\d+)",
+        r"(?P<short>\d\d?/\d\d?)",
         rf"(?P<part>half|quarter|\d\d?)(?: minutes)? (?P<way>past|after) {_HOUR}{_HALF}?",
         rf"(?P<part>quarter) (?P<way>to|until|of) {_HOUR}{_HALF}?|(?P<noon>noon|midday|midnight)",
         rf"(?P<part>half) {_HOUR}{_HALF}?",
@@ -62,6 +63,9 @@ def find_moments(words: list[str], today: datetime, loose_times: bool) -> Iterat
 def _read(parts: dict[str, str], today: datetime) -> Moment | None:
     if "figures" in parts:
         return read_moment(parts["figures"])
+    if "short" in parts:  # 12/29 and 29/12, but not 3/4
+        moment = read_moment(f"{parts['short']}/2000")
+        return moment and Moment(None, moment.month, moment.day)
     if "relative" in parts:
         return Moment.of_day(today + timedelta(_OFFSETS[parts["relative"]]))
     if "period" in parts:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from askwise.dialogue.acts import Meaning
+from askwise.dialogue.state import NO_ROLE
 from askwise.domain.symbols import ANY
 from askwise.nlu.cues import HINT, NAME
 from askwise.nlu.lexicon import Lexicon, Reading
@@ -46,7 +47,7 @@ def values(turn: Utterance) -> Iterator[Meaning]:
         if bounds := _bounds(turn, bound, wishes.get(role)):
             wishes.pop(role, None)
             if turn.is_check(mention.start):
-                yield from (each._replace(kind="check") for each in bounds[:1])
+                yield from (each._replace(kind="check") for each in bounds)
             else:
                 ranges[role] = bounds + ranges.get(role, [])
             continue
@@ -59,13 +60,16 @@ def values(turn: Utterance) -> Iterator[Meaning]:
             )
             if negation == "except" and role in turn.domain.roles and turn.domain.roles[role].optional:
                 yield Meaning("inform", role, ANY)
-        elif turn.is_check(mention.start) and role in turn.domain.answerable:
-            yield Meaning("check", role, next(iter(_points(reading)), ANY), reading.confidence)
+        elif turn.is_check(mention.start) and (role in turn.domain.answerable or role in turn.domain.searched):
+            checked = _points(reading) or (ANY,)
+            relation = "or" if checked[1:] else "="  # as "Monday" stands for any of the Mondays
+            yield from (Meaning("check", role, value, reading.confidence, relation) for value in checked)
         else:
             wishes[role] = _after(turn, wishes.get(role), bound)
     times = [slot for slot, type in turn.domain.types.items() if type == "time" and slot in turn.domain.searched]
     if "tonight" in turn.words and len(times) == 1 and wishes and not turn.is_check(turn.words.index("tonight")):
-        ranges.setdefault(times[0], [Meaning("inform", times[0], "5 pm", 1, ">=")])
+        if turn.state.roles.get(times[0], NO_ROLE).wish.lead in (None, ANY):  # "after 7" is not widened by it
+            ranges.setdefault(times[0], [Meaning("inform", times[0], "5 pm", 1, ">=")])
     for role, bounds in ranges.items():
         yield from bounds if role not in wishes else ()
     for role, (bound, said, candidates, clear, any_of) in wishes.items():

@@ -21,7 +21,7 @@ OBSCURE = 0.3e-6  # and one below this may be a slip, although the dictionary ha
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces, in which each character is a word
 _WORD = re.compile(
-    rf"\d+(?:[-/.]\d+){{2}}|\d+(?:st|nd|rd|th)\b|\d+(?:[:.]\d+)*|[{_UNSPACED}]"
+    rf"\d+(?:[-/.]\d+){{2}}|\d\d?/\d\d?\b|\d+(?:st|nd|rd|th)\b|\d+(?:[:.]\d+)*|[{_UNSPACED}]"
     rf"|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0dff])+|[.?!;,]|(?<=\d)-(?=\d)|(?<=\d )-(?= \d)"
     r"|([$€£*+#\u2600-\u27bf\U0001f300-\U0001faff])\1*"
 )

@@ -95,7 +95,7 @@ def _notices(options: Options, store: Path) -> list[str]:
     operator, chat = (f"#token={each.secret}" * sys.stderr.isatty() for each in tokens.values())
     chat = "" if options.is_private or "api" in options.open else chat
     lines = [
-        f"Serving {', '.join(names_of(options.folders))} on {local}. Ctrl-C stops it.",
+        f"Serving {', '.join(names_of(options.folders))} on {local} until Ctrl-C.",
         f"  Chat      {base}/{chat}",
         f"  Study     {base}/study{chat}",
         f"  Operator  {base}/operator{operator}",

@@ -5,6 +5,7 @@ name: movie
 concepts:
   numberofpeople: {range: [1, 8]}
   state: {synonyms: {Washington: WA, Oregon: OR, Massachusetts: [MA, Mass], Texas: TX}}
+  video_format: {synonyms: {large format: IMAX}}
   distanceconstraints: {synonyms: {by the water: [waterfront, waterside, the water]}}
 
 roles:  # a role without a concept takes its values from the column of its name
