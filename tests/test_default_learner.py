@@ -97,10 +97,12 @@ def test_world_model_foresees_how_a_policy_does_under_noise(hybrid):
 
 
 @pytest.mark.thorough
-def test_hybrid_verifies_a_doubt_and_skips_a_role_that_the_table_makes_needless(hybrid):
-    actions = [each.action for call in askwise.simulate_dialogues(hybrid.agent(), 300) for each in call.exchanges]
-    assert any(action.type == "confirm_question" for action in actions)
-    assert actions.count(Action("request", "country")) < actions.count(Action("request", "area")) / 3
+def test_hybrid_leaves_out_questions_that_the_table_makes_needless(hybrid, make_domain):
+    places = make_domain(keys("food, area, country"), PLACES)
+    agents = hybrid.agent(), askwise.train(places, manager="pomdp", settings={"simulation.channel.error_rate": 0.25})
+    learned, asking = (askwise.evaluate(agent, 500) for agent in agents)
+    assert learned["turns"] < asking["turns"] - 2
+    assert learned["success"] > asking["success"] - 0.02
 
 
 def test_offer_takes_a_likely_value_that_is_still_in_doubt(hybrid):

@@ -76,6 +76,8 @@ def heard(agent, *lines):
         ("tourist", "leaving on the seventh of May, arriving 3 May", DATES),
         ("tourist", "May 3-7", DATES),
         ("tourist", "from the 3rd to the 7th of May", DATES),
+        ("tourist", "arriving on the 3rd. Make it May.", {"checkin_day": "3", "checkin_month": "May"}),
+        ("tourist", "arriving 5/13", {"checkin_month": "May", "checkin_day": "13"}),
         ("tourist", "2027-05-03 until 2027-05-07", DATES),
         ("tourist", "may I book a concert in june", {"activity": "event", "event_month": "June"}),
         ("tourist", "a room for 3 nights", {"activity": "lodging"}),
@@ -299,12 +301,15 @@ def test_bad_example_is_refused_with_its_line(make_domain, tmp_path, meaning, me
 @pytest.mark.parametrize("domain", ["movie", "tourist"])
 @pytest.mark.thorough
 def test_training_and_scoring_through_text_match_acts(domain, tmp_path):
-    in_text = askwise.train(domain, tmp_path, manager="pomdp", real_dialogues=150, settings={"simulation.text": True})
+    askwise.train(domain, tmp_path, manager="pomdp", real_dialogues=150, settings={"simulation.text": True})
     assert all(each.opening.text for each in askwise.read_transcripts(tmp_path / "transcripts.jsonl"))
-    in_acts = askwise.Agent.load(tmp_path, {"simulation.text": False})
-    assert askwise.evaluate(in_text, 200)["success"] == pytest.approx(
-        askwise.evaluate(in_acts, 200)["success"], abs=0.03
-    )
+    # A text has one confidence and an act has one for each value, so only a clean channel compares like with like.
+    agents = [
+        askwise.Agent.load(tmp_path, {"simulation.text": text, "simulation.channel.error_scale": 0})
+        for text in (True, False)
+    ]
+    through_text, through_acts = (askwise.evaluate(agent, 500)["success"] for agent in agents)
+    assert through_text == pytest.approx(through_acts, abs=0.01)
 
 
 def test_own_phrasings_are_what_the_simulated_user_says(agents, tmp_path):

@@ -17,7 +17,7 @@ TURNS = (
     {"I need a hotel": 0.96},
     {"Tesero": 0.5, "Trento": 0.3},
     {"no, Trento": 0.93},
-    {"three stars, arriving in May": 0.9},
+    {"four stars, arriving in May": 0.9},
     {"the thirteenth": 0.55, "the thirtieth": 0.4},
 )
 

@@ -47,7 +47,8 @@ def find_moments(words: list[str], today: datetime, loose_times: bool) -> Iterat
             start = text.count(" ", 0, found.start())
             span = range(start, start + found[0].count(" ") + 1)
             parts = {name: part for name, part in found.groupdict().items() if part is not None}
-            modal = found[0] == "may" and start and re.fullmatch(_PRONOUNS, words[start - 1])
+            goes_on = "".join(words[span.stop : span.stop + 1]).isalpha() and words[span.stop] != "please"
+            modal = found[0] == "may" and start and re.fullmatch(_PRONOUNS, words[start - 1]) and goes_on
             ranged = any(start + 2 * way in dated and words[start + way] in _RANGES for way in (-1, 1))  # May 3-7
             if "ranged" in parts and (
                 not ranged or words[span.stop : span.stop + 1] in (["stars"], ["star"], ["people"])
