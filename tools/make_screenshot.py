@@ -15,7 +15,7 @@ from callers import Server  # noqa: E402
 
 TURNS = (
     {"I need a hotel": 0.96},
-    {"Tesero": 0.5, "Trento": 0.3},
+    {"Tesero": 0.7, "Trento": 0.2},
     {"no, Trento": 0.93},
     {"four stars, arriving in May": 0.9},
     {"the thirteenth": 0.55, "the thirtieth": 0.4},
