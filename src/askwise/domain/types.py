@@ -44,10 +44,10 @@ class Scale:
     def has_synonyms(self) -> bool:
         return len(set(map(self.key, self.values))) < len(set(map(fold, self.values)))
 
-    def key(self, value: str) -> float | str:
-        """What two values share if they are the same."""
-        amount = self.place(value, date.min) if self.type in ("number", "money") else None
-        return fold(value) if amount is None else amount
+    def key(self, value: str) -> tuple[float | None, str] | str:
+        """What two values share if they are the same, as `$5` and `$5.00` are, but not `2 adults` and `2 kids`."""
+        found = _AMOUNT.fullmatch(value) if self.type in ("number", "money") else None
+        return (self.place(value, date.min), found["before"] + fold(found["unit"])) if found else fold(value)
 
     def moment(self, value: str) -> Moment | None:
         return self._moments.get(value) or read_moment(value)
