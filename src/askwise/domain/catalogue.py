@@ -149,10 +149,10 @@ class Catalogue:
         return gaps / (np.fmax.reduce(gaps) or 1)
 
     def _search(self, wishes: Wishes) -> Search:
-        exact = {slot: value for slot, wish in wishes if (value := wish.single) and slot not in self._respelt}
-        rows = self._table.find(tuple([(self.task.spoken[slot], value) for slot, value in exact.items()]))
+        exact = [(slot, wish) for slot, wish in wishes if wish.single is not None and slot not in self._respelt]
+        rows = self._table.find(tuple([(self.task.spoken[slot], wish.value or "") for slot, wish in exact]))
         for slot, wish in wishes:
-            if wish.single is None or wish.single != exact.get(slot):
+            if (slot, wish) not in exact:
                 rows = rows[self._allowed(slot, wish)[self._codes[slot][rows]]]
         return Search(self, wishes, rows if self._on_offer is None else rows[self._on_offer[rows]])
 
