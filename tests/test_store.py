@@ -117,14 +117,16 @@ def test_measures_are_those_of_the_two_tables_for_each_agent(spoken):
 
 
 def test_exported_text_stays_text_and_deleted_text_is_gone(spoken, cli):
-    server, folder, id = spoken
+    server, folder, _ = spoken
+    id, formula = server.post("conversations", agent="first", label="@P1")["id"], "=2+2 timbuktu"
+    server.post(f"conversations/{id}/turns", text=formula)
     sheet = server.client.get("/api/operator/export", headers=OPERATOR).content.decode("utf-8-sig")
     last = list(csv.DictReader(io.StringIO(sheet)))[-1]
-    assert (last["conversation"], last["user"], last["label"]) == (id, f"'{FORMULA}", "'@P1")
+    assert (last["conversation"], last["user"], last["label"]) == (id, f"'{formula}", "'@P1")
     store = (folder / (folder / "conversations.path").read_text().strip()).resolve()
 
     def is_there():
-        return any(b"zanzibar" in each.read_bytes() for each in store.parent.glob("conversations.sqlite*"))
+        return any(b"timbuktu" in each.read_bytes() for each in store.parent.glob("conversations.sqlite*"))
 
     assert is_there()
     assert json.loads(cli("conversations", folder, "--delete", id, "--json").stdout)["deleted"] == 1
