@@ -114,16 +114,14 @@ class Chat:
             acts,
             cast(Expected, PROMPTS[prompt.type]),
             prompt.role,
-            [domain.whole_row(domain.tasks[naming.task or ""], row) for row in naming.named_rows],
+            [domain.tasks[naming.task or ""].whole_row(row) for row in naming.named_rows],
             phrasing.choices(prompt, state),
             self.booking,
         )
 
     def _as_result(self, booking: Booking) -> Result:
         values = {role: value for role, value in booking.values.items() if role in self._domain.roles}
-        return Result(
-            booking.task, values, self._domain.whole_row(self._domain.tasks[booking.task], booking.row), booking.row
-        )
+        return Result(booking.task, values, self._domain.tasks[booking.task].whole_row(booking.row), booking.row)
 
     def _make_booking(self, booking: Booking) -> str:
         assert self._book

@@ -13,7 +13,7 @@ from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import pack_policies, read_policies
 from askwise.dialogue.confirmation import Confirmation
 from askwise.domain.domain import Domain
-from askwise.domain.load import load_domain
+from askwise.domain.load import load_saved_domain
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.network import shapes
@@ -28,7 +28,7 @@ from askwise.util.folders import Record, read_record, write_record
 if TYPE_CHECKING:
     from askwise.agent import Agent
 
-FORMAT = 1
+FORMAT = 2
 AGENT_FILE = "agent.json"
 ManagerName = Literal["script", "rule", "pomdp", "dqn", "ddq", "hybrid"]
 
@@ -73,7 +73,7 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
 def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
     """The agent's fields."""
     saved, parts = read_record(folder / AGENT_FILE, _AgentRecord, FORMAT, "train DOMAIN")
-    domain, settings = load_domain(parts, overrides), saved.settings
+    domain, settings = load_saved_domain(parts, overrides), saved.settings
     fields: dict[str, Any] = {"domain": domain, "settings": settings, "real_dialogues": saved.real_dialogues}
     fields["finished"] = saved.finished
     if (parts / "understander.npz").exists():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import askwise
-from askwise.cli.shared import DomainName, Json, note
+from askwise.cli.shared import DomainName, Json, note, parse_assignments
 from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
@@ -21,6 +21,9 @@ def init(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the domain.")],
     ask: Annotated[str | None, typer.Option(metavar="A,B", help="Columns that users choose by.")] = None,
     tell: Annotated[str | None, typer.Option(metavar="C,D", help="Columns to give with the result.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=A,B", help="Offer only the rows with one of these values.")
+    ] = None,
     sheet: Annotated[
         str | None, typer.Option(help="The worksheet, or the database's table, if it has several.")
     ] = None,
@@ -29,7 +32,9 @@ def init(
 ) -> None:
     """Make a domain from a table. Columns that you do not choose are proposed."""
     asked, told = (None if names is None else [*filter(str.strip, names.split(","))] for names in (ask, tell))
-    _describe(askwise.init(table, out, ask=asked, tell=told, sheet=sheet, overwrite=overwrite), as_json)
+    filters = parse_assignments(only, "--only")
+    made = askwise.init(table, out, ask=asked, tell=told, only=filters, sheet=sheet, overwrite=overwrite, log=note)
+    _describe(made, as_json)
     folder = shlex.quote(str(out) if out.is_absolute() else f"./{out}")
     note(f"Saved in {out / 'domain.yaml'}. Next: askwise train {folder} --out agent")
 

@@ -74,15 +74,25 @@ class OpenPolicy:
             for each in evidence
         ]
         decision = self.policy.decide(placed)
+        if decision.value not in (said := self._said(placed)):
+            return self._ask_again(placed, said, said_as)
         if decision.value in SPARES:
             if decision.action == "submit" and sum(decision.value in (o.heard, o.verifying) for o in placed) < 2:
                 decision = replace(decision, action="verify")  # nothing is known of a new value; it may be a cough
-            return (
-                replace(decision, value=said_as[decision.value])
-                if decision.value in said_as
-                else Decision("ask", None, 0)
-            )
+            return replace(decision, value=said_as[decision.value])
         return decision
+
+    def _said(self, evidence: Sequence[Observation]) -> list[str]:
+        """A decision names only these, since any other value of the model came from other callers."""
+        named = (value for each in evidence for value in (each.heard, each.verifying, *dict(each.runners)))
+        return [value for value in named if value and value in self.policy.model.index]
+
+    def _ask_again(
+        self, evidence: Sequence[Observation], said: list[str], said_as: Mapping[str | None, str]
+    ) -> Decision:
+        belief, index = self.policy.model.belief(evidence), self.policy.model.index
+        best = max(said, key=lambda value: belief[index[value]], default=None)
+        return Decision("ask", said_as.get(best, best), float(belief[index[best]] if best else belief.max()))
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,34 @@
 """Joins a domain file's keys with its tables, and makes the checks that need both."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+import json
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from askwise.domain import table_file
 from askwise.domain.domain import SOME_MIDNIGHT, Domain, Task
 from askwise.domain.miulab import read_benchmark
 from askwise.domain.rules import read_rule
 from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import fold
-from askwise.domain.table import Table
+from askwise.domain.task_table import check_values, named_columns, read_task
 from askwise.domain.types import MOST, Scale, Type, propose_type
 from askwise.util.errors import AskwiseError, suggest
-from askwise.util.files import read_bytes
 from askwise.util.sheets import column_key
 from askwise.util.validation import Keys, Locate
 
 
-def read_data(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
-    domain = _from_dataset(spec, locate) if spec.dataset else _from_tables(spec, folder, locate)
+def read_data(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) -> Domain:
+    domain = _from_dataset(spec, locate) if spec.dataset else _from_tables(spec, folder, locate, is_saved)
     for keys, path in spec.root().walk():
         for role, values in path[-1].when.items():
-            _check_values(values, domain.heard_values(role), locate((*keys, "when", role)))
+            check_values(values, domain.heard_values(role), locate((*keys, "when", role)))
     for name, concept in spec.concepts.items():
         if name in domain.concepts:
-            _check_values(concept.synonyms, domain.vocabulary(name), locate(("concepts", name, "synonyms")))
+            check_values(concept.synonyms, domain.vocabulary(name), locate(("concepts", name, "synonyms")))
         if name in domain.concepts and concept.prior is not None:
             place = locate(("concepts", name, "prior"))
-            _check_values(concept.prior, ["default", *domain.vocabulary(name)], place)
+            check_values(concept.prior, ["default", *domain.vocabulary(name)], place)
             if not any(domain.prior(name) or ()):
                 raise AskwiseError(f"{place}: the prior of concept {name} is all zeros. Give some value a weight.")
     domain = replace(domain, types=_types(domain, locate))
@@ -75,37 +73,9 @@ def _checked_type(slot: str, type: Type, values: list[str], place: str) -> Type:
     return type
 
 
-def _check_values(values: Iterable[str], known: list[str], place: str) -> None:
-    folded = set(map(fold, known))
-    for value in values:
-        if fold(value) not in folded:
-            raise AskwiseError(f'{place}: there is no value "{value}". {suggest(value, known)}')
-
-
-def _columns(spec: DomainSpec, name: str) -> tuple[dict[str, str], dict[str, Keys]]:
-    """Role to the column that it matches if the table has it, and the columns that the table must have."""
-    task, on_the_way = spec.tasks[name], spec.root().roles(name)
-    match = dict(task.match or {})
-    wanted: dict[str, Keys] = {column: ("tasks", name, "match", role) for role, column in match.items()}
-    for role in spec.roles:
-        if task.match is None and role in on_the_way:
-            concept = spec.concepts.get(spec.concept_of(role))
-            match[role] = (concept and concept.column) or role
-            if concept is None or concept.column:
-                wanted[match[role]] = ("concepts", spec.concept_of(role)) if concept else ("roles", role)
-    for key, columns in (
-        ("tell", [match.get(slot, slot) for slot in task.tell]),
-        ("complete", task.row_columns()),
-        ("only", list(task.only)),
-    ):
-        for column in columns:
-            wanted.setdefault(column, ("tasks", name, key))
-    return match, wanted
-
-
 def _from_dataset(spec: DomainSpec, locate: Locate) -> Domain:
     ((name, task),) = spec.tasks.items()
-    match, wanted = _columns(spec, name)
+    match, wanted = named_columns(spec, name)
     benchmark = read_benchmark(list(wanted))
     needed = {slot for goal in benchmark.goals for slot in (*goal.constraints, *goal.questions)}
     if misfits := sorted((needed - set(spec.roles)) | (set(spec.roles) - set(benchmark.values))):
@@ -114,45 +84,16 @@ def _from_dataset(spec: DomainSpec, locate: Locate) -> Domain:
     concepts = {spec.concept_of(role): benchmark.values[role] for role in spec.roles}
     return Domain(
         spec,
-        {name: Task(name, task, benchmark.table, match, range(len(benchmark.table)))},
+        {name: Task(name, task, benchmark.table, match, benchmark.table.columns())},
         concepts,
         benchmark.goals,
-        benchmark.files,
+        _digest(benchmark.files.values()),
         {},
     )
 
 
-def _on_offer(table: Table, only: dict[str, list[str]], place: str) -> list[int]:
-    kept = np.ones(len(table), bool)
-    for column, allowed in only.items():
-        if not (having := table.among(column, allowed)).any():
-            _check_values(allowed, table.values(column), place)
-        kept &= having
-    if not kept.any():
-        raise AskwiseError(f"{place}: no row has all of these values. Allow more.")
-    return np.flatnonzero(kept).tolist()
-
-
-def _from_tables(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
-    tasks, files = {}, {}
-    sources = [concept.column for concept in spec.concepts.values() if concept.column]
-    for name, task in spec.tasks.items():
-        path = folder / str(task.table)
-        if not path.is_file():
-            hint = suggest(path.name, sorted(other.name for other in path.parent.glob("*.*sv")))
-            raise AskwiseError(f"{locate(('tasks', name, 'table'))}: there is no table {path}. {hint}")
-        content = files[str(task.table)] = read_bytes(path, table_file.MAX_MEGABYTES)
-        match, wanted = _columns(spec, name)
-        places = {column: locate(keys) for column, keys in wanted.items()}
-        table = table_file.read_table(content, path, places, [*match.values(), *sources], searched=match.values())
-        rows: Sequence[int] = range(len(table))
-        if task.only:
-            rows = _on_offer(table, task.only, locate(("tasks", name, "only")))
-            table = Table({column: [cells[row] for row in rows] for column, cells in table.columns().items()})
-        matched = {role: column for role, column in match.items() if column in table}
-        also_said = [each for each in task.row_columns() if each not in (*matched.values(), *task.tell, *spec.roles)]
-        tasks[name] = Task(name, task, table, matched, rows, tuple(dict.fromkeys(also_said)))
-
+def _from_tables(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) -> Domain:
+    tasks = {name: read_task(spec, name, folder, locate, is_saved) for name in spec.tasks}
     concepts: dict[str, dict[str, str]] = {}
     for role in spec.roles:
         concept = spec.concepts.get(spec.concept_of(role))
@@ -166,4 +107,9 @@ def _from_tables(spec: DomainSpec, folder: Path, locate: Locate) -> Domain:
             )
         for value in values:
             concepts.setdefault(spec.concept_of(role), {}).setdefault(fold(value), value)
-    return Domain(spec, tasks, {name: list(values.values()) for name, values in concepts.items()}, (), files, {})
+    data_hash = _digest(json.dumps(task.table.columns(), sort_keys=True).encode() for task in tasks.values())
+    return Domain(spec, tasks, {name: list(values.values()) for name, values in concepts.items()}, (), data_hash, {})
+
+
+def _digest(contents: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(content).digest() for content in contents)).hexdigest()

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import yaml
@@ -19,9 +18,8 @@ from askwise.domain.rules import Rules, read_rule
 from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
 from askwise.domain.symbols import ANY, as_flag, fold
 from askwise.domain.table import Query, Table
-from askwise.domain.table_file import read_all_columns
 from askwise.domain.types import Scale, Type
-from askwise.util.sheets.sources import EXCEL, JSON
+from askwise.util.sheets.writing import json_rows
 
 DOMAIN_FILE = "domain.yaml"
 FEW_ROLES = 5  # of a task with no more, every column is worth saying
@@ -36,7 +34,7 @@ class Task:
     spec: TaskSpec
     table: Table
     match: dict[str, str]  # role to column
-    in_file: Sequence[int]  # the place of each row among the file's, of which `only` may leave some out
+    kept: Mapping[str, Sequence[str | None]]  # under the file's own names: the table's columns, its keys, and `keep`
     also_said: tuple[str, ...] = ()  # columns that only the `complete` sentence reads
 
     @cached_property
@@ -78,6 +76,9 @@ class Task:
     def value(self, row: int, slot: str) -> str | None:
         return self.cells[slot][row]
 
+    def whole_row(self, row: int) -> dict[str, str | None]:
+        return {column: cells[row] for column, cells in self.kept.items()}
+
 
 @dataclass(frozen=True)
 class Domain:
@@ -85,7 +86,7 @@ class Domain:
     tasks: dict[str, Task]
     concepts: dict[str, list[str]]  # the values of each
     goals: tuple[Goal, ...]  # a dataset's goals; if there are none, goals are made from rows
-    data: dict[str, bytes]  # the content of each data file, by the name that `spec` has for it
+    data_hash: str  # of a dataset's files, or of the cells that dialogues use
     types: dict[str, Type]  # of the ordered slots
 
     @property
@@ -205,17 +206,6 @@ class Domain:
             if {True, False} <= values.keys() and not str(values.get(None)).isdecimal()
         }
 
-    def whole_row(self, task: Task, row: int) -> dict[str, str | None]:
-        """With the columns that dialogues do not use, such as an id. The file is read again for them, once."""
-        if task.name not in self._whole_tables:
-            file, used = task.spec.table, task.table.columns()
-            self._whole_tables[task.name] = read_all_columns(self.data[file], Path(file), used) if file else used
-        return {column: cells[task.in_file[row]] for column, cells in self._whole_tables[task.name].items()}
-
-    @cached_property
-    def _whole_tables(self) -> dict[str, dict[str, Sequence[str | None]]]:
-        return {}
-
     def heard_values(self, role: str) -> list[str]:
         """What a user can say for a role."""
         return self.concepts[self.concept_of[role]] + [ANY] * self.roles[role].optional
@@ -256,21 +246,21 @@ class Domain:
         return list(dict.fromkeys(self.spec.slots or self.spec.used_slots()))
 
     @cached_property
-    def data_hash(self) -> str:
-        return hashlib.sha256(b"".join(hashlib.sha256(content).digest() for content in self.data.values())).hexdigest()
-
-    @cached_property
     def hash(self) -> str:
         """Of the keys and the data, but not of where they are kept."""
-        keys = self.spec.model_dump_json(exclude={"name": True, "tasks": {"__all__": {"table"}}}, exclude_defaults=True)
+        places = {"table", "sheet", "keep"}
+        keys = self.spec.model_dump_json(exclude={"name": True, "tasks": {"__all__": places}}, exclude_defaults=True)
         return hashlib.sha256((keys + self.data_hash).encode()).hexdigest()
 
     def copy_files(self) -> dict[str, bytes]:
-        """The files of a folder that loads as this domain, overrides included. A dataset is named, not copied."""
+        """The files of a folder that loads as this domain, overrides included.
+
+        Of a table they hold the rows on offer and the columns that are kept. A dataset is named, not copied.
+        """
         spec, files = self.spec.model_dump(mode="json", exclude_none=True), {}
-        for number, task in enumerate(spec["tasks"].values(), 1):
-            if "table" in task:
-                suffix = Path(task["table"]).suffix.lower()
-                name = f"table-{number}{suffix if suffix in (*EXCEL, *JSON) else '.csv'}"
-                files[name], task["table"] = self.data[task["table"]], name
+        for number, (task, keys) in enumerate(zip(self.tasks.values(), spec["tasks"].values(), strict=True), 1):
+            if "table" in keys:
+                keys["table"] = f"table-{number}.json"
+                keys.pop("sheet", None)
+                files[keys["table"]] = json_rows(map(task.whole_row, range(len(task.table))))
         return {DOMAIN_FILE: yaml.safe_dump(spec, allow_unicode=True, sort_keys=False).encode(), **files}

@@ -1,23 +1,27 @@
 """`askwise.init`: from a table to a domain folder."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
 
+from askwise.domain.availability import free_values
+from askwise.domain.columns import Column, meaning_words
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.load import load_domain
-from askwise.domain.proposal import Column, Proposal, propose
+from askwise.domain.proposal import Proposal, propose
 from askwise.domain.schema import FORMAT, json_schema
-from askwise.domain.table_file import MAX_MEGABYTES, read_columns
+from askwise.domain.table_file import MAX_MEGABYTES, read_columns, without_errors, without_stray_periods
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import write_bytes
-from askwise.util.sheets import column_key
+from askwise.util.sheets import column_key, read_sheet
 from askwise.util.sheets.survey import find_table
+from askwise.util.sheets.writing import json_rows
 
 SCHEMA_FILE = "domain.schema.json"
+_HOW_TO_ADD = "To use one, add it to ask or tell, where any user can hear it, or to keep, for results alone."
 _TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 format: {format}
@@ -46,23 +50,49 @@ def init(
     *,
     ask: Sequence[str] | None = None,
     tell: Sequence[str] | None = None,
+    only: Mapping[str, Sequence[str]] | None = None,
     sheet: str | None = None,
     overwrite: bool = False,
+    log: Callable[[str], None] = lambda line: None,
 ) -> Domain:
-    """Write a domain file and a copy of the table into `out`. Columns that are not chosen are proposed."""
+    """Write a domain file and a copy of the table into `out`. What is not chosen is proposed.
+
+    `only` gives the values that a row on offer has in some columns. `log` is told what was left out.
+    """
     path, folder = Path(table).expanduser(), Path(out).expanduser()
     found = find_table(path, sheet, [*(ask or ()), *(tell or ())], MAX_MEGABYTES)
-    header = [name.lower() if column_key(name.lower()) == column_key(name) else name for name in found.header]
+    spelled = {name.lower() if column_key(name.lower()) == column_key(name) else name: name for name in found.header}
+    header = list(spelled)
     ask, tell = _columns(ask, header, "--ask"), _columns(tell, header, "--tell")
+    chosen = {
+        name: _listed(values)
+        for key, values in (only or {}).items()
+        for name in _columns([key], header, "--only") or ()
+    }
     shown = path if found.suffix in (path.suffix.lower(), ".csv") else path.with_name(path.name + found.suffix)
-    proposal = propose(read_columns(found.content, shown, dict.fromkeys(header, str(path)), (), ()), ask, tell)
+    read = read_sheet(found.content, shown, dict.fromkeys(found.header, str(path)), (), found.sheet)
+    cells = read_columns(read, shown, {name: read.positions[spelled[name]] for name in header})
+    columns = {
+        name: Column(name, without_stray_periods(without_errors(cells[name])), meaning_words(spelled[name]))
+        for name in header
+    }
+    filters = free_values({name: each for name, each in columns.items() if name not in (*chosen, *(ask or ()))}, path)
+    filters |= chosen
+    proposal = propose(columns, ask, tell, [name for name in header if spelled[name] in found.hidden], filters)
     if not proposal.ask:
-        raise AskwiseError(f"{path}: no column tells the rows apart. Name those to ask for with --ask.")
+        raise AskwiseError(
+            f"{path}: no column tells the rows apart and is recognisably about what is on offer. Name those to ask for "
+            f"with --ask, and those that any user may hear with --tell. {suggest('', header)}"
+        )
 
-    beside = path.resolve().parent == folder.resolve() and shown == path
-    name = path.name if beside else f"table{found.suffix}"
-    files = {name: found.content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
-    files[DOMAIN_FILE] = _domain_file(name, proposal).encode()
+    content, suffix = found.content, found.suffix
+    if found.sheet:  # the file's other tables stay behind
+        rows = zip(*cells.values(), strict=True)
+        content, suffix = json_rows(dict(zip(spelled.values(), row, strict=True)) for row in rows), ".json"
+    beside = path.resolve().parent == folder.resolve() and shown == path and not found.sheet
+    name = path.name if beside else f"table{suffix}"
+    files = {name: content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
+    files[DOMAIN_FILE] = _domain_file(name, proposal, filters).encode()
     with TemporaryDirectory() as trial:  # so that nothing is written unless it loads
         for each, content in files.items():
             (Path(trial) / each).write_bytes(content)
@@ -78,21 +108,29 @@ def init(
             raise AskwiseError(f"{folder / each} exists already. Add --overwrite to replace it, or change --out.")
     for each, content in files.items():
         write_bytes(folder / each, content)
+    if proposal.left_out:
+        log(f"{_left_out(proposal)} {_HOW_TO_ADD}")
     return load_domain(folder.resolve())
+
+
+def _listed(given: Sequence[str]) -> list[str]:
+    return [each.strip() for each in given.split(",") if each.strip()] if isinstance(given, str) else list(given)
 
 
 def _columns(chosen: Sequence[str] | None, header: list[str], option: str) -> list[str] | None:
     names = {column_key(name): name for name in header}
-    if isinstance(chosen, str):
-        chosen = [name for name in chosen.split(",") if name.strip()]
+    chosen = chosen if chosen is None else _listed(chosen)
     for name in chosen or ():
         if column_key(name) not in names:
             raise AskwiseError(f'{option}: the table has no column "{name.strip()}". {suggest(name.strip(), header)}')
     return None if chosen is None else list(dict.fromkeys(names[column_key(name)] for name in chosen))
 
 
-def _domain_file(table: str, proposal: Proposal) -> str:
-    left_out = ", ".join(f"{name} ({why})" if why else name for name, why in proposal.left_out.items())
+def _left_out(proposal: Proposal) -> str:
+    return _comment(f"Left out: {', '.join(f'{name} ({why})' for name, why in proposal.left_out.items())}.")
+
+
+def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]]) -> str:
     first = proposal.ask[0]
     return _TEMPLATE.format(
         schema=SCHEMA_FILE,
@@ -101,10 +139,8 @@ def _domain_file(table: str, proposal: Proposal) -> str:
         ask=_listing(proposal.ask),
         tell=_listing(proposal.tell),
         types=yaml.safe_dump(proposal.types, default_flow_style=True, allow_unicode=True, width=2**20).strip(),
-        only=f"\n# The rows that are on offer.\nonly: {json.dumps(proposal.only, ensure_ascii=False)}\n"
-        if proposal.only
-        else "",
-        left_out=f"\n# Left out: {_comment(left_out)}\n" if left_out else "",
+        only=f"\n# The rows that are on offer.\nonly: {json.dumps(only, ensure_ascii=False)}\n" if only else "",
+        left_out=f"\n# {_left_out(proposal)}\n# {_HOW_TO_ADD}\n" if proposal.left_out else "",
         role=_scalar(first.name),
         value=_scalar(next(iter(first.examples), "value")),
     )

@@ -17,7 +17,16 @@ BUNDLED = Path(__file__).parent.parent / "bundled"
 
 def load_domain(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Domain:
     """Load a bundled domain by name, or a folder or YAML file. `overrides` has dotted keys, as `--set` does."""
-    file = YamlFile(_find(source))
+    return _load(_find(source), overrides, is_saved=False)
+
+
+def load_saved_domain(folder: Path, overrides: Mapping[str, Any] | None = None) -> Domain:
+    """The copy in an agent, with just the rows and values that the agent was trained on."""
+    return _load(_find(folder), overrides, is_saved=True)
+
+
+def _load(path: Path, overrides: Mapping[str, Any] | None, is_saved: bool) -> Domain:
+    file = YamlFile(path)
     check_format(file.data, FORMAT, file.locate(("format",)))
     overrides = overrides or {}
 
@@ -34,7 +43,7 @@ def load_domain(source: str | Path, overrides: Mapping[str, Any] | None = None) 
             apply_override(data, key, value)
         if "tasks" not in data and ("roles" not in data or "table" in data or "ask" in data):
             data = _expand(validate(ShortSpec, data, locate), file)
-    return read_data(validate(DomainSpec, data, locate), file.path.parent, locate)
+    return read_data(validate(DomainSpec, data, locate), file.path.parent, locate, is_saved)
 
 
 def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
@@ -53,9 +62,9 @@ def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
     file.alias(("roles",), ("ask",))
     file.alias(("tasks",), ("table",))
     file.alias(("tasks", task, "tell"), ("tell",))
-    for key in "only", "types", "books", "complete":
+    for key in "sheet", "keep", "only", "types", "books", "complete":
         file.alias(("tasks", task, key), (key,))
-    of_task = {"table", "tell", "only", "types", "books", "complete"}
+    of_task = {"table", "sheet", "tell", "keep", "only", "types", "books", "complete"}
     return short.model_dump(exclude={"ask", *of_task}) | {
         "roles": roles,
         "tasks": {task: short.model_dump(include=of_task)},

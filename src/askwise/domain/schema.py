@@ -88,9 +88,11 @@ class TaskSpec(Model):
     """What the user is after: a row of a table."""
 
     table: str | None = None
+    sheet: str | None = None
     match: dict[str, str] | None = None
     only: dict[str, Names] = Field(default_factory=dict)
     tell: Names = Field(default_factory=list)
+    keep: Names = Field(default_factory=list)
     types: dict[str, Type] = Field(default_factory=dict)  # by column
     books: bool | None = None
     complete: str | None = None
@@ -117,8 +119,10 @@ class ShortSpec(BothForms):
     """One table. `roles` words the columns of `ask`, or adds roles that have no column."""
 
     table: str
+    sheet: str | None = None
     ask: Names = Field(min_length=1)
     tell: Names = Field(default_factory=list)
+    keep: Names = Field(default_factory=list)
     only: dict[str, Names] = Field(default_factory=dict)
     types: dict[str, Type] = Field(default_factory=dict)
     books: bool | None = None

@@ -1,40 +1,32 @@
-"""Reads the columns that a domain uses from its table's file."""
+"""Reads columns from a table's file."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from askwise.domain.columns import meaning_words
 from askwise.domain.symbols import SPECIAL_VALUES, fold
-from askwise.domain.table import Table
 from askwise.util.errors import AskwiseError
 from askwise.util.moments import Moment, read_moments
-from askwise.util.sheets import CONTROL, read_sheet, tidy
-from askwise.util.sheets.sources import Record
+from askwise.util.sheets import CONTROL, Sheet, tidy
+from askwise.util.sheets.records import Record
 
 MAX_MEGABYTES = 200
+Cells = list[str | None]
 _BLANKS = ("", "?", "-", "--", "\u2013", "\u2014")
 _TOTAL = re.compile(r"((sub|grand)[ -]?)?(totals?|sum):?", re.IGNORECASE)
-
-
-def read_table(
-    content: bytes, path: Path, wanted: Mapping[str, str], if_present: Collection[str], searched: Collection[str]
-) -> Table:
-    """`wanted` maps each column to the place in the domain file that names it. Users choose by those `searched`."""
-    columns = read_columns(content, path, wanted, if_present, searched)
-    for name, values in columns.items():
-        if not any(values):
-            raise AskwiseError(f'{path}: the column "{name}" has no values. Add rows below the header.')
-    return Table({name: _one_spelling(cells) if name in searched else cells for name, cells in columns.items()})
+_ERROR = re.compile(r"#(N/A|NV|NAME\?|GETTING_DATA|[A-Z/0]{3,8}!)|#{3,}|Err:\d+")  # as spreadsheets show them
+_EXPONENT = re.compile(r"-?\d([.,]\d+)?[Ee][-+]\d\d\d?")
+_DAY_SERIAL = re.compile(r"[3-5]\d{4}(\.\d+)?")
+_FULL_WIDTH = re.compile("[\uff0d-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 
 
 def read_columns(
-    content: bytes, path: Path, wanted: Mapping[str, str], if_present: Collection[str], searched: Collection[str]
-) -> dict[str, list[str | None]]:
-    sheet = read_sheet(content, path, wanted, if_present)
-    header, positions = f"{path}:{sheet.header_line}", sheet.positions
-    if not positions:
-        raise AskwiseError(f"{header}: the domain uses none of these columns. Name some in match or tell.")
-    columns: dict[str, list[str | None]] = {name: [] for name in positions}
+    sheet: Sheet, path: Path, positions: Mapping[str, int], searched: Collection[str] = ()
+) -> dict[str, Cells]:
+    """Refuses rows that are no rows, and cells that have lost their value. Users choose by those `searched`."""
+    columns: dict[str, Cells] = {name: [] for name in positions}
     tidied: dict[str, str | None] = {}  # equal cells are checked once and share one string
     edges: list[Record] = []  # the first row and the last
     for line, cells in sheet.records:
@@ -46,23 +38,47 @@ def read_columns(
         for name, position in positions.items():
             cell = cells[position]
             if cell not in tidied:
-                tidied[cell] = _value(cell, f"{path}:{line}")
+                tidied[cell] = _checked(cell, f"{path}:{line}")
             columns[name].append(tidied[cell])
     chosen_by = [positions[name] for name in searched if name in positions]
     for line, cells in edges if chosen_by and sheet.header_line else ():
         if 2 * sum(map(bool, map(str.strip, cells))) <= len(cells) and not any(cells[at].strip() for at in chosen_by):
             raise _remark(path, line)
+    for name, column in columns.items():
+        if (
+            meaning_words(name) & {"date", "day"}
+            and any(column)
+            and all(map(_DAY_SERIAL.fullmatch, filter(None, column)))
+        ):
+            raise AskwiseError(
+                f'{path}: "{name}" has numbers such as {next(filter(None, column))}, which is how a spreadsheet counts '
+                "days. Format the column as dates, and save it again."
+            )
     return columns
 
 
-def read_all_columns(content: bytes, path: Path, used: Collection[str]) -> dict[str, Sequence[str | None]]:
-    """Under the file's own names. Those `used` find the header."""
-    sheet = read_sheet(content, path, dict.fromkeys(used, str(path)), ())
-    rows = [cells for _, cells in sheet.records]
-    return {name: [tidy(cells[at]) or None for cells in rows] for at, name in enumerate(sheet.header) if name}
+def read_saved_columns(sheet: Sheet, positions: Mapping[str, int]) -> dict[str, Cells]:
+    """An agent's copy was checked when it was made, and its policies know these very values."""
+    rows, tidied = [cells for _, cells in sheet.records], dict[str, str | None]()
+    return {
+        name: [tidied[cell] if (cell := row[at]) in tidied else tidied.setdefault(cell, _value(cell)) for row in rows]
+        for name, at in positions.items()
+    }
 
 
-def _one_spelling(cells: list[str | None]) -> list[str | None]:
+def without_errors(cells: Cells) -> Cells:
+    """`#REF!` and its like are no values."""
+    errors = {cell for cell in set(cells) if cell and _ERROR.fullmatch(cell)}
+    return [None if cell in errors else cell for cell in cells] if errors else cells
+
+
+def without_stray_periods(cells: Cells) -> Cells:
+    """`cheap.` is `cheap`, if other rows have that."""
+    values = set(map(fold, filter(None, set(cells))))
+    return [cell[:-1] if cell and cell[-1] == "." and fold(cell[:-1]) in values else cell for cell in cells]
+
+
+def in_one_spelling(cells: Cells) -> Cells:
     """In a column of dates or times, cells that mean the same moment take the spelling of the first."""
     texts, first = [cell for cell in dict.fromkeys(cells) if cell], dict[Moment, str]()
     if 2 * sum(map(bool, read_moments(texts[:20]))) < len(texts[:20]):
@@ -87,10 +103,20 @@ def _remark(path: Path, line: int) -> AskwiseError:
     )
 
 
-def _value(cell: str, place: str) -> str | None:
-    value = tidy(cell)
+def _value(cell: str) -> str | None:
+    return None if (value := tidy(cell)) in _BLANKS else value
+
+
+def _checked(cell: str, place: str) -> str | None:
+    if (value := _value(_FULL_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), cell))) is None:
+        return None
     if CONTROL.search(value):
         raise AskwiseError(f"{place}: {value[:40]!r} holds a control character. Remove it.")
     if fold(value) in SPECIAL_VALUES:
         raise AskwiseError(f'{place}: "{value}" has a meaning of its own in dialogues. Empty the cell or reword it.')
-    return None if value in _BLANKS else value
+    if _EXPONENT.fullmatch(value):
+        raise AskwiseError(
+            f"{place}: {value} is a number with an exponent, which may have lost digits. Write it out, or give the "
+            "workbook in place of its CSV."
+        )
+    return value

@@ -22,6 +22,7 @@ _AMOUNT = re.compile(
 _THOUSANDS = re.compile(r"[^$£\d]*[1-9]\d{0,2}\.\d{3}[^$£\d]*")  # as in `1.500 €`, since money has two decimals
 _24_HOURS = re.compile(r"(?<![\d:])(0\d|1[3-9]|2[0-3]):\d\d(?!.*[ap]\.?m)", re.IGNORECASE)
 MONEY_NAME = re.compile(r"(.* )?(price|fee|cost|rate|rent|fare)( .*)?")
+_DURATION_NAME = re.compile(r"(.* )?(duration|length|run(ning)? ?time)( .*)?")
 _CODE_NAME = re.compile(
     r"(.* )?(zip(code)?|post(al)?( ?code)?|(tele)?phone.*|tel|mobile|fax|id|code|ref|room|flight"
     r"|addr(ess)?|street)"
@@ -105,11 +106,10 @@ def propose_type(name: str, values: Sequence[str]) -> Type | None:
     if all(NAMES.weekday(value) is not None for value in sample):
         return "weekday"
     moments = read_moments(sample)
-    if most(
-        [fold(value) in DAYS_FROM_TODAY or (each and each.dated) for value, each in zip(sample, moments, strict=True)]
-    ):
+    days = [each and ((each.month and each.day) or each.weekday is not None) for each in moments]
+    if most([day or fold(value) in DAYS_FROM_TODAY for value, day in zip(sample, days, strict=True)]):
         return "date"
-    if most([each and each.minutes for each in moments]):
+    if most([each and each.minutes for each in moments]) and not _DURATION_NAME.fullmatch(key):
         return "time"
     amounts = [found for value in sample if (found := _AMOUNT.fullmatch(value))]
     is_code = any(re.match(r"0\d", found["whole"]) for found in amounts)

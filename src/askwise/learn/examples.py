@@ -16,7 +16,7 @@ from askwise.nlu.spotting import Spotter
 from askwise.nlu.words import ENGLISH, FILLERS, common_words, label
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
-from askwise.util.sheets import column_key, read_sheet, tidy
+from askwise.util.sheets import column_key, read_rows, tidy
 
 MAX_MEGABYTES = 50
 _MEANING = re.compile(r"(\w+)\s*(?:\(([^=]*?)(?:=(.*))?\))?")
@@ -33,14 +33,9 @@ class Example(NamedTuple):
 
 def read_examples(path: Path, domain: Domain) -> list[Example]:
     """From a table with the columns `text` and `meaning`, and perhaps `prompt`."""
-    sheet = read_sheet(
-        read_bytes(path, MAX_MEGABYTES), path, dict.fromkeys(("text", "meaning"), "examples"), ["prompt"]
-    )
-    examples = []
-    for line, cells in sheet.records:
-        place, row = f"{path}:{line}", {name: tidy("".join(cells[at : at + 1])) for name, at in sheet.positions.items()}
-        if fault := sheet.fault(cells):
-            raise AskwiseError(f"{place}: {fault}")
+    examples, wanted = [], dict.fromkeys(("text", "meaning"), "examples")
+    for place, cells in read_rows(read_bytes(path, MAX_MEGABYTES), path, wanted, ["prompt"]):
+        row = {name: tidy(cell) for name, cell in cells.items()}
         meanings = [_meaning(each, KINDS, domain, place) for each in _BETWEEN.split(row["meaning"]) if each.strip()]
         state = DialogueState()
         if row.get("prompt"):

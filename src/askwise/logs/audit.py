@@ -16,6 +16,7 @@ from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds
 from askwise.logs.drift import drift
 from askwise.logs.fit import FITTING_FILE, FRONTIER_COSTS, call_hashes, payoffs
 from askwise.logs.inference import with_inferred_labels
+from askwise.logs.privacy import shared_values
 from askwise.logs.reading import read_logs
 from askwise.logs.replay import Decide, Outcomes, Replay
 from askwise.logs.verdict import verdict
@@ -78,9 +79,9 @@ def audit(
             "thresholds": [threshold * scale for threshold in record.thresholds],
             "frontier": _frontier(replay, fitted, fitting[name]["frontier"]),
             "calibration": _calibration(log, concept, fitted),
-            "confusions": _confusions(log, concept),
+            "confusions": _confusions(log, concept, shared_values(logged, concept, len(listed[name]))),
         }
-        drifts += drift(fitting[name]["profile"], logged, concept, len(listed[name]))
+        drifts += drift(fitting[name]["profile"], float(fitting[name].get("new", 0)), logged, concept, listed[name])
 
     overall: dict[str, Any] = {channel: {} for channel in CHANNELS}
     for (channel, label), each in returns.items():
@@ -156,7 +157,10 @@ def _calibration(log: Log, concept: int, fitted: OpenPolicy) -> list[dict[str, f
     return [{"predicted": g[:, 0].mean(), "observed": g[:, 1].mean(), "results": len(g)} for g in groups if len(g)]
 
 
-def _confusions(log: Log, concept: int) -> list[dict[str, Any]]:
+def _confusions(log: Log, concept: int, shared: list[str]) -> list[dict[str, Any]]:
+    """The page is kept with the policy, so it names no value that the policy would not keep."""
     rows, values = log.results & (log.concept == concept) & (log.said != log.heard), log.values[concept]
+    codes = np.flatnonzero(np.isin(values, shared))
+    rows &= np.isin(log.said, codes) & np.isin(log.heard, codes)
     counts = Counter(zip(log.said[rows].tolist(), log.heard[rows].tolist(), strict=True))
     return [{"said": values[said], "heard": values[heard], "times": n} for (said, heard), n in counts.most_common(5)]

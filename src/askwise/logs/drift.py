@@ -1,7 +1,7 @@
 """Whether a concept's results still look like those that a policy was fitted to."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -24,7 +24,14 @@ def profile(log: Log, concept: int) -> Floats:
     return np.array([mine.sum(), 1 - len(heard) / max(mine.sum(), 1), *below])
 
 
-def drift(then: Floats, log: Log, concept: int, known_values: int) -> Iterator[str]:
+def share_of_new(log: Log, concept: int, known: Collection[str]) -> float:
+    """Of a concept's rows, those whose result is a value that a policy does not keep."""
+    heard, kept = log.heard[log.concept == concept], set(known)
+    is_new = np.array([value not in kept for value in log.values[concept]])
+    return float(is_new[heard[heard >= 0]].sum() / max(len(heard), 1))
+
+
+def drift(then: Floats, new_then: float, log: Log, concept: int, known: Collection[str]) -> Iterator[str]:
     """A change counts if it is large, and also beyond chance at the 1% level of the Kolmogorov-Smirnov test."""
     now, name = profile(log, concept), log.concepts[concept]
     limit = max(LARGE, 1.63 * math.sqrt(1 / max(then[0], 1) + 1 / max(now[0], 1)))
@@ -34,5 +41,5 @@ def drift(then: Floats, log: Log, concept: int, known_values: int) -> Iterator[s
         yield f"Confidence for {name} has drifted: {shares} at the fit."
     if abs(now[1] - then[1]) > limit:
         yield f"Silence for {name} has drifted from {then[1]:.0%} to {now[1]:.0%} of rows."
-    if (new := np.mean(log.heard[log.concept == concept] >= known_values)) > limit:
+    if (new := share_of_new(log, concept, known)) - new_then > limit:
         yield f"Values of {name} have drifted: {new:.0%} of results are ones that the fit never saw."

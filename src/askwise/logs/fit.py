@@ -17,8 +17,9 @@ from askwise.confirm.log import NOTHING, VERIFIED, Log
 from askwise.confirm.storage import pack_policies
 from askwise.confirm.thresholds import tune_thresholds
 from askwise.domain.symbols import fold
-from askwise.logs.drift import profile
+from askwise.logs.drift import profile, share_of_new
 from askwise.logs.inference import with_inferred_labels
+from askwise.logs.privacy import shared_values
 from askwise.logs.reading import read_logs
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError, suggest
@@ -70,31 +71,33 @@ def fit(
     costs = _costs(wrong_cost, logged.concepts)
     log, real = with_inferred_labels(logged, for_fitting=True), logged.real()
     listed = {fold(concept): len(known) for concept, known in (values or {}).items()}
+    kept = {each: shared_values(logged, each, listed.get(fold(logged.concepts[each]), 0)) for each in usable}
     models = fit_paper_models(log) if preset == "paper" else fit_models(log)
     thresholds = tune_thresholds(log, [payoffs(cost) for cost in (*FRONTIER_COSTS, *dict.fromkeys(costs))])
 
     policies, concepts, fitting = {}, {}, dict[str, Arrays]()
     for concept in usable:
         name, model, cost = log.concepts[concept], models[concept], costs[concept]
-        if fold(name) not in listed:
-            model = model.for_values([*model.values, *SPARES])
+        error_rate = max(float(1 - model.prior @ (model.confusions.accuracy + model.confusions.silence)), 0)
+        model = model.for_values([*kept[concept], *(() if listed.get(fold(name)) else SPARES)])
         # On real calls errors repeat, so the solver's fondness for asking again loses to the plain controller.
         policies[name] = solve_concept(model, payoffs(cost), PAPER_BACKUPS if preset == "paper" else 0)
         frontier: Floats = np.array([astuple(each) for each in thresholds[concept]])
         concepts[name] = {
             "wrong_cost": cost,
             "results": int(((real.concept == concept) & (real.heard != NOTHING)).sum()),
-            "error_rate": max(float(1 - model.prior @ (model.confusions.accuracy + model.confusions.silence)), 0),
+            "error_rate": error_rate,
             "thresholds": frontier[len(FRONTIER_COSTS) + list(dict.fromkeys(costs)).index(cost)].tolist(),
         }
         fitting[name] = {"frontier": frontier[: len(FRONTIER_COSTS)], "profile": profile(real, concept)}
+        fitting[name]["new"] = np.array(share_of_new(real, concept, kept[concept]))
     calls = [real.calls[call] for call in np.unique(real.call)]
     record = {"format": FORMAT, "preset": preset, "calls": len(calls), "labelled": bool(logged.labelled.all())}
     record |= {
         "synthetic": bool(logged.synthetic.all()),
         "confidence_scale": scale,
         "concepts": concepts,
-        "notes": _notes(logged, concepts, listed),
+        "notes": _notes(logged, concepts, listed, kept),
     }
     arrays = nest(fitting) | {"calls": np.sort(call_hashes(calls))}
     write_record(path, record, {"policies.npz": pack_policies(policies), FITTING_FILE: pack_arrays(arrays)})
@@ -114,7 +117,9 @@ def _costs(wrong_cost: float | Mapping[str, float], concepts: list[str]) -> list
     return [by_name.get(fold(concept), by_name.get("default", 100)) for concept in concepts]
 
 
-def _notes(log: Log, concepts: Mapping[str, Any], listed: Mapping[str, int]) -> list[str]:
+def _notes(
+    log: Log, concepts: Mapping[str, Any], listed: Mapping[str, int], kept: Mapping[int, list[str]]
+) -> list[str]:
     notes = []
     if thin := [name for name, concept in concepts.items() if concept["results"] < THIN_RESULTS]:
         notes.append(f"The data is thin for {', '.join(thin)}, so the policy leans on general assumptions there.")
@@ -129,9 +134,15 @@ def _notes(log: Log, concepts: Mapping[str, Any], listed: Mapping[str, int]) -> 
         notes.append(f"{np.mean(~log.labelled):.0%} of the rows have no true values, so those were inferred.")
     if not (log.prompt == VERIFIED).any():
         notes.append("No value was ever verified, so how well yes and no are heard is assumed.")
-    for name, values in zip(log.concepts, log.values, strict=True):
+    for concept, (name, values) in enumerate(zip(log.concepts, log.values, strict=True)):
         if not values:
             notes.append(f"No value was ever heard for {name}, so it has no policy.")
-        elif added := values[listed.get(fold(name), len(values)) :]:
+            continue
+        if added := kept[concept][listed.get(fold(name), len(values)) :]:
             notes.append(f"The logs add {len(added)} value(s) to those given for {name}: {', '.join(added[:5])}.")
+        if withheld := len(values) - len(kept[concept]):
+            notes.append(
+                f"{withheld} value(s) of {name} may be a caller's own, so the policy does not keep them. "
+                "If they are not, list them in --values."
+            )
     return notes

@@ -20,12 +20,12 @@ from askwise.store import is_store, store_path
 from askwise.store.database import Store
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import decode, read_bytes
-from askwise.util.sheets import column_key, read_sheet
+from askwise.util.sheets import column_key, read_sheets
 
 MAX_MEGABYTES = 500
 MAX_CONCEPTS = 200
 SCALE_SAMPLE = 2000  # rows that decide whether a file's confidences run to 1 or to 100
-_Line = tuple[int, Row | str]  # its number, and its row or why it has none
+_Line = tuple[int | str, Row | str]  # its place, and its row or why it has none
 _Rows = Iterator[_Line]
 
 
@@ -93,10 +93,10 @@ def _rows(path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _R
 
 def _sheet_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
     wanted = {names[name]: f"For {name}, use --column {name}=NAME" for name in (*REQUIRED, *mapped)}
-    sheet = read_sheet(content, path, wanted, names.values())
-    pick = itemgetter(*(sheet.positions.get(column, -1) for column in names.values()))
-    for line, cells in sheet.records:
-        yield line, sheet.fault(cells) or Row._make(pick([*cells, ""]))
+    for sheet in read_sheets(content, path, wanted, names.values()):
+        pick = itemgetter(*(sheet.positions.get(column, -1) for column in names.values()))
+        for line, cells in sheet.records:
+            yield sheet.place(line), sheet.fault(cells) or Row._make(pick([*cells, ""]))
 
 
 def _json_rows(

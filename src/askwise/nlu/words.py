@@ -11,6 +11,7 @@ import yaml
 from spellchecker import SpellChecker
 from text_to_num import alpha2digit
 
+from askwise.domain.columns import column_words
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import bare
 
@@ -46,6 +47,10 @@ _REWRITES = [
 ]
 _AMOUNT = re.compile(r"([$€£]) ?(\d+(?:\.\d+)?)|(\d) ?([$€£])")
 _SPELLINGS = {other: word for word, others in ENGLISH["spellings"].items() for other in others.split(", ")}
+_TIME_OF = re.compile(
+    r"(?:(?P<arrival>arr(?:iv\w+)?)|(?P<departure>dep(?:art\w*)?|leav\w+)|(?P<start>starts?|begins?)|(?P<end>ends?))"
+    r"(?: at| by)?"
+)
 NUMBER = re.compile(r"\d{1,18}(\.\d{1,9})?")
 
 
@@ -97,8 +102,12 @@ def name_words(name: str) -> list[str]:
     """Of a column's name, which may run them together: `price_range`, `priceRange` or `pricerange`."""
     found: list[str] = []
     for word in words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)):
-        halves = ((word[:cut], word[cut:]) for cut in range(4, len(word) - 3) if not is_english(word))
-        found += next((pair for pair in halves if not any(is_rare(half, RARE / 3) for half in pair)), (word,))
+        if not word.isalpha() or is_english(word):
+            found.append(word)
+            continue
+        halves = ((word[:cut], word[cut:]) for cut in range(4, len(word) - 3))
+        common = (pair for pair in halves if not any(is_rare(half, RARE / 3) for half in pair))
+        found += next(common, tuple(column_words(word)))
     return [word for word in found if word not in PAUSES]
 
 
@@ -106,5 +115,8 @@ def label(domain: Domain, slot: str) -> str:
     """What sentences call a slot."""
     if slot in domain.roles and (own := domain.roles[slot].label):
         return own
-    parts = name_words(slot) if slot.isascii() and slot.isalpha() and (len(slot) >= 8 or not slot.islower()) else ()
-    return " ".join(parts) if len(parts) > 1 and "".join(parts) == slot.lower() else slot.replace("_", " ")
+    parts = name_words(slot)
+    if domain.types.get(slot) == "time" and (found := _TIME_OF.fullmatch(" ".join(parts))):
+        return f"{found.lastgroup} time"
+    is_run_together = slot.isascii() and len(parts) > 1 and "".join(parts) == slot.lower()
+    return " ".join(parts) if is_run_together else slot.replace("_", " ")

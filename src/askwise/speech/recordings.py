@@ -8,7 +8,7 @@ from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, fold
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
-from askwise.util.sheets import read_sheet, tidy
+from askwise.util.sheets import read_rows, tidy
 
 SOUNDS = ".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au", ".m4a", ".webm"
 _COLUMNS = "file", "concept", "value"
@@ -38,12 +38,9 @@ def read_recordings(folder: Path, domain: Domain) -> list[Recording]:
 
 
 def _from_table(table: Path) -> Iterator[tuple[str, Path, str, str]]:
-    sheet = read_sheet(read_bytes(table, 50), table, dict.fromkeys(_COLUMNS, "--recordings"), _COLUMNS)
-    for line, cells in sheet.records:
-        if fault := sheet.fault(cells):
-            raise AskwiseError(f"{table}:{line}: {fault}")
-        file, concept, value = ([*cells, *[""] * len(_COLUMNS)][sheet.positions[name]] for name in _COLUMNS)
-        yield f"{table}:{line}", table.parent / file.strip().replace("\\", "/"), tidy(concept), tidy(value)
+    for place, cells in read_rows(read_bytes(table, 50), table, dict.fromkeys(_COLUMNS, "--recordings")):
+        file, concept, value = (cells[name] for name in _COLUMNS)
+        yield place, table.parent / file.strip().replace("\\", "/"), tidy(concept), tidy(value)
 
 
 def _from_names(folder: Path) -> Iterator[tuple[str, Path, str, str]]:

@@ -13,7 +13,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Exchange, Origin, Reply, Transcript
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.goals import Goal
-from askwise.domain.load import load_domain
+from askwise.domain.load import load_saved_domain
 from askwise.domain.symbols import ANY, SPECIAL_VALUES
 from askwise.domain.wishes import exactly
 from askwise.store.database import Store
@@ -28,7 +28,7 @@ def stored_domains(store: Store) -> Callable[[str], Domain]:
     @lru_cache(8)
     def domain_of(version: str) -> Domain:
         with store.unpacked(version) as folder:
-            return load_domain(next(folder.glob(f"*/{DOMAIN_FILE}")))
+            return load_saved_domain(next(folder.glob(f"*/{DOMAIN_FILE}")))
 
     return domain_of
 

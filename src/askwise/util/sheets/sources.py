@@ -1,46 +1,52 @@
 """The ways to read a file as rows of text: under each separator, or from each worksheet or list of records."""
 
 import csv
-import io
 import json
-import zipfile
+import re
 from collections.abc import Callable, Iterator
-from datetime import datetime, time
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from bs4.dammit import UnicodeDammit
 
 from askwise.util.errors import AskwiseError
 from askwise.util.files import decode
+from askwise.util.sheets.records import Record, Source
 
 SEPARATORS = ",;\t|"
 EXCEL = (".xlsx", ".xlsm")
 JSON = (".json", ".jsonl", ".ndjson")
-MAX_EXCEL_MEGABYTES = 1000  # unpacked
 MAX_JSON_COLUMNS = 1000
-
-Record = tuple[int, list[str]]  # the line on which a row starts (in JSON, its number), and its cells
-
-
-class Source(NamedTuple):
-    records: Callable[[], Iterator[Record]]  # those that are not empty
-    separator: str | None = None
-    name: str = ""  # of a worksheet or a list
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
-def sources(content: bytes, path: Path) -> list[Source]:
+def sources(content: bytes, path: Path, literal: bool = False) -> list[Source]:
     suffix = path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers"):
         raise AskwiseError(f"{path}: askwise does not read {suffix} files. Save it as .xlsx or as CSV.")
-    return (_worksheets if suffix in EXCEL else _lists if suffix in JSON else _separated)(content, path)
+    if suffix in EXCEL:
+        from askwise.util.sheets.workbook import worksheets  # slow to import
+
+        return worksheets(content, path, literal)
+    return (_lists if suffix in JSON else _separated)(content, path)
+
+
+def first_records(source: Source, count: int) -> list[Record]:
+    rows: list[Record] = []
+    with suppress(*[AskwiseError] if source.separator else []):  # under the wrong one, a cell can seem endless
+        rows += islice(source.records(), count)
+    return rows
 
 
 def _separated(content: bytes, path: Path) -> list[Source]:
-    decode(content, path)  # for its message, which has the line
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
     def records(separator: str) -> Iterator[Record]:
-        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
-        reader, line = csv.reader(text, delimiter=separator, skipinitialspace=True), 1
+        lines = (found[0] for found in _LINE.finditer(text))
+        reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
         try:
             for cells in reader:
                 if any(map(str.strip, cells)):
@@ -50,39 +56,6 @@ def _separated(content: bytes, path: Path) -> list[Source]:
             raise AskwiseError(f"{path}:{line}: cannot read this row ({error}). Close its quotes.") from None
 
     return [Source(partial(records, separator), separator) for separator in SEPARATORS]
-
-
-def _worksheets(content: bytes, path: Path) -> list[Source]:
-    import openpyxl  # slow to import
-
-    def records(worksheet: Any) -> Iterator[Record]:
-        worksheet.reset_dimensions()  # a file may claim a size that it does not have
-        for line, row in enumerate(worksheet.iter_rows(), 1):
-            if any(map(str.strip, cells := list(map(_shown, row)))):
-                yield line, cells
-
-    try:
-        if (
-            sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            > MAX_EXCEL_MEGABYTES * 1e6
-        ):
-            raise ValueError(f"it unpacks to over the limit of {MAX_EXCEL_MEGABYTES} MB")
-        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
-        raise AskwiseError(f"{path}: cannot read the workbook ({error}). Save it again, as .xlsx or as CSV.") from None
-    return [Source(partial(records, worksheet), name=worksheet.title) for worksheet in workbook.worksheets]
-
-
-def _shown(cell: Any) -> str:
-    """Excel holds a date as midnight, `7:30` with seconds, and `01234` as a number with a format."""
-    value = cell.value
-    if isinstance(value, datetime | time):
-        text = str(value).removesuffix(" 00:00:00")
-        text = text.removesuffix(":00")
-        return text.removeprefix("0") if isinstance(value, time) and cell.number_format.startswith("h:") else text
-    if isinstance(value, int) and set(cell.number_format) == {"0"}:
-        return str(value).zfill(len(cell.number_format))
-    return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def _lists(content: bytes, path: Path) -> list[Source]:

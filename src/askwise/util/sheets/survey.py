@@ -1,30 +1,33 @@
 """Finds the table in a file whose columns nobody has named yet."""
 
-import json
 import re
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Mapping
-from contextlib import closing, suppress
-from itertools import islice
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from askwise.util.errors import AskwiseError, suggest
+from askwise.util.errors import AskwiseError
 from askwise.util.files import open_to_read, read_bytes
-from askwise.util.sheets import CONTROL, HEADER_WITHIN, column_key, tidy
-from askwise.util.sheets.sources import Record, Source, sources
+from askwise.util.sheets import CONTROL, HEADER_WITHIN, choose_table, column_key, tidy
+from askwise.util.sheets.headers import joined_header
+from askwise.util.sheets.records import Record, Source
+from askwise.util.sheets.sources import first_records, sources
+from askwise.util.sheets.writing import json_rows
 
 _SQLITE = b"SQLite format 3\0"
 _NUMBER = re.compile(r"[-+$€£]?\d[\d\s.,:/-]*")
 
 
 class Found(NamedTuple):
-    """The file itself or, where it holds other things too, just the table as JSON."""
+    """The file itself or, for a database, the table as JSON."""
 
     content: bytes
     suffix: str
     header: list[str]
+    hidden: Collection[str] = ()  # of those columns
+    sheet: str | None = None  # if the file has others
 
 
 def find_table(path: Path, name: str | None, named: Collection[str], max_megabytes: int) -> Found:
@@ -34,7 +37,7 @@ def find_table(path: Path, name: str | None, named: Collection[str], max_megabyt
             return _from_database(path, name, named, max_megabytes)
     content = read_bytes(path, max_megabytes)
     ways = sources(content, path)
-    tables = [(source, *found) for source in ways if (found := _header(source))]
+    tables = [(way, *found) for way in ways if (name or not way.is_hidden) and (found := _header(way))]
     if not tables:
         raise AskwiseError(f"{path}:1: there is no table here. It needs a header of two columns or more, and rows.")
     if ways[0].separator:
@@ -44,25 +47,23 @@ def find_table(path: Path, name: str | None, named: Collection[str], max_megabyt
         source, (line, header), _ = next(table for table in tables if table[0].name == chosen)
     _check_header(source, line, header, f"{path}:{line}")
     names = [tidy(cell) for cell in header if cell.strip()]
-    if source.separator or len(ways) == 1:
-        return Found(content, path.suffix.lower() if not source.separator else ".csv", names)
-    rows = [dict(zip(header, cells, strict=False)) for at, cells in source.records() if at > line and cells != header]
-    return Found(
-        _as_json([{tidy(key): cell for key, cell in row.items() if key.strip()} for row in rows]), ".json", names
-    )
+    hidden = [tidy(cell) for at, cell in enumerate(header) if at in source.hidden_columns()]
+    sheet = source.name if len(ways) > 1 and not source.separator else None
+    return Found(content, ".csv" if source.separator else path.suffix.lower(), names, hidden, sheet)
 
 
 def _header(source: Source) -> tuple[Record, tuple[float, int]] | None:
     """The first row that is as full as those below it, and how much the rows look like a table."""
-    rows: list[Record] = []
-    with suppress(AskwiseError):  # under the wrong separator, a cell can seem endless
-        rows += islice(source.records(), 2 * HEADER_WITHIN)
+    rows = first_records(source, 2 * HEADER_WITHIN)
     filled = [sum(map(bool, map(str.strip, cells))) for _, cells in rows]
     if not (wide := [count for count in filled if count > 1]):
         return None
     usual, _ = max(Counter(wide).items(), key=lambda pair: (pair[0] * pair[1], pair[0]))
     for index, (line, cells) in enumerate(rows[:-1][:HEADER_WITHIN]):
         unnamed_first = not cells[0].strip() and all(map(str.strip, cells[1:]))  # as a data frame's index is saved
+        joined = joined_header(cells, rows[index + 1][1])
+        if joined and sum(map(bool, joined)) >= usual:
+            line, cells, filled[index] = rows[index + 1][0], joined, sum(map(bool, joined))
         if filled[index] + unnamed_first >= usual:
             alike = sum(len(other) == len(cells) for _, other in rows[index:])
             return (line, cells), (round(alike / len(rows), 1), filled[index])
@@ -71,8 +72,8 @@ def _header(source: Source) -> tuple[Record, tuple[float, int]] | None:
 
 def _check_header(source: Source, line: int, header: list[str], place: str) -> None:
     if CONTROL.search(tidy("".join(header))):
-        raise AskwiseError(f"{place}: this is not UTF-8 text. Save the table as CSV in UTF-8, or as .xlsx.")
-    below = [cells for at, cells in islice(source.records(), 1000) if at > line and cells != header]
+        raise AskwiseError(f"{place}: this is not text. Save the table as CSV, or as .xlsx.")
+    below = [cells for at, cells in first_records(source, 1000) if at > line and cells != header]
     values = sum(
         bool(_NUMBER.fullmatch(name.strip())) or sum(cells[at : at + 1] == [name] for cells in below) > 1
         for at, name in enumerate(header)
@@ -84,10 +85,7 @@ def _check_header(source: Source, line: int, header: list[str], place: str) -> N
 
 def _choose(path: Path, headers: Mapping[str, list[str]], name: str | None, named: Collection[str]) -> str:
     if name is not None:
-        for candidate in headers:
-            if column_key(candidate) == column_key(name):
-                return candidate
-        raise AskwiseError(f'--sheet: {path} has no table "{name}". {suggest(name, headers)}')
+        return choose_table(path, headers, name, "--sheet")
     wanted = set(map(column_key, named))
     fitting = [each for each, header in headers.items() if wanted <= set(map(column_key, header))] or list(headers)
     if len(fitting) > 1:
@@ -116,12 +114,8 @@ def _from_database(path: Path, name: str | None, named: Collection[str], max_meg
         raise AskwiseError(f"{path}: cannot read the database ({error}). Repair it, or export it as CSV.") from None
     if not rows:
         raise AskwiseError(f"{path}: the table {table} has no rows. Add some, or choose another with --sheet.")
-    return Found(_as_json(rows), ".json", [tidy(key) for key in header if any(key in row for row in rows)])
+    return Found(json_rows(rows), ".json", [tidy(key) for key in header if any(key in row for row in rows)])
 
 
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
-
-
-def _as_json(rows: list[dict[str, str]]) -> bytes:
-    return ("[\n" + ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows) + "\n]\n").encode()

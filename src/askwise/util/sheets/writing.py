@@ -1,12 +1,17 @@
-"""CSV that is safe to open in a spreadsheet."""
+"""Tables as JSON, and as CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
+import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
+
+
+def json_rows(rows: Iterable[Mapping[str, Any]]) -> bytes:
+    return ("[\n" + ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows) + "\n]\n").encode()
 
 
 def csv_lines(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:

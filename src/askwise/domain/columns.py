@@ -1,0 +1,134 @@
+"""What a table's column holds, as far as its name and its values show."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import yaml
+
+from askwise.domain.symbols import as_flag, fold
+from askwise.domain.types import Type, propose_type
+
+_LISTS: dict[str, str] = yaml.load(Path(__file__).with_name("column_words.yaml").read_bytes(), yaml.BaseLoader)
+FREE_VALUES = frozenset(_LISTS.pop("free_values").split(", "))
+WORDS = {kind: frozenset(text.split()) for kind, text in _LISTS.items()}
+_KNOWN = frozenset[str]().union(*WORDS.values()) | {"cost", "first", "last"}
+_THINGS = WORDS["providers"] | WORDS["things"]
+_OF_OFFERS = _THINGS | WORDS["listing"] | WORDS["details"] | WORDS["joining"]
+_ENDS = {"origin", "destination", "from", "to", "departure", "arrival", "pickup", "dropoff"}
+_OPENING_HOURS = {"open", "opening", "close", "closing", "hour"}
+
+
+def column_words(name: str) -> list[str]:
+    """In `leaveAt`, `leave_at` and `leaveat` alike. A unit in brackets is left out."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|\(.{1,4}\)", " ", name)
+    return [part for word in re.findall(r"[^\W\d_]+", fold(spaced)) for part in _parted(word)]
+
+
+def _parted(word: str) -> tuple[str, ...]:
+    halves = ((word[:cut], word[cut:]) for cut in range(3, min(len(word) - 1, 20)) if _singular(word) not in _KNOWN)
+    return next((pair for pair in halves if _KNOWN.issuperset(map(_singular, pair))), (word,))
+
+
+def _singular(word: str) -> str:
+    forms = word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)
+    return next((form for form in forms if form in _KNOWN), word)
+
+
+def meaning_words(name: str) -> set[str]:
+    return set(map(_singular, column_words(name)))
+
+
+def is_key(name: str) -> bool:
+    """Such as `id` or `slot id`, but not `patient id`."""
+    words = meaning_words(name)
+    return bool(words & WORDS["keys"]) and words - WORDS["keys"] <= _THINGS | {"row", "appointment"}
+
+
+class Column:
+    def __init__(self, name: str, cells: Sequence[str | None], words: set[str]) -> None:
+        self.name, self.cells, self.words, self.rows = name, cells, words, len(cells)
+        self.counts, first = Counter[str](), dict[str, str]()  # of each value, ignoring case
+        for spelling, count in Counter(filter(None, cells)).items():
+            self.counts[fold(spelling)] += count
+            first.setdefault(fold(spelling), spelling)
+        self.examples = [first[value] for value, _ in self.counts.most_common(3)]
+
+    @cached_property
+    def type(self) -> Type | None:
+        return propose_type(self.name, list(self.counts))
+
+    @property
+    def says_when(self) -> bool:
+        return self.type in ("date", "time", "weekday") and not self.words & _OPENING_HOURS
+
+    @property
+    def is_flag(self) -> bool:
+        return all(as_flag(value) is not None for value in self.counts)
+
+    @property
+    def recurs(self) -> bool:
+        return self.counts.total() == self.rows >= 2 * len(self.counts)
+
+    @property
+    def information(self) -> float:
+        """How much an answer narrows the search."""
+        return sum(count / self.rows * math.log(self.counts.total() / count) for count in self.counts.values())
+
+    def share(self, pattern: re.Pattern[str]) -> float:
+        return sum(count for value, count in self.counts.items() if pattern.fullmatch(value)) / self.counts.total()
+
+    def follows_from(self, other: "Column") -> bool:
+        """As a clinic's phone number follows from the clinic."""
+        pairs = len(set(zip(other.cells, self.cells, strict=True)))
+        return other.recurs and pairs <= 1.1 * len(set(other.cells))
+
+    @property
+    def names_customers(self) -> bool:
+        rest = self.words - WORDS["customers"]
+        is_count = self.is_flag or (self.type == "number" and not rest)
+        return rest != self.words and rest <= {"name", "by", "for"} and not is_count
+
+
+def about_the_offer(columns: Mapping[str, Column]) -> set[str]:
+    """The columns that are recognisably about what is on offer. Any other may hold what is nobody else's business."""
+    every_word = set[str]().union(*(column.words for column in columns.values()))
+    is_about_people = bool(every_word & WORDS["personal"]) or any(
+        column.words & {"first", "last"} and "name" in column.words for column in columns.values()
+    )
+    plain = [column for column in columns.values() if _is_plain(column, has_price="price" in every_word)]
+    bare = [each for each in columns.values() if each.words & WORDS["identity"] and _is_identity(each.words)]
+    is_schedule = any(column.says_when for column in plain) and not every_word & WORDS["listing"]
+    has_provider = any(column.words & WORDS["providers"] and column.type is None for column in plain)
+    has_customers = any(column.names_customers for column in columns.values())
+    for column in sorted(() if is_about_people else bare, key=lambda column: "name" not in column.words):
+        if "name" in column.words:
+            is_own = not is_schedule or (column.recurs and not has_provider) or _is_doctors(column)
+        else:
+            is_own = not is_schedule and not has_customers
+        if is_own or any(column.follows_from(other) for other in plain if not other.says_when):
+            plain.append(column)
+    return {column.name for column in plain}
+
+
+def _is_identity(words: set[str]) -> bool:
+    return words <= WORDS["identity"] | WORDS["identity_parts"]
+
+
+def _is_plain(column: Column, has_price: bool) -> bool:
+    """Beside a price, a cost is the seller's own."""
+    words = column.words
+    if words & WORDS["identity"]:
+        owner = words - WORDS["identity"] - WORDS["identity_parts"] - WORDS["joining"]
+        return bool(owner & _THINGS) and owner <= _THINGS | _ENDS
+    counts = WORDS["counts"] if column.type == "number" or column.is_flag else set()
+    allowed = _OF_OFFERS | counts | (set() if has_price else {"cost"})
+    is_reference = words & {"number", "no"} and "of" not in words and not words & _THINGS
+    return bool(words) and words <= allowed and not is_reference
+
+
+def _is_doctors(column: Column) -> bool:
+    return all(re.match(r"dr\b", value) for value in column.counts)

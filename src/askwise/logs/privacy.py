@@ -1,0 +1,33 @@
+"""Which of a log's values may be kept. One that few callers share may be a person's own."""
+
+import re
+
+import numpy as np
+
+from askwise.confirm.log import Log
+from askwise.domain.columns import meaning_words
+
+FEWEST_CALLS = 3  # in which a value must occur
+MOST_RARE = 0.25  # if more than this share of a concept's values in calls are rarer, none of them is kept
+_PERSONAL_NAMES = {"phone", "telephone", "mobile", "email", "mail", "surname", "birth", "dob", "password", "pin"}
+_PERSONAL_VALUE = re.compile(r"@|(\d[ ().-]*){6}")  # these recur too, with a regular caller
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
+
+
+def shared_values(log: Log, concept: int, listed: int) -> list[str]:
+    """The first `listed` are the builder's own. What a synthetic voice says is nobody's."""
+    values, mine = log.values[concept], log.concept == concept
+    codes = np.column_stack([log.said, log.heard, log.verifying, log.runners])
+    is_real = mine & ~log.synthetic
+    pairs = np.unique((log.call[is_real, None] * len(values) + codes[is_real])[codes[is_real] >= 0])
+    calls = np.bincount(pairs % len(values), minlength=len(values))
+    is_shared = calls >= FEWEST_CALLS
+    is_shared[:listed] = True
+    if calls[~is_shared].sum() > MOST_RARE * calls.sum() or meaning_words(log.concepts[concept]) & _PERSONAL_NAMES:
+        is_shared[listed:] = False
+    given = {*range(listed), *codes[mine & log.synthetic].ravel().tolist()}
+    return [
+        value
+        for code, value in enumerate(values)
+        if code in given or (is_shared[code] and (_DATE.fullmatch(value) or not _PERSONAL_VALUE.search(value)))
+    ]
