@@ -33,6 +33,7 @@ class Agent:
     confirmation: Confirmation | None = None  # concept policies, if values are confirmed before they are committed
     understander: Understander | None = None  # in place of the lexical one
     finished: bool = True  # false while its training run is under way, or if that was stopped
+    folder: Path | None = field(default=None, compare=False)  # where it was loaded from, or last saved
 
     @cached_property
     def step(self) -> Step:
@@ -99,6 +100,7 @@ class Agent:
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         storage.save(self, Path(folder).expanduser(), overwrite)
+        self.folder = Path(folder).expanduser()
 
     @classmethod
     def load(cls, folder: str | Path, overrides: Mapping[str, Any] | None = None) -> "Agent":

@@ -41,6 +41,14 @@ class _AgentRecord(Record):
     finished: bool = True
 
 
+def holds_finished_agent(folder: Path) -> bool:
+    """One that cannot be read counts, since a later release may have written it."""
+    try:
+        return read_record(folder / AGENT_FILE, _AgentRecord, FORMAT, "train DOMAIN")[0].finished
+    except AskwiseError:
+        return (folder / AGENT_FILE).exists()
+
+
 def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
     if not overwrite and (folder / AGENT_FILE).exists():
         raise AskwiseError(f"{folder} already holds an agent. Choose another folder, or pass overwrite=True.")
@@ -75,7 +83,7 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
     saved, parts = read_record(folder / AGENT_FILE, _AgentRecord, FORMAT, "train DOMAIN")
     domain, settings = load_saved_domain(parts, overrides), saved.settings
     fields: dict[str, Any] = {"domain": domain, "settings": settings, "real_dialogues": saved.real_dialogues}
-    fields["finished"] = saved.finished
+    fields |= {"finished": saved.finished, "folder": folder}
     if (parts / "understander.npz").exists():
         fields["understander"] = _read_tagger(parts / "understander.npz", domain)
     if saved.manager == "script":

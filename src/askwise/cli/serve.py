@@ -30,7 +30,7 @@ def serve(
         list[str] | None, typer.Option(metavar="URL", help="Another site whose pages may call the server.")
     ] = None,
     store: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="[default: conversations.sqlite in the first DIR]")
+        Path | None, typer.Option(metavar="FILE", help="[default: in .askwise, beside the first DIR]")
     ] = None,
     workers: Annotated[int, typer.Option(help="Processes, which share the store.")] = 1,
     idle_minutes: Annotated[float, typer.Option(help="After which a conversation expires.")] = 30,
@@ -59,7 +59,7 @@ def serve(
 
 
 def conversations(
-    place: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that was served, or a store.")],
+    place: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that was served, or a whole store.")],
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write them to a new .csv or .jsonl file.")
     ] = None,
@@ -72,23 +72,24 @@ def conversations(
     """Measure, export or delete stored conversations. The server may be running."""
     from askwise.logs.stored import export_lines, export_sheet
     from askwise.serve.measures import measures, report_lines
-    from askwise.store import store_path
-    from askwise.store.database import Store
+    from askwise.store.homes import open_stores
     from askwise.util.files import creating
 
     if export and export.suffix.lower() not in (".csv", ".jsonl"):
         raise AskwiseError(f"--export: {export} ends in neither .csv nor .jsonl. Choose one.")
-    with Store(store_path(place)) as store:
+    with open_stores(place) as stores:
         for id in delete or ():
-            if not store.conversation(id):
-                raise AskwiseError(f"--delete: there is no conversation {id}. Take an id from an export.")
+            if not any(store.conversation(id) for store in stores):
+                raise AskwiseError(f"--delete: {place} has no conversation {id}. Take an id from an export.")
         if export:
-            with creating(export) as file:
-                file.writelines((export_sheet if export.suffix.lower() == ".csv" else export_lines)(store))
+            with creating(export, private=True) as file:
+                file.writelines((export_sheet if export.suffix.lower() == ".csv" else export_lines)(stores))
             note(f"Saved in {export}")
-        deleted = sum(store.delete(id=id) for id in delete or ())
-        deleted += store.delete(before=delete_before.timestamp()) if delete_before else 0
+        before = delete_before.timestamp() if delete_before else None
+        deleted = (
+            sum(store.delete(ids=delete or (), before=before) for store in stores) if delete or delete_before else 0
+        )
         if delete or delete_before:
             note(f"Deleted {deleted} conversation(s).")
-        agents = measures(store)
+        agents = measures(stores)
     print(json.dumps({"deleted": deleted, "agents": agents}, indent=2) if as_json else "\n".join(report_lines(agents)))

@@ -42,12 +42,16 @@ def train(
     ] = None,
     no_store: Annotated[bool, typer.Option("--no-store", help="Learn from simulated users, even with --from.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in DIR.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the agent in DIR.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the agent in DIR, unless it is clearly the better.")
+    ] = False,
     text: Text = False,
     speech: Speech = False,
     as_json: Json = False,
 ) -> None:
     """Train an agent, save it, and score it. Ctrl-C stops after the epoch; --resume goes on from there."""
+    from askwise.learn.folder import latest_run
+
     epochs: list[int] = []  # that are saved if the run is stopped
     before = askwise.Agent.load(source) if source else None
 
@@ -74,13 +78,13 @@ def train(
             )
     except KeyboardInterrupt:
         if epochs:
-            note(f"Stopped after epoch {epochs[-1]} and saved in {out}. Use --resume to go on.")
+            note(f"Stopped after epoch {epochs[-1]} and saved in {latest_run(out)}. Use --resume to go on.")
         raise typer.Exit(130) from None
-    note(f"Saved in {out}. Talk to it with: askwise chat {shlex.quote(str(out))}")
+    note(f"Saved in {agent.folder}. Talk to it with: askwise chat {shlex.quote(str(agent.folder))}")
     result = score(agent)
     if before and agent.settings.get("store") and before.domain.hash == agent.domain.hash:
         result["source"] = {key: each for key, each in score(before).items() if key in ("success", "turns", "reward")}
-    report(agent, result, as_json, show=1)
+    report(agent, result | {"folder": str(agent.folder)}, as_json, show=1)
 
 
 def _standing(run: "Run") -> str:

@@ -260,7 +260,7 @@ class Domain:
         spec, files = self.spec.model_dump(mode="json", exclude_none=True), {}
         for number, (task, keys) in enumerate(zip(self.tasks.values(), spec["tasks"].values(), strict=True), 1):
             if "table" in keys:
-                keys["table"] = f"table-{number}.json"
+                keys["table"] = f"table-{number}.jsonl"
                 keys.pop("sheet", None)
                 files[keys["table"]] = json_rows(map(task.whole_row, range(len(task.table))))
         return {DOMAIN_FILE: yaml.safe_dump(spec, allow_unicode=True, sort_keys=False).encode(), **files}

@@ -88,7 +88,7 @@ def init(
     content, suffix = found.content, found.suffix
     if found.sheet:  # the file's other tables stay behind
         rows = zip(*cells.values(), strict=True)
-        content, suffix = json_rows(dict(zip(spelled.values(), row, strict=True)) for row in rows), ".json"
+        content, suffix = json_rows(dict(zip(spelled.values(), row, strict=True)) for row in rows), ".jsonl"
     beside = path.resolve().parent == folder.resolve() and shown == path and not found.sheet
     name = path.name if beside else f"table{suffix}"
     files = {name: content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}

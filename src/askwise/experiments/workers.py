@@ -49,8 +49,11 @@ def on_ray(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
         ray.init(
             address, log_to_driver=False, logging_level=logging.ERROR, runtime_env={"env_vars": ONE_THREAD}, **local
         )
-    except (ConnectionError, ValueError) as error:
-        raise AskwiseError(f"--ray: cannot join {address} ({error}). Start the cluster, or use --ray local.") from None
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        raise AskwiseError(
+            f"--ray: cannot join {address} ({str(error).strip()}). Start the cluster with the same versions of Ray and "
+            "Python as here, or use --ray local."
+        ) from None
     try:
         remote = ray.remote(_attempt)
         waiting = [remote.remote(job) for job in jobs]

@@ -1,16 +1,18 @@
 """The output folder of a training run: what goes in it, and who may write there."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from askwise.agent.storage import AGENT_FILE
+from askwise.agent.storage import AGENT_FILE, holds_finished_agent
 from askwise.util.errors import AskwiseError
 
 CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG = "checkpoint.npz", "transcripts.jsonl", "curve.csv", "curve.png"
 RUN_FILES = (CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG)
+UNFINISHED = ".unfinished"  # a run that is to replace the agent in its folder
 
 
 @contextmanager
@@ -31,12 +33,25 @@ def claim(folder: Path, may_replace: bool) -> Iterator[None]:
     with lock(folder):
         taken = [name for name in (AGENT_FILE, *RUN_FILES) if (folder / name).exists()]
         if taken and not may_replace:
-            resume = "--resume to go on training it, " if CHECKPOINT in taken else ""
+            resume = "--resume to go on training it, " if (latest_run(folder) / CHECKPOINT).exists() else ""
             raise AskwiseError(
                 f"{folder} already holds {'an agent' if AGENT_FILE in taken else taken[0]}. "
                 f"Add {resume}--overwrite to replace it, or choose another --out."
             )
         yield
+
+
+def working_folder(folder: Path) -> Path:
+    """Where a run saves while it is under way."""
+    return folder / UNFINISHED if holds_finished_agent(folder) else folder
+
+
+def latest_run(folder: Path) -> Path:
+    return folder / UNFINISHED if (folder / UNFINISHED / CHECKPOINT).exists() else folder
+
+
+def remove_unfinished(folder: Path) -> None:
+    shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
 
 
 def remove_run_files(folder: Path) -> None:

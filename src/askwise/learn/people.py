@@ -7,19 +7,17 @@ from pathlib import Path
 from askwise.dialogue.acts import Act
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.store.database import Store
-from askwise.store.transcripts import stored_domains, to_transcript
+from askwise.store.homes import open_stores
+from askwise.store.transcripts import stored_chats, to_transcript
 
 
 def read_people(path: Path, domain: Domain, log: Callable[[str], None]) -> list[Transcript]:
-    """The chats of every agent in the store, oldest first, as far as they could have happened in this domain."""
+    """The chats of a served folder or of a store, oldest first, as far as they could have happened in this domain."""
     usable, left_out = [], 0
-    with Store(path) as store:
-        domain_of = stored_domains(store)
-        for conversation, entries in store.everything():
-            if conversation.channel == "confirmer" or not entries:
+    with open_stores(path) as stores:
+        for conversation, entries, earlier in stored_chats(stores):
+            if not entries:
                 continue
-            earlier = domain_of(conversation.version)
             transcript = to_transcript(conversation, entries, domain) if _has_grown_from(earlier, domain) else None
             if transcript and (earlier.hash == domain.hash or _find_rows_again(transcript, earlier, domain)):
                 usable.append(transcript)
@@ -27,7 +25,7 @@ def read_people(path: Path, domain: Domain, log: Callable[[str], None]) -> list[
                 left_out += 1
     if left_out:
         log(f"Left out {left_out} stored conversation(s) about slots or rows that this domain does not have.")
-    return usable
+    return sorted(usable, key=lambda each: each.origin.began if each.origin else 0)
 
 
 def _has_grown_from(earlier: Domain, domain: Domain) -> bool:

@@ -12,7 +12,7 @@ from askwise.learn.collection import earlier_collection, models_of, spoken
 from askwise.learn.people import read_people
 from askwise.learn.presets import choose_settings, default_manager
 from askwise.learn.settings import ConfirmSettings, RoundSettings, Settings
-from askwise.store import is_store, store_path
+from askwise.store.homes import has_conversations
 from askwise.util.errors import AskwiseError
 
 LEAST_WARM_START = 10
@@ -25,15 +25,15 @@ def settings_and_people(
     store: str | Path | bool,
     log: Callable[[str], None],
 ) -> tuple[Settings, list[Transcript]]:
-    """`store` is a path, or whether to look for one beside the source. Without people, users are simulated."""
+    """`store` is a path, or whether to take the source's conversations. Without people, users are simulated."""
     earlier = Agent.load(given["source"]) if given.get("source") else None
     path, people = None, list[Transcript]()
     if not isinstance(store, bool):
-        path = store_path(store)
+        path = Path(store).expanduser()
         if not (people := read_people(path, domain, log)):
             raise AskwiseError(f"--store: {path} has no conversation in this domain. Serve an agent of it first.")
-    elif store and earlier and is_store(Path(given["source"])):
-        path = store_path(given["source"])
+    elif store and earlier and has_conversations(Path(given["source"]).expanduser()):
+        path = Path(given["source"]).expanduser()
         people = read_people(path, domain, log)
     if not people or not path:
         if earlier and store:

@@ -14,8 +14,17 @@ from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.collection import earlier_collection, fit_agent
-from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS, claim, remove_run_files
+from askwise.learn.folder import (
+    CHECKPOINT,
+    TRANSCRIPTS,
+    claim,
+    latest_run,
+    remove_run_files,
+    remove_unfinished,
+    working_folder,
+)
 from askwise.learn.presets import split_settings
+from askwise.learn.replacement import destination
 from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings
 from askwise.learn.sources import settings_and_people
 from askwise.nlu import Understander
@@ -52,6 +61,9 @@ def train(
     The real dialogues come from the source's store if it has been served, or from the `store` that is named. With
     `store=False`, and otherwise, they are simulated.
 
+    An agent in `out` stays until the new one is finished, and for good if it is clearly the better. The result's
+    `folder` says where the new one is.
+
     `watch` is called after each epoch of a learner, and `log` before each concept that is solved. On Ctrl-C an epoch
     is finished and saved before KeyboardInterrupt is raised.
     """
@@ -65,11 +77,11 @@ def train(
     folder = None if out is None else Path(out).expanduser()
     checkpoint = None
     if resume:
-        if folder is None or not (folder / CHECKPOINT).exists():
+        if folder is None or not (latest_run(folder) / CHECKPOINT).exists():
             raise AskwiseError(
                 f"--resume: {out} holds no run of a learner. Check --out, or start one without --resume."
             )
-        checkpoint = Checkpoint.read(folder / CHECKPOINT)
+        checkpoint = Checkpoint.read(latest_run(folder) / CHECKPOINT)
         overrides = checkpoint.record.overrides | overrides
     loaded = load_domain(domain, overrides)
     chosen: Settings
@@ -82,7 +94,7 @@ def train(
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
         understander = _understander(loaded, chosen, log)
         if isinstance(chosen, DynaSettings):
-            return _learn(loaded, chosen, understander, people, overrides, folder, checkpoint, watch)
+            return _learn(loaded, chosen, understander, people, overrides, folder, checkpoint, watch, log)
         if isinstance(chosen, ConfirmSettings):
             prior = earlier_collection(Agent.load(source), source, loaded) if source and people else []
             agent, collection = fit_agent(loaded, chosen, wording(loaded, understander), log, people, prior=prior)
@@ -90,10 +102,11 @@ def train(
             agent, collection = Agent(loaded, part(loaded, "script")(loaded), chosen.model_dump()), []
         agent.understander = understander
         if folder:
-            agent.save(folder, overwrite=True)
-            remove_run_files(folder)
+            agent.save(saved_in := destination(agent, folder, log), overwrite=True)
+            remove_run_files(saved_in)
             if collection and not people:  # what people said stays in the store alone, where it can be deleted
-                write_bytes(folder / TRANSCRIPTS, b"".join(transcript.to_line() for transcript in collection))
+                write_bytes(saved_in / TRANSCRIPTS, b"".join(transcript.to_line() for transcript in collection))
+            remove_unfinished(folder)
         return agent
 
 
@@ -115,13 +128,14 @@ def _learn(
     folder: Path | None,
     checkpoint: Checkpoint | None,
     watch: Watch | None,
+    log: Callable[[str], None],
 ) -> Agent:
     with postponed_signals() as signals:
         from askwise.learn.run import Run  # brings in JAX, which the other managers never need
 
         run = Run(domain, settings, understander, people)
         if folder and checkpoint:
-            run.restore(checkpoint, folder)
+            run.restore(checkpoint, latest_run(folder))
         else:
             run.advance()
         saved_at = -math.inf  # so that even a run that is killed early keeps its settings
@@ -131,10 +145,14 @@ def _learn(
             if signals or run.epoch == settings.epochs:
                 break
             if folder and not people and time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
-                run.save(folder, overrides)
+                run.save(working_folder(folder), overrides)
                 saved_at = time.monotonic()
             run.advance()
-        if folder and not (people and signals):  # such a run is not resumed, and the folder may hold the live agent
-            run.save(folder, overrides)
-            run.draw(folder)
-    return run.agent()
+        agent = run.agent()
+        if folder and (agent.finished or not people):  # a run on stored conversations is not resumed
+            agent.folder = destination(agent, folder, log) if agent.finished else working_folder(folder)
+            run.save(agent.folder, overrides)
+            run.draw(agent.folder)
+            if agent.finished:
+                remove_unfinished(folder)
+    return agent

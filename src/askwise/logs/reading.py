@@ -16,8 +16,7 @@ from askwise.domain.symbols import as_flag
 from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confidence
 from askwise.logs.stored import is_typed, spoken_first, stored_rows
 from askwise.logs.transcripts import transcript_rows
-from askwise.store import is_store, store_path
-from askwise.store.database import Store
+from askwise.store.homes import has_conversations, open_stores
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import decode, read_bytes
 from askwise.util.sheets import column_key, read_sheets
@@ -82,9 +81,9 @@ def _scale(rows: list[Row]) -> int | None:
 
 
 def _rows(path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
-    if path.is_dir() or is_store(path):
-        with Store(store_path(path)) as store:
-            yield from enumerate(stored_rows(store), 1)
+    if path.is_dir() or has_conversations(path):
+        with open_stores(path) as stores:
+            yield from enumerate(stored_rows(stores), 1)
     elif path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         yield from spoken_first(_json_rows(read_bytes(path, MAX_MEGABYTES), path, names, mapped))
     else:

@@ -1,7 +1,7 @@
 """The server's store as a log, and as files to take away."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import chain
@@ -22,11 +22,13 @@ _OF_CONVERSATION = "conversation", "channel", "agent", "version", "label", "stat
 _OF_TURN = "turn", "time", "user", "confidence", "heard", "reply"
 
 
-def stored_rows(store: Store) -> Iterator[Row]:
+def stored_rows(stores: Sequence[Store]) -> Iterator[Row]:
     chats = (
-        (is_typed(each), row) for about, _, each in stored_transcripts(store) for row in transcript_rows(each, about.id)
+        (is_typed(each), row)
+        for about, _, each in stored_transcripts(stores)
+        for row in transcript_rows(each, about.id)
     )
-    return spoken_first(chain(chats, ((False, row) for row in _slots(store))))
+    return spoken_first(chain(chats, ((False, row) for row in _slots(stores))))
 
 
 def is_typed(transcript: Transcript) -> bool:
@@ -45,17 +47,17 @@ def spoken_first(rows: Iterable[tuple[bool, T]]) -> Iterator[T]:
     yield from () if others else held
 
 
-def export_lines(store: Store) -> Iterator[bytes]:
+def export_lines(stores: Sequence[Store]) -> Iterator[bytes]:
     """JSON Lines that `fit` reads: a transcript for each chat, and a row of a log for each result in a slot."""
-    yield from (transcript.to_line() for _, _, transcript in stored_transcripts(store))
-    yield from (json.dumps(row._asdict(), ensure_ascii=False).encode() + b"\n" for row in _slots(store))
+    yield from (transcript.to_line() for _, _, transcript in stored_transcripts(stores))
+    yield from (json.dumps(row._asdict(), ensure_ascii=False).encode() + b"\n" for row in _slots(stores))
 
 
-def export_sheet(store: Store) -> Iterator[bytes]:
+def export_sheet(stores: Sequence[Store]) -> Iterator[bytes]:
     """CSV for people to read, with a row for each turn."""
     yield "\ufeff".encode()  # by which Excel knows UTF-8
     yield from csv_lines([(*_OF_CONVERSATION, *_OF_TURN)])
-    for each, entries in store.everything():
+    for each, entries in chain.from_iterable(store.everything() for store in stores):
         judged = {True: "success", False: "failure", None: ""}[each.success]
         goal, result = (
             json.dumps(asdict(part), ensure_ascii=False) if part else "" for part in (each.goal, each.result)
@@ -76,8 +78,8 @@ def _time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
-def _slots(store: Store) -> Iterator[Row]:
-    for conversation, _ in store.everything("confirmer"):
+def _slots(stores: Sequence[Store]) -> Iterator[Row]:
+    for conversation, _ in chain.from_iterable(store.everything("confirmer") for store in stores):
         for turn, observation in enumerate(conversation.snapshot["evidence"], 1):
             yield _slot_row(conversation, turn, observation)
 

@@ -28,10 +28,10 @@ def understand(understander: Understander, said: str | Hypotheses, state: Dialog
             f"A turn has at most {MAX_CHARACTERS} characters, or {MAX_HYPOTHESES} hypotheses with {MAX_IN_ALL} in all. "
             "Shorten it."
         )
-    weighed = [
-        (text, ASSUMED_CONFIDENCE * (1 - ASSUMED_CONFIDENCE) ** rank if confidence is None else confidence)
-        for rank, (text, confidence) in enumerate(hypotheses)
-    ]
+    weighed, assumed = [], ASSUMED_CONFIDENCE
+    for text, confidence in hypotheses:  # one without a confidence is less likely than the one before it
+        weighed.append((text, assumed if confidence is None else confidence))
+        assumed = weighed[-1][1] * (1 - ASSUMED_CONFIDENCE)
     if not (ranked := sorted(weighed, key=lambda each: -each[1])) or said == "":
         return to_act([Meaning("silence")])
     meanings = _pool([(understander.understand(text, state), weight) for text, weight in ranked])

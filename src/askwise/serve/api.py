@@ -1,6 +1,5 @@
 """The JSON API for conversations, which the web page uses too."""
 
-from anyio import to_thread
 from fastapi import APIRouter, Request
 
 from askwise.domain.domain import Domain
@@ -16,11 +15,9 @@ def routes(desk: Desk) -> APIRouter:
     router = APIRouter(prefix="/api/conversations", tags=["Conversations"])
 
     @router.post("", status_code=201)
-    async def begin(request: Request, body: Beginning | None = None) -> Overview:
+    def begin(request: Request, body: Beginning | None = None) -> Overview:
         """Begin a conversation. Its `id` is all that the other routes need, so keep it from other users."""
         body = body or Beginning()
-        if desk.registry.has_changed():  # loading an agent would hold up everyone else's turns
-            await to_thread.run_sync(desk.registry.refresh)
         return overview(desk, desk.begin("api", body.agent, study=body.study, label=body.label), request)
 
     @router.get("/{id}")
@@ -29,14 +26,13 @@ def routes(desk: Desk) -> APIRouter:
         return overview(desk, desk.find("api", id), request)
 
     @router.post("/{id}/turns")
-    async def say(id: str, body: Saying, request: Request) -> Answer:
+    def say(id: str, body: Saying, request: Request) -> Answer:
         """Send the user's turn, and get the agent's."""
-        # On the event loop: a turn is so short that handing it to a thread and back would double its cost.
         conversation, entry = desk.reply(desk.find("api", id), body.said(), body.turn_id)
         return answer(desk, conversation, entry, request)
 
     @router.post("/{id}/end")
-    async def end(id: str, request: Request, body: Leaving | None = None) -> Overview:
+    def end(id: str, request: Request, body: Leaving | None = None) -> Overview:
         """Say that the user has left, or whether the task succeeded. The first verdict stands."""
         conversation, body = desk.find("api", id), body or Leaving()
         goal = _goal(body.goal, desk.served(conversation).agent.domain) if body.goal else None

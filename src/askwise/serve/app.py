@@ -1,13 +1,12 @@
 """Puts the server together."""
 
-import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from anyio import to_thread
+import anyio
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
@@ -16,14 +15,17 @@ from fastapi.staticfiles import StaticFiles
 
 from askwise.serve import api, audio, operator, rasa, slots, twilio_voice, voicexml
 from askwise.serve.desk import Desk
+from askwise.serve.faults import log_fault
 from askwise.serve.gate import Gate, read_tokens, refusal
 from askwise.serve.messages import Refused
 from askwise.serve.options import Options
-from askwise.store.database import Store, StoreError
+from askwise.store.connections import StoreError, writing_within
+from askwise.store.database import NotErased
+from askwise.store.homes import Placement
 from askwise.util.errors import AskwiseError
 
 PAGES = Path(__file__).with_name("page")
-THREADS = 8  # turns share one interpreter, so more would only take turns with each other
+HEALTH_SECONDS = 2
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refused, "description": meaning}
     for status, meaning in {
@@ -38,19 +40,26 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
         503: "The store cannot be written just now. Send the turn again.",
     }.items()
 }
-log = logging.getLogger("askwise")
 
 
-def create_app(options: Options) -> FastAPI:
-    assert options.store
-    store = Store(options.store, create=True)
-    desk = Desk(options, store)
+def create_app(options: Options, placement: Placement) -> FastAPI:
+    desk = Desk(options, placement)
+    store = desk.store
+
+    async def keep_erasing() -> None:
+        """Deleted text that another program was still reading."""
+        while True:
+            await anyio.sleep(1)
+            with suppress(StoreError):
+                await anyio.to_thread.run_sync(store.erase)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        to_thread.current_default_thread_limiter().total_tokens = THREADS
         with store:
-            yield
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(keep_erasing)
+                yield
+                tasks.cancel_scope.cancel()
 
     # FastAPI's own pages for the API load scripts from other sites, so they are off.
     app = FastAPI(title="askwise", version=version("askwise"), docs_url=None, redoc_url=None, lifespan=lifespan)
@@ -59,7 +68,8 @@ def create_app(options: Options) -> FastAPI:
 
     @app.get("/health", responses={503: _REFUSALS[503]})
     def health() -> dict[str, str]:
-        store.check()
+        with writing_within(HEALTH_SECONDS):
+            store.check()
         return {"status": "ok"}
 
     @app.get("/", include_in_schema=False)
@@ -74,7 +84,7 @@ def create_app(options: Options) -> FastAPI:
     app.mount("/page", StaticFiles(directory=PAGES))
     for kind in AskwiseError, RequestValidationError:
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Gate, options=options, tokens=read_tokens(options.store))
+    app.add_middleware(Gate, options=options, tokens=read_tokens(placement.store))
     if options.origin:
         methods, headers = ["GET", "POST"], ["Authorization", "Content-Type"]
         app.add_middleware(CORSMiddleware, allow_origins=options.origin, allow_methods=methods, allow_headers=headers)
@@ -86,8 +96,10 @@ def create_app(options: Options) -> FastAPI:
 
 
 async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, NotErased):
+        return refusal(503, str(error))
     if isinstance(error, StoreError):
-        log.error("%s", error)
+        log_fault(error)
         return refusal(503, "The store cannot be used just now, so nothing has changed. Try again.")
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]

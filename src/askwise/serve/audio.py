@@ -1,6 +1,8 @@
 """The page's microphone and its spoken replies."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +11,7 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request
 from fastapi.responses import Response
 
 from askwise.serve.desk import Desk
+from askwise.serve.faults import log
 from askwise.serve.messages import Answer, answer
 from askwise.serve.options import Options
 from askwise.serve.registry import KEPT_LOADED
@@ -33,9 +36,10 @@ def routes(desk: Desk) -> APIRouter:
         from askwise.speech.moonshine import load_recogniser
         from askwise.speech.turns import TurnRecogniser
 
-        with loading:  # the model is loaded, and the first time downloaded, when somebody first speaks
-            agent = desk.registry.served(version).agent
-            return TurnRecogniser(agent.domain, load_recogniser(options.recogniser), agent.listener)
+        with loading, _for_the_operator():  # the model is loaded, or even downloaded, when somebody first speaks
+            model = load_recogniser(options.recogniser)
+        agent = desk.registry.served(version).agent
+        return TurnRecogniser(agent.domain, model, agent.listener)
 
     _check_names(options)
 
@@ -78,13 +82,24 @@ def routes(desk: Desk) -> APIRouter:
             texts = [desk.chat(found).greeting, *(each.turn.text for each in desk.store.entries(found) if each.turn)]
             if number >= len(texts):
                 raise HTTPException(404, f"There are only {found.turns} turns so far.")
-            samples = load_voice(options.voice or DEFAULT_VOICE).speak(texts[number][:MAX_SPOKEN])
+            with _for_the_operator():
+                samples = load_voice(options.voice or DEFAULT_VOICE).speak(texts[number][:MAX_SPOKEN])
             return Response(wave_file(samples), media_type="audio/wav")
 
         admit()
         return await to_thread.run_sync(speak, limiter=lane)
 
     return router
+
+
+@contextmanager
+def _for_the_operator() -> Iterator[None]:
+    """A model or a voice that cannot be had is nothing that a visitor can mend, or should hear the details of."""
+    try:
+        yield
+    except AskwiseError as error:
+        log.error("%s", error)
+        raise HTTPException(503, "Speech is not available just now. Please type instead.") from None
 
 
 def _check_names(options: Options) -> None:

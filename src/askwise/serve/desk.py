@@ -16,8 +16,9 @@ from askwise.domain.goals import Goal, Goals
 from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.options import Options
 from askwise.serve.rates import WINDOW_SECONDS, Rates
-from askwise.serve.registry import Registry, Served
+from askwise.serve.registry import Registry, Served, names_of
 from askwise.store.database import Store, new_id
+from askwise.store.homes import Placement
 from askwise.store.records import Channel, Conversation, Ending, Entry
 from askwise.util.errors import suggest
 
@@ -32,8 +33,10 @@ def caller_key(channel: Channel, name: str) -> str:
 
 
 class Desk:
-    def __init__(self, options: Options, store: Store) -> None:
-        self.options, self.store, self.registry = options, store, Registry(options.folders, store)
+    def __init__(self, options: Options, placement: Placement) -> None:
+        self.options, self.placement, self.store = options, placement, Store(placement.store, create=True)
+        self.registry = Registry(options.folders, self.store)
+        self._owners = dict(zip(names_of(options.folders), placement.owners, strict=True))
         self._rates, self._random = Rates(), random.SystemRandom()
 
     def begin(
@@ -61,7 +64,9 @@ class Desk:
         return name or self._random.choice(names)
 
     def conversation(self, channel: Channel, name: str, version: str, snapshot: dict[str, Any]) -> Conversation:
-        return Conversation(new_id(), channel, name, version, time.time(), self._expiry(), snapshot)
+        return Conversation(
+            new_id(), channel, name, version, time.time(), self._expiry(), snapshot, owner=self._owners[name]
+        )
 
     def find(self, channel: Channel, id: str) -> Conversation:
         """A channel reaches only its own conversations."""

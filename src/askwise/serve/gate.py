@@ -1,9 +1,8 @@
 """Every request passes here first: who may make it, how large it may be, and how often."""
 
-import logging
 import os
+import re
 import secrets
-import traceback
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +11,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from askwise.serve.faults import log_fault
 from askwise.serve.options import Options, is_loopback
 from askwise.serve.rates import WINDOW_SECONDS, Rates
-from askwise.store.database import setting_up
+from askwise.store.connections import lock_of
 from askwise.util.errors import AskwiseError
 
 _TOKENS = {"operator": ("ASKWISE_TOKEN", ".token"), "chat": ("ASKWISE_CHAT_TOKEN", ".chat-token")}
@@ -39,7 +39,9 @@ _AREAS = {
     "/voicexml": "voicexml",
     "": "page",
 }
-log = logging.getLogger("askwise")
+_OF_PROXIES = re.compile(
+    r"via|.*(forward|proxy|real-|client-ip|connecting-ip|original-|scheme).*|(x-)?(cf|cdn|envoy)-.*"
+)
 
 
 class Token(NamedTuple):
@@ -53,7 +55,7 @@ def read_tokens(store: Path) -> dict[str, Token]:
     for kind, (variable, suffix) in _TOKENS.items():
         place, secret = variable, os.environ.get(variable)
         if not secret:
-            with setting_up(store):
+            with lock_of(store):
                 if not (path := store.with_suffix(suffix)).exists():
                     with open(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600), "w", encoding="ascii") as file:
                         file.write(f"{secrets.token_hex(24)}\n")
@@ -92,21 +94,20 @@ class Gate:
             await app(scope, receive, answer)
         except ClientDisconnect:
             return None
-        except Exception as error:  # its message could hold what a caller said, so only its place is logged
-            log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        except Exception as error:
+            log_fault(error)
             if not status:
                 await refusal(500, "Something went wrong in the server. Its log says where.")(scope, receive, answer)
-        if area == "signed" and status >= 400:  # one address carries all calls, so only refused requests count
-            self._rates.add(address)
         return None
 
     def _refuse(self, request: Request, area: str, address: str, limit: int) -> Response | None:
         kind = self._token_kind(request)
         request.state.is_operator = kind == "operator"
         trusted = kind == "operator" or (area != "operator" and (kind == "chat" or self._is_local(request)))
-        cost = 0 if area == "signed" else AUDIO_COST if request.scope["path"].endswith(("/audio", "/speech")) else 1
+        cost = AUDIO_COST if request.scope["path"].endswith(("/audio", "/speech")) else 1
         rate = self._options.rate or (TRUSTED_RATE if trusted else PUBLIC_RATE)
-        if self._rates.add(f"trusted {address}" if trusted and cost else address, cost) > rate:
+        is_counted = area != "signed"  # one address carries all calls, and whatever else comes through its proxy
+        if is_counted and self._rates.add(f"trusted {address}" if trusted else address, cost) > rate:
             problem = f"This address is over the limit of {rate} requests a second. Wait, and try again."
             return refusal(429, problem, {"Retry-After": str(WINDOW_SECONDS)})
         if not trusted and area not in ("page", "signed", *self._options.open):
@@ -131,7 +132,8 @@ class Gate:
         headers = request.headers
         host, origin = headers.get("host", ""), headers.get("origin")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        proxied = any(each in headers for each in ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"))
+        # As it is installed, nginx adds no header, but it speaks HTTP/1.0.
+        proxied = any(map(_OF_PROXIES.fullmatch, headers)) or request.scope["http_version"] == "1.0"
         from_afar = headers.get("sec-fetch-site") in ("cross-site", "same-site")  # also sent for an image or a frame
         own_page = origin in self._options.origin or (origin in (None, f"http://{host}") and not from_afar)
         return self._options.is_private and is_loopback(name) and own_page and not proxied

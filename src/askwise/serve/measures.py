@@ -1,6 +1,6 @@
 """How each agent has done with people: the measures of Tables 1 and 2 of Varges et al."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from random import Random
@@ -22,14 +22,14 @@ class _Tally:
     heard: list[list[Mention]] = field(default_factory=list)
 
 
-def measures(store: Store) -> list[dict[str, Any]]:
+def measures(stores: Iterable[Store]) -> list[dict[str, Any]]:
     """For each version of each agent, over the conversations that are over.
 
     Success is counted where the user has judged it, and precision where the goal was given: against the values that
     the user accepted, it would be perfect by construction.
     """
     tallies: dict[tuple[str, str], _Tally] = {}
-    for conversation, domain, transcript in stored_transcripts(store):
+    for conversation, domain, transcript in stored_transcripts(stores):
         if conversation.status != "open":
             new = _Tally(conversation.began, list(domain.tasks), list(domain.concepts))
             tally = tallies.setdefault((conversation.agent, conversation.version), new)

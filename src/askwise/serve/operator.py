@@ -30,7 +30,7 @@ class Listed(BaseModel):
 
 
 def routes(desk: Desk) -> APIRouter:
-    router, store = APIRouter(prefix="/api/operator", tags=["Operator"]), desk.store
+    router, store = APIRouter(prefix="/api/operator", tags=["Operator"]), desk.store.of(desk.placement.shown)
 
     @router.get("/conversations")
     def list_conversations(count: Annotated[int, Query(ge=1, le=1000)] = 50, before: str | None = None) -> list[Listed]:
@@ -47,27 +47,28 @@ def routes(desk: Desk) -> APIRouter:
     @router.get("/measures")
     def measure() -> list[dict[str, Any]]:
         """Completion, length, success and concept precision, for each version of each agent."""
-        return measures(store)
+        return measures([store])
 
     @router.get("/export", response_class=Response)
     def export(format: Literal["csv", "jsonl"] = "csv") -> Response:
         """Every conversation: as a spreadsheet of turns, or as transcripts that `askwise fit` reads."""
         lines, kind = (export_sheet, "text/csv") if format == "csv" else (export_lines, "application/jsonl")
         headers = {"Content-Disposition": f'attachment; filename="conversations.{format}"'}
-        return StreamingResponse(lines(store), headers=headers, media_type=kind)
+        return StreamingResponse(lines([store]), headers=headers, media_type=kind)
 
     @router.delete("/conversations/{id}")
     def delete_conversation(id: str) -> dict[str, int]:
-        if not store.delete(id=id):
+        if not store.delete(ids=[id]):
             raise HTTPException(404, "There is no such conversation. Take an id from the list.")
         return {"deleted": 1}
 
     @router.delete("/conversations")
     def delete_conversations(before: AwareDatetime | None = None, sender: str | None = None) -> dict[str, int]:
-        """Those that began before a time, or those of one of Rasa's senders."""
+        """Those that began before a time. Or those of one of Rasa's senders, with any agent that the store has."""
         if (before is None) == (sender is None):
             raise AskwiseError("Give either before or sender.")
-        caller = None if sender is None else caller_key("rasa", sender)
-        return {"deleted": store.delete(caller=caller, before=before.timestamp() if before else None)}
+        if before:
+            return {"deleted": store.delete(before=before.timestamp())}
+        return {"deleted": desk.store.delete(caller=caller_key("rasa", sender or ""))}
 
     return router

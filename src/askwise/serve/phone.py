@@ -1,18 +1,25 @@
 """What the two phone channels share."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
+import anyio
 from fastapi import HTTPException
 
 from askwise.dialogue.acts import PROMPTS
 from askwise.nlg.phrasing import HAND_OFF
 from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.desk import Desk
+from askwise.serve.faults import log, log_fault
+from askwise.store.connections import writing_within
 from askwise.store.records import Conversation
 
 GONE = "Sorry, this call has ended. Please call again."
 NOBODY = "Sorry, there is nobody that I can pass you on to. Goodbye."
+UNANSWERED = "Sorry, nobody can take your call just now. Please call again later."
+FAULT, CALL_AGAIN = "Sorry, something has gone wrong.", "Please call again later."
+WRITE_SECONDS, ANSWER_SECONDS = 3, 4.5  # a platform gives up after 15, and a caller sooner
 SILENT, MAX_SILENCES = "I cannot hear you. Goodbye.", 3  # in a row
 _NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -27,6 +34,19 @@ class Prompt:
 def xml_text(text: str) -> str:
     """Without the characters that XML cannot hold even when they are escaped."""
     return _NOT_XML.sub(" ", text)
+
+
+async def in_time(desk: Desk, answer: Callable[[], Prompt], render: Callable[[Prompt], bytes]) -> bytes:
+    """Whatever goes wrong, the caller soon hears of it, and is put through to a person if there is one."""
+    with anyio.move_on_after(ANSWER_SECONDS) as wait, writing_within(WRITE_SECONDS):
+        try:
+            return await anyio.to_thread.run_sync(lambda: render(answer()), abandon_on_cancel=True)
+        except Exception as error:
+            log_fault(error)
+    if wait.cancelled_caught:
+        log.error("A call's turn took over %s seconds.", ANSWER_SECONDS)
+    number = desk.options.hand_off
+    return render(Prompt(f"{FAULT} {HAND_OFF if number else CALL_AGAIN}", transfer=number))
 
 
 def opening(desk: Desk, conversation: Conversation) -> Prompt:
@@ -68,8 +88,8 @@ def keys_for(desk: Desk, conversation: Conversation) -> int:
 
 
 def confidence(text: str) -> float | None:
-    """None if a platform's field holds no confidence. Some send 0 for that."""
+    """None if a platform's field holds no confidence."""
     try:
-        return float(text) if 0 < float(text) <= 1 else None
+        return float(text) if 0 <= float(text) <= 1 else None
     except ValueError:
         return None

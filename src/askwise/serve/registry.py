@@ -1,6 +1,5 @@
 """The agents and policies on offer. Each version is copied to the store, so a conversation can outlive its folder."""
 
-import logging
 import threading
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -12,12 +11,14 @@ from askwise.agent.storage import AGENT_FILE
 from askwise.confirm.confirmer import POLICY_FILE, Confirmer
 from askwise.nlu.grammar import Grammars
 from askwise.nlu.words import label
-from askwise.store.database import Store, StoreError
+from askwise.serve.faults import log
+from askwise.store.connections import StoreError
+from askwise.store.database import Store
 from askwise.util.errors import AskwiseError
 from askwise.util.folders import record_files
 
 KEPT_LOADED = 8  # earlier versions, beside the live ones
-log = logging.getLogger("askwise")
+RELOAD_SECONDS = 2  # that the one caller who finds a new version waits for it
 
 
 @dataclass
@@ -80,25 +81,22 @@ class Registry:
             for kind in (AGENT_FILE, POLICY_FILE)
         )
 
-    def has_changed(self) -> bool:
-        return any(each.seen != each.stamp() for each in self._sources.values())
-
-    def refresh(self) -> None:
-        for name in self._sources:
-            self.current(name)
-
     def current(self, name: str) -> str:
-        """The version for a new conversation. One request loads a changed folder, while others get the old version."""
+        """The version for a new conversation. A changed folder is loaded aside, while callers get the old version."""
         source = self._sources[name]
-        if source.lock.acquire(blocking=False):
-            try:
-                self._read(source)
-            except (AskwiseError, OSError) as error:
-                log.warning("The earlier %s stays live: %s", name, error)
-                source.seen = None if isinstance(error, StoreError) else source.seen  # that may pass
-            finally:
-                source.lock.release()
+        if source.seen != source.stamp() and source.lock.acquire(blocking=False):
+            (loading := threading.Thread(target=self._reload, args=[source], daemon=True)).start()
+            loading.join(RELOAD_SECONDS)
         return source.version
+
+    def _reload(self, source: _Source) -> None:
+        try:
+            self._read(source)
+        except (AskwiseError, OSError) as error:
+            log.warning("The earlier %s stays live: %s", source.record.parent, error)
+            source.seen = None if isinstance(error, StoreError) else source.seen  # that may pass
+        finally:
+            source.lock.release()
 
     def served(self, version: str) -> Served:
         if not isinstance(found := self._live.get(version) or self._earlier(version), Served):
@@ -111,9 +109,7 @@ class Registry:
         return found
 
     def _read(self, source: _Source) -> None:
-        if source.seen == (seen := source.stamp()):
-            return
-        source.seen = seen  # first, so that a damaged folder is read and reported once
+        source.seen = source.stamp()  # first, so that a damaged folder is read and reported once
         files, loaded = record_files(source.record), _load_folder(source.record.parent)
         if isinstance(loaded, Served) and not loaded.agent.finished:
             if source.version:

@@ -6,35 +6,37 @@ import os
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
+from pydantic import TypeAdapter
 
 from askwise.serve.app import create_app
+from askwise.serve.faults import log
 from askwise.serve.gate import read_tokens
 from askwise.serve.options import Options
 from askwise.serve.registry import names_of, record_of
-from askwise.store import POINTER_FILE, store_path
+from askwise.store.homes import Placement, place_conversations
 from askwise.util.errors import AskwiseError
-from askwise.util.files import write_bytes
 
 _OPTIONS_VARIABLE = "ASKWISE_SERVER_OPTIONS"  # by which each worker gets them
+_SETUP = TypeAdapter(tuple[Options, Placement])
+SWITCH_SECONDS = 0.001  # between threads: a turn waits this long for a busy one at each of its many steps
 
 
 def serve(options: Options, show: Callable[[str], None]) -> None:
     folders = [folder.expanduser() for folder in options.folders]
     names_of([record_of(folder).parent for folder in folders])
-    store = (store_path(options.store) if options.store else _choose_store(folders)).absolute()
-    options = options.model_copy(update={"folders": folders, "store": store, "port": _free_port(options)})
-    os.environ[_OPTIONS_VARIABLE] = options.model_dump_json()
+    options = options.model_copy(update={"folders": folders, "port": _free_port(options)})
+    placement = place_conversations(folders, options.store)
+    os.environ[_OPTIONS_VARIABLE] = _SETUP.dump_json((options, placement)).decode()
     app: FastAPI | str = worker()  # with several workers too, so that a fault is told once and before they start
     if options.workers > 1:
         app = f"{__name__}:{worker.__name__}"
-    for folder in folders:
-        _point(folder, store, show)
-    for line in _notices(options, store):
+    for folder in placement.unlinked:
+        show(f"Nothing can be written beside {folder}. To reach its conversations, name the store below.")
+    for line in _notices(options, placement.store):
         show(line)
     uvicorn.run(
         app,
@@ -52,10 +54,10 @@ def serve(options: Options, show: Callable[[str], None]) -> None:
 
 
 def worker() -> FastAPI:
-    log = logging.getLogger("askwise")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    app = create_app(Options.model_validate_json(os.environ[_OPTIONS_VARIABLE]))
+    app = create_app(*_SETUP.validate_json(os.environ[_OPTIONS_VARIABLE]))
+    sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()  # otherwise each full collection walks the tables and the dictionary, while callers wait
     return app
 
@@ -70,21 +72,6 @@ def _free_port(options: Options) -> int:
         raise AskwiseError(
             f"Cannot listen on {options.host}, port {options.port}: {why}. Choose another --port or --host."
         ) from None
-
-
-def _choose_store(folders: list[Path]) -> Path:
-    """So that an agent's conversations stay together when another is served beside it."""
-    stores = [store_path(folder) for folder in folders]
-    return next((each for each in stores if each.exists()), stores[0])
-
-
-def _point(folder: Path, store: Path, show: Callable[[str], None]) -> None:
-    """So that `train --from` and `fit` find the store from any folder that was served."""
-    if store_path(folder).resolve() != store.resolve():
-        with suppress(OSError):  # the folder may be read-only
-            write_bytes(folder / POINTER_FILE, f"{os.path.relpath(store.resolve(), folder.resolve())}\n".encode())
-    if store_path(folder).resolve() != store.resolve():
-        show(f"The new conversations of {folder} do not go to its own store. To learn from them, name the store below.")
 
 
 def _notices(options: Options, store: Path) -> list[str]:

@@ -1,6 +1,7 @@
 """Twilio's voice webhooks."""
 
 import os
+from functools import partial
 from itertools import islice
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from twilio.twiml.voice_response import VoiceResponse
 
 from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk, caller_key
-from askwise.serve.phone import GONE, Prompt, confidence, keys_for, opening, take_turn, xml_text
+from askwise.serve.phone import GONE, UNANSWERED, Prompt, confidence, in_time, keys_for, opening, take_turn, xml_text
 from askwise.store.records import Conversation
 
 SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"
@@ -45,26 +46,33 @@ def routes(desk: Desk) -> APIRouter:
             desk.end(conversation)
         return over
 
+    def answer(fields: dict[str, str], turn: int | None, agent: str | None) -> Prompt:
+        call = fields["CallSid"]
+        conversation = desk.store.latest(caller_key("twilio", call))
+        if hang_up(conversation, fields) or (turn and not conversation):
+            return Prompt(GONE)
+        if not (turn and conversation):
+            return opening(desk, conversation or desk.begin("twilio", agent, call, label=call))
+        text = fields.get("SpeechResult", "")[:MAX_CHARACTERS]
+        heard = [(text, confidence(fields.get("Confidence", "")) or None)] if text else []  # Twilio sends 0 for none
+        return take_turn(desk, conversation, heard, fields.get("Digits", "")[:MAX_CHARACTERS], turn)
+
     @router.post("/voice")
-    def twilio_voice(
+    async def twilio_voice(
         request: Request,
         fields: Annotated[dict[str, str], Depends(signed)],
         turn: Annotated[int | None, Query(ge=1)] = None,
         agent: str | None = None,
     ) -> Response:
         """The webhook for an incoming call, and for each answer in it."""
-        conversation = desk.store.latest(caller_key("twilio", fields["CallSid"]))
-        if hang_up(conversation, fields) or (turn and not conversation):
-            prompt = Prompt(GONE)
-        elif turn and conversation:
-            text = fields.get("SpeechResult", "")[:MAX_CHARACTERS]
-            heard = [(text, confidence(fields.get("Confidence", "")))] if text else []
-            prompt = take_turn(desk, conversation, heard, fields.get("Digits", "")[:MAX_CHARACTERS], turn)
-        else:
-            prompt = opening(
-                desk, conversation or desk.begin("twilio", agent, fields["CallSid"], label=fields["CallSid"])
-            )
-        return Response(_twiml(desk, prompt, desk.base_url(request)), media_type="text/xml")
+        render = partial(_twiml, desk, desk.base_url(request))
+        return Response(await in_time(desk, partial(answer, fields, turn, agent), render), media_type="text/xml")
+
+    @router.post("/dialled")
+    async def twilio_dialled(request: Request, fields: Annotated[dict[str, str], Depends(signed)]) -> Response:
+        """Tells how a hand-off has ended."""
+        prompt = Prompt("" if fields.get("DialCallStatus") in ("completed", "answered") else UNANSWERED)
+        return Response(_twiml(desk, desk.base_url(request), prompt), media_type="text/xml")
 
     @router.post("/status", status_code=204)
     def twilio_status(fields: Annotated[dict[str, str], Depends(signed)]) -> None:
@@ -74,7 +82,7 @@ def routes(desk: Desk) -> APIRouter:
     return router
 
 
-def _twiml(desk: Desk, prompt: Prompt, base: str) -> str:
+def _twiml(desk: Desk, base: str, prompt: Prompt) -> bytes:
     response, text = VoiceResponse(), xml_text(prompt.text)
     if conversation := prompt.conversation:
         response.gather(
@@ -88,9 +96,13 @@ def _twiml(desk: Desk, prompt: Prompt, base: str) -> str:
             hints=",".join(_hints(desk, conversation)),
         ).say(text)
     else:
-        response.say(text)
-        response.dial(prompt.transfer) if prompt.transfer else response.hangup()
-    return str(response)
+        if text:
+            response.say(text)
+        if prompt.transfer:
+            response.dial(prompt.transfer, action=f"{base}/twilio/dialled", method="POST")
+        else:
+            response.hangup()
+    return str(response).encode()
 
 
 def _hints(desk: Desk, conversation: Conversation) -> list[str]:

@@ -1,6 +1,8 @@
 """VoiceXML 2.1, with an SRGS grammar for each concept."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Request
@@ -12,7 +14,18 @@ from askwise.nlu.grammar import Grammar
 from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Name
-from askwise.serve.phone import Prompt, confidence, keys_for, opening, take_turn, xml_text
+from askwise.serve.phone import (
+    CALL_AGAIN,
+    FAULT,
+    UNANSWERED,
+    Prompt,
+    confidence,
+    in_time,
+    keys_for,
+    opening,
+    take_turn,
+    xml_text,
+)
 from askwise.store.records import Conversation
 from askwise.util.errors import AskwiseError
 
@@ -32,25 +45,15 @@ async def _fields(request: Request) -> dict[str, str]:
 def routes(desk: Desk) -> APIRouter:
     router = APIRouter(prefix="/voicexml", tags=["VoiceXML"], default_response_class=Response)
 
-    def respond(prompt: Prompt, request: Request) -> Response:
-        base = f"{desk.base_url(request)}/voicexml"
-        return _xml(_document(desk, prompt, base), "application/voicexml+xml")
+    async def respond(answer: Callable[[], Prompt], request: Request) -> Response:
+        render = partial(_document, desk, f"{desk.base_url(request)}/voicexml")
+        return Response(await in_time(desk, answer, render), media_type="application/voicexml+xml")
 
-    @router.get("")
-    @router.post("")
-    def voicexml_call(request: Request, agent: str | None = None, label: Name | None = None) -> Response:
-        """The first document of a call."""
-        return respond(opening(desk, desk.begin("voicexml", agent, label=label)), request)
-
-    @router.post("/calls/{id}/{turn}")
-    def voicexml_turn(
-        id: str, turn: Annotated[int, Path(ge=1)], request: Request, fields: Annotated[dict[str, str], Depends(_fields)]
-    ) -> Response:
-        """Takes what a document submits, and returns the next."""
+    def answer(id: str, turn: int, fields: dict[str, str]) -> Prompt:
         conversation = desk.find("voicexml", id)
         if fields.get("event") == "hangup":
             desk.end(conversation)
-            return respond(Prompt(""), request)
+            return Prompt("")
         heard = [
             (text, confidence(fields.get(f"confidence{rank}", "")))
             for rank in range(N_BEST)
@@ -58,14 +61,27 @@ def routes(desk: Desk) -> APIRouter:
         ]
         heard = heard or [("", 0.0)] * (fields.get("event") == "nomatch")
         keys = heard[0][0] if heard and fields.get("mode") == "dtmf" else ""
-        return respond(take_turn(desk, conversation, heard, keys, turn), request)
+        return take_turn(desk, conversation, heard, keys, turn)
+
+    @router.get("")
+    @router.post("")
+    async def voicexml_call(request: Request, agent: str | None = None, label: Name | None = None) -> Response:
+        """The first document of a call."""
+        return await respond(lambda: opening(desk, desk.begin("voicexml", agent, label=label)), request)
+
+    @router.post("/calls/{id}/{turn}")
+    async def voicexml_turn(
+        id: str, turn: Annotated[int, Path(ge=1)], request: Request, fields: Annotated[dict[str, str], Depends(_fields)]
+    ) -> Response:
+        """Takes what a document submits, and returns the next."""
+        return await respond(partial(answer, id, turn, fields), request)
 
     @router.get("/grammars/{version}/{number}.grxml")
     def voicexml_grammar(version: str, number: Annotated[int, Path(ge=0)]) -> Response:
         """A version's grammars never change, so a platform can compile each once."""
         try:
             grammars = desk.registry.served(version).grammars
-            response = _xml(_grammar(grammars[grammars.names[number]]), GRAMMAR_TYPE)
+            response = Response(_xml(_grammar(grammars[grammars.names[number]])), media_type=GRAMMAR_TYPE)
         except (AskwiseError, IndexError):
             raise HTTPException(404, "There is no such grammar. Use the addresses in the call's documents.") from None
         response.headers["Cache-Control"] = "max-age=86400"
@@ -74,19 +90,25 @@ def routes(desk: Desk) -> APIRouter:
     return router
 
 
-def _xml(root: Any, kind: str) -> Response:
-    return Response(etree.tostring(root, xml_declaration=True, encoding="UTF-8"), media_type=kind)
+def _xml(root: Any) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8")
 
 
-def _document(desk: Desk, prompt: Prompt, base: str) -> Any:
+def _document(desk: Desk, base: str, prompt: Prompt) -> bytes:
     said = [V.prompt(xml_text(prompt.text))] if prompt.text else []
     if prompt.conversation:
         body = _question(desk, prompt.conversation, said, base)
     elif prompt.transfer:
-        body = [V.form(V.transfer(*said, name="person", dest=f"tel:{prompt.transfer}", type="blind"))]
+        body = [V.form(_transfer(said, prompt.transfer))]
     else:
         body = [V.form(V.block(*said, V.exit()))]
-    return V.vxml(_ENGLISH, *body, version="2.1")
+    return _xml(V.vxml(_ENGLISH, *body, version="2.1"))
+
+
+def _transfer(said: list[Any], number: str) -> Any:
+    """A consultation comes back only if it fails: filled if nobody answers, and otherwise with an error."""
+    failed = V.filled(V.prompt(UNANSWERED), V.exit()), V.catch(V.prompt(UNANSWERED), V.exit(), event="error")
+    return V.transfer(*said, *failed, name="person", dest=f"tel:{number}", type="consultation", connecttimeout="30s")
 
 
 def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str) -> list[Any]:
@@ -118,6 +140,7 @@ def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str
         V.property(name="confidencelevel", value="0.05"),  # by default, results under 0.5 would never reach the policy
         *(V.var(name=name, expr="''") for name in _SUBMITTED),
         V.catch(*submit("hangup"), event="connection.disconnect.hangup"),
+        V.catch(V.prompt(f"{FAULT} {CALL_AGAIN}"), V.exit(), event="error"),  # as when the server cannot be reached
         V.form(V.field(*said, *listening, *missed, filled, name="answer")),
     ]
 

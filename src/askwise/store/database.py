@@ -1,29 +1,30 @@
-"""The SQLite file. Any number of threads and processes can share it. docs/formats.md describes the tables."""
+"""Conversations, and the agents that held them, in an SQLite file. docs/formats.md describes the tables."""
 
+import copy
 import hashlib
 import json
 import os
 import secrets
-import sqlite3
 import tempfile
-import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock
 from pydantic import TypeAdapter
 
 from askwise.dialogue.migration import upgraded_act
+from askwise.store.connections import Connections, StoreError
 from askwise.store.records import Channel, Conversation, Entry
 from askwise.util.errors import AskwiseError
 
 FORMAT = 2
 APPLICATION = int.from_bytes(b"askw")
-WAIT_SECONDS = 10  # for another process that is writing
-PAGE = 100  # conversations that are read at once, so that a long read never holds up a turn
+PAGE = 100  # conversations that are read or deleted at once, so that a long job never holds up a turn
+ERASE_SECONDS = 3  # that a delete waits for other readers
+TURN_BYTES = 64_000  # more than a turn writes
+_OWNER = "ifnull(json_extract(record, '$.owner'), json_extract(record, '$.agent'))"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE versions (id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE);
@@ -48,36 +49,36 @@ COMMIT;
 _CONVERSATION, _ENTRY = TypeAdapter(Conversation), TypeAdapter(Entry)
 
 
-class StoreError(AskwiseError):
-    """The file cannot be read or written just now."""
+class NotErased(StoreError):
+    """Conversations are deleted, but the file still has their text."""
 
 
 def new_id() -> str:
     return secrets.token_hex(16)
 
 
-def setting_up(store: Path) -> FileLock:
-    """Held while the store or a file beside it is first made."""
-    return FileLock(store.with_name(f".{store.name}.lock"))
+def is_store_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 class Store:
     def __init__(self, path: Path, create: bool = False) -> None:
-        self.path, self._lock = path, threading.RLock()
+        self.path, self._erasing = path, path.with_name(f".{path.name}.erasing")
+        self._owners: str | None = None  # as JSON
         if create:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
             if not path.exists():  # closing any other handle on an open database would drop SQLite's locks
                 os.close(os.open(path, os.O_CREAT, 0o600))
         if not path.is_file():
             raise AskwiseError(f"{path}: there is no store here. `askwise serve` makes one.")
-        with self._guarded():
-            self._db = sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-            if create:
-                with setting_up(path):
-                    if not self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-                        self._db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
-            ((application, version),) = self._rows("SELECT * FROM pragma_application_id, pragma_user_version")
-            self._db.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        self._connections = Connections(path)
+        self._rows = self._connections.rows
+        if create:
+            with self._connections.writer() as db:
+                if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                    db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
+        ((application, version),) = self._rows("SELECT * FROM pragma_application_id, pragma_user_version")
         if application != APPLICATION:
             raise AskwiseError(f"{path}: this is not a store of askwise's. Give another path.")
         if version > FORMAT:
@@ -85,26 +86,42 @@ class Store:
                 f"{path}: format {version} is newer than this askwise reads ({FORMAT}). Upgrade askwise."
             )
         if create and version < FORMAT:  # an earlier askwise could not read what a server will now write
-            self._rows(f"PRAGMA user_version = {FORMAT}")
+            with self._connections.writer() as db:
+                db.execute(f"PRAGMA user_version = {FORMAT}")
+        with suppress(StoreError):
+            self.erase()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._db.close()
+        self._connections.close()
+
+    def of(self, owners: Collection[str] | None) -> Self:
+        """The same store, in which only the conversations of these owners are read and deleted."""
+        view = copy.copy(self)
+        view._owners = None if owners is None else json.dumps([*owners])
+        return view
+
+    def owners(self) -> list[str]:
+        return [owner for (owner,) in self._rows(f"SELECT DISTINCT {_OWNER} FROM conversations")]
 
     def check(self) -> None:
-        self._rows("SELECT 1 FROM versions LIMIT 1")
+        """That a turn could be stored now. A write within the last second is proof enough."""
+        if (written_at := self._connections.written_at) is None or time.monotonic() - written_at > 1:
+            with self._connections.transaction() as db:
+                db.execute("INSERT INTO versions VALUES ('', '')")
+                db.execute("INSERT INTO files VALUES ('', '', randomblob(?))", (TURN_BYTES,))
+                db.execute("DELETE FROM versions WHERE id = ''")
 
     def keep_version(self, files: Mapping[str, bytes]) -> str:
         """Copy a saved agent or policy, unless the store has it. Returns its id."""
         digest = hashlib.sha256(b"".join(hashlib.sha256(files[name]).digest() for name in sorted(files))).hexdigest()
-        with self._writing():
-            if found := self._rows("SELECT id FROM versions WHERE digest = ?", digest):
+        with self._connections.transaction() as db:
+            if found := db.execute("SELECT id FROM versions WHERE digest = ?", (digest,)).fetchall():
                 return found[0][0]
-            self._db.execute("INSERT INTO versions VALUES (?, ?)", (version := new_id(), digest))
-            self._db.executemany("INSERT INTO files VALUES (?, ?, ?)", [(version, *each) for each in files.items()])
+            db.execute("INSERT INTO versions VALUES (?, ?)", (version := new_id(), digest))
+            db.executemany("INSERT INTO files VALUES (?, ?, ?)", [(version, *each) for each in files.items()])
         return version
 
     @contextmanager
@@ -121,11 +138,11 @@ class Store:
 
     def begin(self, new: Conversation) -> Conversation:
         """Returns the caller's open conversation in place of the new one, if there is one."""
-        with self._writing():
+        with self._connections.transaction() as db:
             if new.caller and (earlier := self.latest(new.caller)) and earlier.status == "open":
                 return earlier
-            self._db.execute("DELETE FROM conversations WHERE unused_until < ?", (time.time(),))
-            self._db.execute(
+            db.execute("DELETE FROM conversations WHERE unused_until < ?", (time.time(),))
+            db.execute(
                 "INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                 (new.id, new.version, new.caller, new.began, new.expires, _dump(_CONVERSATION, new)),
             )
@@ -133,8 +150,8 @@ class Store:
 
     def update(self, before: Conversation, after: Conversation, entry: Entry | None, turn_id: str | None) -> bool:
         """False, and nothing is written, if somebody else has changed the conversation since `before` was read."""
-        with self._writing():
-            changed = self._db.execute(
+        with self._connections.transaction() as db:
+            changed = db.execute(
                 "UPDATE conversations SET record = ?, unused_until = NULL WHERE id = ? "
                 "AND ifnull(json_extract(record, '$.turns'), 0) = ? "
                 "AND json_extract(record, '$.ending') IS ? AND json_extract(record, '$.success') IS ?",
@@ -144,7 +161,7 @@ class Store:
                 return False
             if entry:
                 row = after.id, entry.number, turn_id, _dump(_ENTRY, entry)
-                self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", row)
+                db.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", row)
         return True
 
     def conversation(self, id: str) -> Conversation | None:
@@ -176,37 +193,49 @@ class Store:
         rows = self._rows("SELECT record FROM entries WHERE conversation = ? AND turn_id = ?", conversation.id, turn_id)
         return _read_entry(rows[0][0]) if rows else None
 
-    def delete(self, *, id: str | None = None, caller: str | None = None, before: float | None = None) -> int:
-        """Those with this id, or of this caller, or that began before this time. Their bytes are overwritten."""
-        with self._writing():
-            count = self._db.execute(
-                "DELETE FROM conversations WHERE id = ? OR caller = ? OR began < ?", (id, caller, before)
-            ).rowcount
-        if count:
-            self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    def delete(self, *, ids: Collection[str] = (), caller: str | None = None, before: float | None = None) -> int:
+        """Those with these ids, or of this caller, or that began before this time. Their bytes are overwritten."""
+        which = "(id IN (SELECT value FROM json_each(?)) OR caller = ? OR began < ?)"
+        query = f"SELECT id FROM conversations WHERE {which} AND {self._is_owned}"
+        found, count = self._rows(query, json.dumps([*ids]), caller, before, self._owners), 0
+        for start in range(0, len(found), PAGE):
+            with self._connections.transaction() as db:
+                began = time.monotonic()
+                self._erasing.touch(0o600)
+                count += db.executemany("DELETE FROM conversations WHERE id = ?", found[start : start + PAGE]).rowcount
+            time.sleep(time.monotonic() - began)  # so that turns get their share of the lock
+        deadline = time.monotonic() + ERASE_SECONDS
+        while not self.erase():
+            if time.monotonic() > deadline:
+                raise NotErased(
+                    f"The conversations are gone from the store, but their text is still in its files, since another "
+                    f"program is reading {self.path.name}. Close that program. A running server then erases the text, "
+                    "and so does the next command on the store."
+                )
+            time.sleep(0.05)
         return count
 
+    def erase(self) -> bool:
+        """Rid the files of deleted text. False if a reader still sees the store as it was."""
+        if not self._erasing.exists():
+            return True
+        with self._connections.writer() as db:
+            db.execute("PRAGMA busy_timeout = 20")  # while it waits, no turn can be stored
+            ((is_busy, _, _),) = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            if not is_busy:
+                self._erasing.unlink(missing_ok=True)
+        return not is_busy
+
+    @property
+    def _is_owned(self) -> str:
+        """A condition that takes `_owners` as its value."""
+        return "? IS NULL" if self._owners is None else f"{_OWNER} IN (SELECT value FROM json_each(?))"
+
     def _select(self, clause: str, *values: Any) -> list[tuple[int, Conversation]]:
-        rows = self._rows(f"SELECT number, record FROM conversations WHERE {clause}", *values)
-        return [(number, _CONVERSATION.validate_json(record)) for number, record in rows]
-
-    def _rows(self, query: str, *values: Any) -> list[Any]:
-        with self._guarded():
-            return self._db.execute(query, values).fetchall()
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        with self._guarded(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
-
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        except sqlite3.DatabaseError as error:
-            raise StoreError(f"{self.path}: {error}. Check the file, its permissions and the free space.") from None
+        query = f"SELECT number, record FROM conversations WHERE {self._is_owned} AND {clause}"
+        return [
+            (number, _CONVERSATION.validate_json(text)) for number, text in self._rows(query, self._owners, *values)
+        ]
 
 
 def _read_entry(record: str) -> Entry:

@@ -32,6 +32,7 @@ class Conversation:
     result: Result | None = None  # as it stands
     label: str | None = None  # the client's, such as a participant's code
     caller: str | None = None  # a hash of the name that the channel has for the caller or the call
+    owner: str | None = None  # by which the agent's folder finds it. In format 1 that is `agent`.
 
     @property
     def status(self) -> Ending | Literal["open", "expired"]:

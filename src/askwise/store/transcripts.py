@@ -1,8 +1,8 @@
 """Stored chats as transcripts, which learners, `fit` and the operator's measures all read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from pydantic import TypeAdapter
 
@@ -22,23 +22,23 @@ from askwise.store.records import Conversation, Entry
 _STATE = TypeAdapter(DialogueState)
 
 
-def stored_domains(store: Store) -> Callable[[str], Domain]:
-    """Gives the domain of an agent's version."""
-
-    @lru_cache(8)
-    def domain_of(version: str) -> Domain:
-        with store.unpacked(version) as folder:
-            return load_saved_domain(next(folder.glob(f"*/{DOMAIN_FILE}")))
-
-    return domain_of
+def _stored_domain(store: Store, version: str) -> Domain:
+    with store.unpacked(version) as folder:
+        return load_saved_domain(next(folder.glob(f"*/{DOMAIN_FILE}")))
 
 
-def stored_transcripts(store: Store) -> Iterator[tuple[Conversation, Domain, Transcript]]:
-    domain_of = stored_domains(store)
-    for conversation, entries in store.everything():
-        if conversation.channel != "confirmer":
-            domain = domain_of(conversation.version)
-            yield conversation, domain, to_transcript(conversation, entries, domain)
+def stored_chats(stores: Iterable[Store]) -> Iterator[tuple[Conversation, list[Entry], Domain]]:
+    """Each with the domain of the agent that held it."""
+    for store in stores:
+        domain_of = lru_cache(8)(partial(_stored_domain, store))
+        for conversation, entries in store.everything():
+            if conversation.channel != "confirmer":
+                yield conversation, entries, domain_of(conversation.version)
+
+
+def stored_transcripts(stores: Iterable[Store]) -> Iterator[tuple[Conversation, Domain, Transcript]]:
+    for conversation, entries, domain in stored_chats(stores):
+        yield conversation, domain, to_transcript(conversation, entries, domain)
 
 
 def _verdict(conversation: Conversation) -> bool | None:

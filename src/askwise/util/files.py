@@ -3,10 +3,12 @@
 import io
 import os
 import secrets
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -41,18 +43,40 @@ def decode(content: bytes, path: Path) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write that takes the place of `path` only once it is whole."""
+def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """A file to write that takes the place of `path` only once it is whole. Only its owner can read a `private` one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    draft, mode = path.with_name(f".{path.name}.{secrets.token_hex(4)}"), 0o600 if private else 0o666
+    nameless = _nameless_file(path.parent, mode)
     try:
-        with draft.open("xb") as file:
+        with nameless or open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+            if nameless:  # any `src_dir_fd` makes Python follow the link
+                os.link(f"/proc/self/fd/{file.fileno()}", draft, src_dir_fd=file.fileno())
         draft.replace(path)
+        sync_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _nameless_file(folder: Path, mode: int) -> BinaryIO | None:
+    """Linux can make one, on most file systems. If the process is killed, nothing is left of it."""
+    if sys.platform == "linux" and Path("/proc/self/fd").is_dir():
+        with suppress(OSError):
+            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode), "wb")
+    return None
+
+
+def sync_folder(folder: Path) -> None:
+    """So that its new names outlast a loss of power. Windows, and some file systems, have no such step."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -61,11 +85,11 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def creating(path: Path) -> Iterator[BinaryIO]:
+def creating(path: Path, private: bool = False) -> Iterator[BinaryIO]:
     """As `replacing`, for a file that the user names and may already have."""
     if path.exists():
         raise AskwiseError(f"{path} exists already. Choose another name, or remove it.")
-    with replacing(path) as file:
+    with replacing(path, private) as file:
         yield file
 
 
@@ -84,7 +108,7 @@ def unnest(arrays: Arrays, deep: bool = False) -> dict[str, Arrays]:
 
 def pack_arrays(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     packed = io.BytesIO()
-    np.savez_compressed(packed, allow_pickle=False, **dict(sorted(arrays.items())))
+    np.savez_compressed(packed, **dict(sorted(arrays.items())))  # type: ignore[arg-type]
     return packed.getvalue()
 
 
@@ -94,6 +118,7 @@ def read_arrays(path: Path) -> Arrays:
             if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_MEGABYTES * 1_000_000:
                 raise ValueError(f"they unpack to more than {MAX_ARRAY_MEGABYTES} MB")
         with np.load(path, allow_pickle=False) as arrays:
-            return {name: np.asarray(arrays[name]) for name in arrays}
+            # Under NumPy 2.1, format 1 got an option of the writer's as one more array.
+            return {name: np.asarray(arrays[name]) for name in arrays if name != "allow_pickle"}
     except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise AskwiseError(f"{path}: cannot read the arrays ({error}). Restore the file, or train again.") from None

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from askwise.util.errors import AskwiseError
-from askwise.util.files import decode, read_bytes, write_bytes
+from askwise.util.files import decode, read_bytes, sync_folder, write_bytes
 from askwise.util.validation import Model, check_format, validate
 
 
@@ -30,6 +30,7 @@ def write_record(path: Path, record: Mapping[str, Any], files: Mapping[str, byte
         old_parts = validate(Record, {"format": 1, "parts": read_json(path)["parts"]}, str).parts
     for name, content in files.items():
         write_bytes(path.parent / parts / name, content)
+    sync_folder(path.parent)
     write_bytes(path, json.dumps({**record, "parts": parts}, indent=2, ensure_ascii=False).encode() + b"\n")
     if old_parts != parts:
         shutil.rmtree(path.parent / old_parts, ignore_errors=True)

@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"[-+$€£]?\d[\d\s.,:/-]*")
 
 
 class Found(NamedTuple):
-    """The file itself or, for a database, the table as JSON."""
+    """The file itself or, for a database, the table as JSON Lines."""
 
     content: bytes
     suffix: str
@@ -114,7 +114,7 @@ def _from_database(path: Path, name: str | None, named: Collection[str], max_meg
         raise AskwiseError(f"{path}: cannot read the database ({error}). Repair it, or export it as CSV.") from None
     if not rows:
         raise AskwiseError(f"{path}: the table {table} has no rows. Add some, or choose another with --sheet.")
-    return Found(json_rows(rows), ".json", [tidy(key) for key in header if any(key in row for row in rows)])
+    return Found(json_rows(rows), ".jsonl", [tidy(key) for key in header if any(key in row for row in rows)])
 
 
 def _quoted(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Tables as JSON, and as CSV that is safe to open in a spreadsheet."""
+"""Tables as JSON Lines, and as CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
 
 
 def json_rows(rows: Iterable[Mapping[str, Any]]) -> bytes:
-    return ("[\n" + ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows) + "\n]\n").encode()
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
 
 
 def csv_lines(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:

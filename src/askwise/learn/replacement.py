@@ -1,0 +1,58 @@
+"""Whether a new agent should take the place of the one in its folder."""
+
+import math
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from askwise.agent import Agent
+from askwise.agent.storage import holds_finished_agent
+from askwise.simulate.evaluation import conditions, simulate_dialogues, usual_dialogues
+from askwise.simulate.metrics import Scores, score
+from askwise.util.errors import AskwiseError
+
+LEAST_SUCCESS = 0.005  # a smaller difference does not matter, nor one in reward of under an exchange
+
+
+def destination(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
+    """The folder or, if the agent there is clearly the better, a new one beside it."""
+    if not (before := _comparable(agent, folder)):
+        return folder
+    simulation = agent.domain.spec.simulation
+    dialogues = 2 * usual_dialogues(simulation.speech)
+    old, new = (score(simulate_dialogues(each, dialogues)) for each in (before, agent))
+    success, reward = (
+        _change(old, new, "success", LEAST_SUCCESS),
+        _change(old, new, "reward", simulation.rewards.exchange),
+    )
+    if reward > 0 or (reward == 0 and success >= 0):
+        return folder
+    stem = folder.resolve() if folder.name in ("", "..") else folder
+    candidates = (Path(f"{stem}-new" + f"-{number}" * (number > 1)) for number in count(1))
+    beside = next(path for path in candidates if not path.exists())
+    log(
+        f"The new agent is clearly worse than the one in {folder}: success {new.success:.3f} against {old.success:.3f}, "
+        f"and reward {new.reward:.1f} against {old.reward:.1f}, in {dialogues} simulated dialogues. So that one stays, "
+        f"and the new one is saved beside it. To use it all the same, remove {folder} and give {beside} its name."
+    )
+    return beside
+
+
+def _comparable(agent: Agent, folder: Path) -> Agent | None:
+    """One for another table or another simulated user is out of date, whatever it scores."""
+    try:
+        before = Agent.load(folder) if holds_finished_agent(folder) else None
+    except AskwiseError:
+        return None
+
+    def setting(each: Agent) -> object:
+        return conditions(each.domain) | {"domain": each.domain.slots}
+
+    return before if before and setting(before) == setting(agent) else None
+
+
+def _change(old: Scores, new: Scores, measure: str, least: float) -> float:
+    """0 unless it matters, and is over two standard errors."""
+    change: float = getattr(new, measure) - getattr(old, measure)
+    error = math.hypot(old.standard_error[measure], new.standard_error[measure])
+    return change if abs(change) > max(abs(least), 2 * error) else 0
