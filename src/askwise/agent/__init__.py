@@ -17,6 +17,7 @@ from askwise.dialogue.meanings import KINDS
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.step import Step
 from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY
 from askwise.domain.wishes import COMPARE
 from askwise.managers import Manager
 from askwise.nlu import Understander
@@ -49,6 +50,15 @@ class Agent:
     def listener(self) -> Understander:
         """The understander in use."""
         return self.understander or self._lexical
+
+    def prepare(self, now: datetime | None = None) -> None:
+        """Do now what the first turns would otherwise wait for. With a large table that takes seconds."""
+        chat, domain = self.start(now=now), self.domain
+        chat.reply("warming upp")
+        for name in (*domain.concepts, *domain.searched):
+            domain.spelling(domain.concept_of.get(name, name), ANY)
+        for catalogues in domain.catalogues.values():
+            catalogues.index.prepare(chat.state.now.date())
 
     def start(self, book: Book | None = None, *, now: datetime | None = None) -> Chat:
         """Begin a chat. `book` is called once the user has agreed to a booking. `now` takes the place of the clock."""

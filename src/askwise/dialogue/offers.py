@@ -9,8 +9,9 @@ from askwise.dialogue.hearing import Hearing
 from askwise.dialogue.situation import plan_of, search_of, values_of
 from askwise.dialogue.state import NO_OFFER, DialogueState, Offer, Phase, Role
 from askwise.dialogue.tracker import Tracker
-from askwise.domain.catalogue import Order, Search
+from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain
+from askwise.domain.index import Order
 from askwise.domain.wishes import ANYTHING, OPEN, Relation, Wish, bounded, exactly
 
 

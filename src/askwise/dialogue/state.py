@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from askwise.confirm import Decision, Observation
 from askwise.dialogue.acts import ENDINGS, Act, Action
-from askwise.domain.catalogue import Order
 from askwise.domain.domain import SOME_MIDNIGHT
+from askwise.domain.index import Order
 from askwise.domain.wishes import OPEN, Wish
 
 Phase = Literal["none", "listed", "chosen", "read_back", "booked", "found"]

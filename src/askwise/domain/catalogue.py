@@ -2,16 +2,17 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date, datetime
 from functools import lru_cache
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
+from askwise.domain.index import Index, Order
 from askwise.domain.symbols import ANY, fold
 from askwise.domain.table import Rows
 from askwise.domain.types import MINUTES_A_DAY, Scale
@@ -21,16 +22,7 @@ if TYPE_CHECKING:
     from askwise.domain.domain import Task
 
 Wishes = tuple[tuple[str, Wish], ...]  # by slot
-_CACHED = 16384
 _TRIED, _NEAREST = 50, 20  # sets of wishes to give up, and rows to return
-_WHEN = "date", "month", "day", "weekday", "time"  # rows come in the order of these
-
-
-class Order(NamedTuple):
-    """As in "the cheapest"."""
-
-    slot: str
-    descending: bool = False
 
 
 class Search:
@@ -73,30 +65,21 @@ class Search:
 
 
 class Catalogue:
-    def __init__(self, task: "Task", scales: Mapping[str, Scale], today: date, on_offer: NDArray[np.bool_]) -> None:
-        self.task, self._table, self._scales, self._today = task, task.table, scales, today
-        self._on_offer = None if on_offer.all() else on_offer
-        self._places = lru_cache(None)(self._place_rows)
-        self._allowed = lru_cache(1024)(self._allow_values)
-        self._sorted_values = lru_cache(None)(self._sort_values)
-        self.search = lru_cache(_CACHED)(self._search)
-        self.when = [slot for type in _WHEN for slot in task.spoken if slot in scales and scales[slot].type == type]
-        self._codes = {slot: task.table.code(column) for slot, column in task.spoken.items()}
-        # Slots in which one amount is spelled in two ways, such as `$5` and `$5.00`, so that no index finds it.
-        self._respelt = {slot for slot in task.spoken if slot in scales and scales[slot].has_synonyms}
-        # The codes of all the roles in one series, so that one count serves them all.
-        sizes = [1 + len(task.table.values(column)) for column in task.match.values()]
-        self._starts = np.cumsum([0, *sizes])
-        self._all_codes = task.table.codes(tuple(task.match.values())) + 1 + self._starts[:-1].astype(np.int32)
+    def __init__(
+        self, task: "Task", scales: Mapping[str, Scale], index: Index, today: date, on_offer: NDArray[np.bool_]
+    ) -> None:
+        self.task, self._table, self._scales, self._index, self._today = task, task.table, scales, index, today
+        self._on_offer, self.when = None if on_offer.all() else on_offer, index.when
+        self.search = lru_cache(task.table.cache_size)(self._search)
 
     def offers(self, row: int) -> bool:
         return self._on_offer is None or bool(self._on_offer[row])
 
     def meets(self, row: int, slot: str, wish: Wish) -> bool:
-        if wish.value is not None and wish.value != ANY and slot not in self._respelt:
+        if wish.value is not None and wish.value != ANY and slot not in self._index.respelt:
             cell = self.task.cells[slot][row]
             return cell == wish.value or (cell is not None and fold(cell) == fold(wish.value))
-        return bool(self._allowed(slot, wish)[self._codes[slot][row]])
+        return bool(self._index.allowed(slot, wish, self._today)[self._index.codes[slot][row]])
 
     def missed(self, row: int, wishes: Wishes) -> tuple[str, ...]:
         return tuple([slot for slot, wish in wishes if not self.meets(row, slot, wish)])
@@ -106,14 +89,18 @@ class Catalogue:
         return float(self._places(slot)[row])
 
     def values(self, rows: Rows, slot: str) -> tuple[str, ...]:
-        values, ranks = self._sorted_values(slot)
-        return tuple([values[rank] for rank in sorted(set(ranks.take(rows).tolist())) if rank >= 0])
+        ordering = self._index.ordering(slot, self._today)
+        counts = np.bincount(ordering.ranks.take(rows) + 1, minlength=len(ordering.values) + 1)
+        return tuple(ordering.values[counts[1:] > 0].tolist())
 
     def spreads(self, rows: Rows) -> dict[str, float]:
         if not self.task.match:
             return {}
-        counts, total = np.bincount(self._all_codes.take(rows, axis=0).ravel(), minlength=self._starts[-1]), len(rows)
-        sums, whole = np.add.reduceat(xlogy(counts, counts), self._starts[:-1]).tolist(), total * math.log(total)
+        counts, total = (
+            np.bincount(self._index.all_codes.take(rows, axis=0).ravel(), minlength=self._index.starts[-1]),
+            len(rows),
+        )
+        sums, whole = np.add.reduceat(xlogy(counts, counts), self._index.starts[:-1]).tolist(), total * math.log(total)
         scale = total * math.log(2)
         return {
             role: (whole - each) / scale
@@ -122,12 +109,8 @@ class Catalogue:
         }
 
     def sort(self, rows: Rows, order: Order | None) -> Rows:
-        """By the order that was wished for, then by date and time, and then as in the table."""
         rows = self.distinct(rows)
-        keys = [self._places(slot).take(rows) for slot in reversed(self.when)]
-        if order and order.slot in self.task.spoken:
-            keys.append(self._places(order.slot).take(rows) * (-1 if order.descending else 1))
-        return rows.take(np.lexsort(keys)) if keys and len(rows) > 1 else rows
+        return rows.take(np.argsort(self._index.ranks(order, self._today).take(rows))) if len(rows) > 1 else rows
 
     def nearest(self, wishes: Wishes, costs: Mapping[str, float], without: Collection[int]) -> list[int]:
         """The rows that miss the wishes which cost least to miss, the nearest first."""
@@ -149,39 +132,19 @@ class Catalogue:
         return gaps / (np.fmax.reduce(gaps) or 1)
 
     def _search(self, wishes: Wishes) -> Search:
-        exact = [(slot, wish) for slot, wish in wishes if wish.single is not None and slot not in self._respelt]
+        exact = [(slot, wish) for slot, wish in wishes if wish.single is not None and slot not in self._index.respelt]
         rows = self._table.find(tuple([(self.task.spoken[slot], wish.value or "") for slot, wish in exact]))
         for slot, wish in wishes:
             if (slot, wish) not in exact:
-                rows = rows[self._allowed(slot, wish)[self._codes[slot][rows]]]
+                rows = rows[self._index.allowed(slot, wish, self._today)[self._index.codes[slot][rows]]]
         return Search(self, wishes, rows if self._on_offer is None else rows[self._on_offer[rows]])
-
-    def _sort_values(self, slot: str) -> tuple[list[str], NDArray[np.intp]]:
-        """The slot's values in order, and for each row the place of its own among them, or -1."""
-        values, codes = self._table.values(self.task.spoken[slot]), self._codes[slot]
-        places = np.zeros(len(values) + 1)
-        places[codes] = self._places(slot) if slot in self._scales else 0
-        order = np.argsort(places[:-1], kind="stable")
-        return [values[code] for code in order], np.append(np.argsort(order), -1)[codes]
 
     def distinct(self, rows: Rows) -> Rows:
         twins = self.task.twins
         return rows if twins is None else rows[np.sort(np.unique(twins[rows], return_index=True)[1])]
 
-    def _allow_values(self, slot: str, wish: Wish) -> NDArray[np.bool_]:
-        """By a cell's code, the last being that of an empty cell."""
-        column, scale = self.task.spoken[slot], self._scales.get(slot)
-        return np.array([wish.allows(value, scale, self._today) for value in (*self._table.values(column), None)])
-
-    def _place_rows(self, slot: str) -> NDArray[np.float64]:
-        scale = self._scales[slot]
-
-        def place(value: str) -> float | None:
-            found = scale.place(value, self._today)
-            # Where `tomorrow` and `Friday` are the same day, the rows of each stay together.
-            return found + 1e-6 if found and scale.type == "date" and scale.recurs(value) else found
-
-        return _by_row(self.task, slot, place)
+    def _places(self, slot: str) -> NDArray[np.float64]:
+        return self._index.ordering(slot, self._today).by_row
 
 
 def _cheapest_first(costs: Mapping[str, float]) -> Iterator[set[str]]:
@@ -192,18 +155,13 @@ def _cheapest_first(costs: Mapping[str, float]) -> Iterator[set[str]]:
     yield from (set(slots[:size]) for size in range(2, len(slots) + 1))
 
 
-def _by_row(task: "Task", slot: str, read: Callable[[str], float | None]) -> NDArray[np.float64]:
-    column = task.spoken[slot]
-    return np.array([*map(read, task.table.values(column)), None], float)[task.table.code(column)]
-
-
 class Catalogues:
     """A task's catalogue for any time. Times between which no row begins share one."""
 
     def __init__(self, task: "Task", scales: Mapping[str, Scale]) -> None:
-        self._task, self._scales = task, scales
-        self.at = lru_cache(16)(self._at)
-        self._shared, self._ends = lru_cache(16)(self._make), lru_cache(2)(self._find_ends)
+        self._task, self._scales, self.index = task, scales, Index(task, scales)
+        self.at = lru_cache(4)(self._at)
+        self._shared, self._ends = lru_cache(4)(self._make), lru_cache(2)(self._find_ends)
 
     def __reduce__(self) -> tuple[type["Catalogues"], tuple["Task", Mapping[str, Scale]]]:
         """For process pools. The caches stay behind."""
@@ -225,15 +183,15 @@ class Catalogues:
         ends, distinct = self._ends(today)
         on_offer = ends >= (distinct[past] if past < len(distinct) else math.inf)
         on_offer[list(gone)] = False
-        return Catalogue(self._task, self._scales, today, on_offer)
+        return Catalogue(self._task, self._scales, self.index, today, on_offer)
 
     def _find_ends(self, today: date) -> tuple[NDArray[np.float64], list[float]]:
         """When each row is last on offer: at its time or, if it has none, at the end of its day. And those in order."""
         ends, day, time = np.full(len(self._task.table), math.inf), self._slot("date"), self._slot("time")
         if day:
             scale = self._scales[day]
-            days = _by_row(self._task, day, lambda value: None if scale.recurs(value) else scale.place(value, today))
-            minutes = _by_row(self._task, time, self._latest_reading) if time else np.full(len(days), np.nan)
+            days = self.index.by_row(day, lambda value: None if scale.recurs(value) else scale.place(value, today))
+            minutes = self.index.by_row(time, self._latest_reading) if time else np.full(len(days), np.nan)
             with_time = days + np.nan_to_num(minutes, nan=MINUTES_A_DAY - 1) / MINUTES_A_DAY
             ends = np.nan_to_num(np.where(days % 1 > 0, days, with_time), nan=math.inf)
         return ends, np.unique(ends).tolist()

@@ -18,7 +18,7 @@ def _fold(value: str) -> str:
     return unicodedata.normalize("NFKC", value).casefold()
 
 
-fold = lru_cache(maxsize=65536)(_fold)
+fold = lru_cache(maxsize=16384)(_fold)
 
 
 def bare(value: str) -> str:

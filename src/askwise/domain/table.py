@@ -13,7 +13,7 @@ Rows = NDArray[np.int32]  # row numbers, ascending
 
 _EMPTY = -1
 _NO_ROWS = np.empty(0, np.int32)
-_CACHED_QUERIES = 16384
+_CACHED_ROWS = 20_000_000  # the most that the answers in one cache can hold between them
 
 
 class _Column:
@@ -24,6 +24,8 @@ class _Column:
         spelling_of: dict[str | None, int] = {spelling: index for index, spelling in enumerate(self.spellings)}
         self.spelling = np.array([spelling_of.get(cell, _EMPTY) for cell in cells], np.int32)
         codes = [self.code_of.setdefault(fold(spelling), len(self.code_of)) for spelling in self.spellings]
+        first = np.unique(codes, return_index=True)[1].tolist()
+        self.values = [self.spellings[at] for at in first]
         self.code = np.array([*codes, _EMPTY], np.int32)[self.spelling]
         self._by_code = np.argsort(self.code, kind="stable").astype(np.int32)
         self._starts = np.searchsorted(self.code[self._by_code], np.arange(len(self.code_of) + 1)).tolist()
@@ -45,10 +47,11 @@ class Table:
     def __init__(self, columns: Mapping[str, Sequence[str | None]]) -> None:
         self._columns = {name: _Column(cells) for name, cells in columns.items()}
         self._all = np.arange(len(next(iter(columns.values()))), dtype=np.int32)
-        self.find = lru_cache(_CACHED_QUERIES)(self._find)
-        self.commonest = lru_cache(_CACHED_QUERIES)(self._commonest)
+        self.cache_size = min(max(_CACHED_ROWS // max(len(self), 1), 128), 4096)  # for answers that may have every row
+        self.find = lru_cache(self.cache_size)(self._find)
+        self.commonest = lru_cache(self.cache_size)(self._commonest)
         self.codes = lru_cache(8)(self._codes)
-        self._narrowed = lru_cache(_CACHED_QUERIES)(self._narrow)
+        self._narrowed = lru_cache(self.cache_size)(self._narrow)
 
     def __reduce__(self) -> tuple[type["Table"], tuple[dict[str, Sequence[str | None]]]]:
         """For process pools. The caches stay behind."""
@@ -68,10 +71,7 @@ class Table:
 
     def values(self, column: str) -> list[str]:
         """The column's distinct values, each in its first spelling."""
-        first: dict[str, str] = {}
-        for spelling in self._columns[column].spellings:
-            first.setdefault(fold(spelling), spelling)
-        return list(first.values())
+        return self._columns[column].values
 
     def code(self, column: str) -> NDArray[np.int32]:
         """For each row the place of its value among `values`, or -1 for an empty cell."""

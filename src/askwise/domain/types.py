@@ -55,6 +55,15 @@ class Scale:
 
     def place(self, value: str, today: date) -> float | None:
         """None if the value is not of this type. Dates count in days, and times in minutes."""
+        return self._fixed_places[value] if value in self._fixed_places else self._read_place(value, today)
+
+    @cached_property
+    def _fixed_places(self) -> dict[str, float | None]:
+        """Of its own values, but for the dates that depend on the day."""
+        dated = (value for value in self.values if (moment := self._moments.get(value)) and moment.year and moment.day)
+        return {value: self._read_place(value, date.min) for value in (dated if self.type == "date" else self.values)}
+
+    def _read_place(self, value: str, today: date) -> float | None:
         if self.type == "date":
             return self._day(value, today)
         if self.type == "time":

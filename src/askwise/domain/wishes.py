@@ -4,7 +4,9 @@ import math
 import operator
 from datetime import date
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from askwise.domain.symbols import ANY, fold
 from askwise.domain.types import Scale
@@ -25,6 +27,10 @@ class Wish(NamedTuple):
         return None if self.value == ANY else self.value
 
     @property
+    def wanted(self) -> tuple[str, ...]:
+        return self.among or ((self.single,) if self.single else ())
+
+    @property
     def lead(self) -> str | None:
         """The value that stands for the wish in evidence, since beliefs are over single values."""
         return self.bounds[0][1] if self.bounds else self.among[0] if self.among else self.value
@@ -39,13 +45,14 @@ class Wish(NamedTuple):
 
     def allows(self, value: str | None, scale: Scale | None, today: date) -> bool:
         """An empty cell meets only a wish that asks for nothing."""
-        wanted = self.among or ((self.single,) if self.single else ())
+        wanted = self.wanted
         if value is None:
             return not (wanted or self.bounds)
         key = scale.key if scale else fold
         if (wanted and key(value) not in map(key, wanted)) or key(value) in map(key, self.refused):
             return False
-        return all(scale and _is_within(value, bound, scale, today) for bound in self.bounds)
+        place = scale.place(value, today) if scale and self.bounds else None
+        return all(scale and place is not None and is_within(place, bound, scale, today) for bound in self.bounds)
 
     def describe(self, slot: str) -> str:
         """As in `stars>=3` or `food=Thai|Indian`."""
@@ -61,7 +68,7 @@ class Wish(NamedTuple):
 OPEN, ANYTHING = Wish(), Wish(ANY)
 
 
-@lru_cache(65536)
+@lru_cache(4096)
 def exactly(value: str) -> Wish:
     return Wish(value)
 
@@ -70,9 +77,9 @@ def bounded(relation: Relation, value: str) -> Wish:
     return Wish(ANY, bounds=((relation, value),))
 
 
-def _is_within(value: str, bound: Bound, scale: Scale, today: date) -> bool:
-    place, limit = scale.place(value, today), scale.place(bound[1], today)
-    if place is None or limit is None:
+def is_within(places: Any, bound: Bound, scale: Scale, today: date) -> Any:
+    """For one place on the scale, or an array of them."""
+    if (limit := scale.place(bound[1], today)) is None:
         return False
     whole_days = scale.type == "date" and limit == math.floor(limit)  # Monday at nine is not "after Monday"
-    return COMPARE[bound[0]](math.floor(place) if whole_days else place, limit)
+    return COMPARE[bound[0]](np.floor(places) if whole_days else places, limit)

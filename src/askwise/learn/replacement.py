@@ -31,9 +31,10 @@ def destination(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
     candidates = (Path(f"{stem}-new" + f"-{number}" * (number > 1)) for number in count(1))
     beside = next(path for path in candidates if not path.exists())
     log(
-        f"The new agent is clearly worse than the one in {folder}: success {new.success:.3f} against {old.success:.3f}, "
-        f"and reward {new.reward:.1f} against {old.reward:.1f}, in {dialogues} simulated dialogues. So that one stays, "
-        f"and the new one is saved beside it. To use it all the same, remove {folder} and give {beside} its name."
+        f"The new agent is clearly worse than the one in {folder}: success {new.success:.3f} against "
+        f"{old.success:.3f}, and reward {new.reward:.1f} against {old.reward:.1f}, in {dialogues} simulated "
+        "dialogues. So that one stays, and the new one is saved beside it. To use it all the same, "
+        f"remove {folder} and give {beside} its name."
     )
     return beside
 

@@ -66,7 +66,7 @@ class FlatView:
             )
             for name, task in domain.tasks.items()
         }
-        self._table_features = lru_cache(16384)(self._count_matches)
+        self._table_features = lru_cache(4096)(self._count_matches)
 
     def __reduce__(self) -> tuple[type["FlatView"], tuple[Domain]]:
         """For process pools. The cache stays behind."""

@@ -65,7 +65,7 @@ class TaskView:
         ]
         self._index = {action: index for index, action in enumerate(self.actions)}
         self._from_graph = lru_cache(1024)(self._describe_way)
-        self._from_table = lru_cache(16384)(self._describe_rows)
+        self._from_table = lru_cache(min(task.table.cache_size for task in domain.tasks.values()))(self._describe_rows)
         self._no_rows = RowFeatures(bytes(2 * len(self.slots)), 0, {})
 
     def __reduce__(self) -> tuple[type["TaskView"], tuple[Domain]]:

@@ -9,7 +9,7 @@ from unicode_rbnf import FormatPurpose, RbnfEngine
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
-from askwise.nlu.words import label
+from askwise.nlu.words import NUMBER, label
 
 Grammar = dict[str, str]  # a phrase, and the text that understanding is given for it
 
@@ -28,6 +28,7 @@ _FIXED = {
     CHOICES: {f"the {place} one": f"the {place} one, the {place}, {place}" for place in ("first", "second", "third")}
     | {"the last one": "the last one", "what else is there": "more, what else is there"},
 }
+_COMPARISONS = {"cheaper": {"money"}} | {word: {"date", "time", "weekday"} for word in ("earlier", "later")}
 _CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
 _NUMBER = re.compile(
     r"(?<![\w.,:])(?P<currency>[$£€])?(?P<whole>\d{1,3}(?:,\d{3})+|\d+)(?:(?P<mark>[:.])(?P<rest>\d+))?"
@@ -39,12 +40,15 @@ _NUMBER = re.compile(
 class Grammars:
     def __init__(self, domain: Domain) -> None:
         self._domain, self._built = domain, dict[str, Grammar]()
+        # "Two" and "yes" answer a question for a role. Anywhere else they need its name.
+        self._named = {f"<named {role}>": role for role in domain.roles if _needs_its_name(domain, role)}
         # An address holds a place in this list, so a new grammar goes at its end.
-        self.names = [ANSWERS, ANY, COMMANDS, FOLLOW_UPS, *domain.concepts, CHOICES]
+        self.names = [ANSWERS, ANY, COMMANDS, FOLLOW_UPS, *domain.concepts, CHOICES, *self._named]
 
     def __getitem__(self, name: str) -> Grammar:
         if name not in self._built:
-            self._built[name] = dict(self._fixed(name) if name in _FIXED else self._of_concept(name))
+            build = self._fixed if name in _FIXED else self._with_name if name in self._named else self._of_concept
+            self._built[name] = dict(build(name))
         return self._built[name]
 
     def expected(self, state: DialogueState) -> list[str]:
@@ -54,7 +58,10 @@ class Grammars:
             own = self.for_role(role)
             own += [CHOICES] * bool(act.options)
             return [*own, COMMANDS] if act.type == "request" else [ANSWERS, *own, COMMANDS]
-        concepts = dict.fromkeys(domain.concept_of[each] for each in domain.graph.plan(state.known).roles)
+        named = {role: name for name, role in self._named.items()}
+        concepts = dict.fromkeys(
+            named.get(each, domain.concept_of[each]) for each in domain.graph.plan(state.known).roles
+        )
         choices = [CHOICES] if act and (act.rows or act.options) else []
         return [*choices, *([ANSWERS, FOLLOW_UPS] if act else []), *concepts, COMMANDS]
 
@@ -62,9 +69,19 @@ class Grammars:
         return [self._domain.concept_of[role], *[ANY] * self._domain.roles[role].optional]
 
     def _fixed(self, name: str) -> Iterator[tuple[str, str]]:
-        yield from ((phrase, text) for text, phrases in _FIXED[name].items() for phrase in phrases.split(", "))
+        for text, phrases in _FIXED[name].items():
+            if text not in _COMPARISONS or _COMPARISONS[text] & {*self._domain.types.values()}:
+                yield from ((phrase, text) for phrase in phrases.split(", "))
         for slot in self._domain.answerable if name == FOLLOW_UPS else ():
             yield (question := f"what is the {label(self._domain, slot)}"), question
+
+    def _with_name(self, grammar: str) -> Iterator[tuple[str, str]]:
+        role = self._named[grammar]
+        name, flags = label(self._domain, role), self._domain.flags.get(role)
+        texts = [f"with {name}", f"no {name}"] if flags else []
+        for value in () if flags else self._domain.values_of(role):
+            texts += f"{name} {value}", f"{value} {name.removeprefix('number of ')}"
+        return ((spelled_out(text), text) for text in texts)
 
     def _of_concept(self, concept: str) -> Iterator[tuple[str, str]]:
         domain, spec = self._domain, self._domain.spec.concepts.get(concept)
@@ -75,6 +92,11 @@ class Grammars:
             if spec and spec.type == "day":
                 ordinal = _number(value, ordinal=True)
                 yield from ((ordinal, value), (f"the {ordinal}", value))
+
+
+def _needs_its_name(domain: Domain, role: str) -> bool:
+    is_count = all(NUMBER.fullmatch(value) and len(value) < 4 for value in domain.values_of(role))
+    return role in domain.flags or (is_count and domain.types.get(role) != "day")
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from numbers import Real
 
 from askwise.dialogue.acts import Act, Meaning
@@ -11,6 +12,7 @@ from askwise.nlu import Understander
 from askwise.util.errors import AskwiseError
 
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
+MAX_READ, MAX_READ_CHARACTERS = 10, 1000  # of the best hypotheses. More would add little but time.
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
 _FINAL, LEAST_FINAL = ("bye", "human", "restart", "cancel"), 0.35  # what cannot be undone is not done on a faint guess
 _ASIDES = "about", "ok", "yes", "thanks", "hello"
@@ -34,7 +36,9 @@ def understand(understander: Understander, said: str | Hypotheses, state: Dialog
         assumed = weighed[-1][1] * (1 - ASSUMED_CONFIDENCE)
     if not (ranked := sorted(weighed, key=lambda each: -each[1])) or said == "":
         return to_act([Meaning("silence")])
-    meanings = _pool([(understander.understand(text, state), weight) for text, weight in ranked])
+    ends = accumulate(len(text) for text, _ in ranked[:MAX_READ])
+    read = ranked[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
+    meanings = _pool([(understander.understand(text, state), weight) for text, weight in read])
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
     if all(each.kind in _ASIDES for each in sure) and _QUESTION.search(ranked[0][0]):
         sure.append(Meaning("question"))

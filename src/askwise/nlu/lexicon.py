@@ -2,14 +2,17 @@
 
 from collections.abc import Container, Iterable, Iterator
 from enum import IntEnum
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
 
-from askwise.nlu.words import ENGLISH, FILLERS, NUMBER, OBSCURE, PAUSES, is_english, is_rare, listed, stem, words
+from askwise.nlu.slips import Speller
+from askwise.nlu.words import ENGLISH, FILLERS, NUMBER, PAUSES, is_english, is_rare, listed, stem, words
 
 MAX_WORDS = 16  # in a value that can be recognised
+MAX_ALIKE = 500  # values. Words that more of them share name none.
+_BEGINNING = 4  # letters, by which most runs of words are known to be no value
 INEXACT = 0.85  # the confidence in a value that was misspelt, inflected or shortened
 
 
@@ -48,7 +51,7 @@ class _Entry(NamedTuple):
     concept: str
     value: str
     words: tuple[str, ...]
-    stems: frozenset[str]  # of the words that carry meaning
+    stems: int  # how many different ones its words of substance have
 
 
 class Lexicon:
@@ -67,36 +70,36 @@ class Lexicon:
                 for other in listed(others):
                     if "".join(other) not in self._by_key:
                         self._add(entry.concept, entry.value, list(other), loosely=len(other) == 1)
-        self._vocabulary = list(
+        self.speller = Speller(
             {word: None for each in self._by_key.values() for word in each[0].words if word.isalpha()}
         )
+        self._beginnings = {key[:length] for key in self._by_key for length in range(1, _BEGINNING + 1)}
 
     def _add(self, concept: str, value: str, form: list[str], loosely: bool = True) -> None:
         plain = tuple(word for word in form if word not in PAUSES)
-        entry = _Entry(concept, value, plain, frozenset(stem(word) for word in plain if word not in FILLERS))
+        stems = {stem(word) for word in plain if word not in FILLERS}
+        entry = _Entry(concept, value, plain, len(stems))
         if not self._strict:
             self.forms.setdefault((concept, value), []).append(" ".join(plain))
         for key in dict.fromkeys(("".join(plain), "".join(form).rstrip(".?!;,"))):
             if key:
                 self._by_key.setdefault(key, []).append(entry)
-        for each in entry.stems if loosely else ():
+        for each in stems if loosely else ():
             self._by_stem.setdefault(each, set()).add(entry)
 
     def knows(self, word: str) -> bool:
         return word in self._by_key or stem(word) in self._by_stem
 
-    def near(self, word: str) -> list[str]:
-        return nearest(word, self._vocabulary)
-
-    def find(self, sentence: list[str], start: int) -> Mention | None:
-        """The longest mention that starts at a word."""
-        exact, loose = self._exact(sentence, start), self._loose(sentence, start)
+    def find(self, sentence: list[str], start: int, slips: Container[str]) -> Mention | None:
+        """The longest mention that starts at a word. Only the `slips` may be mistyped."""
+        exact, loose = self._exact(sentence, start), self._loose(sentence, start, slips)
         return loose if loose and (not exact or loose.end > exact.end) else exact
 
     def _exact(self, sentence: list[str], start: int) -> Mention | None:
-        for end in range(min(len(sentence), start + MAX_WORDS), start, -1):
-            said = sentence[start:end]
-            if entries := self._by_key.get(key := "".join(said)):
+        keys = accumulate(sentence[start : start + MAX_WORDS])
+        for length, key in reversed([*enumerate(takewhile(lambda key: key[:_BEGINNING] in self._beginnings, keys), 1)]):
+            said = sentence[start : (end := start + length)]
+            if entries := self._by_key.get(key):
                 plain = tuple(word for word in said if word not in PAUSES)
                 # Spaces may differ, but `a la` is not Ala and `1 2` is not 12.
                 if entries := [each for each in entries if each.words == plain or len(key) >= 5]:
@@ -110,9 +113,9 @@ class Lexicon:
                     return Mention(start, end, [Reading(*each, needs=needs) for each in _by_concept(entries)])
         return None
 
-    def _loose(self, sentence: list[str], start: int) -> Mention | None:
+    def _loose(self, sentence: list[str], start: int, slips: Container[str]) -> Mention | None:
         """A run of words that one value has, in any order and form, and perhaps not all of that value's."""
-        entries: set[_Entry] = set()
+        sets: list[set[_Entry]] = []  # what they have in common is what may be meant
         said, end = list[str](), start
         for at in range(start, min(len(sentence), start + MAX_WORDS)):
             word = sentence[at]
@@ -120,21 +123,19 @@ class Lexicon:
                 break
             if word in FILLERS:
                 continue
-            known = [word] if stem(word) in self._by_stem or not is_rare(word, OBSCURE) else self.near(word)
+            known = self.speller.nearest(word) if word in slips and stem(word) not in self._by_stem else [word]
             having = [self._by_stem.get(stem(each), set()) for each in known]
-            narrowed = set().union(*(entries & each if said else each for each in having))
-            if not narrowed or word in said:
+            own = having[0] if len(having) == 1 else set().union(*having)
+            if not own or word in said or not (narrowed := _narrowed([*sets, own])):
                 break
-            entries, end = narrowed, at + 1
+            sets, end = narrowed, at + 1
             said.append(word)
         telling = [word for word in said if stem(word) not in self._reserved and not word[0].isdigit()]
-        if not telling:
+        if not telling or len(entries := sets[0]) > MAX_ALIKE:
             return None
         rare, invented = any(map(is_rare, telling)), not all(map(is_english, telling))
         whole = [
-            entry
-            for entry in entries
-            if len(entry.stems) == len(said) and (rare or len(said) > 1 or len(entry.words) == 1)
+            entry for entry in entries if entry.stems == len(said) and (rare or len(said) > 1 or len(entry.words) == 1)
         ]
         if len(said) == 1 and not invented and stem(said[0]) not in self._by_stem:  # Trenton is not Trento, but may be
             return (
@@ -146,7 +147,7 @@ class Lexicon:
             return Mention(start, end, [Reading(*each, INEXACT) for each in _by_concept(whole)])
         if self._strict and not (rare and len(entries) <= 3):
             return None
-        sure = invented or (len(said) > 1 and 2 * len(said) >= min(len(entry.stems) for entry in entries))
+        sure = invented or (len(said) > 1 and 2 * len(said) >= min(entry.stems for entry in entries))
         needs = Needs.NOTHING if sure or rare else Needs.CONTEXT
         return Mention(start, end, [Reading(*each, INEXACT, needs, not sure) for each in _by_concept(entries)])
 
@@ -156,16 +157,12 @@ class Lexicon:
         return tuple({e.value: None for key, *_ in found for e in self._by_key[key] if e.concept == concept})
 
 
-def nearest(word: str, vocabulary: list[str]) -> list[str]:
-    """The words that a mistyped one may stand for: one slip away, or two in a long word."""
-    if len(word) < 3 or not word.isalpha() or not word.isascii():
-        return []
-    found = process.extract(word, vocabulary, scorer=OSA.distance, score_cutoff=1 + (len(word) >= 8), limit=10)
-    return [
-        other
-        for other, slips, _ in found
-        if slips == found[0][1] and len(other) > 3 and (len(word) > 4 or other[0] == word[0])
-    ]
+def _narrowed(sets: list[set[_Entry]]) -> list[set[_Entry]]:
+    """The one set of what they share, or none if that is nothing. While all are large, that is not worked out."""
+    smallest, *others = sorted(sets, key=len)
+    if len(smallest) > MAX_ALIKE:
+        return sets
+    return [shared] if (shared := smallest.intersection(*others)) else []
 
 
 def _by_concept(entries: Iterable[_Entry]) -> Iterator[tuple[str, tuple[str, ...]]]:

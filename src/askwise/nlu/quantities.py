@@ -17,6 +17,7 @@ _LEADS = {"the", "in", "on", "for", "during", "this", "next", "from", "until", "
 _ALSO_WORDS = {"sat", "sun", "wed", "mar", "jan"}
 _CURRENCIES = {"dollar", "pound", "euro"}
 _FIGURES = re.compile(r"\d(?:[\d,. ]*\d)?")
+_MONTH, _DAY, _WEEKDAY = map(Moment._fields.index, ("month", "day", "weekday"))
 _ANY_DAY = date(2000, 1, 1)
 
 
@@ -42,6 +43,8 @@ class Quantities:
             else:
                 self._days += [name] * (type == "day")
                 self._add_numbers(name, values, scale)
+        self._ends = {name: (min(numbers), max(numbers)) for name, numbers in self._numbers.items()}
+        self._candidates: dict[tuple[str, int, object], dict[str, Moment]] = {}
         self._timed = [name for name, values in self._moments.items() if any(each.minutes for each in values.values())]
 
     def _add_numbers(self, concept: str, values: list[str], scale: Scale | None) -> None:
@@ -75,7 +78,8 @@ class Quantities:
             return Reading(concept, (word,) if word in found else found, needs=Needs.CONTEXT)
         if concept not in self._searched:
             return Reading(concept, (), needs=Needs.CONTEXT)
-        (example, *_), is_near = numbers[max(numbers)], min(numbers) / 3 <= number <= 3 * max(numbers)
+        least, most = self._ends[concept]
+        (example, *_), is_near = numbers[most], least / 3 <= number <= 3 * most
         return Reading(concept, (), needs=Needs.CONTEXT, other=_FIGURES.sub(word, example, 1), is_far=not is_near)
 
     def moments(self, sentence: list[str], now: datetime) -> Iterator[Mention]:
@@ -129,9 +133,19 @@ class Quantities:
                     readings.append(Reading(name, values, any_of=True) if values else each[0])
                 yield Mention(at - (lead in ("this", "next")), at + 1, readings)
 
+    def _may_fit(self, concept: str, said: Moment) -> dict[str, Moment]:
+        """Of a concept's dates, those that agree in the day, or else in the weekday or the month."""
+        field = next((field for field in (_DAY, _WEEKDAY, _MONTH) if said[field] is not None), None)
+        if field is None or self._scales[concept].type != "date":
+            return self._moments[concept]
+        if (key := (concept, field, said[field])) not in self._candidates:
+            values = self._moments[concept].items()
+            self._candidates[key] = {value: each for value, each in values if each[field] in (None, said[field])}
+        return self._candidates[key]
+
     def _reading(self, concept: str, said: Moment, today: date) -> Reading:
         """The values that fit. If none does, the moment itself; and for a part of the day, its two ends."""
-        scale, values = self._scales[concept], self._moments[concept]
+        scale, values = self._scales[concept], self._may_fit(concept, said)
         if scale.type == "date":
             values = values | _relative_days(scale, today)
         fitting = tuple(value for value, moment in values.items() if said.fits(moment))
@@ -139,6 +153,7 @@ class Quantities:
             fitting = tuple(value for value in fitting if (scale.place(value, today) or 0) >= today.toordinal())
         if scale.type == "date" and not fitting:  # "January 2" is also `Saturday`, if that is the coming one
             said = _next_such_day(said, today)
+            values = self._may_fit(concept, said) | _relative_days(scale, today)
         if scale.type == "date" and said.year and said.month and said.day:
             day = date(said.year, said.month, said.day).toordinal()
             fitting = tuple(

@@ -126,6 +126,8 @@ def _weigh(
     if role in domain.searched and domain.is_alone_of_its_type(role) and not reading.is_far:
         is_bound |= any(each.start > mention.start and spans(spotted, mention, each) for each in spotted.mentions)
     # "Make it 5" corrects a number that was given before, and in "4 or 5" the second is for the role of the first.
+    fitting = [each for each in mention.readings if each.values and not asked] or mention.readings
+    is_only_reading = fitting == [reading] and len(domain.roles_of.get(reading.concept, [role])) == 1
     corrects = mention.number and alone and (state.known.get(role, ANY) != ANY or len(mention.readings) == 1)
     follows = used and earlier[-1].role == role
     # Where two roles have one type, "from 9 to 11" gives each a value, and is no range.
@@ -133,6 +135,7 @@ def _weigh(
     alternative = is_other_end or (follows and spotted.text(earlier[-1].mention.end, mention.start) in ("or", ", or"))
     alternative |= used and is_bound
     supported = cue >= ENOUGH or expected or corrects or alternative or is_bound or is_listed
+    supported |= mention.number and alone and is_only_reading
     supported |= alone and not mention.number
     # As in "two for tonight".
     supported |= role not in domain.searched and mention.start == 0 and spotted.words[1:2] == ["for"]

@@ -3,23 +3,26 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from askwise.domain.domain import SOME_MIDNIGHT, Domain
 from askwise.domain.symbols import fold
 from askwise.nlu.cues import HINT, Cues
-from askwise.nlu.lexicon import Lexicon, Mention, Needs, nearest
+from askwise.nlu.lexicon import Lexicon, Mention, Needs
 from askwise.nlu.quantities import Quantities
+from askwise.nlu.slips import Speller
 from askwise.nlu.words import ENGLISH, FILLERS, OBSCURE, PAUSES, QUESTIONS, STOPS, is_rare, listed, stem, words
 from askwise.util.moments import NAMES
 
 _PHRASES = {phrase: kind for kind, phrases in ENGLISH["phrases"].items() for phrase in listed(phrases)}
 PHRASE_KINDS = list(dict.fromkeys(kind.removesuffix(" alone") for kind in ENGLISH["phrases"]))
 MAX_MENTIONS = 30  # in a turn
+MAX_SLIPS = 8  # unknown words that are taken for slips. A text with more is in another language, or in none.
 MAX_TOLD_VALUES = 200
 _LONGEST = max(map(len, _PHRASES))
-_OTHER_WORDS = [*ENGLISH["numbers"].split(", "), *sorted(QUESTIONS)]
-_OTHER_WORDS += [names[-1].lower() for names in (*NAMES.MONTHS, *NAMES.WEEKDAYS)]
+_CALENDAR = [names[-1].lower() for names in (*NAMES.MONTHS, *NAMES.WEEKDAYS)]
+_OTHER_WORDS = Speller([*ENGLISH["numbers"].split(", "), *sorted(QUESTIONS), *_CALENDAR])
 
 
 class Cue(NamedTuple):
@@ -78,7 +81,7 @@ class Spotter:
         names = ((slot, name, name) for slot, values in domain.row_names.items() for name in values)
         self._names = Lexicon(names, reserved, strict=True)
         self._told = {tuple(words(value)) for value in _told_values(domain) if not FILLERS.issuperset(words(value))}
-        self._vocabulary = [*self.cues.vocabulary, *{word: None for each in _PHRASES for word in each}]
+        self._speller = Speller([*self.cues.vocabulary, *{word: None for each in _PHRASES for word in each}])
 
     def _forms(self, domain: Domain) -> Iterator[tuple[str, str, str]]:
         for concept, values in domain.concepts.items():
@@ -89,8 +92,12 @@ class Spotter:
                 yield from ((concept, domain.spelling(concept, value) or value, synonym) for synonym in synonyms)
 
     def spot(self, text: str, now: datetime = SOME_MIDNIGHT) -> Spotted:
-        sentence = [part for word in words(text) for part in self._parted(self._corrected(word))]
-        found = [_as_typed(each, text) for each in self._mentions(sentence, now)[:MAX_MENTIONS]]
+        typed = words(text)
+        obscure = (word for word in dict.fromkeys(typed) if is_rare(word, OBSCURE) and not self.lexicon.knows(word))
+        slips = set(islice(obscure, MAX_SLIPS))
+        read = {word: self._parted(self._corrected(word) if word in slips else word) for word in set(typed)}
+        sentence = [part for word in typed for part in read[word]]
+        found = [_as_typed(each, text) for each in self._mentions(sentence, slips, now)[:MAX_MENTIONS]]
         mentions, others = [each for each in found if each.readings], [each for each in found if not each.readings]
         sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
         taken = covered(sure)
@@ -119,29 +126,24 @@ class Spotter:
 
     def _corrected(self, word: str) -> str:
         """A slip in a cue or a phrase is put right here. The lexicon sees to those in values."""
-        if (
-            word in self.cues.vocabulary
-            or not is_rare(word, OBSCURE)
-            or self.lexicon.knows(word)
-            or self._names.knows(word)
-        ):
+        if word in self.cues.vocabulary or self._names.knows(word):
             return word
-        if (word,) in _PHRASES or self.lexicon.near(word):
+        if (word,) in _PHRASES or self.lexicon.speller.nearest(word):
             return word
         shorter = word.rstrip(word[-1]) + word[-1]  # yesss
-        near = [shorter] if (shorter,) in _PHRASES else nearest(word, _OTHER_WORDS) or nearest(word, self._vocabulary)
+        near = [shorter] if (shorter,) in _PHRASES else _OTHER_WORDS.nearest(word) or self._speller.nearest(word)
         return words(near[0])[0] if near else word
 
-    def _mentions(self, sentence: list[str], now: datetime) -> list[Mention]:
+    def _mentions(self, sentence: list[str], slips: set[str], now: datetime) -> list[Mention]:
         """From left to right, the longest at each word. As written beats as understood: `tomorrow` may be a value."""
-        moments, mentions, at = list(self._quantities.moments(sentence, now)), [], 0
-        while at < len(sentence):
+        moments, mentions, at = [*islice(self._quantities.moments(sentence, now), 2 * MAX_MENTIONS)], list[Mention](), 0
+        while at < len(sentence) and len(mentions) < MAX_MENTIONS:
             may_name = self._names.knows(sentence[at]) or not self.lexicon.knows(sentence[at])
             options: list[Sequence[Mention | None]] = [
-                [self.lexicon.find(sentence, at)],
+                [self.lexicon.find(sentence, at, slips)],
                 [each for each in moments if each.start == at],
                 [self._quantities.number(sentence, at)],
-                [self._names.find(sentence, at) if may_name else None],
+                [self._names.find(sentence, at, slips) if may_name else None],
                 [Mention(at, end, []) for end in range(at + 1, at + 4) if tuple(sentence[at:end]) in self._told][:1],
             ]
             found = [[each for each in option if each] for option in options if any(option)]

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-import snowballstemmer
+import Stemmer
 import yaml
 from spellchecker import SpellChecker
 from text_to_num import alpha2digit
@@ -75,10 +75,9 @@ FILLERS = frozenset(word for (word,) in listed(ENGLISH["fillers"])) | PAUSES
 QUESTIONS = frozenset(word for (word,) in listed(ENGLISH["questions"]))
 
 
-@lru_cache(maxsize=65536)
 def stem(word: str) -> str:
     """What `arrive`, `arriving` and `arrival` share."""
-    return snowballstemmer.stemmer("english").stemWord(word) if word.isalpha() and len(word) > 3 else word
+    return Stemmer.Stemmer("english", 0).stemWord(word) if word.isalpha() and len(word) > 3 else word
 
 
 @cache
@@ -98,6 +97,7 @@ def common_words(count: int) -> list[str]:
     return [word for word, _ in Counter(_dictionary().word_frequency.dictionary).most_common(count) if word.isalpha()]
 
 
+@lru_cache(1024)
 def name_words(name: str) -> list[str]:
     """Of a column's name, which may run them together: `price_range`, `priceRange` or `pricerange`."""
     found: list[str] = []

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -70,8 +71,8 @@ def names_of(folders: list[Path]) -> list[str]:
 
 
 class Registry:
-    def __init__(self, folders: list[Path], store: Store) -> None:
-        self._store, self._live = store, dict[str, Served | Confirmer]()
+    def __init__(self, folders: list[Path], store: Store, now: datetime | None) -> None:
+        self._store, self._now, self._live = store, now, dict[str, Served | Confirmer]()
         self._earlier = lru_cache(KEPT_LOADED * len(folders))(self._load)
         self._sources = {name: _Source(record_of(each)) for name, each in zip(names_of(folders), folders, strict=True)}
         for source in self._sources.values():
@@ -110,7 +111,7 @@ class Registry:
 
     def _read(self, source: _Source) -> None:
         source.seen = source.stamp()  # first, so that a damaged folder is read and reported once
-        files, loaded = record_files(source.record), _load_folder(source.record.parent)
+        files, loaded = record_files(source.record), _load_folder(source.record.parent, self._now)
         if isinstance(loaded, Served) and not loaded.agent.finished:
             if source.version:
                 return
@@ -126,12 +127,12 @@ class Registry:
 
     def _load(self, version: str) -> Served | Confirmer:
         with self._store.unpacked(version) as folder:
-            return _load_folder(folder)
+            return _load_folder(folder, self._now)
 
 
-def _load_folder(folder: Path) -> Served | Confirmer:
+def _load_folder(folder: Path, now: datetime | None) -> Served | Confirmer:
     if record_of(folder).name == POLICY_FILE:
         return Confirmer.load(folder)
     agent = Agent.load(folder)
-    agent.start().reply("warming upp")  # so that no caller waits for the lexicon and the dictionary
+    agent.prepare(now)
     return Served(agent)
