@@ -8,6 +8,7 @@ python3 run.py setup   only set it up
 import hashlib
 import itertools
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -40,6 +41,8 @@ def main(job="", *arguments):
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("askwise needs Python 3.11 or later.")
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        sys.exit("JAX, Numba and text2num are no longer built for Intel Macs. On Apple silicon, use an arm64 Python.")
     set_up()
     if job == "test":
         call(PYTHON, "-m", "pytest", "-n", "2", "--dist", "worksteal", *arguments)

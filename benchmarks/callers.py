@@ -53,6 +53,10 @@ class Server:
     def log(self):
         return Path(self._log.name).read_text()
 
+    @property
+    def store(self):
+        return Path(re.search(r"Store +(.+)", self.log())[1])
+
     def kill(self):
         """As `kill -9`, for the workers too."""
         if self.process.poll() is None:

@@ -1,4 +1,4 @@
-"""Load on loopback: 200 open conversations, then `kill -9` and a restart, with one worker and with two.
+"""Load on loopback: 200 open conversations, then `kill -9` and a restart, with one worker and with two; and memory.
 
 python benchmarks/serving.py [SECONDS]
 
@@ -92,12 +92,10 @@ def measure(folder, workers, seconds, targets):
     arguments = [*(folder / each for each in DOMAINS), "--workers", workers, "--store", folder / f"{workers}.sqlite"]
     with Server(*arguments) as server:
         asyncio.run(load(server, lines, seconds / 4, RATE))
-        before = megabytes(server)
         times, rate = asyncio.run(load(server, lines, seconds, RATE))
-        print(f"{name}: {len(times)} turns, median {np.median(times):.1f} ms, {before:.0f} MB before them")
+        print(f"{name}: {len(times)} turns, median {np.median(times):.1f} ms")
         targets.check(f"{name}, turns a second", rate, at_least=300)
         targets.check(f"{name}, 99th percentile in ms", np.percentile(times, 99), at_most=50)
-        targets.check(f"{name}, growth in MB", megabytes(server) - before, at_most=0.05 * before)
         print(f"{name}: flat out, {asyncio.run(load(server, lines, 10, None, kill=True))[1]:.0f} turns a second")
     with Server(*arguments) as server:
         asyncio.run(load(server, lines, 3, RATE))
@@ -110,6 +108,18 @@ def measure(folder, workers, seconds, targets):
         targets.check(f"{name}, turns lost or doubled of {len(answered)}, across kill -9", lost, at_most=0)
 
 
+def watch_memory(folder, seconds, targets):
+    """Flat out, until the caches have long been full."""
+    callers = {name: Caller(askwise.load_domain(name)) for name in DOMAINS}
+    lines, turns, sizes = [Line(number, callers) for number in range(CONVERSATIONS)], 0, []
+    with Server(*(folder / each for each in DOMAINS), "--store", folder / "memory.sqlite") as server:
+        for _ in range(8):
+            turns += len(asyncio.run(load(server, lines, seconds, None))[0])
+            sizes.append(megabytes(server))
+            print(f"        {sizes[-1]:.1f} MB after {turns:,} turns", flush=True)
+    targets.check("growth in MB over the second half", sizes[-1] - sizes[3], at_most=0.02 * sizes[3])
+
+
 def main(seconds=60):
     targets = Targets()
     with tempfile.TemporaryDirectory() as folder:
@@ -117,6 +127,7 @@ def main(seconds=60):
             cost(*ASKWISE, "train", domain, "--real-dialogues", 100, "--out", Path(folder, domain))
         for workers in 1, 2:
             measure(Path(folder), workers, seconds, targets)
+        watch_memory(Path(folder), seconds, targets)
     targets.exit()
 
 

@@ -122,3 +122,16 @@ def test_statistics_by_hand():
     assert estimate(interquartile_mean, [0, 2, 4, 100])["value"] == 3
     assert estimate(improvement, [1, 2], [0, 2])["value"] == (1 + 0 + 1 + 0.5) / 4
     assert estimate(interquartile_mean, [5, 5]) == {"value": 5, "low": 5, "high": 5}
+
+
+def test_cluster_with_another_version_is_explained(compared, cli, tmp_path):
+    """A stand-in for Ray raises what Ray does."""
+    stand_in = """
+class exceptions:
+    class RayError(Exception): pass
+def init(*_, **__):
+    raise RuntimeError("Version mismatch: The cluster was started with Ray: 2.40.0")
+"""
+    (tmp_path / "ray.py").write_text(stand_in)
+    arguments = compared[0] / "e.yaml", "--with", OWN[0], "--out", "out", "--ray", "auto"
+    assert "same versions of Ray" in cli("compare", *arguments, status=1, PYTHONPATH=str(tmp_path)).stderr

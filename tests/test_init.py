@@ -95,7 +95,7 @@ def test_table_as_people_save_it_gives_the_same_domain(init, name):
         ("t.csv", "", "there is no table here"),
         ("t.csv", as_csv([HEADER]), "there is no table here"),
         ("t.csv", as_csv(ROWS), "t.csv:1: this row holds values, so the header is missing"),
-        ("t.csv", as_csv([HEADER, *ROWS]).encode("latin-1"), "t.csv:2: this is not UTF-8"),
+        ("t.csv", b"\x89PNG\x00,\x01\n1,2\n", "t.csv:1: this is not text"),
         ("t.csv", as_csv([HEADER, *ROWS, ["9", "short"]]), "t.csv:22: this row has 2 cell"),
         ("t.csv", as_csv([[*HEADER, "Food"], *([*row, "x"] for row in ROWS)]), 'two columns are called "food"'),
         ("t.json", '[{"a": 1},\n oops]', "t.json:2: this is not valid JSON"),
@@ -121,16 +121,16 @@ def test_only_the_chosen_table_of_a_database_is_copied(init, tmp_path):
 
 def test_excel_cells_read_as_they_are_shown(init):
     book = openpyxl.Workbook()
-    book.active.append(["room", "day", "at", "zip"])
+    book.active.append(["room", "day", "time", "zip"])
     for n in range(4):
         book.active.append(
             [f"Room {n}", datetime.date(2027, 5, 3 + n % 2), datetime.time(17, 30 * (n % 2)), 1234 + n % 2]
         )
         book.active.cell(n + 2, 4).number_format = "00000"
     book.save(saved := io.BytesIO())
-    assert init("t.xlsx", saved.getvalue()).concepts == {
+    assert init("t.xlsx", saved.getvalue(), ask="day, time, zip").concepts == {
         "day": ["2027-05-03", "2027-05-04"],
-        "at": ["17:00", "17:30"],
+        "time": ["17:00", "17:30"],
         "zip": ["01234", "01235"],
     }
 

@@ -4,11 +4,18 @@ import base64
 import hashlib
 import hmac
 import re
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import datetime
 from urllib.parse import urlsplit
 
 import pytest
-from callers import CHAT_TOKEN, TOKEN, Server
+from callers import CHAT_TOKEN, OPERATOR, TOKEN, Server
 from lxml import etree
+
+import askwise
+from askwise.nlu.grammar import Grammars
 
 PUBLIC, SECRET = "https://phone.example/agents", "12345"
 SPACES = {"v": "http://www.w3.org/2001/vxml", "g": "http://www.w3.org/2001/06/grammar"}
@@ -124,7 +131,30 @@ def test_twilio_keeps_text_as_text_and_puts_callers_through(server):
     document = speak(server, dial(server, "CA4", "odd"), "CA4", SpeechResult="Hangup co\x00\x0b", Confidence="1")
     assert "Tom & <b>Jerry</b>" in document.findtext("Gather/Say")
     assert [each.tag for each in document.iter()] == ["Response", "Gather", "Say"]
-    assert speak(server, document, "CA4", SpeechResult="operator").findtext("Dial") == "+15550100"
+    (dialling,) = speak(server, document, "CA4", SpeechResult="operator").findall("Dial")
+    assert dialling.text == "+15550100"
+    for status in "no-answer", "busy", "failed", "completed":
+        after = twilio(server, dialling.get("action"), CallSid="CA4", DialCallStatus=status)
+        assert [each.tag for each in after] == ["Say", "Hangup"][status == "completed" :]
+
+
+def test_calls_get_an_apology_and_a_person_while_the_store_is_locked_and_nothing_is_stored(server):
+    calls = {call: dial(server, call) for call in ("CA7", "CA8", "CA9")}
+    with closing(sqlite3.connect(server.store)) as other, ThreadPoolExecutor() as pool:
+        other.execute("BEGIN IMMEDIATE")
+        beginning = pool.submit(server.client.get, "/voicexml", params={"token": CHAT_TOKEN})
+        for answer in pool.map(lambda call: speak(server, calls[call], call, SpeechResult="Timbuktu"), calls):
+            assert (answer.findtext("Say")[:5], answer.findtext("Dial")) == ("Sorry", "+15550100")
+        assert "tel:+15550100" in beginning.result().raise_for_status().text
+    assert dial(server, "CA10").find("Gather") is not None
+    assert "Timbuktu" not in server.client.get("/api/operator/export", headers=OPERATOR).text
+    assert dial(server, "CA11", "nobody").findtext("Dial") == "+15550100"
+
+
+def test_other_traffic_from_the_proxy_does_not_shut_calls_out(saved):
+    with Server(saved("movie", "script"), "--public-url", PUBLIC, "--rate", 1, TWILIO_AUTH_TOKEN=SECRET) as server:
+        assert 429 in [server.client.post(path).status_code for path in ["/twilio/voice", "/api/conversations"] * 25]
+        assert dial(server, "CA1", "agent").find("Gather") is not None
 
 
 class Platform:
@@ -144,7 +174,7 @@ class Platform:
 
     @property
     def prompt(self):
-        return "".join(self.find("//v:prompt/text()"))
+        return "".join(self.find("//v:form/*/v:prompt/text()"))
 
     def phrases(self):
         fetched = (self._client.get(src.removeprefix(PUBLIC)) for src in self.find("//v:grammar/@src"))
@@ -217,6 +247,28 @@ def test_voicexml_n_best_silence_no_match_keys_and_hang_up(server, schemas):
     assert (call.find("//v:field"), stored(server)["status"]) == ([], "left")
 
 
+@pytest.mark.parametrize("runner_up", [0.0, ""])
+def test_voicexml_runner_up_without_confidence_does_not_win(server, schemas, runner_up):
+    call = Platform(server, schemas)
+    call.say(("lodging", 0.95))
+    call.say(("Trento", 0.2), ("Tesero", runner_up))
+    assert stored(server)["turns"][-1]["heard"]["inform"] == {"location": "Trento"}
+
+
+@pytest.mark.parametrize("lines", [[], ["Captain Marmalade"], ["Captain Marmalade tomorrow in Seattle for two people"]])
+def test_whatever_a_grammar_accepts_is_understood_as_meant(trained, lines):
+    agent = askwise.Agent.load(trained("movie", "script"))
+    chat, grammars = agent.start(now=datetime(2026, 12, 30)), Grammars(agent.domain)
+    for line in lines:
+        chat.reply(line)
+    for name in grammars.expected(chat.state):
+        for text in set(grammars[name].values()):
+            turn = agent.restore(chat.snapshot()).reply([(text, 0.95)])
+            assert "did not understand" not in turn.text, text
+            assert "numberofpeople" not in name or [*turn.heard.inform] == ["numberofpeople"], text
+    assert agent.start().reply("two").heard.inform == {"numberofpeople": "2"}
+
+
 def test_voicexml_keeps_text_as_text_and_puts_callers_through(server, schemas):
     call = Platform(server, schemas, "odd")
     assert call.phrases()["北京"] == "北京"
@@ -224,4 +276,7 @@ def test_voicexml_keeps_text_as_text_and_puts_callers_through(server, schemas):
     assert "Tom & <b>Jerry</b>" in call.prompt
     call.say(("operator", 1))
     assert call.find("//v:transfer/@dest") == ["tel:+15550100"]
+    assert call.find("//v:transfer/@type") == ["consultation"]
+    for outcome in "filled", "catch[@event='error']":
+        assert "nobody can take your call" in call.find(f"string(//v:transfer/v:{outcome}/v:prompt)")
     assert server.client.get("/voicexml/grammars/0123/0.grxml").status_code == 404

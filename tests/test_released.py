@@ -1,8 +1,11 @@
 """What commit 80e48cd wrote, in format 1 of everything, still opens whole."""
 
 import json
+import os
+import shutil
 import sqlite3
 import tarfile
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -45,7 +48,7 @@ def finish(chat, turn):
 
 
 def stored(path, query):
-    with sqlite3.connect(path) as database:
+    with closing(sqlite3.connect(path)) as database:
         return [json.loads(record) for (record,) in database.execute(query)]
 
 
@@ -109,7 +112,7 @@ def test_row_that_was_only_named_is_not_booked_by_restoring_with_a_callback(rele
 def test_store_is_served_exported_and_learned_from(unpack, tmp_path):
     released = unpack()
     store = released / "movie-ddq" / "conversations.sqlite"
-    with sqlite3.connect(store) as database:  # so that the open chats have not expired, whenever this runs
+    with closing(sqlite3.connect(store)) as database, database:  # so that the open chats have not expired
         database.execute("UPDATE conversations SET record = json_set(record, '$.expires', 1e10)")
     before = {each["id"]: each for each in stored(store, "SELECT record FROM conversations")}
     texts = {each["turn"]["text"] for each in stored(store, "SELECT record FROM entries") if "turn" in each}
@@ -130,7 +133,56 @@ def test_store_is_served_exported_and_learned_from(unpack, tmp_path):
         assert server.post(path, text="yes")["result"]["row"]["name"] == "The Whistling Ibex"
     brief = {"sweeps": 1, "epochs": 0, "evaluate_every": 0}
     assert askwise.train("movie", source=released / "movie-ddq", settings=brief).real_dialogues == 4
+    assert not store.exists()
     assert askwise.fit(store, tmp_path / "policy")["calls"] == 2
+
+
+@pytest.mark.parametrize("first", ["movie-ddq", "tourist-pomdp", "staging"])
+def test_store_moves_out_of_its_folder_and_each_folder_keeps_its_own(unpack, cli, tmp_path, first):
+    released = unpack()
+    store = released / "movie-ddq" / "conversations.sqlite"
+    before = stored(store, "SELECT record FROM conversations")
+    store.with_suffix(".token").write_text("the-token-of-the-operator")
+    shutil.copytree(released / "tourist-pomdp", released / "staging")
+    cli("conversations", released / first, status=int(first == "staging"))
+    assert list(store.parent.glob("conversations.*")) == []
+    (token,) = released.glob(".askwise/*/conversations.token")
+    assert token.read_text() == "the-token-of-the-operator"
+    cli("conversations", released / "staging", "--delete-before", "2100-01-01", status=1)
+    shutil.rmtree(released / "movie-ddq")
+    for name in "movie-ddq", "tourist-pomdp", "dstc2-policy":
+        cli("conversations", released / name, "--export", f"{name}.csv")
+        exported = (tmp_path / f"{name}.csv").read_text()
+        assert [each["id"] in exported for each in before] == [each["agent"] == name for each in before]
+
+
+def test_store_stays_where_it_is_while_an_earlier_server_has_it_open_and_follows_a_renamed_folder(unpack, cli):
+    folder = (released := unpack()).joinpath("movie-ddq").rename(released / "renamed")
+    with closing(sqlite3.connect(folder / "conversations.sqlite")) as server:
+        server.execute("SELECT * FROM versions").fetchall()
+        measured = cli("conversations", folder).stdout
+        assert measured.startswith("movie-ddq")
+        assert "conversations.sqlite" in os.listdir(folder)
+    assert cli("conversations", folder).stdout == measured
+    assert "conversations.sqlite" not in os.listdir(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "concept", "values", "rows"),
+    [
+        ("formats", "discount", ["0.1", "0.25"], 8),
+        ("sheets", "area", ["north", "south"], 8),
+        ("units", "price", "$", 9),
+    ],
+)
+def test_agent_keeps_the_values_that_it_was_trained_on(tmp_path, name, concept, values, rows):
+    """These were saved under NumPy 2.1.0, with copies of tables that are now read in another way."""
+    with tarfile.open(Path(__file__).parent / "data" / "released-tables-80e48cd.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    askwise.Agent.load(tmp_path / name).save(tmp_path / "again")
+    for agent in map(askwise.Agent.load, (tmp_path / name, tmp_path / "again")):
+        assert agent.domain.concepts[concept][: len(values)] == list(values)
+        assert len(agent.domain.tasks["booking"].table) == rows
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def test_numpy_numbers_count_as_plain_ones(tmp_path):
 
 def test_policies_are_refused_once_the_values_in_the_agents_table_change(make_domain, tmp_path):
     askwise.train(make_domain(), tmp_path, manager="pomdp", settings=SHORT_RUNS["pomdp"])
-    table = next(tmp_path.glob("*/table-1.csv"))
+    table = next(tmp_path.glob("*/table-1.jsonl"))
     table.write_bytes(table.read_bytes().replace(b"thai", b"greek"))
     with pytest.raises(AskwiseError, match="no policy here fits the values of concept food"):
         Agent.load(tmp_path)
@@ -201,7 +201,7 @@ def test_loading_an_agent_never_unpickles(saved):
     ("file", "damage", "message"),
     [
         ("agent.json", lambda content: content[:40], r"agent.json:\d: this is not valid JSON"),
-        ("agent.json", lambda content: content.replace(b'"format": 1', b'"format": 7'), "Upgrade askwise"),
+        ("agent.json", lambda content: content.replace(b'"format": 2', b'"format": 7'), "Upgrade askwise"),
         ("agent.json", lambda content: content.replace(b'"agent-', b'"../agent-'), "parts"),
         ("*/weights.npz", lambda content: content[:999], "weights.npz: cannot read the arrays"),
         ("*/domain.yaml", lambda content: content.replace(b"numberofpeople", b"party"), "does not fit the domain"),

@@ -30,7 +30,9 @@ def folders(saved, make_domain, tmp_path_factory):
     )
     hotels = "name,area,margin\nAstoria,north,41%\nBellevue,south,12%\n"
     folders["hotels"] = saved(
-        make_domain("format: 1\ntable: table.csv\nask: [area]\ntell: [name]\n", hotels), "rule", "hotels"
+        make_domain("format: 1\ntable: table.csv\nask: [area]\ntell: [name]\nkeep: [margin]\n", hotels),
+        "rule",
+        "hotels",
     )
     askwise.fit(folders["guide"] / "transcripts.jsonl", policy := tmp_path_factory.mktemp("fitted") / "policy")
     return folders | {"policy": policy}
@@ -107,7 +109,7 @@ def test_chinese_names_and_values_survive_serving(server):
     assert say(server, overview["id"], "上海")["result"]["row"] == {"城市": "上海", "名称": "南翔"}
 
 
-def test_unused_columns_reach_only_those_with_the_token(server):
+def test_columns_that_are_only_kept_reach_only_those_with_the_token(server):
     assert say(server, id := begin(server, "hotels"), "north")["result"]["row"] == {"area": "north", "name": "Astoria"}
     assert say(server, id, "south")["rows"] == [{"area": "south", "name": "Bellevue"}]
     assert "41%" not in server.client.get(f"/api/conversations/{id}").text
@@ -141,7 +143,7 @@ def test_rasa_channel_keeps_a_conversation_for_each_sender(saved):
         assert item["recipient_id"] == sender
         return item
 
-    with Server(folder := saved("tourist", "pomdp")) as server:
+    with Server(saved("tourist", "pomdp")) as server:
         assert server.client.get("/webhooks/rest/").json() == {"status": "ok"}
         assert "lodging or an event" in send("+15550100", "/greet")["text"]
         assert send("+15550100", "an event", turn_id=1)["text"] == send("other", "a hotel")["text"] == "In which town?"
@@ -153,7 +155,7 @@ def test_rasa_channel_keeps_a_conversation_for_each_sender(saved):
         assert json.loads(streamed.text.splitlines()[0])["text"].startswith(("How many stars?", "In which month"))
         deleted = server.client.delete("/api/operator/conversations", params={"sender": "+15550100"}, headers=OPERATOR)
         assert deleted.json() == {"deleted": 2}
-        assert not any(b"5550100" in each.read_bytes() for each in folder.glob("conv*"))
+        assert not any(b"5550100" in each.read_bytes() for each in server.store.parent.glob("conv*"))
 
 
 @pytest.mark.parametrize(
@@ -190,6 +192,9 @@ def test_endless_body_and_hammering_are_refused(server):
     [
         {"Host": "other.example"},
         {"X-Forwarded-For": "203.0.113.9"},
+        {"Via": "1.1 proxy"},
+        {"X-Forwarded-Proto": "https"},
+        {"CF-Connecting-IP": "203.0.113.9"},
         {"Origin": "https://other.example"},
         {"Sec-Fetch-Site": "cross-site"},
     ],
@@ -218,7 +223,7 @@ def test_operator_routes_always_need_the_token(server):
 def test_on_another_address_only_opened_channels_go_without_the_token(saved):
     folder = saved("movie", "script")
     with Server(folder, "--host", "0.0.0.0", "--open", "rasa", "--rate", 3, ASKWISE_TOKEN="") as server:
-        token, client = (folder / "conversations.token").read_text().strip(), server.client
+        token, client = server.store.with_suffix(".token").read_text().strip(), server.client
         for path in "/api/conversations", "/api/slots", "/voicexml", "/twilio/voice":
             assert client.post(path).status_code == (403 if "twilio" in path else 401)
         assert client.post("/api/conversations", headers={"Authorization": f"Bearer {token}"}).status_code == 201
@@ -227,7 +232,7 @@ def test_on_another_address_only_opened_channels_go_without_the_token(saved):
         assert client.post("/webhooks/rest/webhook", json={"sender": "a", "message": "hi"}).status_code == 200
         assert 429 in [client.get("/webhooks/rest/").status_code for _ in range(70)]
         assert token not in server.log()
-        assert {each.stat().st_mode & 0o077 for each in folder.glob("conversations.*")} == {0}
+        assert {each.stat().st_mode & 0o077 for each in server.store.parent.glob("conversations.*")} == {0}
 
 
 def test_open_conversation_keeps_its_agent_through_an_update_and_kill_9(saved):
@@ -294,7 +299,7 @@ def test_schemathesis_finds_no_server_error(server, folders, tmp_path):
     command += ["--checks", "not_a_server_error,response_schema_conformance,status_code_conformance"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-4000:]
-    assert "Tested: 24" in done.stdout, done.stdout[-2000:]
+    assert "Tested: 25" in done.stdout, done.stdout[-2000:]
 
 
 def test_any_well_formed_acts_get_an_answer_or_an_explanation(server, folders):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import shutil
 import subprocess
 import sys
@@ -20,11 +21,12 @@ from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
 from askwise.speech import RATE
 from askwise.speech.audio import read_audio, resampled, wave_file
-from askwise.speech.hub import model_files
+from askwise.speech.hub import REVISIONS, model_files
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import DEFAULT_MODEL, Moonshine, load_recogniser
 from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import load_voice
+from askwise.util.files import write_bytes
 
 pytestmark = pytest.mark.skipif(not shutil.which("flite"), reason="needs flite")
 TOWNS = {town: town for town in ("Austin", "Boston", "Rovereto", "Riva del Garda")}
@@ -229,3 +231,22 @@ def test_without_the_extra_the_error_says_what_to_install(saved, tmp_path):
     for arguments in ("listen", "tourist", "--out", "x.csv"), ("evaluate", saved("movie", "script"), "--speech"):
         done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, cwd=tmp_path)
         assert (done.returncode, done.stderr.count("\n"), '".[speech]"' in done.stderr) == (1, 1, True)
+
+
+def test_visitor_is_not_shown_why_the_model_cannot_be_had(saved, tmp_path):
+    with Server(saved("movie", "script"), HF_HOME=str(tmp_path), HF_HUB_OFFLINE="1") as server:
+        path = f"/api/conversations/{server.post('conversations')['id']}/audio"
+        refused = server.client.post(path, content=wave_file(np.zeros(16_000, np.float32)))
+        assert (refused.status_code, "Hugging Face" in refused.text) == (503, False)
+        assert "Hugging Face" in server.log()
+
+
+def test_default_model_is_a_fixed_revision(tmp_path):
+    """In a stand-in for the cache, the main branch has moved on."""
+    model = tmp_path / "hub" / "models--onnx-community--moonshine-tiny-ONNX"
+    for revision in "f" * 40, REVISIONS[DEFAULT_MODEL]:
+        write_bytes(model / "snapshots" / revision / "tokenizer.json", b"{}")
+    write_bytes(model / "refs" / "main", b"f" * 40)
+    code = f"from askwise.speech.hub import model_files; print(*model_files({DEFAULT_MODEL!r}, 'tokenizer.json'))"
+    environment = os.environ | {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
+    assert REVISIONS[DEFAULT_MODEL] in subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)

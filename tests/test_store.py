@@ -29,7 +29,7 @@ def scripted(saved):
 
 @pytest.fixture(scope="module")
 def spoken(saved):
-    """Calls over a noisy channel to two agents, of which the second has no store of its own."""
+    """Calls over a noisy channel to two agents."""
     folders = saved("tourist", "rule", "first"), saved("tourist", "pomdp", "second")
     with Server(*folders) as server:
         caller = Caller(askwise.load_domain("tourist"))
@@ -66,7 +66,7 @@ def test_conversations_that_cannot_be_used_are_explained(scripted, spoken):
         ({"domain": "movie", "source": folder, "real_dialogues": 61}, "has only 60"),
         ({"domain": "movie", "source": folder, "store": False}, "no network"),
         ({"domain": "movie", "source": folder, "manager": "pomdp"}, "came through a recogniser"),
-        ({"domain": "tourist", "store": spoken[1], "real_dialogues": 1}, "ended in success"),
+        ({"domain": "tourist", "store": spoken[0].store, "real_dialogues": 1}, "ended in success"),
     ]:
         with pytest.raises(askwise.AskwiseError, match=message):
             askwise.train(**options)
@@ -84,22 +84,23 @@ def test_bookings_are_found_again_in_a_table_that_has_changed(scripted, tmp_path
 
 @pytest.mark.thorough
 def test_concept_policies_are_fitted_to_the_store_or_kept_under_a_new_task_policy(spoken):
-    _, folder, _ = spoken
+    server, folder, _ = spoken
     refitted = askwise.train("tourist", source=folder, manager="pomdp")
-    assert refitted.real_dialogues == 40
+    assert refitted.real_dialogues == 20
     assert askwise.evaluate(refitted, 200)["success"] > 0.85
-    hybrid = askwise.train("tourist", source=folder, settings=BRIEF | {"epochs": 0})
+    hybrid = askwise.train("tourist", source=folder, store=server.store, settings=BRIEF | {"epochs": 0})
     assert (hybrid.settings["manager"], hybrid.real_dialogues) == ("hybrid", 41)
     kept, before = (each.confirmation.policies["day"].model for each in (hybrid, askwise.Agent.load(folder)))
     assert kept.confusions.accuracy == pytest.approx(before.confusions.accuracy, abs=1e-3)
 
 
 def test_fit_reads_the_store_as_it_reads_its_export(spoken, cli, tmp_path):
-    _, folder, _ = spoken
-    fitted = askwise.fit(folder, tmp_path / "a")
+    server, folder, _ = spoken
+    assert askwise.fit(folder, tmp_path / "own")["calls"] == 20
+    fitted = askwise.fit(server.store, tmp_path / "a")
     assert fitted["calls"] == 40  # and not the typed one
     assert 0.2 < fitted["concepts"]["location"]["error_rate"] < 0.5  # the channel's is 0.35
-    cli("conversations", folder, "--export", "all.jsonl")
+    cli("conversations", server.store, "--export", "all.jsonl")
     assert askwise.fit(tmp_path / "all.jsonl", tmp_path / "b")["concepts"] == fitted["concepts"]
     *_, last = exported = list(askwise.read_transcripts(tmp_path / "all.jsonl"))
     assert (len(exported), last.origin.label, last.origin.agent, last.opening.text) == (41, "@P1", "first", FORMULA)
@@ -118,15 +119,14 @@ def test_measures_are_those_of_the_two_tables_for_each_agent(spoken):
 
 def test_exported_text_stays_text_and_deleted_text_is_gone(spoken, cli):
     server, folder, _ = spoken
-    id, formula = server.post("conversations", agent="first", label="@P1")["id"], "=2+2 timbuktu"
+    id, formula = server.post("conversations", agent="second", label="@P1")["id"], "=2+2 timbuktu"
     server.post(f"conversations/{id}/turns", text=formula)
     sheet = server.client.get("/api/operator/export", headers=OPERATOR).content.decode("utf-8-sig")
     last = list(csv.DictReader(io.StringIO(sheet)))[-1]
     assert (last["conversation"], last["user"], last["label"]) == (id, f"'{formula}", "'@P1")
-    store = (folder / (folder / "conversations.path").read_text().strip()).resolve()
 
     def is_there():
-        return any(b"timbuktu" in each.read_bytes() for each in store.parent.glob("conversations.sqlite*"))
+        return any(b"timbuktu" in each.read_bytes() for each in server.store.parent.glob("conversations.sqlite*"))
 
     assert is_there()
     assert json.loads(cli("conversations", folder, "--delete", id, "--json").stdout)["deleted"] == 1
@@ -134,15 +134,12 @@ def test_exported_text_stays_text_and_deleted_text_is_gone(spoken, cli):
     assert server.client.get(f"/api/conversations/{id}").status_code == 404
 
 
-def test_giving_up_at_the_greeting_counts_and_a_moved_store_is_missed(saved):
-    with Server(old := saved("movie", "script", "old"), new := saved("movie", "script", "new")) as server:
+def test_giving_up_at_the_greeting_counts(saved):
+    with Server(saved("movie", "script")) as server:
         server.post(f"conversations/{server.post('conversations', study=True, label='P1')['id']}/end", success=False)
         (measured,) = server.get("operator/measures")
         assert (measured["success"], measured["tasks"]["all"]["completion"]) == (0, 0)
         assert '"P1","left","failure"' in server.client.get("/api/operator/export", headers=OPERATOR).text
-    old.rename(old.with_name("moved"))
-    with pytest.raises(askwise.AskwiseError, match="which is not there"):
-        askwise.train("movie", source=new)
 
 
 def test_stopped_run_leaves_the_served_agent_alone(scripted):
@@ -161,7 +158,8 @@ def test_stopped_run_leaves_the_served_agent_alone(scripted):
 
 
 def test_store_from_a_later_release_is_refused(scripted, tmp_path):
-    with sqlite3.connect(scripted[0] / "conversations.sqlite") as store, sqlite3.connect(tmp_path / "later") as later:
+    (path,) = scripted[0].parent.glob(".askwise/*/conversations.sqlite")
+    with sqlite3.connect(path) as store, sqlite3.connect(tmp_path / "later") as later:
         store.backup(later)
         later.execute("PRAGMA user_version = 3")
     with pytest.raises(askwise.AskwiseError, match="format 3 is newer"):

@@ -36,6 +36,11 @@ def cells(folder):
         RESTAURANTS + "Name ,FOOD,area,phone\n",
         '"Best" restaurants\n' + RESTAURANTS,
         RESTAURANTS.replace("Wok On", '"Wok On" '),
+        RESTAURANTS.replace("phone\n", "phone\n,,,(UK)\n"),
+        RESTAURANTS.replace("chinese,north", "chinese,north."),
+        RESTAURANTS.replace("1111", "\uff11" * 4),
+        RESTAURANTS.encode("cp1252"),
+        RESTAURANTS.encode("utf-16"),
     ],
 )
 def test_table_as_people_save_it_reads_like_the_clean_one(make_domain, table):
@@ -57,9 +62,10 @@ def test_table_as_people_save_it_reads_like_the_clean_one(make_domain, table):
         (RESTAURANTS.replace("thai", "<any>"), 'table.csv:3: "<any>" has a meaning of its own'),
         (RESTAURANTS.replace("thai", "\x1b[2Jthai"), "holds a control character"),
         (RESTAURANTS + "Total,5,,\n", "table.csv:7: this looks like a total"),
-        (RESTAURANTS.replace("phone\n", "phone\n,,,(UK)\n"), "table.csv:2: this looks like a total, a note or a row"),
-        (RESTAURANTS.encode("cp1252"), "table.csv:4: this is not UTF-8 text"),
-        (RESTAURANTS.encode("utf-16"), "table.csv:1: this is not UTF-8 text"),
+        (
+            RESTAURANTS.replace("phone\n", "phone\n,,,UK only\n"),
+            "table.csv:2: this looks like a total, a note or a row",
+        ),
     ],
 )
 def test_doubtful_table_is_refused_with_its_line(make_domain, table, message):

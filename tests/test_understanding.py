@@ -5,9 +5,11 @@ import datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
 
 import askwise
 from askwise import ANY
+from askwise.nlu.slips import Speller
 
 PLACES = """\
 name,food,area,price range,parking,phone,address
@@ -318,3 +320,18 @@ def test_own_phrasings_are_what_the_simulated_user_says(agents, tmp_path):
         askwise.evaluate(agents["movie"], 5, phrasings=path)
     path.write_text('format: 1\nsays: {default: ["not {value}"]}\nanswers: {default: ["not {value}"]}\n')
     assert askwise.evaluate(agents["movie"], 20, phrasings=path)["success"] == 0
+
+
+_WORD = st.text("abcde", min_size=3, max_size=10)
+
+
+@given(st.lists(_WORD, max_size=40, unique=True), _WORD, st.data())
+def test_speller_finds_what_comparing_every_word_finds(vocabulary, word, data):
+    for _ in range(5):
+        at, letters = data.draw(st.integers(0, len(word))), data.draw(st.text("abf", max_size=2))
+        vocabulary.append(word[:at] + letters + word[at + data.draw(st.integers(0, 2)) :])
+    distances = {other: OSA.distance(word, other) for other in vocabulary}
+    least = min(*distances.values(), 1 + (len(word) >= 8))
+    nearest = [other for other, distance in distances.items() if distance == least][:10]
+    expected = [other for other in nearest if len(other) > 3 and (len(word) > 4 or other[0] == word[0])]
+    assert Speller(distances).nearest(word) == expected

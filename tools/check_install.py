@@ -1,6 +1,7 @@
 """Installs askwise outside the checkout, from a built wheel and from a git URL, and uses it each time.
 
-Dependencies must all come as wheels. The git URL gives the last commit, not the working tree.
+Dependencies must all come as wheels. The git URL gives the last commit, not the working tree. The wheel is then tried
+with the lowest version of each dependency that it allows.
 """
 
 import json
@@ -42,6 +43,18 @@ def main(scratch):
         check_server(askwise, scratch / kind)
         call(pip, "uninstall", "-q", "-y", "askwise")
         print(f"Installed from {kind}: trained, saved, loaded, evaluated and served.")
+
+    call(sys.executable, "-m", "venv", "--without-pip", "lowest")
+    uv = sys.executable, "-m", "uv", "pip", "install", "-q", "--system-certs", "--python", "lowest/bin/python"
+    call(*uv, "--resolution", "lowest-direct", "--only-binary", ":all:", "-r", ROOT / "pyproject.toml")
+    call(*uv, "--no-deps", next(scratch.glob("*.whl")))
+    askwise = scratch / "lowest/bin/askwise"
+    call(askwise, "init", ROOT / "tests/data/cases/files/formats.xlsx", "--out", "domain")
+    for name, how in {"solved": ["pomdp", "--set", "backups=5"], "learned": ["ddq", "--set", "sweeps=1"]}.items():
+        call(askwise, "train", "domain", "--manager", *how, "--real-dialogues", 10, "--out", name)
+        assert json.loads(call(askwise, "evaluate", name, "--dialogues", 100, "--json"))["success"] > 0.5
+    check_server(askwise, scratch / "solved")
+    print("With the lowest versions: read a workbook, trained, saved, loaded, evaluated and served.")
 
 
 if __name__ == "__main__":

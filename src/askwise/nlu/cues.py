@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
 from askwise.nlu.words import ENGLISH, FILLERS, listed, name_words, stem, words
+from askwise.nlu.words import label as slot_label
 
 NAME, RELATED, HINT = 1.0, 0.8, 0.4  # how strongly a word points to a slot
 MAX_WORDS = 4
@@ -18,7 +19,8 @@ class Cues:
         self.names: dict[str, list[str]] = {}  # by slot: its stronger cues
         for slot in dict.fromkeys([*domain.roles, *domain.answerable, *domain.row_names]):
             role = domain.roles.get(slot)
-            name, label = name_words(slot), words(role.label or "") if role else []
+            name, label = name_words(slot), words(slot_label(domain, slot))
+            label = label if label != name or (role and role.label) else []
             self._add(slot, [name, label, *map(words, role.cues if role else ())], NAME)
             for each in name, label:
                 single = [[word] for word in each if word not in FILLERS and word not in ("number", "name")]

@@ -142,6 +142,7 @@ def _new_store(folder: Path) -> Path:
     problem = "is mounted on its own, so what is stored beside it might not last" if folder.is_mount() else None
     if problem or not os.access(folder.parent, os.W_OK):
         raise AskwiseError(f"{folder} {problem or 'has no room for a store beside it'}. Name one with --store FILE.")
+    (folder.parent / HOME).mkdir(0o700, exist_ok=True)
     return folder.parent / HOME / f"{folder.name}-{secrets.token_hex(3)}" / STORE_FILE
 
 

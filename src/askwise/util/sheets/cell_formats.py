@@ -75,7 +75,7 @@ def _number(value: float, cell_format: str) -> str:
         before, _, after = f"{size.quantize(Decimal(1).scaleb(-len(part)), context=_EXACT):f}".partition(".")
         for at in (*places, *commas):
             text[at] = ""
-        least_whole, least_part = (sum(tokens[at] == "0" for at in each) for each in (whole, part))
+        least_whole, least_part = (len("".join(tokens[at] for at in each).lstrip("#?")) for each in (whole, part[::-1]))
         before, after = before.lstrip("0").zfill(least_whole), after.rstrip("0").ljust(least_part, "0")
         if before and any(at < places[-1] for at in commas):
             before, whole = f"{int(before):,}", whole[-1:]
