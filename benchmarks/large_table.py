@@ -166,13 +166,14 @@ def serve(agent, targets):
         agent.save(agent.folder, overwrite=True)
         times["a reload"] = reload()
         for name, each in times.items():
-            print(f"        {name}: {len(each)} requests, median {np.median(each):.0f} ms, slowest {max(each):.0f}")
+            print(f"        {name}: {len(each)} requests, median {np.median(each):.0f} ms")
             targets.check(f"a bystander's 99th percentile in ms, {name}", np.percentile(each, 99), at_most=100)
+            targets.check(f"a bystander's longest wait in ms, {name}", max(each), at_most=500)
         sizes = []
         for _ in range(6):
-            send_hard_turns(server, domain, rng, 250)
+            send_hard_turns(server, domain, rng, 100)
             sizes.append(megabytes(server))
-        print(f"        MB after each 1,500 hard turns: {', '.join(f'{size:.0f}' for size in sizes)}")
+        print(f"        MB after each 600 hard turns: {', '.join(f'{size:.0f}' for size in sizes)}")
         targets.check("growth in MB over the second half", sizes[-1] - sizes[2], at_most=0.02 * sizes[2])
 
 

@@ -135,3 +135,14 @@ def init(*_, **__):
     (tmp_path / "ray.py").write_text(stand_in)
     arguments = compared[0] / "e.yaml", "--with", OWN[0], "--out", "out", "--ray", "auto"
     assert "same versions of Ray" in cli("compare", *arguments, status=1, PYTHONPATH=str(tmp_path)).stderr
+
+
+@pytest.mark.thorough
+def test_run_is_done_again_when_a_file_that_its_manager_imports_has_changed(cli, make_domain, tmp_path):
+    experiment = f"format: 1\ndomain: {make_domain()}\nseeds: 1\ndialogues: 5\nbaselines: []\n"
+    (tmp_path / "e.yaml").write_text(experiment + "entries: {mine: {manager: mine}}\n")
+    (tmp_path / "mine.py").write_text("from helper import train\n")
+    arguments = "compare", "e.yaml", "--with", "mine.py", "--out", "out"
+    for change, runs in ("", 1), ("", 0), ("# changed\n", 1):
+        (tmp_path / "helper.py").write_text(OWN[0].read_text() + change)
+        assert f"{runs} run(s) to do" in cli(*arguments, PYTHONPATH=str(tmp_path)).stderr

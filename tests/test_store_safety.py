@@ -154,7 +154,7 @@ def test_bare_proxy_is_not_local(folders):
 
 
 def test_reload_that_hangs_holds_up_nobody_else(folders):
-    """The new agent's record is a pipe that nobody writes to."""
+    """One of the new agent's files is a pipe that nobody writes to."""
     old, _ = folders
     with Server(old) as server:
         os.mkfifo(next(old.glob("agent-*")) / "slow")

@@ -8,6 +8,7 @@ from typing import Any
 from askwise.domain.domain import Domain
 from askwise.domain.review import ceiling
 from askwise.experiments import statistics
+from askwise.experiments.imports import have_changed
 from askwise.experiments.plan import FORMAT, Job, read_plan
 from askwise.experiments.report import MEASURES, REPORT_FILES, write_report
 from askwise.experiments.statistics import estimate
@@ -36,7 +37,7 @@ def compare(
     domain, jobs = read_plan(Path(experiment).expanduser(), [Path(each).expanduser() for each in own_managers])
     with lock(folder):
         _check_folder(folder, domain)
-        missing = list({job.key: job for job in jobs if not _path(folder, job).exists()}.values())
+        missing = list({job.key: job for job in jobs if not _is_done(_path(folder, job))}.values())
         log(f"{len(missing)} run(s) to do; {len(jobs) - len(missing)} done before")
         failures = []
         outcomes = () if not missing else on_ray(missing, ray) if ray else on_cores(missing, workers)
@@ -63,6 +64,10 @@ def compare(
 
 def _path(folder: Path, job: Job) -> Path:
     return folder / RUNS / f"{job.key}.json"
+
+
+def _is_done(path: Path) -> bool:
+    return path.exists() and not have_changed(read_json(path).get("imports", {}))
 
 
 def _check_folder(folder: Path, domain: Domain) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from askwise.agent import Agent
 from askwise.domain.load import load_domain
+from askwise.experiments.imports import imported_files
 from askwise.experiments.plan import FORMAT, Job
 from askwise.experiments.practice import Practice
 from askwise.learn.curve import Point
@@ -45,6 +46,7 @@ def run_job(job: Job) -> dict[str, Any]:
         "cpu_seconds": seconds,
         "curve": [each._asdict() for each in curve],
         "samples": samples,
+        "imports": imported_files() if job.code else {},
     }
 
 

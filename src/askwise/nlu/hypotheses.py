@@ -12,7 +12,7 @@ from askwise.nlu import Understander
 from askwise.util.errors import AskwiseError
 
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
-MAX_READ, MAX_READ_CHARACTERS = 10, 1000  # of the best hypotheses. More would add little but time.
+MAX_READ, MAX_READ_CHARACTERS = 10, 600  # of the best hypotheses. More would add little but time.
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
 _FINAL, LEAST_FINAL = ("bye", "human", "restart", "cancel"), 0.35  # what cannot be undone is not done on a faint guess
 _ASIDES = "about", "ok", "yes", "thanks", "hello"

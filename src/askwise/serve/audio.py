@@ -14,7 +14,6 @@ from askwise.serve.desk import Desk
 from askwise.serve.faults import log
 from askwise.serve.messages import Answer, answer
 from askwise.serve.options import Options
-from askwise.serve.registry import KEPT_LOADED
 from askwise.speech import require_speech
 from askwise.util.errors import AskwiseError
 
@@ -31,7 +30,7 @@ def routes(desk: Desk) -> APIRouter:
     lane = CapacityLimiter(2)  # threads of their own, so that typed turns do not wait behind audio
     loading = threading.Lock()
 
-    @lru_cache(KEPT_LOADED)
+    @lru_cache(len(options.folders) + 1)
     def recogniser(version: str) -> "TurnRecogniser":
         from askwise.speech.moonshine import load_recogniser
         from askwise.speech.turns import TurnRecogniser

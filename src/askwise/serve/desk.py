@@ -35,7 +35,7 @@ def caller_key(channel: Channel, name: str) -> str:
 class Desk:
     def __init__(self, options: Options, placement: Placement) -> None:
         self.options, self.placement, self.store = options, placement, Store(placement.store, create=True)
-        self.registry = Registry(options.folders, self.store, options.now)
+        self.registry = Registry(options, self.store)
         self._owners = dict(zip(names_of(options.folders), placement.owners, strict=True))
         self._rates, self._random = Rates(), random.SystemRandom()
 

@@ -1,9 +1,11 @@
 """The agents and policies on offer. Each version is copied to the store, so a conversation can outlive its folder."""
 
 import threading
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,13 @@ from askwise.confirm.confirmer import POLICY_FILE, Confirmer
 from askwise.nlu.grammar import Grammars
 from askwise.nlu.words import label
 from askwise.serve.faults import log
+from askwise.serve.options import Options
 from askwise.store.connections import StoreError
 from askwise.store.database import Store
 from askwise.util.errors import AskwiseError
 from askwise.util.folders import record_files
 
-KEPT_LOADED = 8  # earlier versions, beside the live ones
+RESUMED = 1000  # of the latest conversations, whose agents are loaded at the start if they are still open
 RELOAD_SECONDS = 2  # that the one caller who finds a new version waits for it
 
 
@@ -70,10 +73,17 @@ def names_of(folders: list[Path]) -> list[str]:
     return names
 
 
+@dataclass
+class _Version:
+    loaded: Served | Confirmer | None = None
+    used_at: float = field(default_factory=time.monotonic)
+    lock: threading.Lock = field(default_factory=threading.Lock)  # so that it is loaded once, however many wait
+
+
 class Registry:
-    def __init__(self, folders: list[Path], store: Store, now: datetime | None) -> None:
-        self._store, self._now, self._live = store, now, dict[str, Served | Confirmer]()
-        self._earlier = lru_cache(KEPT_LOADED * len(folders))(self._load)
+    def __init__(self, options: Options, store: Store) -> None:
+        self._options, self._store, self._versions = options, store, dict[str, _Version]()
+        folders = options.folders
         self._sources = {name: _Source(record_of(each)) for name, each in zip(names_of(folders), folders, strict=True)}
         for source in self._sources.values():
             self._read(source)
@@ -81,6 +91,9 @@ class Registry:
             [name for name, source in self._sources.items() if source.record.name == kind]
             for kind in (AGENT_FILE, POLICY_FILE)
         )
+        for version in {each.version for each in store.newest(RESUMED) if each.status == "open"}:
+            with suppress(AskwiseError):  # its callers will be told
+                self._get(version)
 
     def current(self, name: str) -> str:
         """The version for a new conversation. A changed folder is loaded aside, while callers get the old version."""
@@ -100,18 +113,18 @@ class Registry:
             source.lock.release()
 
     def served(self, version: str) -> Served:
-        if not isinstance(found := self._live.get(version) or self._earlier(version), Served):
+        if not isinstance(found := self._get(version), Served):
             raise AskwiseError("This is not a version of an agent.")
         return found
 
     def confirmer(self, version: str) -> Confirmer:
-        found = self._live.get(version) or self._earlier(version)
+        found = self._get(version)
         assert isinstance(found, Confirmer)
         return found
 
     def _read(self, source: _Source) -> None:
         source.seen = source.stamp()  # first, so that a damaged folder is read and reported once
-        files, loaded = record_files(source.record), _load_folder(source.record.parent, self._now)
+        files, loaded = record_files(source.record), _load_folder(source.record.parent, self._options.now)
         if isinstance(loaded, Served) and not loaded.agent.finished:
             if source.version:
                 return
@@ -119,15 +132,31 @@ class Registry:
         if files != record_files(source.record):
             raise AskwiseError(f"{source.record} was replaced while it was being read. Try again.")
         before, version = source.version, self._store.keep_version(files)
-        self._live[version], source.version = loaded, version
+        self._forget_unused()
+        self._versions[version], source.version = _Version(loaded), version
         if before and before != version:
+            self._versions[before].used_at = time.monotonic()
             log.info("A new version of %s is live.", source.record.parent)
-            if all(other.version != before for other in self._sources.values()):
-                del self._live[before]
 
-    def _load(self, version: str) -> Served | Confirmer:
-        with self._store.unpacked(version) as folder:
-            return _load_folder(folder, self._now)
+    def _get(self, version: str) -> Served | Confirmer:
+        kept = self._versions.setdefault(version, _Version())
+        with kept.lock:
+            try:
+                if not kept.loaded:
+                    with self._store.unpacked(version) as folder:
+                        kept.loaded = _load_folder(folder, self._options.now)
+            except AskwiseError:
+                self._versions.pop(version, None)
+                raise
+        kept.used_at = time.monotonic()
+        return kept.loaded
+
+    def _forget_unused(self) -> None:
+        """An earlier version stays loaded for as long as a conversation with it can be open."""
+        live = {source.version for source in self._sources.values()}
+        for version, kept in [*self._versions.items()]:
+            if version not in live and time.monotonic() - kept.used_at > 60 * self._options.idle_minutes:
+                self._versions.pop(version, None)
 
 
 def _load_folder(folder: Path, now: datetime | None) -> Served | Confirmer:

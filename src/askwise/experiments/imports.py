@@ -1,0 +1,26 @@
+"""The code that a researcher's manager has imported, so that a run is done again when that changes."""
+
+import hashlib
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def imported_files() -> dict[str, str]:
+    """With a digest of each. An installed package goes by its first file."""
+    digests = {}
+    for name, module in [*sys.modules.items()]:
+        path, package = Path(getattr(module, "__dict__", {}).get("__file__") or ""), name.partition(".")[0]
+        is_own = name == package or "site-packages" not in path.parts
+        if is_own and package not in (*sys.stdlib_module_names, "askwise", "__main__") and path.is_file():
+            digests[str(path)] = _digest(path)
+    return digests
+
+
+def have_changed(digests: Mapping[str, str]) -> bool:
+    """A file that is not here was on another machine."""
+    return any(Path(path).is_file() and _digest(Path(path)) != digest for path, digest in digests.items())
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
