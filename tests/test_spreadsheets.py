@@ -8,7 +8,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from call_logs import make_rows
+from call_logs import make_rows, save
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -212,6 +212,18 @@ def filtered(sheet):
 def test_what_cannot_be_known_is_asked(init, name, content, message):
     with pytest.raises(AskwiseError, match=message):
         init(name, content)
+
+
+def test_exponent_that_has_lost_nothing_is_written_out_and_a_missing_number_is_no_value(init):
+    domain = init("t.csv", "name,area,price\nAlder,north,1.250E+01\nBirch,south,NaN\nCedar,south,9\n")
+    assert [row["price"] for row in rows_of(domain)] == ["12.50", None, "9"]
+
+
+def test_period_after_a_word_in_a_log_changes_nothing(tmp_path):
+    rows = make_rows(40)
+    clean = askwise.fit(save(tmp_path / "a.csv", rows), tmp_path / "a")
+    rows[0] |= {"concept": "city.", "heard": f"{rows[0]['heard']}."}
+    assert askwise.fit(save(tmp_path / "b.csv", rows), tmp_path / "b") == clean
 
 
 def test_two_row_header_in_text_and_a_merged_title(init):

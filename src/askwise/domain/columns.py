@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from askwise.domain.symbols import as_flag, fold
-from askwise.domain.types import Type, propose_type
+from askwise.domain.types import MOST, Type, propose_type
 
 _LISTS: dict[str, str] = yaml.load(Path(__file__).with_name("column_words.yaml").read_bytes(), yaml.BaseLoader)
 FREE_VALUES = frozenset(_LISTS.pop("free_values").split(", "))
@@ -131,4 +131,4 @@ def _is_plain(column: Column, has_price: bool) -> bool:
 
 
 def _is_doctors(column: Column) -> bool:
-    return all(re.match(r"dr\b", value) for value in column.counts)
+    return bool(column.counts) and column.share(re.compile(r"dr\b.*")) > MOST

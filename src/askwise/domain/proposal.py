@@ -46,7 +46,8 @@ def propose(
         others = [column for column in free if column is not naming]
         fitting = [each for each in others if _worth_asking(each)] or sorted(others, key=lambda c: len(c.counts))[:1]
         when = {each.type: each for each in reversed(fitting) if each.says_when}.values()  # the first of each type
-        best = sorted(fitting, key=lambda each: (each not in when, each.is_flag, each.says_when, -each.information))
+        fitting = sorted(fitting, key=lambda each: (-round(each.information, 9), each.name))  # in any order of columns
+        best = sorted(fitting, key=lambda each: (each not in when, each.is_flag, each.says_when))
         ask = [column.name for column in free if (column in best[:MAX_ASKED] if best else column is naming)]
     if tell is None:
         rest = [each for each in free if each.name not in ask]

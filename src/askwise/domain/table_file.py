@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
+from decimal import Decimal
 from pathlib import Path
 
 from askwise.domain.columns import meaning_words
@@ -16,8 +17,11 @@ MAX_MEGABYTES = 200
 Cells = list[str | None]
 _BLANKS = ("", "?", "-", "--", "\u2013", "\u2014")
 _TOTAL = re.compile(r"((sub|grand)[ -]?)?(totals?|sum):?", re.IGNORECASE)
-_ERROR = re.compile(r"#(N/A|NV|NAME\?|GETTING_DATA|[A-Z/0]{3,8}!)|#{3,}|Err:\d+")  # as spreadsheets show them
-_EXPONENT = re.compile(r"-?\d([.,]\d+)?[Ee][-+]\d\d\d?")
+_ERROR = re.compile(
+    r"#(N/A|NV|NAME\?|GETTING_DATA|[A-Z/0]{3,8}!)|#{3,}|Err:\d+|n/a|N/A|NaN|nan|NULL"
+)  # as programs write them
+_EXPONENT = re.compile(r"-?\d(?:[.,](\d+))?[Ee]([-+]\d\d)")
+_DATE_NAMES = {"date", "day", "month", "when", "start", "end", "checkin", "checkout", "arrival", "departure"}
 _DAY_SERIAL = re.compile(r"[3-5]\d{4}(\.\d+)?")
 _FULL_WIDTH = re.compile("[\uff0d-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 
@@ -45,11 +49,7 @@ def read_columns(
         if 2 * sum(map(bool, map(str.strip, cells))) <= len(cells) and not any(cells[at].strip() for at in chosen_by):
             raise _remark(path, line)
     for name, column in columns.items():
-        if (
-            meaning_words(name) & {"date", "day"}
-            and any(column)
-            and all(map(_DAY_SERIAL.fullmatch, filter(None, column)))
-        ):
+        if meaning_words(name) & _DATE_NAMES and any(column) and all(map(_DAY_SERIAL.fullmatch, filter(None, column))):
             raise AskwiseError(
                 f'{path}: "{name}" has numbers such as {next(filter(None, column))}, which is how a spreadsheet counts '
                 "days. Format the column as dates, and save it again."
@@ -114,7 +114,9 @@ def _checked(cell: str, place: str) -> str | None:
         raise AskwiseError(f"{place}: {value[:40]!r} holds a control character. Remove it.")
     if fold(value) in SPECIAL_VALUES:
         raise AskwiseError(f'{place}: "{value}" has a meaning of its own in dialogues. Empty the cell or reword it.')
-    if _EXPONENT.fullmatch(value):
+    if found := _EXPONENT.fullmatch(value):
+        if int(found[2]) <= len(found[1] or ""):  # it shows every digit before the point
+            return f"{Decimal(value.replace(',', '.')):f}"
         raise AskwiseError(
             f"{place}: {value} is a number with an exponent, which may have lost digits. Write it out, or give the "
             "workbook in place of its CSV."

@@ -36,12 +36,16 @@ def read_examples(path: Path, domain: Domain) -> list[Example]:
     examples, wanted = [], dict.fromkeys(("text", "meaning"), "examples")
     for place, cells in read_rows(read_bytes(path, MAX_MEGABYTES), path, wanted, ["prompt"]):
         row = {name: tidy(cell) for name, cell in cells.items()}
+        if not row["text"]:
+            raise AskwiseError(f"{place}: the text is empty. Fill it in, or remove the line.")
         meanings = [_meaning(each, KINDS, domain, place) for each in _BETWEEN.split(row["meaning"]) if each.strip()]
         state = DialogueState()
         if row.get("prompt"):
             kind, slot, value, *_ = _meaning(row["prompt"], (*ACT_TYPES, *PROMPTS), domain, place)
             state.agent_act = Act(kind, {slot: value} if slot and value else {}, (slot,) if slot and not value else ())
         examples.append(Example(row["text"], meanings, state))
+    if not examples:
+        raise AskwiseError(f"{path}: there are no examples. Add rows below the header.")
     return examples
 
 

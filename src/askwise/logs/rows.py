@@ -48,7 +48,7 @@ class Unusable(ValueError):
 
 def parse_confidence(text: str) -> float:
     """NaN if there is none. A percentage, and a decimal comma, can mean only one thing here."""
-    text = text.strip()
+    text = text.strip() if text.isascii() else fold(text).strip()
     if not text or text in ("NaN", "NULL"):
         return math.nan
     try:
@@ -61,7 +61,7 @@ def parse_confidence(text: str) -> float:
 
 
 class _Names:
-    """Gives the same number to texts that differ only in case or spacing. The empty text, and SQL's NULL, is 0."""
+    """One number for texts that differ only in case, spacing or a last period. Nothing, and SQL's NULL, is 0."""
 
     def __init__(self) -> None:
         self.spellings, self._by_text, self._by_key = [""], {"": 0, "NULL": 0}, {"": 0}
@@ -71,9 +71,11 @@ class _Names:
             name = tidy(unguarded(text))
             if CONTROL.search(name) or len(name) > MAX_VALUE_LENGTH:
                 raise Unusable(f"{name[:40]!r} is too long for a name or a value, or holds a control character")
-            code = self._by_text[text] = self._by_key.setdefault(fold(name), len(self.spellings))
+            code = self._by_text[text] = self._by_key.setdefault(fold(name).removesuffix("."), len(self.spellings))
             if code == len(self.spellings):
                 self.spellings.append(name)
+            elif self.spellings[code].endswith("."):
+                self.spellings[code] = name
         return code
 
 
@@ -190,7 +192,11 @@ class LogBuilder:
         """Yes and no answer a verify. Elsewhere they are values only if the concept lists them or has few others."""
         spellings, codes = self._names.spellings, np.setdiff1d(table, [0]).tolist()
         answers = {code: _ANSWERS[answer] for code in codes if (answer := as_answer(spellings[code]))}
-        listed_keys = {fold(value): place for place, value in reversed(list(enumerate(listed)))}
+        listed_keys = {
+            key: place
+            for place, value in reversed(list(enumerate(listed)))
+            for key in (f"{fold(value)}.", fold(value).removesuffix("."), fold(value))
+        }
         plain = [code for code in codes if code not in answers or fold(spellings[code]) in listed_keys]
         symbols = [code for code in codes if spellings[code] in SPECIAL_VALUES]
         heard = table[(prompt != VERIFIED) & (table[:, 2] > 0) & ~np.isin(table[:, 2], symbols), 2]

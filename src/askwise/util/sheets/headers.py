@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-_QUALIFIERS = re.compile(r"from|to|until|till|min|max|start|end|low|high|in|out|first|last|opens?|closes?")
+_QUALIFIERS = re.compile(r"from|to|until|till|min|max|low|high|in|out|first|last")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-\u2013\u2014$€£¥%#]|°[cf]?|[dmyhs]+([-/.: ]+[dmyhs]+)+|(in )?(units?|usd|eur|gbp|chf|dollars|euros"
     r"|pounds|percent|count|number|[kcm]?m[2²]?|mi|miles|ft|sq ?ft|[km]?g|lbs?|oz|m?l|kcal|s|sec|mins?|minutes|h|hrs?"
