@@ -279,4 +279,5 @@ def test_voicexml_keeps_text_as_text_and_puts_callers_through(server, schemas):
     assert call.find("//v:transfer/@type") == ["consultation"]
     for outcome in "filled", "catch[@event='error']":
         assert "nobody can take your call" in call.find(f"string(//v:transfer/v:{outcome}/v:prompt)")
+    assert "tel:" not in server.client.post("/voicexml/calls/0123/1").text
     assert server.client.get("/voicexml/grammars/0123/0.grxml").status_code == 404

@@ -47,6 +47,12 @@ def test_hidden_column_is_left_out_whatever_its_name(tmp_path):
     assert spoken_columns(askwise.init(tmp_path / "t.xlsx", tmp_path / "d")) == {"name", "area", "food"}
 
 
+def test_columns_under_an_owner_or_an_internal_heading_are_left_out(tmp_path):
+    rows = "Property,,Owner,,Internal,\nStreet,Rent,Name,Phone,Location,Rating\n"
+    (tmp_path / "t.csv").write_text(rows + "High St,900,Jo,555-0100,north,1\nLow St,800,Al,555-0101,south,2\n")
+    assert spoken_columns(askwise.init(tmp_path / "t.csv", tmp_path / "d")) == {"street", "rent"}
+
+
 CELLS = {
     "doctor": lambda n: f"Dr {'AB'[n % 2]}",
     "clinic": lambda n: ["North", "South"][n % 2],
@@ -68,7 +74,9 @@ CELLS = {
         ("day,time,Name,Address", "day,time"),
         ("doctor,day,ward,hiv,Pt,NHS No,reason", "doctor,day"),
         ("clinic,day,phone of the clinic,guest,guest name,home address", "clinic,day,phone of the clinic"),
-        ("name,food,phone,owner,owner phone,door code,price,cost", "name,food,phone,price"),
+        ("name,food,phone,owner,owner phone,door code,price,cost", "name,food,price"),
+        ("name,food,phone,daily rate,cost,GP %", "name,food,phone,daily rate"),
+        ("name,food,price,artist fee", "name,food,price"),
         ("name,food,birthday,email", "food"),
     ],
 )
@@ -115,11 +123,21 @@ def test_rare_value_and_a_regular_callers_number_are_not_kept_beside_shared_valu
         rows[0] | {"call": f"regular {n}", "concept": "callback", "heard": f"202555010{n % 4}", "said": ""}
         for n in range(40)
     ]
+    rows += [each | {"concept": "customerName", "heard": "Jo Snoring"} for each in rows[-40:]]
+    rows += [each | {"concept": "destination", "heard": "12 Snoring Road"} for each in rows[-40:]]
     askwise.fit(save(tmp_path / "log.csv", rows), tmp_path / "policy")
     kept = contents(tmp_path / "policy")
     assert all(city in kept for city in CITIES)
     assert "Snoring" not in kept
     assert "202555" not in kept
+
+
+def test_list_of_skipped_rows_quotes_no_cell(cli, tmp_path):
+    rows = make_rows(60)
+    save(tmp_path / "log.csv", rows + [each | {"confidence": "jo@example.com"} for each in rows[:25]])
+    cli("fit", "log.csv", "--out", "policy")
+    assert contents(tmp_path / "policy").count("the confidence") == 25
+    assert "jo@" not in contents(tmp_path / "policy")
 
 
 @pytest.fixture(scope="module")

@@ -156,6 +156,13 @@ def test_store_moves_out_of_its_folder_and_each_folder_keeps_its_own(unpack, cli
         assert [each["id"] in exported for each in before] == [each["agent"] == name for each in before]
 
 
+@pytest.mark.thorough
+def test_agent_is_not_replaced_by_a_clearly_worse_one_and_training_takes_its_store_out(unpack):
+    folder = unpack() / "movie-ddq"
+    assert askwise.train("movie", folder, manager="script", overwrite=True).folder.name == "movie-ddq-new"
+    assert not (folder / "conversations.sqlite").exists()
+
+
 def test_store_stays_where_it_is_while_an_earlier_server_has_it_open_and_follows_a_renamed_folder(unpack, cli):
     folder = (released := unpack()).joinpath("movie-ddq").rename(released / "renamed")
     with closing(sqlite3.connect(folder / "conversations.sqlite")) as server:

@@ -164,6 +164,12 @@ def test_formatted_amount_is_the_rounded_amount(thousandths, decimals):
         ("in stock", ["0", "3", "12", "0"], [1, 2]),
         ("Booked by", ["Jo", "", "", "Al"], [1, 2]),
         ("patient", ["Jo", "", "", "Al"], [1, 2]),
+        ("Tickets left", ["20", "SOLD OUT", "3", "0"], [0, 2]),
+        ("Spaces", ["Full", "3", "1", "Full"], [1, 2]),
+        ("Avail.", ["\u2713", "\u2717", "\u2713", "\u2713"], [0, 2, 3]),
+        ("Sold", ["", "2026-12-12", "", ""], [0, 2, 3]),
+        ("Out?", ["Y", "N", "N", "Y"], [1, 2]),
+        ("Client", ["FREE", "", "Jo", "Al"], [0, 1]),
         ("available from", ["9:00", "10:00", "9:00", "10:00"], [0, 1, 2, 3]),
         ("free parking", ["yes", "no", "no", "yes"], [0, 1, 2, 3]),
     ],
@@ -179,6 +185,16 @@ def test_unknown_statuses_are_asked_about(init):
     with pytest.raises(AskwiseError, match='--only "status=VALUE"'):
         init("t.csv", table)
     assert [row["name"] for row in rows_of(init("t.csv", table, only={"Status": "green"}))] == ["Alder", "Cedar"]
+
+
+def test_diary_offers_its_empty_slots_with_their_one_date_and_dotted_times(init):
+    table = "date,time,stylist,who for\n2027-05-04,9.30,Amy,Jo\n2027-05-04,14.30,Ben,\n2027-05-04,15.00,Ben,\n"
+    assert init("t.csv", table).types == {"date": "date", "time": "time"}
+    assert [row["time"] for row in rows_of(init("t.csv", table.replace("who for", "dog"), only={"dog": ""}))] == [
+        "14:30",
+        "15:00",
+    ]
+    assert len(rows_of(init("t.csv", table, only={"who for": "*"}))) == 3
 
 
 def with_zero_for_formulas(content):
@@ -199,15 +215,20 @@ def filtered(sheet):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("allbooked.csv", None, 'no row is on offer, since "status" has only booked'),
+        ("allbooked.csv", None, '"status" does not show any row to be free'),
         ("formula_nocache.xlsx", None, ":2: D2 holds a formula without its value"),
         ("t.xlsx", with_zero_for_formulas(book(A=[*PLACES, ["Dahl", "east", "=C2"]])), "C5 holds a formula"),
         ("t.xlsx", book(filtered, A=PLACES), ":3: a filter hides this row"),
         ("t.xlsx", book(lambda s: s.merge_cells("A3:C3"), A=[*PLACES[:2], ["New"], *PLACES[2:]]), ":3: this is a head"),
         ("t.csv", "name,area,phone\nAlder,north,2.07946E+09\nBirch,south,1\n", ":2: 2.07946E.09 is a number with"),
         ("t.csv", "doctor,date\nDr Alder,46510\nDr Birch,46511\n", "46510, which is how a spreadsheet counts days"),
+        ("t.csv", "class,capacity,booked\nYoga,12,1\nSpin,10,3\nJudo,5,0\n", '"booked" does not show any row to be'),
+        ("t.csv", "event,price,tickets left\nJazz,$9,few\nQuiz,$5,0\n", '"tickets left" does not show'),
+        ("t.csv", "date,time,name\n03/05/2027,9.30,Jo\n04/05/2027,14.30,\n", '"name" is filled in only some rows'),
+        ("t.csv", "time,Monday,Tuesday\n09:00,Jo,\n10:00,,Al\n11:00,Di,Ed\n", '"monday" is filled in only some'),
+        ("t.csv", "date,time,stylist\n2027-05-04,09:00,Ben\n,14:00,Amy\n", '"date" is empty in row 2 of the table'),
     ],
-    ids=range(7),
+    ids=range(12),
 )
 def test_what_cannot_be_known_is_asked(init, name, content, message):
     with pytest.raises(AskwiseError, match=message):

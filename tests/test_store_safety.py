@@ -19,6 +19,7 @@ from callers import OPERATOR, Server
 from filelock import FileLock
 
 import askwise
+from askwise.store.homes import has_conversations, open_stores
 
 
 @pytest.fixture
@@ -164,3 +165,25 @@ def test_reload_that_hangs_holds_up_nobody_else(folders):
         talk(server, "old", "timbuktu")
         finder.join()
         assert len(server.get("operator/conversations")) == 2
+
+
+def test_no_kind_of_copy_reaches_the_original_and_a_swap_outlasts_a_change_of_permissions(folders, tmp_path):
+    def count(folder):
+        with open_stores(folder) as stores:
+            return sum(len(store.newest(9)) for store in stores)
+
+    (parent := tmp_path / "project").mkdir()
+    old, new = (folder.rename(parent / folder.name) for folder in folders)
+    with Server(old, new, "--store", store := tmp_path / "shared.sqlite") as server:
+        for agent in "old", "new", "new":
+            talk(server, agent, "zanzibar")
+    assert not has_conversations(shutil.copytree(old, parent / "linked", copy_function=os.link))
+    assert not has_conversations(shutil.copytree(parent, tmp_path / "copy") / "old")
+    with Server(namesake := shutil.copytree(new, tmp_path / "staging" / "new"), "--store", store) as server:
+        talk(server, "new", "timbuktu")
+    old.rename(parent / "before")
+    new.rename(old)
+    subprocess.run(["chmod", "-R", "go-rw", parent], check=True)
+    (tmp_path / "deeper").mkdir()
+    parent = parent.rename(tmp_path / "deeper" / "project")
+    assert [count(each) for each in (parent / "before", parent / "old", namesake)] == [1, 2, 1]

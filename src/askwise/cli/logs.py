@@ -1,6 +1,7 @@
 """`askwise fit` and `askwise audit`."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ import askwise
 from askwise.cli.shared import Json, note, parse_assignments
 from askwise.util.errors import AskwiseError
 
+_QUOTED = re.compile(r"""(?<= )('.*'|".*")(?= is )""")  # a cell, which must stay out of the policy's folder
 SHOWN_ROWS = 20
 Logs = Annotated[
     list[Path], typer.Argument(metavar="LOG...", help="CSV, Excel, JSON Lines, transcripts, or a served folder.")
@@ -109,5 +111,5 @@ def _report_skipped(skipped: list[str], path: Path) -> None:
         note(f"Skipped {line}")
     path.unlink(missing_ok=True)
     if len(skipped) > SHOWN_ROWS:
-        write_bytes(path, "\n".join(skipped).encode() + b"\n")
+        write_bytes(path, _QUOTED.sub("...", "\n".join(skipped)).encode() + b"\n")
         note(f"Skipped {len(skipped)} rows in all; they are listed in {path}")

@@ -72,6 +72,7 @@ def conversations(
     """Measure, export or delete stored conversations. The server may be running."""
     from askwise.logs.stored import export_lines, export_sheet
     from askwise.serve.measures import measures, report_lines
+    from askwise.store.database import delete_from
     from askwise.store.homes import open_stores
     from askwise.util.files import creating
 
@@ -86,9 +87,7 @@ def conversations(
                 file.writelines((export_sheet if export.suffix.lower() == ".csv" else export_lines)(stores))
             note(f"Saved in {export}")
         before = delete_before.timestamp() if delete_before else None
-        deleted = (
-            sum(store.delete(ids=delete or (), before=before) for store in stores) if delete or delete_before else 0
-        )
+        deleted = delete_from(stores, delete or (), before) if delete or delete_before else 0
         if delete or delete_before:
             note(f"Deleted {deleted} conversation(s).")
         agents = measures(stores)

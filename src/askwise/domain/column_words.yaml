@@ -2,12 +2,14 @@
 
 # Those who serve, and what is taken for a while. Beside one of these, a plain `name` may be a customer's.
 providers: >
-  doctor dr gp dentist physician practitioner provider therapist physio nurse vet optician clinician specialist consultant
-  stylist barber hairdresser coach trainer instructor teacher tutor guide mechanic advisor adviser lawyer
+  doctor dr dentist physician practitioner provider therapist physio nurse vet optician clinician specialist consultant
+  stylist barber hairdresser coach trainer instructor teacher tutor guide mechanic advisor adviser lawyer groomer beautician
+  technician photographer cleaner
   service treatment table room court desk pitch lane
 # Other things that have a name, an address or a phone of their own.
 things: >
-  restaurant cafe bar pub hotel hostel property listing apartment flat house venue theater theatre cinema screen hall
+  restaurant cafe bar pub hotel hostel property listing apartment flat house cottage chalet lodge villa caravan tent unit
+  equipment tool venue theater theatre cinema screen hall
   studio gym club salon clinic surgery practice hospital pharmacy branch store shop office site campus school centre center
   museum attraction park place business chain brand maker manufacturer publisher airline carrier operator airport station
   location stop terminal platform gate line route flight train bus ferry trip tour cruise ride car vehicle bike boat
@@ -36,6 +38,7 @@ details: >
   sleeper express shared unisex online video audio difficulty space stock available availability status bookable
   appointment visit booking reservation allowed welcome included required good kid number no count
   single double twin suite standard premium approximate wait directed cast sale special dress wing building
+  commencing pcm pw pp ppl hire term grade course acre plot mpg
   nom nome nombre ville ciudad citta stadt ort prix precio prezzo preis
 # As a column of figures or of yes and no these count people. As a column of words they name them.
 counts: guest passenger traveler traveller rider adult child children person people party group pax sleep player
@@ -47,9 +50,12 @@ keys: id uuid guid key sku ref
 joining: of per by at in out on for and has have is take serve offer a the
 # A table with one of these is about people.
 personal: dob birth birthday birthdate born age gender sex diagnosis allergy medication insurance ssn nhs passport surname
-customers: patient customer client guest member student tenant passenger attendee booked reserved taken
+customers: patient customer client guest member student pupil tenant passenger attendee who booked reserved taken hired rented
+# Beside one of these, a plain `phone` is theirs. Nothing in a group of columns with such a name is public.
+insiders: owner landlord landlady seller vendor supplier parent guardian manager keyholder staff internal private confidential
+remarks: note comment remark memo info detail
 
 # Availability: the names of columns that say so, and their values.
-free_if_yes: available availability free open vacant bookable stock active
-free_if_no: booked taken reserved occupied unavailable full sold cancelled canceled closed blocked
+free_if_yes: avail available availability free open vacant bookable stock active
+free_if_no: booked taken reserved occupied unavailable full sold cancelled canceled closed blocked out none
 free_values: free, available, open, vacant, bookable, active, in stock, on sale, for sale, for rent, to let, unbooked, not booked

@@ -11,6 +11,7 @@ import yaml
 
 from askwise.domain.symbols import as_flag, fold
 from askwise.domain.types import MOST, Type, propose_type
+from askwise.util.moments import NAMES
 
 _LISTS: dict[str, str] = yaml.load(Path(__file__).with_name("column_words.yaml").read_bytes(), yaml.BaseLoader)
 FREE_VALUES = frozenset(_LISTS.pop("free_values").split(", "))
@@ -19,6 +20,9 @@ _KNOWN = frozenset[str]().union(*WORDS.values()) | {"cost", "first", "last"}
 _THINGS = WORDS["providers"] | WORDS["things"]
 _OF_OFFERS = _THINGS | WORDS["listing"] | WORDS["details"] | WORDS["joining"]
 _ENDS = {"origin", "destination", "from", "to", "departure", "arrival", "pickup", "dropoff"}
+_WHEN = [{"date"}, {"day"}, {"time"}, {"when"}, {"slot"}, {"start"}, {"start", "time"}]
+_PRICES = {"price", "rate", "fee", "rent", "fare"}
+_WEEKDAYS = {name.lower() for names in NAMES.WEEKDAYS for name in names}
 _OPENING_HOURS = {"open", "opening", "close", "closing", "hour"}
 
 
@@ -90,7 +94,13 @@ class Column:
     def names_customers(self) -> bool:
         rest = self.words - WORDS["customers"]
         is_count = self.is_flag or (self.type == "number" and not rest)
-        return rest != self.words and rest <= {"name", "by", "for"} and not is_count
+        return rest != self.words and rest <= {"name", "by", "for", "to"} and not is_count
+
+
+def is_schedule(columns: Mapping[str, Column]) -> bool:
+    """Its rows are times that somebody may have taken, and not things that happen to have a date."""
+    is_listing = any(column.words & WORDS["listing"] for column in columns.values())
+    return not is_listing and any(each.says_when or each.words in _WHEN for each in columns.values())
 
 
 def about_the_offer(columns: Mapping[str, Column]) -> set[str]:
@@ -99,16 +109,17 @@ def about_the_offer(columns: Mapping[str, Column]) -> set[str]:
     is_about_people = bool(every_word & WORDS["personal"]) or any(
         column.words & {"first", "last"} and "name" in column.words for column in columns.values()
     )
-    plain = [column for column in columns.values() if _is_plain(column, has_price="price" in every_word)]
+    plain = [column for column in columns.values() if _is_plain(column, every_word - column.words)]
     bare = [each for each in columns.values() if each.words & WORDS["identity"] and _is_identity(each.words)]
-    is_schedule = any(column.says_when for column in plain) and not every_word & WORDS["listing"]
+    is_diary = is_schedule(columns)
     has_provider = any(column.words & WORDS["providers"] and column.type is None for column in plain)
     has_customers = any(column.names_customers for column in columns.values())
     for column in sorted(() if is_about_people else bare, key=lambda column: "name" not in column.words):
         if "name" in column.words:
-            is_own = not is_schedule or (column.recurs and not has_provider) or _is_doctors(column)
+            is_own = not is_diary or (column.recurs and not has_provider) or _is_doctors(column)
         else:
-            is_own = not is_schedule and not has_customers
+            is_insiders = bool(every_word & WORDS["insiders"] and column.words & {"phone", "telephone", "tel", "email"})
+            is_own = not (is_diary or has_customers or is_insiders)
         if is_own or any(column.follows_from(other) for other in plain if not other.says_when):
             plain.append(column)
     return {column.name for column in plain}
@@ -118,9 +129,13 @@ def _is_identity(words: set[str]) -> bool:
     return words <= WORDS["identity"] | WORDS["identity_parts"]
 
 
-def _is_plain(column: Column, has_price: bool) -> bool:
-    """Beside a price, a cost is the seller's own."""
-    words = column.words
+def _is_plain(column: Column, other_words: set[str]) -> bool:
+    """Beside a price, a cost and an artist's fee are the seller's own. Words under `Monday` may name anybody."""
+    words, has_price = column.words, bool(other_words & _PRICES)
+    if has_price and "fee" in words and words & _THINGS:
+        return False
+    if words & _WEEKDAYS and not all(value in ("closed", "x") or re.search(r"\d", value) for value in column.counts):
+        return column.is_flag
     if words & WORDS["identity"]:
         owner = words - WORDS["identity"] - WORDS["identity_parts"] - WORDS["joining"]
         return bool(owner & _THINGS) and owner <= _THINGS | _ENDS

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from askwise.domain.availability import free_values
-from askwise.domain.columns import Column, meaning_words
+from askwise.domain.availability import EMPTY, EVERY, free_values
+from askwise.domain.columns import WORDS, Column, about_the_offer, meaning_words
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.load import load_domain
 from askwise.domain.proposal import Proposal, propose
@@ -73,12 +73,15 @@ def init(
     read = read_sheet(found.content, shown, dict.fromkeys(found.header, str(path)), (), found.sheet)
     cells = read_columns(read, shown, {name: read.positions[spelled[name]] for name in header})
     columns = {
-        name: Column(name, without_stray_periods(without_errors(cells[name])), meaning_words(spelled[name]))
+        name: Column(name, without_stray_periods(without_errors(cells[name])), _words(spelled[name], found.groups))
         for name in header
     }
-    filters = free_values({name: each for name, each in columns.items() if name not in (*chosen, *(ask or ()))}, path)
-    filters |= chosen
-    proposal = propose(columns, ask, tell, [name for name in header if spelled[name] in found.hidden], filters)
+    _check_days(columns, path)
+    recognised = about_the_offer(columns)
+    filters = free_values(columns, [*chosen, *(ask or ())], recognised, path)
+    filters |= {name: values or [EMPTY] for name, values in chosen.items() if values != [EVERY]}
+    hidden = [name for name in header if spelled[name] in found.hidden]
+    proposal = propose(columns, ask, tell, hidden, filters, recognised)
     if not proposal.ask:
         raise AskwiseError(
             f"{path}: no column tells the rows apart and is recognisably about what is on offer. Name those to ask for "
@@ -87,8 +90,8 @@ def init(
 
     content, suffix = found.content, found.suffix
     if found.sheet:  # the file's other tables stay behind
-        rows = zip(*cells.values(), strict=True)
-        content, suffix = json_rows(dict(zip(spelled.values(), row, strict=True)) for row in rows), ".jsonl"
+        records = (dict(zip(spelled.values(), row, strict=True)) for row in zip(*cells.values(), strict=True))
+        content, suffix = json_rows(records), ".jsonl"
     beside = path.resolve().parent == folder.resolve() and shown == path and not found.sheet
     name = path.name if beside else f"table{suffix}"
     files = {name: content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
@@ -110,7 +113,27 @@ def init(
         write_bytes(folder / each, content)
     if proposal.left_out:
         log(f"{_left_out(proposal)} {_HOW_TO_ADD}")
-    return load_domain(folder.resolve())
+    domain = load_domain(folder.resolve())
+    if filters:
+        offered, rows = sum(len(task.table) for task in domain.tasks.values()), len(cells[header[0]])
+        log(_comment(f"{offered:,} of the {rows:,} rows are on offer, by {json.dumps(filters, ensure_ascii=False)}."))
+    return domain
+
+
+def _words(name: str, groups: Mapping[str, str]) -> set[str]:
+    """Under `Owner`, a `Name` is the owner's."""
+    return meaning_words(name) | (meaning_words(groups.get(name, "")) & (WORDS["insiders"] | WORDS["customers"]))
+
+
+def _check_days(columns: Mapping[str, Column], path: Path) -> None:
+    """A diary may give each day only once, above its times."""
+    times = [each for each in columns.values() if each.type == "time" and each.counts.total() == each.rows]
+    for column in columns.values() if times else ():
+        if column.words <= {"date", "day"} and column.says_when and None in column.cells:
+            raise AskwiseError(
+                f'{path}: "{column.name}" is empty in row {list(column.cells).index(None) + 1} of the table, which '
+                "has a time. Give every row its day, or merge each day's cells."
+            )
 
 
 def _listed(given: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from askwise.domain.columns import WORDS, Column, about_the_offer, is_key
+from askwise.domain.columns import WORDS, Column, is_key
 from askwise.domain.schema import RESERVED
 from askwise.domain.types import MONEY_NAME, Type
 from askwise.util.sheets import column_key
@@ -32,9 +32,9 @@ def propose(
     tell: list[str] | None,
     hidden: Collection[str],
     filters: Collection[str],
+    recognised: Collection[str],
 ) -> Proposal:
     """The lists that are given stand. The first column to tell is the one that names a row."""
-    recognised = about_the_offer(columns)
     left_out = {
         name: why
         for name, column in columns.items()
@@ -66,7 +66,7 @@ def _unfit(column: Column, recognised: Collection[str]) -> str | None:
         return "not for people"
     if column.name not in recognised:
         return "may be private"
-    if len(column.counts) == 1 and column.counts.total() == column.rows > 1:
+    if len(column.counts) == 1 and column.counts.total() == column.rows > 1 and not column.says_when:
         return "the same in every row"
     return None
 

@@ -22,6 +22,8 @@ _ERROR = re.compile(
 )  # as programs write them
 _EXPONENT = re.compile(r"-?\d(?:[.,](\d+))?[Ee]([-+]\d\d)")
 _DATE_NAMES = {"date", "day", "month", "when", "start", "end", "checkin", "checkout", "arrival", "departure"}
+_TIME_NAMES = [{"time"}, {"start"}, {"end"}, {"start", "time"}, {"end", "time"}]
+_DOTTED_TIME = re.compile(r"([01]?\d|2[0-3])[.:][0-5]\d")
 _DAY_SERIAL = re.compile(r"[3-5]\d{4}(\.\d+)?")
 _FULL_WIDTH = re.compile("[\uff0d-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 
@@ -49,6 +51,8 @@ def read_columns(
         if 2 * sum(map(bool, map(str.strip, cells))) <= len(cells) and not any(cells[at].strip() for at in chosen_by):
             raise _remark(path, line)
     for name, column in columns.items():
+        if meaning_words(name) in _TIME_NAMES and all(map(_DOTTED_TIME.fullmatch, filter(None, column))):
+            column[:] = [cell and cell.replace(".", ":") for cell in column]
         if meaning_words(name) & _DATE_NAMES and any(column) and all(map(_DAY_SERIAL.fullmatch, filter(None, column))):
             raise AskwiseError(
                 f'{path}: "{name}" has numbers such as {next(filter(None, column))}, which is how a spreadsheet counts '

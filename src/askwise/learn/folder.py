@@ -2,12 +2,13 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from askwise.agent.storage import AGENT_FILE, holds_finished_agent
+from askwise.store.migration import migrate
 from askwise.util.errors import AskwiseError
 
 CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG = "checkpoint.npz", "transcripts.jsonl", "curve.csv", "curve.png"
@@ -38,6 +39,8 @@ def claim(folder: Path, may_replace: bool) -> Iterator[None]:
                 f"{folder} already holds {'an agent' if AGENT_FILE in taken else taken[0]}. "
                 f"Add {resume}--overwrite to replace it, or choose another --out."
             )
+        with suppress(AskwiseError):  # so that the folder can be removed afterwards without loss
+            migrate(folder.resolve())
         yield
 
 

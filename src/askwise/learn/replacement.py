@@ -7,7 +7,7 @@ from pathlib import Path
 
 from askwise.agent import Agent
 from askwise.agent.storage import holds_finished_agent
-from askwise.simulate.evaluation import conditions, simulate_dialogues, usual_dialogues
+from askwise.simulate.evaluation import simulate_dialogues, usual_dialogues
 from askwise.simulate.metrics import Scores, score
 from askwise.util.errors import AskwiseError
 
@@ -16,7 +16,10 @@ LEAST_SUCCESS = 0.005  # a smaller difference does not matter, nor one in reward
 
 def destination(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
     """The folder or, if the agent there is clearly the better, a new one beside it."""
+    if not holds_finished_agent(folder):
+        return folder
     if not (before := _comparable(agent, folder)):
+        log(f"The agent in {folder} is for another table or other slots, so it is replaced without a comparison.")
         return folder
     simulation = agent.domain.spec.simulation
     dialogues = 2 * usual_dialogues(simulation.speech)
@@ -34,22 +37,19 @@ def destination(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
         f"The new agent is clearly worse than the one in {folder}: success {new.success:.3f} against "
         f"{old.success:.3f}, and reward {new.reward:.1f} against {old.reward:.1f}, in {dialogues} simulated "
         "dialogues. So that one stays, and the new one is saved beside it. To use it all the same, "
-        f"remove {folder} and give {beside} its name."
+        f"rename {folder}, and give {beside} its name."
     )
     return beside
 
 
 def _comparable(agent: Agent, folder: Path) -> Agent | None:
-    """One for another table or another simulated user is out of date, whatever it scores."""
+    """The agent in the folder, before the new one's simulated user. One for another table is out of date."""
+    domain, keys = agent.domain, {"simulation", "user", "answers"}
     try:
-        before = Agent.load(folder) if holds_finished_agent(folder) else None
+        before = Agent.load(folder, domain.spec.model_dump(mode="json", include=keys, exclude_none=True))
     except AskwiseError:
         return None
-
-    def setting(each: Agent) -> object:
-        return conditions(each.domain) | {"domain": each.domain.slots}
-
-    return before if before and setting(before) == setting(agent) else None
+    return before if (before.domain.data_hash, before.domain.slots) == (domain.data_hash, domain.slots) else None
 
 
 def _change(old: Scores, new: Scores, measure: str, least: float) -> float:

@@ -5,12 +5,14 @@ import re
 import numpy as np
 
 from askwise.confirm.log import Log
-from askwise.domain.columns import meaning_words
+from askwise.domain.columns import WORDS, meaning_words
 
 FEWEST_CALLS = 3  # in which a value must occur
 MOST_RARE = 0.25  # if more than this share of a concept's values in calls are rarer, none of them is kept
-_PERSONAL_NAMES = {"phone", "telephone", "mobile", "email", "mail", "surname", "birth", "dob", "password", "pin"}
-_PERSONAL_VALUE = re.compile(r"@|(\d[ ().-]*){6}")  # these recur too, with a regular caller
+_PERSONAL_NAMES = WORDS["personal"] | WORDS["customers"] | WORDS["identity"] | WORDS["keys"]
+_PERSONAL_NAMES |= {"mobile", "contact", "caller", "account", "card", "code", "password", "pin"}
+# An e-mail address, a long number and a street address recur too, with a regular caller.
+_PERSONAL_VALUE = re.compile(r"(?i)@| at .* dot |(\d[ ().-]*){6}|^\d+\w?,? \D+ \D+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
 
 
@@ -23,7 +25,9 @@ def shared_values(log: Log, concept: int, listed: int) -> list[str]:
     calls = np.bincount(pairs % len(values), minlength=len(values))
     is_shared = calls >= FEWEST_CALLS
     is_shared[:listed] = True
-    if calls[~is_shared].sum() > MOST_RARE * calls.sum() or meaning_words(log.concepts[concept]) & _PERSONAL_NAMES:
+    words = meaning_words(log.concepts[concept])
+    is_personal = words & _PERSONAL_NAMES and not words & (WORDS["things"] | WORDS["providers"] | {"type", "of"})
+    if calls[~is_shared].sum() > MOST_RARE * calls.sum() or is_personal or words & WORDS["personal"]:
         is_shared[listed:] = False
     given = {*range(listed), *codes[mine & log.synthetic].ravel().tolist()}
     return [

@@ -17,6 +17,7 @@ from askwise.serve.messages import Name
 from askwise.serve.phone import (
     CALL_AGAIN,
     FAULT,
+    GONE,
     UNANSWERED,
     Prompt,
     confidence,
@@ -50,7 +51,8 @@ def routes(desk: Desk) -> APIRouter:
         return Response(await in_time(desk, answer, render), media_type="application/voicexml+xml")
 
     def answer(id: str, turn: int, fields: dict[str, str]) -> Prompt:
-        conversation = desk.find("voicexml", id)
+        if not (conversation := desk.store.conversation(id)) or conversation.channel != "voicexml":
+            return Prompt(GONE)
         if fields.get("event") == "hangup":
             desk.end(conversation)
             return Prompt("")

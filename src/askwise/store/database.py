@@ -7,7 +7,7 @@ import os
 import secrets
 import tempfile
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -62,6 +62,19 @@ def is_store_file(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
+def delete_from(stores: Iterable["Store"], ids: Collection[str], before: float | None) -> int:
+    """A store whose text cannot be erased yet does not keep the others' conversations from being deleted."""
+    count, faults = 0, []
+    for store in stores:
+        try:
+            count += store.delete(ids=ids, before=before)
+        except NotErased as fault:
+            faults.append(fault)
+    if faults:
+        raise faults[0]
+    return count
+
+
 class Store:
     def __init__(self, path: Path, create: bool = False) -> None:
         self.path, self._erasing = path, path.with_name(f".{path.name}.erasing")
@@ -103,8 +116,11 @@ class Store:
         view._owners = None if owners is None else json.dumps([*owners])
         return view
 
-    def owners(self) -> list[str]:
-        return [owner for (owner,) in self._rows(f"SELECT DISTINCT {_OWNER} FROM conversations")]
+    def owners(self, having: bytes | None = None) -> list[str]:
+        """All, or those that have had a version with a file of this content."""
+        versions = "?1 IS NULL OR version IN (SELECT version FROM files WHERE content = ?1)"
+        query = f"SELECT DISTINCT {_OWNER} FROM conversations WHERE {versions}"
+        return [owner for (owner,) in self._rows(query, having)]
 
     def check(self) -> None:
         """That a turn could be stored now. A write within the last second is proof enough."""

@@ -25,7 +25,7 @@ def shown(value: object, cell_format: str) -> str:
         return _moment(value, [token.lower() for token in _sections(cell_format)[0]])
     if isinstance(value, int | float) and not isinstance(value, bool):
         return _number(value, cell_format)
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).upper() if isinstance(value, bool) else str(value)
 
 
 @lru_cache(256)

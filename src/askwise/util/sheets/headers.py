@@ -22,12 +22,18 @@ def column_key(name: str) -> str:
     return unicodedata.normalize("NFKC", tidy(name.replace("_", " "))).casefold()
 
 
+def column_groups(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """A merged cell is saved as one name and then gaps."""
+    groups: list[str] = []
+    for above, below in zip_longest(upper, lower, fillvalue=""):
+        groups.append(tidy(above) or (groups[-1] if groups and below.strip() else ""))
+    return groups
+
+
 def joined_header(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
     """The names in two rows, if the upper has groups over the lower. A name that says too little takes its group's."""
     pairs = [(tidy(above), tidy(below)) for above, below in zip_longest(upper, lower, fillvalue="")]
-    groups: list[str] = []
-    for above, below in pairs:  # a merged cell is saved as one name and then gaps
-        groups.append(above or (groups[-1] if groups and below else ""))
+    groups = column_groups(upper, lower)
     sizes, repeats = Counter(groups), Counter(below for _, below in pairs)
     grouped = [(group, below) for group, (_, below) in zip(groups, pairs, strict=True) if group and sizes[group] > 1]
     alone = [(above, below) for above, below in pairs if above and sizes[above] == 1]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from askwise.util.errors import AskwiseError
 from askwise.util.files import open_to_read, read_bytes
 from askwise.util.sheets import CONTROL, HEADER_WITHIN, choose_table, column_key, tidy
-from askwise.util.sheets.headers import joined_header
+from askwise.util.sheets.headers import column_groups, joined_header
 from askwise.util.sheets.records import Record, Source
 from askwise.util.sheets.sources import first_records, sources
 from askwise.util.sheets.writing import json_rows
@@ -26,7 +26,8 @@ class Found(NamedTuple):
     content: bytes
     suffix: str
     header: list[str]
-    hidden: Collection[str] = ()  # of those columns
+    hidden: Collection[str]  # of those columns
+    groups: Mapping[str, str]  # the name above each, in a header of two rows
     sheet: str | None = None  # if the file has others
 
 
@@ -48,8 +49,11 @@ def find_table(path: Path, name: str | None, named: Collection[str], max_megabyt
     _check_header(source, line, header, f"{path}:{line}")
     names = [tidy(cell) for cell in header if cell.strip()]
     hidden = [tidy(cell) for at, cell in enumerate(header) if at in source.hidden_columns()]
+    above = [cells for at, cells in first_records(source, HEADER_WITHIN) if at < line][-1:]
+    groups = dict(zip(map(tidy, header), column_groups(above[0], header), strict=False)) if above else {}
+    groups = groups if len(set(groups.values())) > 1 else {}  # one name is a title
     sheet = source.name if len(ways) > 1 and not source.separator else None
-    return Found(content, ".csv" if source.separator else path.suffix.lower(), names, hidden, sheet)
+    return Found(content, ".csv" if source.separator else path.suffix.lower(), names, hidden, groups, sheet)
 
 
 def _header(source: Source) -> tuple[Record, tuple[float, int]] | None:
@@ -114,7 +118,7 @@ def _from_database(path: Path, name: str | None, named: Collection[str], max_meg
         raise AskwiseError(f"{path}: cannot read the database ({error}). Repair it, or export it as CSV.") from None
     if not rows:
         raise AskwiseError(f"{path}: the table {table} has no rows. Add some, or choose another with --sheet.")
-    return Found(json_rows(rows), ".jsonl", [tidy(key) for key in header if any(key in row for row in rows)])
+    return Found(json_rows(rows), ".jsonl", [tidy(key) for key in header if any(key in row for row in rows)], (), {})
 
 
 def _quoted(name: str) -> str:

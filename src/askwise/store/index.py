@@ -1,0 +1,122 @@
+"""The index in `.askwise`, which gives each folder beside it its stores, and the `owner` of its conversations in each.
+
+A folder is known by a mark in it together with its inode, which a renaming keeps and a copy does not. One that is gone
+is known by its last name.
+"""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
+
+from askwise.util.errors import AskwiseError
+from askwise.util.files import write_bytes
+from askwise.util.folders import read_json
+from askwise.util.validation import check_format, explain
+
+FORMAT = 1
+HOME, INDEX_FILE, MARK_FILE, STORE_FILE = ".askwise", "folders.json", ".served", "conversations.sqlite"
+
+
+@dataclass
+class Link:
+    folder: str
+    identity: str | None  # a read-only folder has none
+    store: str  # from the folders' parent
+    owner: str
+
+
+@dataclass
+class Index:
+    parent: str  # where it was written
+    links: list[Link] = field(default_factory=list)  # the latest last
+    moved: dict[str, str] = field(default_factory=dict)  # where the store that a folder held has gone
+    format: int = FORMAT
+
+
+_INDEX = TypeAdapter(Index)
+
+
+def links_of(folder: Path) -> list[tuple[Path, str]]:
+    index, is_stale = _read(folder.parent)
+    if is_stale:
+        with suppress(OSError), _changing(folder.parent):
+            pass
+    return [((folder.parent / each.store).resolve(), each.owner) for each in index.links if each.folder == folder.name]
+
+
+def add_link(folder: Path, store: Path, owner: str) -> None:
+    with _changing(folder.parent) as index:
+        own = [each for each in index.links if each.folder == folder.name]
+        if _identity(folder) not in {each.identity for each in own} - {None}:
+            with suppress(OSError):
+                write_bytes(folder / MARK_FILE, secrets.token_hex(8).encode())
+        for each in own:
+            each.identity = _identity(folder)
+        new = Link(folder.name, _identity(folder), os.path.relpath(store, folder.parent), owner)
+        index.links = [*(each for each in index.links if each != new), new]
+
+
+def new_store(folder: Path) -> Path:
+    if folder.is_mount():
+        raise AskwiseError(f"{folder} is mounted on its own, so a store beside it might not last. Give --store FILE.")
+    with suppress(OSError):
+        (folder.parent / HOME).mkdir(0o700, exist_ok=True)
+    if not os.access(folder.parent / HOME, os.W_OK):
+        raise AskwiseError(f"{folder.parent / HOME} cannot be written, so no store can go there. Give --store FILE.")
+    return folder.parent / HOME / f"{folder.name}-{secrets.token_hex(3)}" / STORE_FILE
+
+
+def moved_store(folder: Path) -> Path | None:
+    way = _read(folder.parent)[0].moved.get(folder.name)
+    return folder.parent / way if way else None
+
+
+def plan_move(folder: Path) -> Path:
+    """Where the store in a folder is to go. A move that was cut off keeps its plan."""
+    with _changing(folder.parent) as index:
+        if folder.name not in index.moved or (folder.parent / index.moved[folder.name]).exists():
+            index.moved[folder.name] = os.path.relpath(new_store(folder), folder.parent)
+    return folder.parent / index.moved[folder.name]
+
+
+def _identity(folder: Path) -> str | None:
+    try:
+        return None if folder.is_symlink() else f"{(folder / MARK_FILE).read_bytes()[:16].hex()}-{folder.stat().st_ino}"
+    except OSError:
+        return None
+
+
+def _read(parent: Path) -> tuple[Index, bool]:
+    """As things now stand, and whether that differs from the file. Another user's index counts as none."""
+    if not os.access(path := parent / HOME / INDEX_FILE, os.R_OK):
+        return Index(str(parent)), False
+    check_format(data := read_json(path), FORMAT, str(path))
+    try:
+        index = _INDEX.validate_python(data)
+    except ValidationError as error:
+        raise explain(error, lambda _: str(path)) from None
+    names = {identity: each.name for each in parent.iterdir() if (identity := _identity(each))}
+    for link in index.links:
+        link.folder = names.get(link.identity or "", link.folder)
+    if (before := Path(index.parent)) != parent:
+        is_copy = os.access(before / HOME / INDEX_FILE, os.F_OK) and not before.samefile(parent)
+        outside = [link for link in index.links if link.store.startswith("..")]
+        index.parent, index.links = str(parent), [link for link in index.links if not (is_copy and link in outside)]
+        for link in (each for each in outside if not (parent / each.store).exists()):  # that store has stayed behind
+            link.store = os.path.relpath(os.path.normpath(before / link.store), parent)
+    return index, _INDEX.dump_python(index) != data
+
+
+@contextmanager
+def _changing(parent: Path) -> Iterator[Index]:
+    (home := parent / HOME).mkdir(0o700, exist_ok=True)
+    with FileLock(home / ".lock"):
+        write_bytes(home / ".gitignore", b"*\n")
+        yield (index := _read(parent)[0])
+        write_bytes(home / INDEX_FILE, _INDEX.dump_json(index, indent=1) + b"\n")
