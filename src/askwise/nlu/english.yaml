@@ -19,6 +19,8 @@ spellings:  # each word of a list is read as the key
   you: u
   what: wat
   until: till, til
+  through: thru
+  christmas: xmas
 
 fillers: >-
   a, an, the, i, im, id, ill, ive, me, my, we, were, wed, well, weve, us, our, you, your, youre, youve, it, its, that,
@@ -105,9 +107,9 @@ ranges:  # words before or after a value that make it a bound
   before:
     moments:
       ">": after, later than, past
-      ">=": not until, no sooner than
-      "<": before, earlier than, sooner than
-      "<=": by
+      ">=": not until, no sooner than, on or after, at or after, as early as
+      "<": before, earlier than, sooner than, prior to
+      "<=": by, on or before, at or before, as late as
     amounts:
       ">": more than, over, above, greater than, higher than, bigger than, larger than, newer than, better than
       ">=": at least, minimum, minimum of, min

@@ -32,16 +32,20 @@ _REWRITES = [
     for pattern, replacement in (
         (r"['\u2019`]", ""),
         (r"(?<![a-z])([ap])\.m\b\.?", r"\1m"),
-        (r"(?<=[a-z])-(?=[a-z\d])|(?<=\d)-(?=[a-z])", " "),
+        (r"\bo[ \"]clock\b", "oclock"),
         (r"\u2013", "-"),
+        (r"(\d ?[ap]m|\d(?:st|nd|rd|th)|noon) ?- ?(?=\d|noon)|(day) ?- ?(?=[a-z]+day\b)", r"\1\2 to "),
+        (r"(?<=[a-z])-(?=[a-z\d])|(?<=\d)-(?=[a-z])", " "),
         (r"&", " and "),
         (r"\u3002", "."),
         (r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b(?![.\d])", ""),
-        (r"\b(\d+)k\b", r"\g<1>000"),
+        (r"\b(\d+)\.(\d)k\b", r"\1\g<2>00"),
+        (r"(?<![\d.])\b(\d+)k\b", r"\g<1>000"),
+        (r"\ba (?=hundred|thousand)", "one "),
         (r"(\d[\d:]*) ?ish\b", r"around \1"),
         (r"\ba couple( of)?\b", "2"),
         (r"\bhalf a dozen\b", "6"),
-        (r"\b(just me|only me|by myself)\b(?! and)", "1 person"),
+        (r"\ba dozen\b", "12"),
         (r"\b2(?=day\b|morrow\b|moro\b)", "to"),
     )
 ]

@@ -1,0 +1,73 @@
+"""Arithmetic on days, weeks and months. Weeks start on Monday."""
+
+from calendar import monthrange
+from datetime import date, timedelta
+
+from dateutil.easter import easter
+from dateutil.relativedelta import MO, SU, TH, relativedelta
+
+from askwise.nlu.quantities.kinds import Days, Duration
+from askwise.util.moments import Moment
+
+_FIXED = {
+    "new years": relativedelta(month=1, day=1),
+    "new years eve": relativedelta(month=12, day=31),
+    "valentines": relativedelta(month=2, day=14),
+    "st patricks": relativedelta(month=3, day=17),
+    "memorial day": relativedelta(month=5, day=31, weekday=MO(-1)),
+    "fathers day": relativedelta(month=6, day=1, weekday=SU(3)),
+    "independence day": relativedelta(month=7, day=4),
+    "labor day": relativedelta(month=9, day=1, weekday=MO(1)),
+    "halloween": relativedelta(month=10, day=31),
+    "thanksgiving": relativedelta(month=11, day=1, weekday=TH(4)),
+    "black friday": relativedelta(month=11, day=23, weekday=4),
+    "christmas eve": relativedelta(month=12, day=24),
+    "christmas": relativedelta(month=12, day=25),
+    "boxing day": relativedelta(month=12, day=26),
+}
+_FROM_EASTER = {"easter": 0, "easter sunday": 0, "easter monday": 1, "good friday": -2}
+HOLIDAYS = sorted([*_FIXED, *_FROM_EASTER], key=len, reverse=True)
+
+
+def holiday(name: str, year: int) -> date:
+    return date(year, 1, 1) + _FIXED[name] if name in _FIXED else easter(year) + timedelta(_FROM_EASTER[name])
+
+
+def week_of(day: date) -> Days:
+    return Days(monday := day - timedelta(day.weekday()), monday + timedelta(6))
+
+
+def weekend_of(day: date) -> Days:
+    return Days((sunday := week_of(day).last) - timedelta(1), sunday)
+
+
+def each_day(days: Days) -> list[date]:
+    return [days.first + timedelta(ahead) for ahead in range((days.last - days.first).days + 1)]
+
+
+def shifted(day: date, by: Duration, way: int = 1) -> date:
+    if by.unit == "month" and by.amount == int(by.amount):
+        return day + relativedelta(months=way * int(by.amount))
+    return day + way * timedelta(by.length.days)
+
+
+def coming(said: Moment, today: date) -> date | None:
+    """The day that "Monday", "the 7th" or "January 7" next stands for. None for a month, or for February 30."""
+    if said.day is None:
+        return None if said.weekday is None else today + timedelta((said.weekday - today.weekday()) % 7)
+    for year in [said.year] if said.year else range(today.year, today.year + 9):
+        for month in [said.month] if said.month else range(1, 13):
+            if 1 <= said.day <= monthrange(year, month)[1]:
+                if (day := date(year, month, said.day)) >= today or said.year:
+                    return day
+    return None
+
+
+def days_of(said: Moment | Days, today: date) -> Days | None:
+    """The first and the last day of the next such day or month."""
+    if isinstance(said, Days):
+        return said
+    if said.month and said.day is None:
+        year = said.year or today.year + (said.month < today.month)
+        return Days(date(year, said.month, 1), date(year, said.month, monthrange(year, said.month)[1]))
+    return Days(day, day) if (day := coming(said, today)) else None

@@ -1,0 +1,41 @@
+"""Rules that read a run of words: a pattern, and a function that says what its groups mean."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import TypeVar
+
+from askwise.nlu.quantities.kinds import Quantity, Span, Trust
+
+Groups = dict[str, str]  # those that matched
+Meant = Quantity | list[Quantity] | None
+Action = Callable[[Groups, datetime], Meant]
+Same = TypeVar("Same", bound=Action)
+
+# After a number that is a day or an hour, and so counts nothing.
+UNCOUNTED = (
+    r"(?! (?:(?:to|or|-) \d+ )?(?:of (?:us|them)|people|children|dollar|pound|euro|percent|(?:star|person|guest|adult"
+    r"|kid|ticket|seat|passenger|room|bed|bedroom|night|day|week|month|year|hour|minute|min|mile)s?)\b)"
+)
+
+
+class Grammar:
+    def __init__(self) -> None:
+        self._rules: list[tuple[re.Pattern[str], Action, Trust]] = []
+
+    def rule(self, pattern: str, trust: Trust = Trust.SURE) -> Callable[[Same], Same]:
+        def add(action: Same) -> Same:
+            self._rules.append((re.compile(rf"(?:{pattern})(?!\S)"), action, trust))
+            return action
+
+        return add
+
+    def spans(self, text: str, offset: int, at: int, now: datetime) -> list[Span]:
+        """The longest reading from word `at`, which is at `offset` in the text. The earlier rule wins a tie."""
+        matches = [(found, action, trust) for rule, action, trust in self._rules if (found := rule.match(text, offset))]
+        for found, action, trust in sorted(matches, key=lambda each: -each[0].end()):
+            meant = action({name: part for name, part in found.groupdict().items() if part is not None}, now)
+            if meant is not None:
+                end = at + found[0].count(" ") + 1
+                return [Span(at, end, each, trust) for each in (meant if isinstance(meant, list) else [meant])]
+        return []
