@@ -8,11 +8,14 @@ Of the cases with one result, those count as said about a booking that are:
 - a range of numbers whose ends have at most two decimals and are not negative, and that is not put as in mathematics.
 Recurrences, time zones, times with seconds and bare years are left out.
 
-A case is right if all of it is read as the specification has it, with both halves of the day where it gives both. It is
-silently wrong if anything else is read and trusted, even a part of it. What is only guessed, and so would be checked,
-counts as not read. Where "the evening" or "early May" begins is a convention, so such a stretch is right if it holds
-the middle of theirs and is at most twice as long. A stretch may end on its last day or the next, and one of the days
-to come may start today or tomorrow. Whether a bound includes its date or time is not compared.
+A case is right if all of it is read as the specification has it, or as one of its readings. It is silently wrong if
+anything else is read and trusted, even a part of it. What is guessed or left in both halves of the day where the
+specification has one, and so would be put to the user, counts as not read.
+
+Some differences are conventions, and are let pass. "The evening" or "early May" is right if it holds the middle of
+theirs and is at most twice as long, and "after lunch" if it is within two hours. A stretch may end on its last day or
+the next, and one of the days to come may start today or tomorrow. "Starting on May 3" may be May 3 itself, as it is
+for a booking. Whether a bound includes its date or time is not compared.
 
 A hash splits the cases. With --tuning the errors of one half are listed, and the other half is not scored.
 """
@@ -89,55 +92,53 @@ class Case:
         if self.type != "numberrange":  # as in a chat, a bare number is an hour only after a word that says so
             spans = [span for span in spans if is_temporal(span, sentence, self.type)]
         self.read = [span.quantity for span in spans]
-        if not spans or any(span.trust == Trust.GUESS for span in spans):
+        is_undated = self.type != "duration" and all(isinstance(each, Duration) for each in self.read)
+        if not spans or is_undated or any(span.trust == Trust.GUESS for span in spans):
             return "not read"
-        found = marker(Spotted(sentence, [], [], [], []), Mention(spans[0].start, spans[-1].end, []))
-        relation = found.relation if found and ("number" in found.types) == (self.type == "numberrange") else ""
-        is_right = self.has_numbers(relation) if self.type == "numberrange" else self.has_moments(relation)
-        return "right" if is_right else "silently wrong"
-
-    def has_numbers(self, relation):
-        """Whether the ends of "between 20 and 30" are in it is a convention."""
-        (said, *others), gold = self.read, self.values[0]["value"]
-        ends = [end.quantity for end in said] if isinstance(said, Between) else [said]
-        if others or not all(isinstance(end, Number | Money | People) for end in ends):
-            return False
-        if len(ends) == 2:
-            return gold[1:-1] == f"{ends[0][0]},{ends[1][0]}"
-        return gold == {"<": "(,{})", "<=": "(,{}]", ">": "({},)", ">=": "[{},)", "": "[{0},{0}]"}[relation].format(
-            said[0]
-        )
-
-    def has_moments(self, relation):
-        if self.type == "duration":
-            lengths = [each.length.total_seconds() if isinstance(each, Duration) else None for each in self.read]
-            return [f"{length:.0f}" for length in lengths if length] == [self.values[0].get("value")] and not lengths[
-                1:
-            ]
-        mine = stretches(self.read, self.now)
+        spotted, is_amount = Spotted(sentence, [], [], [], []), self.type == "numberrange"
+        markers = [marker(spotted, Mention(span.start, span.end, [])) for span in spans]
+        relations = [each.relation if each and ("number" in each.types) == is_amount else "" for each in markers]
+        if is_amount or self.type == "duration":
+            is_right = self.has_numbers(relations) if is_amount else self.has_duration()
+            return "right" if is_right else "silently wrong"
+        starts = {"starting", "beginning", "from"} & {*sentence[start : spans[0].start]}
+        relation = max(relations) or (">" if starts and "end" not in self.values[0] else "")
+        has_time = any(not isinstance(each, Moment | Days | Duration) and not is_dated(each) for each in self.read)
         gold = [value for value in self.values if self.is_to_come(value)] or self.values[-1:]
-        soonest = [
-            value for value in gold if self.ends(value)[0] is None or self.ends(value)[0] - self.ends(gold[0])[0] < DAY
-        ]
-        has_time = any(not isinstance(each, Moment | Days) and not is_dated(each) for each in self.read)
-        return (
-            bool(mine)
-            and self.type != "set"
-            and has_time == ("time" in self.type)
-            and all(any(self.agrees(each, value, relation) for value in soonest) for each in mine)
-            and all(any(self.agrees(each, value, relation) for each in mine) for value in soonest)
-        )
+        mine = stretches(self.read, self.now) if self.type != "set" and has_time == ("time" in self.type) else None
+        agreeing = [any(self.agrees(each, value, relation) for value in gold) for each in mine or ()]
+        return "silently wrong" if not any(agreeing) else "right" if all(agreeing) else "not read"
+
+    def has_numbers(self, relations):
+        """Whether the ends of "between 20 and 30" are in it is a convention."""
+        gold, low, high = self.values[0]["value"], "(", ")"
+        if len(self.read) == 1 and isinstance(self.read[0], Between):
+            return gold[1:-1] == ",".join(str(end.quantity[0]) for end in self.read[0])
+        for said, relation in zip(self.read, relations, strict=True):
+            if not isinstance(said, Number | Money | People):
+                return False
+            low = low if "<" in relation else f"{'(' if relation == '>' else '['}{said[0]}"
+            high = high if ">" in relation else f"{said[0]}{')' if relation == '<' else ']'}"
+        return gold == f"{low},{high}"
+
+    def has_duration(self):
+        seconds = sum(each.length.total_seconds() for each in self.read if isinstance(each, Duration))
+        return all(isinstance(each, Duration) for each in self.read) and f"{seconds:.0f}" == self.values[0].get("value")
 
     def agrees(self, mine, value, relation):
         (start, stop), (first, last), mod = self.ends(value), mine, value.get("Mod", "")
         if self.type in ("time", "timerange") and first.date() != self.now.date():
             return False
+        is_vague = re.search(r"T(MO|AF|EV|NI|DT|ME.)$", value.get("timex", ""))
         if start is None or stop is None:
             edges = first, last, last + DAY * ("time" not in self.type)
-            return relation[:1] == ("<" if start is None else ">") and (start or stop) in edges
+            is_near = (start or stop) and min(abs((start or stop) - each) for each in edges) <= DAY / 12 * bool(
+                is_vague
+            )
+            return relation[:1] == ("<" if start is None else ">") and is_near
         if relation:
             return False
-        if mod in ("start", "mid", "end") or re.search(r"T(MO|AF|EV|NI|DT|ME.)$", value["timex"]):
+        if mod in ("start", "mid", "end") or is_vague:
             last += DAY * ("time" not in self.type)
             return first < last and first <= start + (stop - start) / 2 <= last and last - first <= 2 * (stop - start)
         if self.type == "daterange":
@@ -159,13 +160,13 @@ def is_temporal(span, sentence, type):
     if isinstance(said, Number):
         leads = "at", "around", "after", "before", "by"
         return bool(said.minutes) and ("." in said.figures or (span.start > 0 and sentence[span.start - 1] in leads))
-    if isinstance(said, Duration):  # which says nothing of when
-        return type == "duration"
+    if isinstance(said, Duration):
+        return type == "duration" or sentence[span.start - 1 : span.start] == ["for"]
     return bool(said.minutes) if isinstance(said, Digits) else not isinstance(said, Money | People)
 
 
 def stretches(quantities, now):
-    """The first and last instants of each reading of a day or days with a time or times. None for any other mix."""
+    """The first and last instants of each reading of up to two days, two times and a length."""
     days, times = [], []
     for said in quantities:
         ends = [end.quantity for end in said] if isinstance(said, Between) else [said, said]
@@ -177,10 +178,13 @@ def stretches(quantities, now):
             times.append([said])
         elif isinstance(ends[0], Time | Number | Digits):
             times.append(list(zip(ends[0].minutes, ends[1].minutes, strict=False)))
-    if len(days) > 1 or len(times) > 1 or None in days:
+    days = list(dict.fromkeys(days))
+    if len(days) > 2 or len(times) > 2 or None in days:
         return None
-    first, last = (datetime.combine(day, time()) for day in (days[0] if days else (now, now)))
-    return [(first + timedelta(minutes=a), last + timedelta(minutes=b)) for a, b in (times[0] if times else [(0, 0)])]
+    first, last = (datetime.combine(day, time()) for day in ((days[0][0], days[-1][1]) if days else (now, now)))
+    length = sum((said.length for said in quantities if isinstance(said, Duration)), timedelta())
+    pairs = [(a, b) for a, _ in times[0] for _, b in times[1]] if times[1:] else times[0] if times else [(0, 0)]
+    return [(first + timedelta(minutes=a), last + timedelta(minutes=b) + length) for a, b in pairs]
 
 
 def report(name, cases):

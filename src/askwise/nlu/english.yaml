@@ -107,11 +107,11 @@ ranges:  # words before or after a value that make it a bound
   before:
     moments:
       ">": after, later than, past
-      ">=": not until, no sooner than, on or after, at or after, as early as
+      ">=": not until, no sooner than, on or after, at or after, as early as, since
       "<": before, earlier than, sooner than, prior to
       "<=": by, on or before, at or before, as late as
     amounts:
-      ">": more than, over, above, greater than, higher than, bigger than, larger than, newer than, better than
+      ">": more than, over, above, greater than, higher than, bigger than, larger than, newer than, better than, exceed, exceeds, exceeding
       ">=": at least, minimum, minimum of, min
       "<": under, below, less than, fewer than, cheaper than, lower than, smaller than, older than
       "<=": at most, up to, max, maximum, maximum of, within, budget is, budget of
@@ -120,8 +120,8 @@ ranges:  # words before or after a value that make it a bound
       ">=": or later, or after, onwards, onward, at the earliest
       "<=": or earlier, or before, or sooner, at the latest
     amounts:
-      ">=": or more, or above, or higher, or better, or newer, or over, and up, and above, minimum, at least, "+"
-      "<=": or less, or fewer, or under, or below, or lower, or cheaper, or older, max, maximum, at most, tops
+      ">=": or more, or above, or higher, or greater, or bigger, or larger, or better, or newer, or over, and up, and above, minimum, at least, "+"
+      "<=": or less, or fewer, or under, or below, or lower, or smaller, or cheaper, or older, max, maximum, at most, tops
 
 comparisons:  # by what they compare, and then by their meaning's kind and relation
   money:

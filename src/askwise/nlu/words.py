@@ -22,9 +22,9 @@ OBSCURE = 0.3e-6  # and one below this may be a slip, although the dictionary ha
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces, in which each character is a word
 _WORD = re.compile(
-    rf"\d+(?:[-/.]\d+){{2}}|\d\d?/\d\d?\b|\d+(?:st|nd|rd|th)\b|\d+(?:[:.]\d+)*|[{_UNSPACED}]"
+    rf"\d+(?P<mark>[-/.])\d+(?P=mark)\d+|\d\d?/\d\d?\b|\d+(?:st|nd|rd|th)\b|\d+(?:[:.]\d+)*|[{_UNSPACED}]"
     rf"|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0dff])+|[.?!;,]|(?<=\d)-(?=\d)|(?<=\d )-(?= \d)"
-    r"|([$€£*+#\u2600-\u27bf\U0001f300-\U0001faff])\1*"
+    r"|(?P<sign>[$€£*+#\u2600-\u27bf\U0001f300-\U0001faff])(?P=sign)*"
 )
 _CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
 _REWRITES = [
@@ -33,14 +33,15 @@ _REWRITES = [
         (r"['\u2019`]", ""),
         (r"(?<![a-z])([ap])\.m\b\.?", r"\1m"),
         (r"\bo[ \"]clock\b", "oclock"),
-        (r"\u2013", "-"),
+        (r"\u2013|(?<=\d)~(?=\d)", "-"),
+        (r"\b(\d+)\.(\d)k\b", r"\1\g<2>00"),
+        (r"(?<![\d.])\b(\d+)k\b", r"\g<1>000"),
+        (r"\b1\u20442\b", "half an"),
         (r"(\d ?[ap]m|\d(?:st|nd|rd|th)|noon) ?- ?(?=\d|noon)|(day) ?- ?(?=[a-z]+day\b)", r"\1\2 to "),
         (r"(?<=[a-z])-(?=[a-z\d])|(?<=\d)-(?=[a-z])", " "),
         (r"&", " and "),
         (r"\u3002", "."),
         (r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b(?![.\d])", ""),
-        (r"\b(\d+)\.(\d)k\b", r"\1\g<2>00"),
-        (r"(?<![\d.])\b(\d+)k\b", r"\g<1>000"),
         (r"\ba (?=hundred|thousand)", "one "),
         (r"(\d[\d:]*) ?ish\b", r"around \1"),
         (r"\ba couple( of)?\b", "2"),
@@ -73,6 +74,10 @@ def words(text: str) -> list[str]:
 def listed(text: str) -> list[tuple[str, ...]]:
     """The entries of one of the lists in english.yaml."""
     return [tuple(words(entry)) or (entry.strip(' "'),) for entry in text.split(",")]
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(words(text))
 
 
 FILLERS = frozenset(word for (word,) in listed(ENGLISH["fillers"])) | PAUSES

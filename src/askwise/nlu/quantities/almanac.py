@@ -10,6 +10,7 @@ from askwise.nlu.quantities.kinds import Days, Duration
 from askwise.util.moments import Moment
 
 _FIXED = {
+    "new year": relativedelta(month=1, day=1),
     "new years": relativedelta(month=1, day=1),
     "new years eve": relativedelta(month=12, day=31),
     "valentines": relativedelta(month=2, day=14),
@@ -46,8 +47,8 @@ def each_day(days: Days) -> list[date]:
 
 
 def shifted(day: date, by: Duration, way: int = 1) -> date:
-    if by.unit == "month" and by.amount == int(by.amount):
-        return day + relativedelta(months=way * int(by.amount))
+    if (months := by.amount * {"month": 1, "year": 12}.get(by.unit, 0)) and months == int(months):
+        return day + relativedelta(months=way * int(months))
     return day + way * timedelta(by.length.days)
 
 

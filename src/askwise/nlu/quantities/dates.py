@@ -13,7 +13,8 @@ from askwise.util.moments import NAMES, Moment
 DATES = Grammar()
 _MONTHS = "|".join(name.lower() for names in NAMES.MONTHS for name in reversed(names))
 _MONTH = rf"(?P<month>{_MONTHS})(?: \.(?= \d))?"
-_WEEKDAY = r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)days?|mon|tues?|weds?|thu|thurs?|fri|sat|sun)"
+_WEEKDAYS = "|".join(f"{name.lower()}s?|{short.lower()}" for short, name in NAMES.WEEKDAYS)
+_WEEKDAY = rf"(?P<weekday>{_WEEKDAYS}|tues|weds|thurs?)"
 _NO_HOUR = rf"(?! (?:[0-5]\d )?(?:am|pm|oclock)\b){UNCOUNTED}"
 _DAY = rf"(?P<day>\d\d?)(?:st|nd|rd|th|(?!\S){_NO_HOUR})"
 _NO_COUNT = rf"(?!\d+ (?:{_MONTHS}) (?:the )?\d\d?(?:st|nd|rd|th)?(?!\S){_NO_HOUR})"  # as in "for 2 May 3rd"
@@ -21,12 +22,13 @@ _YEAR = rf"(?:(?: ,| of| in)? (?P<year>(?:19|20)\d\d|20 [23]\d|(?:this|next) yea
 _WHICH = r"(?P<which>(?:this |the )?(?:coming|upcoming)|this past|(?:this |the )?next|the following|this|last|previous)"
 _STEPS = {"next": 1, "following": 1, "coming": 1, "upcoming": 1, "this": 0, "last": -1, "previous": -1, "past": -1}
 _NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_AFTER_A_WEEKDAY = r"(?<=day )(?<!today )(?<!\bday )"
 _PRONOUNS = "i", "we", "you", "it", "that", "they"
-_UNIT = r"(?P<unit>minute|min|hour|hr|h|day|night|week|wk|fortnight|month)s?"
+_UNIT = r"(?P<unit>minute|min|hour|hr|h|day|night|week|wk|fortnight|month|year)s?"
 _UNITS = {"min": "minute", "hr": "hour", "h": "hour", "wk": "week"}
 _LENGTH = (
     rf"(?P<amount>\d{{1,3}}(?:\.\d\d?)?|half an?|(?:a )?quarter of an|an?)(?P<half> and a half)? {_UNIT}"
-    r"(?:(?P<and_half> and a half)|(?: and)? (?P<more>\d\d?) (?P<smaller>minute|min|day)s?)?"
+    r"(?:(?P<and_half> and (?:a )?half)|(?: and)? (?P<more>\d\d?) (?P<smaller>minute|min|day)s?)?"
 )
 
 
@@ -88,6 +90,11 @@ def _near_day(groups: Groups, now: datetime) -> Meant:
     return Moment.of_day(now + timedelta(_NEAR[groups["near"]] * (1 + ("further" in groups))))
 
 
+@DATES.rule(r"(?:(?<=between )|(?<=from ))now(?= (?:and|to|until) (?P<timed>\d+(?::| [ap]m| oclock)|noon)?)")
+def _now(groups: Groups, now: datetime) -> Meant:
+    return Time((60 * now.hour + now.minute,)) if "timed" in groups else Moment.of_day(now)
+
+
 @DATES.rule(r"(?P<weekday>sat|sun|wed)", Trust.CHANCE)
 @DATES.rule(rf"(?!(?:sat|sun|wed)\b){_WEEKDAY}")
 def _weekday(groups: Groups, now: datetime) -> Meant:
@@ -105,16 +112,19 @@ def _weekday_of_a_week(groups: Groups, now: datetime) -> Meant:
     return Moment.of_day(today + timedelta(ahead - 7 if step < 0 else weekday - today.weekday() + 7 * step))
 
 
-@DATES.rule(rf"{_WHICH} (?P<unit>weekend|week|month)")
+@DATES.rule(rf"{_WHICH} (?P<unit>weekend|week|month|(?:work|working|business) ?week)")
 @DATES.rule(r"(?:the )?(?P<unit>weekend|week|month) (?P<skip>after next)")
-@DATES.rule(r"(?:the )?(?P<unit>weekend)s?")
-@DATES.rule(r"(?:(?<=of )|(?<=in ))the (?:current )?(?P<unit>week|month)(?! of\b)")
+@DATES.rule(r"(?<!\d )(?:the )?(?P<unit>weekend)s?")
+@DATES.rule(r"(?:(?<=of )|(?<=later in )|(?<=earlier in ))the (?P<unit>week|month)(?! of\b| \d)")
+@DATES.rule(r"(?:the )?current (?P<unit>week|month)")
 def _stretch(groups: Groups, now: datetime) -> Meant:
     step, today = _step(groups), now.date()
     if groups["unit"] == "month":
         return Moment(*(today + relativedelta(months=step)).timetuple()[:2])
     if groups["unit"] == "week":
         return week_of(today + timedelta(7 * step))
+    if groups["unit"] != "weekend":
+        return Days(monday := week_of(today + timedelta(7 * step)).first, monday + timedelta(4))
     return weekend_of(today + timedelta(0 if "coming" in groups.get("which", "") else 7 * step))
 
 
@@ -134,12 +144,17 @@ def _month(groups: Groups, now: datetime) -> Meant:
     return Moment(month=NAMES.month(groups["month"]))
 
 
-@DATES.rule(r"(?<!\ba )(?P<day>\d\d?)(?:st|nd|rd|th)(?! (?:1|night|time|choice|option|class|floor)\b)", Trust.CHANCE)
+@DATES.rule(rf"(?:(?<=on the )|{_AFTER_A_WEEKDAY}(?=1[3-9]|[23]\d))(?P<day>\d\d?)(?!\S)(?! \d\d\b){_NO_HOUR}")
+@DATES.rule(
+    r"(?<!\ba )(?P<day>\d\d?)(?:st|nd|rd|th)(?: day(?= of\b))?"
+    r"(?! (?:1|(?:\d+ )?(?:night|week|month)s?|\d+ days|quarter|half|time|choice|option|class|floor)\b)",
+    Trust.CHANCE,
+)
 def _day_of_a_month(groups: Groups, now: datetime) -> Meant:
     return Moment(day=int(groups["day"]))
 
 
-@DATES.rule(rf"(?<!merry )(?<!happy )(?P<name>{'|'.join(HOLIDAYS)})(?: day)?{_YEAR}", Trust.CHANCE)
+@DATES.rule(rf"(?<!merry )(?<!happy )(?:this |next )?(?P<name>{'|'.join(HOLIDAYS)})(?: day)?{_YEAR}", Trust.CHANCE)
 def _holiday(groups: Groups, now: datetime) -> Meant:
     if year := _year(groups, now):
         return Moment.of_day(holiday(groups["name"], year))
@@ -148,6 +163,7 @@ def _holiday(groups: Groups, now: datetime) -> Meant:
 
 
 @DATES.rule(_LENGTH)
+@DATES.rule(r"(?:all|the whole|the entire|a whole|a full) (?P<unit>day|week|month)")
 @DATES.rule(r"(?:the )?(?P<unit>day|night|week)(?= (?:after|before) )")
 def _duration(groups: Groups, now: datetime) -> Duration:
     said = groups.get("amount", "1")
@@ -170,6 +186,7 @@ def _from_now(groups: Groups, now: datetime) -> Meant:
 
 
 @DATES.rule(rf"(?:(?:within|in|over) )?(?:the )?(?:next|coming|upcoming) {_LENGTH}")
+@DATES.rule(r"(?:within|in|over) the (?:next|coming) (?P<unit>hour|fortnight)")
 @DATES.rule(rf"within {_LENGTH}")
 def _up_to(groups: Groups, now: datetime) -> Meant:
     """Today is among "the next three days", since nobody who says that would refuse it."""

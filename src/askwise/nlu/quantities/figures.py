@@ -26,7 +26,7 @@ def number_at(words: list[str], at: int) -> Span | None:
     if not NUMBER.fullmatch(word):
         return None
     is_pronoun = word == "1" and words[at - 1 : at] in (["the"], ["that"], ["this"])
-    found = None if is_pronoun or word == "0" else _CLOCK.fullmatch(word)
+    found = None if is_pronoun or word == "0" or words[at - 1 : at] == ["on"] else _CLOCK.fullmatch(word)
     return Span(at, at + 1, Number(word, clock(found["hour"], found["minute"] or "0") if found else ()))
 
 

@@ -12,6 +12,7 @@ from askwise.util.moments import Moment
 
 _TO = ("to", "-", "until", "through")
 _IS_UNCOUNTED = re.compile(UNCOUNTED).match
+_GOES_ON = re.compile(rf"({'|'.join(_TO)}) [\d:]+").fullmatch
 _DAY_GAP = re.compile(r"(, )?((on|of|in) )?(the )?")
 _HOUR_GAP = re.compile(r"(, )?((at|around|about|from|between|after|before|by|say|on|in|the) )*")
 
@@ -23,16 +24,13 @@ class Joiner:
     def join(self, spans: list[Span]) -> list[Span]:
         for step in self._one_day, self._offset, self._one_time, self._interval:
             spans = _paired(spans, step)
-        return self._across_a_day(_paired(spans, self._one_time))
+        return self._across_a_day(self._across_a_time(_paired(spans, self._one_time)))
 
     def _gap(self, first: Span, second: Span) -> str:
         return "".join(f"{word} " for word in self._words[first.end : second.start])
 
     def _before(self, span: Span) -> str:
         return self._words[span.start - 1] if span.start else ""
-
-    def _after(self, span: Span) -> str:
-        return "".join(self._words[span.end : span.end + 1])
 
     def _is_uncounted(self, span: Span) -> bool:
         return bool(_IS_UNCOUNTED(" " + " ".join(self._words[span.end : span.end + 4])))
@@ -47,7 +45,7 @@ class Joiner:
                 continue
             if isinstance(whole, Days):
                 fitting = [each for day in each_day(whole) if part.fits(each := Moment.of_day(day))]
-                if len(fitting) != 1 or part.month:
+                if len(fitting) != 1 or not (part.day or part.weekday is not None):
                     continue
                 said = fitting[0]
             elif part.weekday is not None and whole.day and (not part.day or not whole.year):
@@ -89,9 +87,11 @@ class Joiner:
         gap = self._gap(first, second)
         if isinstance(first.quantity, Hours) and gap in ("", "at ", ", ", "around ", "at about ", "at around "):
             part, time = first.quantity, second
-            is_open = isinstance(second.quantity, Number) and self._after(second) in _TO
+            is_open = isinstance(second.quantity, Number) and bool(
+                _GOES_ON(" ".join(self._words[second.end : second.end + 2]))
+            )
         elif isinstance(second.quantity, Hours) and gap in ("", "in the ", "at ", "in "):
-            part, time, is_open = second.quantity, first, not gap and self._before(first) == "for"
+            part, time, is_open = second.quantity, first, not gap and isinstance(first.quantity, Number)
         else:
             return None
         # "This evening" is also a day, which must keep its words.
@@ -111,7 +111,18 @@ class Joiner:
             return self._times(first, ends.last) if first else None
         if not (minutes := _minutes(span)) or not self._is_uncounted(span):
             return None
+        if isinstance(span.quantity, Number) and minutes[0] % 5:
+            return None
         return Span(span.start, span.end, Time(within(minutes, part)), _trust(span))
+
+    def _across_a_time(self, spans: list[Span]) -> list[Span]:
+        """Both ends of "Wednesday evening next week" are the one day."""
+        spans = spans[:]
+        for at, (first, time, last) in enumerate(zip(spans, spans[1:], spans[2:], strict=False)):
+            is_timed = isinstance(time.quantity, Time | Hours | Between) and _HOUR_GAP.fullmatch(self._gap(first, time))
+            if is_timed and (both := self._one_day(first._replace(end=time.end), last)) and both.trust == Trust.SURE:
+                spans[at], spans[at + 2] = both._replace(end=first.end), both._replace(start=last.start)
+        return spans
 
     def _across_a_day(self, spans: list[Span]) -> list[Span]:
         """In "7 tomorrow evening" and "tonight after 8" the part of the day only says which half is meant."""
@@ -125,11 +136,14 @@ class Joiner:
                 if not 0 <= other < len(spans) or not isinstance(part.quantity, Hours):
                     continue
                 gaps = [self._gap(spans[min(pair)], spans[max(pair)]) for pair in ((at, near), (near, other))]
-                is_count = isinstance(spans[other].quantity, Number) and self._before(spans[other]) == "for"
+                is_count = isinstance(spans[other].quantity, Number) and (
+                    self._before(spans[other]) == "for" or other == near - 1 == at - 1
+                )
                 if all(map(_HOUR_GAP.fullmatch, gaps)) and not is_count:
                     if settled := self._settled(spans[other], part.quantity):
                         spans[other] = settled
-                        if self._before(settled) not in ("after", "before", "by"):
+                        # It stays where it is the other end, or where "next" says more than was read.
+                        if self._before(settled) not in ("after", "before", "by") and self._before(part) != "next":
                             del spans[at]
                         break
         return spans
@@ -164,10 +178,11 @@ class Joiner:
         if start is None or stop is None:
             return None
         if isinstance(start, Moment) and isinstance(stop, Moment) and start.day and stop.day:
+            wraps = start.day > stop.day
             if start.month and not stop.month:
-                stop = _in_month_of(stop, start, start.day > stop.day)
+                stop = _in_month_of(stop, start, wraps)
             elif stop.month and not start.month:
-                start = _in_month_of(start, stop, -(start.day > stop.day))
+                start = _in_month_of(start, stop, -wraps)
             elif stop.year and start.month and stop.month and not start.year:
                 start = _in_month_of(start, stop, -((stop.month - start.month) % 12))
         days = days_of(start, self._today)

@@ -31,7 +31,9 @@ class Duration(NamedTuple):
 
     @property
     def length(self) -> timedelta:
-        days = {"minute": 1 / 1440, "hour": 1 / 24, "week": 7, "fortnight": 14, "month": 30}.get(self.unit, 1)
+        days = {"minute": 1 / 1440, "hour": 1 / 24, "week": 7, "fortnight": 14, "month": 30, "year": 365}.get(
+            self.unit, 1
+        )
         return timedelta(minutes=round(self.amount * days * 1440))
 
 

@@ -67,8 +67,8 @@ class Quantities:
             if is_spelt and len(said.figures) >= 5:
                 readings = [each._replace(needs=Needs.NOTHING) if each.values else each for each in readings]
             readings += self._as_times(said)
-            if trust == Trust.GUESS:
-                readings = [each._replace(needs=Needs.EMPHASIS) for each in readings]
+        if trust == Trust.GUESS:
+            readings = [each._replace(needs=Needs.EMPHASIS) for each in readings]
         return Mention(start, end, _trusted(readings, trust), number=True)
 
     def _as_times(self, said: Number | Digits) -> Iterator[Reading]:
@@ -97,7 +97,7 @@ class Quantities:
 
     def _is_a_wish(self, sentence: list[str], span: Span, spans: list[Span]) -> bool:
         """Of a span that no concept can hold. "In 3 days" may be a number of days, and "tonight" is held as a day."""
-        is_second = any(each.start == span.start for each in spans[: spans.index(span)]) if span in spans else False
+        is_second = not isinstance(span.quantity, Moment) and sum(each.start == span.start for each in spans) > 1
         is_counted = any(each.counts(sentence[span.end - 1]) for each in self._numbers.values())
         return span.trust != Trust.CHANCE and not is_second and not is_counted
 

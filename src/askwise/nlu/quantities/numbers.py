@@ -9,13 +9,13 @@ from askwise.domain.types import MOST, Scale
 from askwise.nlu.lexicon import Needs, Reading
 from askwise.nlu.quantities.figures import CURRENCIES
 from askwise.nlu.quantities.people import CHILDREN
-from askwise.nlu.words import NUMBER, label, name_words, stem, words
+from askwise.nlu.words import NUMBER, label, name_words, stem, word_set, words
 
 _FIGURES = re.compile(r"\d(?:[\d,. ]*\d)?")
 _CODE = re.compile(r"[+(]?\d(?:[ ()-]*\d){6,17}")  # digits in groups, as in a phone number
-_PEOPLE = CHILDREN | frozenset(
+_PEOPLE = CHILDREN | word_set(
     "people person persons guests party group tickets seats passengers travelers travellers riders adults diners"
-    " visitors attendees participants players occupants occupancy headcount covers pax sleeps capacity".split()
+    " visitors attendees participants players occupants occupancy headcount covers pax sleeps capacity"
 )
 _COUNTING = frozenset(("number", "num", "no", "of", "count", "size", "total", "max", "maximum"))
 
@@ -77,5 +77,5 @@ def _nouns(domain: Domain, concept: str) -> set[str]:
             nouns.update(named[-1:])
             if named and name[-1] in ("count", "size"):
                 nouns.add(f"{named[-1]}s")
-        nouns.update(re.findall(r"how many (\w+)", (role and role.ask or "").lower()))
+        nouns.update(re.findall(r"how many (\w+)", (role.ask or "" if role else "").lower()))
     return nouns

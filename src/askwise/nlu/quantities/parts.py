@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 
 from askwise.nlu.quantities.almanac import days_of, each_day, week_of, weekend_of
-from askwise.nlu.quantities.kinds import Days, Span
+from askwise.nlu.quantities.kinds import Days, Span, Trust
 from askwise.util.moments import NAMES, Moment
 
 _LONGEST = 6
@@ -34,7 +34,8 @@ def with_lead(words: list[str], span: Span, today: date) -> Span:
     if not picked:
         return span
     quantity = Moment.of_day(picked.first) if picked.first == picked.last else picked
-    return Span(span.start - found[0].count(" ") - 1, span.end, quantity)
+    is_guess = span.trust == Trust.GUESS or (found["starting"] and found["unit"] == "week" and days.first.weekday())
+    return Span(span.start - found[0].count(" ") - 1, span.end, quantity, Trust.GUESS if is_guess else Trust.SURE)
 
 
 def _edge(edge: str, whole: Days, today: date) -> Days:
@@ -42,11 +43,11 @@ def _edge(edge: str, whole: Days, today: date) -> Days:
     days = each_day(whole)
     if edge in ("mid", "middle"):
         days = days[max(len(days) // 3 - 1, 0) : 2 * len(days) // 3]
-    elif edge in ("rest", "later") and today in days[:-1]:
-        days = days[days.index(today) + (edge == "later") :]
+    elif edge == "rest" and today in days:
+        days = days[days.index(today) :]
     elif edge != "rest":
         days = days[len(days) // 2 :] if edge in ("late", "later", "end") else days[: len(days) // 2]
-    return Days(days[0], days[-1])
+    return Days(today if today in days else days[0], days[-1])
 
 
 def _nth(index: int, unit: str, whole: Days) -> Days | None:

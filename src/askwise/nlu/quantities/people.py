@@ -3,19 +3,20 @@
 from typing import NamedTuple
 
 from askwise.nlu.quantities.kinds import People, Span, Trust
+from askwise.nlu.words import word_set
 
 MAX_PARTS = 8
-CHILDREN = frozenset("child children childs kid kids baby babies infant infants toddler toddlers teen teens".split())
-_ANYONE = frozenset(
+CHILDREN = word_set("child children childs kid kids baby babies infant infants toddler toddlers teen teens")
+_ANYONE = word_set(
     "people person persons guest guests passenger passengers traveler travelers traveller travellers rider riders"
-    " diner diners pax".split()
+    " diner diners pax"
 )
-_ADULTS = frozenset("adult adults grownup grownups senior seniors student students man men woman women".split())
-_OFFSPRING = frozenset("son sons daughter daughters boy boys girl girls grandson granddaughter".split())
-_COMPANIONS = frozenset(
+_ADULTS = word_set("adult adults grownup grownups senior seniors student students man men woman women")
+_OFFSPRING = word_set("son sons daughter daughters boy boys girl girls grandson granddaughter")
+_COMPANIONS = word_set(
     "wife husband partner spouse girlfriend boyfriend fiance fiancee friend friends colleague colleagues coworker"
     " coworkers buddy buddies mate mates mother mom mum father dad parents brother brothers sister sisters cousin"
-    " cousins aunt uncle boss roommate other others family".split()
+    " cousins aunt uncle boss roommate other others family"
 )
 _PAIRS = frozenset(("couple", "couples"))
 _NOUNS = _ANYONE | _ADULTS | CHILDREN | _OFFSPRING | _COMPANIONS | _PAIRS
@@ -25,6 +26,8 @@ _JOINS = frozenset(("and", "plus", "+", "with", ","))
 _ALONE = [each.split() for each in ("just me", "only me", "just myself", "only myself", "by myself", "on my own")]
 _THINGS = frozenset(("room", "rooms", "bed", "beds", "menu", "menus"))  # "2 guest rooms" counts no guests
 _GROUPS = frozenset(("party", "group", "family"))
+_OWNERS = frozenset(("my", "our", "his", "her"))
+_OPENINGS = {"a", "an", "both", *_SELF, *_OWNERS, *_GROUPS, *(phrase[0] for phrase in _ALONE)}
 
 
 class _Part(NamedTuple):
@@ -40,6 +43,8 @@ class _Part(NamedTuple):
 
 def people_at(words: list[str], at: int, by_age: bool = False) -> Span | None:
     """With `by_age` a sum ends where adults give way to children, or children to adults."""
+    if words[at] not in _OPENINGS and not words[at].isdecimal():
+        return None
     for phrase in _ALONE:
         end = at + len(phrase)
         if words[at] == phrase[0] and words[at:end] == phrase and not _next_part(words, end):
@@ -107,7 +112,7 @@ def _part(words: list[str], at: int) -> _Part | None:
             return _part(words, at + 1)
         case [group, "of", _, *rest] if group in _GROUPS and (size := _size(words, at + 2)):
             return _Part(at + 3 + (not _NOUNS.isdisjoint(rest)), size, "people", True)
-    owned = words[at : at + 1] in (["my"], ["our"], ["his"], ["her"])
+    owned = not _OWNERS.isdisjoint(words[at : at + 1])
     size = _size(words, at + owned)
     if size is None and not owned and words[at : at + 1] not in (["a"], ["an"]):
         return None

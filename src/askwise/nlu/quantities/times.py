@@ -16,6 +16,7 @@ _PARTS = {
     "night": (18, 24),
     "tonight": (17, 24),
     "daytime": (8, 18),
+    "day": (5, 20),
     "breakfast": (7, 10),
     "brunch": (10, 13),
     "lunch": (12, 13),
@@ -24,8 +25,8 @@ _PARTS = {
     "dinnertime": (17, 21),
     "supper": (17, 21),
 }
-_HALF = r"(?: (?P<half>[ap] ?m|(?<=\d )p|noon|midnight))"
-_NAMED = "(?P<named>noon|midday|midnight)"
+_HALF = r"(?: (?P<half>[ap] ?m|(?<=\d )p|(?<=:\d\d )a(?=$| [.,?!;])|noon|midnight))"
+_NAMED = "(?P<named>noon|midday|mid day|midnight|mid night)"
 _HOUR = rf"(?:(?P<hour>\d\d?)(?!\S){UNCOUNTED}(?: oclock)?{_HALF}?|{_NAMED})"
 _MINUTE = r"(?:[:. ]?| (?:oh|o|0) (?=\d\b))(?P<minute>[0-5]\d|(?<=[oh0] )\d)"
 _EDGE = r"(?:(?P<edge>early|late|later|mid) (?:in the |at )?)?"
@@ -49,15 +50,13 @@ def moved(minutes: tuple[int, ...], by: int) -> tuple[int, ...]:
 
 
 def within(minutes: tuple[int, ...], part: Hours) -> tuple[int, ...]:
-    """The half of the day that is nearest to the part, so that "two at night" is in the small hours."""
-    if len(minutes) == 1 and minutes[0] // 60 == 12 and part.stop == MINUTES_A_DAY:
-        return (minutes[0] - HALF_A_DAY,)
-
-    def distance(time: int) -> int:
-        early, late = (part.start - time) % MINUTES_A_DAY, (time - part.stop) % MINUTES_A_DAY
-        return 0 if part.start <= time <= part.stop else min(early, late)
-
-    return (min(minutes, key=distance),)
+    """The half of the day that the part shows. "Two at night" is in the small hours."""
+    if len(minutes) == 1 and minutes[0] // 60 != 12:
+        return minutes
+    early = minutes[0] % HALF_A_DAY
+    if part.stop == MINUTES_A_DAY:
+        return (early if early < 4 * 60 else early + HALF_A_DAY,)
+    return (early if part.stop <= HALF_A_DAY or part.start <= early < part.stop else early + HALF_A_DAY,)
 
 
 def intervals(firsts: tuple[int, ...], lasts: tuple[int, ...]) -> list[tuple[int, int]]:
@@ -72,7 +71,7 @@ def intervals(firsts: tuple[int, ...], lasts: tuple[int, ...]) -> list[tuple[int
 @TIMES.rule(r"(?P<hour>0\d|1\d|2[0-3])(?P<minute>[0-5]\d) (?:hours|hrs)")
 @TIMES.rule(_NAMED)
 def _time(groups: Groups, now: datetime) -> Time | None:
-    named = groups.get("named", "").replace("midday", "noon")
+    named = groups.get("named", "").replace(" ", "").replace("midday", "noon")
     minutes = clock(groups.get("hour", "12"), groups.get("minute", "0"), groups.get("half", named))
     return Time(minutes) if minutes else None
 
@@ -91,14 +90,15 @@ def _time_from_an_hour(groups: Groups, now: datetime) -> Meant:
 
 
 @TIMES.rule(rf"(?<!good ){_EDGE}(?P<part>morning|afternoon|evening|daytime|lunchtime|dinnertime)s?")
-@TIMES.rule(rf"(?:(?<=day )|(?<=tomorrow )|(?<=\bat )|(?<=in the )|(?=late )){_EDGE}(?P<part>night)")
+@TIMES.rule(rf"(?:(?<=day )|(?<=tomorrow )|(?<=\bat )|(?<=in the )|(?=late )){_EDGE}(?P<part>night)(?: time)?")
 @TIMES.rule(rf"(?<!good )(?<!per )(?<!\ba ){_EDGE}(?P<part>night)(?= (?:at )?\d)", Trust.CHANCE)
 @TIMES.rule(r"(?:(?<=after )|(?<=before )|(?<=\bat )|(?<=around ))(?P<part>breakfast|brunch|lunch|dinner|supper)")
+@TIMES.rule(r"(?P<edge>early|late|later) in the (?P<part>day)")
 def _part_of_the_day(groups: Groups, now: datetime) -> Hours:
     start, stop = (60 * hour for hour in _PARTS[groups["part"]])
     middle = 9 * 60 if groups["part"] == "morning" else (start + stop) // 120 * 60
     halves = {"early": (start, middle), "mid": (middle - 60, middle + 120), "late": (middle, stop)}
-    return Hours(*halves.get(groups.get("edge", ""), (start, stop)))
+    return Hours(*halves.get(groups.get("edge", "").removesuffix("r"), (start, stop)))
 
 
 @TIMES.rule(rf"{_EDGE}(?:this |(?=tonight))(?P<part>morning|afternoon|evening|night|tonight)s?")

@@ -1,0 +1,233 @@
+"""The reader of quantities, and what its spans mean to a domain. The sentences are model-written."""
+
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+import askwise
+from askwise.nlu.lexicon import Needs
+from askwise.nlu.quantities import Quantities, read
+from askwise.nlu.quantities.almanac import coming
+from askwise.nlu.quantities.kinds import Between, Days, Digits, Duration, Hours, Money, Number, People, Time, Trust
+from askwise.nlu.words import words
+from askwise.util.moments import Moment
+
+NOW = datetime(2026, 12, 31, 10)  # a Thursday
+DOMAINS = Path(__file__).parent / "data" / "cases" / "domains"
+DIGITS = ["oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+def clock(minutes):
+    return f"{minutes // 60}:{minutes % 60:02}"
+
+
+def shown(span):
+    match span.quantity:
+        case Between(first, last):
+            return f"{shown(first)} to {shown(last)}"
+        case Moment(month=month) as said:
+            text = str(coming(said, NOW.date()) or f"month {month}")
+        case Days(first, last):
+            text = f"{first}..{last}"
+        case Time(minutes):
+            text = "|".join(map(clock, minutes))
+        case Hours(start, stop):
+            text = f"{clock(start)}..{clock(stop)}"
+        case Duration(amount, unit) | Money(amount, unit):
+            text = f"{amount} {unit}"
+        case People(total):
+            text = f"{total} people"
+        case Number(figures) | Digits(figures):
+            text = figures
+    return text + "?" * (span.trust == Trust.GUESS)
+
+
+def reading(text):
+    return "; ".join(map(shown, read(words(text), NOW)))
+
+
+EXAMPLES = {
+    "next Wednesday": "2027-01-06",
+    "Thursday next week": "2027-01-07",
+    "next week on Tuesday": "2027-01-05",
+    "Saturday this week": "2027-01-02",
+    "the 4th of next month": "2027-01-04",
+    "the second Monday in March": "2027-03-08",
+    "the last day of February": "2027-02-28",
+    "Friday the 8th": "2027-01-08",
+    "Friday the 9th": "2027-01-09?",
+    "29/12": "2027-12-29",
+    "3/4": "2027-03-04?",
+    "Christmas Eve": "2027-12-24",
+    "a week tomorrow": "2027-01-08",
+    "a fortnight from today": "2027-01-14",
+    "the day after Monday": "2027-01-05",
+    "two days before the 10th": "2027-01-08",
+    "in three days": "2027-01-03",
+    "in an hour and a half": "2026-12-31; 11:30",
+    "for 3 days from Monday": "3.0 day; 2027-01-04",
+    "more than two weeks from today": "2027-01-14?",
+    "the Friday of next year": "2027-01-01?",
+    "for 2 May 3rd": "2; 2027-05-03",
+    "May 2 people": "month 5; 2 people",
+    "may I book": "",
+    "I may go": "",
+    "next weekend": "2027-01-09..2027-01-10",
+    "early next week": "2027-01-04..2027-01-06",
+    "the week of January 13": "2027-01-11..2027-01-17",
+    "May 3rd-7th": "2027-05-03 to 2027-05-07",
+    "from the 28th to the 2nd of May": "2027-04-28 to 2027-05-02",
+    "next Monday to Friday": "2027-01-04 to 2027-01-08",
+    "7:30": "7:30|19:30",
+    "quarter to noon": "11:45",
+    "quarter to one in the afternoon": "12:45",
+    "15 minutes to 7 pm": "18:45",
+    "twenty past six": "6:20|18:20",
+    "ten to seven": "6:50|18:50?",
+    "nine oh five am": "9:05",
+    "evening 6:30": "18:30",
+    'five o"clock in the evening': "17:00",
+    "half past one in the morning": "1:30",
+    "two at night": "2:00",
+    "tonight at 8": "2026-12-31; 20:00",
+    "7 tomorrow evening": "19:00; 2027-01-01",
+    "for 2 tomorrow evening": "2; 2027-01-01; 17:00..24:00",
+    "Wednesday evening next week": "2027-01-06; 17:00..24:00; 2027-01-06",
+    "good evening": "",
+    "5 to 6pm": "17:00 to 18:00",
+    "11am-2": "11:00 to 14:00",
+    "between 5 and 7 in the evening": "17:00 to 19:00",
+    "me plus one": "2 people",
+    "my wife and I": "2 people",
+    "me, my husband and our three kids": "5 people",
+    "two couples and a baby": "5 people",
+    "4 people, 2 adults and 2 children": "4 people; 4 people",
+    "5 people including 2 kids": "5 people",
+    "with three friends": "4 people?",
+    "me and my kids": "3 people?",
+    "a party of six": "6 people",
+    "just me": "1 people",
+    "I'll ask my wife and I'll call": "",
+    "one of us": "1",
+    "2 guest rooms": "2",
+    "won": "1?",
+    "we won": "",
+    "twelve pounds fifty": "12.50 pound",
+    "$1.5k": "1500 dollar",
+    "a hundred and twenty euros": "120 euro",
+    "10 to 15 dollars": "10 dollar to 15 dollar",
+    "nine four double one zero": "94110",
+    "six oh six eleven": "60611",
+    "oh two people": "2 people",
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), EXAMPLES.items())
+def test_what_is_read(text, expected):
+    assert reading(text) == expected
+
+
+@pytest.fixture(scope="module")
+def quantities(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("families")
+    (folder / "table.csv").write_text("name,guest_rating,phone\nAlder,2,01223 350688\nBirch,4,01223 464630\n")
+    (folder / "domain.yaml").write_text(
+        "format: 1\ntable: table.csv\nask: [guest_rating, phone]\ntell: [name]\n"
+        "concepts: {grown: {range: [1, 6]}, young: {range: [0, 6]}}\n"
+        "roles: {adults: {concept: grown}, children: {concept: young}}\n"
+    )
+    sources = {"families": folder, "movie": "movie", "tourist": "tourist"}
+    sources |= {name: DOMAINS / name for name in ("clinic", "dining")}
+    return {name: Quantities(askwise.load_domain(source)) for name, source in sources.items()}
+
+
+def values(mention):
+    return {each.concept: each.values or each.other for each in mention.readings}
+
+
+def test_people_are_only_for_concepts_that_count_them(quantities):
+    mention = quantities["movie"].number(words("2 adults and a child"), 0)
+    assert (mention.end, mention.number, values(mention)) == (5, True, {"numberofpeople": ("3",)})
+    assert mention.readings[0].needs == Needs.NOTHING
+    assert quantities["tourist"].number(words("4 of us"), 0).readings == []
+
+
+def test_adults_and_children_stay_apart_where_the_domain_has_both(quantities):
+    sentence = words("my wife and I and a child")
+    assert values(quantities["families"].number(sentence, 0)) == {"grown": ("2",)}
+    assert values(quantities["families"].number(sentence, 5)) == {"young": ("1",)}
+
+
+def test_a_homophone_is_a_guess(quantities):
+    (found,) = quantities["dining"].number(["for"], 0).readings
+    assert (found.values, found.confidence, found.needs) == (("4",), 0.5, Needs.EMPHASIS)
+
+
+def test_money_is_no_time_and_no_count(quantities):
+    assert values(quantities["movie"].number(words("$7.30"), 0)) == {"price": "$7.30"}
+
+
+def test_spoken_digits_find_a_number_that_is_written_in_groups(quantities):
+    sentence = words("oh one double two three three five oh six double eight")
+    assert values(quantities["families"].number(sentence, 0)) == {"phone": ("01223 350688",)}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("between 7 and 9", [("7:00 am",), ("9:00 am",)]),
+        ("between 6 and 7", [("6:00 pm",), ("7:00 pm",)]),
+        ("after next week", [("2027-01-10",)]),
+        ("before next week", [("2027-01-04",)]),
+        ("before February", ["2027-02-01"]),
+        ("this weekend", [("2027-01-02", "2027-01-03")]),
+        ("February 30", [None]),
+    ],
+)
+def test_the_values_that_are_meant(quantities, text, expected):
+    found = quantities["clinic"].moments(words(text), NOW)
+    assert [value for mention in found for value in values(mention).values()] == expected
+
+
+@seed(1)
+@given(st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1)), st.integers(0, 360), st.data())
+def test_a_day_is_read_however_it_is_put(now, ahead, data):
+    day = now.date() + timedelta(ahead)
+    forms = [f"{day:%B} {day.day}", f"{day:%A} the {day.day}th of {day:%b}", str(day), f"in {ahead} days"]
+    (span,) = read(words(data.draw(st.sampled_from([*forms, f"{ahead + 1} days after yesterday"]))), now)
+    assert (coming(span.quantity, now.date()), span.trust) == (day, Trust.SURE)
+
+
+@seed(2)
+@given(st.integers(1, 12), st.integers(0, 59), st.booleans(), st.sampled_from([":", ".", " ", ""]))
+def test_a_time_is_read_however_it_is_written(hour, minute, is_late, mark):
+    (span,) = read(words(f"{hour}{mark}{minute:02} {'p.m.' if is_late else 'am'}"), NOW)
+    assert span.quantity == Time((hour % 12 * 60 + minute + 720 * is_late,))
+
+
+@seed(3)
+@given(st.text("0123456789", min_size=3, max_size=12))
+def test_spoken_digits_come_back(figures):
+    assert reading(" ".join(DIGITS[int(each)] for each in figures)) == figures
+
+
+@seed(4)
+@settings(max_examples=300, deadline=None)
+@given(
+    st.lists(st.sampled_from(sorted({*words(" , ".join(EXAMPLES)), "0", "0th", "99th", "999", "0/0"})), max_size=9),
+    st.dates(date(2020, 1, 1), date(2040, 1, 1)),
+)
+def test_any_words_give_spans_in_order(quantities, sentence, today):
+    now = datetime(today.year, today.month, today.day, 23, 30)
+    places = [(span.start, span.end) for span in read(sentence, now)]
+    assert places == sorted(places)
+    assert all(0 <= start < end <= len(sentence) for start, end in places)
+    for each in quantities.values():
+        mentions = [
+            *each.moments(sentence, now),
+            *filter(None, (each.number(sentence, at) for at, _ in enumerate(sentence))),
+        ]
+        assert all(mention.start < mention.end <= len(sentence) for mention in mentions)
