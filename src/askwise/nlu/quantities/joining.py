@@ -14,7 +14,8 @@ _TO = ("to", "-", "until", "through")
 _IS_UNCOUNTED = re.compile(UNCOUNTED).match
 _GOES_ON = re.compile(rf"({'|'.join(_TO)}) [\d:]+").fullmatch
 _DAY_GAP = re.compile(r"(, )?((on|of|in) )?(the )?")
-_HOUR_GAP = re.compile(r"(, )?((at|around|about|from|between|after|before|by|say|on|in|the) )*")
+_HOUR_LEADS = ("at", "around", "about", "from", "between", "after", "before", "by", "say")
+_HOUR_GAP = re.compile(rf"(, )?(({'|'.join(_HOUR_LEADS)}|on|in|the) )*")
 
 
 class Joiner:
@@ -125,28 +126,31 @@ class Joiner:
         return spans
 
     def _across_a_day(self, spans: list[Span]) -> list[Span]:
-        """In "7 tomorrow evening" and "tonight after 8" the part of the day only says which half is meant."""
+        """In "7 tomorrow evening" and "tonight at 8" the part of the day only says which half is meant."""
         spans = spans[:]
-        for at in reversed([at for at, span in enumerate(spans) if isinstance(span.quantity, Hours)]):
-            part = spans[at]
-            for way in 1, -1:
-                near, other = at, at + way
-                if 0 <= other < len(spans) and isinstance(spans[other].quantity, Moment):
-                    near, other = other, other + way
-                if not 0 <= other < len(spans) or not isinstance(part.quantity, Hours):
-                    continue
-                gaps = [self._gap(spans[min(pair)], spans[max(pair)]) for pair in ((at, near), (near, other))]
-                is_count = isinstance(spans[other].quantity, Number) and (
-                    self._before(spans[other]) == "for" or other == near - 1 == at - 1
-                )
-                if all(map(_HOUR_GAP.fullmatch, gaps)) and not is_count:
-                    if settled := self._settled(spans[other], part.quantity):
-                        spans[other] = settled
-                        # It stays where it is the other end, or where "next" says more than was read.
-                        if self._before(settled) not in ("after", "before", "by") and self._before(part) != "next":
-                            del spans[at]
-                        break
+        for at in reversed(range(len(spans))):
+            if found := self._time_beside(spans, at, 1) or self._time_beside(spans, at, -1):
+                other, time = found
+                spans[other] = time
+                # It stays where it is the other end, or where "next" says more than was read.
+                if self._before(time) not in ("after", "before", "by") and self._before(spans[at]) != "next":
+                    del spans[at]
         return spans
+
+    def _time_beside(self, spans: list[Span], at: int, way: int) -> tuple[int, Span] | None:
+        if not isinstance(part := spans[at].quantity, Hours):
+            return None
+        near = at + way if 0 <= at + way < len(spans) and isinstance(spans[at + way].quantity, Moment) else at
+        if not 0 <= (other := near + way) < len(spans):
+            return None
+        gaps = [self._gap(spans[min(pair)], spans[max(pair)]) for pair in ((at, near), (near, other))]
+        if not all(map(_HOUR_GAP.fullmatch, gaps)) or not (time := self._settled(spans[other], part)):
+            return None
+        if not isinstance(spans[other].quantity, Number) or (lead := self._before(time)) in _HOUR_LEADS:
+            return other, time
+        # A bare number may be a count, as in "for 4 tomorrow evening" and "2 tonight".
+        is_count = lead == "for" or near == at or not part.start <= _minutes(time)[0] <= part.stop
+        return None if is_count else (other, time._replace(trust=Trust.GUESS))
 
     def _interval(self, first: Span, second: Span) -> Span | None:
         gap, lead = self._gap(first, second).removesuffix("the ").strip(), self._words[: first.start][-3:]

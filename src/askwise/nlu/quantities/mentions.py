@@ -83,7 +83,7 @@ class Quantities:
         """A date gives two mentions in a domain that asks for its month and its day apart."""
         spans = read(sentence, now)
         for whole in spans:
-            for span in self._ends(whole.quantity) if isinstance(whole.quantity, Between) else [whole]:
+            for span in self._ends(whole.quantity, now.date()) if isinstance(whole.quantity, Between) else [whole]:
                 if isinstance(span.quantity, Number) and span is not whole:
                     yield self._number(sentence, span)
                 elif isinstance(span.quantity, Moment | Days | Time | Hours):
@@ -101,9 +101,13 @@ class Quantities:
         is_counted = any(each.counts(sentence[span.end - 1]) for each in self._numbers.values())
         return span.trust != Trust.CHANCE and not is_second and not is_counted
 
-    def _ends(self, between: Between) -> list[Span]:
+    def _ends(self, between: Between, today: date) -> list[Span]:
         """Both ends of "between 7 and 9" are in one half of the day: that with more of the values, or the later."""
         first, last = between.first.quantity, between.last.quantity
+        if self._dated and isinstance(first, Moment) and isinstance(last, Moment):  # of all the Mondays, the next
+            if (begins := coming(first, today)) and (ends := coming(last, begins)):
+                days = zip(between, (begins, ends), strict=True)
+                return [end._replace(quantity=Moment.of_day(day)) for end, day in days]
         if not (
             isinstance(first, Time | Number) and isinstance(last, Time | Number) and first.minutes and last.minutes
         ):

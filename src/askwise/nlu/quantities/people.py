@@ -58,6 +58,8 @@ def people_at(words: list[str], at: int, by_age: bool = False) -> Span | None:
             break  # "4 people, 2 adults and 2 children" says it twice, and "2 adults, 3 adults" is a correction
         if part.noun == "i" and (is_listed or parts[-1].is_counted):
             break  # "2 people and I want Thai"
+        if words[at].isdecimal() and first.end == at + 1 and part.end == end + 2 and part.noun == "other":
+            break  # "2 plus 2" names nobody
         if by_age and (part.age == "child") != (first.age == "child"):
             break
         parts, end = [*parts, part], part.end
@@ -67,7 +69,7 @@ def people_at(words: list[str], at: int, by_age: bool = False) -> Span | None:
 def _sum(words: list[str], at: int, parts: list[_Part], by_age: bool) -> Span | None:
     first, end, before = parts[0], parts[-1].end, "".join(words[max(at - 1, 0) : at])
     nouns, total = {part.noun for part in parts}, sum(part.size or 2 for part in parts)
-    is_one_age = by_age and (first.noun in _ADULTS or first.age == "child")
+    is_one_age = by_age and end > at + 1 and (first.noun in _ADULTS or first.age == "child")
     if len(parts) == 1 and not first.is_counted and not (is_one_age and first.size and words[at] != "my"):
         return None
     if parts[-1].noun == "i" and before in ("ask", "tell", "with", "to", "call"):  # "I'll ask my wife and I'll ring"
@@ -88,7 +90,7 @@ def _next_part(words: list[str], at: int) -> _Part | None:
     start = at
     while at < min(start + 2, len(words)) and words[at] in _JOINS:
         at += 1
-    if part := _part(words, at):
+    if (part := _part(words, at)) and (part.end > at + 1 or part.noun in _SELF):
         return part if at > start or part.is_counted else None
     if words[at - 1] in ("plus", "+") and (size := _size(words, at)):  # "me plus one"
         return _Part(at + 1, size, "other", True)
@@ -108,6 +110,8 @@ def _part(words: list[str], at: int) -> _Part | None:
             return _Part(at + 3, 2, "people", True)
         case [word, "of", "us", *_] if word != "1" and (size := _size(words, at)):
             return _Part(at + 3, size, "people", True)
+        case [_, "plus" | "+", *_] | [_, "and", "me" | "myself", *_] if size := _size(words, at):
+            return _Part(at + 1, size, "adults")
         case ["a", group, "of", _] if group in _GROUPS:
             return _part(words, at + 1)
         case [group, "of", _, *rest] if group in _GROUPS and (size := _size(words, at + 2)):
