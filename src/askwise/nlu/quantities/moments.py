@@ -1,6 +1,7 @@
 """A concept whose values are dates, times or weekdays, and what a moment means to it."""
 
 from datetime import date, timedelta
+from functools import lru_cache
 
 from askwise.domain.symbols import fold
 from askwise.domain.types import DAYS_FROM_TODAY, MINUTES_A_DAY, Scale
@@ -25,6 +26,7 @@ class Moments:
                 self._at.setdefault(minute, []).append(value)
         self._order = {value: at for at, value in enumerate(self._values)}
         self.has_days, self.has_times = scale.type != "time", bool(self._at)
+        self.day, self.days = lru_cache(1024)(self._day), lru_cache(64)(self._days)
 
     def count_between(self, first: int, last: int) -> int:
         return sum(first <= minute <= last for minute in self._at)
@@ -50,7 +52,7 @@ class Moments:
         ends = clock_time(part.start), clock_time(min(part.stop, MINUTES_A_DAY - 1))
         return Reading(self._concept, fitting, ends=ends)
 
-    def days(self, days: Days, today: date) -> Reading:
+    def _days(self, days: Days, today: date) -> Reading:
         """As in "next week": any of its days that is still to come."""
         left = Days(min(max(days.first, today), days.last), days.last)
         if self._scale.type == "date" and (left.last - left.first).days >= MAX_DAYS:
@@ -59,7 +61,7 @@ class Moments:
         values = tuple(dict.fromkeys(value for reading in each for value in reading.values))
         return Reading(self._concept, values, any_of=True) if values else each[0]
 
-    def day(self, said: Moment, today: date) -> Reading:
+    def _day(self, said: Moment, today: date) -> Reading:
         """The values that fit, or else the day itself. "January 2" is also `Saturday`, if that is the coming one."""
         day = coming(said, today)
         if self._scale.type == "weekday":
