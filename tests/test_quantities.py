@@ -11,6 +11,7 @@ import askwise
 from askwise.nlu.lexicon import Needs
 from askwise.nlu.quantities import Quantities, read
 from askwise.nlu.quantities.almanac import coming
+from askwise.nlu.quantities.bounds import marker_before
 from askwise.nlu.quantities.kinds import Between, Days, Digits, Duration, Hours, Money, Number, People, Time, Trust
 from askwise.nlu.words import words
 from askwise.util.moments import Moment
@@ -69,7 +70,58 @@ EXAMPLES = {
     "in three days": "2027-01-03",
     "in an hour and a half": "2026-12-31; 11:30",
     "for 3 days from Monday": "3.0 day; 2027-01-04",
-    "more than two weeks from today": "2027-01-14?",
+    "more than two weeks before May 20": "2027-05-06?",
+    "less than three days from today": "2026-12-31..2027-01-03",
+    "within two days of May 5": "2027-05-03..2027-05-07",
+    "Monday in two weeks": "2027-01-11",
+    "in 3 working days": "2027-01-05",
+    "the next couple of days": "2026-12-31..2027-01-02",
+    "the next few days": "2026-12-31..2027-01-03?",
+    "an hour and a quarter": "1.25 hour",
+    "three quarters of an hour": "0.75 hour",
+    "two more nights": "2.0 night",
+    "Friday 1/8": "2027-01-08",
+    "from 6/2 to 6/9": "2027-06-02 to 2027-06-09",
+    "from May 30-June 2": "2027-05-30 to 2027-06-02",
+    "from 4 to 9 next month": "2027-01-04 to 2027-01-09",
+    "in May from 7 to 9": "2027-05-07? to 2027-05-09?",
+    "Monday to Friday next week": "2027-01-04 to 2027-01-08",
+    "next week from Tuesday to Friday": "2027-01-05 to 2027-01-08",
+    "Friday at 7 next week": "2027-01-08; 7; 2027-01-08",
+    "in week 12": "2027-03-22..2027-03-28",
+    "the first two weeks of March": "2027-03-01..2027-03-14",
+    "the second half of January": "2027-01-16..2027-01-31",
+    "the last week of next year": "2027-12-27..2028-01-02",
+    "the weekend after Easter": "2027-04-03..2027-04-04",
+    "the Monday after Christmas": "2027-12-27",
+    "the week before Christmas": "2027-12-13..2027-12-19",
+    "a week before Christmas": "2027-12-18",
+    "Labor Day weekend": "2027-09-04..2027-09-06",
+    "next year on May 5": "2027-05-05",
+    "by the end of the day": "2026-12-31",
+    "at the end of the day": "",
+    "we want to leave right now": "2026-12-31; 10:00",
+    "I can't come right now": "",
+    "yes, book it now": "",
+    "that's all for now": "",
+    "early tomorrow morning": "2027-01-01; 5:00..9:00",
+    "late on Friday": "12:00..24:00; 2027-01-01",
+    "tomorrow pm at 2": "2027-01-01; 14:00",
+    "7.30 tonight": "19:30; 2026-12-31",
+    "at 19h30": "19:30",
+    "a table for 2 in the evening": "2; 17:00..24:00",
+    "any day after May 5": "2027-05-05",
+    "every Monday": "2027-01-04?",
+    "a few days after May 5": "2027-05-05?",
+    "three days or more from today": "3.0 day; 2026-12-31?",
+    "May 5 of next summer": "2027-05-05?",
+    "5th Jan '28": "2027-01-05?; 28",
+    "from Monday until the end of term": "2027-01-04?",
+    "Friday next to the window": "2027-01-01",
+    "four and a half stars": "4.5",
+    "1.5 million": "1500000",
+    "over three quarters": "3?",
+    "morning between 7 and 999": "5:00..12:00; 7 to 999",
     "the Friday of next year": "2027-01-01?",
     "for 2 May 3rd": "2; 2027-05-03",
     "May 2 people": "month 5; 2 people",
@@ -195,6 +247,15 @@ def test_spoken_digits_find_a_number_that_is_written_in_groups(quantities):
 def test_the_values_that_are_meant(quantities, text, expected):
     found = quantities["clinic"].moments(words(text), NOW)
     assert [value for mention in found for value in values(mention).values()] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "relation", "type"),
+    [("more than two weeks from today", 2, ">", "date"), ("in excess of 40", 3, ">", "number")],
+)
+def test_a_bound_suits_what_follows_it(text, start, relation, type):
+    found = marker_before(words(text), start)
+    assert (found.relation, type in found.types) == (relation, True)
 
 
 @seed(1)

@@ -11,7 +11,8 @@ spellings:  # each word of a list is read as the key
   dollar: dollars, buck, bucks, usd
   pound: pounds, quid, gbp
   euro: euros, eur
-  tomorrow: tmrw, tmr, tmw, tomoz, tomoro
+  tomorrow: tmrw, tmr, tmw, tomoz, tomoro, tomorow, tommorow, tommorrow
+  weekend: wkend, wknd
   today: tdy
   tonight: tonite, 2nite
   tickets: tix
@@ -107,21 +108,21 @@ ranges:  # words before or after a value that make it a bound
   before:
     moments:
       ">": after, later than, past
-      ">=": not until, no sooner than, on or after, at or after, as early as, since
+      ">=": not until, no sooner than, on or after, at or after, as early as, since, anytime from, any time from
       "<": before, earlier than, sooner than, prior to
-      "<=": by, on or before, at or before, as late as
+      "<=": by, on or before, at or before, as late as, up until, anytime until, any time until
     amounts:
-      ">": more than, over, above, greater than, higher than, bigger than, larger than, newer than, better than, exceed, exceeds, exceeding
-      ">=": at least, minimum, minimum of, min
-      "<": under, below, less than, fewer than, cheaper than, lower than, smaller than, older than
-      "<=": at most, up to, max, maximum, maximum of, within, budget is, budget of
+      ">": more than, over, above, greater than, higher than, bigger than, larger than, newer than, better than, exceed, exceeds, exceeding, surpass, surpasses, surpassing, in excess of, upwards of, beyond, longer than
+      ">=": at least, minimum, minimum of, min, at the least, at the very least, equal to or more than, more than or equal to, greater than or equal to
+      "<": under, below, less than, fewer than, cheaper than, lower than, smaller than, older than, shorter than
+      "<=": at most, up to, max, maximum, maximum of, within, budget is, budget of, at the most, at the very most, max of, equal to or less than, less than or equal to
   after:
     moments:
-      ">=": or later, or after, onwards, onward, at the earliest
-      "<=": or earlier, or before, or sooner, at the latest
+      ">=": or later, or after, onwards, onward, at the earliest, and onwards, and beyond
+      "<=": or earlier, or before, or sooner, at the latest, and earlier, at the very latest
     amounts:
-      ">=": or more, or above, or higher, or greater, or bigger, or larger, or better, or newer, or over, and up, and above, minimum, at least, "+"
-      "<=": or less, or fewer, or under, or below, or lower, or smaller, or cheaper, or older, max, maximum, at most, tops
+      ">=": or more, or above, or higher, or greater, or bigger, or larger, or better, or newer, or over, and up, and above, and over, and higher, and upwards, or up, or longer, minimum, at least, at the least, "+"
+      "<=": or less, or fewer, or under, or below, or lower, or smaller, or cheaper, or older, max, maximum, at most, at the most, tops, and under, and below, and less, and lower, or shorter
 
 comparisons:  # by what they compare, and then by their meaning's kind and relation
   money:

@@ -1,5 +1,6 @@
 """The words before or after a value that make it a bound, such as "later than" and "or more"."""
 
+import re
 from typing import NamedTuple
 
 from askwise.domain.types import Type
@@ -8,6 +9,7 @@ from askwise.nlu.words import ENGLISH, listed
 MOMENTS: tuple[Type, ...] = "date", "time", "weekday", "month", "day"
 AMOUNTS: tuple[Type, ...] = "number", "money"
 _BETWEEN = frozenset(("the", "a", "about", "around"))  # the words that may stand between such words and the value
+_COUNTED_DAY = re.compile(r"\S+ (?:day|week|fortnight|month)s? (?:from|after) (?:now|today|tomorrow)")
 
 
 class Marker(NamedTuple):
@@ -30,11 +32,13 @@ _LONGEST = max(map(len, (*_BEFORE, *_AFTER)))
 
 
 def marker_before(words: list[str], start: int) -> Marker | None:
+    """ "More than" suits amounts, and also a day that is counted, such as "two weeks from today"."""
+    is_a_day = _COUNTED_DAY.match(" ".join(words[start : start + 4]))
     while start and words[start - 1] in _BETWEEN and tuple(words[max(start - 2, 0) : start]) not in _BEFORE:
         start -= 1
     for first in range(max(start - _LONGEST, 0), start):
         if found := _BEFORE.get(tuple(words[first:start])):
-            return Marker(*found, range(first, start))
+            return Marker(found[0], MOMENTS if is_a_day else found[1], range(first, start))
     return None
 
 

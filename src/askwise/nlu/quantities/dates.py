@@ -1,13 +1,13 @@
-"""The words for days, weeks, months and lengths of time."""
+"""The words for days, weeks and months."""
 
 import re
 from datetime import date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from askwise.nlu.quantities.almanac import HOLIDAYS, coming, holiday, shifted, week_of, weekend_of
+from askwise.nlu.quantities.almanac import HOLIDAYS, coming, holiday, long_weekend, week_of, weekend_of
 from askwise.nlu.quantities.grammar import UNCOUNTED, Grammar, Groups, Meant
-from askwise.nlu.quantities.kinds import Days, Duration, Hours, Time, Trust
+from askwise.nlu.quantities.kinds import Days, Time, Trust
 from askwise.util.moments import NAMES, Moment
 
 DATES = Grammar()
@@ -18,25 +18,23 @@ _WEEKDAY = rf"(?P<weekday>{_WEEKDAYS}|tues|weds|thurs?)"
 _NO_HOUR = rf"(?! (?:[0-5]\d )?(?:am|pm|oclock)\b){UNCOUNTED}"
 _DAY = rf"(?P<day>\d\d?)(?:st|nd|rd|th|(?!\S){_NO_HOUR})"
 _NO_COUNT = rf"(?!\d+ (?:{_MONTHS}) (?:the )?\d\d?(?:st|nd|rd|th)?(?!\S){_NO_HOUR})"  # as in "for 2 May 3rd"
-_YEAR = rf"(?:(?: ,| of| in)? (?P<year>(?:19|20)\d\d|20 [23]\d|(?:this|next) year){_NO_HOUR})?"
-_WHICH = r"(?P<which>(?:this |the )?(?:coming|upcoming)|this past|(?:this |the )?next|the following|this|last|previous)"
+YEAR = rf"(?P<year>(?:19|20)\d\d|20 [23]\d|(?:this|next) year){_NO_HOUR}"
+_YEAR = rf"(?:(?: ,| -| of| in)? {YEAR})?"
+_WHICH = (
+    r"(?P<which>(?:this |the )?(?:coming|upcoming)|this past|(?:this |the )?next|(?:the )?following|this|last|previous)"
+)
 _STEPS = {"next": 1, "following": 1, "coming": 1, "upcoming": 1, "this": 0, "last": -1, "previous": -1, "past": -1}
 _NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _AFTER_A_WEEKDAY = r"(?<=day )(?<!today )(?<!\bday )"
+_AT_ONCE = rf"(?:^|(?<=[.,?!;] )|{'|'.join(f'(?<={verb} )' for verb in ('go', 'come', 'leave', 'meet', 'start'))})"
 _PRONOUNS = "i", "we", "you", "it", "that", "they"
-_UNIT = r"(?P<unit>minute|min|hour|hr|h|day|night|week|wk|fortnight|month|year)s?"
-_UNITS = {"min": "minute", "hr": "hour", "h": "hour", "wk": "week"}
-_LENGTH = (
-    rf"(?P<amount>\d{{1,3}}(?:\.\d\d?)?|half an?|(?:a )?quarter of an|an?)(?P<half> and a half)? {_UNIT}"
-    r"(?:(?P<and_half> and (?:a )?half)|(?: and)? (?P<more>\d\d?) (?P<smaller>minute|min|day)s?)?"
-)
 
 
 def _step(groups: Groups) -> int:
     return 2 if "skip" in groups else _STEPS[groups.get("which", "this").split()[-1]]
 
 
-def _year(groups: Groups, now: datetime) -> int | None:
+def year_in(groups: Groups, now: datetime) -> int | None:
     said = groups.get("year", "0").split()
     return now.year + _STEPS[said[0]] if said[-1] == "year" else int("".join(said)) or None
 
@@ -47,19 +45,22 @@ def _date(year: int | None, month: int, day: int) -> Moment:
     return Moment.of_day(whole) if whole else Moment(None, month, day)
 
 
-@DATES.rule(rf"{_MONTH} (?:the )?{_DAY}{_YEAR}")
+@DATES.rule(rf"(?:this |(?:this )?(?:coming|next) )?{_MONTH} (?:the )?{_DAY}{_YEAR}")
 @DATES.rule(rf"{_NO_COUNT}(?:the )?{_DAY} (?:day of |of )?{_MONTH}(?<!may(?= i )){_YEAR}")
-@DATES.rule(rf"(?P<year>20\d\d) (?:, )?{_MONTH} {_DAY}")
-@DATES.rule(rf"(?P<month>{_MONTHS}) (?:of |, )?(?P<year>(?:19|20)\d\d|(?:this|next) year){_NO_HOUR}")
+@DATES.rule(rf"(?P<year>20\d\d|(?:this|next) year) (?:, )?(?:on |in )?{_MONTH}(?: (?:the )?{_DAY})?")
+@DATES.rule(rf"(?P<year>20\d\d|(?:this|next) year) (?:, )?(?:on )?(?:the )?{_DAY} (?:of )?{_MONTH}")
+@DATES.rule(rf"(?P<month>{_MONTHS}) (?:of |in |, )?{YEAR}")
 def _named_date(groups: Groups, now: datetime) -> Meant:
-    year, month = _year(groups, now), NAMES.month(groups["month"]) or 0
+    year, month = year_in(groups, now), NAMES.month(groups["month"]) or 0
     return _date(year, month, int(groups["day"])) if "day" in groups else Moment(year, month)
 
 
-def _orders(figures: str, today: date) -> list[Moment]:
+def orders(figures: str, today: date) -> list[Moment]:
     """The dates that figures such as 3/4 or 29.12.26 can be, the soonest first."""
+    if not re.fullmatch(r"\d{1,4}([-/.]\d{1,4}){1,2}", figures):
+        return []
     parts = re.split(r"[-/.]", figures)
-    if len(parts[0]) == 4:
+    if len(parts[0]) == 4 and len(parts) == 3:
         year, pairs = parts[0], [parts[1:]]
     else:
         year, pairs = "".join(parts[2:]), [parts[:2], parts[1::-1]]
@@ -72,27 +73,36 @@ def _orders(figures: str, today: date) -> list[Moment]:
 
 
 _FIGURES = rf"(?P<figures>(?:\d{{4}}|\d\d?)[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?/\d\d?(?<!24/7)){UNCOUNTED}"
+_DOTTED = rf"(?<=\bon )(?P<figures>\d\d?\.\d\d?)(?!\S){_NO_HOUR}"
 
 
 @DATES.rule(_FIGURES)
 def _plain_figures(groups: Groups, now: datetime) -> Meant:
-    return orders[0] if len(orders := _orders(groups["figures"], now.date())) == 1 else None
+    return found[0] if len(found := orders(groups["figures"], now.date())) == 1 else None
 
 
+@DATES.rule(_DOTTED, Trust.GUESS)
 @DATES.rule(_FIGURES, Trust.GUESS)
 def _ambiguous_figures(groups: Groups, now: datetime) -> Meant:
-    return next(iter(_orders(groups["figures"], now.date())), None)
+    return next(iter(orders(groups["figures"], now.date())), None)
 
 
 @DATES.rule(r"(?:later |earlier )?(?P<near>today|tomorrow|yesterday)s?")
+@DATES.rule(r"(?:the )?(?:rest|(?:(?<=by )|(?<=by the )|(?<=before the ))end) of (?:the |my )?day")
 @DATES.rule(r"(?:the )?day (?P<further>after(?= tom)|before(?= yes)) (?P<near>tomorrow|yesterday)")
 def _near_day(groups: Groups, now: datetime) -> Meant:
-    return Moment.of_day(now + timedelta(_NEAR[groups["near"]] * (1 + ("further" in groups))))
+    return Moment.of_day(now + timedelta(_NEAR[groups.get("near", "today")] * (1 + ("further" in groups))))
 
 
 @DATES.rule(r"(?:(?<=between )|(?<=from ))now(?= (?:and|to|until) (?P<timed>\d+(?::| [ap]m| oclock)|noon)?)")
 def _now(groups: Groups, now: datetime) -> Meant:
     return Time((60 * now.hour + now.minute,)) if "timed" in groups else Moment.of_day(now)
+
+
+@DATES.rule(rf"{_AT_ONCE}(?:(?:right )?now|right away|straight away)(?=(?: (?:, )?please)?(?:$| [.?!;]))", Trust.CHANCE)
+def _at_once(groups: Groups, now: datetime) -> Meant:
+    """Only as an answer or after a verb of going, since "book it now" is no time for the booking."""
+    return [Moment.of_day(now), Time((60 * now.hour + now.minute,))]
 
 
 @DATES.rule(r"(?P<weekday>sat|sun|wed)", Trust.CHANCE)
@@ -112,10 +122,11 @@ def _weekday_of_a_week(groups: Groups, now: datetime) -> Meant:
     return Moment.of_day(today + timedelta(ahead - 7 if step < 0 else weekday - today.weekday() + 7 * step))
 
 
-@DATES.rule(rf"{_WHICH} (?P<unit>weekend|week|month|(?:work|working|business) ?week)")
+@DATES.rule(rf"{_WHICH} (?P<unit>weekend|week end|week|month|(?:work|working|business) ?week)")
 @DATES.rule(r"(?:the )?(?P<unit>weekend|week|month) (?P<skip>after next)")
 @DATES.rule(r"(?<!\d )(?:the )?(?P<unit>weekend)s?")
 @DATES.rule(r"(?:(?<=of )|(?<=later in )|(?<=earlier in ))the (?P<unit>week|month)(?! of\b| \d)")
+@DATES.rule(r"(?:(?<=end of )|(?<=start of ))(?P<unit>week|month)(?! of\b| \d)")
 @DATES.rule(r"(?:the )?current (?P<unit>week|month)")
 def _stretch(groups: Groups, now: datetime) -> Meant:
     step, today = _step(groups), now.date()
@@ -123,9 +134,17 @@ def _stretch(groups: Groups, now: datetime) -> Meant:
         return Moment(*(today + relativedelta(months=step)).timetuple()[:2])
     if groups["unit"] == "week":
         return week_of(today + timedelta(7 * step))
-    if groups["unit"] != "weekend":
+    if groups["unit"] not in ("weekend", "week end"):
         return Days(monday := week_of(today + timedelta(7 * step)).first, monday + timedelta(4))
     return weekend_of(today + timedelta(0 if "coming" in groups.get("which", "") else 7 * step))
+
+
+@DATES.rule(rf"(?<!\d )(?<!\ba )(?<!per )week (?:number |# )?(?P<number>[1-5]?\d)(?!\S){_NO_HOUR}{_YEAR}", Trust.CHANCE)
+def _numbered_week(groups: Groups, now: datetime) -> Meant:
+    number, (year, current, _) = int(groups["number"]), now.isocalendar()
+    year = year_in(groups, now) or year + (number < current)
+    is_in_year = 1 <= number <= date(year, 12, 28).isocalendar().week
+    return week_of(date.fromisocalendar(year, number, 1)) if is_in_year else None
 
 
 @DATES.rule(rf"(?P<which>this|next) (?P<month>{_MONTHS})(?! (?:the )?\d)(?<!this may)")
@@ -147,51 +166,23 @@ def _month(groups: Groups, now: datetime) -> Meant:
 @DATES.rule(rf"(?:(?<=on the )|{_AFTER_A_WEEKDAY}(?=1[3-9]|[23]\d))(?P<day>\d\d?)(?!\S)(?! \d\d\b){_NO_HOUR}")
 @DATES.rule(
     r"(?<!\ba )(?P<day>\d\d?)(?:st|nd|rd|th)(?: day(?= of\b))?"
-    r"(?! (?:1|(?:\d+ )?(?:night|week|month)s?|\d+ days|quarter|half|time|choice|option|class|floor)\b)",
+    r"(?! (?:1|(?:\d+ )?(?:night|week|month)s?|\d+ days|quarter|half|thing|time|choice|option|class|floor)\b)",
     Trust.CHANCE,
 )
 def _day_of_a_month(groups: Groups, now: datetime) -> Meant:
     return Moment(day=int(groups["day"]))
 
 
-@DATES.rule(rf"(?<!merry )(?<!happy )(?:this |next )?(?P<name>{'|'.join(HOLIDAYS)})(?: day)?{_YEAR}", Trust.CHANCE)
+_HOLIDAY = rf"(?<!merry )(?<!happy )(?:this |next )?(?P<name>{'|'.join(HOLIDAYS)})(?: day)?"
+
+
+@DATES.rule(rf"{_HOLIDAY}{_YEAR}", Trust.CHANCE)
+@DATES.rule(rf"(?:the )?{_HOLIDAY} (?P<unit>weekend|week){_YEAR}")
+@DATES.rule(rf"(?:the )?{_HOLIDAY} (?P<year>20\d\d) (?P<unit>weekend|week)")
+@DATES.rule(rf"(?:the )?(?P<unit>weekend) of {_HOLIDAY}{_YEAR}")
 def _holiday(groups: Groups, now: datetime) -> Meant:
-    if year := _year(groups, now):
-        return Moment.of_day(holiday(groups["name"], year))
-    day = holiday(groups["name"], now.year)
-    return Moment.of_day(day if day >= now.date() else holiday(groups["name"], now.year + 1))
-
-
-@DATES.rule(_LENGTH)
-@DATES.rule(r"(?:all|the whole|the entire|a whole|a full) (?P<unit>day|week|month)")
-@DATES.rule(r"(?:the )?(?P<unit>day|night|week)(?= (?:after|before) )")
-def _duration(groups: Groups, now: datetime) -> Duration:
-    said = groups.get("amount", "1")
-    amount = 0.25 if "quarter" in said else 0.5 if "half" in said else 1 if said.isalpha() else float(said)
-    whole = Duration(amount + 0.5 * ("half" in groups or "and_half" in groups), _UNITS.get(u := groups["unit"], u))
-    if "more" not in groups:
-        return whole
-    unit = _UNITS.get(groups["smaller"], groups["smaller"])
-    return Duration(whole.length / Duration(1, unit).length + int(groups["more"]), unit)
-
-
-@DATES.rule(rf"in (?:about |around )?{_LENGTH}(?: time| from now)?(?! (?:from|of)\b)")
-@DATES.rule(rf"{_LENGTH} (?:from now|(?P<back>ago))")
-def _from_now(groups: Groups, now: datetime) -> Meant:
-    length, way = _duration(groups, now), -1 if "back" in groups else 1
-    if length.unit not in ("minute", "hour"):
-        return Moment.of_day(shifted(now.date(), length, way))
-    then = now + way * length.length
-    return [Moment.of_day(then), Time((60 * then.hour + then.minute,))]
-
-
-@DATES.rule(rf"(?:(?:within|in|over) )?(?:the )?(?:next|coming|upcoming) {_LENGTH}")
-@DATES.rule(r"(?:within|in|over) the (?:next|coming) (?P<unit>hour|fortnight)")
-@DATES.rule(rf"within {_LENGTH}")
-def _up_to(groups: Groups, now: datetime) -> Meant:
-    """Today is among "the next three days", since nobody who says that would refuse it."""
-    length, minutes = _duration(groups, now), 60 * now.hour + now.minute
-    if length.unit not in ("minute", "hour"):
-        return Days(now.date(), shifted(now.date(), length))
-    stop = minutes + length.length // timedelta(minutes=1)
-    return [Moment.of_day(now), Hours(minutes, stop)] if stop <= 24 * 60 else None
+    name = groups["name"]
+    day = holiday(name, year_in(groups, now) or now.year + (holiday(name, now.year) < now.date()))
+    if "unit" not in groups:
+        return Moment.of_day(day)
+    return week_of(day) if groups["unit"] == "week" else long_weekend(day)

@@ -10,6 +10,7 @@ CURRENCIES = frozenset(("dollar", "pound", "euro"))
 MAX_DIGIT_WORDS = 16
 _HOMOPHONES = {"won": "1", "to": "2", "too": "2", "tree": "3", "for": "4", "fore": "4", "ate": "8"}
 _ZEROS, _REPEATS = ("oh", "o"), {"double": 2, "triple": 3, "treble": 3}
+_SCALES = frozenset(("quarter", "quarters", "halves", "thirds", "dozen"))  # that are not read
 _WITH_CENTS = re.compile(
     r"\d+ (?P<currency>dollar|pound|euro) "
     r"(?:(?:and )?(?P<said>\d\d?) (?:cents?|pence|p)\b|(?P<bare>\d[059])(?=$| [.,?!;]| (?:or|each|per|max)\b))"
@@ -25,6 +26,12 @@ def number_at(words: list[str], at: int) -> Span | None:
         return Span(at, at + 1, Number(_HOMOPHONES[word], clock(_HOMOPHONES[word])), Trust.GUESS)
     if not NUMBER.fullmatch(word):
         return None
+    if word.isdecimal() and words[at + 1 : at + 4] == ["and", "a", "half"]:
+        return Span(at, at + 4, Number(f"{word}.5"))
+    if "." in word and words[at + 1 : at + 2] == ["1000000"]:  # "1.5 million"
+        return Span(at, at + 2, Number(f"{float(word) * 1e6:.0f}"))
+    if not _SCALES.isdisjoint(words[at + 1 : at + 2]):
+        return Span(at, at + 1, Number(word), Trust.GUESS)
     is_pronoun = word == "1" and words[at - 1 : at] in (["the"], ["that"], ["this"])
     found = None if is_pronoun or word == "0" or words[at - 1 : at] == ["on"] else _CLOCK.fullmatch(word)
     return Span(at, at + 1, Number(word, clock(found["hour"], found["minute"] or "0") if found else ()))

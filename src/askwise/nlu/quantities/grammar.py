@@ -17,6 +17,8 @@ UNCOUNTED = (
     r"(?! (?:(?:to|or|-) \d+ )?(?:of (?:us|them)|people|children|dollar|pound|euro|percent|(?:star|person|guest|adult"
     r"|kid|ticket|seat|passenger|room|bed|bedroom|night|day|week|month|year|hour|minute|min|mile)s?)\b)"
 )
+# Before a unit that counts: "any day after Monday" is a bound, and not Tuesday.
+UNCHOSEN = r"(?<!any )(?<!some )(?<!other )"
 
 
 class Grammar:

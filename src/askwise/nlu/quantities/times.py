@@ -1,6 +1,6 @@
 """The words for times and for parts of the day."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from askwise.domain.types import MINUTES_A_DAY
 from askwise.nlu.quantities.grammar import UNCOUNTED, Grammar, Groups, Meant
@@ -24,12 +24,18 @@ _PARTS = {
     "dinner": (17, 21),
     "dinnertime": (17, 21),
     "supper": (17, 21),
+    "suppertime": (17, 21),
+    "teatime": (15, 18),
+    "nighttime": (18, 24),
+    "am": (5, 12),
+    "pm": (12, 24),
 }
 _HALF = r"(?: (?P<half>[ap] ?m|(?<=\d )p|(?<=:\d\d )a(?=$| [.,?!;])|noon|midnight))"
-_NAMED = "(?P<named>noon|midday|mid day|midnight|mid night)"
+_NAMED = "(?P<named>noontime|noonish|noon|midday|mid day|midnight|mid night)"
 _HOUR = rf"(?:(?P<hour>\d\d?)(?!\S){UNCOUNTED}(?: oclock)?{_HALF}?|{_NAMED})"
 _MINUTE = r"(?:[:. ]?| (?:oh|o|0) (?=\d\b))(?P<minute>[0-5]\d|(?<=[oh0] )\d)"
-_EDGE = r"(?:(?P<edge>early|late|later|mid) (?:in the |at )?)?"
+_EDGE = r"(?:(?P<edge>early|earlier|late|later|mid) (?:in the |at )?)?"
+_A_DAY = r"(?:today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 
 
 def clock(hour: str, minute: str = "0", half: str = "") -> tuple[int, ...]:
@@ -54,9 +60,17 @@ def within(minutes: tuple[int, ...], part: Hours) -> tuple[int, ...]:
     if len(minutes) == 1 and minutes[0] // 60 != 12:
         return minutes
     early = minutes[0] % HALF_A_DAY
-    if part.stop == MINUTES_A_DAY:
+    if part.stop == MINUTES_A_DAY and part.start > HALF_A_DAY:
         return (early if early < 4 * 60 else early + HALF_A_DAY,)
     return (early if part.stop <= HALF_A_DAY or part.start <= early < part.stop else early + HALF_A_DAY,)
+
+
+def edge_of(part: Hours, edge: str) -> Hours:
+    """Its early, middle or late hours."""
+    middle = 9 * 60 if part == (5 * 60, HALF_A_DAY) else (part.start + part.stop) // 120 * 60
+    if edge == "mid":
+        return Hours(middle - 60, middle + 120)
+    return Hours(part.start, middle) if "earl" in edge else Hours(middle, part.stop) if edge else part
 
 
 def intervals(firsts: tuple[int, ...], lasts: tuple[int, ...]) -> list[tuple[int, int]]:
@@ -69,6 +83,7 @@ def intervals(firsts: tuple[int, ...], lasts: tuple[int, ...]) -> list[tuple[int
 @TIMES.rule(rf"(?:(?:oh|o|0) )?(?P<hour>\d\d?)(?:{_MINUTE})?(?: oclock)?{_HALF}")
 @TIMES.rule(rf"(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?::00)?(?: oclock| hours| hrs)?| oclock){_HALF}?")
 @TIMES.rule(r"(?P<hour>0\d|1\d|2[0-3])(?P<minute>[0-5]\d) (?:hours|hrs)")
+@TIMES.rule(r"(?<=\bat )(?P<hour>\d\d?) h(?: (?P<minute>[0-5]\d))?")
 @TIMES.rule(_NAMED)
 def _time(groups: Groups, now: datetime) -> Time | None:
     named = groups.get("named", "").replace(" ", "").replace("midday", "noon")
@@ -89,18 +104,29 @@ def _time_from_an_hour(groups: Groups, now: datetime) -> Meant:
     return time and Time(moved(time.minutes, by if groups.get("way", "past") in ("past", "after") else -by))
 
 
-@TIMES.rule(rf"(?<!good ){_EDGE}(?P<part>morning|afternoon|evening|daytime|lunchtime|dinnertime)s?")
+@TIMES.rule(rf"(?<!good ){_EDGE}(?P<part>morning|afternoon|evening|daytime|nighttime)s?")
+@TIMES.rule(r"(?P<part>(?:lunch|dinner|supper|tea) time|lunchtime|dinnertime|suppertime|teatime)")
+@TIMES.rule(r"(?:(?<=day )|(?<=tomorrow )|(?<=in the ))(?P<part>am|pm)(?! (?:i|\d+)\b)", Trust.CHANCE)
+@TIMES.rule(r"(?<=the )(?P<part>night)(?= of\b)")
 @TIMES.rule(rf"(?:(?<=day )|(?<=tomorrow )|(?<=\bat )|(?<=in the )|(?=late )){_EDGE}(?P<part>night)(?: time)?")
 @TIMES.rule(rf"(?<!good )(?<!per )(?<!\ba ){_EDGE}(?P<part>night)(?= (?:at )?\d)", Trust.CHANCE)
 @TIMES.rule(r"(?:(?<=after )|(?<=before )|(?<=\bat )|(?<=around ))(?P<part>breakfast|brunch|lunch|dinner|supper)")
-@TIMES.rule(r"(?P<edge>early|late|later) in the (?P<part>day)")
+@TIMES.rule(r"(?P<edge>early|earlier|late|later) in the (?P<part>day)")
+@TIMES.rule(
+    r"(?<!too )(?<!running )(?P<edge>early|late|mid|(?:earlier|later)(?= in\b))"
+    rf"(?= (?:on |in )?{_A_DAY}(?! (?:morning|afternoon|evening|night)))",
+    Trust.CHANCE,
+)
 def _part_of_the_day(groups: Groups, now: datetime) -> Hours:
-    start, stop = (60 * hour for hour in _PARTS[groups["part"]])
-    middle = 9 * 60 if groups["part"] == "morning" else (start + stop) // 120 * 60
-    halves = {"early": (start, middle), "mid": (middle - 60, middle + 120), "late": (middle, stop)}
-    return Hours(*halves.get(groups.get("edge", "").removesuffix("r"), (start, stop)))
+    start, stop = _PARTS[groups["part"].replace(" ", "")] if "part" in groups else (0, 24)
+    return edge_of(Hours(60 * start, 60 * stop), groups.get("edge", ""))
 
 
 @TIMES.rule(rf"{_EDGE}(?:this |(?=tonight))(?P<part>morning|afternoon|evening|night|tonight)s?")
 def _part_of_today(groups: Groups, now: datetime) -> Meant:
     return [Moment.of_day(now), _part_of_the_day(groups, now)]
+
+
+@TIMES.rule(r"(?<!the )(?<!our )(?<!my )last (?P<part>night|evening)")
+def _part_of_yesterday(groups: Groups, now: datetime) -> Meant:
+    return _part_of_today(groups, now - timedelta(1))
