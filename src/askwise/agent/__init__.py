@@ -1,5 +1,6 @@
 """An agent is a domain, the step and a manager, with an understander for text."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -22,7 +23,12 @@ from askwise.domain.wishes import COMPARE
 from askwise.managers import Manager
 from askwise.nlu import Understander
 from askwise.nlu.lexical import Lexical
+from askwise.nlu.llm import LanguageModel
+from askwise.util.completions import asking_within
+from askwise.util.endpoint import HOW_TO_NAME, named_endpoint
 from askwise.util.errors import AskwiseError, suggest
+
+log = logging.getLogger("askwise")
 
 
 @dataclass
@@ -48,13 +54,30 @@ class Agent:
 
     @property
     def listener(self) -> Understander:
-        """The understander in use."""
+        """The understander in use, short of a language model. Simulated users meet this, so they cost no requests."""
         return self.understander or self._lexical
+
+    @property
+    def chat_listener(self) -> Understander:
+        """The one that people meet."""
+        return self.understander or self._language_model or self._lexical
+
+    @cached_property
+    def _language_model(self) -> LanguageModel | None:
+        """A saved agent can ask for one, but only the environment can say where it is."""
+        if self.settings.get("understanding") != "llm":
+            return None
+        if not (endpoint := named_endpoint()):
+            log.warning("No language model is named, so the default understander stands in. %s", HOW_TO_NAME)
+            return None
+        log.info("What callers say is sent to the language model at %s.", endpoint.host)
+        return LanguageModel(self.domain, self._lexical, endpoint)
 
     def prepare(self, now: datetime | None = None) -> None:
         """Do now what the first turns would otherwise wait for. With a large table that takes seconds."""
         chat, domain = self.start(now=now), self.domain
-        chat.reply("warming upp")
+        with asking_within(0):
+            chat.reply("warming upp")
         for name in (*domain.concepts, *domain.searched):
             domain.spelling(domain.concept_of.get(name, name), ANY)
         for catalogues in domain.catalogues.values():

@@ -11,18 +11,20 @@ from askwise.agent.explanation import reason, role_views
 from askwise.agent.snapshot import Snapshot, checksum, read_snapshot
 from askwise.dialogue.acts import PROMPTS, Act, Action, main_act, naming_act
 from askwise.dialogue.situation import plan_of, values_of
-from askwise.dialogue.state import Booking, DialogueState
+from askwise.dialogue.state import Booking, DialogueState, Line
 from askwise.dialogue.status import RoleView
 from askwise.dialogue.step import Step
 from askwise.dialogue.turn import Expected, Result, Turn
 from askwise.nlg.phrasing import Phrasing
 from askwise.nlu.hypotheses import Hypotheses, understand
+from askwise.nlu.llm import one_turn
 from askwise.util.errors import AskwiseError, Refusal
 
 if TYPE_CHECKING:
     from askwise.agent import Agent
 
 Book = Callable[[Result], object]
+RECENT_LINES, LINE_CHARACTERS = 6, 600  # that an understander sees of the turns before
 
 
 class Chat:
@@ -44,6 +46,8 @@ class Chat:
         saved = read_snapshot(snapshot, self._step, book is not None) if snapshot is not None else Snapshot()
         self.state: DialogueState = saved.state
         self._clock = now.replace(tzinfo=None) if now else saved.clock  # if it stands still
+        self._recent = saved.recent
+        agent.chat_listener  # noqa: B018  a faulty endpoint is told now, and not in the middle of a chat
 
     @property
     def greeting(self) -> str:
@@ -78,7 +82,7 @@ class Chat:
 
     def snapshot(self) -> dict[str, Any]:
         """Plain data for JSON, from which `Agent.restore` goes on."""
-        return Snapshot(self.state, self._clock, checksum(self._step.domain, self.state)).as_data()
+        return Snapshot(self.state, self._clock, checksum(self._step.domain, self.state), self._recent).as_data()
 
     def _now(self) -> datetime:
         return self._clock or datetime.now().replace(microsecond=0)
@@ -89,13 +93,21 @@ class Chat:
             if self.done:
                 raise AskwiseError("This chat has ended. Call agent.start() for a new one.")
             agent, state, now = self._agent, self.state, self._now()
-            heard = said if isinstance(said, Act) else understand(agent.listener, said, replace(state, now=now))
+            recent = self._recent if state.turns else (Line("agent", self.greeting[-LINE_CHARACTERS:]),)
+            heard = said if isinstance(said, Act) else self._understand(said, replace(state, now=now, recent=recent))
             agent.check(heard)
             told = self._step.hear(state, heard, now)
             action = self._step.permitted(state, agent.manager.choose([state])[0])
             why = reason(agent, state, action, told)
             acts = (*told, *self._step.say(state, action))
-            return self._turn(heard, acts, why, action)
+            turn = self._turn(heard, acts, why, action)
+            lines = Line("user", _best_text(said)[:LINE_CHARACTERS]), Line("agent", turn.text[-LINE_CHARACTERS:])
+            self._recent = (*recent, *(line for line in lines if line.text))[-RECENT_LINES:]
+            return turn
+
+    def _understand(self, said: str | Hypotheses, state: DialogueState) -> Act:
+        with one_turn():
+            return understand(self._agent.chat_listener, said, state)
 
     def _turn(self, heard: Act, acts: tuple[Act, ...], why: str, action: Action) -> Turn:
         domain, state, prompt = self._domain, self.state, acts[-1]
@@ -130,3 +142,11 @@ class Chat:
         if inspect.isawaitable(outcome):
             raise AskwiseError("book returned an awaitable, so nothing was booked. Run it to its end inside book.")
         return outcome if isinstance(outcome, str) else ""
+
+
+def _best_text(said: str | Hypotheses | Act) -> str:
+    """Empty for an act or for silence. Half a surrogate pair, which JSON cannot hold, is replaced."""
+    if isinstance(said, Act) or not said:
+        return ""
+    text = said if isinstance(said, str) else max(said, key=lambda each: each[1] or 0)[0]
+    return text.encode(errors="replace").decode()

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from askwise.dialogue.migration import Data, upgraded_state
-from askwise.dialogue.state import DialogueState
+from askwise.dialogue.state import DialogueState, Line
 from askwise.dialogue.step import Step
 from askwise.domain.domain import Domain
 from askwise.util.errors import AskwiseError
@@ -25,6 +25,7 @@ class Snapshot:
     state: DialogueState = field(default_factory=DialogueState)
     clock: datetime | None = None  # if the chat was given one
     checksum: int = 0  # of the rows that are on offer or booked
+    recent: tuple[Line, ...] = ()  # for the understander
 
     def as_data(self) -> dict[str, Any]:
         return {"format": FORMAT, "state": {}, **_ADAPTER.dump_python(self, mode="json", exclude_defaults=True)}

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import askwise
-from askwise.cli.shared import Json, Now, note
+from askwise.cli.shared import Json, Now, OwnUnderstander, note
 from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
@@ -22,11 +22,17 @@ if TYPE_CHECKING:
 def chat(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A saved agent.")],
     explain: Annotated[bool, typer.Option("--explain", help="Show the acts, the beliefs and each reason.")] = False,
+    understander: OwnUnderstander = None,
     now: Now = None,
     as_json: Json = False,
 ) -> None:
     """Talk to an agent, from the keyboard or from piped lines. Say goodbye or press Ctrl-D to end."""
-    talk, turns = askwise.Agent.load(folder).start(now=now), []
+    from askwise.agent.own_understander import own_understander
+
+    agent = askwise.Agent.load(folder)
+    if understander is not None:
+        agent.understander = own_understander(understander, agent)
+    talk, turns = agent.start(now=now), []
     show = note if as_json else print
     show(f"agent  {talk.greeting}")
     for line in _lines():

@@ -27,13 +27,18 @@ def init(
     sheet: Annotated[
         str | None, typer.Option(help="The worksheet, or the database's table, if it has several.")
     ] = None,
+    synonyms: Annotated[
+        bool, typer.Option("--synonyms", help="Send the asked columns' values to ASKWISE_LLM_URL, to draft synonyms.")
+    ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the domain in DIR.")] = False,
     as_json: Json = False,
 ) -> None:
     """Make a domain from a table. Columns that you do not choose are proposed."""
     asked, told = (None if names is None else [*filter(str.strip, names.split(","))] for names in (ask, tell))
     filters = parse_assignments(only, "--only")
-    made = askwise.init(table, out, ask=asked, tell=told, only=filters, sheet=sheet, overwrite=overwrite, log=note)
+    made = askwise.init(
+        table, out, ask=asked, tell=told, only=filters, sheet=sheet, synonyms=synonyms, overwrite=overwrite, log=note
+    )
     _describe(made, as_json)
     folder = shlex.quote(str(out) if out.is_absolute() else f"./{out}")
     note(f"Saved in {out / 'domain.yaml'}. Next: askwise train {folder} --out agent")

@@ -7,7 +7,7 @@ import typer
 
 import askwise
 from askwise.cli.progress import score
-from askwise.cli.shared import Json, Speech, Text, parse_assignments, report, through
+from askwise.cli.shared import Json, Speech, Text, note, parse_assignments, report, through
 
 
 def evaluate(
@@ -29,4 +29,6 @@ def evaluate(
 ) -> None:
     """Score a saved agent against its domain's simulated user."""
     agent = askwise.Agent.load(folder, parse_assignments(assignments) | through(text, speech))
+    if agent.settings.get("understanding") == "llm":
+        note("Only chats use the language model, so these scores say nothing about it.")
     report(agent, score(agent, dialogues, seed, transcripts, phrasings), as_json, show, phrasings)

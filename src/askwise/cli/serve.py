@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from askwise.cli.shared import Json, Now, note
+from askwise.cli.shared import Json, Now, OwnUnderstander, note
 from askwise.util.errors import AskwiseError
 
 
@@ -44,6 +44,7 @@ def serve(
         str | None, typer.Option(metavar="NAME", help="For the page's microphone: a model, a folder, or none.")
     ] = None,
     voice: Annotated[str | None, typer.Option(metavar="NAME", help="For the page's spoken replies.")] = None,
+    understander: OwnUnderstander = None,
     now: Now = None,
 ) -> None:
     """Serve agents on the web and the phone, and store their conversations."""
@@ -54,7 +55,7 @@ def serve(
     given = {"folders": folders, "port": port, "host": host, "public_url": public_url, "origin": origin or []}
     given |= {"open": [name.strip().lower() for each in opened or () for name in each.split(",")], "store": store}
     given |= {"workers": workers, "idle_minutes": idle_minutes, "rate": rate, "hand_off": hand_off}
-    given |= {"recogniser": recogniser, "voice": voice, "now": now}
+    given |= {"recogniser": recogniser, "voice": voice, "understander": understander, "now": now}
     run.serve(validate(Options, given, lambda keys: f"--{keys[0]}".replace("_", "-")), note)
 
 

@@ -20,6 +20,10 @@ Now = Annotated[
     datetime | None,
     typer.Option(metavar="TIME", parser=lambda text: parse_time(text), help="In place of the clock: 2027-01-07T09:30."),
 ]
+OwnUnderstander = Annotated[
+    str | None,
+    typer.Option(metavar="FILE.py:NAME", help="Run this code, or MODULE:NAME, in place of the agent's understander."),
+]
 DomainName = Annotated[
     str, typer.Argument(metavar="DOMAIN", help="A bundled domain (movie, tourist, miulab-movie) or a folder.")
 ]

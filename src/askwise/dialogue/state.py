@@ -41,6 +41,11 @@ class Booking(NamedTuple):
     values: dict[str, str]  # the user's, by role
 
 
+class Line(NamedTuple):
+    speaker: Literal["user", "agent"]
+    text: str
+
+
 NO_OFFER, NO_ROLE = Offer(), Role()
 _PENDING = attrgetter("pending")
 
@@ -67,6 +72,9 @@ class DialogueState:
     # While the agent is to speak:
     allowed: list[Action] = field(default_factory=list)  # what a manager can sensibly choose, in the graph's order
     due: Act | None = None  # the prompt, if the step's rules leave no choice
+
+    # Only in the copy that a chat gives to its understander, so that no stored state holds anyone's words:
+    recent: tuple[Line, ...] = ()  # the turns before this one, the oldest first
 
     @property
     def known(self) -> dict[str, str]:

@@ -13,7 +13,9 @@ from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.load import load_domain
 from askwise.domain.proposal import Proposal, propose
 from askwise.domain.schema import FORMAT, json_schema
+from askwise.domain.synonyms import draft_synonyms
 from askwise.domain.table_file import MAX_MEGABYTES, read_columns, without_errors, without_stray_periods
+from askwise.util.endpoint import HOW_TO_NAME, named_endpoint
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import write_bytes
 from askwise.util.sheets import column_key, read_sheet
@@ -52,13 +54,18 @@ def init(
     tell: Sequence[str] | None = None,
     only: Mapping[str, Sequence[str]] | None = None,
     sheet: str | None = None,
+    synonyms: bool = False,
     overwrite: bool = False,
     log: Callable[[str], None] = lambda line: None,
 ) -> Domain:
     """Write a domain file and a copy of the table into `out`. What is not chosen is proposed.
 
     `only` gives the values that a row on offer has in some columns. `log` is told what was left out.
+    With `synonyms`, the language model that the environment names drafts some for the values that are asked.
     """
+    endpoint = named_endpoint() if synonyms else None
+    if synonyms and not endpoint:
+        raise AskwiseError(f"--synonyms: no language model is named. {HOW_TO_NAME}")
     path, folder = Path(table).expanduser(), Path(out).expanduser()
     found = find_table(path, sheet, [*(ask or ()), *(tell or ())], MAX_MEGABYTES)
     spelled = {name.lower() if column_key(name.lower()) == column_key(name) else name: name for name in found.header}
@@ -97,7 +104,7 @@ def init(
         for each, content in files.items():
             (Path(trial) / each).write_bytes(content)
         try:
-            load_domain(trial)
+            domain = load_domain(trial)
         except AskwiseError as error:
             message = str(error).replace(str(Path(trial) / name), str(path))
             raise AskwiseError(message.replace(str(Path(trial) / DOMAIN_FILE), DOMAIN_FILE)) from None
@@ -106,6 +113,8 @@ def init(
     for each in reversed(files):
         if (folder / each).exists() and not overwrite and each != SCHEMA_FILE:
             raise AskwiseError(f"{folder / each} exists already. Add --overwrite to replace it, or change --out.")
+    if endpoint:
+        files[DOMAIN_FILE] += draft_synonyms(domain, endpoint, log).encode()
     for each, content in files.items():
         write_bytes(folder / each, content)
     if proposal.left_out:

@@ -17,7 +17,7 @@ class Settings(Model):
     manager: ManagerName = "ddq"
     preset: str = "default"
     seed: int = Field(default=0, ge=0)
-    understanding: Literal["lexical", "learned"] = "lexical"
+    understanding: Literal["lexical", "learned", "llm"] = "lexical"
     examples: str | None = None  # a table of sentences and meanings, for the learned understander
     store: str | None = None  # where the real dialogues came from, if from people. `train` fills it in.
 

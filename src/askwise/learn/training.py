@@ -111,7 +111,9 @@ def train(
 
 
 def _understander(domain: Domain, settings: Settings, log: Callable[[str], None]) -> Understander | None:
-    if settings.understanding == "lexical":
+    if settings.understanding == "llm":
+        log("Only chats use the language model. Training and its scores use the default understander.")
+    if settings.understanding != "learned":
         return None
     from askwise.learn.understanding import train_tagger  # brings in JAX
 

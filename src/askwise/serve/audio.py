@@ -10,11 +10,13 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 from fastapi.responses import Response
 
+from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.desk import Desk
 from askwise.serve.faults import log
 from askwise.serve.messages import Answer, answer
 from askwise.serve.options import Options
 from askwise.speech import require_speech
+from askwise.store.records import Conversation
 from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
@@ -55,17 +57,21 @@ def routes(desk: Desk) -> APIRouter:
     ) -> Answer:
         """Send a recording of up to 30 seconds as the user's turn. It is not stored."""
 
-        def hear(content: bytes) -> Answer:
+        def hear(content: bytes) -> tuple[Conversation, Hypotheses]:
             from askwise.speech.audio import read_audio
 
             found = desk.find("api", id)
             samples = read_audio(content, "The recording")
             state = desk.chat(found).state
-            found, entry = desk.reply(found, recogniser(found.version).hear(samples, state, state.misses > 0), turn_id)
+            return found, recogniser(found.version).hear(samples, state, state.misses > 0)
+
+        def reply(found: Conversation, heard: Hypotheses) -> Answer:
+            found, entry = desk.reply(found, heard, turn_id)
             return answer(desk, found, entry, request)
 
         admit()
-        return await to_thread.run_sync(hear, await request.body(), limiter=lane)
+        found, heard = await to_thread.run_sync(hear, await request.body(), limiter=lane)
+        return await to_thread.run_sync(reply, found, heard)  # outside the lane, as it may wait for a language model
 
     @router.get(
         "/{id}/turns/{number}/speech", response_class=Response, responses={200: {"content": {"audio/wav": _BYTES}}}

@@ -42,6 +42,7 @@ class Options(Model):
     rate: int | None = Field(default=None, ge=1)
     recogniser: str | None = None
     voice: str | None = None
+    understander: str | None = None
     now: datetime | None = None
 
     @property

@@ -14,12 +14,14 @@ from askwise.serve.desk import Desk
 from askwise.serve.faults import log, log_fault
 from askwise.store.connections import writing_within
 from askwise.store.records import Conversation
+from askwise.util.completions import asking_within
 
 GONE = "Sorry, this call has ended. Please call again."
 NOBODY = "Sorry, there is nobody that I can pass you on to. Goodbye."
 UNANSWERED = "Sorry, nobody can take your call just now. Please call again later."
 FAULT, CALL_AGAIN = "Sorry, something has gone wrong.", "Please call again later."
 WRITE_SECONDS, ANSWER_SECONDS = 3, 4.5  # a platform gives up after 15, and a caller sooner
+MODEL_SECONDS = 2  # for a language model, which leaves a second in which to store the turn
 SILENT, MAX_SILENCES = "I cannot hear you. Goodbye.", 3  # in a row
 _NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -38,7 +40,7 @@ def xml_text(text: str) -> str:
 
 async def in_time(desk: Desk, answer: Callable[[], Prompt], render: Callable[[Prompt], bytes]) -> bytes:
     """Whatever goes wrong, the caller soon hears of it, and is put through to a person if there is one."""
-    with anyio.move_on_after(ANSWER_SECONDS) as wait, writing_within(WRITE_SECONDS):
+    with anyio.move_on_after(ANSWER_SECONDS) as wait, writing_within(WRITE_SECONDS), asking_within(MODEL_SECONDS):
         try:
             return await anyio.to_thread.run_sync(lambda: render(answer()), abandon_on_cancel=True)
         except Exception as error:

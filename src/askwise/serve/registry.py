@@ -4,12 +4,12 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from askwise.agent import Agent
+from askwise.agent.own_understander import own_understander
 from askwise.agent.storage import AGENT_FILE
 from askwise.confirm.confirmer import POLICY_FILE, Confirmer
 from askwise.nlu.grammar import Grammars
@@ -124,7 +124,7 @@ class Registry:
 
     def _read(self, source: _Source) -> None:
         source.seen = source.stamp()  # first, so that a damaged folder is read and reported once
-        files, loaded = record_files(source.record), _load_folder(source.record.parent, self._options.now)
+        files, loaded = record_files(source.record), _load_folder(source.record.parent, self._options)
         if isinstance(loaded, Served) and not loaded.agent.finished:
             if source.version:
                 return
@@ -144,7 +144,7 @@ class Registry:
             try:
                 if not kept.loaded:
                     with self._store.unpacked(version) as folder:
-                        kept.loaded = _load_folder(folder, self._options.now)
+                        kept.loaded = _load_folder(folder, self._options)
             except AskwiseError:
                 self._versions.pop(version, None)
                 raise
@@ -159,9 +159,11 @@ class Registry:
                 self._versions.pop(version, None)
 
 
-def _load_folder(folder: Path, now: datetime | None) -> Served | Confirmer:
+def _load_folder(folder: Path, options: Options) -> Served | Confirmer:
     if record_of(folder).name == POLICY_FILE:
         return Confirmer.load(folder)
     agent = Agent.load(folder)
-    agent.prepare(now)
+    if options.understander is not None:
+        agent.understander = own_understander(options.understander, agent)
+    agent.prepare(options.now)
     return Served(agent)

@@ -1,0 +1,58 @@
+"""A language model as an understander. It proposes meanings, which are checked and set against the default's."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from askwise.dialogue.acts import Meaning
+from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import as_answer
+from askwise.nlu import Understander
+from askwise.nlu.llm.checking import Checker, Proposals
+from askwise.nlu.llm.prompt import Prompt
+from askwise.nlu.llm.weighing import weigh
+from askwise.util.completions import Completions, NoAnswer, NoTime
+from askwise.util.endpoint import Endpoint
+
+MAX_TOKENS = 1000
+log = logging.getLogger("askwise")
+_has_asked = ContextVar[bool | None]("has_asked", default=None)  # None outside a chat's turn
+
+
+@contextmanager
+def one_turn() -> Iterator[None]:
+    """Of a recogniser's hypotheses only the best, which comes first, goes to the model. So a turn waits once."""
+    token = _has_asked.set(False)
+    try:
+        yield
+    finally:
+        _has_asked.reset(token)
+
+
+class LanguageModel:
+    def __init__(self, domain: Domain, default: Understander, endpoint: Endpoint) -> None:
+        self._domain, self._default, self._seconds = domain, default, endpoint.seconds
+        self._completions, self._prompt, self._checker = Completions(endpoint), Prompt(domain), Checker(domain)
+        self._faults: set[str] = set()  # since the last answer, so that an outage does not fill the log
+
+    def understand(self, text: str, state: DialogueState) -> list[Meaning]:
+        found = self._default.understand(text, state)
+        if (has_asked := _has_asked.get()) is False:
+            _has_asked.set(True)
+        if has_asked or not text.strip() or as_answer(text):  # whatever the model does, a plain yes or no gets through
+            return found
+        prompt = self._prompt
+        try:
+            turn = prompt.turn(text, state, found)
+            answer = self._completions.ask(prompt.task, turn, prompt.schema, Proposals, MAX_TOKENS, self._seconds)
+        except NoTime:
+            return found
+        except NoAnswer as fault:
+            if str(fault) not in self._faults:
+                self._faults.add(str(fault))
+                log.warning("The default understander stands in for the language model. %s", fault)
+            return found
+        self._faults.clear()
+        return weigh(self._domain, state, text, found, self._checker.meanings(answer, text, state))
