@@ -56,16 +56,19 @@ def test_one_sentence_fills_every_lodging_role(tourist):
 
 def test_may_for_check_in_leaves_check_out_open(tourist):
     chat = tourist.start()
-    assert talk(chat, "a four star hotel in Trento").text == "In which month do you arrive?"
-    assert talk(chat, "May", "the third").text == "In which month do you leave?"
+    assert (
+        talk(chat, "a four star hotel in Trento").text
+        == "All right: in Trento, 4-star, lodging. In which month do you arrive?"
+    )
+    assert talk(chat, "May", "the third").text == "All right: from May 3. In which month do you leave?"
     assert (chat.roles()["checkin_month"].value, chat.roles()["checkout_month"].beliefs) == ("May", {})
 
 
 def test_over_answer_fills_both_roles_is_used_once_and_is_dropped_on_a_restart(tourist):
     chat = tourist.start()
-    assert talk(chat, "I need a room").text == "In which town?"
-    assert talk(chat, "Trento, four stars, in June").text == "On which day do you arrive?"
-    assert talk(chat, "5").text == "In which month do you leave?"
+    assert talk(chat, "I need a room").text == "All right: lodging. In which town?"
+    assert talk(chat, "Trento, four stars, in June").text.endswith("from June. On which day do you arrive?")
+    assert talk(chat, "5").text == "All right: from June 5. In which month do you leave?"
     assert talk(chat, "start over", "a hotel", "Trento").role == "stars"
     assert talk(chat, "any").text == "In which month do you arrive?"
 
@@ -202,7 +205,7 @@ def test_piped_chat_books_explains_and_ignores_lines_left_over(cli, dinner, tmp_
     shown = cli("chat", "agent", "--explain", lines=lines).stdout
     assert "agent  I found Café Zoë, french food in the south, 3 guests." in shown
     assert "| heard  inform(guests=3)" in shown
-    assert "| belief food (passive): french 1.00" in shown
+    assert "| belief food (passive): french 0.9" in shown
     assert "| chose  request(guests). There is no answer for the guests yet." in shown
     assert "left over" not in shown
     assert json.loads(cli("chat", "agent", "--json", lines=lines).stdout)["result"]["row"]["area"] == "south"

@@ -31,7 +31,7 @@ def test_agent_answers_acts_until_the_table_is_booked(make_domain):
     agent, state = askwise.train(make_domain(keys), manager="rule"), DialogueState()
     *_, offer = agent.acts(state, Act("request", {"food": "ITALIAN"}, ("phone",)))
     assert (offer.type, offer.rows, state.wanted) == ("offer", (0, 4), ["phone"])
-    answer, read_back = agent.acts(state, Act("inform", {"area": "centre"}))
+    _, answer, read_back = agent.acts(state, Act("inform", {"area": "centre"}))
     assert (answer.inform, read_back.type, read_back.row) == ({"phone": "01223 2222"}, "read_back", 4)
     assert (agent.turn(state, Act("deny", {"area": "north"})).row, state.booked) == (0, False)
     assert (agent.turn(state, Act("confirm_answer")).type, state.booked) == ("booked", True)

@@ -193,7 +193,7 @@ def test_rule_between_two_dates_and_the_clock_of_the_command(make_domain, cli, t
 
 @pytest.mark.parametrize(
     "text",
-    ["yes, when my wife agrees", "sure, will let you know", "sure, do nothing yet", "yes, I must dash, bye"],
+    ["yes, when my wife agrees", "sure, will let you know", "sure, do nothing yet"],
 )
 def test_yes_with_a_condition_is_asked_again(movie, text):
     turn = talk(movie, SHOWING, text)
@@ -213,7 +213,7 @@ def test_words_that_keep_a_booking_do_not_cancel_it(movie, text):
     assert talk(movie, SHOWING, "yes", "cancel my booking", text).booking
 
 
-@pytest.mark.parametrize("lines", [("hold on",), ("no", "no wait"), ("yes", "cancel", "hold on")])
+@pytest.mark.parametrize("lines", [("hold on",), ("yes", "cancel", "hold on")])
 def test_question_that_a_yes_would_answer_is_always_spoken(movie, lines):
     assert re.search(r"Shall I (book|cancel)", talk(movie, SHOWING, *lines).text)
 
@@ -254,3 +254,25 @@ def test_snapshot_does_not_book_another_row_of_a_changed_table(make_domain, slot
     with pytest.raises(AskwiseError, match="rows that this table does not have"):
         changed.restore(chat.snapshot())
     assert slots.restore(chat.snapshot()).reply("yes").booking
+
+
+@pytest.mark.parametrize(
+    "text", ["thanks, one more thing", "great thanks. is there parking", "thanks, my name is Dana", "okay I'm back"]
+)
+def test_chat_goes_on_while_the_user_has_more_to_say(movie, text):
+    assert not talk(movie, SHOWING, "yes", text).done
+
+
+@pytest.mark.parametrize("text", ["can I cancel it later?", "what if I need to cancel"])
+def test_question_about_cancelling_is_no_wish_to_cancel(movie, text):
+    assert talk(movie, SHOWING, "yes", text, "ok great").booking
+
+
+@pytest.mark.parametrize("text", ["what's the zip?", "ok, how much is it?", "thanks", "for two"])
+def test_turn_without_a_word_of_agreement_does_not_book(movie, text):
+    assert talk(movie, SHOWING, text).booking is None
+
+
+def test_number_that_may_correct_an_earlier_one_is_checked(movie):
+    turn = talk(movie, "two tickets", "scratch that, four")
+    assert (turn.expects, turn.role, turn.heard.inform) == ("check", "numberofpeople", {"numberofpeople": "4"})

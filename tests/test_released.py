@@ -138,6 +138,7 @@ def test_store_is_served_exported_and_learned_from(unpack, tmp_path):
 
 
 @pytest.mark.parametrize("first", ["movie-ddq", "tourist-pomdp", "staging"])
+@pytest.mark.thorough
 def test_store_moves_out_of_its_folder_and_each_folder_keeps_its_own(unpack, cli, tmp_path, first):
     released = unpack()
     store = released / "movie-ddq" / "conversations.sqlite"
@@ -163,6 +164,7 @@ def test_agent_is_not_replaced_by_a_clearly_worse_one_and_training_takes_its_sto
     assert not (folder / "conversations.sqlite").exists()
 
 
+@pytest.mark.thorough
 def test_store_stays_where_it_is_while_an_earlier_server_has_it_open_and_follows_a_renamed_folder(unpack, cli):
     folder = (released := unpack()).joinpath("movie-ddq").rename(released / "renamed")
     with closing(sqlite3.connect(folder / "conversations.sqlite")) as server:

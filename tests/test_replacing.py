@@ -18,6 +18,7 @@ def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and ".unfinished" not in path.parts}
 
 
+@pytest.mark.thorough
 def test_killed_run_leaves_the_finished_agent_whole_and_can_be_resumed(make_domain, tmp_path):
     domain = make_domain()
     askwise.train("tourist", tmp_path, manager="rule", real_dialogues=20)

@@ -159,6 +159,7 @@ def test_signal_to_the_command_saves_the_run(tmp_path, number, status):
     assert 10 <= Agent.load(tmp_path).real_dialogues < 300
 
 
+@pytest.mark.thorough
 def test_finished_run_can_be_made_longer_but_not_otherwise_changed(saved):
     assert askwise.train("movie", saved, resume=True, real_dialogues=35).real_dialogues == 35
     for options, message in [

@@ -146,13 +146,14 @@ def test_rasa_channel_keeps_a_conversation_for_each_sender(saved):
     with Server(saved("tourist", "pomdp")) as server:
         assert server.client.get("/webhooks/rest/").json() == {"status": "ok"}
         assert "lodging or an event" in send("+15550100", "/greet")["text"]
-        assert send("+15550100", "an event", turn_id=1)["text"] == send("other", "a hotel")["text"] == "In which town?"
+        assert send("+15550100", "an event", turn_id=1)["text"] == "All right: event. In which town?"
+        assert send("other", "a hotel")["text"] == "All right: lodging. In which town?"
         assert [each["title"] for each in send("+15550100", "Trento", confidence=0.55)["buttons"]] == ["Yes", "No"]
         assert send("+15550100", "Yes")["text"] == "For which month? I have January, April, September or October."
         assert send("+15550100", "bye", turn_id=7) == send("+15550100", "bye", turn_id=7)
         assert "town" in send("+15550100", "a hotel", turn_id=1)["text"]
         streamed = server.client.post("/webhooks/rest/webhook?stream=true", json={"sender": "other", "message": "Ala"})
-        assert json.loads(streamed.text.splitlines()[0])["text"].startswith(("How many stars?", "In which month"))
+        assert json.loads(streamed.text.splitlines()[0])["text"].startswith("All right: in Ala.")
         deleted = server.client.delete("/api/operator/conversations", params={"sender": "+15550100"}, headers=OPERATOR)
         assert deleted.json() == {"deleted": 2}
         assert not any(b"5550100" in each.read_bytes() for each in server.store.parent.glob("conv*"))

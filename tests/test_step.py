@@ -60,7 +60,7 @@ class RandomUser:
 
     def value(self, slot, kind="inform"):
         value = self.rng.choice([*self.domain.values_of(slot)[:5] * 3, ANY, "40", "7 pm", "nonsense"])
-        return Meaning(kind, slot, value, self.rng.choice((1, 1, 1, 0.6, 0.2)))
+        return Meaning(kind, slot, value, self.rng.choice((1, 1, 1, 1, 0.6, 0.2)))
 
     def anything(self):
         rng = self.rng
@@ -78,7 +78,7 @@ class RandomUser:
 @pytest.mark.parametrize("domain", ["movie", "tourist"])
 def test_random_meanings_book_only_with_consent_ask_one_thing_end_and_replay(domain, manager):
     agent, changes = askwise.train(domain, **MANAGERS[manager]), 0
-    for seed in range(40):
+    for seed in range(60 if manager == "random" else 40):
         user = RandomUser(agent.domain, Random(seed))
         chooser = RandomManager(agent.domain) if manager == "random" else agent.manager
         chat, turns = replace(agent, manager=chooser, understander=user).start(now=NOW), []

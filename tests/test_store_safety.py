@@ -51,6 +51,7 @@ def holds(folder, text):
     return subprocess.run(["grep", "-rqa", text, folder]).returncode == 0
 
 
+@pytest.mark.thorough
 def test_copying_renaming_and_removing_folders(folders, cli, said, tmp_path):
     old, new = folders
     with Server(old, new, ASKWISE_TOKEN="") as server:
@@ -77,6 +78,7 @@ def test_copying_renaming_and_removing_folders(folders, cli, said, tmp_path):
     assert said(old) == ["zanzibar"]
 
 
+@pytest.mark.thorough
 def test_folder_that_was_served_with_several_stores_has_the_conversations_of_all(folders, said, tmp_path):
     old, _ = folders
     stores = []

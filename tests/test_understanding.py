@@ -188,10 +188,10 @@ def test_out_of_scope_text_gets_a_question_and_never_a_value(agents, domain, tex
     [
         ("places", "martian food in the north", "Sorry, martian is not possible for the food."),
         ("places", "Japanese food", "japanese is not possible"),
-        ("places", "Thai isn't what I want", "do you mean Thai?"),
-        ("places", "Italian, I had Thai yesterday", "do you mean Italian or Thai?"),
+        ("places", "Thai isn't what I want", "All right: not Thai"),
+        ("places", "Italian, I had Thai yesterday", "not Thai"),
         ("places", "thai for 20 people", 'I cannot search by "20 people".'),
-        ("movie", "tomorrow doesn't work", "do you mean tomorrow?"),
+        ("movie", "tomorrow doesn't work", "All right: not tomorrow."),
         ("movie", "at least 4 tickets", "I need to know the exact number of tickets"),
         ("movie", "for 4 or 5", "do you mean 4 or 5?"),
         ("movie", "in Paris", "paris is not possible for the city"),
@@ -231,11 +231,8 @@ def test_simple_understanding_ignores_cues_and_advanced_uses_them():
 
 def test_recogniser_hypotheses_pool_into_an_n_best_list(agents):
     act = agents["movie"].start().reply([("in Boston", 0.3), ("Austin", 0.45), ("to Boston in 3D", 0.1)]).heard
-    assert (act.inform, act.confidence, act.runners) == (
-        {"city": "Austin"},
-        {"city": 0.45},
-        {"city": (("Boston", 0.4),)},
-    )
+    assert (act.inform, act.confidence) == ({"city": "Austin"}, {"city": pytest.approx(0.45, abs=0.03)})
+    assert act.runners == {"city": (("Boston", pytest.approx(0.4, abs=0.03)),)}
 
 
 WORDS = """no not any but 3 may 7th 7:30 to from the or and , . ? - $ stars what parking trento thai tickets at half

@@ -77,6 +77,7 @@ class Act:
     count: int = 0  # how many rows or values it has named so far, or how many a check is true of
     total: int = 0  # and how many there are
     message: str = ""  # words that are passed on as they came
+    doubted: tuple[str, ...] = ()  # informed slots whose words were heard, but may have been meant otherwise
 
     @property
     def role(self) -> str | None:

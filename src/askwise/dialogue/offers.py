@@ -36,6 +36,8 @@ class Offers:
             for meaning in turn.act.others:
                 if meaning.kind in ("revise", "order") and meaning.slot in self._domain.scales:
                     self._hear_comparison(turn, meaning)
+                    if state.booking and not state.offer.rows:  # the booked row may be all there is
+                        self.review(turn)
             if not turn.progress and not turn.due:
                 self._hear_refusal(turn)
         if prompt in ("offer", "read_back"):
@@ -47,7 +49,7 @@ class Offers:
     def review(self, turn: Hearing) -> None:
         """Rows stay on offer only while they meet the wishes, and any change calls for a new read-back."""
         domain, state = self._domain, turn.state
-        if state.offer is NO_OFFER and domain.row_names.keys().isdisjoint(state.roles):
+        if state.offer is NO_OFFER and not state.booking and domain.row_names.keys().isdisjoint(state.roles):
             return
         plan, offer = plan_of(domain, state), state.offer
         if not (search := search_of(domain, state, plan)):

@@ -41,6 +41,14 @@ def verify(state: DialogueState, role: str, value: str) -> Act:
     return Act("confirm_question", {role: value}, wishes=form and {role: form})
 
 
+def check_guess(state: DialogueState, role: str) -> Act:
+    guess = state.roles[role].guess
+    assert guess
+    return Act(
+        "confirm_question", {role: guess.lead or ANY}, wishes={role: guess} if guess.bounds or guess.among else None
+    )
+
+
 def listing(domain: Domain, state: DialogueState, search: Search) -> list[Act]:
     """The next few rows that match or, if none does, the nearest. It is empty if all have been passed over."""
     catalogue, passed, task = search.catalogue, state.offer.passed, search.task

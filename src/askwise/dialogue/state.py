@@ -24,6 +24,7 @@ class Role:
     pending: Decision | None = None  # what that policy wants, while the value is in doubt
     asked: int = 0  # how often the agent has asked or verified it
     given: int = 0  # the turn in which the user last spoke of it
+    guess: Wish | None = None  # what they may have meant, until that is checked
 
 
 class Offer(NamedTuple):

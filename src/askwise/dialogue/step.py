@@ -206,6 +206,8 @@ class Step:
             due = _GOODBYE
         elif (state.misses > MAX_MISSES or state.turns >= self._longest) and due is not _GOODBYE:
             due = _GOODBYE if state.booked else _HAND_OFF
+        elif not due and (guessed := [name for name, role in state.roles.items() if role.guess]):
+            due = prompts.check_guess(state, guessed[0])
         elif not (due or turn.dealt_with) and state.agent_act:
             due = self._again(turn)
         elif not due:

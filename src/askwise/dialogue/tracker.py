@@ -23,8 +23,10 @@ class Tracker:
         self._with_context = confirmation is None or confirmation.context
 
     def hear(self, turn: Hearing) -> None:
-        act, prompt = turn.act, turn.prompt.type
-        if prompt == "confirm_question":
+        act, prompt, checked = turn.act, turn.prompt.type, turn.state.roles.get(turn.prompt.role or "")
+        if prompt == "confirm_question" and checked and checked.guess:
+            self._hear_about_guess(turn, checked, checked.guess)
+        elif prompt == "confirm_question":
             self._hear_check(turn)
         elif prompt == "which_role":
             self._hear_role(turn)
@@ -43,8 +45,8 @@ class Tracker:
         if turn.changed:
             self._release_held(turn)
             self.apply_rules(turn)
-        if turn.corrected and not turn.due:
-            self._acknowledge(turn)
+        if turn.changed and (act.inform or act.refuse):
+            self._echo(turn)
 
     def accept_doubts(self, turn: Hearing) -> None:
         """To offer is to take each value in doubt that is more likely than not, and to let the others go."""
@@ -56,7 +58,7 @@ class Tracker:
     def commit(self, turn: Hearing, slot: str, wish: Wish) -> None:
         """A range, a set or "any" adds to what was refused before, and a bound to the bound at the other end."""
         role = turn.state.role(slot)
-        before, role.pending = role.wish, None
+        before, role.pending, role.guess = role.wish, None, None
         if before is not OPEN and wish.value == ANY and not wish.among:
             bounds = wish.bounds + self._other_end(turn.state, slot, before, wish)
             wish = Wish(ANY, (), bounds, before.refused)
@@ -133,6 +135,16 @@ class Tracker:
         elif turn.yes and role.wish.lead != value:
             self._hear_wish(turn, slot, exactly(value), Observation(value))
 
+    def _hear_about_guess(self, turn: Hearing, role: Role, wish: Wish) -> None:
+        """It is put again until it is answered. After a no, what stood before the guess still does."""
+        slot, value = turn.prompt.role or "", wish.lead or ANY
+        if turn.yes or turn.no or slot in (*turn.act.inform, *dict(turn.act.refuse)):
+            role.guess = None
+            turn.advance()
+        if turn.yes and turn.act.type_confidence > 0.5 and turn.act.inform.get(slot, value) == value:
+            role.evidence, role.form = [], None
+            self.commit(turn, slot, wish)
+
     def _hear_option(self, turn: Hearing, role: str) -> None:
         """An answer that holds no value: "the second one", "yes" to a guess, or "never mind"."""
         options, record = turn.prompt.options, turn.state.role(role)
@@ -176,7 +188,8 @@ class Tracker:
             if len(roles) == 1:
                 verifying = turn.prompt.inform.get(roles[0]) if turn.prompt.type == "confirm_question" else None
                 heard = Observation(value, confidence, verifying, False, roles[0] != turn.prompt.role, runners)
-                self._hear_wish(turn, roles[0], wish, heard)
+                is_doubted = slot in act.doubted and (verifying != value or not confidence)  # said twice, it is meant
+                self._hear_wish(turn, roles[0], wish, heard, is_doubted)
                 taken += roles
             elif (spelled := domain.spelling(concept, value)) and wish.single:
                 state.role(concept).evidence.append(Observation(spelled, confidence, unprompted=True))
@@ -184,12 +197,15 @@ class Tracker:
                 if roles:
                     turn.ask(Act("which_role", {concept: spelled}, options=tuple(roles)))
 
-    def _hear_wish(self, turn: Hearing, slot: str, wish: Wish, heard: Observation) -> None:
+    def _hear_wish(self, turn: Hearing, slot: str, wish: Wish, heard: Observation, is_doubted: bool = False) -> None:
         if turn.prompt.type == "select" and wish == ANYTHING and slot == turn.prompt.role:  # "either"
             options = turn.prompt.options
             wish = Wish(ANY, options) if len(options) > 1 and self._can_take(slot, ANYTHING) else exactly(options[0])
         spelled = self._spelled(turn.state, slot, wish, is_guess=bool(heard.runners))
-        if spelled and self._can_take(slot, spelled):
+        if spelled and self._can_take(slot, spelled) and is_doubted and spelled != turn.state.role(slot).wish:
+            turn.state.role(slot).guess = spelled
+            turn.advance()
+        elif spelled and self._can_take(slot, spelled):
             heard.heard = spelled.lead
             self.take(turn, slot, spelled, heard)
         elif spelled == ANYTHING and turn.state.role(slot).wish.single:  # it has a value, which will do
@@ -243,14 +259,20 @@ class Tracker:
             turn.progress = True
         turn.dealt_with = True
 
-    def _acknowledge(self, turn: Hearing) -> None:
-        """Say what a correction was taken for, with the whole of a date."""
-        dates = [role for pair in self._domain.rules.dates if {*pair} & {*turn.corrected} for role in pair]
-        known = turn.state.known
-        slots = [
-            slot for slot in (*dates, *turn.corrected) if slot in known and slot not in self._domain.graph.deciding
-        ]
-        turn.told += [Act("corrected", {slot: known[slot] for slot in slots})] * bool(slots)
+    def _echo(self, turn: Hearing) -> None:
+        """Say what was taken without a check, so that the user can object. A date is said whole."""
+        domain, roles = self._domain, turn.state.roles
+        checked = turn.prompt.role if turn.prompt.type == "confirm_question" and not turn.no else None
+        dates = [role for pair in domain.rules.dates if {*pair} & {*turn.changed} for role in pair]
+        wishes = {
+            slot: wish
+            for slot in (*dates, *turn.changed)
+            if slot != checked
+            and slot in roles
+            and ((wish := roles[slot].wish).lead not in (None, ANY) or wish.refused)
+        }
+        if wishes:
+            turn.told.append(Act("noted", wishes=wishes))
 
     def _reopen(self, turn: Hearing, role: str) -> None:
         self.forget(turn, role)

@@ -72,7 +72,7 @@ def _encode(domain: Domain, marker: Marker, example: Example) -> _Encoded:
         concept = domain.concept_of.get(meaning.slot or "", meaning.slot)
         spans = (
             slice(start, end)
-            for start, end, readings, _ in spotted.mentions
+            for start, end, readings, *_ in spotted.mentions
             for reading in readings
             if reading.concept == concept and not tags[start]
             if meaning.value in reading.values or meaning.value == spotted.text(start, end)

@@ -86,7 +86,8 @@ class Details:
         return " and ".join(filter(None, (wanted, refused))) or f"any {label(self._domain, slot)}"
 
     def wishes(self, wishes: Mapping[str, Wish]) -> str:
-        return self._joined({slot: self.wish(slot, wish) for slot, wish in wishes.items()})
+        phrases = {slot: self.wish(slot, wish) for slot, wish in wishes.items()}
+        return self._joined(self._with_whole_dates(phrases, {slot: wish.single for slot, wish in wishes.items()}))
 
     def row(self, act: Act, row: int) -> str:
         """What the act says of a row, with the user's values that no row holds."""
@@ -100,16 +101,19 @@ class Details:
         return self.values(cells | own, task.naming).removeprefix("at ") or "one"
 
     def values(self, values: Mapping[str, str], naming: str | None = None) -> str:
-        phrases = {slot: self.phrase(slot, value) for slot, value in values.items()}
-        for month, day in self._domain.rules.dates:
-            if month in values and day in values:
-                phrases[month] = self._framed(month, f"{values[month]} {values[day]}", "date")
-                del phrases[day]
+        phrases = self._with_whole_dates({slot: self.phrase(slot, value) for slot, value in values.items()}, values)
         if naming in phrases and naming not in self._domain.types:
             name = values[naming]
             del phrases[naming]
             return self._joined(phrases, name)
         return self._joined(phrases)
+
+    def _with_whole_dates(self, phrases: dict[str, str], values: Mapping[str, str | None]) -> dict[str, str]:
+        for month, day in self._domain.rules.dates:
+            if values.get(month) and values.get(day):
+                phrases[month] = self._framed(month, f"{values[month]} {values[day]}", "date")
+                del phrases[day]
+        return phrases
 
     def _framed(self, slot: str, words: str, type: str | None = None) -> str:
         role, name, type = self._domain.roles.get(slot), label(self._domain, slot), type or self._domain.types.get(slot)

@@ -64,8 +64,7 @@ class Phrasing:
     def turn(self, acts: Sequence[Act]) -> str:
         *told, prompt = acts
         types = {act.type for act in told}
-        is_restated = prompt.type == "read_back" or types & {"no_match", "found"}
-        sentences = [self.act(act) for act in told if not (act.type == "corrected" and is_restated)]
+        sentences = list(dict.fromkeys(self.act(_not_restated(act, acts)) for act in told))
         has_last_word = any(act.type == "booked" and act.message for act in told) and prompt.type == "thanks"
         # A prompt that asks for consent is always said, or an "ok" to "Take your time" would pass for one.
         if has_last_word or ("wait" in types and prompt.type not in ("read_back", "confirm_cancel")):
@@ -141,8 +140,8 @@ class Phrasing:
                 return self._values(act, name, options)
             case "count":
                 return self._count(act)
-            case "corrected":
-                return f"All right: {details.values(act.inform)}."
+            case "noted":
+                return f"All right: {details.wishes(act.wishes)}." if act.wishes else ""
             case "deferred":
                 return f"I can tell you the {name} once you have chosen one."
             case "no_match":
@@ -260,6 +259,18 @@ class Phrasing:
         if task.spec.complete and all(name in fillers for name in placeholders(task.spec.complete)):
             return fill(task.spec.complete, fillers)
         return None
+
+
+def _not_restated(act: Act, acts: Sequence[Act]) -> Act:
+    """An echo leaves out what the rest of the turn says anyway."""
+    if act.type != "noted":
+        return act
+    if any(each.type in ("read_back", "no_match", "found", "stands") for each in acts):
+        return Act("noted")
+    said = {slot for each in acts if each.type == "offer" for slot in (*each.inform, *each.slots)}
+    return Act(
+        "noted", wishes={slot: wish for slot, wish in (act.wishes or {}).items() if slot not in said or not wish.single}
+    )
 
 
 def _capital(text: str) -> str:

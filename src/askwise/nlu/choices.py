@@ -57,6 +57,8 @@ def take_choice(domain: Domain, state: DialogueState, spotted: Spotted) -> tuple
     )
     if not is_clear or (word and is_dated) or position > len(items) or not _NO_CHOICE.isdisjoint(before[-2:]):
         return [], spotted
+    if before[-2:] in (["on", "the"], ["until", "the"]) and not parts.get("one") and "date" in domain.types.values():
+        return [], spotted
     if word == "last" and parts.get("one") in ("showing", "slot") and prompt.count < prompt.total:  # of all there are
         return [], spotted
     if may_be_date and word and word[0].isdecimal() and not parts.get("one") and _is_listed_day(spotted, start, state):

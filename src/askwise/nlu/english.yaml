@@ -22,6 +22,7 @@ spellings:  # each word of a list is read as the key
   until: till, til
   through: thru
   christmas: xmas
+  "yes": 👍
 
 fillers: >-
   a, an, the, i, im, id, ill, ive, me, my, we, were, wed, well, weve, us, our, you, your, youre, youve, it, its, that,
@@ -155,32 +156,6 @@ comparisons:  # by what they compare, and then by their meaning's kind and relat
     order >: most, highest
 compared: {age: year, quality: star|rating|score, size: bed|room|size|seat|area|sq}  # by a part of the slot's name
 
-consent:  # to a read-back, or to a cancellation
-  agreeing: >-
-    yes, y, yeah, yea, ya, yah, yep, yup, aye, sure, sure thing, correct, absolutely, definitely, certainly, of course, confirm,
-    confirmed, i confirm, go ahead, go for it, go on, do it, please do, thats right, that is right, thats it, thats the one,
-    sounds right, lets do it, lets do that, exactly, you got it, spot on, you bet, indeed, "👍"
-  taking: >-
-    book, reserve, ill take it, ill take that, ill take them, well take it, i will take it, make the booking,
-    make the reservation, confirm my booking, change it, change my booking
-  cancelling: cancel
-  standing: my booking, my appointment, my reservation, my tickets  # what is booked already
-  mild: ok, okay, alright, all right, right
-  praising: >-
-    fine, good, great, perfect, lovely, excellent, brilliant, awesome, wonderful, cool, that works, works for me,
-    that will do, thatll do
-  parting: >-
-    bye, goodbye, see you, see you then, see you there, see you soon, thats all, that is all, nothing else,
-    have a nice day, have a good day
-  beside: >-
-    please, thanks, thank you, cheers, very much, so much, a lot, it, that, this, thats, that is, it is, its, this is,
-    that one, this one, them, is fine, is good, is great, is correct, everything, everything is, all, sounds, looks,
-    that would be, thatd be, that will be, i would, i do, you can, and, also, then, now, for me, for us, for, to me, with, on,
-    no problem, why not, nicely, for your help, lets, oh, instead, the booking, the appointment, the reservation, the tickets
-  reservations: >-  # in the question that follows a yes
-    but, if, unless, instead, first, before, later, earlier, wait, change, not, cancel, about, actually, else, other,
-    another, different, cheaper, possible, though, again, mean
-
 numbers: >-  # for putting slips right
   three, four, five, seven, eight, nine, eleven, twelve, fifteen, twenty, thirty, first, second, third, fourth, fifth,
   sixth, seventh, eighth, ninth, tenth, eleventh, twelfth, thirteenth, fourteenth, fifteenth, sixteenth, seventeenth,
@@ -194,13 +169,14 @@ cues:
   address, addr, street: address, street, where, located, directions
   postcode, zip, zipcode, postal: postcode, zip, zip code, postal code
   bedrooms, beds: bed, bedroom
+  bathrooms, baths: bath, bathroom
   price, pricerange, cost, fee, fare, rent: price, cost, how much, how expensive, fee, pay, spend, charge, budget, money, price range
   area, district, neighborhood, region, part: area, part, side, district, neighborhood, region, part of town, whereabouts, where, distance
   city, town, location: city, town, in
   food, cuisine: food, cuisine, serve, eat
   time, starttime, slot: time, when, start, begin, showtime, at, around
   date, day, weekday: date, day, the, on
-  people, numberofpeople, guests, party, persons, size, seats, tickets: people, person, guests, party, tickets, seats, adults, of us, group, headcount, total, for
+  people, numberofpeople, guests, party, persons, size, seats, tickets, passengers, travelers, travellers, riders: people, person, guests, party, tickets, seats, adults, of us, group, headcount, total, for
   name, title: name, called
   theater, cinema, venue: theater, cinema, venue, where
   movie, moviename, film: movie, film
@@ -211,19 +187,22 @@ cues:
   hours, openhours: open, opening, hours, when
   chain, brand, company: chain, brand, company, franchise, owns, runs, operates
   format: format, version, screen, projection
+  amount: how much, dollar, pound, euro
   checkin, arriving: >-
     from, between, check in, checking in, arrive, arrival, start, begin, first night, get in, get there, fly in,
     coming, show up, land, onwards
   checkout, leaving: >-
     to, "-", and, until, through, check out, checking out, leave, depart, departure, end, last night, last day, home, back,
     out, outta, off, return
+  dropoff, return: until, return, back
   origin, departure, from: from, leaving, departing
-  destination, to: to, going, arriving
+  destination, to: to, going, arriving, land, reach
 
 # Other words for a value, used if a domain has the value and does not have the word.
 values:
   cheap: inexpensive, cheaper, cheapest, low cost, low priced, affordable
-  moderate: mid range, mid priced, medium priced, reasonably priced, average priced
+  inexpensive: cheap, low cost, budget friendly
+  moderate: economical, mid range, mid priced, medium priced, reasonably priced, average priced
   expensive: upscale, pricey, high end, upmarket, luxury
   centre: central, downtown, city centre, town centre, middle of town
   downtown: city centre, town centre, centre, central, middle of town
@@ -238,3 +217,37 @@ values:
   xl: extra large
   vegetarian: veggie
   lodging: accommodation, place to stay, somewhere to stay, somewhere to sleep
+  compact: small
+  standard: mid size, medium sized, intermediate
+  full size: large
+  music: concert, gig
+  sports: game, match, sporting
+  comedy: funny, comic
+  horror: scary
+  thriller: suspense
+  sci fi: science fiction, scifi
+  animation: animated, cartoon
+  romance: romantic, love story
+  documentary: non fiction
+  biography: biopic, biographical, life history
+  dermatologist: skin doctor, skin specialist
+  ophthalmologist: eye doctor, eye specialist
+  ent specialist: ear doctor
+  general practitioner: gp, family doctor
+  new york: nyc, ny, new york city
+  los angeles: la, lax
+  san francisco: sf, sfo, san fran, frisco
+  san diego: sd
+  philadelphia: philly
+  chicago: chi town
+  atlanta: atl
+  las vegas: vegas
+  washington d.c.: dc
+  mexico city: cdmx, ciudad de mexico
+  kuala lumpur: kl
+  rio de janeiro: rio
+  delhi: new delhi
+  new delhi: delhi
+  hong kong: hk
+  united states: usa
+  united kingdom: uk

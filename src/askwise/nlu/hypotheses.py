@@ -13,8 +13,12 @@ from askwise.util.errors import AskwiseError
 
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
 MAX_READ, MAX_READ_CHARACTERS = 10, 600  # of the best hypotheses. More would add little but time.
+ACCEPT = 0.8  # a value that is understood with a lower probability is checked, whatever the manager
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
-_FINAL, LEAST_FINAL = ("bye", "human", "restart", "cancel"), 0.35  # what cannot be undone is not done on a faint guess
+_FINAL, LEAST_FINAL = (
+    ("bye", "thanks", "human", "restart", "cancel"),
+    0.35,
+)  # what cannot be undone is not done on a faint guess
 _ASIDES = "about", "ok", "yes", "thanks", "hello"
 _QUESTION = re.compile(r"\w \w+\s*\?|^\s*(?:what|which|where|when|who|how|is|are|does|do)\b", re.IGNORECASE)
 Hypotheses = Sequence[tuple[str, float | None]]
@@ -38,11 +42,21 @@ def understand(understander: Understander, said: str | Hypotheses, state: Dialog
         return to_act([Meaning("silence")])
     ends = accumulate(len(text) for text, _ in ranked[:MAX_READ])
     read = ranked[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
-    meanings = _pool([(understander.understand(text, state), weight) for text, weight in read])
+    understood = [(understander.understand(text, state), weight) for text, weight in read]
+    meanings = _pool(understood)
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
     if all(each.kind in _ASIDES for each in sure) and _QUESTION.search(ranked[0][0]):
         sure.append(Meaning("question"))
-    return to_act(sure, state.prompted)
+    act = to_act(sure, state.prompted)
+    act.doubted = tuple(slot for slot in act.inform if _is_doubted(slot, act, understood))
+    return act
+
+
+def _is_doubted(slot: str, act: Act, understood: Sequence[tuple[list[Meaning], float]]) -> bool:
+    """A recogniser's doubts are for the concept policies, unless it gives no weight at all."""
+    own = (each for meanings, _ in understood for each in meanings if each.slot in (slot, None))
+    chances = [each.confidence for each in own if each.kind == "inform" and each.value == act.inform[slot]]
+    return max(chances, default=1) < ACCEPT or (act.confidence or {}).get(slot) == 0
 
 
 def _pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:

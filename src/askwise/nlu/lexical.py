@@ -1,24 +1,27 @@
-"""The default understander, which needs no training."""
+"""The default understander: rules find the values, and a pretrained model judges what is meant by them."""
 
 import re
-from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.meanings import KINDS
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.nlu import choices, wishes
-from askwise.nlu.consent import is_consent
-from askwise.nlu.spotting import Cue, Spotted, Spotter
+from askwise.nlu.intents import goes_on, plausible
+from askwise.nlu.model import pretrained
+from askwise.nlu.model.slots import Slots
+from askwise.nlu.requests import requests
+from askwise.nlu.spotting import Spotted, Spotter
 from askwise.nlu.utterance import Utterance
-from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, stem
+from askwise.nlu.words import FILLERS, PAUSES, stem
 
 _STATUS = re.compile(
     r"\b(?:(?:is|was|whats|what is|what was|when is|whens) (?:my|our|the) (?:booking|reservation|appointment)"
     r"|(?:do|did) (?:i|we) still have|(?:have|did) (?:i|we|you) book(?:ed)?|do (?:i|we) have (?:booked|a booking)"
     r"|what bookings?|(?:am i|are we|is it|is that|is this) (?:booked|cancelled|canceled|confirmed))\b"
 )
-_NOT_ASKING = {"book", "seek", "thanks", "repeat", "no", "restart", "bye", "skip", "another", "cancel", "wait"}
+_ABOUT_CANCELLING = re.compile(r"^(?:what|whats|how|is there)\b|\bif (?:i|we)\b|\b(?:later|policy|fee)\b")
+_JUDGED = "yes", "no", "consent", "bye", "another"  # by the model alone
 
 
 class Lexical:
@@ -26,6 +29,7 @@ class Lexical:
 
     def __init__(self, domain: Domain, context: bool = True) -> None:
         self._domain, self._context, self.spotter = domain, context, Spotter(domain)
+        self._slots = Slots(domain, pretrained().vectors)
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
         meanings = self.read(self.spotter.spot(text, state.now), state)
@@ -39,45 +43,40 @@ class Lexical:
         ]
 
     def read(self, spotted: Spotted, state: DialogueState) -> list[Meaning]:
+        if not spotted.words:
+            return []
         prompt = state.agent_act.type if state.agent_act else None
-        consents = prompt in ("read_back", "confirm_cancel") and is_consent(spotted, prompt == "confirm_cancel")
-        if _asks_for_status(spotted):
-            return [Meaning("consent")] * consents + [Meaning("status")]
         found, spotted = choices.take_choice(self._domain, state, spotted)
-        turn = Utterance(self._domain, state, spotted)
+        turn = self.utterance(spotted, state)
+        intents = {kind: round(chance, 2) for kind, chance in turn.judged.intents.items() if chance > 0.5}
+        consents = "consent" in intents and prompt in ("read_back", "confirm_cancel")
+        if _asks_for_status(spotted):
+            status = Meaning("status")
+            agrees = "consent" in plausible(intents, turn, [Meaning("check")])  # as in "yes. Is it booked?"
+            return [Meaning("consent", confidence=intents["consent"]), status] if agrees else [status]
         found += [*wishes.values(turn), *wishes.flags(turn), *choices.chosen_role(turn)]
         found += choices.comparisons(turn, {each.slot for each in found})
         found += () if consents else choices.objections(turn, {each.slot for each in found})
         found += wishes.indifference(turn, {each.slot for each in found})
         found += wishes.unknown_values(turn, self.spotter.lexicon, {each.slot for each in found})
-        found += _requests(turn, {each.slot for each in found})
-        kinds, task = dict.fromkeys(phrase.kind for phrase in turn.phrases), self._domain.booking_slot
-        if not found and _is_negated(turn, "cancel" if "cancel" in kinds else "book"):
-            kinds = {"no": None}
-        elif "cancel" in kinds:
-            found.append(Meaning("cancel", task if "book" in kinds else None))
-            del kinds["cancel"]
-        elif "book" in kinds or (not found and kinds.keys() <= {"seek"} and stem(task) in map(stem, turn.words)):
-            found.append(Meaning("request", task))
-        if "help" in kinds and turn.words[0] in ("what", "which"):
-            kinds["browse"] = None
-        if found:
-            kinds = {"another" if kind == "instead" else kind: None for kind in kinds if kind != "help"}
-        if "browse" in kinds and not any(each.kind in ("help", "request") and each.slot != task for each in found):
-            kinds["help"] = None
-        if kinds.keys() & {"thanks", "bye", "another"} or (
-            found and not turn.state.agent_act
-        ):  # then it is only a filler
-            kinds.pop("ok", None)
-        if prompt == "ask_more" and "bye" not in kinds:  # a bare "no" or "thanks" would end the chat
-            if "?" in turn.words:
-                kinds = {kind: None for kind in kinds if kind not in ("no", "thanks")}
-            elif "no" in kinds and "thanks" not in kinds and not found and turn.unknown(range(len(turn.words))):
-                found.append(Meaning("wrong"))
-        found += wishes.unused(turn) if found else ()
-        found += [Meaning(kind) for kind in kinds if kind in KINDS]
-        found += [Meaning("consent")] * consents
+        found += requests(turn, {each.slot for each in found})
+        kinds = dict.fromkeys(phrase.kind for phrase in turn.phrases if phrase.kind not in _JUDGED)
+        kinds |= dict.fromkeys(plausible(intents, turn, found))
+        found += _about_booking(turn, kinds, found)
+        _drop_asides(turn, kinds, found)
+        is_objection = "no" in kinds and kinds.keys().isdisjoint(("bye", "thanks")) and len({*turn.words} - PAUSES) > 2
+        found += [Meaning("wrong")] * (prompt == "ask_more" and is_objection and not found)
+        if found or consents or any(each.number and each.end > each.start + 1 for each in spotted.others):
+            found += wishes.unused(turn)
+        found += [
+            Meaning(kind, confidence=intents[kind] if kind in _JUDGED and kind in intents else 1)
+            for kind in kinds
+            if kind in KINDS
+        ]
         return list(dict.fromkeys(found)) or self._last_resort(turn) or [Meaning("help")] * ("seek" in kinds)
+
+    def utterance(self, spotted: Spotted, state: DialogueState) -> Utterance:
+        return Utterance(self._domain, state, spotted, pretrained(), self._slots)
 
     def _last_resort(self, turn: Utterance) -> list[Meaning]:
         """A short answer that looks like one of the prompted role's values is put to the user."""
@@ -86,6 +85,41 @@ class Lexical:
             if values := self.spotter.lexicon.guesses("".join(said), self._domain.concept_of[turn.asked]):
                 return wishes.in_doubt(turn.asked, " ".join(said), values)
         return []
+
+
+def _about_booking(turn: Utterance, kinds: dict[str, None], found: list[Meaning]) -> list[Meaning]:
+    """A wish to book or to cancel. It takes the place of its phrase among the `kinds`."""
+    task = turn.domain.booking_slot
+    if not found and _is_negated(turn, "cancel" if "cancel" in kinds else "book"):
+        kinds.clear()
+        kinds["no"] = None
+    elif "cancel" in kinds:
+        del kinds["cancel"]
+        is_question = _ABOUT_CANCELLING.search(" ".join(turn.words))
+        return [Meaning("question") if is_question else Meaning("cancel", task if "book" in kinds else None)]
+    elif "book" in kinds or (not found and kinds.keys() <= {"seek"} and stem(task) in map(stem, turn.words)):
+        return [Meaning("request", task)]
+    return []
+
+
+def _drop_asides(turn: Utterance, kinds: dict[str, None], found: list[Meaning]) -> None:
+    """Leaves of the `kinds` those that are meant for themselves, and not as part of something else."""
+    if "help" in kinds and turn.words[0] in ("what", "which"):
+        kinds["browse"] = None
+    if found or kinds.keys() & {"thanks", "bye", "consent"}:
+        kinds.pop("help", None)
+    if found and "instead" in kinds:
+        kinds["another"] = None
+    is_asking = any(each.kind in ("help", "request") and each.slot != turn.domain.booking_slot for each in found)
+    if "browse" in kinds and not is_asking:
+        kinds["help"] = None
+    if kinds.keys() & {"thanks", "bye", "another"} or (found and not turn.state.agent_act):
+        kinds.pop("ok", None)
+    if turn.judged.sentence.prompt == "more" and "bye" not in kinds:  # where a "no" or a "thanks" ends the chat
+        if "?" in turn.words:
+            kinds.pop("no", None)
+        if "?" in turn.words or goes_on(turn):
+            kinds.pop("thanks", None)
 
 
 def _asks_for_status(spotted: Spotted) -> bool:
@@ -101,33 +135,3 @@ def _is_negated(turn: Utterance, kind: str) -> bool:
             if {*turn.words[negation.end : phrase.start]} <= {"to", "want", "it", "need", "you", "ready", "going"}:
                 return negation.end <= phrase.start or kind == "book"
     return False
-
-
-def _requests(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
-    """A slot that is named in a question, or in a sentence that says little else."""
-    slots = [slot for slot in (*turn.domain.answerable, *turn.domain.row_names) if slot not in given]
-    for sentence in dict.fromkeys(turn.spotted.around(cue.start) for cue in turn.cues):
-        cues = [cue for cue in turn.cues if cue.start in sentence]
-        kinds = {phrase.kind for phrase in turn.phrases if phrase.start in sentence}
-        valued = not turn.valued.isdisjoint(sentence)
-        chatty = len(turn.unknown(sentence)) > 1 and QUESTIONS.isdisjoint(turn.words[sentence.start : sentence.stop])
-        if valued or chatty or kinds & _NOT_ASKING:
-            cues = [cue for cue in cues if _is_asked_for(turn, cue, sentence, valued)]
-        for slot in turn.slots(cues, slots):
-            plural = any(slot in cue.weights and turn.words[cue.end - 1].endswith("s") for cue in cues)
-            is_countable = turn.domain.types.get(slot) == "number"  # "how many stars?" is about one row
-            asks_for_choice = bool(kinds & {"help", "browse"}) and (plural or not turn.state.offer.rows)
-            is_choosable = slot in turn.domain.roles or slot in turn.domain.row_names
-            lists = is_choosable and (asks_for_choice or (plural and not is_countable and bool(turn.state.roles)))
-            yield Meaning("help" if lists else "request", slot)
-
-
-def _is_asked_for(turn: Utterance, cue: Cue, sentence: range, valued: bool) -> bool:
-    before = turn.words[sentence.start : cue.start]
-    if turn.words[cue.start] in QUESTIONS:
-        return not valued or cue.start == turn.spotted.around(cue.start, PAUSES).start
-    if cue.weights.keys().isdisjoint(turn.domain.roles):  # there is nothing to do with such a slot but ask for it
-        return not valued or before[-1:] in (["the"], ["their"], ["its"], ["and"])
-    if valued:
-        return not QUESTIONS.isdisjoint(before[-1:])
-    return not QUESTIONS.isdisjoint(before[-3:]) or before[-1:] in (["and"], ["their"], ["its"])

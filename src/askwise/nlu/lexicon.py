@@ -13,6 +13,7 @@ from askwise.nlu.words import ENGLISH, FILLERS, NUMBER, PAUSES, is_english, is_r
 MAX_WORDS = 16  # in a value that can be recognised
 MAX_ALIKE = 500  # values. Words that more of them share name none.
 _BEGINNING = 4  # letters, by which most runs of words are known to be no value
+_VERY_COMMON = 200e-6  # a value that is such a short word, as `in` is, needs emphasis
 INEXACT = 0.85  # the confidence in a value that was misspelt, inflected or shortened
 
 
@@ -45,6 +46,7 @@ class Mention(NamedTuple):
     end: int
     readings: list[Reading]
     number: bool = False
+    moment: bool = False  # a date or a time
 
 
 class _Entry(NamedTuple):
@@ -66,7 +68,7 @@ class Lexicon:
         for concept, value, form in forms:
             self._add(concept, value, words(form))
         for head, others in () if strict else ENGLISH["values"].items():
-            for entry in self._by_key.get(head, [])[:]:
+            for entry in self._by_key.get("".join(word for word in words(head) if word not in PAUSES), [])[:]:
                 for other in listed(others):
                     if "".join(other) not in self._by_key:
                         self._add(entry.concept, entry.value, list(other), loosely=len(other) == 1)
@@ -90,12 +92,14 @@ class Lexicon:
     def knows(self, word: str) -> bool:
         return word in self._by_key or stem(word) in self._by_stem
 
-    def find(self, sentence: list[str], start: int, slips: Container[str]) -> Mention | None:
+    def find(
+        self, sentence: list[str], start: int, slips: Container[str], capitals: Container[str] = ()
+    ) -> Mention | None:
         """The longest mention that starts at a word. Only the `slips` may be mistyped."""
-        exact, loose = self._exact(sentence, start), self._loose(sentence, start, slips)
+        exact, loose = self._exact(sentence, start, capitals), self._loose(sentence, start, slips, capitals)
         return loose if loose and (not exact or loose.end > exact.end) else exact
 
-    def _exact(self, sentence: list[str], start: int) -> Mention | None:
+    def _exact(self, sentence: list[str], start: int, capitals: Container[str]) -> Mention | None:
         keys = accumulate(sentence[start : start + MAX_WORDS])
         for length, key in reversed([*enumerate(takewhile(lambda key: key[:_BEGINNING] in self._beginnings, keys), 1)]):
             said = sentence[start : (end := start + length)]
@@ -103,17 +107,21 @@ class Lexicon:
                 plain = tuple(word for word in said if word not in PAUSES)
                 # Spaces may differ, but `a la` is not Ala and `1 2` is not 12.
                 if entries := [each for each in entries if each.words == plain or len(key) >= 5]:
-                    if all(word in FILLERS for word in said) or (len(key) <= 2 and key.isalpha() and is_english(key)):
+                    if all(word in FILLERS for word in said) or (
+                        len(key) <= 2 and key.isalpha() and not is_rare(key, _VERY_COMMON)
+                    ):
                         needs = Needs.EMPHASIS
                     elif NUMBER.fullmatch(key) and len(key) < 4:
                         return None  # left to the reader of numbers, which also knows of those that are no value
                     else:
-                        chance = self._strict and len(said) == 1 and not is_rare(key)
-                        needs = Needs.EMPHASIS if chance else Needs.NOTHING
+                        chance = self._strict and len(said) == 1 and not (is_rare(key) or key in capitals)
+                        needs = Needs.CONTEXT if chance else Needs.NOTHING
                     return Mention(start, end, [Reading(*each, needs=needs) for each in _by_concept(entries)])
         return None
 
-    def _loose(self, sentence: list[str], start: int, slips: Container[str]) -> Mention | None:
+    def _loose(
+        self, sentence: list[str], start: int, slips: Container[str], capitals: Container[str]
+    ) -> Mention | None:
         """A run of words that one value has, in any order and form, and perhaps not all of that value's."""
         sets: list[set[_Entry]] = []  # what they have in common is what may be meant
         said, end = list[str](), start
@@ -133,7 +141,7 @@ class Lexicon:
         telling = [word for word in said if stem(word) not in self._reserved and not word[0].isdigit()]
         if not telling or len(entries := sets[0]) > MAX_ALIKE:
             return None
-        rare, invented = any(map(is_rare, telling)), not all(map(is_english, telling))
+        rare, invented = any(is_rare(word) or word in capitals for word in telling), not all(map(is_english, telling))
         whole = [
             entry for entry in entries if entry.stems == len(said) and (rare or len(said) > 1 or len(entry.words) == 1)
         ]
@@ -150,6 +158,18 @@ class Lexicon:
         sure = invented or (len(said) > 1 and 2 * len(said) >= min(entry.stems for entry in entries))
         needs = Needs.NOTHING if sure or rare else Needs.CONTEXT
         return Mention(start, end, [Reading(*each, INEXACT, needs, not sure) for each in _by_concept(entries)])
+
+    def fuller(self, concept: str, value: str, stems: set[str]) -> str | None:
+        """A value with all of another's words and more, which are among the `stems`: "latte, iced" is "Iced Latte"."""
+        own = {stem(word) for word in words(value) if word not in FILLERS}
+        sets = _narrowed([self._by_stem.get(each, set()) for each in own]) if own else []
+        entries = sets[0] if sets and len(sets[0]) <= MAX_ALIKE else set()
+        fitting = [
+            entry
+            for entry in entries
+            if entry.concept == concept and entry.stems > len(own) and stems >= {*map(stem, {*entry.words} - FILLERS)}
+        ]
+        return max(fitting, key=lambda entry: (entry.stems, entry.value)).value if fitting else None
 
     def guesses(self, text: str, concept: str) -> tuple[str, ...]:
         """The concept's values that look most like a text, if any does."""

@@ -3,6 +3,7 @@
 This is the "advanced" understanding of Varges et al., section 5.
 """
 
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from askwise.dialogue.state import DialogueState
@@ -11,12 +12,25 @@ from askwise.domain.symbols import ANY
 from askwise.nlu.lexicon import Mention, Needs, Reading
 from askwise.nlu.ranges import marker, spans
 from askwise.nlu.spotting import Spotted, covered
-from askwise.nlu.words import FILLERS, PAUSES
+from askwise.nlu.words import FILLERS, PAUSES, name_words
 
 ENOUGH = 0.45  # of a cue, for words that could be there by chance
+CLEAR_LEAD = 0.5
+Sides = Callable[[int], Mapping[str, float]]  # the chance that the value at a word is a start, and an end
 _DETERMINERS = frozenset(("a", "which", "that", "this", "any", "another"))
 _CORRECTING, _APOLOGISING = {"meant", "mean", "change", "correction"}, {"sorry", "actually", "oops", "wait"}
 _NOT_A_COUNT = frozenset(("more", "extra", "fewer", "less", "year", "night", "hour", "minute", "week"))
+
+
+_SIDES = {
+    "start": {"origin", "from", "departure", "checkin", "in", "pickup", "start", "leaving", "source"},
+    "end": {"destination", "to", "return", "checkout", "out", "dropoff", "end", "arrival", "recipient"},
+}
+
+
+def side_of(role: str) -> str:
+    """Of a journey or a stay, by the role's name."""
+    return next((side for side, names in _SIDES.items() if not names.isdisjoint(name_words(role))), "neither")
 
 
 class Bound(NamedTuple):
@@ -24,9 +38,10 @@ class Bound(NamedTuple):
     role: str  # or a column, or a concept if it is not clear which of its roles is meant
     reading: Reading
     supported: bool  # by a cue or the prompt, or by standing alone
+    lead: float = CLEAR_LEAD  # over the next best role
 
 
-def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted) -> list[Bound]:
+def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted, sides: Sides | None = None) -> list[Bound]:
     bound, known = list[Bound](), dict(state.known)
     for mention in spotted.mentions:  # a value anywhere in the turn may decide the way through the graph
         for reading in mention.readings:
@@ -49,8 +64,35 @@ def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted) -> list[B
             found for each in readings.items() if (found := _weigh(domain, state, spotted, mention, *each, bound, way))
         ]
         if scored:
-            bound.append(max(scored, key=lambda pair: pair[0])[1])
+            chances = sides(mention.start) if sides and scored[1:] else {}
+            is_first = readings.keys().isdisjoint([*state.known, state.prompted, *(each.role for each in bound)])
+            ranked = [(score + _for_side(domain, each.role, chances, is_first), each) for score, each in scored]
+            unasked = {role for role in readings if role != state.prompted and _is_qualified(role, readings, spotted)}
+            ranked = [
+                (score - (each.role in unasked) * CLEAR_LEAD * (1 - 2 * chances.get(side_of(each.role), 0)), each)
+                for score, each in ranked
+            ]
+            (best, chosen), *others = sorted(ranked, key=lambda pair: -pair[0])
+            bound.append(chosen._replace(lead=best - others[0][0]) if others else chosen)
     return bound
+
+
+def _is_qualified(role: str, rivals: Iterable[str], spotted: Spotted) -> bool:
+    """Whether its name is a rival's with words that were not said, as `return_date` is beside `date`."""
+    own, said = {*name_words(role)}, {*spotted.words}
+    return any(other < own and said.isdisjoint(own - other) for other in map(set, map(name_words, rivals)))
+
+
+def _for_side(domain: Domain, role: str, chances: Mapping[str, float], is_first: bool) -> float:
+    """For a date the role's own cues count for more, since one leaves at the start of a trip but the end of a stay.
+
+    If nothing tells, the first value is the start.
+    """
+    side = side_of(role)
+    if not chances or side == "neither":
+        return 0
+    against = max(chances["end" if side == "start" else "start"] - chances[side], 0)
+    return -(0.45 if role in domain.types else 1.5) * against - 0.45 * (side == "end" and is_first) * chances["neither"]
 
 
 def _replaced(domain: Domain, state: DialogueState, spotted: Spotted) -> list[str]:
@@ -115,7 +157,8 @@ def _weigh(
 ) -> tuple[float, Bound] | None:
     """How much speaks for one role, or None if the words are more likely there by chance."""
     (cue, beside), alone, asked = _cue_for(spotted, mention, role), _is_alone(spotted, mention), state.prompted
-    used = any(each.role == role for each in earlier)
+    given = {each.role for each in earlier}
+    used = role in given
     # Whoever is asked for a day and gives a whole date means its month too.
     is_whole_date = any(each is not mention and each.start == mention.start for each in spotted.mentions)
     is_asked = role == asked or (is_whole_date and any({role, asked} == {*pair} for pair in domain.rules.dates))
@@ -139,6 +182,8 @@ def _weigh(
     supported |= alone and not mention.number
     # As in "two for tonight".
     supported |= role not in domain.searched and mention.start == 0 and spotted.words[1:2] == ["for"]
+    if mention.number and reading.values and not supported and state.known.get(role, ANY) != ANY:
+        reading = reading._replace(needs=Needs.NOTHING, confidence=0.5)  # "bump that up to 4" may be a correction
     if reading.needs == Needs.EMPHASIS and not (beside or (alone and (expected or not state.agent_act))):
         return None
     if (reading.needs == Needs.CONTEXT and not supported) or (
@@ -151,6 +196,9 @@ def _weigh(
         (0.5, is_bound or is_other_end),
         (-0.2, reading.is_far),
         (0.2, role in way),
+        (-0.25, role in domain.roles and role not in way),
+        (0.2, any(role in pair and (is_whole_date or {*pair} & given) for pair in domain.rules.dates)),
+        (-0.1, mention.number and domain.types.get(role) == "money" and cue < ENOUGH),
         (0.15, bool(reading.values) and not reading.doubtful),
         (0.1, corrects and bool(state.user_act and role in state.user_act.inform)),
         (0.1, not asked and reading.values == (state.known.get(role),)),

@@ -9,10 +9,22 @@ from typing import NamedTuple, TypeVar
 from askwise.domain.domain import SOME_MIDNIGHT, Domain
 from askwise.domain.symbols import fold
 from askwise.nlu.cues import HINT, Cues
-from askwise.nlu.lexicon import Lexicon, Mention, Needs
+from askwise.nlu.lexicon import INEXACT, Lexicon, Mention, Needs
 from askwise.nlu.quantities import Quantities
 from askwise.nlu.slips import Speller
-from askwise.nlu.words import ENGLISH, FILLERS, OBSCURE, PAUSES, QUESTIONS, STOPS, is_rare, listed, stem, words
+from askwise.nlu.words import (
+    ENGLISH,
+    FILLERS,
+    OBSCURE,
+    PAUSES,
+    QUESTIONS,
+    STOPS,
+    capitalised,
+    is_rare,
+    listed,
+    stem,
+    words,
+)
 from askwise.util.moments import NAMES
 
 _PHRASES = {phrase: kind for kind, phrases in ENGLISH["phrases"].items() for phrase in listed(phrases)}
@@ -48,6 +60,7 @@ class Spotted:
     cues: list[Cue]
     phrases: list[Phrase]
     others: list[Mention]  # numbers, dates and values of columns that no role is for
+    capitals: frozenset[str] = frozenset()  # the words that were typed as names are
 
     def around(self, at: int, ends: frozenset[str] = STOPS) -> range:
         """The sentence that a word is in or, with PAUSES, its clause."""
@@ -64,7 +77,8 @@ class Spotted:
             return [each for each in spans if each.end <= taken.start or each.start >= taken.stop]
 
         words = ["that" if at in taken else word for at, word in enumerate(self.words)]
-        return Spotted(words, outside(self.mentions), outside(self.cues), outside(self.phrases), outside(self.others))
+        spans = outside(self.mentions), outside(self.cues), outside(self.phrases), outside(self.others)
+        return Spotted(words, *spans, self.capitals)
 
 
 def covered(spans: Iterable[Mention | Cue | Phrase]) -> set[int]:
@@ -97,12 +111,14 @@ class Spotter:
         slips = set(islice(obscure, MAX_SLIPS))
         read = {word: self._parted(self._corrected(word) if word in slips else word) for word in set(typed)}
         sentence = [part for word in typed for part in read[word]]
-        found = [_as_typed(each, text) for each in self._mentions(sentence, slips, now)[:MAX_MENTIONS]]
+        capitals = capitalised(text)
+        found = [_as_typed(each, text) for each in self._mentions(sentence, slips, capitals, now)[:MAX_MENTIONS]]
+        found = self._completed(found, sentence)
         mentions, others = [each for each in found if each.readings], [each for each in found if not each.readings]
         sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
         taken = covered(sure)
         free = [at not in taken for at in range(len(sentence))] + [False]
-        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others), 0, 0
+        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others, capitals), 0, 0
         for at in range(len(sentence)):
             stop = free.index(False, at)
             if at >= cue_end and (cue := self.cues.at(sentence, at, stop)):
@@ -113,6 +129,34 @@ class Spotter:
                 phrase_end = phrase.end
                 spotted.phrases.append(phrase)
         return spotted
+
+    def _completed(self, mentions: list[Mention], sentence: list[str]) -> list[Mention]:
+        """Parts of names belong to a whole one that they complete, or qualify the one before, as in "Paris, France"."""
+        whole = [each for each in mentions if any(r.values and r.confidence == 1 for r in each.readings)]
+        parts = [each for each in mentions if each.readings and each not in whole and not each.number]
+        loose = (
+            {stem(word) for at, word in enumerate(sentence) if at not in covered(whole)}
+            if len(sentence) < 40
+            else set()
+        )
+        fuller, used = {}, set[str]()
+        for mention in (each for each in whole if loose and not each.number and len(each.readings[0].values) == 1):
+            reading, own = mention.readings[0], {*map(stem, sentence[mention.start : mention.end])}
+            if value := self.lexicon.fuller(reading.concept, reading.values[0], loose | own):
+                fuller[mention.start] = mention._replace(
+                    readings=[reading._replace(values=(value,), confidence=INEXACT)]
+                )
+                used |= {*map(stem, words(value))}
+        after_comma = {each.end + 1 for each in whole if sentence[each.end : each.end + 1] == [","]}
+        concepts = {reading.concept for each in whole for reading in each.readings}
+        idle = [
+            each
+            for each in parts
+            if (each.readings[0].concept in concepts and _is_common_word(each, sentence))  # "check my savings"
+            or used.issuperset(map(stem, sentence[each.start : each.end]))
+            or (each.start in after_comma and all(reading.doubtful for reading in each.readings))
+        ]
+        return [fuller.get(each.start, each) for each in mentions if each not in idle]
 
     def _parted(self, word: str) -> list[str]:
         """ "Unfurnished" is "not furnished"."""
@@ -134,20 +178,29 @@ class Spotter:
         near = [shorter] if (shorter,) in _PHRASES else _OTHER_WORDS.nearest(word) or self._speller.nearest(word)
         return words(near[0])[0] if near else word
 
-    def _mentions(self, sentence: list[str], slips: set[str], now: datetime) -> list[Mention]:
+    def _name(self, sentence: list[str], at: int, slips: set[str], capitals: frozenset[str]) -> Mention | None:
+        """Of a row. "Italian food" is not short for Tony's Italian Food, and "thank you" is not the song."""
+        if not (found := self._names.find(sentence, at, slips, capitals)):
+            return None
+        said = sentence[at : found.end]
+        is_general = all(self.lexicon.knows(word) or stem(word) in self.cues.weights for word in said)
+        is_phrase = tuple(said) in _PHRASES and capitals.isdisjoint(said)
+        return None if is_phrase or (is_general and found.readings[0].confidence < 1) else found
+
+    def _mentions(self, sentence: list[str], slips: set[str], capitals: frozenset[str], now: datetime) -> list[Mention]:
         """From left to right, the longest at each word. As written beats as understood: `tomorrow` may be a value."""
         moments, mentions, at = [*islice(self._quantities.moments(sentence, now), 2 * MAX_MENTIONS)], list[Mention](), 0
         while at < len(sentence) and len(mentions) < MAX_MENTIONS:
             may_name = self._names.knows(sentence[at]) or not self.lexicon.knows(sentence[at])
             options: list[Sequence[Mention | None]] = [
-                [self.lexicon.find(sentence, at, slips)],
-                [each for each in moments if each.start == at],
+                [self.lexicon.find(sentence, at, slips, capitals)],
+                [each._replace(moment=True) for each in moments if each.start == at],
                 [self._quantities.number(sentence, at)],
-                [self._names.find(sentence, at, slips) if may_name else None],
+                [self._name(sentence, at, slips, capitals) if may_name else None],
                 [Mention(at, end, []) for end in range(at + 1, at + 4) if tuple(sentence[at:end]) in self._told][:1],
             ]
             found = [[each for each in option if each] for option in options if any(option)]
-            best = max(found, key=lambda each: _rank(each[0]), default=[])
+            best = max(found, key=lambda each: (*_rank(each[0]), len(each)), default=[])
             end = best[0].end if best else at + 1
             phrase = next(
                 (n for n in range(at + _LONGEST, end, -1) if tuple(sentence[at:n]) in _PHRASES and n <= len(sentence)),
@@ -164,6 +217,10 @@ class Spotter:
             mentions += best
             at = end
         return mentions
+
+
+def _is_common_word(mention: Mention, sentence: list[str]) -> bool:
+    return mention.end == mention.start + 1 and not mention.moment and not is_rare(sentence[mention.start])
 
 
 def _told_values(domain: Domain) -> Iterator[str]:

@@ -5,7 +5,7 @@ spotter found there, so that it copes with values and words that its training ne
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,6 +19,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
 from askwise.nlu.lexical import Lexical
+from askwise.nlu.lstm import Scan, bilstm, numpy_scan
 from askwise.nlu.roles import bind_roles
 from askwise.nlu.spotting import PHRASE_KINDS, Spotted
 from askwise.nlu.wishes import GUESS
@@ -27,7 +28,6 @@ from askwise.util.files import Arrays
 UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value
 TAGGED = ("inform", "refuse", "check")
 _LEFT_TO_RULES = ("consent", "choose", "about", "status", "revise", "order", "wrong", "cancel", "wait")
-Scan = Callable[..., Any]
 
 
 def forward(weights: Mapping[str, Any], ids: Any, marks: Any, present: Any, scan: Scan) -> tuple[Any, Any]:
@@ -35,32 +35,8 @@ def forward(weights: Mapping[str, Any], ids: Any, marks: Any, present: Any, scan
 
     `ids` and `present` are [words, batch], `marks` is [words, batch, marks], and `scan` is as `jax.lax.scan`.
     """
-    xp = weights["words"].__array_namespace__()
-    inputs, present = weights["words"][ids] + marks @ weights["marks"], present[..., None]
-
-    def run(name: str, order: int) -> Any:
-        def step(carried: Any, given: Any) -> tuple[Any, Any]:
-            (hidden, cell), (gates, live) = carried, given
-            enter, forget, show, new = xp.split(xp.tanh(gates + hidden @ weights[f"{name}_hidden"]), 4, axis=-1)
-            cell = ((1 + forget) * cell + (1 + enter) * new) / 2 * live  # (1 + tanh) / 2 is a sigmoid
-            hidden = (1 + show) / 2 * xp.tanh(cell)
-            return (hidden, cell), hidden
-
-        gates = inputs @ weights[f"{name}_input"] + weights[f"{name}_bias"]
-        zeros = xp.zeros((ids.shape[1], gates.shape[-1] // 4), gates.dtype)
-        return scan(step, (zeros, zeros), (gates[::order], present[::order]))[1][::order]
-
-    states = xp.concatenate([run("forward", 1), run("backward", -1), inputs], axis=-1)
-    pooled = xp.max(xp.where(present, states, -9), axis=0)
+    states, pooled = bilstm(weights, weights["words"][ids] + marks @ weights["marks"], present, scan)
     return states @ weights["tags"] + weights["tags_bias"], pooled @ weights["intents"] + weights["intents_bias"]
-
-
-def _scan(step: Scan, carried: Any, sequences: tuple[Any, ...]) -> tuple[Any, Any]:
-    outputs = []
-    for given in zip(*sequences, strict=True):
-        carried, output = step(carried, given)
-        outputs.append(output)
-    return carried, np.stack(outputs)
 
 
 class Marker:
@@ -83,7 +59,7 @@ class Marker:
     def marks(self, spotted: Spotted, state: DialogueState) -> NDArray[np.float32]:
         index, asked = self.index, state.prompted
         marks = np.zeros((len(spotted.words), len(index)), np.float32)
-        for start, end, readings, _ in spotted.mentions:
+        for start, end, readings, *_ in spotted.mentions:
             marks[start, index["word", "first"]] = 1
             marks[start:end, index["word", "unsure"]] = all(each.needs or each.doubtful for each in readings)
             for reading in readings:
@@ -128,7 +104,7 @@ class Tagger:
         if any(each.kind in _LEFT_TO_RULES for each in rules):
             return rules
         ids = np.array([[self.ids.get(word, UNKNOWN)] for word in spotted.words])
-        tags, intents = forward(self.weights, ids, self.marker.marks(spotted, state)[:, None], ids >= 0, _scan)
+        tags, intents = forward(self.weights, ids, self.marker.marks(spotted, state)[:, None], ids >= 0, numpy_scan)
         tagged = {
             each[:2]: each for each in self._values(spotted, state, softmax(tags[:, 0], axis=-1))
         }  # the last stands
@@ -151,7 +127,7 @@ class Tagger:
     def _values(self, spotted: Spotted, state: DialogueState, tags: NDArray[np.float32]) -> Iterator[Meaning]:
         """The tags say what a mention is for. The value is the lexicon's, so the network cannot make one up."""
         bound = {each.mention.start for each in bind_roles(self.domain, state, spotted)}
-        for start, end, readings, number in spotted.mentions:
+        for start, end, readings, number, _ in spotted.mentions:
             chances = tags[start:end].mean(axis=0)
             options = [
                 (float(chances[index]), tag, reading)

@@ -1,30 +1,43 @@
 """A turn while the lexical understander reads it. Each step removes the phrases and cues that it has explained."""
 
-import re
+from dataclasses import replace
 from itertools import pairwise
 
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.nlu.cues import HINT, NAME
-from askwise.nlu.roles import Bound, bind_roles
-from askwise.nlu.spotting import Cue, Phrase, Spotted, covered
-from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, is_english
+from askwise.nlu.model import Model
+from askwise.nlu.model.sentence import WORD, sentence_of
+from askwise.nlu.model.slots import Slots
+from askwise.nlu.ranges import marker
+from askwise.nlu.roles import CLEAR_LEAD, bind_roles
+from askwise.nlu.spotting import Cue, Spotted, covered
+from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS
 
-_CHECK = re.compile(
-    r"(?:(?:and|so|but|ok|okay) )*(?:is|does|do|are|has|have) (?:it|that|they|this|these|those|any of them)\b"
-    r"(?! possible| ok| available| showing| playing)"
+IDLE = 0.7  # the chance, of being there by chance, from which a value is passed over
+CLEAR = 0.6  # that from which a refusal or a question is taken for one
+PLAIN = 0.2  # by which the chance of no wish shrinks, where every word is accounted for
+_WISHING, _TURNING = (
+    {"seek", "book", "hello", "any"},
+    frozenset(("but", "change", "instead", "other", "another", "over")),
 )
-_SMALL_TALK = re.compile(r"(?:whats|what is|what will|hows|how is|how are|who|whos|why|is it going|will it)\b")
-_PART_ENDS = PAUSES | {"but"}
-_LINKS = FILLERS - PAUSES - {"but", "i", "sorry"}
+_REFUSING, _QUESTION_ENDS = {"no", "not", "except"}, PAUSES | {"but", "and", "also"}
+_PART_ENDS, _OPEN_QUESTIONS = PAUSES | {"but"}, frozenset(("what", "whats", "which", "when", "whens", "where", "who"))
 
 
 class Utterance:
-    def __init__(self, domain: Domain, state: DialogueState, spotted: Spotted) -> None:
-        self.domain, self.state, self.spotted, self.words = domain, state, spotted, spotted.words
+    def __init__(self, domain: Domain, state: DialogueState, spotted: Spotted, model: Model, slots: Slots) -> None:
+        self.domain, self.state, self.spotted, self.words, self.model = domain, state, spotted, spotted.words, model
         self.asked = state.prompted
         self._known = covered([*spotted.mentions, *spotted.others]) | covered(spotted.cues) | covered(spotted.phrases)
-        self.bound = [each for each in bind_roles(domain, state, spotted) if not self._is_small_talk(each)]
+        bound = bind_roles(domain, state, spotted)
+        self._known |= {at for each in bound if (found := marker(spotted, each.mention)) for at in found.words}
+        self.judged = model.judge(sentence_of(domain, state, spotted, bound, model.vectors), spotted, slots)
+        self.by_chance = [each.mention for each in bound if self.stance(each.mention.start)["none"] > IDLE]
+        if self.by_chance or any(each.lead != CLEAR_LEAD for each in bound):
+            meant = [each for each in spotted.mentions if each not in self.by_chance]
+            bound = bind_roles(domain, state, replace(spotted, mentions=meant), self.judged.side)
+        self.bound = bound
         self.valued = covered(each.mention for each in self.bound)
         self.explained = set(self.valued)  # and the words that make those values bounds
         self.phrases = [each for each in spotted.phrases if each.start not in self.valued]
@@ -33,44 +46,34 @@ class Utterance:
     def unknown(self, span: range) -> list[str]:
         return [self.words[at] for at in span if at not in self._known and self.words[at] not in FILLERS]
 
-    def _is_small_talk(self, bound: Bound) -> bool:
-        """A question about something that the domain has no word for gives no value: "what is the weather today?"."""
-        sentence = self.spotted.around(bound.mention.start)
-        if not _SMALL_TALK.match(self.spotted.text(sentence.start, sentence.stop)):
-            return False
-        if any(
-            not cue.small and cue.weights.get(bound.role, 0) > HINT and cue.start in sentence
-            for cue in self.spotted.cues
-        ):
-            return False
-        before = self.unknown(range(sentence.start, bound.mention.start))
-        return any(is_english(word) and not word.endswith(("ing", "able", "est")) for word in before)
+    def _is_plain(self, span: range, allowed: set[str]) -> bool:
+        """Whether it speaks of nothing but values, with only phrases of the `allowed` kinds."""
+        kinds = {each.kind for each in self.spotted.phrases if each.start in span}
+        turns = any(self.words[at] in _TURNING for at in span if at not in self._known)
+        return kinds <= allowed and not self.unknown(span) and not turns
+
+    def stance(self, at: int) -> dict[str, float]:
+        """Toward the value at a word. To ask for one is to wish for it, in an open question or before any offer."""
+        chances, part = self.judged.stance(at), self.part_around(at)
+        if self.judged.familiar == 1:  # a value by itself, or among words of another language
+            return dict.fromkeys(chances, 0.0) | {"wish": 1.0}
+        if self._is_plain(part, _WISHING | _REFUSING) and self.judged.token(at) != WORD:
+            chances["none"] *= PLAIN
+            chances["refuse"] *= PLAIN**2 if self._is_plain(range(len(self.words)), _WISHING) else 1
+            chances = {stance: chance / sum(chances.values()) for stance, chance in chances.items()}
+        is_check = self.state.told or self.state.roles
+        if is_check and _OPEN_QUESTIONS.isdisjoint(self.words[self.spotted.around(at, _QUESTION_ENDS).start : at]):
+            return chances
+        return chances | {"wish": chances["wish"] + chances["ask"], "ask": 0}
+
+    def stands(self, at: int) -> str:
+        """The likeliest stance. What may well be a wish counts as one, since it will then be checked."""
+        chances = self.stance(at)
+        likeliest = max(("refuse", "ask", "wish"), key=chances.__getitem__)
+        return "wish" if chances[likeliest] < CLEAR and chances["wish"] > 1 - IDLE else likeliest
 
     def part_around(self, at: int) -> range:
         return self.spotted.around(at, _PART_ENDS)
-
-    def is_followed(self, phrase: Phrase) -> bool:
-        """Whether a value or a yes-or-no role comes after it, so that it is about that and not what came before."""
-        later = range(phrase.end, self.part_around(phrase.start).stop)
-        flags = [cue for cue in self.cues if not cue.weights.keys().isdisjoint(self.domain.flags)]
-        return any(at in self.valued or at in covered(flags) for at in later)
-
-    def is_check(self, at: int) -> bool:
-        """As in "is it in the north?", once there is something to ask about."""
-        clause = self.spotted.around(at, PAUSES)
-        found = _CHECK.match(text := self.spotted.text(clause.start, clause.stop))
-        # "Is it on tomorrow?" is a search, except of what is booked.
-        is_search = found and text[found.end() :].startswith(" on ") and not self.state.booked
-        return bool((self.state.told or self.state.roles) and found and not is_search)
-
-    def phrase_before(self, start: int, kinds: tuple[str, ...], role: str) -> Phrase | None:
-        """Such a phrase in the same clause, with only small words and the role's cues between it and `start`."""
-        cued = covered(cue for cue in self.cues if role in cue.weights and self.words[cue.start] != "until")
-        for phrase in reversed(self.phrases):
-            if phrase.kind in kinds and phrase.end <= start:
-                between = [self.words[at] for at in range(phrase.end, start) if at not in cued]
-                return phrase if len(between) <= 3 and _LINKS.issuperset(between) else None
-        return None
 
     def slots(self, cues: list[Cue], slots: list[str], favoured: str | None = None) -> list[str]:
         """Those that some cues point to: the best for each part of "the address and phone number"."""

@@ -4,20 +4,22 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from askwise.dialogue.acts import Meaning
-from askwise.dialogue.state import NO_ROLE
 from askwise.domain.symbols import ANY
-from askwise.nlu.cues import HINT, NAME
+from askwise.nlu.confidence import confidence
+from askwise.nlu.cues import NAME
 from askwise.nlu.lexicon import Lexicon, Reading
+from askwise.nlu.model.sentence import ASKING, feature_cues
 from askwise.nlu.ranges import marker, spans
 from askwise.nlu.roles import Bound
 from askwise.nlu.spotting import Phrase, covered
-from askwise.nlu.utterance import Utterance
+from askwise.nlu.utterance import IDLE, Utterance
 from askwise.nlu.words import FILLERS, PAUSES, QUESTIONS, is_english, is_rare
 
 GUESS = 0.4  # the confidence in words that are no value
 _CORRECTING = frozenset(
     ("no", "wait", "actually", "sorry", "instead", "rather", "mean", "meant", "make", "change", "but")
 )
+_HAVING, _OF_PEOPLE = ("with", "near", "without"), ("my", "our", "me", "us", "you", "your", "that", "this", "it")
 _UNCOMMON, _NAME_OF_A_PLACE = 100e-6, 2e-6  # how rare a word before "food", or after "to", must be to count as a value
 
 
@@ -40,44 +42,36 @@ def in_doubt(role: str, said: str, values: tuple[str, ...]) -> list[Meaning]:
 def values(turn: Utterance) -> Iterator[Meaning]:
     """Each role's value, or words for the agent to ask about. No negation or range passes for a plain wish."""
     wishes: dict[str, _Wish] = {}
-    negated: Bound | None = None
     ranges: dict[str, list[Meaning]] = {}
     for bound in turn.bound:
-        mention, role, reading, _ = bound
-        if bounds := _bounds(turn, bound, wishes.get(role)):
+        mention, role, reading = bound[:3]
+        stance = turn.stands(mention.start)
+        if stance == "ask" and role not in (*turn.domain.answerable, *turn.domain.searched):
+            stance = "wish"
+        # "Not before six" is a bound, while "not in the evening" is none.
+        if (stance != "refuse" or marker(turn.spotted, mention)) and (bounds := _bounds(turn, bound, wishes.get(role))):
             wishes.pop(role, None)
-            if turn.is_check(mention.start):
-                yield from (each._replace(kind="check") for each in bounds)
+            if stance == "ask":
+                yield from (each._replace(kind="check", confidence=reading.confidence) for each in bounds)
             else:
                 ranges[role] = bounds + ranges.get(role, [])
-            continue
-        joined = negated and turn.words[negated.mention.end : mention.start] in (["or"], ["nor"])
-        if (negation := _negation(turn, bound)) or joined:
-            negated = bound
-            yield from (
-                Meaning("refuse", role, value, reading.confidence)
-                for value in reading.values * (not reading.doubtful or reading.confidence < 1)
-            )
-            if negation == "except" and role in turn.domain.roles and turn.domain.roles[role].optional:
-                yield Meaning("inform", role, ANY)
-        elif turn.is_check(mention.start) and (role in turn.domain.answerable or role in turn.domain.searched):
+        elif stance == "refuse":
+            yield from _refusal(turn, bound)
+        elif stance == "ask":
             checked = _points(reading) or (ANY,)
             relation = "or" if checked[1:] else "="  # as "Monday" stands for any of the Mondays
             yield from (Meaning("check", role, value, reading.confidence, relation) for value in checked)
         else:
             wishes[role] = _after(turn, wishes.get(role), bound)
-    times = [slot for slot, type in turn.domain.types.items() if type == "time" and slot in turn.domain.searched]
-    if "tonight" in turn.words and len(times) == 1 and wishes and not turn.is_check(turn.words.index("tonight")):
-        if turn.state.roles.get(times[0], NO_ROLE).wish.lead in (None, ANY):  # "after 7" is not widened by it
-            ranges.setdefault(times[0], [Meaning("inform", times[0], "5 pm", 1, ">=")])
     for role, bounds in ranges.items():
-        yield from bounds if role not in wishes else ()
+        least = min(each.confidence for each in bounds)
+        yield from (each._replace(confidence=least) for each in bounds if role not in wishes)
     for role, (bound, said, candidates, clear, any_of) in wishes.items():
-        hedge, confidence = _hedge(turn, bound), bound.reading.confidence
+        hedge, chance = _hedge(turn, bound), confidence(turn, bound)
         if any_of and len(candidates) > 1 and not hedge:
-            yield from (Meaning("inform", role, value, confidence, "or") for value in candidates)
+            yield from (Meaning("inform", role, value, chance, "or") for value in candidates)
         elif clear and not hedge:
-            yield Meaning("inform", role, candidates[0], confidence)
+            yield Meaning("inform", role, candidates[0], chance)
         else:
             said = hedge or said
             yield from in_doubt(
@@ -91,15 +85,21 @@ def _points(reading: Reading) -> tuple[str, ...]:
 
 def _bounds(turn: Utterance, bound: Bound, earlier: _Wish | None) -> list[Meaning]:
     """If the mention is a bound, the second end of a range, or a part of the day."""
-    mention, role, reading, _ = bound
+    mention, role, reading = bound[:3]
     points, scale, today = _points(reading), turn.domain.scales.get(role), turn.state.now.date()
     if scale is None or reading.doubtful or not (points or reading.ends):
         return []
 
-    def meanings(*bounds: tuple[str, str]) -> list[Meaning]:
-        return [Meaning("inform", role, value, reading.confidence, relation) for relation, value in bounds]
+    found = marker(turn.spotted, mention)
+    is_negated = found and any(
+        each.kind in ("no", "not") and each.start in found.words for each in turn.spotted.phrases
+    )
+    chance = confidence(turn, bound, ("wish", "refuse") if is_negated else ("wish",))
 
-    if found := marker(turn.spotted, mention):
+    def meanings(*bounds: tuple[str, str]) -> list[Meaning]:
+        return [Meaning("inform", role, value, chance, relation) for relation, value in bounds]
+
+    if found:
         turn.explained.update(found.words)
         turn.phrases = [each for each in turn.phrases if each.start not in found.words]
         turn.cues = [each for each in turn.cues if each.start not in found.words]
@@ -113,7 +113,7 @@ def _bounds(turn: Utterance, bound: Bound, earlier: _Wish | None) -> list[Meanin
         return meanings((found.relation, pick(upcoming or points, key=lambda each: scale.place(each, today) or 0)))
     if earlier and earlier.candidates and points and spans(turn.spotted, earlier.bound.mention, mention):
         return meanings((">=", earlier.candidates[-1]), ("<=", points[-1]))
-    if reading.ends and not earlier and not turn.phrase_before(mention.start, ("not", "except"), role):
+    if reading.ends and not earlier:
         return meanings((">=", reading.ends[0]), ("<", reading.ends[1]))
     return []
 
@@ -151,22 +151,10 @@ def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
 
 
 def _hedge(turn: Utterance, bound: Bound) -> str | None:
-    """The words, if a negation that nothing explains is close by, or a bound on what has no order."""
-    mention, part = bound.mention, turn.part_around(bound.mention.start)
+    """The words, if they are a bound on what has no order."""
+    mention = bound.mention
     if (found := marker(turn.spotted, mention)) and turn.words[mention.start][0].isdigit():
         return turn.spotted.text(min(found.words.start, mention.start), max(found.words.stop, mention.end))
-    for phrase in turn.phrases:
-        first, span = turn.words[phrase.start], range(min(phrase.start, mention.start), max(phrase.end, mention.end))
-        if phrase.start < mention.start:
-            negates = phrase.kind == "not" and mention.start - phrase.end <= 6
-        else:
-            negative = phrase.kind == "not" or (phrase.kind == "no" and first in ("not", "isnt"))
-            negates = negative and phrase.start - mention.end <= 2 and not turn.is_followed(phrase)
-        nearest = phrase.start in part and not any(
-            each is not bound and each.mention.start in span for each in turn.bound
-        )
-        if negates and nearest:
-            return turn.spotted.text(span.start, span.stop)
     return None
 
 
@@ -180,65 +168,43 @@ def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
     return turn.state.roles[role].wish.among if role in turn.state.roles else ()
 
 
-def _negation(turn: Utterance, bound: Bound) -> str | None:
-    """In answer to a check, "no thai" is a no and a correction, unless thai is what was checked."""
-    start, sentence = bound.mention.start, turn.spotted.around(bound.mention.start)
-    anything = [each for each in turn.phrases if each.kind == "any" and sentence.start <= each.start < start]
-    if anything and turn.words[start - 1] == "but":  # any day but tomorrow
-        turn.phrases.remove(anything[-1])
-        return "except"
-    if (phrase := turn.phrase_before(start, ("not", "except", "no"), bound.role)) is None:
-        return None
-    if phrase.kind == "no":
-        prompt = turn.state.agent_act
-        stated = (prompt and prompt.inform.get(bound.role)) or turn.state.known.get(bound.role)
-        corrects = (stated or (prompt and (prompt.inform or prompt.rows))) and stated not in bound.reading.values
-        if corrects or turn.spotted.text(phrase.start, bound.mention.start) != "no":
-            return None
-    turn.phrases = [each for each in turn.phrases if each is not phrase and each not in anything]
-    return "except" if anything else phrase.kind
+def _refusal(turn: Utterance, bound: Bound) -> Iterator[Meaning]:
+    """ "Any day but tomorrow" also says that the rest are all the same."""
+    mention, role, reading = bound[:3]
+    for value in reading.values * (not reading.doubtful or reading.confidence < 1):
+        yield Meaning("refuse", role, value, reading.confidence)
+    before = range(turn.spotted.around(mention.start).start, mention.start)
+    if anything := [each for each in turn.phrases if each.start in before and turn.words[each.start].startswith("any")]:
+        turn.phrases = [each for each in turn.phrases if each not in anything]
+        if role in turn.domain.roles and turn.domain.roles[role].optional:
+            yield Meaning("inform", role, ANY)
 
 
 def flags(turn: Utterance) -> Iterator[Meaning]:
     """Roles whose values are yes and no: "with parking", "no parking or wifi", "pets not allowed", a bare yes."""
-    bare, used = [], []
-    for role, meant in turn.domain.flags.items():
-        cue = next((each for each in turn.cues if each.weights.get(role, 0) > HINT and not each.small), None)
-        if cue is None:
-            bare.append(role)
-            continue
-        part = turn.part_around(cue.start)
-        opening = turn.words[part.start : part.start + 2]
-        asks = (
-            turn.is_check(cue.start)
-            or opening[0] in QUESTIONS
-            or (turn.state.offer.rows and opening == ["is", "there"])
-        )
-        if not asks and not any(each.start in part and each.start < cue.end + 3 for each in _indifferent(turn)):
-            nearby = [each for each in turn.phrases if each.kind in ("yes", "no", "not") and each.start in part]
-            before = [
-                each
-                for each in nearby
-                if each.start < cue.start
-                and each.kind != "yes"
-                and not {"with", "and"} & {*turn.words[each.end : cue.start]}
-            ]
-            deciding = [each for each in nearby if each.start >= cue.end and not turn.is_followed(each)] or before
-            used += [*deciding, *(each for each in turn.cues if role in each.weights)]
-            yield Meaning("inform", role, meant[not deciding or deciding[-1].kind == "yes"])
-    turn.phrases, turn.cues = (
-        [each for each in turn.phrases if each not in used],
-        [each for each in turn.cues if each not in used],
-    )
-    answer = next((each for each in turn.phrases if each.kind in ("yes", "no")), None)
-    if answer and turn.asked in bare and turn.state.agent_act and turn.state.agent_act.request:
-        turn.phrases.remove(answer)
-        yield Meaning("inform", turn.asked, turn.domain.flags[turn.asked][answer.kind == "yes"])
+    named = dict(reversed([*feature_cues(turn.domain, turn.cues)]))
+    for role, cue in named.items():
+        part, stance = turn.part_around(cue.start), turn.stands(cue.start)
+        chances = turn.stance(cue.start)
+        is_all_the_same = any(each.start in part and each.start < cue.end + 3 for each in _indifferent(turn))
+        if stance != "ask" and chances["none"] < IDLE and not is_all_the_same:
+            turn.cues = [each for each in turn.cues if role not in each.weights]
+            yield Meaning("inform", role, turn.domain.flags[role][stance == "wish"], round(chances[stance], 2))
+    answers = {kind: chance for kind in ("yes", "no") if (chance := turn.judged.intents[kind]) > 0.5}
+    if answers and turn.asked in turn.domain.flags.keys() - named.keys() and turn.judged.sentence.prompt in ASKING:
+        kind = max(answers, key=answers.__getitem__)
+        yield Meaning("inform", turn.asked, turn.domain.flags[turn.asked or ""][kind == "yes"], round(answers[kind], 2))
+
+
+def _chance_of_any(turn: Utterance, phrase: Phrase) -> float:
+    """The words mean what they say, unless their clause has others that the model must weigh."""
+    is_plain = not turn.unknown(turn.part_around(phrase.start)) and turn.judged.intents["bye"] < 0.5
+    return 1 if is_plain else round(turn.judged.intents["any"], 2)
 
 
 def _indifferent(turn: Utterance) -> Iterator[Phrase]:
     """ "Is there any ..." and "any thai place" do not mean that all is the same."""
-    for phrase in [each for each in turn.phrases if each.kind == "any"]:
+    for phrase in [each for each in turn.phrases if each.kind == "any" and _chance_of_any(turn, each) > 1 - IDLE]:
         before = turn.words[turn.spotted.around(phrase.start, PAUSES).start : phrase.start]
         determines = phrase.end in turn.valued or {"there", "have", "got"} & set(before[-2:])
         if not (
@@ -249,15 +215,16 @@ def _indifferent(turn: Utterance) -> Iterator[Phrase]:
 
 def indifference(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
     for phrase in list(_indifferent(turn)):
+        chance = _chance_of_any(turn, phrase)
         clause = turn.part_around(phrase.start)
         start = next((at for at in reversed(range(clause.start, phrase.start)) if at in turn.valued), clause.start)
         stop = next((at for at in range(phrase.end, clause.stop) if at in turn.valued), clause.stop)
         cues = [each for each in turn.cues if start <= each.start < stop]
         if roles := turn.slots(cues, [role for role in turn.domain.roles if role not in given], turn.asked):
             turn.cues = [each for each in turn.cues if each not in cues]
-            yield from (Meaning("inform", role, ANY) for role in roles)
+            yield from (Meaning("inform", role, ANY, chance) for role in roles)
         elif turn.asked not in given and turn.valued.isdisjoint(clause):
-            yield Meaning("inform", None, ANY)
+            yield Meaning("inform", None, ANY, chance)
         turn.phrases = [each for each in turn.phrases if each.kind not in ("ok", "help") or each.start not in clause]
 
 
@@ -295,10 +262,17 @@ def unknown_values(turn: Utterance, lexicon: Lexicon, given: set[str | None]) ->
 def unused(turn: Utterance) -> Iterator[Meaning]:
     """Wishes that no role can hold, such as "under 1000 pounds". The user must not think that they were met."""
     for mention in [*turn.spotted.others, *(each for each in turn.spotted.mentions if each.number)]:
-        if mention.start in turn.valued or mention.start in covered(turn.phrases) or turn.is_check(mention.start):
+        if mention.start in turn.valued or mention.start in covered(turn.phrases):
+            continue
+        if turn.stance(mention.start)["wish"] < 0.5:
             continue
         unit = mention.number and turn.words[mention.end : mention.end + 1]
         if unit and unit[0] not in FILLERS:
             yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end + 1))
         elif turn.words[mention.start] != "1" or not mention.number:
             yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end))
+    for at, word in enumerate(turn.words):  # "with a pool"
+        rest = range(at + 1, min(turn.part_around(at).stop, at + 4))
+        if word in _HAVING and turn.valued.isdisjoint(rest) and (unknown := turn.unknown(rest)):
+            if turn.words[at + 1] not in _OF_PEOPLE and all(map(is_english, unknown)):
+                yield Meaning("unused", None, " ".join(unknown))

@@ -23,7 +23,7 @@ OBSCURE = 0.3e-6  # and one below this may be a slip, although the dictionary ha
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces, in which each character is a word
 _WORD = re.compile(
     rf"\d+(?P<mark>[-/.])\d+(?P=mark)\d+|\d\d?/\d\d?\b|\d+(?:st|nd|rd|th)\b|\d+(?:[:.]\d+)*|[{_UNSPACED}]"
-    rf"|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0dff])+|[.?!;,]|(?<=\d)-(?=\d)|(?<=\d )-(?= \d)"
+    rf"|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0dff])+|[.?!;,]|(?<=\d)-(?=\d)|(?<=\d )-(?= \w)"
     r"|(?P<sign>[$€£*+#\u2600-\u27bf\U0001f300-\U0001faff])(?P=sign)*"
 )
 _CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
@@ -96,6 +96,13 @@ def _dictionary() -> SpellChecker:
 
 def is_english(word: str) -> bool:
     return word in FILLERS or word in _dictionary()
+
+
+def capitalised(text: str) -> frozenset[str]:
+    """The words with a capital in the middle of a sentence, unless most have one."""
+    inner = re.findall(r"(?<=\w )[^\W\d_]{2,}", text)
+    found = [word for word in inner if word.istitle()]
+    return frozenset(words(" ".join(found)) if 3 * len(found) <= 2 * len(inner) + 1 else ()) - FILLERS
 
 
 def is_rare(word: str, below: float = RARE) -> bool:

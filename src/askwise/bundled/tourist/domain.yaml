@@ -15,6 +15,7 @@ concepts:
 roles:
   activity:
     ask: "Are you looking for lodging or an event?"
+    phrase: "{value}"
     verify: "So this is about {value}, right?"
     user_says: "It is about {value}."
   location: {label: town, phrase: "in {value}", ask: "In which town?", verify: "In {value}, right?", user_says: "In {value}."}

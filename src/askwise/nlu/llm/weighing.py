@@ -6,17 +6,14 @@ from askwise.dialogue.acts import PROMPTS, Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import bare
+from askwise.nlu.intents import is_hedged
+from askwise.nlu.words import words
 
 UNSURE = 0.7  # of what only one of the two has heard. It is low enough for the step to check a value.
 LIKELY = 0.5
 _WISHES = "inform", "maybe", "refuse"
 _AGREEING = "yes", "ok", "consent"
 _ASKING = "request", "check", "about", "question", "status", "help", "bye"
-# The default understander can withhold its consent for one of these without giving a meaning that says why.
-_HEDGE = re.compile(
-    r"\?|n['\u2019]t\b|\b(?:but|if|unless|provided|assuming|long as|only|except|though|although|however|instead"
-    r"|not|never|dont|cant|maybe|perhaps|probably|first|before|until)\b"
-)
 
 
 def weigh(
@@ -72,7 +69,8 @@ class _Turn:
         """The default understander hears some agreement itself, and no reservation."""
         likely = [each for each in self._found if each.confidence >= LIKELY]
         agrees = any(each.kind in _AGREEING or self._asks_for_it(each) for each in likely)
-        return agrees and all(self._is_mild(each, "inform") for each in self._found) and not _HEDGE.search(self._text)
+        is_plain = "?" not in self._text and not is_hedged(words(self._text))
+        return agrees and is_plain and all(self._is_mild(each, "inform") for each in self._found)
 
     def weighed(self, meaning: Meaning) -> Meaning:
         """If both have it, it is as the default understander gave it."""

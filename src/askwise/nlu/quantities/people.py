@@ -6,7 +6,9 @@ from askwise.nlu.quantities.kinds import People, Span, Trust
 from askwise.nlu.words import word_set
 
 MAX_PARTS = 8
-CHILDREN = word_set("child children childs kid kids baby babies infant infants toddler toddlers teen teens")
+CHILDREN = word_set(
+    "child children childs kid kids baby babies infant infants toddler toddlers teen teens teenager teenagers"
+)
 _ANYONE = word_set(
     "people person persons guest guests passenger passengers traveler travelers traveller travellers rider riders"
     " diner diners pax"
