@@ -10,9 +10,11 @@ for a slot that the turn does not give. The joint goal counts only values that w
 
 import argparse
 import json
+import time
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 from measure import Targets
 from sgd_data import HELD_OUT, TASK, Service, asks_yes_or_no, exchanges, read_split, same
 
@@ -73,7 +75,9 @@ def play(service, dialogue):
     for exchange in exchanges(dialogue):
         system, offered, text, acts, goal = exchange
         chat, is_staged = service.stage(exchange, known)
+        start = time.process_time()
         turn = chat.reply(text)
+        seconds = time.process_time() - start
         heard, given = turn.heard, acts.get("INFORM", {})
         values = {
             slot: value
@@ -104,7 +108,8 @@ def play(service, dialogue):
             own = {slot: value for slot, value in said.items() if slot in theirs or not same(value, goal.get(slot))}
             events.append(("joint", name, agree(own, theirs)))
         events.append(("joint", "sgd_state", agree(state, goal)))
-        yield {"system": system, "text": text, "acts": acts, "heard": str(heard), "checked": checked, "events": events}
+        record = {"system": system, "text": text, "acts": acts, "heard": str(heard), "checked": checked}
+        yield record | {"events": events, "seconds": seconds}
 
 
 def ratio(part, whole):
@@ -137,6 +142,7 @@ def figures(records):
         "dialogues": len(dialogues),
         "turns": len(records),
         "staged": share("staged"),
+        "milliseconds": np.percentile([1000 * each["seconds"] for each in records] or [0], [50, 95]).round(1).tolist(),
         "values": {"all": of_values(kinds)} | {kind: of_values([kind]) for kind in kinds},
         "acts": {name: of_act(name) for name in acts},
         "joint_goal": {name: share("joint", name) for name in ("said_values", "after_checks", "sgd_state")},
@@ -191,6 +197,7 @@ def main():
     targets.check("refusals that book", result["bookings_on_no"], at_most=0)
     for act in "request", "goodbye":
         targets.check(f"{act} F1", result["acts"][act]["f1"], at_least=0.9)
+    targets.check("a turn's median CPU time in ms", result["milliseconds"][0], at_most=5)
     return targets.exit()
 
 

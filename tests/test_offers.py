@@ -268,7 +268,9 @@ def test_question_about_cancelling_is_no_wish_to_cancel(movie, text):
     assert talk(movie, SHOWING, "yes", text, "ok great").booking
 
 
-@pytest.mark.parametrize("text", ["what's the zip?", "ok, how much is it?", "thanks", "for two"])
+@pytest.mark.parametrize(
+    "text", ["what's the zip?", "ok, how much is it?", "thanks", "for two", "I would like to know the format."]
+)
 def test_turn_without_a_word_of_agreement_does_not_book(movie, text):
     assert talk(movie, SHOWING, text).booking is None
 

@@ -11,7 +11,9 @@ from askwise.nlu.roles import CLEAR_LEAD, Bound
 from askwise.nlu.utterance import Utterance
 from askwise.nlu.words import PAUSES, stem, words
 
-UNSUPPORTED_WORD = 0.7  # the most for a name that is an everyday word among others, and has no cue, which the calibration seldom met
+UNSUPPORTED_WORD = (
+    0.7  # the most for a name that is an everyday word among others, and has no cue, which the calibration seldom met
+)
 
 
 def evidence(turn: Utterance, bound: Bound) -> list[float]:

@@ -156,6 +156,10 @@ comparisons:  # by what they compare, and then by their meaning's kind and relat
     order >: most, highest
 compared: {age: year, quality: star|rating|score, size: bed|room|size|seat|area|sq}  # by a part of the slot's name
 
+approving: >-  # A consent needs one of these, or a phrase for yes, ok or book.
+  right, sure, true, work, suit, suitable, confirm, agree, approve, accept, proceed, continue, accurate, ideal, fantastic,
+  terrific, super, superb, amazing, nice, happy, satisfied, deal, precisely, go, nailed, sounds, totally, y, k
+
 numbers: >-  # for putting slips right
   three, four, five, seven, eight, nine, eleven, twelve, fifteen, twenty, thirty, first, second, third, fourth, fifth,
   sixth, seventh, eighth, ninth, tenth, eleventh, twelfth, thirteenth, fourteenth, fifteenth, sixteenth, seventeenth,

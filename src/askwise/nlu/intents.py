@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from askwise.dialogue.acts import Meaning
 from askwise.nlu.model.sentence import ASKING
 from askwise.nlu.utterance import Utterance
+from askwise.nlu.words import ENGLISH, stem
 
 SURE_TO_LEAVE = 0.97
 _COURTESIES = "thanks", "ok", "yes", "no", "help"
 _ACKNOWLEDGING = "ok", "okay", "alright"
+_APPROVING = {*map(stem, ENGLISH["approving"].split(", "))}
 _ASKING_WORDS = frozenset(("is", "are", "does", "do", "can", "could", "will", "would", "what", "whats", "how"))
 _HEDGE = re.compile(
     r"\b(?:but|if|unless|provided|assuming|long as|only|except|though|although|however|maybe|perhaps|probably|first"
@@ -74,4 +76,4 @@ def _may_consent(turn: Utterance) -> bool:
         return False
     if prompt == "cancel":  # "it's fine" and "I'll take it" keep the booking
         return "cancel" in kinds or ("book" not in kinds and ("yes" in kinds or turn.words[0] in _ACKNOWLEDGING))
-    return prompt == "consent" and (kinds != {"thanks"} or bool(turn.unknown(range(len(turn.words)))))
+    return prompt == "consent" and bool(kinds & {"yes", "ok", "book"} or _APPROVING & {*map(stem, turn.words)})

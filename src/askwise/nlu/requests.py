@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
+from askwise.nlu.cues import NAME
 from askwise.nlu.roles import side_of
 from askwise.nlu.utterance import Utterance
 from askwise.nlu.words import QUESTIONS
@@ -53,4 +54,14 @@ def _asked(turn: Utterance, judged: dict[str, tuple[float, int]]) -> dict[str, i
             asked[likeliest[1]] = likeliest[2]
         elif turn.words[at] in ("what", "whats", "which"):
             asked |= dict.fromkeys(turn.slots([cue for cue in turn.cues if cue.start in part], [*judged]), at)
+    for part in {turn.part_around(cue.start) for cue in turn.cues}:  # "And the format?"
+        asks = "?" in turn.words[part.stop : part.stop + 1] or {"know", "tell"} & {*turn.words[part.start : part.stop]}
+        if (
+            asks
+            and QUESTIONS.issuperset(turn.unknown(part))
+            and turn.valued.isdisjoint(part)
+            and not {*asked.values()} & {*part}
+        ):
+            named = [cue for cue in turn.cues if cue.start in part and max(cue.weights.values()) >= NAME]
+            asked |= dict.fromkeys(turn.slots(named, [*judged]), part.start)
     return asked
