@@ -1,5 +1,6 @@
 """Sentences with their meanings, for the learned understander: a user's own, and ones made from the domain."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,7 @@ from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
 from askwise.util.sheets import column_key, read_rows, tidy
 
+log = logging.getLogger("askwise")
 MAX_MEGABYTES = 50
 _MEANING = re.compile(r"(\w+)\s*(?:\(([^=]*?)(?:=(.*))?\))?")
 _BETWEEN = re.compile(r";(?![^(;]*\)\s*(?:;|$))")
@@ -33,17 +35,20 @@ class Example(NamedTuple):
 
 def read_examples(path: Path, domain: Domain) -> list[Example]:
     """From a table with the columns `text` and `meaning`, and perhaps `prompt`."""
-    examples, wanted = [], dict.fromkeys(("text", "meaning"), "examples")
+    examples, empty, wanted = [], [], dict.fromkeys(("text", "meaning"), "examples")
     for place, cells in read_rows(read_bytes(path, MAX_MEGABYTES), path, wanted, ["prompt"]):
         row = {name: tidy(cell) for name, cell in cells.items()}
         if not row["text"]:
-            raise AskwiseError(f"{place}: the text is empty. Fill it in, or remove the line.")
+            empty.append(place)  # as where a recogniser heard nothing
+            continue
         meanings = [_meaning(each, KINDS, domain, place) for each in _BETWEEN.split(row["meaning"]) if each.strip()]
         state = DialogueState()
         if row.get("prompt"):
             kind, slot, value, *_ = _meaning(row["prompt"], (*ACT_TYPES, *PROMPTS), domain, place)
             state.agent_act = Act(kind, {slot: value} if slot and value else {}, (slot,) if slot and not value else ())
         examples.append(Example(row["text"], meanings, state))
+    if empty:
+        log.warning("%s: the text is empty. Rows like it are skipped: %d in all.", empty[0], len(empty))
     if not examples:
         raise AskwiseError(f"{path}: there are no examples. Add rows below the header.")
     return examples
