@@ -14,6 +14,8 @@ LIKELY = 0.5
 _WISHES = "inform", "maybe", "refuse"
 _AGREEING = "yes", "ok", "consent"
 _ASKING = "request", "check", "about", "question", "status", "help", "bye"
+# Beside the hedges: to overrule the default understander takes more than for it to consent by itself.
+_RESERVED = re.compile(r"\?|n['\u2019]t\b|\b(?:instead|not|cant)\b")
 
 
 def weigh(
@@ -69,7 +71,7 @@ class _Turn:
         """The default understander hears some agreement itself, and no reservation."""
         likely = [each for each in self._found if each.confidence >= LIKELY]
         agrees = any(each.kind in _AGREEING or self._asks_for_it(each) for each in likely)
-        is_plain = "?" not in self._text and not is_hedged(words(self._text))
+        is_plain = not _RESERVED.search(self._text) and not is_hedged(words(self._text))
         return agrees and is_plain and all(self._is_mild(each, "inform") for each in self._found)
 
     def weighed(self, meaning: Meaning) -> Meaning:
