@@ -134,11 +134,8 @@ class Spotter:
         """Parts of names belong to a whole one that they complete, or qualify the one before, as in "Paris, France"."""
         whole = [each for each in mentions if any(r.values and r.confidence == 1 for r in each.readings)]
         parts = [each for each in mentions if each.readings and each not in whole and not each.number]
-        loose = (
-            {stem(word) for at, word in enumerate(sentence) if at not in covered(whole)}
-            if len(sentence) < 40
-            else set()
-        )
+        taken = covered(whole)
+        loose = {stem(word) for at, word in enumerate(sentence) if at not in taken} if len(sentence) < 40 else set()
         fuller, used = {}, set[str]()
         for mention in (each for each in whole if loose and not each.number and len(each.readings[0].values) == 1):
             reading, own = mention.readings[0], {*map(stem, sentence[mention.start : mention.end])}

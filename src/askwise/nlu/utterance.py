@@ -33,9 +33,9 @@ class Utterance:
         bound = bind_roles(domain, state, spotted)
         self._known |= {at for each in bound if (found := marker(spotted, each.mention)) for at in found.words}
         self.judged = model.judge(sentence_of(domain, state, spotted, bound, model.vectors), spotted, slots)
-        self.by_chance = [each.mention for each in bound if self.stance(each.mention.start)["none"] > IDLE]
-        if self.by_chance or any(each.lead != CLEAR_LEAD for each in bound):
-            meant = [each for each in spotted.mentions if each not in self.by_chance]
+        by_chance = [each.mention for each in bound if self.stance(each.mention.start)["none"] > IDLE]
+        if by_chance or any(each.lead != CLEAR_LEAD for each in bound):
+            meant = [each for each in spotted.mentions if each not in by_chance]
             bound = bind_roles(domain, state, replace(spotted, mentions=meant), self.judged.side)
         self.bound = bound
         self.valued = covered(each.mention for each in self.bound)

@@ -94,9 +94,9 @@ def _bounds(turn: Utterance, bound: Bound, earlier: _Wish | None) -> list[Meanin
     is_negated = found and any(
         each.kind in ("no", "not") and each.start in found.words for each in turn.spotted.phrases
     )
-    chance = confidence(turn, bound, ("wish", "refuse") if is_negated else ("wish",))
 
     def meanings(*bounds: tuple[str, str]) -> list[Meaning]:
+        chance = confidence(turn, bound, ("wish", "refuse") if is_negated else ("wish",))
         return [Meaning("inform", role, value, chance, relation) for relation, value in bounds]
 
     if found:
@@ -271,8 +271,8 @@ def unused(turn: Utterance) -> Iterator[Meaning]:
             yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end + 1))
         elif turn.words[mention.start] != "1" or not mention.number:
             yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end))
-    for at, word in enumerate(turn.words):  # "with a pool"
+    for at in (at for at, word in enumerate(turn.words) if word in _HAVING):  # "with a pool"
         rest = range(at + 1, min(turn.part_around(at).stop, at + 4))
-        if word in _HAVING and turn.valued.isdisjoint(rest) and (unknown := turn.unknown(rest)):
+        if turn.valued.isdisjoint(rest) and (unknown := turn.unknown(rest)):
             if turn.words[at + 1] not in _OF_PEOPLE and all(map(is_english, unknown)):
                 yield Meaning("unused", None, " ".join(unknown))
