@@ -14,6 +14,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from workbooks import workbook
 
 import askwise
 
@@ -27,17 +28,6 @@ def as_csv(rows, separator=","):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(rows)
     return text.getvalue()
-
-
-def workbook(**sheets):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(saved)
-    return saved.getvalue()
 
 
 def database(**tables):

@@ -6,11 +6,11 @@ import zipfile
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
-import openpyxl
 import pytest
 from call_logs import make_rows, save
 from hypothesis import given
 from hypothesis import strategies as st
+from workbooks import workbook
 
 import askwise
 from askwise import AskwiseError
@@ -18,18 +18,6 @@ from askwise.util.sheets.cell_formats import shown
 
 FILES = Path(__file__).parent / "data" / "cases" / "files"
 PLACES = [["name", "area", "food"], ["Alder", "north", "Thai"], ["Birch", "south", "Greek"], ["Cedar", "north", "Thai"]]
-
-
-def book(change=lambda sheet: None, **sheets):
-    made, saved = openpyxl.Workbook(), io.BytesIO()
-    made.remove(made.active)
-    for name, rows in sheets.items():
-        sheet = made.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    change(made.worksheets[0])
-    made.save(saved)
-    return saved.getvalue()
 
 
 def rows_of(domain):
@@ -217,9 +205,13 @@ def filtered(sheet):
     [
         ("allbooked.csv", None, '"status" does not show any row to be free'),
         ("formula_nocache.xlsx", None, ":2: D2 holds a formula without its value"),
-        ("t.xlsx", with_zero_for_formulas(book(A=[*PLACES, ["Dahl", "east", "=C2"]])), "C5 holds a formula"),
-        ("t.xlsx", book(filtered, A=PLACES), ":3: a filter hides this row"),
-        ("t.xlsx", book(lambda s: s.merge_cells("A3:C3"), A=[*PLACES[:2], ["New"], *PLACES[2:]]), ":3: this is a head"),
+        ("t.xlsx", with_zero_for_formulas(workbook(A=[*PLACES, ["Dahl", "east", "=C2"]])), "C5 holds a formula"),
+        ("t.xlsx", workbook(filtered, A=PLACES), ":3: a filter hides this row"),
+        (
+            "t.xlsx",
+            workbook(lambda s: s.merge_cells("A3:C3"), A=[*PLACES[:2], ["New"], *PLACES[2:]]),
+            ":3: this is a head",
+        ),
         ("t.csv", "name,area,phone\nAlder,north,2.07946E+09\nBirch,south,1\n", ":2: 2.07946E.09 is a number with"),
         ("t.csv", "doctor,date\nDr Alder,46510\nDr Birch,46511\n", "46510, which is how a spreadsheet counts days"),
         ("t.csv", "class,capacity,booked\nYoga,12,1\nSpin,10,3\nJudo,5,0\n", '"booked" does not show any row to be'),
@@ -251,7 +243,7 @@ def test_two_row_header_in_text_and_a_merged_title(init):
     table = "name,area,Adult,,Child,\n,,price,seats,price,seats\nAlder,north,$9,4,$5,2\nBirch,south,$8,3,$4,1\n"
     row = rows_of(init("t.csv", table, tell=["name", "adult price", "child price"]))[0]
     assert (row["name"], row["Adult price"], row["Child price"]) == ("Alder", "$9", "$5")
-    titled = book(lambda sheet: sheet.merge_cells("A1:C1"), A=[["Where to eat"], *PLACES])
+    titled = workbook(lambda sheet: sheet.merge_cells("A1:C1"), A=[["Where to eat"], *PLACES])
     assert [row["name"] for row in rows_of(init("t.xlsx", titled))] == ["Alder", "Birch", "Cedar"]
 
 
@@ -259,14 +251,14 @@ def test_domain_takes_the_visible_sheet_or_asks_which(load):
     hidden = (FILES / "sheets_hidden_old.xlsx").read_bytes()
     assert load(hidden).concepts["area"] == ["east", "west"]
     assert load(hidden, "ask: [area]\nsheet: '2026'").concepts["area"] == ["north", "south"]
-    both = book(Old=PLACES, New=[PLACES[0], ["Dahl", "east", "Thai"]])
+    both = workbook(Old=PLACES, New=[PLACES[0], ["Dahl", "east", "Thai"]])
     with pytest.raises(AskwiseError, match="several tables with these columns: Old, New"):
         load(both)
     assert load(both, "ask: [area]\nsheet: new").concepts["area"] == ["east"]
 
 
 def test_formula_in_a_column_that_is_not_used_does_no_harm(load):
-    assert len(rows_of(load(book(A=[[*PLACES[0], "sum"], *([*row, "=1+1"] for row in PLACES[1:])])))) == 3
+    assert len(rows_of(load(workbook(A=[[*PLACES[0], "sum"], *([*row, "=1+1"] for row in PLACES[1:])])))) == 3
 
 
 def test_fit_reads_every_sheet_of_logs(tmp_path):
@@ -274,12 +266,12 @@ def test_fit_reads_every_sheet_of_logs(tmp_path):
     header, cells = list(rows[0]), [list(row.values()) for row in rows]
     sheets = {"January": [header, *cells[:30]], "Notes": [["Exported", date(2027, 3, 1)]], "February": [header]}
     sheets["February"] += [*cells[30:], ["", *cells[0][1:]]]
-    (tmp_path / "log.xlsx").write_bytes(book(**sheets))
+    (tmp_path / "log.xlsx").write_bytes(workbook(**sheets))
     fitted = askwise.fit(tmp_path / "log.xlsx", tmp_path / "policy")
     assert fitted["calls"] == 40
     assert fitted["skipped"] == [f"{tmp_path / 'log.xlsx'}:{len(sheets['February'])} of February: it has no call."]
     sheets["February"][0] = [name.replace("heard", "result") for name in header]
-    (tmp_path / "log.xlsx").write_bytes(book(**sheets))
+    (tmp_path / "log.xlsx").write_bytes(workbook(**sheets))
     with pytest.raises(AskwiseError, match='1 of February has no column "heard"'):
         askwise.fit(tmp_path / "log.xlsx", tmp_path / "other")
 
