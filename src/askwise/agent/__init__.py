@@ -49,6 +49,11 @@ class Agent:
         return step
 
     @cached_property
+    def chat_step(self) -> Step:
+        """The one that people meet, in a chat without a callback."""
+        return Step(self.domain, self.confirmation)
+
+    @cached_property
     def _lexical(self) -> Lexical:
         return Lexical(self.domain, self.confirmation.context if self.confirmation else True)
 

@@ -42,7 +42,7 @@ class Chat:
         if now is not None and not isinstance(now, datetime):
             raise AskwiseError("now must be a datetime, such as datetime(2027, 1, 7, 9, 30).")
         self._agent, self._domain, self._book, self._lock = agent, agent.domain, book, threading.Lock()
-        self._step = Step(agent.domain, agent.confirmation, self._make_booking if book else None)
+        self._step = Step(agent.domain, agent.confirmation, self._make_booking) if book else agent.chat_step
         saved = read_snapshot(snapshot, self._step, book is not None) if snapshot is not None else Snapshot()
         self.state: DialogueState = saved.state
         self._clock = now.replace(tzinfo=None) if now else saved.clock  # if it stands still

@@ -103,7 +103,7 @@ def reason(agent: "Agent", state: DialogueState, action: Action, told: Sequence[
     if action == HAND_OFF:
         return "The manager has given up."
     why = _for_offer(agent.domain, state) if action == OFFER else _for_role(agent.domain, state, action)
-    if isinstance(agent.manager, LearnedManager | TaskPolicy):
+    if isinstance(agent.manager, LearnedManager | TaskPolicy) and len(state.allowed) > 1:
         ranking = [(each, value) for each, value in agent.manager.ranking(state) if each in state.allowed]
         if len(ranking) > 1 and ranking[0][0] == action:
             ranked = ", ".join(f"{each} {value:.1f}" for each, value in ranking[:3])

@@ -51,5 +51,7 @@ class TaskPolicy:
         return [(self.view.action(state, n), float(values[n])) for n in np.argsort(-values) if np.isfinite(values[n])]
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
+        if len(states) == 1 and len(states[0].allowed) == 1:
+            return [*states[0].allowed]
         best = self.values(stack([self.view.observe(state) for state in states])).mean(axis=-1).argmax(axis=1)
         return list(map(self.view.action, states, best.tolist()))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -32,6 +33,7 @@ PHRASE_KINDS = list(dict.fromkeys(kind.removesuffix(" alone") for kind in ENGLIS
 MAX_MENTIONS = 30  # in a turn
 MAX_SLIPS = 8  # unknown words that are taken for slips. A text with more is in another language, or in none.
 MAX_TOLD_VALUES = 200
+SHORT = 50  # characters
 _LONGEST = max(map(len, _PHRASES))
 _CALENDAR = [names[-1].lower() for names in (*NAMES.MONTHS, *NAMES.WEEKDAYS)]
 _OTHER_WORDS = Speller([*ENGLISH["numbers"].split(", "), *sorted(QUESTIONS), *_CALENDAR])
@@ -106,6 +108,11 @@ class Spotter:
                 yield from ((concept, domain.spelling(concept, value) or value, synonym) for synonym in synonyms)
 
     def spot(self, text: str, now: datetime = SOME_MIDNIGHT) -> Spotted:
+        """Do not change the result: callers give the same short answers, so those are remembered."""
+        spot = _remembered if len(text) <= SHORT else Spotter._spot
+        return spot(self, text, now.replace(second=0, microsecond=0))
+
+    def _spot(self, text: str, now: datetime) -> Spotted:
         typed = words(text)
         obscure = (word for word in dict.fromkeys(typed) if is_rare(word, OBSCURE) and not self.lexicon.knows(word))
         slips = set(islice(obscure, MAX_SLIPS))
@@ -214,6 +221,9 @@ class Spotter:
             mentions += best
             at = end
         return mentions
+
+
+_remembered = lru_cache(2048)(Spotter._spot)
 
 
 def _is_common_word(mention: Mention, sentence: list[str]) -> bool:

@@ -84,6 +84,7 @@ FILLERS = frozenset(word for (word,) in listed(ENGLISH["fillers"])) | PAUSES
 QUESTIONS = frozenset(word for (word,) in listed(ENGLISH["questions"]))
 
 
+@lru_cache(8192)
 def stem(word: str) -> str:
     """What `arrive`, `arriving` and `arrival` share."""
     return Stemmer.Stemmer("english", 0).stemWord(word) if word.isalpha() and len(word) > 3 else word

@@ -51,20 +51,21 @@ class Model:
         self.vectors = Vectors(arrays["vocabulary"].tobytes().decode().split("\n"), arrays["word_vectors"])
         self.ids = {token: id for id, token in enumerate(arrays["tokens"].tolist(), 1)}
         self.weights = {name: each.astype(np.float32) for name, each in arrays.items() if each.dtype.kind == "f"}
-        self._logits = lru_cache(1024)(self._forward)
+        self._chances = lru_cache(2048)(self._forward)
 
     def judge(self, sentence: Sentence, spotted: Spotted, slots: Slots) -> Judgement:
-        logits, likenesses = self._logits(*sentence[:3]), slots.likenesses(spotted, sentence)
-        asking = request_logits(self.weights, logits.queries, likenesses[:, None], slots.vectors[None])[:, 0]
+        chances, likenesses = self._chances(*sentence[:3]), slots.likenesses(spotted, sentence)
+        asking = request_logits(self.weights, chances.queries, likenesses[:, None], slots.vectors[None])[:, 0]
         words = [sentence.starts[at] for at in asking.argmax(axis=0)]
         requests = dict(zip(slots.names, zip(expit(asking.max(axis=0)).tolist(), words, strict=True), strict=True))
         known = [each for each in sentence.tokens if each in self.ids or each in self.vectors.numbers]
         is_familiar = bool(spotted.phrases) or any(each in self.ids for each in known if each not in PAUSES)
-        intents = dict(zip(INTENTS, (is_familiar * expit(logits.intents[0])).tolist(), strict=True))
-        stances, sides = softmax(logits.stances[:, 0], 1), softmax(logits.sides[:, 0], 1)
-        return Judgement(sentence, stances, sides, intents, requests, sum(each not in ".!" for each in known))
+        intents = dict(zip(INTENTS, (is_familiar * chances.intents).tolist(), strict=True))
+        familiar = sum(each not in ".!" for each in known)
+        return Judgement(sentence, chances.stances, chances.sides, intents, requests, familiar)
 
     def _forward(self, tokens: tuple[str, ...], asked: tuple[bool, ...], prompt: str) -> Logits:
+        """With probabilities in place of the logits."""
         given = {
             "ids": np.array([self.ids.get(token, 0) for token in tokens])[:, None],
             "vectors": self.vectors.of(tokens)[:, None],
@@ -72,7 +73,8 @@ class Model:
             "present": np.ones((len(tokens), 1), bool),
             "prompt": np.array([PROMPTS.index(prompt)]),
         }
-        return forward(self.weights, given, numpy_scan)
+        stances, sides, intents, queries = forward(self.weights, given, numpy_scan)
+        return Logits(softmax(stances[:, 0], 1), softmax(sides[:, 0], 1), expit(intents[0]), queries)
 
 
 @cache

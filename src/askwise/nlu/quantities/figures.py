@@ -55,6 +55,8 @@ def money_at(words: list[str], at: int) -> Span | None:
 
 def digits_at(words: list[str], at: int) -> Span | None:
     """As in "nine four double one zero" and "seven thirty"."""
+    if not (words[at][0].isdecimal() or words[at] in _ZEROS or words[at] in _REPEATS):
+        return None
     groups, end = list[str](), at
     while end < min(len(words), at + MAX_DIGIT_WORDS):
         times = _REPEATS.get(words[end], 1)

@@ -38,7 +38,9 @@ class Grammar:
 
     def spans(self, text: str, offset: int, at: int, word: str, now: datetime) -> list[Span]:
         """The longest reading from `word`, which is at `offset` in the text. The earlier rule wins a tie."""
-        rules = self._rules if word[0].isdigit() else self._by_word.get(word, ())
+        rules = self._rules if word[0].isdigit() else self._by_word.get(word)
+        if not rules:
+            return []
         matches = [(found, action, trust) for rule, action, trust in rules if (found := rule.match(text, offset))]
         for found, action, trust in sorted(matches, key=lambda each: -each[0].end()):
             meant = action({name: part for name, part in found.groupdict().items() if part is not None}, now)
