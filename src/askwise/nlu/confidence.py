@@ -11,9 +11,7 @@ from askwise.nlu.roles import CLEAR_LEAD, Bound
 from askwise.nlu.utterance import Utterance
 from askwise.nlu.words import PAUSES, stem, words
 
-UNSUPPORTED_WORD = (
-    0.7  # the most for a name that is an everyday word among others, and has no cue, which the calibration seldom met
-)
+SUSPECT = 0.7  # the most for the readings of `_is_suspect`, which the calibration seldom met
 
 
 def evidence(turn: Utterance, bound: Bound) -> list[float]:
@@ -49,8 +47,19 @@ def evidence(turn: Utterance, bound: Bound) -> list[float]:
 def confidence(turn: Utterance, bound: Bound, stances: tuple[str, ...] = ("wish",)) -> float:
     """A reading that is known to be a guess, such as "for" for 4, stays one."""
     match = float(expit(np.dot(turn.model.weights["calibration"], evidence(turn, bound))))
-    at = bound.mention.start
-    if turn.judged.token(at) == WORD and not bound.supported and turn.unknown(turn.part_around(at))[1:]:
-        match = min(match, UNSUPPORTED_WORD)
-    chances = turn.stance(at)
+    match = min(match, SUSPECT) if _is_suspect(turn, bound) else match
+    chances = turn.stance(bound.mention.start)
     return round(min(match * sum(chances[each] for each in stances), bound.reading.confidence), 2)
+
+
+def _is_suspect(turn: Utterance, bound: Bound) -> bool:
+    """An everyday word among others with no cue; or part of a name, within a longer name that the table lacks."""
+    mention, reading = bound.mention, bound.reading
+    if turn.judged.token(mention.start) == WORD and not bound.supported:
+        if turn.unknown(turn.part_around(mention.start))[1:]:
+            return True
+    if reading.confidence == 1 or mention.number or mention.moment or not reading.values:
+        return False
+    beside = {*turn.words[max(mention.start - 1, 0) : mention.end + 1]} - {*words(reading.values[0])}
+    beside -= {*turn.words[mention.start : mention.end]}
+    return any(word in turn.spotted.capitals or word.isdecimal() for word in beside)

@@ -103,7 +103,7 @@ phrases:
   except: except, but not, anything but, anywhere but, other than, apart from, besides, as long as its not
   idle: >-  # whose words are neither values nor negations
     im free, i am free, were free, we are free, feel free, next time, why not, cant wait, wont stop, no problem,
-    no worries, if not, not only, not bad
+    no worries, if not, if any, not only, not bad
 
 ranges:  # words before or after a value that make it a bound
   before:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from askwise.dialogue.acts import Meaning
 from askwise.nlu.model.sentence import ASKING
 from askwise.nlu.utterance import Utterance
-from askwise.nlu.words import ENGLISH, stem
+from askwise.nlu.words import ENGLISH, QUESTIONS, stem
 
 SURE_TO_LEAVE = 0.97
 _COURTESIES = "thanks", "ok", "yes", "no", "help"
@@ -16,6 +16,7 @@ _ASKING_WORDS = frozenset(("is", "are", "does", "do", "can", "could", "will", "w
 _HEDGE = re.compile(
     r"\b(?:but|if|unless|provided|assuming|long as|only|except|though|although|however|maybe|perhaps|probably|first"
     r"|(?<!why )not|never|(?:do|does|did|is|wo|would|should)nt|cant(?! wait)|before|until|later|let you know|keep"
+    r"|rather|different|sorry|mistake|wrong"
     r"|my (?:booking|reservation|appointment|tickets) (?:is|are))\b"
 )
 
@@ -37,7 +38,7 @@ def plausible(intents: dict[str, float], turn: Utterance, found: list[Meaning]) 
             is_meant = (
                 not is_about_values
                 and _may_agree(turn, found)
-                and ("yes" not in intents if kind == "ok" else _may_consent(turn))
+                and ("yes" not in intents if kind == "ok" else _may_consent(turn, found))
             )
         elif kind in ("bye", "thanks", "human") and all(each.kind != kind for each in turn.phrases):
             is_meant = not any(each.value for each in found) and (kind != "bye" or _may_leave(turn, chance))
@@ -70,10 +71,15 @@ def _may_agree(turn: Utterance, found: list[Meaning]) -> bool:
     return bool(agreeing) or not (any(each.value for each in found) or any(each.moment for each in turn.spotted.others))
 
 
-def _may_consent(turn: Utterance) -> bool:
+def _may_consent(turn: Utterance, found: list[Meaning]) -> bool:
+    """Whoever gives a value and no yes, as in "book it for three", may think that it was read back otherwise."""
     kinds, prompt = {each.kind for each in turn.phrases}, turn.judged.sentence.prompt
-    if is_hedged(turn.words):
+    wishing = (turn.part_around(each.start) for each in turn.phrases if each.kind == "seek")
+    wants_more = any(turn.unknown(part) and QUESTIONS.isdisjoint(turn.words[part.start : part.stop]) for part in wishing)
+    if is_hedged(turn.words) or "no" in kinds or wants_more:
         return False
     if prompt == "cancel":  # "it's fine" and "I'll take it" keep the booking
         return "cancel" in kinds or ("book" not in kinds and ("yes" in kinds or turn.words[0] in _ACKNOWLEDGING))
+    if kinds.isdisjoint(("yes", "ok")) and any(each.kind == "inform" for each in found):
+        return False
     return prompt == "consent" and bool(kinds & {"yes", "ok", "book"} or _APPROVING & {*map(stem, turn.words)})

@@ -91,7 +91,8 @@ def _about_booking(turn: Utterance, kinds: dict[str, None], found: list[Meaning]
     """A wish to book or to cancel. It takes the place of its phrase among the `kinds`."""
     task = turn.domain.booking_slot
     if not found and _is_negated(turn, "cancel" if "cancel" in kinds else "book"):
-        kinds.clear()
+        for kind in kinds.keys() - {"bye", "thanks"}:
+            del kinds[kind]
         kinds["no"] = None
     elif "cancel" in kinds:
         del kinds["cancel"]

@@ -4,6 +4,7 @@ This is the "advanced" understanding of Varges et al., section 5.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from askwise.dialogue.state import DialogueState
@@ -66,7 +67,10 @@ def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted, sides: Si
         if scored:
             chances = sides(mention.start) if sides and scored[1:] else {}
             is_first = readings.keys().isdisjoint([*state.known, state.prompted, *(each.role for each in bound)])
-            ranked = [(score + _for_side(domain, each.role, chances, is_first), each) for score, each in scored]
+            is_range = any(spans(spotted, *pair) for pair in pairwise(spotted.mentions) if mention in pair)
+            ranked = [
+                (score + _for_side(domain, each.role, chances, is_first, is_range), each) for score, each in scored
+            ]
             unasked = {role for role in readings if role != state.prompted and _is_qualified(role, readings, spotted)}
             ranked = [
                 (score - (each.role in unasked) * CLEAR_LEAD * (1 - 2 * chances.get(side_of(each.role), 0)), each)
@@ -83,16 +87,19 @@ def _is_qualified(role: str, rivals: Iterable[str], spotted: Spotted) -> bool:
     return any(other < own and said.isdisjoint(own - other) for other in map(set, map(name_words, rivals)))
 
 
-def _for_side(domain: Domain, role: str, chances: Mapping[str, float], is_first: bool) -> float:
+def _for_side(domain: Domain, role: str, chances: Mapping[str, float], is_first: bool, is_range: bool) -> float:
     """For a date the role's own cues count for more, since one leaves at the start of a trip but the end of a stay.
 
-    If nothing tells, the first value is the start.
+    That does not hold within "from ... to ...". If nothing tells, the first value is the start.
     """
     side = side_of(role)
     if not chances or side == "neither":
         return 0
     against = max(chances["end" if side == "start" else "start"] - chances[side], 0)
-    return -(0.45 if role in domain.types else 1.5) * against - 0.45 * (side == "end" and is_first) * chances["neither"]
+    return (
+        -(0.45 if role in domain.types and not is_range else 1.5) * against
+        - 0.45 * (side == "end" and is_first) * chances["neither"]
+    )
 
 
 def _replaced(domain: Domain, state: DialogueState, spotted: Spotted) -> list[str]:

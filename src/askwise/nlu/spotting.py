@@ -34,6 +34,7 @@ MAX_MENTIONS = 30  # in a turn
 MAX_SLIPS = 8  # unknown words that are taken for slips. A text with more is in another language, or in none.
 MAX_TOLD_VALUES = 200
 SHORT = 50  # characters
+_NEVER_VALUES = "idle", "bye", "hello", "wait", "browse", "thanks"
 _LONGEST = max(map(len, _PHRASES))
 _CALENDAR = [names[-1].lower() for names in (*NAMES.MONTHS, *NAMES.WEEKDAYS)]
 _OTHER_WORDS = Speller([*ENGLISH["numbers"].split(", "), *sorted(QUESTIONS), *_CALENDAR])
@@ -206,24 +207,23 @@ class Spotter:
             found = [[each for each in option if each] for option in options if any(option)]
             best = max(found, key=lambda each: (*_rank(each[0]), len(each)), default=[])
             end = best[0].end if best else at + 1
-            phrase = next(
-                (n for n in range(at + _LONGEST, end, -1) if tuple(sentence[at:n]) in _PHRASES and n <= len(sentence)),
-                None,
-            )
-            if phrase and _PHRASES[tuple(sentence[at:phrase])] in (
-                "idle",
-                "bye",
-                "hello",
-                "wait",
-                "browse",
-            ):  # "feel free" is no price
-                best, end = [], phrase
+            ends = range(min(at + _LONGEST, len(sentence)), end - 1, -1)
+            phrase = next((n for n in ends if tuple(sentence[at:n]) in _PHRASES), None)
+            if phrase and _PHRASES[tuple(sentence[at:phrase])] in _NEVER_VALUES:
+                if phrase > end:  # "feel free" is no price
+                    best, end = [], phrase
+                else:  # and "thank you" is an album only where one is expected
+                    best = [_needing_emphasis(each) for each in best]
             mentions += best
             at = end
         return mentions
 
 
 _remembered = lru_cache(2048)(Spotter._spot)
+
+
+def _needing_emphasis(mention: Mention) -> Mention:
+    return mention._replace(readings=[each._replace(needs=Needs.EMPHASIS) for each in mention.readings])
 
 
 def _is_common_word(mention: Mention, sentence: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """A turn while the lexical understander reads it. Each step removes the phrases and cues that it has explained."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -7,7 +8,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.nlu.cues import HINT, NAME
 from askwise.nlu.model import Model
-from askwise.nlu.model.sentence import WORD, sentence_of
+from askwise.nlu.model.sentence import FEATURE, WORD, sentence_of
 from askwise.nlu.model.slots import Slots
 from askwise.nlu.ranges import marker
 from askwise.nlu.roles import CLEAR_LEAD, bind_roles
@@ -23,6 +24,7 @@ _WISHING, _TURNING = (
 )
 _REFUSING, _QUESTION_ENDS = {"no", "not", "except"}, PAUSES | {"but", "and", "also"}
 _PART_ENDS, _OPEN_QUESTIONS = PAUSES | {"but"}, frozenset(("what", "whats", "which", "when", "whens", "where", "who"))
+_ABOUT_ONE = re.compile(r"(?:whats|what is|what are) (?:the|their|its)\b(?!.*(?:est|best|one)\b)")  # "... pet policy"
 
 
 class Utterance:
@@ -61,8 +63,10 @@ class Utterance:
             chances["none"] *= PLAIN
             chances["refuse"] *= PLAIN**2 if self._is_plain(range(len(self.words)), _WISHING) else 1
             chances = {stance: chance / sum(chances.values()) for stance, chance in chances.items()}
-        is_check = self.state.told or self.state.roles
-        if is_check and _OPEN_QUESTIONS.isdisjoint(self.words[self.spotted.around(at, _QUESTION_ENDS).start : at]):
+        before = self.words[self.spotted.around(at, _QUESTION_ENDS).start : at]
+        if self.judged.token(at) == FEATURE and self.state.offer.rows and _ABOUT_ONE.match(" ".join(before)):
+            return dict.fromkeys(chances, 0.0) | {"ask": 1.0}
+        if (self.state.told or self.state.roles) and _OPEN_QUESTIONS.isdisjoint(before):
             return chances
         return chances | {"wish": chances["wish"] + chances["ask"], "ask": 0}
 

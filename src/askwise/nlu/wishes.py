@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from askwise.dialogue.acts import Meaning
 from askwise.domain.symbols import ANY
-from askwise.nlu.confidence import confidence
-from askwise.nlu.cues import NAME
+from askwise.nlu.confidence import SUSPECT, confidence
+from askwise.nlu.cues import NAME, RELATED
 from askwise.nlu.lexicon import Lexicon, Reading
 from askwise.nlu.model.sentence import ASKING, feature_cues
 from askwise.nlu.ranges import marker, spans
@@ -221,6 +221,9 @@ def indifference(turn: Utterance, given: set[str | None]) -> Iterator[Meaning]:
         stop = next((at for at in range(phrase.end, clause.stop) if at in turn.valued), clause.stop)
         cues = [each for each in turn.cues if start <= each.start < stop]
         if roles := turn.slots(cues, [role for role in turn.domain.roles if role not in given], turn.asked):
+            is_named = any(cue.weights.get(role, 0) > RELATED for cue in cues for role in roles) or turn.asked in roles
+            if not is_named and all(turn.domain.types.get(role) == "number" for role in roles):
+                chance = min(chance, SUSPECT)  # "any ticket" hardly speaks of how many
             turn.cues = [each for each in turn.cues if each not in cues]
             yield from (Meaning("inform", role, ANY, chance) for role in roles)
         elif turn.asked not in given and turn.valued.isdisjoint(clause):
