@@ -20,11 +20,10 @@ from dstc2 import DSTC2, prompts, raw_calls, results, rows_of, with_nbest, write
 from measure import ASKWISE, Targets, cost
 
 import askwise
-from askwise.confirm import Observation
+from askwise.confirm import Observation, payoffs
 from askwise.confirm.belief_policy import solve_concept
-from askwise.confirm.confirmer import OpenPolicy
+from askwise.confirm.listed import ListPolicy
 from askwise.confirm.thresholds import Thresholds
-from askwise.logs.fit import payoffs
 from askwise.logs.reading import read_logs
 from askwise.logs.replay import Replay
 
@@ -82,7 +81,7 @@ def replay(targets, scratch):
         theirs = dev["food"].play(Thresholds(*confirmer.record.concepts["food"].thresholds).decide, n)
         model = confirmer.policies["food"].policy.model
         curve = [
-            dev["food"].play(OpenPolicy(solve_concept(model, payoffs(c), 0)).decide, n)
+            dev["food"].play(ListPolicy(solve_concept(model, payoffs(c), 0)).decide, n)
             for c in (30, 50, 70, 100, 150, 250)
         ]
         wrong = np.interp(theirs.exchanges.mean(), [c.exchanges.mean() for c in curve], [c.wrong.mean() for c in curve])

@@ -74,12 +74,12 @@ def quality(recogniser, targets):
             counts[2 if not heard.n_best else int(heard.n_best[0][0] != value)] += 1
             for text, confidence in heard.n_best[:1]:
                 (right if text == value else wrong).append(confidence)
-            freely += understand(lexical, heard.words, state).inform.get(role) == value
+            freely += understand(domain, lexical, heard.words, state).inform.get(role) == value
         for _ in range(TRIES):
             state = asked(role := rng.choice(ROLES))
             heard = recogniser.recognise(samples := sound(rng.choice(strays), snr, rng), hearing.parts(state))
             retried.append(not recogniser.recognise(samples, hearing.parts(state), lenient=True).n_best)
-            act = understand(lexical, heard.n_best or heard.words, state)
+            act = understand(domain, lexical, heard.n_best or heard.words, state)
             rejected.append(not heard.n_best)
             unused.append(act.inform.get(role) not in domain.heard_values(role))
         shares = "right {:.2f}, wrong {:.2f}, rejected {:.2f}".format(*np.divide(counts, 2 * TRIES))
@@ -100,7 +100,7 @@ def near_misses(recogniser):
         forced = []
         for role, text in [(role, text) for role, texts in NEAR.items() for text in texts] * 3:
             hypotheses = hearing.hear(sound(text, snr, rng), state := asked(role))
-            act = understand(lexical, hypotheses, state)
+            act = understand(domain, lexical, hypotheses, state)
             forced.append(act.inform.get(role) in domain.concepts[domain.concept_of[role]])
         print(f"{snr} dB: of {len(forced)} near misses, {1 - np.mean(forced):.2f} give no value")
 

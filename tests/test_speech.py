@@ -125,7 +125,7 @@ def test_figures_are_spelled_as_people_say_them(text, words):
 def test_speech_that_is_close_to_a_phrase_keeps_its_own_meaning(prompt, text, act):
     domain, state = askwise.load_domain("tourist"), askwise.DialogueState(agent_act=prompt, turns=2)
     hypotheses = TurnRecogniser(domain, load_recogniser(), lexical := Lexical(domain)).hear(said(text), state)
-    assert str(understand(lexical, hypotheses, state)) == act
+    assert str(understand(domain, lexical, hypotheses, state)) == act
 
 
 @given(st.binary(max_size=60), st.integers(0, 60))

@@ -22,6 +22,7 @@ from askwise.domain.symbols import ANY
 from askwise.domain.wishes import COMPARE
 from askwise.managers import Manager
 from askwise.nlu import Understander
+from askwise.nlu.grammar import Grammars
 from askwise.nlu.lexical import Lexical
 from askwise.nlu.llm import LanguageModel
 from askwise.util.completions import asking_within
@@ -52,6 +53,10 @@ class Agent:
     def chat_step(self) -> Step:
         """The one that people meet, in a chat without a callback."""
         return Step(self.domain, self.confirmation)
+
+    @cached_property
+    def grammars(self) -> Grammars:
+        return Grammars(self.domain)
 
     @cached_property
     def _lexical(self) -> Lexical:

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any, cast
 
 from askwise.agent.explanation import reason, role_views
 from askwise.agent.snapshot import Snapshot, checksum, read_snapshot
+from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import PROMPTS, Act, Action, main_act, naming_act
+from askwise.dialogue.keypad import keys_as_words, single_keys
 from askwise.dialogue.situation import plan_of, values_of
 from askwise.dialogue.state import Booking, DialogueState, Line
 from askwise.dialogue.status import RoleView
 from askwise.dialogue.step import Step
 from askwise.dialogue.turn import Expected, Result, Turn
 from askwise.nlg.phrasing import Phrasing
-from askwise.nlu.hypotheses import Hypotheses, understand
+from askwise.nlu.hypotheses import understand
 from askwise.nlu.llm import one_turn
 from askwise.util.errors import AskwiseError, Refusal
 
@@ -105,9 +107,22 @@ class Chat:
             self._recent = (*recent, *(line for line in lines if line.text))[-RECENT_LINES:]
             return turn
 
+    def press(self, keys: str) -> Turn:
+        """As `reply`, for the keypad. Where a yes or a no is wanted, those are 1 and 2."""
+        return self.reply(keys_as_words(keys, self.state))
+
+    @property
+    def keys(self) -> int | None:
+        """After how many keys an answer is whole. None if it ends with # or a pause."""
+        return 1 if single_keys(self.state) else None
+
+    def hints(self, limit: int = 100) -> list[str]:
+        """Phrases for a recogniser to favour in the next turn."""
+        return self._agent.grammars.hints(self.state, limit)
+
     def _understand(self, said: str | Hypotheses, state: DialogueState) -> Act:
         with one_turn():
-            return understand(self._agent.chat_listener, said, state)
+            return understand(self._domain, self._agent.chat_listener, said, state)
 
     def _turn(self, heard: Act, acts: tuple[Act, ...], why: str, action: Action) -> Turn:
         domain, state, prompt = self._domain, self.state, acts[-1]

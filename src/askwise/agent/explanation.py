@@ -11,6 +11,7 @@ import numpy as np
 from askwise.confirm import Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.dialogue.acts import HAND_OFF, OFFER, Act, Action
+from askwise.dialogue.open_roles import capture_of
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState, Role
 from askwise.dialogue.status import RoleView, role_status
@@ -35,6 +36,7 @@ _AFTER_TELLING = {
     "status": "The user has asked about the booking.",
     "invalid": "What was said is no value of the role.",
     "needs_one": "The role needs one value.",
+    "left_out": "The value could not be captured, and is not needed.",
     "impossible": "The date does not exist.",
     "out_of_order": "The values break one of the domain's rules.",
     "booked": "The user has agreed to the read-back.",
@@ -47,6 +49,7 @@ _AFTER_TELLING = {
 _OF_PROMPTS = {
     "thanks": "The user has said goodbye.",
     "closing": "The user wants a person, or the dialogue is not getting anywhere.",
+    "confirm_question": "The value needs a yes before it counts.",
     "select": "What was said is not one clear value.",
     "which_role": "The correction could be for more than one role.",
     "ask_change": "The user has objected without saying to what.",
@@ -78,7 +81,10 @@ def _beliefs(agent: "Agent", name: str, role: Role) -> dict[str, float]:
     if role.wish.among or role.wish.bounds or role.wish.refused:
         return {role.wish.describe("").removeprefix("="): 1}
     evidence = role.evidence
-    policy = agent.confirmation and agent.confirmation.policies[agent.domain.concept_of[name]]
+    if name in agent.domain.open_types and evidence:
+        decision = capture_of(agent.domain, name).decide(evidence)
+        return {decision.value: decision.probability or 0} if decision.value else {}
+    policy = agent.confirmation and agent.confirmation.policies.get(agent.domain.concept_of[name])
     if isinstance(policy, BeliefPolicy) and any(each.heard in policy.model.index for each in evidence):
         return dict(_likeliest(policy, tuple(map(_FIELDS, evidence))))
     for each in reversed(evidence):

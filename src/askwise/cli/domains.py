@@ -90,5 +90,7 @@ def _describe(domain: "Domain", as_json: bool) -> None:
     for name, values in domain.concepts.items():
         shown = ", ".join(values[:4]) + ", ..." * (len(values) > 4)
         print(f"concept {name}: {len(values)} values ({shown}), for {', '.join(domain.roles_of[name])}")
+    for role, type in domain.open_types.items():
+        print(f"role {role}: any {type.name}{f' ({detail})' if (detail := type.pattern or type.region) else ''}")
     for line in found.notes:
         print(f"note: {line}")

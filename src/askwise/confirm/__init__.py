@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, Protocol
 from askwise.domain.symbols import NO, YES
 from askwise.util.files import Arrays
 
+MAX_EXCHANGES = 10  # for one value, before giving up
+Hypotheses = Sequence[tuple[str, float | None]]  # a recogniser's texts, with their confidences
 Runners = tuple[tuple[str, float], ...]  # the rest of an n-best list: values and confidences
 
 
@@ -17,7 +19,7 @@ class Observation:
     heard: str | None  # a value, YES or NO; None is silence
     confidence: float | None = 1
     verifying: str | None = None  # the value that the agent had put to the user, if any
-    reopens: bool = False  # it contradicts a submitted value, so the user may have changed their mind
+    reopens: bool = False  # it contradicts a submitted value, or corrects an open one
     unprompted: bool = False  # the agent had not asked about this role
     runners: Runners = ()
 
@@ -32,6 +34,8 @@ class Decision:
     value: str | None = None  # the best so far
     probability: float | None = field(default=None, compare=False)  # that it is right, where the policy has a belief
     reason: str = field(default="", compare=False)
+    prompt: str = field(default="", compare=False)  # what to say for an ask or a verify
+    part: tuple[int, int] | None = field(default=None, compare=False)  # the characters, if only some are asked for
 
 
 class Payoffs(NamedTuple):
@@ -41,6 +45,11 @@ class Payoffs(NamedTuple):
     wrong: float = -100
     exchange: float = -1
     discount: float = 0.99
+
+
+def payoffs(wrong_cost: float) -> Payoffs:
+    """In exchanges. A right value earns a fifth of what a wrong one costs, which makes +20 and -100 by default."""
+    return Payoffs(wrong_cost / 5, -wrong_cost, -1, 0.999)
 
 
 class ConceptPolicy(Protocol):

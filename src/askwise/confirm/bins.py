@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from askwise.util.arrays import Flags, Floats
 
 PLANNING_BINS = 6
-_FIXED_EDGES = expit(np.linspace(-4, 6, 21))
+FIXED_EDGES = expit(np.linspace(-4, 6, 21))
 _USUAL_CURVE, _CURVE_DOUBT = np.array([1.5, 0.5, 0]), np.array([2, 0.3, 1.5])  # intercept, log-odds, rank
 _GROUP_DOUBT, _GROUP_SHRINKAGE = np.array([1.5, 0.3, 1.5]), 100
 
@@ -86,7 +86,7 @@ def calibrated_bins(confidences: Floats, right: Flags, weight: Floats, group: Fl
         return NO_BINS
     given = ~np.isnan(confidences)
     confidences, right, weight = confidences[given], right[given], weight[given]
-    edges = np.unique(np.concatenate([_FIXED_EDGES, np.quantile(confidences, np.arange(1, 12) / 12, method="lower")]))
+    edges = np.unique(np.concatenate([FIXED_EDGES, np.quantile(confidences, np.arange(1, 12) / 12, method="lower")]))
     index = edges.searchsorted(confidences, side="right")
 
     def tally(weights: Floats | Flags) -> Floats:

@@ -1,27 +1,34 @@
-"""A fitted confirmation policy, to call from inside any agent."""
+"""A confirmation policy, fitted or assumed, to call from inside any agent."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from numbers import Real
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
-from askwise.confirm import Decision, Observation
-from askwise.confirm.belief_policy import BeliefPolicy
+from askwise.confirm import payoffs
+from askwise.confirm.assumptions import assumed_model
+from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
+from askwise.confirm.capture import Capture
+from askwise.confirm.listed import SPARES, ListPolicy
+from askwise.confirm.slot import FORMAT as SLOT_FORMAT
+from askwise.confirm.slot import Slot, SlotState
 from askwise.confirm.storage import read_policies
-from askwise.domain.symbols import NO, YES, as_answer, fold
+from askwise.confirm.words import plain_words
+from askwise.domain.open_types import OpenType
+from askwise.domain.symbols import SPECIAL_VALUES, fold
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.folders import Record, read_record
-from askwise.util.validation import Model, check_format, explain
+from askwise.util.validation import Model, Problem
 
 FORMAT = 1
 POLICY_FILE = "policy.json"
-MAX_EXCHANGES = 10  # for one value, before giving up
-SPARES = tuple(f"<new {n}>" for n in range(1, 7))  # places in a model for values that the logs never had
+DEFAULT_COST = 100
+ENOUGH_RESULTS = 100  # in the logs of a concept, for them to say what its confidences are worth
+MAX_VALUES = 100_000
+_TYPE_OF_WORD = dict.fromkeys(("phone", "telephone", "mobile"), "phone") | {"email": "email", "surname": "name"}
 
 
 class ConceptRecord(Model):
@@ -42,175 +49,111 @@ class PolicyRecord(Record):
 
 
 @dataclass(frozen=True)
-class OpenPolicy:
-    """A concept's policy that takes values in any case, and new ones if its model has spare places."""
-
-    policy: BeliefPolicy
-
-    @cached_property
-    def spellings(self) -> dict[str, str]:
-        return {fold(value): value for value in self.policy.model.values if value not in SPARES}
-
-    def decide(self, evidence: Sequence[Observation]) -> Decision:
-        spares = [spare for spare in SPARES if spare in self.policy.model.index]
-        lent: dict[str, str] = {}  # folded value to spare place
-        said_as: dict[str | None, str] = {}
-
-        def place(value: str) -> str:
-            key = fold(value)
-            if key not in self.spellings and key not in lent and value not in (YES, NO) and len(lent) < len(spares):
-                lent[key] = spares[len(lent)]
-                said_as[lent[key]] = value
-            return self.spellings.get(key) or lent.get(key, value)
-
-        placed = [
-            Observation(
-                each.heard and place(each.heard),
-                each.confidence,
-                each.verifying and place(each.verifying),
-                unprompted=each.unprompted,
-                runners=tuple((place(value), confidence) for value, confidence in each.runners),
-            )
-            for each in evidence
-        ]
-        decision = self.policy.decide(placed)
-        if decision.value not in (said := self._said(placed)):
-            return self._ask_again(placed, said, said_as)
-        if decision.value in SPARES:
-            if decision.action == "submit" and sum(decision.value in (o.heard, o.verifying) for o in placed) < 2:
-                decision = replace(decision, action="verify")  # nothing is known of a new value; it may be a cough
-            return replace(decision, value=said_as[decision.value])
-        return decision
-
-    def _said(self, evidence: Sequence[Observation]) -> list[str]:
-        """A decision names only these, since any other value of the model came from other callers."""
-        named = (value for each in evidence for value in (each.heard, each.verifying, *dict(each.runners)))
-        return [value for value in named if value and value in self.policy.model.index]
-
-    def _ask_again(
-        self, evidence: Sequence[Observation], said: list[str], said_as: Mapping[str | None, str]
-    ) -> Decision:
-        belief, index = self.policy.model.belief(evidence), self.policy.model.index
-        best = max(said, key=lambda value: belief[index[value]], default=None)
-        return Decision("ask", said_as.get(best, best), float(belief[index[best]] if best else belief.max()))
-
-
-@dataclass(frozen=True)
 class Confirmer:
     """Keeps nothing per call, so one serves any number of them, from any thread."""
 
-    record: PolicyRecord
-    policies: Mapping[str, OpenPolicy]
-    parts: Path
+    record: PolicyRecord | None  # None if nothing was fitted
+    policies: Mapping[str, ListPolicy]
+    wrong_cost: float = DEFAULT_COST  # of a concept that was not fitted
+
+    @classmethod
+    def default(cls, wrong_cost: float = DEFAULT_COST) -> "Confirmer":
+        """It needs no logs. `wrong_cost` is in exchanges."""
+        if not isinstance(wrong_cost, int | float) or not 0 < wrong_cost <= 1e5:
+            raise AskwiseError(f"wrong_cost is {wrong_cost!r}. Give a number of exchanges above 0, up to 100000.")
+        return cls(None, {}, wrong_cost)
 
     @classmethod
     def load(cls, folder: str | Path) -> "Confirmer":
-        record, parts = read_record(Path(folder).expanduser() / POLICY_FILE, PolicyRecord, FORMAT, "fit LOG")
+        record, parts = read_policy_record(folder)
         policies = read_policies(parts / "policies.npz")
-        solved = {name: OpenPolicy(policy) for name, policy in policies.items() if isinstance(policy, BeliefPolicy)}
+        solved = {name: ListPolicy(policy) for name, policy in policies.items() if isinstance(policy, BeliefPolicy)}
         if solved.keys() != record.concepts.keys():
             raise AskwiseError(f"{parts}: these are not the policies that {POLICY_FILE} lists. Fit again.")
-        return cls(record, solved, parts)
+        return cls(record, solved)
 
-    def start(self, concept: str) -> "Slot":
-        """Begin to settle one value."""
-        for name in self.policies:
-            if fold(name) == fold(concept):
-                return Slot(name, self.policies[name], self.record)
-        raise AskwiseError(f'The policy has no concept "{concept}". {suggest(concept, self.policies)}')
-
-    def restore(self, state: Mapping[str, Any]) -> "Slot":
-        """Go on from what `Slot.state` returned, also under a policy that has been fitted again since."""
-        check_format(state, FORMAT, "The slot's state")
-        try:
-            saved = _STATE.validate_python(state)
-        except ValidationError as error:
-            raise explain(error, lambda _: "The slot's state") from None
-        return replace(self.start(saved.concept), evidence=saved.evidence)
-
-
-@dataclass
-class _State:
-    format: int
-    concept: str
-    evidence: list[Observation]
-
-
-_STATE = TypeAdapter(_State)
-
-
-@dataclass
-class Slot:
-    """One value in one call."""
-
-    concept: str
-    policy: OpenPolicy = field(repr=False)
-    record: PolicyRecord = field(repr=False)
-    evidence: list[Observation] = field(default_factory=list)
-
-    def decide(self) -> Decision:
-        """What to do next. It changes nothing, so it may be called any number of times."""
-        decision = self.policy.decide(self.evidence)
-        asked = sum(not each.unprompted for each in self.evidence)
-        if decision.action != "submit" and asked >= MAX_EXCHANGES:
-            decision = replace(decision, action="give_up")
-        return replace(decision, reason=self._reason(decision))
-
-    def hear(
+    def start(
         self,
-        heard: str | Sequence[tuple[str, float]] | None,
-        confidence: float | None = None,
-        *,
-        unprompted: bool = False,
-        verifying: str | None = None,
-    ) -> None:
-        """Note the reply to the last decision: a value, an n-best list, YES, NO, or None for silence.
+        concept: str,
+        values: Iterable[str] | None = None,
+        type: str | None = None,
+        pattern: str | None = None,
+        region: str | None = None,
+    ) -> Slot:
+        """Begin to settle one value: one of `values`, or of an open `type`, or of a concept that was fitted."""
+        if not isinstance(concept, str) or not concept.strip():
+            raise AskwiseError('Name the concept, as in start("town", values=[...]).')
+        type = type or ("code" if pattern else "phone" if region else None)
+        if values is not None and type:
+            raise AskwiseError(f"{concept}: give values or a type, and not both.")
+        name = next((name for name in self.policies if fold(name) == fold(concept)), concept)
+        if values is None and not type:
+            if self.record and name not in self.policies:
+                hint = f"{suggest(concept, self.policies)} For a new one, give its values or its type."
+                raise AskwiseError(f'The policy has no concept "{concept}". {hint}')
+            type = self._implied_type(name)
+        listed = None if values is None else _listed(concept, values)
+        return self._slot(SlotState(SLOT_FORMAT, name, [], listed, type, pattern, region))
 
-        With `unprompted` it is something that the caller volunteered while the agent spoke of other things. Give
-        `verifying` if the agent read back another value than the decision's.
-        """
-        listed = [(heard, confidence)] if isinstance(heard, str) else heard or []
-        try:
-            results = [(" ".join(value.split()), self._scaled(chance)) for value, chance in listed]
-        except (AttributeError, TypeError, ValueError):
-            raise AskwiseError(f"Cannot hear {heard!r}. Give text, None, or a list of (text, confidence).") from None
-        results = sorted((each for each in results if each[0]), key=lambda each: -(each[1] or 0))
-        decision = self.policy.decide(self.evidence)
-        value, chance = results[0] if results else (None, None)
-        checking = verifying is not None or (decision.action == "verify" and not unprompted)
-        if value and (checking or fold(value) not in self.policy.spellings):
-            value = as_answer(value) or value
-        if value in (YES, NO) and decision.action == "ask" and not checking:  # they may be values of the concept
-            value = self.policy.spellings.get("yes" if value == YES else "no", value)
-        # The agent may have read the value back unbidden. A no is safe to take so; a yes to an open question is not.
-        if checking or (not unprompted and (value == NO or (value == YES and decision.action == "submit"))):
-            verifying = verifying or decision.value
-        runners = tuple((other, its) for other, its in results[1:] if its is not None and not as_answer(other))
-        unprompted |= decision.action == "submit" and verifying is None
-        self.evidence.append(Observation(value, chance, verifying, unprompted=unprompted, runners=runners))
+    def restore(self, state: Mapping[str, Any]) -> Slot:
+        """Go on from what `Slot.state` returned, also under a policy that has been fitted again since."""
+        saved = SlotState.read(state)
+        slot = self.start(saved.concept, saved.values, saved.type, saved.pattern, saved.region)
+        slot.evidence.extend(saved.evidence)
+        return slot
 
-    def state(self) -> dict[str, Any]:
-        """Plain data for JSON, which `Confirmer.restore` takes."""
-        return _STATE.dump_python(_State(FORMAT, self.concept, self.evidence), mode="json", exclude_defaults=True)
-
-    def _scaled(self, confidence: Any) -> float | None:
-        scale = self.record.confidence_scale
-        if confidence is None or (isinstance(confidence, Real) and math.isnan(confidence)):
+    def _implied_type(self, concept: str) -> str | None:
+        """A concept called `phone` holds phone numbers, unless its values were listed for the fit."""
+        if concept in self.policies and not self.policies[concept].takes_new:
             return None
-        if not isinstance(confidence, Real) or not 0 <= float(confidence) <= scale:
-            raise AskwiseError(f"The confidence {confidence!r} is not a number from 0 to {scale:g}, as in the logs.")
-        return float(confidence) / scale
+        words = [word for word in plain_words(concept.replace("-", "")) if word not in ("number", "address")]
+        return _TYPE_OF_WORD.get("".join(words[-1:]))
 
-    def _reason(self, decision: Decision) -> str:
-        if decision.value is None:
-            return (
-                f"Nothing usable has been heard for {self.concept}{' after many tries' * (decision.action != 'ask')}."
-            )
-        chance = f'"{decision.value}" is {min(decision.probability or 0, 0.999):.1%} likely'
-        cost = f"a wrong value costs {self.record.concepts[self.concept].wrong_cost:g} exchanges"
-        return {
-            "ask": f"{chance}, and asking again would tell more than verifying.",
-            "verify": f"{chance} and {cost}, so a check pays.",
-            "submit": f"{chance} and {cost}, so another check would not pay.",
-            "give_up": f"{chance} after {MAX_EXCHANGES} exchanges, and more are unlikely to help.",
-        }[decision.action]
+    def _slot(self, state: SlotState) -> Slot:
+        fitted = self.record.concepts.get(state.concept) if self.record else None
+        cost, scale = (
+            fitted.wrong_cost if fitted else self.wrong_cost,
+            self.record.confidence_scale if self.record else 1,
+        )
+        if not state.type:
+            return Slot(self._list_policies(state.concept, tuple(state.values or ()), cost), state, cost, scale)
+        try:
+            type = OpenType(state.type, state.pattern, state.region)
+        except Problem as problem:
+            raise AskwiseError(f"{state.concept}: {problem}") from None
+        model = self.policies[state.concept].policy.model if fitted and fitted.results >= ENOUGH_RESULTS else None
+        capture = Capture(type, state.concept.replace("_", " "), model.first_results.chance if model else None)
+        return Slot(capture, state, cost, scale)
+
+    @cached_property
+    def _list_policies(self) -> Any:
+        return lru_cache(64)(self._list_policy)
+
+    def _list_policy(self, concept: str, values: tuple[str, ...], cost: float) -> ListPolicy:
+        fitted = self.policies.get(concept)
+        if fitted and not values:
+            return fitted
+        model = fitted.policy.model.for_values(values) if fitted else assumed_model(values or SPARES)
+        return ListPolicy(solve_concept(model, payoffs(cost), backups=0))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For process pools. The cache stays behind."""
+        return type(self), (self.record, self.policies, self.wrong_cost)
+
+
+def read_policy_record(folder: str | Path) -> tuple[PolicyRecord, Path]:
+    """With the folder of its parts."""
+    return read_record(Path(folder).expanduser() / POLICY_FILE, PolicyRecord, FORMAT, "fit LOG")
+
+
+def _listed(concept: str, values: Iterable[str]) -> list[str]:
+    given = [*values] if isinstance(values, Iterable) and not isinstance(values, str) else []
+    is_text = all(isinstance(each, str) and each.strip() and each not in SPECIAL_VALUES for each in given)
+    if not is_text or not 0 < len(given) <= MAX_VALUES:
+        raise AskwiseError(
+            f'{concept}: give values as a list of 1 to {MAX_VALUES:,} texts, as in ["Austin", "Boston"].'
+        )
+    spellings: dict[str, str] = {}
+    for value in given:
+        spellings.setdefault(fold(" ".join(value.split())), " ".join(value.split()))
+    return list(spellings.values())

@@ -93,7 +93,9 @@ class ObservationModel:
         for value, confidence in observation.runners:
             if value in self.index:
                 # Without n-best lists in the logs, a runner-up is judged as a first result of its confidence would be.
-                odds = (self.runners or self._firsts).chance(confidence) / self._firsts.chance(observation.confidence)
+                odds = (self.runners or self.first_results).chance(confidence) / self.first_results.chance(
+                    observation.confidence
+                )
                 likelihood[self.index[value]] = max(likelihood[self.index[value]], min(odds, 1) * likelihood[heard])
         correction = self.answers.correction
         if observation.verifying in self.index and observation.verifying != observation.heard and correction.all():
@@ -123,7 +125,7 @@ class ObservationModel:
         return belief
 
     @cached_property
-    def _firsts(self) -> Bins:
+    def first_results(self) -> Bins:
         accuracy = float(self.prior @ self.confusions.accuracy)
         return self.bins.times(accuracy, max(1 - accuracy, 1e-3))
 

@@ -35,6 +35,8 @@ class Mask:
                 may_offer &= name not in self._required or is_acceptable(role.pending)
             elif role.wish.value is not None or has_nothing or (name in columns and name not in differing):
                 continue
+            elif name in self._domain.open_types and not (has_row or count == 1):
+                continue  # nobody wants to give a phone number before there is something to book
             else:
                 action = self._requests[name]
                 if name in self._required:

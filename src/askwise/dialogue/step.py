@@ -16,6 +16,7 @@ from askwise.dialogue.consent import Book, is_consent, make_booking, withdraw
 from askwise.dialogue.hearing import Hearing
 from askwise.dialogue.mask import Mask
 from askwise.dialogue.offers import Offers
+from askwise.dialogue.open_roles import OpenRoles
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Offer
 from askwise.dialogue.tracker import Tracker
@@ -41,6 +42,7 @@ class Step:
         self._tracker, self._confirms = Tracker(domain, confirmation), confirmation is not None
         self._checked: set[Action] = set()
         self._offers, self._answers = Offers(domain, self._tracker), Answers(domain, self._tracker)
+        self._open_roles = OpenRoles(domain, self._tracker)
         self._mask = Mask(domain, confirmation.max_prompts if confirmation else MAX_PROMPTS)
         self._longest = 2 * max(MAX_EXCHANGES, domain.max_exchanges + 1)
 
@@ -65,6 +67,7 @@ class Step:
             if turn.prompt.type == "offer":
                 self._offers.hear_choice(turn)
             if not (turn.told and turn.told[-1].type == "booked"):
+                self._open_roles.hear(turn)
                 self._tracker.hear(turn)
                 self._offers.hear(turn)
             if act.request or not _QUESTIONS.isdisjoint(kinds):
@@ -208,6 +211,8 @@ class Step:
             due = _GOODBYE if state.booked else _HAND_OFF
         elif not due and (guessed := [name for name, role in state.roles.items() if role.guess]):
             due = prompts.check_guess(state, guessed[0])
+        elif not due and (capturing := self._open_roles.prompt(state)):
+            due = capturing
         elif not (due or turn.dealt_with) and state.agent_act:
             due = self._again(turn)
         elif not due:

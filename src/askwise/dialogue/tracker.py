@@ -23,17 +23,13 @@ class Tracker:
         self._with_context = confirmation is None or confirmation.context
 
     def hear(self, turn: Hearing) -> None:
-        act, prompt, checked = turn.act, turn.prompt.type, turn.state.roles.get(turn.prompt.role or "")
-        if prompt == "confirm_question" and checked and checked.guess:
-            self._hear_about_guess(turn, checked, checked.guess)
-        elif prompt == "confirm_question":
-            self._hear_check(turn)
-        elif prompt == "which_role":
-            self._hear_role(turn)
-        elif turn.kinds and turn.prompt.request and turn.prompt.request[0] not in act.inform:
-            self._hear_option(turn, turn.prompt.request[0])
+        """Roles of an open type are left to `OpenRoles`."""
+        act = turn.act
+        if turn.prompt.role not in self._domain.open_types:
+            self._hear_answer(turn)
         for slot, value in act.refuse:
-            self._refuse(turn, slot, value)
+            if slot not in self._domain.open_types:
+                self._refuse(turn, slot, value)
         if act.inform:
             self._hear_values(turn)
         if (
@@ -110,6 +106,17 @@ class Tracker:
             turn.progress = True
             self._decide(turn, slot)
 
+    def _hear_answer(self, turn: Hearing) -> None:
+        prompt, checked = turn.prompt, turn.state.roles.get(turn.prompt.role or "")
+        if prompt.type == "confirm_question" and checked and checked.guess:
+            self._hear_about_guess(turn, checked, checked.guess)
+        elif prompt.type == "confirm_question":
+            self._hear_check(turn)
+        elif prompt.type == "which_role":
+            self._hear_role(turn)
+        elif turn.kinds and prompt.request and prompt.request[0] not in turn.act.inform:
+            self._hear_option(turn, prompt.request[0])
+
     def _decide(self, turn: Hearing, slot: str) -> None:
         assert self._confirmation
         role = turn.state.roles[slot]
@@ -178,6 +185,8 @@ class Tracker:
     def _hear_values(self, turn: Hearing) -> None:
         domain, state, act, taken = self._domain, turn.state, turn.act, list[str]()
         for slot, value in act.inform.items():
+            if slot in domain.open_types:
+                continue
             wish, concept = act.wish(slot), domain.concept_of.get(slot, slot)
             confidence = act.confidence.get(slot, 1) if act.confidence else 1
             runners = act.runners.get(slot, ()) if act.runners else ()
@@ -267,7 +276,7 @@ class Tracker:
         wishes = {
             slot: wish
             for slot in (*dates, *turn.changed)
-            if slot != checked
+            if slot not in (checked, *domain.open_types)
             and slot in roles
             and ((wish := roles[slot].wish).lead not in (None, ANY) or wish.refused)
         }

@@ -72,6 +72,7 @@ class Transcript:
     concepts: dict[str, str] = field(default_factory=dict)  # of the roles that are not named after theirs
     origin: Origin | None = None
     unwanted: bool = False  # a booking was made that the simulated user did not agree to, or that fails its goal
+    open_roles: tuple[str, ...] = ()  # whose values stay out of logs
 
     @property
     def turns(self) -> int:

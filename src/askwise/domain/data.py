@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from askwise.domain.domain import SOME_MIDNIGHT, Domain, Task
 from askwise.domain.miulab import read_benchmark
@@ -52,7 +53,9 @@ def _types(domain: Domain, locate: Locate) -> dict[str, Type]:
                 hint = suggest(column, task.spoken.values())
                 raise AskwiseError(f'{locate(keys)}: the domain neither asks nor tells a column "{column}". {hint}')
             declared[slots[column_key(column)]] = type, keys
-    declared |= {name: (role.type, ("roles", name, "type")) for name, role in spec.roles.items() if role.type}
+    for name, role in spec.roles.items():
+        if role.type and name not in domain.open_types:
+            declared[name] = cast(Type, role.type), ("roles", name, "type")
     types: dict[str, Type] = {}
     for slot in dict.fromkeys([*spec.roles, *(slot for task in domain.tasks.values() for slot in task.spoken)]):
         values, concept = domain.values_of(slot), spec.concepts.get(domain.concept_of.get(slot, ""))
@@ -95,7 +98,7 @@ def _from_dataset(spec: DomainSpec, locate: Locate) -> Domain:
 def _from_tables(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) -> Domain:
     tasks = {name: read_task(spec, name, folder, locate, is_saved) for name in spec.tasks}
     concepts: dict[str, dict[str, str]] = {}
-    for role in spec.roles:
+    for role in (name for name, each in spec.roles.items() if not each.open_type()):
         concept = spec.concepts.get(spec.concept_of(role))
         values = list(concept.listed() if concept else ())
         for found in tasks.values() if not values else ():

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from askwise.domain.catalogue import Catalogues
 from askwise.domain.goals import Goal
 from askwise.domain.graph import Graph, Plan
+from askwise.domain.open_types import OpenType
 from askwise.domain.rules import Rules, read_rule
 from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
 from askwise.domain.symbols import ANY, as_flag, fold
@@ -94,6 +95,11 @@ class Domain:
         return self.spec.roles
 
     @cached_property
+    def open_types(self) -> dict[str, OpenType]:
+        """Of the roles whose values are in no list. Each is its own concept, which `concepts` does not have."""
+        return {name: type for name, role in self.roles.items() if (type := role.open_type())}
+
+    @cached_property
     def graph(self) -> Graph:
         return Graph(self.spec.root(), self.tasks)
 
@@ -124,7 +130,7 @@ class Domain:
     def values_of(self, slot: str) -> list[str]:
         """Those of a role's concept, or of a column in any task."""
         if slot in self.roles:
-            return self.concepts[self.concept_of[slot]]
+            return self.concepts.get(self.concept_of[slot], [])
         tasks = [task for task in self.tasks.values() if slot in task.spoken]
         return list(dict.fromkeys(value for task in tasks for value in task.table.values(task.spoken[slot])))
 
@@ -193,12 +199,13 @@ class Domain:
 
     @cached_property
     def roles_of(self) -> dict[str, list[str]]:
-        return {name: [role for role in self.roles if self.concept_of[role] == name] for name in self.concepts}
+        concepts = *self.concepts, *self.open_types
+        return {name: [role for role in self.roles if self.concept_of[role] == name] for name in concepts}
 
     @cached_property
     def flags(self) -> dict[str, dict[bool | None, str]]:
         """Roles such as `parking`, with the values that stand for yes and for no."""
-        few = {role: values for role, name in self.concept_of.items() if len(values := self.concepts[name]) <= 3}
+        few = {role: values for role in self.roles if len(values := self.values_of(role)) <= 3}
         meant = {role: {as_flag(value): value for value in values} for role, values in few.items()}
         return {
             role: values
@@ -208,7 +215,7 @@ class Domain:
 
     def heard_values(self, role: str) -> list[str]:
         """What a user can say for a role."""
-        return self.concepts[self.concept_of[role]] + [ANY] * self.roles[role].optional
+        return self.values_of(role) + [ANY] * self.roles[role].optional
 
     def vocabulary(self, concept: str) -> list[str]:
         """What a user can say for any role of a concept."""
@@ -218,6 +225,8 @@ class Domain:
         """A concept's or a column's own spelling of a value, if it has it. A dataset's are taken as they come."""
         if self.goals:
             return value
+        if (type := self.open_types.get(concept)) and value != ANY:
+            return type.valid(type.characters(value))
         if concept not in self._spellings:
             values = self.vocabulary(concept) if concept in self.concepts else self.values_of(concept)
             self._spellings[concept] = {fold(each): each for each in values}

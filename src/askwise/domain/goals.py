@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
+from askwise.domain.open_examples import example
 from askwise.domain.symbols import ANY, fold
 from askwise.domain.wishes import Relation, Wish, bounded, exactly
 from askwise.util.errors import AskwiseError
@@ -103,6 +104,8 @@ class Goals:
                 value = None
             elif role in task.match:
                 value = task.value(row, role)
+            elif role in domain.open_types:
+                value = example(domain.open_types[role], rng)
             else:
                 value = rng.choice(allowed or domain.concepts[concept])
             values[role] = (value and domain.spelling(concept, value)) or ANY

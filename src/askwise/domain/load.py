@@ -55,8 +55,10 @@ def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
     for index, column in enumerate(short.ask):
         file.alias(("roles", column), ("ask", index))
     for name, role in short.roles.items():
-        if name not in roles and not role.concept and name not in short.concepts:
-            place = file.locate(("roles", name))
+        place = file.locate(("roles", name))
+        if name in roles and role.open_type():
+            raise AskwiseError(f'{place}: "{name}" is of an open type, so it is in no table. Take it out of ask.')
+        if name not in roles and not role.concept and name not in short.concepts and not role.open_type():
             raise AskwiseError(f'{place}: "{name}" is not in ask, and has no concept. {suggest(name, short.ask)}')
         roles[name] = roles.get(name, {}) | role.model_dump(exclude_unset=True)
     file.alias(("roles",), ("ask",))

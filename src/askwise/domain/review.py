@@ -41,6 +41,9 @@ def review(domain: Domain) -> Review:
         notes.append(f"{name} has values that look alike: {listed}. If they are the same, spell them the same.")
     notes += [f"No dialogue reaches the role {role}. Check the conditions above it." for role in unreachable]
     notes += _table_notes(domain)
+    for role, type in domain.open_types.items():
+        if type.name == "phone" and not type.region:
+            notes.append(f"{role} has no region, so only the length of a number is checked. Set roles.{role}.region.")
     if missing:
         notes.append(f"Default questions are used for {_listed(missing)}. To word one, set roles.NAME.ask.")
     return Review(ceiling(domain), impossible, alike, missing, unreachable, notes)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from askwise.domain.graph import Node
+from askwise.domain.open_types import OPEN_NAMES, OpenName, OpenType
 from askwise.domain.rules import read_rule
 from askwise.domain.simulation import SimulationSpec
 from askwise.domain.symbols import COMPLETE, SPECIAL_VALUES
@@ -55,7 +56,9 @@ class RoleSpec(Model):
     """Something that the user gives a value for, with the words for it."""
 
     concept: str | None = None
-    type: Type | None = None
+    type: Type | OpenName | None = None
+    pattern: str | None = None
+    region: str | None = None
     optional: bool = False
     label: str | None = None
     phrase: str | None = None
@@ -65,6 +68,16 @@ class RoleSpec(Model):
     user_says: str | None = None
     user_asks: str | None = None
     cues: Names = Field(default_factory=list)
+
+    def open_type(self) -> OpenType | None:
+        is_open = self.type in OPEN_NAMES or self.pattern is not None or self.region is not None
+        return OpenType(self.type or "", self.pattern, self.region) if is_open else None
+
+    @model_validator(mode="after")
+    def _open_alone(self) -> Self:
+        if self.open_type() and self.concept:
+            raise Problem(f"a role of type {self.type} has no list of values. Remove its concept.", "concept")
+        return self
 
     @model_validator(mode="after")
     def _placeholders(self) -> Self:
@@ -174,6 +187,8 @@ class DomainSpec(BothForms):
             if role.concept and role.concept not in self.concepts:
                 hint = suggest(role.concept, self.concepts)
                 raise Problem(f'role {name} uses concept "{role.concept}". {hint}', "roles", name, "concept")
+            if role.open_type():
+                self._check_open(name)
         for name in self.concepts:
             if self.concepts[name].synonyms and name not in (used := list(map(self.concept_of, self.roles))):
                 raise Problem(f'no role uses concept "{name}". {suggest(name, used)}', "concepts", name)
@@ -191,6 +206,13 @@ class DomainSpec(BothForms):
         if self.slots is not None and (missing := [slot for slot in self.used_slots() if slot not in self.slots]):
             raise Problem(f"slots leaves out {', '.join(missing)}. List every slot, or remove the key.", "slots")
         return self
+
+    def _check_open(self, name: str) -> None:
+        columns = [slot for task in self.tasks.values() for slot in (*task.tell, *(task.match or ()))]
+        conditions = [role for _, path in self.root().walk() for role in path[-1].when]
+        if name in (*columns, *self.concepts, *conditions) or self.dataset or self.user == "benchmark":
+            problem = f"role {name} is of an open type, so no column, concept or condition can have its name."
+            raise Problem(f"{problem} Rename it.", "roles", name)
 
     def _check_task(self, name: str, task: TaskSpec) -> None:
         if name in (*self.roles, *task.tell, COMPLETE):

@@ -31,7 +31,7 @@ def named_columns(spec: DomainSpec, name: str) -> tuple[dict[str, str], dict[str
     match = dict(task.match or {})
     wanted: dict[str, Keys] = {column: ("tasks", name, "match", role) for role, column in match.items()}
     for role in spec.roles:
-        if task.match is None and role in on_the_way:
+        if task.match is None and role in on_the_way and not spec.roles[role].open_type():
             concept = spec.concepts.get(spec.concept_of(role))
             match[role] = (concept and concept.column) or role
             if concept is None or concept.column:

@@ -106,6 +106,7 @@ def _given_models(domain: Domain, folder: str) -> tuple[dict[str, ObservationMod
     models = _for_domain(domain, {name: each.policy.model for name, each in confirmer.policies.items()})
     if not models:
         raise AskwiseError(f"--set model: {folder} has none of the concepts {', '.join(domain.concepts)}. Rename them.")
+    assert confirmer.record
     return models, 0 if confirmer.record.synthetic else confirmer.record.calls
 
 

@@ -72,13 +72,15 @@ def _meaning(text: str, kinds: tuple[str, ...], domain: Domain, place: str) -> M
     if value and fold(value) in _ANY and not (concept and domain.spelling(concept, value) not in (None, ANY)):
         return Meaning(kind, slot, ANY)
     if value and concept and domain.spelling(concept, value) is None:
-        raise AskwiseError(f'{place}: {slot} has no value "{value}". {suggest(value, domain.concepts[concept][:5000])}')
+        raise AskwiseError(
+            f'{place}: {slot} has no value "{value}". {suggest(value, domain.concepts.get(concept, [])[:5000])}'
+        )
     return Meaning(kind, slot, domain.spelling(concept, value) if value and concept else value)
 
 
 def made_examples(domain: Domain, spotter: Spotter, count: int, rng: Random) -> Iterator[Example]:
     """Turns of one to three sentences, in every situation, with stray words so that the network learns to skip some."""
-    speaker, roles = Speaker(domain), list(domain.roles)
+    speaker, roles = Speaker(domain), [role for role in domain.roles if role not in domain.open_types]
     spotted = map(spotter.spot, [*common_words(2000), *sorted(FILLERS)])
     stray = [
         each.words[0]

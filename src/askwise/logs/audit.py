@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from askwise.confirm import Observation
+from askwise.confirm import Observation, payoffs
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.bins import varies
-from askwise.confirm.confirmer import Confirmer, OpenPolicy
+from askwise.confirm.confirmer import Confirmer, read_policy_record
+from askwise.confirm.listed import ListPolicy
 from askwise.confirm.log import UNKNOWN, Log
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds
 from askwise.logs.drift import drift
-from askwise.logs.fit import FITTING_FILE, FRONTIER_COSTS, call_hashes, payoffs
+from askwise.logs.fit import FITTING_FILE, FRONTIER_COSTS, call_hashes
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.privacy import shared_values
 from askwise.logs.reading import read_logs
@@ -39,8 +40,8 @@ def audit(
     columns: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """`thresholds` are those in use today, on the logs' scale: accept, and if wanted verify and yes."""
-    confirmer = Confirmer.load(policy)
-    fitting = unnest(read_arrays(confirmer.parts / FITTING_FILE))
+    confirmer, (saved, parts) = Confirmer.load(policy), read_policy_record(policy)
+    fitting = unnest(read_arrays(parts / FITTING_FILE))
     listed = {name: list(each.spellings.values()) for name, each in confirmer.policies.items()}
     logged, scale, skipped = read_logs(logs, columns or {}, listed)
     logged, notes = _held_out(logged.real(), fitting[""]["calls"])
@@ -63,7 +64,7 @@ def audit(
     concepts, returns, drifts = {}, dict[tuple[str, str], list[Floats]](), list[str]()
     for concept, replay in replays.items():
         name = log.concepts[concept]
-        record, fitted = confirmer.record.concepts[name], confirmer.policies[name]
+        record, fitted = saved.concepts[name], confirmer.policies[name]
         policies: dict[str, Decide] = {"fitted": fitted.decide, "tuned": Thresholds(*record.thresholds).decide}
         scores: dict[str, dict[str, Any]] = {channel: {} for channel in CHANNELS}
         for label, decide in (policies | {label: each.decide for label, each in baselines.items()}).items():
@@ -97,9 +98,9 @@ def audit(
     return {"verdict": verdict(result), **result}
 
 
-def _frontier(replay: Replay, fitted: OpenPolicy, tuned: Floats) -> dict[str, list[dict[str, float]]]:
+def _frontier(replay: Replay, fitted: ListPolicy, tuned: Floats) -> dict[str, list[dict[str, float]]]:
     """Wrong values against exchanges on the correlated channel, as the cost of a wrong value grows."""
-    models = (OpenPolicy(solve_concept(fitted.policy.model, payoffs(cost), backups=0)) for cost in FRONTIER_COSTS)
+    models = (ListPolicy(solve_concept(fitted.policy.model, payoffs(cost), backups=0)) for cost in FRONTIER_COSTS)
     curves = {"fitted": [each.decide for each in models], "tuned": [Thresholds(*row).decide for row in tuned.tolist()]}
     return {
         label: [
@@ -147,7 +148,7 @@ def _interval(resamples: Floats) -> dict[str, float]:
     return {"mean": float(resamples[0]), "low": low, "high": high}
 
 
-def _calibration(log: Log, concept: int, fitted: OpenPolicy) -> list[dict[str, float]]:
+def _calibration(log: Log, concept: int, fitted: ListPolicy) -> list[dict[str, float]]:
     """The policy's probability after one result, against how often its best value was right, in up to 8 groups."""
     values, pairs = log.values[concept], []
     for row in array_stream("calibration").permutation(np.flatnonzero(log.results & (log.concept == concept)))[:5000]:

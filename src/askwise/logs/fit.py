@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from askwise.confirm import Payoffs
+from askwise.confirm import payoffs
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.bins import varies
-from askwise.confirm.confirmer import FORMAT, POLICY_FILE, SPARES
+from askwise.confirm.confirmer import ENOUGH_RESULTS, FORMAT, POLICY_FILE
 from askwise.confirm.fitting import fit_models, fit_paper_models
+from askwise.confirm.listed import SPARES
 from askwise.confirm.log import NOTHING, VERIFIED, Log
 from askwise.confirm.storage import pack_policies
 from askwise.confirm.thresholds import tune_thresholds
@@ -29,13 +30,7 @@ from askwise.util.folders import write_record
 PRESETS = ("default", "paper")
 PAPER_BACKUPS = 3000
 FRONTIER_COSTS = (3, 10, 30, 100, 300, 1000)
-THIN_RESULTS = 100
 FITTING_FILE = "fitting.npz"  # what an audit needs to know of the fitting data
-
-
-def payoffs(wrong_cost: float) -> Payoffs:
-    """In exchanges. A right value earns a fifth of what a wrong one costs, which makes +20 and -100 by default."""
-    return Payoffs(wrong_cost / 5, -wrong_cost, -1, 0.999)
 
 
 def call_hashes(calls: Sequence[str]) -> "np.ndarray[Any, np.dtype[np.uint64]]":
@@ -121,7 +116,7 @@ def _notes(
     log: Log, concepts: Mapping[str, Any], listed: Mapping[str, int], kept: Mapping[int, list[str]]
 ) -> list[str]:
     notes = []
-    if thin := [name for name, concept in concepts.items() if concept["results"] < THIN_RESULTS]:
+    if thin := [name for name, concept in concepts.items() if concept["results"] < ENOUGH_RESULTS]:
         notes.append(f"The data is thin for {', '.join(thin)}, so the policy leans on general assumptions there.")
     if log.synthetic.all():
         notes.append("These rows are synthetic. Fit again with real logs beside them, once there are some.")

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.confirm import Decision, Observation
-from askwise.confirm.confirmer import MAX_EXCHANGES
+from askwise.confirm import MAX_EXCHANGES, Decision, Observation
 from askwise.confirm.log import NO_CODE, NOTHING, UNKNOWN, VERIFIED, YES_CODE, Log
 from askwise.domain.symbols import NO, YES
 from askwise.util.arrays import Flags, Floats, Ints

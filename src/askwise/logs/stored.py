@@ -7,16 +7,15 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, TypeVar
 
+from askwise.confirm.slot import SlotState
 from askwise.dialogue.transcript import Transcript
-from askwise.domain.symbols import NO, YES
 from askwise.logs.rows import Row
 from askwise.logs.transcripts import transcript_rows
 from askwise.store.database import Store
-from askwise.store.records import Conversation, Entry
+from askwise.store.records import Entry
 from askwise.store.transcripts import stored_transcripts
 from askwise.util.sheets.writing import csv_lines
 
-_WORDS = {YES: "yes", NO: "no", None: ""}
 T = TypeVar("T")
 _OF_CONVERSATION = "conversation", "channel", "agent", "version", "label", "status", "judged", "goal", "result"
 _OF_TURN = "turn", "time", "user", "confidence", "heard", "reply"
@@ -80,20 +79,4 @@ def _time(seconds: float) -> str:
 
 def _slots(stores: Sequence[Store]) -> Iterator[Row]:
     for conversation, _ in chain.from_iterable(store.everything("confirmer") for store in stores):
-        for turn, observation in enumerate(conversation.snapshot["evidence"], 1):
-            yield _slot_row(conversation, turn, observation)
-
-
-def _slot_row(slot: Conversation, turn: int, observation: dict[str, Any]) -> Row:
-    heard, verifying, runners = observation["heard"], observation.get("verifying"), observation.get("runners")
-    confidence = observation.get("confidence", 1)
-    return Row(
-        slot.id,
-        slot.snapshot["concept"],
-        _WORDS.get(heard, heard),
-        str(turn),
-        prompt="verify" if verifying else "open" if observation.get("unprompted") else "ask",
-        prompted_value=verifying or "",
-        confidence="" if confidence is None else str(confidence),
-        nbest=json.dumps([[heard, confidence], *runners], ensure_ascii=False) if runners else "",
-    )
+        yield from (Row(**row) for row in SlotState.read(conversation.snapshot).rows(conversation.id))

@@ -12,8 +12,13 @@ from askwise.logs.rows import Row
 def transcript_rows(transcript: Transcript, call: str) -> Iterator[Row]:
     """A row for each role that was prompted, said or heard in a turn. "No, Thai" gives one for each of its parts.
 
-    Nobody wrote down what a person said, so their rows have at most a goal, and only one that was given.
+    Nobody wrote down what a person said, so their rows have at most a goal, and only one that was given. Roles of an
+    open type have none.
     """
+    return (row for row in _rows(transcript, call) if row.role not in transcript.open_roles)
+
+
+def _rows(transcript: Transcript, call: str) -> Iterator[Row]:
     prompts, origin = [None, *(exchange.agent for exchange in transcript.exchanges)], transcript.origin
 
     def row(turn: float, role: str, prompt: str, heard: str, confidence: float | None, said: str, **more: str) -> Row:

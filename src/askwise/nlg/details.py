@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 
+from askwise.confirm.capture import wording
 from askwise.dialogue.acts import Act
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, as_flag
@@ -49,6 +50,8 @@ class Details:
 
     def value(self, slot: str, value: str) -> str:
         """`2027-01-07` is Thursday, January 7, and `14:00` is 2 pm."""
+        if type := self._domain.open_types.get(slot):
+            return wording.written(value, type)
         scale = self._domain.scales.get(slot)
         if not scale or scale.type not in ("date", "time") or not (moment := scale.moment(value)):
             return value
@@ -63,7 +66,11 @@ class Details:
 
     def phrase(self, slot: str, value: str) -> str:
         """A value with the words that show what it is: "at 2 pm", "3 beds", "with parking"."""
-        if as_flag(value) is not None and (slot in self._domain.flags or not value.isdecimal()):
+        if (
+            as_flag(value) is not None
+            and slot not in self._domain.open_types
+            and (slot in self._domain.flags or not value.isdecimal())
+        ):
             return f"{'with' if as_flag(value) else 'no'} {label(self._domain, slot)}"
         return self._framed(slot, self.value(slot, value))
 
@@ -119,6 +126,8 @@ class Details:
         role, name, type = self._domain.roles.get(slot), label(self._domain, slot), type or self._domain.types.get(slot)
         if role and role.phrase:
             return fill(role.phrase, {"value": words})
+        if own := self._domain.open_types.get(slot):
+            return f"in the name of {words}" if name == "name" else f"{wording.noun(name, own)} {words}"
         is_only_one = self._domain.is_alone_of_its_type(slot)
         if type in _PREPOSITIONS and is_only_one:
             return words if words.lower() in ("today", "tomorrow", "tonight") else f"{_PREPOSITIONS[type]} {words}"
@@ -131,12 +140,14 @@ class Details:
         return fill(_PHRASES[name], {"value": words}) if name in _PHRASES else f"{name} {words}"
 
     def _joined(self, phrases: Mapping[str, str], text: str = "") -> str:
-        """What and where, then when, then the user's own values, then the price, and last what is only told."""
+        """What and where, then when, then the user's own values, then the price, what is only told, and last who."""
         domain = self._domain
 
         def place(slot: str) -> tuple[int, int]:
             if slot not in domain.roles:
                 return _ORDER.get(domain.types.get(slot, ""), 5), len(domain.roles)
+            if slot in domain.open_types:
+                return 6, list(domain.roles).index(slot)
             group = _ORDER.get(domain.types.get(slot, ""), 0) if slot in domain.searched else 3
             is_bare = not group and self._framed(slot, "x") == "x"
             return -1 if is_bare else group, list(domain.roles).index(slot)

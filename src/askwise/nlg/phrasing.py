@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from askwise.confirm.capture import wording
 from askwise.dialogue.acts import Act
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.turn import Choice
@@ -54,7 +55,8 @@ class Phrasing:
 
     def greeting(self) -> str:
         domain = self._domain
-        roles = domain.graph.plan({}).roles
+        way = domain.graph.plan({}).roles
+        roles = [role for role in way if role not in domain.open_types] or [*way]
         if domain.spec.greeting or len(roles) == 1:
             return domain.spec.greeting or f"Hello. {self.question(roles[0])}"
         named = [role for role in roles if not domain.roles[role].optional and role in domain.searched] or roles[:6]
@@ -90,7 +92,8 @@ class Phrasing:
         if role := prompt.role:
             choices = [Choice(self._details.value(role, value), value) for value in prompt.options]
             choices += [Choice("More", "What else is there?")] * (0 < prompt.count < prompt.total)
-            return choices + [Choice("Any", "Any")] * (prompt.type == "request" and self._role(role).optional)
+            none = Choice("Skip", "Skip") if role in self._domain.open_types else Choice("Any", "Any")
+            return choices + [none] * (prompt.type == "request" and self._role(role).optional)
         return [Choice("That's all", "That's all")] * (prompt.type == "ask_more" and state.booked)
 
     def row(self, act: Act) -> str:
@@ -102,6 +105,8 @@ class Phrasing:
         if role not in self._domain.roles:
             return "Which would you like?"
         name = self._label(role)
+        if type := self._domain.open_types.get(role):
+            return wording.question(name, type)
         if role in self._domain.flags:
             return f"{name.capitalize()}: yes or no?"
         if is_plural(name) and self._domain.values_of(role)[0].isdecimal():
@@ -114,7 +119,7 @@ class Phrasing:
         options = [details.value(slot, value) for value in act.options]
         match act.type:
             case "request":
-                return f"{self.question(slot)} {self._options(act, options)}".strip()
+                return act.message or f"{self.question(slot)} {self._options(act, options)}".strip()
             case "confirm_question":
                 return self._verify(slot, act) if slot else "Is that right?"
             case "select":
@@ -151,7 +156,9 @@ class Phrasing:
             case "invalid":
                 return f"Sorry, {act.inform[slot]} is not possible for the {name}."
             case "needs_one":
-                return f"Sorry, I need to know the exact {name}."
+                return f"Sorry, I need to know the {'' if slot in self._domain.open_types else 'exact '}{name}."
+            case "left_out":
+                return f"Sorry, I cannot get the {name}, so I will go on without it."
             case "impossible":
                 return f"Sorry, there is no {' '.join(act.inform.values())}."
             case "out_of_order":
@@ -183,6 +190,13 @@ class Phrasing:
         wish, template = act.wish(role), self._role(role).verify
         if wish.single is None:
             return f"{_capital(self._details.wish(role, wish))}, is that right?"
+        if type := self._domain.open_types.get(role):
+            spoken = wording.by_ear(wish.single, type)
+            return (
+                fill(template, {"value": spoken})
+                if template
+                else wording.read_back(wish.single, self._label(role), type)
+            )
         value = self._details.value(role, wish.single)
         return fill(template, {"value": value}) if template else f"The {self._label(role)} is {value}, is that right?"
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from askwise.confirm.capture import wording
 from askwise.dialogue.acts import Act
 from askwise.dialogue.meanings import kinds_of
 from askwise.domain.domain import Domain
@@ -83,6 +84,10 @@ class Speaker:
                 parts.append((["You found no {label}."], role, ""))
             elif value == ANY:
                 parts.append((self._indifference(role, role == asked), role, ""))
+            elif type := self._domain.open_types.get(role):
+                sentence = "{value}" if role == asked else "My {label} is {value}."
+                spoken = wording.written(value, type).replace("@", " at ")
+                parts.append(([sentence], role, spoken.replace(".", " dot ") if type.name == "email" else spoken))
             else:
                 forms = [value, *self._own.values.get(self._domain.concept_of.get(role, role), {}).get(value, ())]
                 wordings = self._wordings("answers" if role == asked and rng else "says", role)

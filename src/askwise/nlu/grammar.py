@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
+from askwise.confirm.capture import wording
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
@@ -13,6 +15,7 @@ from askwise.nlu.words import NUMBER, label
 
 Grammar = dict[str, str]  # a phrase, and the text that understanding is given for it
 
+MAX_HINT_LENGTH = 100
 # Concepts have their own names, which cannot be these.
 ANSWERS, CHOICES, COMMANDS, FOLLOW_UPS = "<answers>", "<choices>", "<commands>", "<follow-ups>"
 _FIXED = {
@@ -43,9 +46,12 @@ class Grammars:
         # "Two" and "yes" answer a question for a role. Anywhere else they need its name.
         self._named = {f"<named {role}>": role for role in domain.roles if _needs_its_name(domain, role)}
         # An address holds a place in this list, so a new grammar goes at its end.
-        self.names = [ANSWERS, ANY, COMMANDS, FOLLOW_UPS, *domain.concepts, CHOICES, *self._named]
+        self.names = [ANSWERS, ANY, COMMANDS, FOLLOW_UPS, *domain.concepts, CHOICES, *self._named, *domain.open_types]
 
     def __getitem__(self, name: str) -> Grammar:
+        """That of an open role has the words which its values are dictated in, any number of them in a row."""
+        if type := self._domain.open_types.get(name):
+            return {word: word for word in wording.hints(type)}
         if name not in self._built:
             build = self._fixed if name in _FIXED else self._with_name if name in self._named else self._of_concept
             self._built[name] = dict(build(name))
@@ -60,10 +66,20 @@ class Grammars:
             return [*own, COMMANDS] if act.type == "request" else [ANSWERS, *own, COMMANDS]
         named = {role: name for name, role in self._named.items()}
         concepts = dict.fromkeys(
-            named.get(each, domain.concept_of[each]) for each in domain.graph.plan(state.known).roles
+            named.get(each, domain.concept_of[each])
+            for each in domain.graph.plan(state.known).roles
+            if each not in domain.open_types
         )
         choices = [CHOICES] if act and (act.rows or act.options) else []
         return [*choices, *([ANSWERS, FOLLOW_UPS] if act else []), *concepts, COMMANDS]
+
+    def hints(self, state: DialogueState, limit: int) -> list[str]:
+        """Small grammars go in whole, and large ones share what room is left."""
+        expected, hints = sorted(map(self.__getitem__, self.expected(state)), key=len), list[str]()
+        for number, grammar in enumerate(expected):
+            room = (limit - len(hints)) // (len(expected) - number)
+            hints += islice((each for each in grammar if len(each) <= MAX_HINT_LENGTH), room)
+        return list(dict.fromkeys(hints))
 
     def for_role(self, role: str) -> list[str]:
         return [self._domain.concept_of[role], *[ANY] * self._domain.roles[role].optional]
@@ -96,7 +112,7 @@ class Grammars:
 
 def _needs_its_name(domain: Domain, role: str) -> bool:
     is_count = all(NUMBER.fullmatch(value) and len(value) < 4 for value in domain.values_of(role))
-    return role in domain.flags or (is_count and domain.types.get(role) != "day")
+    return role in domain.flags or (is_count and domain.types.get(role) != "day" and role not in domain.open_types)
 
 
 @cache

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from itertools import accumulate
 from numbers import Real
 
+from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.meanings import to_act
 from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
 from askwise.nlu import Understander
+from askwise.nlu.open_values import with_open_values
 from askwise.util.errors import AskwiseError
 
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
@@ -21,10 +24,9 @@ _FINAL, LEAST_FINAL = (
 )  # what cannot be undone is not done on a faint guess
 _ASIDES = "about", "ok", "yes", "thanks", "hello"
 _QUESTION = re.compile(r"\w \w+\s*\?|^\s*(?:what|which|where|when|who|how|is|are|does|do)\b", re.IGNORECASE)
-Hypotheses = Sequence[tuple[str, float | None]]
 
 
-def understand(understander: Understander, said: str | Hypotheses, state: DialogueState) -> Act:
+def understand(domain: Domain, understander: Understander, said: str | Hypotheses, state: DialogueState) -> Act:
     hypotheses = [(said, 1.0)] if isinstance(said, str) else said
     if not isinstance(hypotheses, Sequence) or not all(map(_is_hypothesis, hypotheses)):
         raise AskwiseError("Give text, or a list of (text, confidence) with confidences from 0 to 1.")
@@ -42,7 +44,7 @@ def understand(understander: Understander, said: str | Hypotheses, state: Dialog
         return to_act([Meaning("silence")])
     ends = accumulate(len(text) for text, _ in ranked[:MAX_READ])
     read = ranked[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
-    understood = [(understander.understand(text, state), weight) for text, weight in read]
+    understood = [(with_open_values(domain, understander, text, state), weight) for text, weight in read]
     meanings = _pool(understood)
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
     if all(each.kind in _ASIDES for each in sure) and _QUESTION.search(ranked[0][0]):

@@ -75,7 +75,9 @@ def _may_consent(turn: Utterance, found: list[Meaning]) -> bool:
     """Whoever gives a value and no yes, as in "book it for three", may think that it was read back otherwise."""
     kinds, prompt = {each.kind for each in turn.phrases}, turn.judged.sentence.prompt
     wishing = (turn.part_around(each.start) for each in turn.phrases if each.kind == "seek")
-    wants_more = any(turn.unknown(part) and QUESTIONS.isdisjoint(turn.words[part.start : part.stop]) for part in wishing)
+    wants_more = any(
+        turn.unknown(part) and QUESTIONS.isdisjoint(turn.words[part.start : part.stop]) for part in wishing
+    )
     if is_hedged(turn.words) or "no" in kinds or wants_more:
         return False
     if prompt == "cancel":  # "it's fine" and "I'll take it" keep the booking

@@ -10,7 +10,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 from fastapi.responses import Response
 
-from askwise.nlu.hypotheses import Hypotheses
+from askwise.confirm import Hypotheses
 from askwise.serve.desk import Desk
 from askwise.serve.faults import log
 from askwise.serve.messages import Answer, answer

@@ -11,9 +11,9 @@ from typing import Any
 from fastapi import HTTPException, Request
 
 from askwise.agent.chat import Chat
+from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goals import Goal, Goals
-from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.options import Options
 from askwise.serve.rates import WINDOW_SECONDS, Rates
 from askwise.serve.registry import Registry, Served, names_of

@@ -7,6 +7,7 @@ from fastapi import Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from typing_extensions import TypedDict
 
+from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import Act, Meaning, naming_act
 from askwise.dialogue.meanings import MAX_RUNNERS
 from askwise.dialogue.status import RoleView, Status
@@ -14,7 +15,7 @@ from askwise.dialogue.turn import Choice, Expected, Result
 from askwise.domain.domain import Task
 from askwise.domain.goals import Goal
 from askwise.domain.wishes import Relation, Wish
-from askwise.nlu.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES, Hypotheses
+from askwise.nlu.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation, Ending, Entry
 from askwise.util.validation import Problem, Rate

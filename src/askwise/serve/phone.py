@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import anyio
 from fastapi import HTTPException
 
-from askwise.dialogue.acts import PROMPTS
+from askwise.confirm import Hypotheses
+from askwise.dialogue.keypad import keys_as_words
 from askwise.nlg.phrasing import HAND_OFF
-from askwise.nlu.hypotheses import Hypotheses
 from askwise.serve.desk import Desk
 from askwise.serve.faults import log, log_fault
 from askwise.store.connections import writing_within
@@ -57,8 +57,7 @@ def opening(desk: Desk, conversation: Conversation) -> Prompt:
 
 def take_turn(desk: Desk, conversation: Conversation, heard: Hypotheses, keys: str, number: int) -> Prompt:
     """Our prompt has put the turn's `number` into the address that the answer comes to. Key 1 is yes, and 2 no."""
-    if keys and wants_yes_or_no(desk, conversation):
-        keys = {"1": "yes", "2": "no"}.get(keys, keys)
+    keys = keys and keys_as_words(keys, desk.chat(conversation).state)
     try:
         conversation, entry = desk.reply(conversation, keys or heard, str(number))
     except HTTPException as refusal:
@@ -76,17 +75,6 @@ def take_turn(desk: Desk, conversation: Conversation, heard: Hypotheses, keys: s
             transfer=desk.options.hand_off,
         )
     return Prompt(entry.turn.text, None if conversation.ending else conversation)
-
-
-def wants_yes_or_no(desk: Desk, conversation: Conversation) -> bool:
-    prompt = desk.chat(conversation).state.agent_act
-    return prompt is not None and (PROMPTS[prompt.type] in ("check", "consent") or len(prompt.rows) == 1)
-
-
-def keys_for(desk: Desk, conversation: Conversation) -> int:
-    """How many keys of the keypad answer the prompt: two for yes and no, or one for each row of a list."""
-    prompt = desk.chat(conversation).state.agent_act
-    return 2 if wants_yes_or_no(desk, conversation) else len(prompt.rows) if prompt else 0
 
 
 def confidence(text: str) -> float | None:

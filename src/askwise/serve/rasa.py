@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict
 
-from askwise.nlu.hypotheses import Hypotheses
+from askwise.confirm import Hypotheses
 from askwise.serve.desk import Desk, caller_key
 from askwise.serve.messages import Answer, Name, Text, TurnId, answer
 from askwise.util.validation import Rate

@@ -12,7 +12,6 @@ from askwise.agent import Agent
 from askwise.agent.own_understander import own_understander
 from askwise.agent.storage import AGENT_FILE
 from askwise.confirm.confirmer import POLICY_FILE, Confirmer
-from askwise.nlu.grammar import Grammars
 from askwise.nlu.words import label
 from askwise.serve.faults import log
 from askwise.serve.options import Options
@@ -28,10 +27,6 @@ RELOAD_SECONDS = 2  # that the one caller who finds a new version waits for it
 @dataclass
 class Served:
     agent: Agent
-
-    @cached_property
-    def grammars(self) -> Grammars:
-        return Grammars(self.agent.domain)
 
     @cached_property
     def outline(self) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """The Confirmer over HTTP."""
 
 import time
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from askwise.confirm import Decision
+from askwise.domain.open_types import OpenName
 from askwise.nlu.hypotheses import MAX_HYPOTHESES
 from askwise.serve.desk import Desk, Step
 from askwise.serve.messages import Body, Name, TurnId
@@ -19,6 +21,10 @@ Confidence = Annotated[float, Field(ge=0, le=100, description="On the scale of t
 class SlotBeginning(Body):
     concept: Name
     policy: Name | None = Field(default=None, description="By default, one at random.")
+    values: list[Value] | None = Field(default=None, description="In place of those that were fitted.")
+    type: OpenName | None = None
+    pattern: Name | None = Field(default=None, description="Of a code.")
+    region: Name | None = Field(default=None, description="Of a phone number.")
     label: Name | None = Field(default=None, description="Shown to the operator: your id of the call, say.")
 
 
@@ -38,6 +44,7 @@ class SlotAnswer(BaseModel):
     value: str | None
     probability: float | None
     reason: str
+    prompt: str = Field(description="What to say for an ask or a verify.")
 
 
 def routes(desk: Desk) -> APIRouter:
@@ -47,7 +54,9 @@ def routes(desk: Desk) -> APIRouter:
     def begin_slot(body: SlotBeginning) -> SlotAnswer:
         """Begin to settle one value, and get the first decision."""
         name = desk.choose(body.policy, desk.registry.policies, "policy", "fit")
-        slot = desk.registry.confirmer(version := desk.registry.current(name)).start(body.concept)
+        slot = desk.registry.confirmer(version := desk.registry.current(name)).start(
+            body.concept, body.values, body.type, body.pattern, body.region
+        )
         new = desk.conversation("confirmer", name, version, slot.state())
         new.label = body.label
         return _answer(desk.store.begin(new), slot.decide())
@@ -76,5 +85,4 @@ def routes(desk: Desk) -> APIRouter:
 
 
 def _answer(slot: Conversation, decision: Decision) -> SlotAnswer:
-    action, value = decision.action, decision.value
-    return SlotAnswer(id=slot.id, action=action, value=value, probability=decision.probability, reason=decision.reason)
+    return SlotAnswer(id=slot.id, **asdict(decision))

@@ -2,7 +2,6 @@
 
 import os
 from functools import partial
-from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
@@ -10,13 +9,15 @@ from fastapi.responses import Response
 from twilio.request_validator import RequestValidator, get_signature_algorithm
 from twilio.twiml.voice_response import VoiceResponse
 
+from askwise.agent.chat import Chat
+from askwise.domain.open_types import OpenType
 from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk, caller_key
-from askwise.serve.phone import GONE, UNANSWERED, Prompt, confidence, in_time, keys_for, opening, take_turn, xml_text
+from askwise.serve.phone import GONE, UNANSWERED, Prompt, confidence, in_time, opening, take_turn, xml_text
 from askwise.store.records import Conversation
 
 SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"
-MAX_HINTS, MAX_HINT_LENGTH = 500, 100  # Twilio's limits
+MAX_HINTS = 500  # Twilio's limit
 _OVER = ("completed", "busy", "failed", "no-answer", "canceled")
 
 
@@ -85,15 +86,16 @@ def routes(desk: Desk) -> APIRouter:
 def _twiml(desk: Desk, base: str, prompt: Prompt) -> bytes:
     response, text = VoiceResponse(), xml_text(prompt.text)
     if conversation := prompt.conversation:
+        chat, open_types = desk.chat(conversation), desk.served(conversation).agent.domain.open_types
         response.gather(
             input="speech dtmf",
             action=f"{base}/twilio/voice?turn={conversation.turns + 1}",
             method="POST",
             action_on_empty_result=True,
             speech_timeout="auto",
-            num_digits=1 if keys_for(desk, conversation) else None,
+            num_digits=chat.keys,
             profanity_filter=False,  # it would blank out parts of names
-            hints=",".join(_hints(desk, conversation)),
+            hints=",".join(_hints(chat, open_types.get(chat.state.prompted or ""))),
         ).say(text)
     else:
         if text:
@@ -105,12 +107,9 @@ def _twiml(desk: Desk, base: str, prompt: Prompt) -> bytes:
     return str(response).encode()
 
 
-def _hints(desk: Desk, conversation: Conversation) -> list[str]:
-    """Small grammars go in whole, and large ones share what room is left."""
-    grammars, hints = desk.served(conversation).grammars, list[str]()
-    expected = sorted(map(grammars.__getitem__, grammars.expected(desk.chat(conversation).state)), key=len)
-    for number, grammar in enumerate(expected):
-        room = (MAX_HINTS - len(hints)) // (len(expected) - number)
-        fitting = (xml_text(each).replace(",", "") for each in grammar if len(each) <= MAX_HINT_LENGTH)
-        hints += islice(fitting, room)
-    return list(dict.fromkeys(hints))
+def _hints(chat: Chat, type: OpenType | None) -> list[str]:
+    """Twilio has a token for a string of digits, and one for letters and digits."""
+    hints = [xml_text(each).replace(",", "") for each in chat.hints(MAX_HINTS - 1)]
+    if type and type.name in ("phone", "code"):
+        return ["$OOV_CLASS_ALPHANUMERIC_SEQUENCE" if type.has_letters else "$OOV_CLASS_DIGIT_SEQUENCE", *hints]
+    return hints

@@ -1,6 +1,7 @@
 """VoiceXML 2.1, with an SRGS grammar for each concept."""
 
 import re
+import string
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
@@ -10,6 +11,11 @@ from fastapi.responses import Response
 from lxml import etree
 from lxml.builder import ElementMaker
 
+from askwise.confirm.capture import wording
+from askwise.confirm.capture.spelling import CODE_WORDS
+from askwise.dialogue.keypad import single_keys
+from askwise.domain.open_types import OpenType
+from askwise.domain.patterns import MAX_LENGTH
 from askwise.nlu.grammar import Grammar
 from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk
@@ -22,7 +28,6 @@ from askwise.serve.phone import (
     Prompt,
     confidence,
     in_time,
-    keys_for,
     opening,
     take_turn,
     xml_text,
@@ -31,6 +36,7 @@ from askwise.store.records import Conversation
 from askwise.util.errors import AskwiseError
 
 N_BEST = 5
+SPELL = "Please spell it."
 GRAMMAR_TYPE = "application/srgs+xml"
 _VXML, _SRGS = "http://www.w3.org/2001/vxml", "http://www.w3.org/2001/06/grammar"
 _ENGLISH = {"{http://www.w3.org/XML/1998/namespace}lang": "en-US"}
@@ -82,8 +88,12 @@ def routes(desk: Desk) -> APIRouter:
     def voicexml_grammar(version: str, number: Annotated[int, Path(ge=0)]) -> Response:
         """A version's grammars never change, so a platform can compile each once."""
         try:
-            grammars = desk.registry.served(version).grammars
-            response = Response(_xml(_grammar(grammars[grammars.names[number]])), media_type=GRAMMAR_TYPE)
+            agent = desk.registry.served(version).agent
+            name = agent.grammars.names[number]
+            type = agent.domain.open_types.get(name)
+            response = Response(
+                _xml(_dictation(type) if type else _grammar(agent.grammars[name])), media_type=GRAMMAR_TYPE
+            )
         except (AskwiseError, IndexError):
             raise HTTPException(404, "There is no such grammar. Use the addresses in the call's documents.") from None
         response.headers["Cache-Control"] = "max-age=86400"
@@ -121,15 +131,19 @@ def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str
             V.submit(next=address, method="post", namelist=" ".join(_SUBMITTED)),
         ]
 
-    grammars, state = desk.served(conversation).grammars, desk.chat(conversation).state
+    agent, state = desk.served(conversation).agent, desk.chat(conversation).state
+    grammars, type = agent.grammars, agent.domain.open_types.get(state.prompted or "")
     expected, results = grammars.expected(state), "application.lastresult$"
     listening = [
         V.grammar(src=f"{base}/grammars/{conversation.version}/{grammars.names.index(name)}.grxml", type=GRAMMAR_TYPE)
         for name in expected
     ]
-    if count := keys_for(desk, conversation):
-        keys = V.rule(V("one-of", *(V.item(str(key)) for key in range(1, count + 1))), id="keys")
-        listening.append(V.grammar(keys, mode="dtmf", root="keys", version="1.0"))
+    if count := single_keys(state):
+        listening.append(_keys(V("one-of", *(V.item(str(key)) for key in range(1, count + 1)))))
+    elif type and type.name in ("phone", "code"):
+        listening.append(_keys(V.item(V("one-of", *map(V.item, string.digits)), repeat=f"1-{MAX_LENGTH}")))
+    elif type and state.agent_act and "spell" not in state.agent_act.message:  # there is no grammar of all names
+        said = [*said, V.prompt(SPELL)]
     copied = [
         V.assign(name=f"{name}{rank}", expr=f"{results}.length > {rank} ? {results}[{rank}].{field} : ''")
         for rank in range(N_BEST)
@@ -145,6 +159,18 @@ def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str
         V.catch(V.prompt(f"{FAULT} {CALL_AGAIN}"), V.exit(), event="error"),  # as when the server cannot be reached
         V.form(V.field(*said, *listening, *missed, filled, name="answer")),
     ]
+
+
+def _keys(rule: Any) -> Any:
+    return V.grammar(V.rule(rule, id="keys"), mode="dtmf", root="keys", version="1.0")
+
+
+def _dictation(type: OpenType) -> Any:
+    """It has no tags, so its result is the words that were said."""
+    letters = [form for letter, word in CODE_WORDS.items() for form in (letter, f"{letter} as in {word}")]
+    words = [each for each in wording.hints(type) if each != "as in"] + letters * type.has_letters
+    run = G.item(G("one-of", *map(G.item, words + ["space"] * (type.name in ("name", "text")))), repeat="1-")
+    return G.grammar(_ENGLISH, G.rule(run, id="main", scope="public"), version="1.0", mode="voice", root="main")
 
 
 def _grammar(grammar: Grammar) -> Any:

@@ -7,6 +7,8 @@ from random import Random
 
 from askwise.dialogue.acts import ACT_TYPES, Act
 from askwise.domain.domain import Domain
+from askwise.domain.open_examples import misheard
+from askwise.domain.symbols import ANY
 
 VERSION = 1
 
@@ -20,7 +22,7 @@ _FLIPPED = {"confirm_answer": "deny", "deny": "confirm_answer"}
 class Channel:
     def __init__(self, domain: Domain) -> None:
         self._domain, self._spec = domain, domain.spec.simulation.channel
-        self._noisy, self._roles = self._spec.noisy, list(domain.roles)
+        self._noisy, self._roles = self._spec.noisy, [role for role in domain.roles if role not in domain.open_types]
         self._rates = {role: self._spec.rate(concept) for role, concept in domain.concept_of.items()}
         self._flip_rate = FLIPS * sum(self._rates.values()) / len(self._rates)
         self._values = {role: domain.heard_values(role) for role in domain.roles}
@@ -44,8 +46,8 @@ class Channel:
         for role, value in act.inform.items():
             if rng.random() >= DROPS * self._rates[role]:
                 inform[role] = self._substitute(role, value, rng) if rng.random() < self._rates[role] else value
-        role = rng.choice(self._roles)
-        if role not in act.inform and rng.random() < INSERTIONS * self._rates[role]:
+        role = rng.choice(self._roles) if self._roles else ""
+        if role and role not in act.inform and rng.random() < INSERTIONS * self._rates[role]:
             inform[role] = rng.choice(self._values[role])
         confidence = {role: _confidence(value == act.inform.get(role), rng) for role, value in inform.items()}
         heard = Act(act.type, inform, act.request, confidence=confidence or None)
@@ -56,6 +58,8 @@ class Channel:
         return heard
 
     def _substitute(self, role: str, value: str, rng: Random) -> str:
+        if type := self._domain.open_types.get(role):
+            return value if value == ANY else misheard(value, type, rng)
         if (role, value) not in self._confusers:
             fixed = Random(f"{self._spec.confusion_seed} {self._domain.concept_of[role]} {value}")
             self._confusers[role, value] = [self._other(role, value, fixed) for _ in LIKE_SOUNDING]
@@ -74,8 +78,10 @@ class Channel:
             if kind == "mixed":
                 kind = rng.choice(("value", "slot", "drop"))
             heard = rng.choice([other for other in self._roles if other != role] or [role]) if kind == "slot" else role
-            if kind != "drop":
-                inform[heard] = rng.choice(self._domain.concepts[self._domain.concept_of[heard]]) if kind else value
+            if kind == "value" and role in self._domain.open_types:
+                inform[role] = self._substitute(role, value, rng)
+            elif kind != "drop":
+                inform[heard] = rng.choice(self._domain.values_of(heard) or [value]) if kind else value
         return Act(act.type, inform, act.request)
 
 

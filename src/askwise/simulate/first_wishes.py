@@ -35,7 +35,8 @@ def mistaken_wish(domain: Domain, goal: Goal, rng: Random) -> tuple[str, str] | 
 
 
 def _changeable(domain: Domain, goal: Goal) -> list[str]:
-    return [role for role in goal.constraints if role not in domain.graph.deciding and role not in goal.relations]
+    fixed = *domain.graph.deciding, *goal.relations, *domain.open_types
+    return [role for role in goal.constraints if role not in fixed]
 
 
 def _without(domain: Domain, goal: Goal, role: str) -> Search:

@@ -68,7 +68,8 @@ class Simulator:
     def start(self, rng: Random) -> Dialogue:
         user = self._user(self.domain, self._goals.draw(rng), rng)
         state = DialogueState(now=self._now)
-        transcript = Transcript(user.goal, self._carry(user.open(), state, rng), [], state, concepts=self._concepts)
+        opening, open_roles = self._carry(user.open(), state, rng), tuple(self.domain.open_types)
+        transcript = Transcript(user.goal, opening, [], state, concepts=self._concepts, open_roles=open_roles)
         return Dialogue(user, rng, transcript, self.step.hear(state, transcript.opening.heard, self._now))
 
     def exchange(self, dialogues: Sequence[Dialogue], actions: Sequence[Action]) -> None:

@@ -42,7 +42,7 @@ class SpeechChannel:
             return Reply(reply.said, reply.said, text)
         sound = telephone(_spoken(voice, text), self._snr, np.random.default_rng(own.getrandbits(64)))
         hypotheses = self._recogniser.hear(sound, state, again=state.misses > 0)
-        return Reply(reply.said, understand(self._understander, hypotheses, state), text)
+        return Reply(reply.said, understand(self._domain, self._understander, hypotheses, state), text)
 
 
 class _Remembering:
@@ -56,6 +56,9 @@ class _Remembering:
         if key not in self._heard:
             self._heard[key] = self._recogniser.recognise(samples, parts, lenient)
         return self._heard[key]
+
+    def dictate(self, samples: Samples, positions: Sequence[Grammar]) -> Recognition:
+        return self._recogniser.dictate(samples, positions)
 
 
 @lru_cache(500)

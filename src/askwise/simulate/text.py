@@ -31,7 +31,7 @@ class TextChannel:
         act = reply.heard
         text = self._speaker.say(act, state.prompted, words)
         confidence = min([act.type_confidence, *(act.confidence or {}).values()])
-        heard = understand(self._understander, [(text, confidence)], state)
+        heard = understand(self._domain, self._understander, [(text, confidence)], state)
         return Reply(reply.said, heard, text, confidence=confidence if confidence < 1 else None)
 
 

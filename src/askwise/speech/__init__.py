@@ -13,6 +13,7 @@ from askwise.util.errors import AskwiseError
 
 RATE = 16_000
 Samples = NDArray[np.float32]  # one channel at that rate, from -1 to 1
+FREE_DOUBT = 0.8  # freely decoded words are less sure than their tokens' probabilities say
 _PACKAGES = "huggingface_hub", "onnxruntime", "soundfile", "soxr", "tokenizers"
 
 
@@ -21,6 +22,10 @@ class Recognition(NamedTuple):
     words: str  # as decoded freely
     confidence: float  # in those words
 
+    def freely(self) -> list[tuple[str, float]]:
+        """The words as hypotheses."""
+        return [(self.words, round(FREE_DOUBT * self.confidence, 4))] if self.words else []
+
 
 class Recogniser(Protocol):
     def recognise(self, samples: Samples, parts: Sequence[Grammar] = (), lenient: bool = False) -> Recognition:
@@ -28,6 +33,10 @@ class Recogniser(Protocol):
 
         If `lenient`, less is rejected.
         """
+        ...
+
+    def dictate(self, samples: Samples, positions: Sequence[Grammar]) -> Recognition:
+        """The speech is one character for each position. The n-best list has them run together."""
         ...
 
 

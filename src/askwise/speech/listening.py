@@ -85,7 +85,7 @@ def listen(
                 Act("confirm_question", {role: trial.verifying}) if trial.verifying else Act("request", {}, (role,))
             )
             state = DialogueState(agent_act=asking, turns=2)
-            act = understand(understander, hearing.hear(trial.sound(), state), state)
+            act = understand(loaded, understander, hearing.hear(trial.sound(), state), state)
             return _result(loaded, role, act, bool(trial.verifying))
 
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))

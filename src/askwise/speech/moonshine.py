@@ -26,6 +26,8 @@ PEAK = 0.2  # the level that recordings are brought to
 # OUTSIDE. Speech is rejected if that has more than this share of the softmax.
 WEIGHTS, OUTSIDE, REJECT_ABOVE = np.array([0.31, -0.29, 4.55, -0.98]), -0.2, 0.28
 LENIENTLY_ABOVE = 0.85
+# In a dictation, "none of them" scores this much below the likeliest decoding, and all scores are scaled.
+DICTATION_MARGIN, DICTATION_SHARPNESS = 3.0, 0.7
 
 
 class Candidates(NamedTuple):
@@ -61,9 +63,24 @@ class Moonshine:
         rejected = outside > (LENIENTLY_ABOVE if lenient else REJECT_ABOVE)
         return Recognition([] if rejected else ranked[:N_BEST], words, confidence)
 
+    def dictate(self, samples: Samples, positions: Sequence[Grammar]) -> Recognition:
+        if not has_speech(samples):
+            return Recognition([], "", 0)
+        parts = [self._part(tuple(each.items())) for each in positions]
+        words, confidence, free = self._search(samples, beam := Beam(parts, self._tokens.marks))
+        scores: dict[str, float] = {}
+        for texts, path in beam.sentences.items():
+            characters = "".join(text for _, text in texts)
+            scores[characters] = float(np.logaddexp(scores.get(characters, -np.inf), path.score))
+        self.last = scores, free  # TUNING
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:N_BEST]
+        outside = max([free, *scores.values()]) - DICTATION_MARGIN
+        chances = softmax(DICTATION_SHARPNESS * np.array([*map(scores.get, best), outside])).round(4).tolist()
+        return Recognition([each for each in zip(best, chances, strict=False) if each[1]], words, confidence)
+
     def candidates(self, samples: Samples, grammars: Sequence[Grammar]) -> Candidates:
         parts = [self._part(tuple(each.items())) for each in grammars]
-        words, confidence = self._search(samples, beam := Beam(parts, self._tokens.marks))
+        words, confidence, _ = self._search(samples, beam := Beam(parts, self._tokens.marks))
         best = sorted(beam.sentences.items(), key=lambda each: -each[1].score)[:CANDIDATES]
         self._learn_likings([form for texts, _ in best for part, text in texts for form in parts[part].forms[text]])
         features = [
@@ -78,8 +95,8 @@ class Moonshine:
         joined = [", ".join(text for _, text in texts) for texts, _ in best]
         return Candidates(joined, np.reshape(features, (-1, len(WEIGHTS))), words, confidence)
 
-    def _search(self, samples: Samples, beam: Beam) -> tuple[str, float]:
-        """Runs the beam, and beside it a free decoding. Returns that, and the mean chance of its tokens."""
+    def _search(self, samples: Samples, beam: Beam) -> tuple[str, float, float]:
+        """Runs the beam, and beside it a free decoding. Returns that, its tokens' mean chance, and its score."""
         decoding, free, tokens = _Decoding(self._decoder, self._encode(samples)), Path(), list[int]()
         for step in range(8 + int(7 * len(samples) / RATE)):  # on noise, the model may never stop
             if not (paths := [*beam.paths.values(), *[free] * (free.token != END)][: None if step else 1]):
@@ -89,7 +106,7 @@ class Moonshine:
                 tokens.append(token := int(chances[-1].argmax()))
                 free = Path(free.score + float(chances[-1, token]), len(paths) - 1, token)
             beam.advance(chances)
-        return self._tokenizer.decode(tokens).strip(), round(math.exp(free.score / len(tokens)), 4)
+        return self._tokenizer.decode(tokens).strip(), round(math.exp(free.score / len(tokens)), 4), free.score
 
     def _encode(self, samples: Samples) -> Any:
         padded = np.pad(PEAK * samples / np.abs(samples).max(), (0, max(RATE - len(samples), 0)))

@@ -1,6 +1,7 @@
 """Hears a caller's turn. After a question it listens for that concept's phrases; after an open prompt, for anything."""
 
 from askwise.dialogue.acts import PROMPTS, Meaning
+from askwise.dialogue.open_roles import capture_of, evidence_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
@@ -8,14 +9,14 @@ from askwise.nlu import Understander
 from askwise.nlu.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars, spelled_out
 from askwise.nlu.words import label
 from askwise.speech import Recogniser, Recognition, Samples
+from askwise.speech.dictation import hear_dictation
 from askwise.speech.spelling import letters
 
 # What people put around a value
 _BEFORE = "", "in", "on", "at", "for", "a", "um", "it's", "it is", "make it", "I want", "I'd like", "I would like"
 _BEFORE_TOO = "I said", "let's say", "how about"
 _AFTER = "", "please"
-FREE_DOUBT = 0.8  # freely decoded words are less sure than their tokens' probabilities say
-CLEAR = 0.7  # the confidence from which they can overrule the grammar
+CLEAR = 0.7  # the confidence from which freely decoded words can overrule the grammar
 
 
 class TurnRecogniser:
@@ -28,13 +29,25 @@ class TurnRecogniser:
 
         When a caller tries `again` after not being understood, a weak guess to verify is better than a third try.
         """
-        confirms = any(role.evidence for role in state.roles.values())  # other agents would commit the guess
+        if (role := state.prompted or "") in self._domain.open_types:
+            return self._hear_open(samples, state, role)
+        # Agents without concept policies would commit the guess.
+        confirms = any(each.evidence for name, each in state.roles.items() if name not in self._domain.open_types)
         heard = self._recogniser.recognise(
             samples, self.parts(state), again and confirms and state.prompted is not None
         )
         if heard.n_best and not self._says_otherwise(heard, state):
             return heard.n_best
-        return [(heard.words, round(FREE_DOUBT * heard.confidence, 4))] if heard.words else []
+        return heard.freely()
+
+    def _hear_open(self, samples: Samples, state: DialogueState, role: str) -> list[tuple[str, float]]:
+        capture = capture_of(self._domain, role)
+        if state.agent_act and state.agent_act.type == "request":
+            return hear_dictation(
+                self._recogniser, samples, capture.type, capture.context(evidence_of(self._domain, state, role))
+            )
+        heard = self._recogniser.recognise(samples, [self._grammars[ANSWERS]])
+        return heard.n_best if heard.n_best and len(heard.words.split()) <= 2 else heard.freely()
 
     def parts(self, state: DialogueState) -> list[Grammar]:
         prompt = state.agent_act

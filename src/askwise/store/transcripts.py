@@ -78,7 +78,9 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
     about = conversation.channel, conversation.agent, conversation.version, conversation.began, conversation.label
     given = conversation.success is not None, any(entry.spoken for entry in entries), conversation.goal is not None
     origin = Origin(conversation.id, *about, *given)
-    return Transcript(goal, replies[0], exchanges, state, success, concepts, origin)
+    return Transcript(
+        goal, replies[0], exchanges, state, success, concepts, origin, open_roles=tuple(domain.open_types)
+    )
 
 
 def _accepted_goal(domain: Domain, state: DialogueState, entries: list[Entry]) -> Goal:

@@ -19,6 +19,7 @@ from askwise.dialogue.replay import replay
 from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
 from askwise.domain.goals import Goal, Goals
+from askwise.domain.open_examples import example, misheard
 from askwise.domain.symbols import ANY, fold
 from askwise.learn.default import user_features
 from askwise.learn.default.actor import Actor, joined
@@ -203,7 +204,8 @@ class UserModel(Simulator):
     def _note_errors(self, reply: Reply) -> None:
         said, heard, pools = reply.said, reply.heard, self._confidences
         for role, value in heard.inform.items():
-            if role in self._values and value in self._values[role] and said.inform.get(role, value) != value:
+            is_listed = role not in self.domain.open_types and value in self._values.get(role, ())
+            if is_listed and said.inform.get(role, value) != value:
                 self._confusions.setdefault((self.domain.concept_of[role], said.inform[role]), []).append(value)
             pools["right" if said.inform.get(role) == value else "wrong"].append((heard.confidence or {}).get(role, 1))
         if heard.type in ("deny", "confirm_answer"):
@@ -237,7 +239,9 @@ class UserModel(Simulator):
     def _add_value(self, act: Act, role: str, right: bool, dialogue: Dialogue) -> None:
         if role in self._values:
             rng, value = dialogue.rng, dialogue.transcript.goal.constraints.get(role, ANY)
-            if not right:
+            if not right and (type := self.domain.open_types.get(role)):
+                value = example(type, rng) if value == ANY else misheard(value, type, rng)
+            elif not right:
                 before = self._confusions.get((self.domain.concept_of[role], value), [])
                 value = rng.choice(before if rng.randrange(len(before) + 1) else self._values[role])
             act.inform[role] = value

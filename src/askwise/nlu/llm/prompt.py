@@ -65,7 +65,9 @@ class Prompt:
         if slot not in domain.roles:
             return f"- {slot}: {form or 'told about an offer'}"
         label, values = domain.roles[slot].label, domain.values_of(slot)
-        if domain.concept_of[slot] in self._listed:
+        if slot in domain.open_types:
+            which = "the caller's own, which is read elsewhere. Give no value for it."
+        elif domain.concept_of[slot] in self._listed:
             which = f"{form}, such as {_listing(values)}" if form else f"one of {_listing(values)}"
         else:
             which = f"{form or 'a name, as the caller gives it'}, such as {_listing(values[:EXAMPLES])}"

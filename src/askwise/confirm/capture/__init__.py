@@ -1,0 +1,191 @@
+"""The concept policy for a value of an open type, which is always read back and submitted only after a yes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise, takewhile
+from math import prod
+
+from rapidfuzz.distance import Levenshtein
+
+from askwise.confirm import Decision, Hypotheses, Observation
+from askwise.confirm.capture import wording
+from askwise.confirm.capture.belief import FALSE_NO, UNSAID, Belief, Try, likeliest
+from askwise.confirm.capture.reading import Context, Reading, read
+from askwise.domain.open_types import Incomplete, Invalid, OpenType
+from askwise.domain.symbols import NO, YES, fold
+
+VERIFY_ABOVE = 0.3  # below this, hearing it again saves more exchanges than a read-back
+OTHERS_SURE = 0.8  # a group is asked for alone only if the rest is this likely
+FALSE_YES, FAINT_SHARE = 0.1, 0.9
+SURE_YES = 0.5  # a fainter yes needs a second one
+ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none, or zero
+MAX_TRIES, MAX_HYPOTHESES = 5, 5  # that are combined
+SAME_VALUE = 0.5  # a try that differs from the latest in more than this share is of another value
+
+
+@dataclass(frozen=True)
+class Capture:
+    type: OpenType
+    label: str
+    calibration: Callable[[float], float] | None = None  # from a confidence to the chance of being right
+
+    def value_of(self, text: str) -> str | None:
+        """If the text gives a whole one."""
+        reading = read(text, self.type, Context())
+        return reading and self.type.valid(reading.characters)
+
+    def context(self, evidence: Sequence[Observation]) -> Context:
+        """What the caller's next words may build on."""
+        decision, tries = self.decide(evidence), _tries(evidence)
+        latest = (tries[-1].heard or "") if tries else ""
+        if decision.value is None and not self.type.valid(latest) and UNSAID not in latest:
+            return Context(latest)
+        read_back = next((each.verifying for each in reversed(evidence) if each.verifying), None)
+        value = decision.value if decision.action != "ask" or decision.part else read_back or decision.value
+        return Context(
+            self.type.characters(value or latest), decision.part, decision.action != "ask" or bool(read_back)
+        )
+
+    def observe(
+        self, evidence: Sequence[Observation], hypotheses: Hypotheses, answer: Observation
+    ) -> list[Observation]:
+        """What a reply adds to the evidence. `answer` has its yes, no or nothing, and what it replies to."""
+        context = self.context(evidence)
+        readings = [(read(text, self.type, context), chance) for text, chance in hypotheses[:MAX_HYPOTHESES]]
+        heard = self._as_try([(each, chance) for each, chance in readings if each], evidence)
+        if heard is None:
+            return [answer]
+        is_same = answer.verifying is not None and self.type.valid(heard.heard or "") == answer.verifying
+        if answer.heard == YES and is_same:
+            return [answer]
+        if answer.verifying is None or (is_same and answer.heard != NO):
+            return [replace(heard, unprompted=answer.unprompted or heard.unprompted)]
+        return [replace(answer, heard=NO), replace(heard, unprompted=True)]
+
+    def _as_try(
+        self, readings: list[tuple[Reading, float | None]], evidence: Sequence[Observation]
+    ) -> Observation | None:
+        """A hypothesis that is a value comes before one that is not, unless it is much fainter."""
+        if not readings:
+            return None
+        chances: dict[str, float] = {}
+        for rank, (reading, chance) in enumerate(readings):
+            assumed = (
+                ASSUMED_CONFIDENCE * (1 - ASSUMED_CONFIDENCE) ** rank if not readings[0][1] or chance is None else 0
+            )
+            chances[reading.characters] = min(chances.get(reading.characters, 0) + (chance or assumed), 1)
+        ranked = sorted(chances.items(), key=lambda each: -each[1] * (4 if self.type.valid(each[0]) else 1))
+        (characters, chance), *runners = ranked
+        kind = next(reading.kind for reading, _ in readings if reading.characters == characters)
+        so_far = (_tries(evidence)[-1].confidence or 1) if kind == "continuation" else 1
+        alike = tuple((each, its * so_far) for each, its in runners if its and (UNSAID in each) == (kind == "part"))
+        # One more group is not one more try, so it does not count toward giving up.
+        return Observation(characters, chance * so_far, None, kind == "correction", kind == "continuation", alike)
+
+    def decide(self, evidence: Sequence[Observation]) -> Decision:
+        type, label, tries = self.type, self.label, _tries(evidence)
+        if (agreed := self._agreed(evidence)) is not None:
+            return agreed
+        if not tries:
+            return Decision("ask", prompt=wording.question(label, type))
+        if UNSAID not in (latest := tries[-1].heard or ""):
+            try:
+                type.value(latest)
+            except Invalid as fault:
+                return Decision("ask", prompt=self._objection(latest, fault))
+        if not (belief := self._belief(evidence, tries)):
+            return Decision("ask", prompt=wording.ask_again(label, type))
+        value, recent = type.value(belief.characters), [each.heard for each in evidence if each.heard][-2:]
+        is_new = recent[-1] not in (YES, NO)
+        has_asked_enough = is_new and (tries[-1].reopens or (len(recent) == 2 and NO not in recent))
+        is_guessing = recent == [NO, NO]
+        if (
+            has_asked_enough
+            or (type.name in ("name", "text") and is_new)
+            or (belief.probability >= VERIFY_ABOVE and not is_guessing)
+        ):
+            return Decision("verify", value, belief.probability, prompt=wording.read_back(value, label, type))
+        if part := self._doubtful_part(value, belief, tries):
+            prompt = wording.ask_for_part(belief.characters, *part, type)
+            return Decision("ask", value, belief.probability, prompt=prompt, part=part)
+        return Decision("ask", value, belief.probability, prompt=wording.ask_again(label, type))
+
+    def _agreed(self, evidence: Sequence[Observation]) -> Decision | None:
+        """If the caller has said yes to a value, and nothing against it since."""
+        value, yeses = None, list[float]()
+        for each in evidence:
+            if each.heard == YES and each.verifying is not None:
+                value, yeses = (
+                    each.verifying,
+                    [*yeses * (each.verifying == value), each.confidence or ASSUMED_CONFIDENCE],
+                )
+            elif each.heard not in (None, YES) and (each.heard == NO or self.type.valid(each.heard or "") != value):
+                value, yeses = None, []
+        if value is None:
+            return None
+        chance = 1 - FALSE_YES * prod(1 - FAINT_SHARE * each for each in yeses)
+        if max(yeses) >= SURE_YES or len(yeses) > 1:
+            return Decision("submit", value, chance)
+        return Decision("verify", value, chance, prompt=wording.read_back(value, self.label, self.type))
+
+    def _objection(self, characters: str, fault: Invalid) -> str:
+        noun, heard = wording.noun(self.label, self.type), wording.by_ear(characters, self.type)
+        if isinstance(fault, Incomplete):
+            return f"I have {heard} so far, which {fault}. Please go on, or say the whole {noun} again."
+        said = "That" if self.type.name in ("name", "text") or len(characters) > 40 else f"I heard {heard}, which"
+        return f"{said} {fault}. {wording.ask_again(self.label, self.type)}"
+
+    def _belief(self, evidence: Sequence[Observation], tries: list[Observation]) -> Belief | None:
+        wholes = [each.heard for each in tries if each.heard and UNSAID not in each.heard]
+        if not wholes:
+            return None
+        pivot, lists = wholes[-1], list[Try]()
+        for each in tries[-1:] if self.type.name == "text" else tries[-MAX_TRIES:]:
+            listed = ((each.heard or "", each.confidence or ASSUMED_CONFIDENCE), *each.runners)
+            if near := [(text, self._chance(its)) for text, its in listed if _is_near(text, pivot)]:
+                lists.append(near)
+        refusals = self._refusals(evidence)
+
+        def weight(characters: str) -> float:
+            return refusals.get(fold(characters), 1) if self.type.valid(characters) else 0
+
+        if self.type.name == "text":
+            return Belief(pivot, lists[0][0][1], []) if weight(pivot) else None
+        return likeliest(lists, pivot, 36 if self.type.has_letters else 10, weight)
+
+    def _chance(self, confidence: float) -> float:
+        return self.calibration(confidence) if self.calibration else confidence
+
+    def _refusals(self, evidence: Sequence[Observation]) -> dict[str, float]:
+        """The weight of each refused value. It is 0 until the caller gives that value again."""
+        counts, standing = dict[str, int](), set[str]()
+        for each in evidence:
+            if each.heard == NO and each.verifying is not None:
+                standing.add(refused := fold(self.type.characters(each.verifying)))
+                counts[refused] = counts.get(refused, 0) + 1
+            elif each.heard:
+                standing.discard(fold(each.heard))
+        return {refused: 0 if refused in standing else FALSE_NO**count for refused, count in counts.items()}
+
+    def _doubtful_part(self, value: str, belief: Belief, tries: list[Observation]) -> tuple[int, int] | None:
+        """Short groups are heard worse than whole numbers, so one is asked for at most once."""
+        if self.type.name not in ("phone", "code") or any(UNSAID in (each.heard or "") for each in tries):
+            return None
+        ends = [0, *accumulate(map(len, self.type.groups(value)))]
+        for start, end in pairwise(ends) if len(ends) > 2 and ends[-1] == len(belief.sureness) else ():
+            if prod(belief.sureness[:start] + belief.sureness[end:]) >= OTHERS_SURE > prod(belief.sureness[start:end]):
+                return (start, end) if end - start > 1 else None
+        return None
+
+
+def _tries(evidence: Sequence[Observation]) -> list[Observation]:
+    """Since the last correction, which holds all that is still wanted of those before it."""
+    heard = [each for each in evidence if each.heard and not each.is_answer]
+    later = len([*takewhile(lambda each: not each.reopens, reversed(heard))])
+    return heard[max(len(heard) - later - 1, 0) :]
+
+
+def _is_near(characters: str, pivot: str) -> bool:
+    if UNSAID in characters:
+        return len(characters) == len(pivot)
+    return Levenshtein.normalized_distance(characters, pivot) <= SAME_VALUE and abs(len(characters) - len(pivot)) <= 2

@@ -1,0 +1,176 @@
+"""The types whose values are in no table. A caller gives *characters*, of which a type makes one *value*."""
+
+import re
+import string
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+import phonenumbers
+from phonenumbers import PhoneNumberFormat, PhoneNumberType
+
+from askwise.domain.patterns import MAX_LENGTH, Shape, is_said, shapes_of
+from askwise.util.errors import suggest
+from askwise.util.validation import Problem
+
+OpenName = Literal["name", "phone", "email", "code", "text"]
+OPEN_NAMES: tuple[str, ...] = get_args(OpenName)
+FEWEST_DIGITS, MOST_DIGITS = 8, 15  # of a phone number with no region to judge it by
+_LONGEST = {"name": 80, "phone": MOST_DIGITS + 5, "email": 100, "code": MAX_LENGTH, "text": 200}
+_LOOK_ALIKE = {"O": "0", "0": "O"}  # both are said as "oh"
+_NOT_IN_NAMES = re.compile(r"[\d_@<>/\\{}\[\]=+*#$%&|~^`\"();:!?]")
+
+
+class Invalid(ValueError):
+    """Why some characters are no value, as a caller is told it."""
+
+
+class Incomplete(Invalid):
+    """More characters could make one of them."""
+
+
+@dataclass(frozen=True)
+class OpenType:
+    name: str
+    pattern: str | None = None
+    region: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.pattern is not None and self.name != "code":
+            raise Problem("only a code takes a pattern. Set the type to code, or remove it.", "pattern")
+        if self.region is not None and self.name != "phone":
+            raise Problem("only a phone number takes a region. Set the type to phone, or remove it.", "region")
+        if self.name not in OPEN_NAMES:
+            raise Problem(f'there is no open type "{self.name}". {suggest(self.name, OPEN_NAMES)}', "type")
+        if self.region is not None and self.country not in phonenumbers.SUPPORTED_REGIONS:
+            raise Problem(f'there is no region "{self.region}". Give a country code such as US or GB.', "region")
+        if self.pattern is not None:
+            shapes_of(self.pattern)
+
+    def value(self, characters: str) -> str:
+        """The one way to write it. Raises Invalid."""
+        if len(characters) > _LONGEST[self.name]:
+            raise Invalid("is too long")
+        if self.name == "phone":
+            return self._phone(characters)
+        if self.name == "email":
+            return _email(characters)
+        if self.name == "code" and self.pattern:
+            return self._code(characters)
+        if self.name == "name" and (_NOT_IN_NAMES.search(characters) or not any(map(str.isalpha, characters))):
+            raise Invalid("is not a name")
+        if not characters:
+            raise Incomplete("is empty")
+        return characters
+
+    def valid(self, characters: str) -> str | None:
+        try:
+            return self.value(characters)
+        except Invalid:
+            return None
+
+    def groups(self, value: str) -> list[str]:
+        """The characters of a phone number or a code, as people part them."""
+        if self.name == "phone" and value.startswith("+") and self.valid(value):
+            number = phonenumbers.parse(value)
+            is_home = self.country and number.country_code == phonenumbers.country_code_for_region(self.country)
+            form = PhoneNumberFormat.NATIONAL if is_home else PhoneNumberFormat.INTERNATIONAL
+            value = phonenumbers.format_number(number, form)
+        runs = re.findall(rf"\+?(?:[^\W_]|[+{re.escape(self.marks)}])+", value.upper())
+        parted = (part for run in runs for part in re.findall(r"\+?\d{3,}|(?:(?!\d{3}).)+", run))
+        return [group for part in parted for group in _in_threes(part)]
+
+    def characters(self, value: str) -> str:
+        """Those that a caller says for a value."""
+        return "".join(self.groups(value)) if self.name in ("phone", "code") else value
+
+    @cached_property
+    def shapes(self) -> tuple[Shape, ...]:
+        """Of the characters that are said, in capitals. There are none if they could be anything."""
+        if self.name == "phone" and self.country:
+            kinds = PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE
+            examples = filter(None, (phonenumbers.example_number_for_type(self.country, kind) for kind in kinds))
+            values = (phonenumbers.format_number(each, PhoneNumberFormat.E164) for each in examples)
+            return tuple((string.digits,) * length for length in sorted({len(self.characters(v)) for v in values}))
+        written = shapes_of(self.pattern) if self.pattern else ()
+        return tuple(dict.fromkeys(tuple(each.upper() for each in shape if is_said(each)) for shape in written))
+
+    @cached_property
+    def marks(self) -> str:
+        """Those that a caller has to say, since a code could as well have a letter or a digit there."""
+        positions = {position for shape in self.shapes for position in shape} if self.pattern else set()
+        return "".join(sorted({each for position in positions for each in position if not each.isalnum()} - {" "}))
+
+    @cached_property
+    def has_letters(self) -> bool:
+        if self.name != "code" or not self.pattern:
+            return self.name != "phone"
+        return any(each.isalpha() for position in set[str]().union(*self.shapes) for each in position)
+
+    @property
+    def country(self) -> str | None:
+        """The region as phonenumbers spells it."""
+        return self.region and {"UK": "GB"}.get(self.region.upper(), self.region.upper())
+
+    def _phone(self, characters: str) -> str:
+        """Without a region or a plus, no country is guessed, and the value is the digits."""
+        if not re.fullmatch(r"\+?[0-9]*", characters):
+            raise Invalid("has more than digits")
+        try:
+            number = phonenumbers.parse(characters, self.country)
+        except phonenumbers.NumberParseException:
+            number = None
+        if number and phonenumbers.is_valid_number(number):
+            return phonenumbers.format_number(number, PhoneNumberFormat.E164)
+        if not self.country and not characters.startswith("+"):
+            shortest, longest = FEWEST_DIGITS, MOST_DIGITS
+            if shortest <= len(characters) <= longest:
+                return characters
+        elif characters.startswith("+"):
+            shortest, longest = 12, MOST_DIGITS + 1
+        else:
+            shortest = longest = len(self.shapes[-1])
+        if len(characters) < shortest:
+            raise Incomplete("is too short")
+        raise Invalid("has too many digits" if len(characters) > longest else "is not a number that exists")
+
+    @cached_property
+    def _by_length(self) -> dict[int, list[Shape]]:
+        by_length: dict[int, list[Shape]] = {}
+        for shape in shapes_of(self.pattern or ""):
+            by_length.setdefault(sum(map(is_said, shape)), []).append(shape)
+        return by_length
+
+    def _code(self, characters: str) -> str:
+        for shape in self._by_length.get(len(characters), ()):
+            given = iter(characters)
+            written = [_as_allowed(next(given), position) if is_said(position) else position[0] for position in shape]
+            if all(written):
+                return "".join(written)
+        longer = (shape for shape in self.shapes if len(shape) > len(characters))
+        if any(all(map(_as_allowed, characters, shape)) for shape in longer):
+            raise Incomplete("is too short")
+        raise Invalid("is too long" if len(characters) > max(self._by_length) else "does not have the right form")
+
+
+def _as_allowed(character: str, position: str) -> str:
+    """Empty if the position cannot have it."""
+    alike = _LOOK_ALIKE.get(character, character)
+    return next((each for each in (character, character.lower(), alike, alike.lower()) if each in position), "")
+
+
+def _in_threes(run: str) -> list[str]:
+    """The last may be of four."""
+    starts = range(0, max(len(run) - 1, 1), 3)
+    return [run[start : start + 3] for start in starts[:-1]] + [run[starts[-1] :]]
+
+
+def _email(characters: str) -> str:
+    import email_validator  # slow to import
+
+    try:
+        return email_validator.validate_email(characters, check_deliverability=False).normalized.lower()
+    except email_validator.EmailNotValidError:
+        if re.fullmatch(r"[^@]+(@([^@.]+\.?)?)?", characters):
+            raise Incomplete("is not a whole address") from None
+        raise Invalid("is not a valid address") from None

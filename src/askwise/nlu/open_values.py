@@ -1,0 +1,67 @@
+"""Takes the values of open types out of a turn, so that no understander reads a phone number as a count."""
+
+import re
+
+from askwise.confirm.capture.names import is_introduced
+from askwise.confirm.capture.reading import Context, Reading, read
+from askwise.confirm.capture.spelling import spell
+from askwise.confirm.words import answer_in, plain_words
+from askwise.dialogue.acts import Meaning
+from askwise.dialogue.open_roles import capture_of, evidence_of
+from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
+from askwise.nlu import Understander
+from askwise.nlu.words import FILLERS, label
+
+LONG_NUMBER = 10  # digits in a row, which can be nothing but a phone number
+_CUES = {"phone": "phone mobile cell telephone call reach", "email": "email mail", "name": "name spelled spelt"}
+_OF_PARTS = frozenset(("digit", "digits", "letter", "letters", "area", "spelled", "spelt"))
+_LEAD = re.compile(r"(?i)\b(?:my|our|the)(?: [\w-]+){1,3}?(?: is|['\u2019]s| should be)\W*$")
+
+
+def with_open_values(domain: Domain, understander: Understander, text: str, state: DialogueState) -> list[Meaning]:
+    """A value that is not whole, and a name, is passed on in the caller's words, for the step to read."""
+    found = list[Meaning]()
+    for role in sorted(domain.open_types, key=lambda role: role == state.prompted):
+        if reading := _reading(domain, role, text, state):
+            type, words = domain.open_types[role], text[reading.start : reading.end]
+            is_plain = reading.kind == "whole" and type.name not in ("name", "text")
+            found.append(Meaning("inform", role, (is_plain and type.valid(reading.characters)) or words))
+            text = f"{_LEAD.sub('', text[: reading.start])} {text[reading.end :]}"
+    if found and FILLERS.issuperset(plain_words(text)) and not answer_in(text):
+        return found
+    given = {each.slot for each in found}
+    return found + [each for each in understander.understand(text, state) if each.slot not in given]
+
+
+def _reading(domain: Domain, role: str, text: str, state: DialogueState) -> Reading | None:
+    type, said = domain.open_types[role], {*plain_words(text)}
+    context = capture_of(domain, role).context(evidence_of(domain, state, role))
+    if role == state.prompted:
+        return read(text, type, context)
+    is_only = sum(each.name == type.name for each in domain.open_types.values()) == 1
+    is_cued = not said.isdisjoint(_cues(domain, role, is_only))
+    if type.name == "text" or not (is_cued or is_only):
+        return None
+    asked = domain.open_types.get(state.prompted or "")
+    if context.characters and (is_cued or (said & _OF_PARTS and not asked)):
+        if (reading := read(text, type, context)) and reading.kind == "correction" and type.name != "name":
+            return reading
+    if type.name == "name":
+        return read(text, type, context) if is_introduced(text) or (context.characters and "spelled" in said) else None
+    if not (reading := read(text, type, Context())) or not type.valid(reading.characters):
+        return None
+    if type.name == "phone" and not (asked and asked.name == "code"):
+        is_cued |= len(spell(text[reading.start : reading.end].replace("+", ""), letters=False)) >= LONG_NUMBER
+    is_too_short = type.name == "code" and not type.pattern and len(reading.characters) < 4
+    return reading if (is_cued or (type.name == "email" and "@" in text)) and not is_too_short else None
+
+
+def _cues(domain: Domain, role: str, is_only: bool) -> set[str]:
+    """Of two roles of one type, each has only the words that the other lacks."""
+
+    def own(role: str) -> set[str]:
+        return {*plain_words(" ".join([label(domain, role), *domain.roles[role].cues]))} - FILLERS - {"number"}
+
+    others = (own(other) for other in domain.open_types if other != role)
+    return own(role).difference(*others) | {*_CUES.get(domain.open_types[role].name, "").split() * is_only}

@@ -1,0 +1,38 @@
+"""Hears a phone number or a code under its pattern, one character to a position."""
+
+from askwise.confirm.capture.reading import Context, read
+from askwise.confirm.capture.spelling import CODE_WORDS, MARKS, UNITS
+from askwise.domain.open_types import OpenType
+from askwise.nlu.grammar import Grammar
+from askwise.speech import Recogniser, Samples
+
+FITS_ABOVE = 0.1  # the confidence of all the hypotheses that have the pattern, below which it may be something else
+_PHRASES = {str(digit): [word] for digit, word in enumerate(UNITS)} | {"0": ["zero", "oh"]}
+_PHRASES |= {letter: [letter, word, f"{letter} as in {word}"] for letter, word in CODE_WORDS.items()}
+_PHRASES |= {mark: [word for word in MARKS if MARKS[word] == mark] for mark in MARKS.values()}
+
+
+def hear_dictation(
+    recogniser: Recogniser, samples: Samples, type: OpenType, context: Context
+) -> list[tuple[str, float]]:
+    """What does not fit the pattern is handed on as it was decoded: it may be one group, a sentence or a command."""
+    heard = recogniser.dictate(samples, _positions(type, context))
+    reading = read(heard.words, type, Context())
+    said = reading.characters if reading and not type.valid(reading.characters) else ""
+    is_nearly_whole = said and heard.n_best and abs(len(said) - len(heard.n_best[0][0])) <= 2
+    if is_nearly_whole or sum(confidence for _, confidence in heard.n_best) >= FITS_ABOVE:
+        return [(" ".join(characters), confidence) for characters, confidence in heard.n_best]
+    return heard.freely()
+
+
+def _positions(type: OpenType, context: Context) -> list[Grammar]:
+    """Where the shapes differ in length, the last positions may be left out."""
+    shapes = type.shapes
+    if context.part:
+        shapes = tuple(shape[slice(*context.part)] for shape in shapes if len(shape) == len(context.characters))
+    positions = []
+    for at in range(max(map(len, shapes), default=0)):
+        characters = dict.fromkeys(each for shape in shapes for each in "".join(shape[at : at + 1]))
+        phrases = {phrase: each for each in characters for phrase in _PHRASES.get(each, ())}
+        positions.append(phrases | ({"": ""} if at >= min(map(len, shapes)) else {}))
+    return positions
