@@ -1,6 +1,6 @@
 """Fits on DSTC2's training calls and replays its dev calls, at a wrong-value cost of 100. Needs ASKWISE_DATA.
 
-python benchmarks/confirming.py [replay] [few] [tracking] [speed]
+python benchmarks/confirming.py [replay] [default] [few] [tracking] [speed]
 """
 
 import json
@@ -102,6 +102,14 @@ def replay(targets, scratch):
     show("with n-best lists", returns(fitted(scratch, train), replays(test)))
 
 
+def default(targets, scratch):
+    """The Confirmer without logs, given the ontology's values."""
+    dev, values = replays(DEV), json.loads((DSTC2 / "ontology_dstc2.json").read_text())["informable"]
+    policies = {name: askwise.Confirmer.default().start(name, [*values[name], "dontcare"]).policy for name in SCORED}
+    assumed = show("no logs", returns(askwise.Confirmer(None, policies), dev))
+    targets.check("no logs: loss", (show("fitted", returns(fitted(scratch, TRAIN), dev)) - assumed).max(), at_most=0.7)
+
+
 def few(targets, scratch):
     dev, labelled = replays(DEV), rows_of("observations_train")
     full = show("all labelled calls", returns(fitted(scratch, TRAIN), dev))
@@ -191,10 +199,22 @@ def speed(targets, scratch):
     targets.check(
         f"a decision among {len(slot.policy.spellings)} values: milliseconds", time.perf_counter() - started, at_most=1
     )
+    for given, value in (
+        ({"pattern": "[A-Z0-9]{20}"}, "AB12CD34EF56GH78IJ9{}"),
+        ({"type": "email"}, "jo.smit{}@example.com"),
+    ):
+        slot = askwise.Confirmer.default().start("value", **given)
+        for first in range(3):
+            slot.hear([(value.format(first + rank), 0.15) for rank in range(5)])
+            slot.hear(askwise.NO, 0.9)
+        started = time.perf_counter()
+        for _ in range(1000):
+            slot.decide()
+        targets.check(f"a decision on 20 characters, {given}: milliseconds", time.perf_counter() - started, at_most=2)
 
 
 if __name__ == "__main__":
-    parts, targets = {part.__name__: part for part in (replay, few, tracking, speed)}, Targets()
+    parts, targets = {part.__name__: part for part in (replay, default, few, tracking, speed)}, Targets()
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](targets, Path(folder))

@@ -4,8 +4,6 @@
 """
 
 import json
-import tempfile
-from pathlib import Path
 
 import askwise
 
@@ -17,13 +15,15 @@ TOOL = {
     "parameters": {"type": "object", "properties": {"concept": {"type": "string"}}, "required": ["concept"]},
 }
 
+TOWNS = ["Moena", "Molveno", "Trento"]
+
 # What the recogniser makes of a caller who wants Molveno.
-RECOGNISED = [[("Moena", 0.72), ("Molveno", 0.25)], [("no", 0.9)], [("Molveno", 0.86)], [("yes", 0.93)]]
+RECOGNISED = [[("Moena", 0.85), ("Molveno", 0.1)], [("no", 0.9)], [("Molveno", 0.86)], [("yes", 0.93)]]
 
 
 def settle_value(confirmer, session, nbest, concept):
     """Confidences come straight from the recogniser, and never pass through the model."""
-    slot = confirmer.restore(json.loads(session[concept])) if concept in session else confirmer.start(concept)
+    slot = confirmer.restore(json.loads(session[concept])) if concept in session else confirmer.start(concept, TOWNS)
     slot.hear(nbest)
     session[concept] = json.dumps(slot.state())  # any store will do
     decision = slot.decide()
@@ -54,11 +54,6 @@ def call(confirmer):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:  # simulated calls stand in for your logs
-        folder = Path(name)
-        askwise.train("tourist", folder / "agent", manager="rule")
-        askwise.fit(folder / "agent/transcripts.jsonl", folder / "policy", wrong_cost=30)
-        confirmer = askwise.Confirmer.load(folder / "policy")
-    for message in call(confirmer):
+    for message in call(askwise.Confirmer.default()):  # or, once you have fitted one, Confirmer.load("policy")
         if "content" in message:
             print(f"{message['role']:10}{message['content']}")

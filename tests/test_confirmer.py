@@ -103,7 +103,7 @@ def test_scale_to_100_works_and_is_held_to(confirmer, fit):
     assert after(percent, ("Austin", 65)).probability == pytest.approx(
         after(confirmer, ("Austin", 0.65)).probability, abs=0.01
     )
-    with pytest.raises(AskwiseError, match="not a number from 0 to 1, as in the logs"):
+    with pytest.raises(AskwiseError, match="not a number from 0 to 1"):
         after(confirmer, ("Austin", 65))
 
 
@@ -187,17 +187,19 @@ def test_mistakes_get_a_message(confirmer):
             mistake()
 
 
-def test_confirmer_loads_without_jax_or_numba(confirmer):
+def test_confirmer_loads_without_jax_or_numba(tmp_path):
+    askwise.fit(save(tmp_path / "log.csv", ROWS[:200]), tmp_path)
     code = "import askwise, sys; askwise.Confirmer.load(sys.argv[1]).start('city').decide(); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code, confirmer.parts.parent], text=True).split()
+    modules = subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).split()
     assert not {"jax", "numba"} & set(modules)
 
 
-def test_fitted_model_plugs_into_training(fit, make_domain, tmp_path):
+def test_fitted_model_plugs_into_training(make_domain, tmp_path):
     folder = make_domain("format: 1\ntable: table.csv\nask: [city]", "city\nboston\naustin\nReno\n")
-    settings = {"model": fit(ROWS).parts.parent, "simulation.channel.error_rate": 0.2}
-    askwise.train(folder, tmp_path, settings=settings)
-    agent = askwise.Agent.load(tmp_path)
+    askwise.fit(save(tmp_path / "log.csv", ROWS), tmp_path / "policy")
+    settings = {"model": tmp_path / "policy", "simulation.channel.error_rate": 0.2}
+    askwise.train(folder, tmp_path / "agent", settings=settings)
+    agent = askwise.Agent.load(tmp_path / "agent")
     model = agent.confirmation.policies["city"].model
     assert (agent.real_dialogues, model.values) == (1500, ["boston", "austin", "Reno", askwise.ANY])
     assert model.confusions.dense().sum(axis=1) + model.confusions.silence == pytest.approx(1)

@@ -69,8 +69,8 @@ def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     askwise.train("tourist", "agent", manager="rule")
     askwise.fit("agent/transcripts.jsonl", "policy")
-    exec(blocks("confirmer.md", "python")[0], {})
-    assert capsys.readouterr().out.endswith("\nTesero\n")
+    exec("\n".join(blocks("confirmer.md", "python")), {})
+    assert re.fullmatch("The town is Austin.*\nsubmit Austin\n.*\nTesero\n", capsys.readouterr().out)
 
 
 def test_every_setting_is_documented():

@@ -8,6 +8,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -28,8 +29,9 @@ ODD = 'name,kind\n"Tom & <b>Jerry</b>","<Hangup/> & ""co"", ]]>"\nB,北京\nC,$$
 @pytest.fixture(scope="module")
 def server(saved, make_domain):
     odd = saved(make_domain("format: 1\ntable: table.csv\nask: [kind]\ntell: [name]\n", ODD), "rule", "odd")
+    salon = saved(Path(__file__).parent / "data" / "salon", "rule", "salon")
     options = "--public-url", PUBLIC, "--hand-off", "+1 555-0100"
-    with Server(saved("tourist", "pomdp", "guide"), odd, *options, TWILIO_AUTH_TOKEN=SECRET) as server:
+    with Server(saved("tourist", "pomdp", "guide"), odd, salon, *options, TWILIO_AUTH_TOKEN=SECRET) as server:
         yield server
 
 
@@ -101,6 +103,22 @@ def test_keypad_chooses_a_row_and_agrees_to_it(server):
     assert stored(server)["booking"] is None
     speak(server, document, "CA6", Digits="1")
     assert stored(server)["booking"].startswith("The Yawning Lynx")
+
+
+def test_twilio_call_takes_a_name_and_a_number_by_voice_and_keys(server):
+    document = dial(server, "CA7", "salon")
+    for words in "Monday with Ben.", "Two.", "John Smith.", "No, S m y t h.", "Yes.":
+        document = speak(server, document, "CA7", SpeechResult=words, Confidence="0.9")
+    gather = document.find("Gather")
+    assert {"$OOV_CLASS_DIGIT_SEQUENCE", "double"} <= {*gather.get("hints").split(",")}
+    assert gather.get("numDigits") is None
+    document = speak(server, document, "CA7", Digits="4155550134")
+    assert "4 1 5, 5 5 5, 0 1 3 4" in document.findtext("Gather/Say")
+    for fields in {"Digits": "1"}, {"SpeechResult": "No thanks."}, {"Digits": "1"}:
+        document = speak(server, document, "CA7", **fields)
+    values = stored(server)["turns"][-1]["result"]["values"]
+    assert (values["name"], values["phone"]) == ("John Smyth", "+14155550134")
+    assert "555" not in server.log()
 
 
 def test_dead_line_is_hung_up_and_its_booking_reaches_the_operator(server):
@@ -179,7 +197,12 @@ class Platform:
     def phrases(self):
         fetched = (self._client.get(src.removeprefix(PUBLIC)) for src in self.find("//v:grammar/@src"))
         items = (item for each in fetched for item in self._read(each, "grammar").iterfind(".//g:item", SPACES))
-        return {item.text: item[0].text for item in items}
+        return {item.text: item[0].text if len(item) else None for item in items}
+
+    def dictate(self, *words):
+        """Words of a grammar without tags, whose result is those words."""
+        assert all(self.phrases()[word] is None for word in {*words})
+        self.run("//v:filled", [{"interpretation": " ".join(words), "confidence": "0.8"}], "voice")
 
     def say(self, *results, mode="voice"):
         phrases = (
@@ -229,6 +252,21 @@ def test_voicexml_call_books_and_exits(server, schemas):
         call.say((answer_to(call.prompt), 0.9))
     assert (call.prompt, len(call.find("//v:exit"))) == ("Thank you. Goodbye.", 1)
     assert stored(server)["turns"][-1]["result"]["values"]["checkin_day"] == "3"
+
+
+def test_voicexml_call_takes_a_spelled_name_and_a_number(server, schemas):
+    call = Platform(server, schemas, "salon")
+    for words in "Tuesday", "two":
+        call.say((words, 0.95))
+    assert call.prompt.endswith("What is your name?Please spell it.")
+    call.dictate("S", "M as in mike", "I", "T", "H")
+    call.say(("yes", 0.9))
+    assert call.find("//v:grammar[@mode='dtmf']//v:item/@repeat") == ["1-40"]
+    call.dictate(*"four one five triple five oh one three four".split())  # noqa: SIM905
+    for words in "yes", "I don't mind", "yes":
+        call.say((words, 0.9))
+    values = stored(server)["turns"][-1]["result"]["values"]
+    assert (values["name"], values["phone"]) == ("Smith", "+14155550134")
 
 
 def test_voicexml_n_best_silence_no_match_keys_and_hang_up(server, schemas):

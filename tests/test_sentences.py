@@ -140,3 +140,33 @@ CHECKS = [
 def test_sentence(trained, case, check):
     folder = CASES / "domains" / case["domain"]
     check(Talk(askwise.Agent.load(trained(folder if folder.exists() else case["domain"], "rule")), case["lines"]))
+
+
+STAYS = """name,city,album,pets,rooms
+Novotel London Tower Bridge,London,Thank You,yes,1
+Dossier,Paris,Blue Harbour,no,2
+"""
+
+
+@pytest.fixture(scope="module")
+def stays(make_domain):
+    keys = "format: 2\ntable: table.csv\nask: [city, album, pets]\ntell: [name]\nbooks: true\n"
+    return askwise.train(make_domain(keys, STAYS), manager="rule")
+
+
+def test_part_of_a_longer_name_is_checked(stays):
+    assert Talk(stays, ["I want the Novotel Vaugirard Montparnasse"]).last.expects == "check"
+
+
+def test_courtesy_and_a_question_about_a_feature_are_no_wishes(stays):
+    talk = Talk(stays, ["Paris", "What is the pet policy?", "yes", "Thank you."])
+    assert (talk.value("pets"), talk.value("album"), talk.last.done) == (None, None, True)
+
+
+@pytest.mark.parametrize("reply", ["Book it in Paris", "That's right. I want it with a sea view", "sorry, right, yes"])
+def test_reply_that_may_hide_a_change_books_nothing(stays, reply):
+    assert Talk(stays, ["Paris", reply]).chat.result is None
+
+
+def test_goodbye_counts_beside_a_refusal_to_book(stays):
+    assert Talk(stays, ["Paris", "No, I don't want to book it right now. That will be all."]).last.done

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -250,3 +251,20 @@ def test_default_model_is_a_fixed_revision(tmp_path):
     code = f"from askwise.speech.hub import model_files; print(*model_files({DEFAULT_MODEL!r}, 'tokenizer.json'))"
     environment = os.environ | {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
     assert REVISIONS[DEFAULT_MODEL] in subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt"),
+    [
+        ("four one five, five five five, zero one three four", "as 4 1 5, 5 5 5, 0 1 3 4. Is that right?"),
+        ("four one five", "I have 4 1 5 so far"),
+        ("Hold on a moment.", "Take your time."),
+    ],
+)
+def test_phone_number_is_decoded_under_its_pattern_and_other_speech_is_not(trained, text, prompt):
+    agent = askwise.Agent.load(trained(Path(__file__).parent / "data" / "salon", "rule"))
+    chat = agent.start()
+    for line in "Monday with Ben", "2", "John Smith", "yes":
+        chat.reply(line)
+    hearing = TurnRecogniser(agent.domain, load_recogniser(), agent.listener)
+    assert prompt in chat.reply(hearing.hear(said(text), chat.state)).text

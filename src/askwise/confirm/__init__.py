@@ -28,6 +28,10 @@ class Observation:
         return self.heard in (YES, NO)
 
 
+def count_exchanges(evidence: Sequence[Observation]) -> int:
+    return sum(not each.unprompted for each in evidence)
+
+
 @dataclass(slots=True)
 class Decision:
     action: Literal["ask", "verify", "submit", "give_up"]

@@ -1,7 +1,7 @@
 """A confirmation policy, fitted or assumed, to call from inside any agent."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -98,9 +98,8 @@ class Confirmer:
     def restore(self, state: Mapping[str, Any]) -> Slot:
         """Go on from what `Slot.state` returned, also under a policy that has been fitted again since."""
         saved = SlotState.read(state)
-        slot = self.start(saved.concept, saved.values, saved.type, saved.pattern, saved.region)
-        slot.evidence.extend(saved.evidence)
-        return slot
+        concept = self.start(saved.concept, saved.values, saved.type, saved.pattern, saved.region).concept
+        return self._slot(replace(saved, format=SLOT_FORMAT, concept=concept))
 
     def _implied_type(self, concept: str) -> str | None:
         """A concept called `phone` holds phone numbers, unless its values were listed for the fit."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from askwise.confirm import Decision, Hypotheses, Observation
 from askwise.confirm.belief_policy import BeliefPolicy
@@ -11,6 +12,7 @@ from askwise.confirm.words import GLUE, answer_in, plain_words
 from askwise.domain.symbols import NO, YES, as_answer, fold
 
 SPARES = tuple(f"<new {n}>" for n in range(1, 7))  # places in a model for values that the logs never had
+ENOUGH_YESES = 3  # however faint they are
 MAX_LEAD = 8  # everyday words before a value, or after it
 
 
@@ -87,9 +89,11 @@ class ListPolicy:
             )
             for each in evidence
         ]
-        decision = self._checked(self.policy.decide(placed), placed, any(each.confidence == 0 for each in evidence))
+        decision = self.policy.decide(placed)
         if decision.value not in (said := self._said(placed)):
             decision = self._ask_again(placed, said)
+        if decision.value is not None:
+            decision = self._checked(decision, placed, any(each.confidence == 0 for each in evidence))
         return replace(decision, value=said_as.get(decision.value, decision.value))
 
     def _checked(self, decision: Decision, evidence: Sequence[Observation], has_zero: bool) -> Decision:
@@ -101,15 +105,12 @@ class ListPolicy:
         )
         if decision.action == "submit" and (decision.value in SPARES or has_zero) and not is_agreed:
             return replace(decision, action="verify")
-        if decision.action == "verify" and is_agreed and (len(yeses) > 1 or yeses[-1].confidence is None):
+        if decision.action != "submit" and is_agreed and (len(yeses) >= ENOUGH_YESES or yeses[-1].confidence is None):
             return replace(decision, action="submit")
-        is_repeated = [each.heard for each in heard[-2:]] == [decision.value] * 2
-        is_unscored = bool(heard) and heard[-1].heard == decision.value and heard[-1].confidence is None
-        return (
-            replace(decision, action="verify")
-            if decision.action == "ask" and (is_repeated or is_unscored)
-            else decision
-        )
+        given = [*takewhile(lambda each: each.heard in (YES, decision.value), reversed(heard))]
+        is_worth_a_check = len(given) > 1 or any(each.confidence is None for each in given)
+        is_worth_a_check |= bool(given) and decision.value in SPARES and (decision.probability or 0) > 0.5
+        return replace(decision, action="verify") if decision.action == "ask" and is_worth_a_check else decision
 
     def _said(self, evidence: Sequence[Observation]) -> list[str]:
         """A decision names only these, since any other value of the model came from other callers."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from askwise.confirm import MAX_EXCHANGES, Decision, Hypotheses, Observation
+from askwise.confirm import MAX_EXCHANGES, Decision, Hypotheses, Observation, count_exchanges
 from askwise.confirm.capture import Capture
 from askwise.confirm.capture.wording import hints
 from askwise.confirm.keypad import as_words
@@ -86,7 +86,7 @@ class Slot:
     def decide(self) -> Decision:
         """What to do next. It changes nothing, so it may be called any number of times."""
         decision = self.policy.decide(self.evidence)
-        if decision.action != "submit" and sum(not each.unprompted for each in self.evidence) >= MAX_EXCHANGES:
+        if decision.action != "submit" and count_exchanges(self.evidence) >= MAX_EXCHANGES:
             decision = Decision("give_up", decision.value, decision.probability)
         return replace(decision, reason=self._reason(decision), prompt=decision.prompt or self._prompt(decision))
 

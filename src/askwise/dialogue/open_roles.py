@@ -1,6 +1,6 @@
 """Roles of an open type. Once a caller has begun on one, the step sees it through, whatever the manager."""
 
-from askwise.confirm import MAX_EXCHANGES, Observation
+from askwise.confirm import MAX_EXCHANGES, Observation, count_exchanges
 from askwise.confirm.capture import Capture
 from askwise.dialogue.acts import Act
 from askwise.dialogue.confirmation import ANSWERS
@@ -65,7 +65,7 @@ class OpenRoles:
         turn.advance()
         if decision.action == "submit" and decision.value:
             self._tracker.commit(turn, role, exactly(decision.value))
-        elif sum(not each.unprompted for each in record.evidence) >= MAX_EXCHANGES:
+        elif count_exchanges(record.evidence) >= MAX_EXCHANGES:
             self._give_up(turn, role)
         elif record.wish != OPEN:
             record.wish = OPEN

@@ -4,9 +4,10 @@ from askwise.confirm.capture.reading import Context, read
 from askwise.confirm.capture.spelling import CODE_WORDS, MARKS, UNITS
 from askwise.domain.open_types import OpenType
 from askwise.nlu.grammar import Grammar
-from askwise.speech import Recogniser, Samples
+from askwise.speech import CLEAR, RATE, Recogniser, Samples
 
 FITS_ABOVE = 0.1  # the confidence of all the hypotheses that have the pattern, below which it may be something else
+SECONDS_A_CHARACTER = 0.3  # at the least, with the pauses
 _PHRASES = {str(digit): [word] for digit, word in enumerate(UNITS)} | {"0": ["zero", "oh"]}
 _PHRASES |= {letter: [letter, word, f"{letter} as in {word}"] for letter, word in CODE_WORDS.items()}
 _PHRASES |= {mark: [word for word in MARKS if MARKS[word] == mark] for mark in MARKS.values()}
@@ -18,9 +19,11 @@ def hear_dictation(
     """What does not fit the pattern is handed on as it was decoded: it may be one group, a sentence or a command."""
     heard = recogniser.dictate(samples, _positions(type, context))
     reading = read(heard.words, type, Context())
-    said = reading.characters if reading and not type.valid(reading.characters) else ""
-    is_nearly_whole = said and heard.n_best and abs(len(said) - len(heard.n_best[0][0])) <= 2
-    if is_nearly_whole or sum(confidence for _, confidence in heard.n_best) >= FITS_ABOVE:
+    length = len(heard.n_best[0][0]) if heard.n_best else 0
+    has_time = length and len(samples) / RATE >= SECONDS_A_CHARACTER * length
+    is_nearly_whole = reading and abs(len(reading.characters) - length) <= 2
+    is_garbled = has_time and (heard.confidence < CLEAR or is_nearly_whole)
+    if is_garbled or sum(confidence for _, confidence in heard.n_best) >= FITS_ABOVE:
         return [(" ".join(characters), confidence) for characters, confidence in heard.n_best]
     return heard.freely()
 

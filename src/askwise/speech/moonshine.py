@@ -15,6 +15,7 @@ from askwise.nlu.grammar import Grammar, spelled_out
 from askwise.speech import RATE, Recognition, Samples
 from askwise.speech.beam import END, START, Beam, Path
 from askwise.speech.hub import model_files
+from askwise.speech.noise import without_noise
 from askwise.speech.spelling import Part, Tokens, letters
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError
@@ -27,7 +28,7 @@ PEAK = 0.2  # the level that recordings are brought to
 WEIGHTS, OUTSIDE, REJECT_ABOVE = np.array([0.31, -0.29, 4.55, -0.98]), -0.2, 0.28
 LENIENTLY_ABOVE = 0.85
 # In a dictation, "none of them" scores this much below the likeliest decoding, and all scores are scaled.
-DICTATION_MARGIN, DICTATION_SHARPNESS = 3.0, 0.7
+DICTATION_MARGIN, DICTATION_SHARPNESS = 1.0, 0.8
 
 
 class Candidates(NamedTuple):
@@ -67,13 +68,12 @@ class Moonshine:
         if not has_speech(samples):
             return Recognition([], "", 0)
         parts = [self._part(tuple(each.items())) for each in positions]
-        words, confidence, free = self._search(samples, beam := Beam(parts, self._tokens.marks))
+        words, confidence, free = self._search(without_noise(samples), beam := Beam(parts, self._tokens.marks))
         scores: dict[str, float] = {}
         for texts, path in beam.sentences.items():
             characters = "".join(text for _, text in texts)
             scores[characters] = float(np.logaddexp(scores.get(characters, -np.inf), path.score))
-        self.last = scores, free  # TUNING
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:N_BEST]
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:CANDIDATES]
         outside = max([free, *scores.values()]) - DICTATION_MARGIN
         chances = softmax(DICTATION_SHARPNESS * np.array([*map(scores.get, best), outside])).round(4).tolist()
         return Recognition([each for each in zip(best, chances, strict=False) if each[1]], words, confidence)

@@ -8,7 +8,7 @@ from askwise.domain.templates import fill
 from askwise.nlu import Understander
 from askwise.nlu.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars, spelled_out
 from askwise.nlu.words import label
-from askwise.speech import Recogniser, Recognition, Samples
+from askwise.speech import CLEAR, Recogniser, Recognition, Samples
 from askwise.speech.dictation import hear_dictation
 from askwise.speech.spelling import letters
 
@@ -16,7 +16,6 @@ from askwise.speech.spelling import letters
 _BEFORE = "", "in", "on", "at", "for", "a", "um", "it's", "it is", "make it", "I want", "I'd like", "I would like"
 _BEFORE_TOO = "I said", "let's say", "how about"
 _AFTER = "", "please"
-CLEAR = 0.7  # the confidence from which freely decoded words can overrule the grammar
 
 
 class TurnRecogniser:

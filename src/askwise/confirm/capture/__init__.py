@@ -7,7 +7,7 @@ from math import prod
 
 from rapidfuzz.distance import Levenshtein
 
-from askwise.confirm import Decision, Hypotheses, Observation
+from askwise.confirm import MAX_EXCHANGES, Decision, Hypotheses, Observation, count_exchanges
 from askwise.confirm.capture import wording
 from askwise.confirm.capture.belief import FALSE_NO, UNSAID, Belief, Try, likeliest
 from askwise.confirm.capture.reading import Context, Reading, read
@@ -15,11 +15,11 @@ from askwise.domain.open_types import Incomplete, Invalid, OpenType
 from askwise.domain.symbols import NO, YES, fold
 
 VERIFY_ABOVE = 0.3  # below this, hearing it again saves more exchanges than a read-back
-OTHERS_SURE = 0.8  # a group is asked for alone only if the rest is this likely
-FALSE_YES, FAINT_SHARE = 0.1, 0.9
+OTHERS_SURE = 0.95  # a group is asked for alone only if the rest is this likely
+DOUBT_AFTER_YES = 0.01  # assumed
 SURE_YES = 0.5  # a fainter yes needs a second one
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none, or zero
-MAX_TRIES, MAX_HYPOTHESES = 5, 5  # that are combined
+MAX_TRIES, MAX_HYPOTHESES = 5, 10  # that are combined
 SAME_VALUE = 0.5  # a try that differs from the latest in more than this share is of another value
 
 
@@ -95,20 +95,23 @@ class Capture:
                 return Decision("ask", prompt=self._objection(latest, fault))
         if not (belief := self._belief(evidence, tries)):
             return Decision("ask", prompt=wording.ask_again(label, type))
-        value, recent = type.value(belief.characters), [each.heard for each in evidence if each.heard][-2:]
-        is_new = recent[-1] not in (YES, NO)
-        has_asked_enough = is_new and (tries[-1].reopens or (len(recent) == 2 and NO not in recent))
-        is_guessing = recent == [NO, NO]
-        if (
-            has_asked_enough
-            or (type.name in ("name", "text") and is_new)
-            or (belief.probability >= VERIFY_ABOVE and not is_guessing)
-        ):
+        value = type.value(belief.characters)
+        if self._reads_back(evidence, belief):
             return Decision("verify", value, belief.probability, prompt=wording.read_back(value, label, type))
         if part := self._doubtful_part(value, belief, tries):
             prompt = wording.ask_for_part(belief.characters, *part, type)
             return Decision("ask", value, belief.probability, prompt=prompt, part=part)
         return Decision("ask", value, belief.probability, prompt=wording.ask_again(label, type))
+
+    def _reads_back(self, evidence: Sequence[Observation], belief: Belief) -> bool:
+        """Nobody is asked three times in a row, and nobody hears three guesses in a row."""
+        *earlier, latest = [each for each in evidence if each.heard][-2:]
+        if count_exchanges(evidence) == MAX_EXCHANGES - 1:  # there is no time to hear it again
+            return True
+        if latest.is_answer:
+            return belief.probability >= VERIFY_ABOVE and not any(each.heard == NO for each in earlier)
+        is_second = any(not each.is_answer for each in earlier)
+        return is_second or latest.reopens or self.type.name in ("name", "text") or belief.probability >= VERIFY_ABOVE
 
     def _agreed(self, evidence: Sequence[Observation]) -> Decision | None:
         """If the caller has said yes to a value, and nothing against it since."""
@@ -123,7 +126,7 @@ class Capture:
                 value, yeses = None, []
         if value is None:
             return None
-        chance = 1 - FALSE_YES * prod(1 - FAINT_SHARE * each for each in yeses)
+        chance = 1 - max(prod(1 - each for each in yeses) / 2, DOUBT_AFTER_YES)
         if max(yeses) >= SURE_YES or len(yeses) > 1:
             return Decision("submit", value, chance)
         return Decision("verify", value, chance, prompt=wording.read_back(value, self.label, self.type))

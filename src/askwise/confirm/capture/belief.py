@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Hamming, Levenshtein
 
 Try = Sequence[tuple[str, float]]  # an n-best list of characters, with the chance that each is right
 UNSAID = "?"  # stands at the positions that were not asked for
 LEAST_ERROR = 0.003  # at one position
-REPEAT = 0.7  # the weight of each try but the last: one voice on one line makes the same errors again
+REPEAT = 0.6  # the weight of each of several tries: one voice on one line makes the same errors again
+FADING = 0.95  # and of a try against the next, since the caller may have corrected themselves
 FALSE_NO = 0.03  # how much likelier a no is for a wrong value than for a right one, inverted
 MAX_CANDIDATES = 12
 
@@ -46,10 +47,10 @@ def likeliest(tries: Sequence[Try], pivot: str, alphabet: int, weight: Callable[
 def _positions(tries: Sequence[Try], pivot: str, alphabet: int) -> list[list[tuple[float, str]]]:
     """For each position of the pivot, what may stand there with its probability, the likeliest first."""
     odds: list[dict[str, float]] = [{} for _ in pivot]  # against a character that was never heard there
-    for number, hypotheses in enumerate(tries, 1):
+    for age, hypotheses in enumerate(reversed(tries)):
         total, said = sum(chance for _, chance in hypotheses), len(hypotheses[0][0].replace(UNSAID, ""))
         error = max(1 - min(total, 1) ** (1 / said), LEAST_ERROR)
-        gain, power = (1 - error) * alphabet / error / total, 1 if number == len(tries) else REPEAT
+        gain, power = (1 - error) * alphabet / error / total, REPEAT ** (len(tries) > 1) * FADING**age
         for position, votes in zip(odds, _votes(hypotheses, pivot), strict=True):
             for symbol, share in votes.items():
                 position[symbol] = position.get(symbol, 1) * (1 + gain * share) ** power
@@ -71,7 +72,8 @@ def _votes(hypotheses: Try, pivot: str) -> Sequence[Mapping[str, float]]:
 
 def _aligned(characters: str, pivot: str) -> list[str]:
     """What stands in place of each character of the pivot. An extra character goes with the one before it."""
-    if len(characters) == len(pivot) and UNSAID in characters:
+    is_shifted = Levenshtein.distance(characters, pivot) + 1 < Hamming.distance(characters, pivot)
+    if len(characters) == len(pivot) and (UNSAID in characters or not is_shifted):
         return [*characters]
     kept, added = [*pivot], [""] * (len(pivot) + 1)
     for edit in Levenshtein.editops(pivot, characters):

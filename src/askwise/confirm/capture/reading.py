@@ -93,7 +93,7 @@ def _placed(
         return said, "whole"
     if type.name == "email":
         return (f"{said}@{before.partition('@')[2]}", "correction") if "@" not in said else (said, "whole")
-    starts = range(len(before) - len(said) + 1) if 1 < len(said) <= 0.6 * len(before) else ()
+    starts = range(len(before) - len(said) + 1) if 1 < len(said) <= 0.7 * len(before) else ()
     alike, start = max(((sum(map(str.__eq__, said, before[at:])), at) for at in starts), default=(0, 0))
     if len(said) / 2 <= alike < len(said):
         return before[:start] + said + before[start + len(said) :], "correction"
