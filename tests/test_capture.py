@@ -71,6 +71,30 @@ def after(kind, *turns, confidence=0.9):
         ("order", "AB|12|34", "AB-1234"),
         ("order", "kb1234|no, D not B|the first letter is C as in Charlie", "CD-1234"),
         ("order", "ab1234|no 1235", "AB-1235"),
+        ("order", "X-ray Zulu 12:34", "XZ-1234"),
+        ("us", "415 555|sorry 556|0134", "+14155560134"),
+        ("us", "415|555|555 0134", NUMBER),
+        ("us", "555 0134 area code 415", NUMBER),
+        ("us", "555 0134|415", NUMBER),
+        ("us", "415 555|oh|one three four", NUMBER),
+        ("us", "4:15 555 0134", NUMBER),
+        ("us", "415 555 0134|no|212 555 0199", "+12125550199"),
+        ("phone", "Oh, 415 555 0134", "4155550134"),
+        ("code", "twelve thousand three hundred forty five", "12345"),
+        ("code", "ABC|123", "ABC123"),
+        ("code", "ABC|no, 123", "123"),
+        ("email", "jon@gmail.com|no it's hotmail", "jon@hotmail.com"),
+        ("email", "jon at the rate gmail dot com|no, yahoo dot com", "jon@yahoo.com"),
+        ("email", "jo.smith@example.com|no dot", "josmith@example.com"),
+        ("email", "josmith@example.com|there's a dot between jo and smith", "jo.smith@example.com"),
+        ("name", "My first name is John and my last name is Smith", "John Smith"),
+        ("name", "Smith, John Smith", "John Smith"),
+        ("name", "John|Smith", "John Smith"),
+        ("name", "John|my last name is Smith", "John Smith"),
+        ("name", "Ann|with an e", "Anne"),
+        ("name", "John without an h", "Jon"),
+        ("name", "[BLANK_AUDIO]|Yeah, hi, this is John Smith calling", "John Smith"),
+        ("note", "back door|yes and ring the bell", "back door, and ring the bell"),
         ("code", "the reference is ab-123, thanks", "AB123"),
         ("email", "john dot smith at gmail dot com", "john.smith@gmail.com"),
         ("email", "my email is J O H N underscore 99 at example dot com thanks", "john_99@example.com"),
@@ -131,8 +155,13 @@ def test_refused_value_needs_a_new_read_back_and_a_new_yes():
     assert slot.decide().action == "submit"
 
 
-def test_faint_yes_needs_a_second():
-    slot = after("us", "415 555 0134", [("yes", 0.2)])
+@pytest.mark.parametrize("reply", ["That's the one.", "Mm-hmm.", "Yes, ma'am.", "Sounds good", "yes 415 555 0134"])
+def test_other_ways_to_agree_submit_and_a_stray_digit_does_not_reopen(reply):
+    assert after("us", "415 555 0134", reply, "for 2").decide().action == "submit"
+
+
+def test_faint_or_contested_yes_needs_another():
+    slot = after("us", "415 555 0134", [("yes", 0.2)], [("yes", 0.5), ("no", 0.5)])
     assert slot.decide().action == "verify"
     slot.hear("yes", 0.3)
     assert slot.decide().action == "submit"
@@ -189,7 +218,15 @@ def test_confidence_that_is_always_low_is_no_loop(kind, said):
 
 @pytest.mark.parametrize(
     ("said", "value"),
-    [("austin.", "Austin"), ("It's st louis, please", "St. Louis"), ("New Boston", None), ("not Austin", None)],
+    [
+        ("austin.", "Austin"),
+        ("It's st louis, please", "St. Louis"),
+        ("New Boston", None),
+        ("Austin, Texas", "Austin"),
+        ("Boston, not Austin", "Boston"),
+        ("I want to go to Saint Louis", "St. Louis"),
+        ("not Austin", None),
+    ],
 )
 def test_listed_value_is_normalised(said, value):
     assert after("town", said).decide().value == value

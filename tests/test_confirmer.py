@@ -162,7 +162,7 @@ def test_value_is_submitted_only_if_it_was_given_and_not_objected_to(fit):
 
 
 def test_new_word_is_verified_and_a_punctuated_yes_is_an_answer(confirmer):
-    assert after(confirmer, ("uh", 1)).action == "verify"
+    assert [after(confirmer, (word, 1)).action for word in ("cough", "uh")] == ["verify", "ask"]
     assert after(confirmer, ("Austin", 0.65), ("Yes.", 0.99)) == askwise.Decision("submit", "Austin")
     assert after(confirmer, [("Waco", 0.48), ("Troy", 0.46)], (NO, 0.99)).value == "Troy"
 

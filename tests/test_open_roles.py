@@ -57,12 +57,32 @@ def test_they_are_asked_for_only_once_there_is_a_row(agent):
 
 @pytest.mark.parametrize(
     "objection",
-    ["no, the last digit is 9", "yes, but my number is 415 555 0139", "yes. My phone number is 415 555 0139"],
+    [
+        "no, the last digit is 9",
+        "yes, but my number is 415 555 0139",
+        "yes but my number ends in 39",
+        "yes. My phone number is 415 555 0139",
+    ],
 )
 def test_change_at_the_read_back_books_nothing_until_both_are_agreed(agent, objection):
     chat, turn = talk(agent, *UP_TO_THE_READ_BACK, objection)
     assert (turn.role, turn.result, chat.reply("yes").result) == ("phone", None, None)
     assert chat.reply("yes").result.values["phone"] == "+14155550139"
+
+
+@pytest.mark.parametrize("reply", ["yes, Jane Doe", "yes, John Smyth", "yes, S M Y T H"])
+def test_yes_with_another_name_books_nothing(agent, reply):
+    turn = talk(agent, *UP_TO_THE_READ_BACK, reply)[1]
+    assert (turn.role, turn.result) == ("name", None)
+
+
+@pytest.mark.parametrize("reply", ["yes, John Smith", "yes, that's splendid", "Yes Please"])
+def test_yes_that_changes_no_name_books(agent, reply):
+    assert talk(agent, *UP_TO_THE_READ_BACK, reply)[1].result
+
+
+def test_caller_without_an_address_goes_on(agent):
+    assert talk(agent, *UP_TO_THE_READ_BACK[:-1], "I don't have one")[1].expects == "consent"
 
 
 def test_change_after_the_booking_can_be_dropped(agent):
@@ -71,7 +91,9 @@ def test_change_after_the_booking_can_be_dropped(agent):
     assert chat.result.values["phone"] == chat.roles()["phone"].value == "+14155550134"
 
 
-@pytest.mark.parametrize("aside", ["hold on", "what time is it at?", "make it three people", "skip", "pardon?"])
+@pytest.mark.parametrize(
+    "aside", ["hold on", "what time is it at?", "make it three people", "skip", "pardon?", "actually make it Monday"]
+)
 def test_aside_is_no_name(agent, aside):
     chat, turn = talk(agent, "Monday with Ben", "2", aside)
     assert (turn.expects, turn.role, chat.roles()["name"].beliefs) == ("value", "name", {})

@@ -8,6 +8,7 @@ from askwise.domain.symbols import NO, YES
 from askwise.util.files import Arrays
 
 MAX_EXCHANGES = 10  # for one value, before giving up
+ENOUGH_YESES = 3  # to one value, however faint they are
 Hypotheses = Sequence[tuple[str, float | None]]  # a recogniser's texts, with their confidences
 Runners = tuple[tuple[str, float], ...]  # the rest of an n-best list: values and confidences
 

@@ -133,7 +133,7 @@ class Confirmer:
         if fitted and not values:
             return fitted
         model = fitted.policy.model.for_values(values) if fitted else assumed_model(values or SPARES)
-        return ListPolicy(solve_concept(model, payoffs(cost), backups=0))
+        return ListPolicy(solve_concept(model, payoffs(cost), backups=0), is_assumed=not fitted)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For process pools. The cache stays behind."""

@@ -1,19 +1,25 @@
 """The concept policy for a value from a list, as a Confirmer runs it: on a recogniser's own words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-from askwise.confirm import Decision, Hypotheses, Observation
+from askwise.confirm import ENOUGH_YESES, Decision, Hypotheses, Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.capture.spelling import spell
-from askwise.confirm.words import GLUE, answer_in, plain_words
+from askwise.confirm.words import COMMON, GLUE, answer_in, plain_words
 from askwise.domain.symbols import NO, YES, as_answer, fold
 
 SPARES = tuple(f"<new {n}>" for n in range(1, 7))  # places in a model for values that the logs never had
-ENOUGH_YESES = 3  # however faint they are
+_AROUND = GLUE | {"go", "going", "need", "take", "try", "from", "we", "us", "of", "people", "one", "city"}
+_ANSWER_FIRST = re.compile(r"(?i)^(?:yes|yeah|no|nope)[,.] *")
 MAX_LEAD = 8  # everyday words before a value, or after it
+
+
+def _key(words: str) -> str:
+    return re.sub(r"\bsaint\b", "st", words).replace(" ", "")
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,7 @@ class ListPolicy:
     """It takes values in any case, and new ones if its model has spare places."""
 
     policy: BeliefPolicy
+    is_assumed: bool = False  # and not fitted
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -34,11 +41,15 @@ class ListPolicy:
         """The value that a text names, with nothing but everyday words around it: "It's austin, please."."""
         if own := self.spellings.get(fold(text)):
             return own
-        words = plain_words(text)
-        before = next((n for n, word in enumerate(words[:MAX_LEAD]) if word not in GLUE), len(words[:MAX_LEAD]))
-        after = next((n for n, word in enumerate(words[::-1][:MAX_LEAD]) if word not in GLUE), 0)
+        if whole := self._within(plain_words(text)):
+            return whole
+        named = {self._within(plain_words(clause)) for clause in text.split(",")[:MAX_LEAD]} - {None}
+        return named.pop() if len(named) == 1 and not self.takes_new else None
+
+    def _within(self, words: list[str]) -> str | None:
+        before, after = (len([*takewhile(_AROUND.__contains__, each[:MAX_LEAD])]) for each in (words, words[::-1]))
         spans = (" ".join(words[start : len(words) - cut]) for start in range(before + 1) for cut in range(after + 1))
-        keys = (key for span in spans if span for key in (span.replace(" ", ""), spell(span, letters=False)))
+        keys = (key for span in spans if span for key in (_key(span), spell(span, letters=False)))
         return next(filter(None, map(self._by_letters.get, keys)), None)
 
     @cached_property
@@ -46,7 +57,7 @@ class ListPolicy:
         """None where two values differ only in their punctuation."""
         found: dict[str, str | None] = {}
         for value in self.spellings.values():
-            if key := "".join(plain_words(value)):
+            if key := _key(" ".join(plain_words(value))):
                 found[key] = None if key in found else value
         return found
 
@@ -56,10 +67,17 @@ class ListPolicy:
             return [reply]
         (text, _), is_check = hypotheses[0], reply.verifying is not None
         value = self.spelling({YES: "yes", NO: "no"}.get(text, text))  # yes and no may be values of the concept
-        if reply.heard and (value is None or (is_check and as_answer(text))):
+        is_new = (
+            value is None and self.takes_new and _ANSWER_FIRST.match(text) and not COMMON.issuperset(plain_words(text))
+        )
+        if reply.heard and not is_new and (value is None or (is_check and as_answer(text))):
             return [reply]
         if reply.heard == NO and value == reply.verifying:
             return [reply]
+        if value is None and self.takes_new:  # neither "what?" nor the "yes" before a value is one
+            text = _ANSWER_FIRST.sub("", text)
+            if COMMON.issuperset(plain_words(text)):
+                return [reply]
         listed = [(self._value(other), chance) for other, chance in hypotheses[1:] if not answer_in(other)]
         runners = tuple((other, chance) for other, chance in listed if chance is not None)
         return [replace(reply, heard=value or self._value(text), runners=runners)]
@@ -97,20 +115,19 @@ class ListPolicy:
         return replace(decision, value=said_as.get(decision.value, decision.value))
 
     def _checked(self, decision: Decision, evidence: Sequence[Observation], has_zero: bool) -> Decision:
-        """A new value may be a cough, so it needs a yes. And no value is asked for, or read back, without end."""
+        """A new value may be a cough, so it needs a yes. A confidence that tells nothing leads to just one check."""
         heard = [each for each in evidence if each.heard]
-        yeses = [each for each in heard if each.heard == YES and each.verifying == decision.value]
-        is_agreed = bool(yeses) and all(
-            each.heard in (YES, decision.value) for each in heard[len(heard) - heard[::-1].index(yeses[-1]) :]
-        )
-        if decision.action == "submit" and (decision.value in SPARES or has_zero) and not is_agreed:
-            return replace(decision, action="verify")
-        if decision.action != "submit" and is_agreed and (len(yeses) >= ENOUGH_YESES or yeses[-1].confidence is None):
-            return replace(decision, action="submit")
         given = [*takewhile(lambda each: each.heard in (YES, decision.value), reversed(heard))]
-        is_worth_a_check = len(given) > 1 or any(each.confidence is None for each in given)
-        is_worth_a_check |= bool(given) and decision.value in SPARES and (decision.probability or 0) > 0.5
-        return replace(decision, action="verify") if decision.action == "ask" and is_worth_a_check else decision
+        yeses = [each for each in given if each.heard == YES and each.verifying == decision.value]
+        if decision.action == "submit":
+            needs_yes = (decision.value in SPARES or has_zero) and not yeses
+            return replace(decision, action="verify") if needs_yes else decision
+        # A fit knows what low confidences are worth. Without one, they may be all that this recogniser gives.
+        if any(each.confidence is None for each in yeses) or (self.is_assumed and len(yeses) >= ENOUGH_YESES):
+            return replace(decision, action="submit")
+        is_new = bool(given) and decision.value in SPARES and (decision.probability or 0) > 0.5
+        is_worth_a_check = is_new or any(each.confidence is None for each in given) or (self.is_assumed and given[1:])
+        return replace(decision, action="verify") if is_worth_a_check else decision
 
     def _said(self, evidence: Sequence[Observation]) -> list[str]:
         """A decision names only these, since any other value of the model came from other callers."""

@@ -9,7 +9,14 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_YESES = _set("yes yeah yep yup yea aye correct right exactly perfect absolutely affirmative indeed ok okay sure mhm")
+_YESES = _set("yes yeah yep yup yea aye correct right exactly perfect absolutely affirmative indeed ok okay sure")
+_YESES |= _set("mhm mhmm mmhmm")
+_AGREEMENT = re.compile(
+    r"^it is$|uh huh|mm hmm|got it|spot on|(sounds|looks|all|thats|that is) (good|great|fine|it|me|the one)"
+)
+_BESIDE_A_YES = _set(
+    "it its is thats that the my me name number address email code please thanks thank uh um mm hmm sir maam"
+)
 _APPROVALS = _set("good great fine lovely sounds looks all one got you spot on huh very much quite")
 _NOES = _set("no nope nah not wrong incorrect isnt negative mistake")
 FILLERS = _set("uh um er erm ah hmm well then and dash hyphen slash space dot point")  # which do not end a dictation
@@ -24,7 +31,8 @@ COMMON = GLUE | _NOES | _APPROVALS | _set(
     "prefer now later earlier cheaper today tomorrow tonight instead change cancel stop help operator agent human "
     "person bye goodbye repeat pardon wait hold hang moment second minute sec skip start over restart book booking "
     "name surname number phone email mail address code order reference spelled spelt spell called under without "
-    "first last letter letters digit digits cheers alright hey too also really maybe idea remember people tickets"
+    "first last letter letters digit digits cheers alright hey too also really maybe idea remember people tickets "
+    "calling speaking watching needed going sir maam monday tuesday wednesday thursday friday saturday sunday"
 )  # fmt: skip
 
 
@@ -39,7 +47,6 @@ def answer_in(text: str) -> str | None:
     words = plain_words(re.sub(r"(?i)\bno (problem|worries)\b|\b(not sure|no idea)\b.*", "", text))
     if not _NOES.isdisjoint(words):
         return NO
-    agrees = not _YESES.isdisjoint(words) or " ".join(words) in ("thats it", "that is it", "it is", "uh huh")
-    is_plain = {*words} <= _YESES | _APPROVALS | _set("it its is that thats the please thanks thank uh um")
+    agrees = not _YESES.isdisjoint(words) or _AGREEMENT.search(" ".join(words))
     is_question = "?" in text or words[:1] == ["is"]
-    return YES if agrees and is_plain and not is_question else None
+    return YES if agrees and {*words} <= _YESES | _APPROVALS | _BESIDE_A_YES and not is_question else None

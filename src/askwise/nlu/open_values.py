@@ -2,7 +2,8 @@
 
 import re
 
-from askwise.confirm.capture.names import is_introduced
+from askwise.confirm.capture.corrections import correct
+from askwise.confirm.capture.names import is_introduced, respelled
 from askwise.confirm.capture.reading import Context, Reading, read
 from askwise.confirm.capture.spelling import spell
 from askwise.confirm.words import answer_in, plain_words
@@ -10,17 +11,26 @@ from askwise.dialogue.acts import Meaning
 from askwise.dialogue.open_roles import capture_of, evidence_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
+from askwise.domain.open_types import OpenType
+from askwise.domain.symbols import YES
 from askwise.nlu import Understander
 from askwise.nlu.words import FILLERS, label
 
 LONG_NUMBER = 10  # digits in a row, which can be nothing but a phone number
 _CUES = {"phone": "phone mobile cell telephone call reach", "email": "email mail", "name": "name spelled spelt"}
-_OF_PARTS = frozenset(("digit", "digits", "letter", "letters", "area", "spelled", "spelt"))
+_OF_PARTS = frozenset(
+    ("digit", "digits", "letter", "letters", "area", "spelled", "spelt", "ends", "dot", "name", "with")
+)
+_HAS_NONE = re.compile(
+    r"(?i)\b(?:(?:don.?t|do not|haven.?t|have not) (?:have|got|use) (?:one|an?)|have none|not needed|rather not)\b"
+)
 _LEAD = re.compile(r"(?i)\b(?:my|our|the)(?: [\w-]+){1,3}?(?: is|['\u2019]s| should be)\W*$")
 
 
 def with_open_values(domain: Domain, understander: Understander, text: str, state: DialogueState) -> list[Meaning]:
     """A value that is not whole, and a name, is passed on in the caller's words, for the step to read."""
+    if state.prompted in domain.open_types and _HAS_NONE.search(text):
+        return [Meaning("skip")]
     found = list[Meaning]()
     for role in sorted(domain.open_types, key=lambda role: role == state.prompted):
         if reading := _reading(domain, role, text, state):
@@ -44,17 +54,33 @@ def _reading(domain: Domain, role: str, text: str, state: DialogueState) -> Read
     if type.name == "text" or not (is_cued or is_only):
         return None
     asked = domain.open_types.get(state.prompted or "")
-    if context.characters and (is_cued or (said & _OF_PARTS and not asked)):
-        if (reading := read(text, type, context)) and reading.kind == "correction" and type.name != "name":
-            return reading
+    is_read_back = state.agent_act is not None and state.agent_act.type == "read_back"
+    may_correct = is_cued or is_read_back or (said & _OF_PARTS - {"with", "name"} and not asked)
+    if context.characters and may_correct and (change := _change(text, type, context)):
+        return change
     if type.name == "name":
-        return read(text, type, context) if is_introduced(text) or (context.characters and "spelled" in said) else None
+        return read(text, type, context) if is_introduced(text) else None
     if not (reading := read(text, type, Context())) or not type.valid(reading.characters):
         return None
     if type.name == "phone" and not (asked and asked.name == "code"):
         is_cued |= len(spell(text[reading.start : reading.end].replace("+", ""), letters=False)) >= LONG_NUMBER
+    is_cued |= (type.name == "email" and "@" in text) or (is_read_back and (type.name == "email" or bool(type.pattern)))
     is_too_short = type.name == "code" and not type.pattern and len(reading.characters) < 4
-    return reading if (is_cued or (type.name == "email" and "@" in text)) and not is_too_short else None
+    return reading if is_cued and not is_too_short else None
+
+
+def _change(text: str, type: OpenType, context: Context) -> Reading | None:
+    """To a value that was not asked about. It must say what it changes, or be like what it replaces."""
+    if corrected := correct(text, context.characters, type):
+        is_about_it = _OF_PARTS & {*plain_words(text)} and type.valid(corrected.characters)
+        return read(text, type, context) if is_about_it else None
+    if type.name != "name" or not (reading := read(text, type, context)) or reading.characters == context.characters:
+        return None
+    words = text[reading.start : reading.end]
+    is_alike = any(respelled(context.characters, word) for word in reading.characters.split())
+    return (
+        reading if is_alike or (words.istitle() and " " in words and answer_in(text[: reading.start]) == YES) else None
+    )
 
 
 def _cues(domain: Domain, role: str, is_only: bool) -> set[str]:

@@ -7,20 +7,22 @@ from math import prod
 
 from rapidfuzz.distance import Levenshtein
 
-from askwise.confirm import MAX_EXCHANGES, Decision, Hypotheses, Observation, count_exchanges
+from askwise.confirm import ENOUGH_YESES, MAX_EXCHANGES, Decision, Hypotheses, Observation, count_exchanges
 from askwise.confirm.capture import wording
 from askwise.confirm.capture.belief import FALSE_NO, UNSAID, Belief, Try, likeliest
 from askwise.confirm.capture.reading import Context, Reading, read
+from askwise.confirm.words import answer_in
 from askwise.domain.open_types import Incomplete, Invalid, OpenType
 from askwise.domain.symbols import NO, YES, fold
 
 VERIFY_ABOVE = 0.3  # below this, hearing it again saves more exchanges than a read-back
 OTHERS_SURE = 0.95  # a group is asked for alone only if the rest is this likely
 DOUBT_AFTER_YES = 0.01  # assumed
-SURE_YES = 0.5  # a fainter yes needs a second one
+SURE_YES = 0.5  # a fainter yes is more often of a wrong value than of a right one
+SURE_TRY = 0.75  # one with this confidence stands by itself
 ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none, or zero
 MAX_TRIES, MAX_HYPOTHESES = 5, 10  # that are combined
-SAME_VALUE = 0.5  # a try that differs from the latest in more than this share is of another value
+SAME_VALUE = 0.4  # a try that differs from the latest in more than this share is of another value
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,27 @@ class Capture:
             return Context(latest)
         read_back = next((each.verifying for each in reversed(evidence) if each.verifying), None)
         value = decision.value if decision.action != "ask" or decision.part else read_back or decision.value
-        return Context(
-            self.type.characters(value or latest), decision.part, decision.action != "ask" or bool(read_back)
-        )
+        is_read_back, is_refused = decision.action != "ask" or bool(read_back), evidence[-1].heard == NO
+        return Context(self.type.characters(value or latest), decision.part, is_read_back, is_refused)
 
     def observe(
         self, evidence: Sequence[Observation], hypotheses: Hypotheses, answer: Observation
     ) -> list[Observation]:
         """What a reply adds to the evidence. `answer` has its yes, no or nothing, and what it replies to."""
-        context = self.context(evidence)
-        readings = [(read(text, self.type, context), chance) for text, chance in hypotheses[:MAX_HYPOTHESES]]
+        context, hypotheses = self.context(evidence), hypotheses[:MAX_HYPOTHESES]
+        readings = [(read(text, self.type, context), chance) for text, chance in hypotheses]
+        if hypotheses and (best := readings[0][0]) and not answer.heard:  # as in "yes, that is 4 1 5 ..."
+            answer = replace(answer, heard=answer_in(hypotheses[0][0][: best.start] + hypotheses[0][0][best.end :]))
+        elif answer.heard == YES and not (hypotheses and readings[0][0]):
+            against = sum(chance or 0 for text, chance in hypotheses if answer_in(text) == NO)
+            is_contested = against >= (answer.confidence or 1) / 2
+            return [replace(answer, confidence=min(answer.confidence or 1, SURE_YES / 2)) if is_contested else answer]
         heard = self._as_try([(each, chance) for each, chance in readings if each], evidence)
-        if heard is None:
+        value = heard and self.type.valid(heard.heard or "")
+        is_settled = answer.heard != NO and self.decide(evidence).action == "submit"
+        if heard is None or (is_settled and not value):
             return [answer]
-        is_same = answer.verifying is not None and self.type.valid(heard.heard or "") == answer.verifying
+        is_same = answer.verifying is not None and value == answer.verifying
         if answer.heard == YES and is_same:
             return [answer]
         if answer.verifying is None or (is_same and answer.heard != NO):
@@ -118,16 +127,14 @@ class Capture:
         value, yeses = None, list[float]()
         for each in evidence:
             if each.heard == YES and each.verifying is not None:
-                value, yeses = (
-                    each.verifying,
-                    [*yeses * (each.verifying == value), each.confidence or ASSUMED_CONFIDENCE],
-                )
+                yeses = [*(yeses if each.verifying == value else ()), each.confidence or ASSUMED_CONFIDENCE]
+                value = each.verifying
             elif each.heard not in (None, YES) and (each.heard == NO or self.type.valid(each.heard or "") != value):
                 value, yeses = None, []
         if value is None:
             return None
         chance = 1 - max(prod(1 - each for each in yeses) / 2, DOUBT_AFTER_YES)
-        if max(yeses) >= SURE_YES or len(yeses) > 1:
+        if max(yeses) >= SURE_YES or len(yeses) >= ENOUGH_YESES:
             return Decision("submit", value, chance)
         return Decision("verify", value, chance, prompt=wording.read_back(value, self.label, self.type))
 
@@ -143,7 +150,8 @@ class Capture:
         if not wholes:
             return None
         pivot, lists = wholes[-1], list[Try]()
-        for each in tries[-1:] if self.type.name == "text" else tries[-MAX_TRIES:]:
+        is_sure = tries[-1].heard == pivot and (tries[-1].confidence or 0) >= SURE_TRY
+        for each in tries[-1:] if is_sure or self.type.name == "text" else tries[-MAX_TRIES:]:
             listed = ((each.heard or "", each.confidence or ASSUMED_CONFIDENCE), *each.runners)
             if near := [(text, self._chance(its)) for text, its in listed if _is_near(text, pivot)]:
                 lists.append(near)

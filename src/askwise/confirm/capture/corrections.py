@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 
 from askwise.confirm.capture.dictation import Dictated, read_email
-from askwise.confirm.capture.names import capitalised, read_name
-from askwise.confirm.capture.spelling import UNITS, spell
+from askwise.confirm.capture.names import capitalised, read_name, respelled
+from askwise.confirm.capture.spelling import MARKS, UNITS, spell
 from askwise.domain.open_types import OpenType
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
 _IS = r"(?:is|are|was|were|should be|should have been|needs to be|must be)"
-_LEAD = r"(?:(?:no|nope|yes|but|sorry|actually|it'?s|it is|that'?s|i said)\b\W*)*"
+_LEAD = r"(?:(?:no|nope|yes|but|sorry|actually|it'?s|it is|that'?s|i said|yeah)\b\W*)*"
 _SOME = r"[^,.;!?]{1,60}?"
 _END = r"(?=\W*(?:$|[.;!?]|\b(?:not|instead|please|thanks|sorry)\b))"
 _NEW = rf"(?P<new>[^;!?]{{1,120}}?){_END}"
@@ -79,17 +79,30 @@ def _with_letter(found: re.Match[str], characters: str, type: OpenType) -> str |
         old, new = f"{letter}{{2}}", letter
     elif how.startswith(("without", "no")):
         old, new = letter, ""
+    elif letter == "e" and (found["end"] or not re.search("[ai]", name[1:])):
+        old, new = "$", letter
     else:
         old, new = f"[{_SOUND_ALIKE.get(letter, letter)}]", letter
     places = [*re.finditer(old, name, re.IGNORECASE)]
     return name[: places[0].start()] + new + name[places[0].end() :] + at + domain if len(places) == 1 else None
 
 
+def _with_mark(found: re.Match[str], characters: str, type: OpenType) -> str | None:
+    """As in "no dot" and "a dot between jo and smith"."""
+    local, at, host = characters.partition("@")
+    if found["gone"]:
+        return local.replace(MARKS[found["gone"].lower()], "") + at + host
+    left = found["left"].lower()
+    return local.replace(left, left + MARKS[found["mark"].lower()], 1) + at + host
+
+
 def _part_of_name(found: re.Match[str], characters: str, type: OpenType) -> str | None:
     words = characters.split()
-    if len(words) < 2 or not (new := read_name(found["new"], "")):
+    if not (new := read_name(found["new"], "")):
         return None
     is_first = found["which"].lower().startswith("first")
+    if len(words) < 2 and not respelled(characters, new.characters):  # the other half of the name
+        return f"{new.characters} {characters}" if is_first else f"{characters} {new.characters}"
     return " ".join([new.characters, *words[1:]] if is_first else [*words[:-1], new.characters])
 
 
@@ -102,20 +115,28 @@ def _end_of_address(found: re.Match[str], characters: str, type: OpenType) -> st
 _ALL, _SPELLED = ("phone", "code", "name", "email"), ("name", "email")
 _PLACE = rf"(?P<place>(?:second|next)(?: to)? last|penultimate|last|final|{'|'.join(_ORDINALS)})"
 _UNIT = r"(?: (?P<unit>digit|letter|number|character|part|bit|one)s?)?"
+_MARK = "dot|underscore|dash|hyphen"
+_OF = r"(?: (?:of|in) (?:my|the)(?: \w+){1,2}?)?"
 _CORRECTIONS: list[tuple[re.Pattern[str], tuple[str, ...], Correct]] = [
     (re.compile(pattern, re.IGNORECASE), types, apply)
     for pattern, types, apply in (
-        (rf"\b(?P<which>first |last |family |sur)name(?: {_IS}|'s) {_NEW}", ("name",), _part_of_name),
-        (rf"\b{_PLACE}(?: (?P<count>\d|{'|'.join(UNITS[2:])}))?{_UNIT}(?: {_IS}|'s) {_NEW}", _ALL, _at_position),
+        (rf"\b(?:my |the )?(?P<which>first |last |family |sur)name(?: {_IS}|'s) {_NEW}", ("name",), _part_of_name),
+        (rf"\b{_PLACE}(?: (?P<count>\d|{'|'.join(UNITS[2:])}))?{_UNIT}{_OF}(?: {_IS}|'s) {_NEW}", _ALL, _at_position),
         (rf"\b(?:(?:ends?|ending|starts?|begins?) (?:in|with)|area code(?: {_IS})?) {_NEW}", _ALL, _at_an_end),
         (rf"^\W*{_LEAD}(?P<new>{_SOME}) at the (?:end|start|beginning)\b", _ALL, _at_an_end),
         (rf"\bnot (?P<old>{_SOME})(?:,? but|,? it'?s|,) {_NEW}", _ALL, _in_place_of),
         (rf"^\W*{_LEAD}(?P<new>{_SOME}),? (?:not|instead of|rather than) (?P<old>{_SOME}){_END}", _ALL, _in_place_of),
         (rf"\b(?:change the|the) (?P<old>{_SOME}) (?:to|should be|is) {_NEW}", _ALL, _in_place_of),
         (
-            r"\b(?P<how>with(?:out)? (?:an?|the)|no|two|double|one|single|[12]) (?P<letter>p ?h|[a-z])(?:'?s)?\W*$",
+            r"\b(?P<how>with(?:out)? (?:an?|the)|no|two|double|one|single|[12]) (?P<letter>p ?h|[a-z])(?:'?s)?"
+            r"(?P<end> (?:at|on) the end)?\W*$",
             _SPELLED,
             _with_letter,
+        ),
+        (
+            rf"\b(?:(?:no|without(?: the| a)?) (?P<gone>{_MARK})\W*$|(?P<mark>{_MARK}) between (?P<left>\w+) and)",
+            ("email",),
+            _with_mark,
         ),
         (rf"^\W*{_LEAD}(?P<new>(?:at |@|dot ).+)", ("email",), _end_of_address),
     )

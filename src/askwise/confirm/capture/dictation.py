@@ -9,10 +9,12 @@ from askwise.confirm.capture.spelling import MARKS, Piece, pieces_of, spelled_le
 from askwise.confirm.words import COMMON, GLUE, plain_words
 from askwise.domain.open_types import OpenType
 
+PROVIDERS = frozenset(("gmail", "yahoo", "hotmail", "outlook", "icloud", "aol", "example"))
 MAX_TRIMMED = 3  # doubtful words at either end of a run
 _TYPED_ADDRESS = re.compile(r"(?<![\w.+'%-])[\w.+'%-]{1,100}@[\w-]{1,100}(?:\.[\w-]+)+")
 _NOT_IN_ADDRESSES = re.compile(
-    r"(?i)\b(?:all (?:one word|lower ?case|together)|no (?:spaces?|caps)|u[hm]|(?<=at )sign)\b"
+    r"(?i)\b(?:all (?:one word|lower ?case|together)|no (?:spaces?|caps)|u[hm]"
+    r"|(?<=at )(?:sign|the rate(?: of)?)|(?<=\w )the number)\b"
 )
 _BEFORE_ADDRESSES = "is", "its", "thats", "use", "address", "email", "be"
 
@@ -26,13 +28,20 @@ class Dictated(NamedTuple):
 def read_characters(text: str, type: OpenType) -> Dictated | None:
     """The run that makes a value, or all runs together, or else the longest."""
     pieces = pieces_of(text, type.has_letters, "+" if type.name == "phone" else type.marks)
+    if found_oh := re.match(r"(?i)\W*oh,(?= *(?:\d\d|[a-z]+ [a-z]+))", text):  # an exclamation, unless it is needed
+        pieces = (
+            each._replace(kind="unlikely") if each.end < found_oh.end() and each.characters else each for each in pieces
+        )
     runs = ([*run] for is_other, run in groupby(pieces, lambda piece: piece.kind == "other") if not is_other)
     found = [best for run in runs if (best := _trimmed([piece for piece in run if piece.characters], type))]
     if not found:
         return None
     together = Dictated("".join(each.characters for each in found), found[0].start, found[-1].end)
+    turned = together._replace(characters="".join(each.characters for each in found[::-1]))  # "..., area code 415"
     longest_first = sorted(found, key=lambda each: -len(each.characters))
-    best = next((each for each in (*longest_first, together) if type.valid(each.characters)), longest_first[0])
+    best = next((each for each in (*longest_first, together, turned) if type.valid(each.characters)), longest_first[0])
+    if re.search(r"(?i)\b(?:the|that|this|which) $", text[: best.start]) and best.characters == "1":
+        return None
     is_alone = GLUE.issuperset(plain_words(f"{text[: best.start]} {text[best.end :]}"))
     return best if is_alone or len(best.characters) > 2 else None  # "one moment" is no digit
 
@@ -47,7 +56,7 @@ def _trimmed(run: list[Piece], type: OpenType) -> Dictated | None:
             is_valid, doubts = bool(type.valid(characters)), sum(piece.kind == "unlikely" for piece in kept)
             dropped = sum(piece.kind == "likely" for piece in (*run[:start], *run[len(run) - cut :]))
             is_word = doubts == len(kept) and not (is_valid and type.pattern)
-            if not is_word and not (len(kept) == 1 and kept[0].kind == "likely" and characters in ("0", "A", "+")):
+            if not is_word and not (len(kept) == 1 and kept[0].kind == "likely" and characters in ("A", "+")):
                 options.append((not is_valid, doubts + dropped, Dictated(characters, kept[0].start, kept[-1].end)))
     return min(options)[2] if options else None
 

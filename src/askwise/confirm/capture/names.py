@@ -17,7 +17,27 @@ _INTRODUCTION = re.compile(
     r"(?i)\b(?:(?:my |the )?(?:full |first |last |family )?(?:sur)?name(?: is|['\u2019]?s| would be|:)|call me"
     r"|(?:under|in) the name(?: of)?|(?P<weak>this is|i['\u2019]?m|i am|under))\s+"
 )
-_AFTER_NAMES = frozenset(("and", "please", "thanks", "thank", "spelled", "spelt", "with", "thats", "here", "i", "id"))
+_BOTH_NAMES = re.compile(
+    r"(?i)\b(?:my )?first name(?: is)? (.{1,80}?),? (?:and )?(?:my )?(?:last |sur)name(?: is)? (.+)"
+)
+_AFTER_NAMES = frozenset(
+    (
+        "without",
+        "calling",
+        "speaking",
+        "and",
+        "please",
+        "thanks",
+        "thank",
+        "spelled",
+        "spelt",
+        "with",
+        "thats",
+        "here",
+        "i",
+        "id",
+    )
+)
 _PARTICLES = frozenset(("van", "von", "der", "den", "de", "da", "di", "du", "del", "la", "le", "bin", "al"))
 _TITLE = re.compile(r"(?i)(?:mr|mrs|ms|miss|dr)\b\.? ")
 
@@ -31,6 +51,8 @@ def is_introduced(text: str) -> bool:
 def read_name(text: str, before: str) -> Dictated | None:
     """What is spelled, or said alone, takes the place of the word like it, also in the name from `before`."""
     text = re.sub(r"(?i)(?<=with) an?\b", lambda found: " " * len(found[0]), text)  # "with a y" spells nothing
+    if (both := _BOTH_NAMES.search(text)) and all(halves := [read_name(each, "") for each in both.groups()]):
+        return Dictated(" ".join(each.characters for each in halves if each), *both.span())
     spelled = [*_spelled(text)]
     said = _said(text[: spelled[0].start] if spelled else text)
     if spelled and len(spelled[0].characters) == 2 and (whole := _said(text)) and whole.end > spelled[0].end:
@@ -81,6 +103,8 @@ def _introduction(text: str) -> re.Match[str] | None:
 def _said(text: str) -> Dictated | None:
     """The words after an introduction, or at the start, if the sentence does not run on from them."""
     introduction = _introduction(text)
+    if not introduction and re.search(r"(?i)\b(?:make it|instead|how about)\b", text):  # a change of something else
+        return None
     tokens = [token for token in tokens_of(text) if token.start >= (introduction.end() if introduction else 0)]
     while tokens and (tokens[0].word in GLUE or not tokens[0].word[0].isalnum() or _TITLE.match(text, tokens[0].start)):
         tokens.pop(0)
@@ -97,8 +121,13 @@ def _said(text: str) -> Dictated | None:
     if not count or (runs_on and not (introduction and not introduction["weak"])):
         return None
     name = capitalised(text[tokens[0].start : tokens[count - 1].end].rstrip("-. ").replace("\u2019", "'"))
+    end = tokens[count - 1].end
+    if (
+        following == "," and (fuller := _said(text[end:])) and name in fuller.characters.split()[1:]
+    ):  # "Bond, James Bond"
+        return Dictated(fuller.characters, tokens[0].start, end + fuller.end)
     start = introduction.start() if introduction else tokens[0].start
-    return Dictated(name, start, tokens[count - 1].end) if len(name.split()) <= MAX_WORDS else None
+    return Dictated(name, start, end) if len(name.split()) <= MAX_WORDS else None
 
 
 def _spelled(text: str) -> Iterator[Dictated]:

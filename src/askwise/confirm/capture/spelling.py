@@ -58,7 +58,7 @@ def _plain(token: str) -> str:
 def spelled_letter(words: list[str]) -> tuple[str, int] | None:
     """As in "K as in kilo", with how many words that takes. The code word is easier to hear, so it decides."""
     match words[:1] + [word for word in words[1:2] if word != ","] + words[2:5]:
-        case [said, "as", "in", word, *_] if word.isalpha() and len(said) <= 5:
+        case [said, "as", "in", word, *_] if word[0].isalpha() and len(said) <= 5:
             return word[0].upper(), words.index("in", 2) + 2
         case [said, "for" | "like", word, *_] if word not in _NUMBERS and len(word) > 2:
             if _LETTERS.get(said, said.upper()) == word[0].upper():
@@ -73,7 +73,7 @@ def pieces_of(text: str, letters: bool, marks: str = "") -> Iterator[Piece]:
     while at < len(tokens):
         times = _REPEATS.get(words[at], 1) if at + 1 < len(tokens) else 1
         first = at + (times > 1)
-        piece, count = _piece(tokens[first], words[first : first + 6], letters, marks)
+        piece, count = _piece(tokens[first], words[first : first + 10], letters, marks)
         if times > 1 and piece.characters:
             repeated = "W" if words[first] == "you" else piece.characters[0] * (times - 1) + piece.characters
             piece = piece._replace(characters=repeated, kind="sure")
@@ -94,6 +94,8 @@ def _piece(token: Token, words: list[str], letters: bool, marks: str) -> tuple[P
     if word in _NUMBERS or word.isdecimal():
         digits, count = _number(words)
         return piece._replace(characters=digits), count
+    if ":" in word[1:]:  # a recogniser takes "four fifteen" for a time
+        return piece._replace(characters=word.replace(":", ""), kind="unlikely"), 1
     if (mark := MARKS.get(word, word)) in marks:
         return piece._replace(characters=mark, kind="likely"), 1
     if word in ("oh", "o"):
@@ -108,14 +110,14 @@ def _piece(token: Token, words: list[str], letters: bool, marks: str) -> tuple[P
 def _letters(token: Token, piece: Piece) -> Piece:
     word, characters = token.word, token.word.upper()
     is_answer = word in ("no", "ok") and not token.text.isupper()
-    if is_answer or not (word.isascii() and token.text.isalnum()):
+    if is_answer or not (word.isascii() and (token.text.isalnum() or word in _LETTERS)):
         return piece._replace(kind="other")
     if word in _LIKE_LETTERS and not (token.text.isupper() and word != "i"):
         return piece._replace(characters=_LIKE_LETTERS[word], kind="unlikely")
-    if not word.isalpha() or (len(word) == 1 and word != "a"):
-        return piece._replace(characters=characters)
     if word in _LETTERS and not (token.text.isupper() and len(word) == 2):
         return piece._replace(characters=_LETTERS[word], kind="likely")
+    if not word.isalpha() or (len(word) == 1 and word != "a"):
+        return piece._replace(characters=characters)
     is_short, is_capitals = len(word) <= 3, token.text.isupper()
     if word == "a" or (is_capitals and (word not in COMMON or len(word) == 2)) or (is_short and word not in COMMON):
         return piece._replace(characters=characters, kind="likely")
@@ -130,13 +132,12 @@ def _number(words: list[str]) -> tuple[str, int]:
     unit_at = 1 + (words[1:2] == ["-"])
     if words[0] in _TENS and (unit := "".join(words[unit_at : unit_at + 1])) in UNITS[1:]:
         digits, count = digits[0] + str(_NUMBERS[unit]), unit_at + 1
-    if words[count : count + 1] == ["thousand"]:
-        return f"{digits}000", count + 1
-    if words[count : count + 1] != ["hundred"]:
+    if not (zeros := {"hundred": 2, "thousand": 3}.get("".join(words[count : count + 1]))):
         return digits, count
     has_and = words[count + 1 : count + 2] == ["and"]
     rest = words[count + 1 + has_and :]
-    if rest and rest[0] in _NUMBERS and (has_and or _NUMBERS[rest[0]] > 9):
-        below, more = _number(rest[:3])
-        return digits + below.zfill(2), count + 1 + has_and + more
-    return f"{digits}00", count + 1
+    has_hundreds = zeros == 3 and rest[1:2] == ["hundred"]
+    if rest and rest[0] in _NUMBERS and (has_and or has_hundreds or _NUMBERS[rest[0]] > 9):
+        below, more = _number(rest if has_hundreds else rest[:3])
+        return digits + below.zfill(zeros), count + 1 + has_and + more
+    return digits + "0" * zeros, count + 1

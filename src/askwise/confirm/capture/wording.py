@@ -2,13 +2,12 @@
 
 import re
 
+from askwise.confirm.capture.dictation import PROVIDERS
 from askwise.confirm.capture.spelling import CODE_WORDS, UNITS
 from askwise.domain.open_types import OpenType
 
 _MARKS = {".": "dot", "@": "at", "_": "underscore", "-": "dash", "+": "plus", "/": "slash", "'": "apostrophe"}
-_WELL_KNOWN = frozenset(
-    ("gmail", "yahoo", "hotmail", "outlook", "icloud", "example", "com", "org", "net", "edu", "gov")
-)
+_WELL_KNOWN = PROVIDERS | {"com", "org", "net", "edu", "gov"}
 _LABELS = {"phone": "phone number", "telephone": "phone number", "mobile": "mobile number", "email": "email address"}
 
 
