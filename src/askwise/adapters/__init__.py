@@ -1,0 +1,1 @@
+"""Adapters for voice frameworks. Each needs the extra of its name."""

@@ -1,0 +1,244 @@
+"""The turns of a call, whichever framework carries its sound."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+
+from askwise.adapters.hearing import Heard, joined
+from askwise.confirm.slot import Slot
+from askwise.confirm.words import answer_in, plain_words
+from askwise.dialogue.acts import HAND_OFF
+from askwise.dialogue.turn import Result
+from askwise.domain.symbols import NO
+
+if TYPE_CHECKING:
+    from askwise.agent.chat import Chat
+
+log = logging.getLogger("askwise.adapters")
+Ending = Literal["closed", "handed off", "submitted", "gave up", "silent", "hung up", "failed"]
+TOO_EARLY, SILENT = "Please answer when I have finished.", "I cannot hear you. Goodbye."
+FAULT = "Sorry, something has gone wrong."
+MAX_HINTS, MAX_SILENCES = 50, 3
+TRANSCRIPT_SECONDS = 2  # a sound that has led to no words by then was only a noise
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a chat or a capture ended. Its repr shows nothing that the caller said."""
+
+    ending: Ending
+    result: Result | None = field(default=None, repr=False)  # of a chat, however it ended
+    value: str | None = field(default=None, repr=False)  # of a capture, only if it was submitted
+    error: Exception | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Options:
+    silence: float | None = 8  # seconds after which the caller is asked again; None waits for ever
+    key_pause: float = 3  # seconds that end a run of keys, as # does
+    hints: bool = True
+
+
+OnEnd = Callable[[Outcome], Awaitable[None]]
+
+
+class Line(Protocol):
+    async def play(self, text: str, is_last: bool) -> bool:
+        """Speak, in place of any earlier prompt. True once it has been played to its end, False if it is cut off."""
+
+    async def favour(self, words: list[str]) -> None:
+        """Give the recogniser these hints in place of the earlier ones."""
+
+
+class _Prompt(NamedTuple):
+    text: str
+    is_check: bool = False
+    ending: Ending | None = None
+
+
+class _Input(NamedTuple):
+    said: Heard | str  # hypotheses, or keys
+    after: int  # the number of the last prompt that had been played to its end when this began
+
+
+class Call:
+    """Leads a chat or a slot to its end. An adapter tells it what the caller does, from the event loop."""
+
+    def __init__(self, talk: "Chat | Slot", line: Line, options: Options | None = None) -> None:
+        self._talk, self._line, self._options = talk, line, options or Options()
+        self.outcome: Outcome | None = None
+        self._inputs: asyncio.Queue[_Input] = asyncio.Queue()
+        self._segments: list[tuple[Heard, int]] = []
+        self._prompts = self._played = self._keys_after = 0
+        self._onset: int | None = None  # `_played` when the speech began that has no transcript yet
+        self._is_speaking, self._active_at = False, time.monotonic()
+        self._keys, self._takes_one_key = "", False
+        self._key_timer: asyncio.TimerHandle | None = None
+        self._error: Exception | None = None
+
+    @property
+    def _began_after(self) -> int:
+        return self._played if self._onset is None else self._onset
+
+    def _forget_noise(self) -> None:
+        if not self._is_speaking and time.monotonic() - self._active_at > TRANSCRIPT_SECONDS:
+            self._onset = None
+
+    def speaking(self, is_speaking: bool) -> None:
+        """The caller has begun or ceased to make a sound."""
+        if is_speaking:
+            self._forget_noise()
+            self.interim()
+        self._is_speaking, self._active_at = is_speaking, time.monotonic()
+
+    def interim(self) -> None:
+        """Words are on their way."""
+        self._onset, self._active_at = self._began_after, time.monotonic()
+
+    def final(self, heard: Heard) -> None:
+        """One segment of a turn."""
+        if heard:
+            self._segments.append((heard, self._began_after))
+            self._onset, self._active_at = self._onset if self._is_speaking else None, time.monotonic()
+
+    def end_turn(self, transcript: Heard | None = None) -> None:
+        """Give `transcript` if the framework decides what belongs to the turn: it may have dropped a murmur."""
+        segments, self._segments = self._segments, []
+        if transcript and (span := _span_of(transcript[0][0], [heard[0][0] for heard, _ in segments])):
+            segments, self._segments = segments[span], segments[span.stop :]
+        elif transcript:
+            segments = [(transcript, segments[0][1] if segments else self._began_after)]
+        if not self._is_speaking:
+            self._onset = None
+        if segments:
+            self._inputs.put_nowait(_Input(joined([heard for heard, _ in segments]), segments[0][1]))
+
+    def press(self, key: str) -> None:
+        if not self._keys:
+            if key == "#":  # after an answer that was already whole
+                return
+            self._keys_after = self._played
+        self._keys, self._active_at = self._keys + key, time.monotonic()
+        if self._key_timer:
+            self._key_timer.cancel()
+        if key == "#" or self._takes_one_key:
+            self._end_keys()
+        else:
+            self._key_timer = asyncio.get_running_loop().call_later(self._options.key_pause, self._end_keys)
+
+    def _end_keys(self) -> None:
+        self._inputs.put_nowait(_Input(self._keys, self._keys_after))
+        self._keys, self._takes_one_key = "", False
+
+    async def run(self) -> Outcome:
+        """Cancel it when the caller hangs up. `outcome` is set in either case."""
+        talk, ending = self._talk, None
+        try:
+            last = await self._converse()
+            ending = last.ending
+            if last.text:
+                await self._line.play(last.text, True)
+        except Exception as error:
+            ending = ending or self._failure(error).ending
+        finally:
+            if self._key_timer:
+                self._key_timer.cancel()
+            result = None if isinstance(talk, Slot) else talk.result
+            value = talk.decide().value if isinstance(talk, Slot) and ending == "submitted" else None
+            self.outcome = Outcome(ending or "hung up", result, value, self._error)
+        return self.outcome
+
+    async def _converse(self) -> _Prompt:
+        talk, silences, preface = self._talk, 0, ""
+        hints: list[str] = []
+        prompt = _slot_prompt(talk) if isinstance(talk, Slot) else _Prompt(talk.greeting)
+        while not prompt.ending:
+            wanted = (await asyncio.to_thread(talk.hints))[:MAX_HINTS] if self._options.hints else []
+            if wanted != hints:
+                await self._line.favour(hints := wanted)
+            said, after = await self._ask(preface + prompt.text)
+            silences, preface = 0 if said else silences + 1, ""
+            if silences == MAX_SILENCES:
+                return _Prompt("" if isinstance(talk, Slot) else SILENT, ending="silent")
+            if after < self._prompts and not said:  # a noise cut the prompt off
+                continue
+            if after < self._prompts and prompt.is_check and not (said := self._refusal(said)):
+                preface = f"{TOO_EARLY} "
+                continue
+            answer = asyncio.ensure_future(asyncio.to_thread(self._answer, said))
+            try:
+                prompt = await asyncio.shield(answer)
+            finally:
+                await answer  # a booking that is under way when the caller hangs up belongs in the outcome
+        return prompt
+
+    async def _ask(self, text: str) -> _Input:
+        self._prompts += 1
+        self._takes_one_key = self._talk.keys == 1
+        playing = asyncio.create_task(self._play(text, self._prompts))
+        patience = wait = self._options.silence
+        try:
+            while True:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(wait):
+                        return await self._inputs.get()
+                wait = patience
+                if playing.done() and patience is not None and not (self._is_speaking or self._keys):
+                    playing.result()
+                    if (wait := self._active_at + patience - time.monotonic()) <= 0:
+                        self._onset = None
+                        return _Input([], self._played)
+        finally:
+            self._takes_one_key = False
+            playing.cancel()
+
+    async def _play(self, text: str, number: int) -> None:
+        if await self._line.play(text, False):
+            self._played = number
+        self._forget_noise()
+        self._active_at = time.monotonic()
+
+    def _refusal(self, said: Heard | str) -> Heard | str:
+        """What counts of an answer to a read-back that the caller had not heard out: a no, and nothing else."""
+        if isinstance(said, str):
+            return said if said.removesuffix("#") == "2" else ""
+        if answer_in(said[0][0]) != NO:
+            return []
+        if isinstance(self._talk, Slot):
+            return [each for each in said if answer_in(each[0]) == NO]
+        return [("no", said[0][1])]  # a chat could find agreement in the rest, as in "why not"
+
+    def _answer(self, said: Heard | str) -> _Prompt:
+        talk = self._talk
+        try:
+            if isinstance(talk, Slot):
+                talk.press(said) if isinstance(said, str) else talk.hear(said)
+                return _slot_prompt(talk)
+            turn = talk.press(said) if isinstance(said, str) else talk.reply(said)
+        except Exception as error:
+            return self._failure(error)
+        ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
+        return _Prompt(turn.text, turn.expects in ("check", "consent"), ending if turn.done else None)
+
+    def _failure(self, error: Exception) -> _Prompt:
+        # The error's text may quote the caller.
+        log.error("A call failed with %s. The error is in its outcome.", type(error).__name__)
+        self._error = error
+        return _Prompt(FAULT, ending="failed")
+
+
+def _slot_prompt(slot: Slot) -> _Prompt:
+    decision = slot.decide()
+    if decision.action in ("ask", "verify"):
+        return _Prompt(decision.prompt, decision.action == "verify")
+    return _Prompt("", ending="submitted" if decision.action == "submit" else "gave up")
+
+
+def _span_of(transcript: str, segments: list[str]) -> slice | None:
+    """The latest run of segments that has the transcript's words."""
+    spans = (slice(start, end) for end in range(len(segments), 0, -1) for start in range(end))
+    return next((span for span in spans if plain_words(" ".join(segments[span])) == plain_words(transcript)), None)
