@@ -1,8 +1,9 @@
 """Sets up .venv with pinned packages, then runs one job. It needs nothing but Python 3.11 or later.
 
-python3 run.py demo    train an agent on the bundled movie domain, score it and print a dialogue
-python3 run.py test    run the tests; further arguments go to pytest
-python3 run.py setup   only set it up
+python3 run.py demo       train an agent on the bundled movie domain, score it and print a dialogue
+python3 run.py test       run the tests; further arguments go to pytest
+python3 run.py adapters   run the tests that need LiveKit and Pipecat, in .venv-adapters
+python3 run.py setup      only set it up
 """
 
 import hashlib
@@ -16,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+ADAPTERS_VENV = ROOT / ".venv-adapters"  # the voice frameworks need other versions than those of constraints.txt
 
 
 def call(*command):
@@ -36,8 +38,16 @@ def set_up():
     stamp.write_text(digest)
 
 
+def test_adapters(arguments):
+    python = ADAPTERS_VENV / PYTHON.relative_to(VENV)
+    call(sys.executable, "-m", "venv", "--without-pip", ADAPTERS_VENV)
+    install = PYTHON, "-m", "uv", "pip", "install", "-q", "--system-certs", "--python", python
+    call(*install, "-r", "constraints-adapters.txt", "-e", ".[livekit,pipecat]")
+    call(python, "-m", "pytest", "tests/test_adapters.py", *arguments)
+
+
 def main(job="", *arguments):
-    if job not in ("demo", "test", "setup"):
+    if job not in ("demo", "test", "adapters", "setup"):
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("askwise needs Python 3.11 or later.")
@@ -46,6 +56,8 @@ def main(job="", *arguments):
     set_up()
     if job == "test":
         call(PYTHON, "-m", "pytest", "-n", "2", "--dist", "worksteal", *arguments)
+    elif job == "adapters":
+        test_adapters(arguments)
     elif job == "demo":
         out = next(out for n in itertools.count(1) if not (ROOT / (out := f"runs/demo-{n}")).exists())
         call(PYTHON, "-m", "askwise", "train", "movie", "--out", out, *arguments)
