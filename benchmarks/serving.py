@@ -30,8 +30,9 @@ class Line:
     """One caller after another, each to the end of their conversation."""
 
     def __init__(self, number, callers):
-        self.rng, self.agent = Random(number), DOMAINS[number % 2]
+        self.rng, self.agent = Random(number), [*callers][number % len(callers)]
         self.caller, self.id, self.request, self.answered = callers[self.agent], None, None, {}
+        self.role = None  # that the last answer asked about
 
     async def turn(self, post):
         """Returns when the turn was answered. A request that is cut off is sent again by the next call."""
@@ -44,6 +45,7 @@ class Line:
         at, self.answered[self.id, answer["number"]] = time.perf_counter(), answer["text"]
         assert answer["number"] == int(self.request[1]["turn_id"]) + 1
         self.request = self.turns.send(answer)
+        self.role = answer["role"] if self.request[0] == "turns" else None
         return at
 
     async def begin(self, post):
@@ -51,8 +53,8 @@ class Line:
         self.request = next(self.turns)
 
 
-async def load(server, lines, seconds, rate, kill=False):
-    """Each turn's time in milliseconds. Without a `rate`, turns go as fast as they are answered."""
+async def load(server, lines, seconds, rate, kill=False, counts=lambda line: True):
+    """The milliseconds of each turn that `counts`, and all turns' rate. Without a `rate`, they go flat out."""
     times, free, rng = [], asyncio.Queue(), Random(0)
     for line in lines:
         free.put_nowait(line)
@@ -64,7 +66,7 @@ async def load(server, lines, seconds, rate, kill=False):
 
         async def turn(line, due):
             with suppress(*[aiohttp.ClientConnectionError, aiohttp.ClientPayloadError] * kill):
-                times.append(1000 * (await line.turn(post) - due))
+                times.append((counts(line), 1000 * (await line.turn(post) - due)))
             free.put_nowait(line)
 
         async with asyncio.TaskGroup() as group:  # any other error ends the benchmark
@@ -75,7 +77,7 @@ async def load(server, lines, seconds, rate, kill=False):
                 group.create_task(turn(await free.get(), due))
             if kill:
                 server.kill()
-    return np.array(times), len(times) / (time.perf_counter() - start)
+    return np.array([each for is_counted, each in times if is_counted]), len(times) / (time.perf_counter() - start)
 
 
 def megabytes(server):

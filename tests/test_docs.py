@@ -25,6 +25,7 @@ def blocks(page, language):
     [
         ("python.md", "request(moviename)"),
         ("gymnasium.md", "turns, reward"),
+        ("bookings.md", "A7"),
         ("chat.md", "7:30 pm. Your code is A17."),
         ("understanding.md", "numberofpeople=4"),
     ],

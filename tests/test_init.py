@@ -131,8 +131,18 @@ def test_taken_rows_are_not_on_offer_and_private_columns_are_not_told(init, tmp_
     ]
     init("t.csv", as_csv([["slot id", "doctor", "time", "status", "patient name"], *rows]))
     chat = askwise.train(tmp_path / "domain", manager="rule").start()
-    turn = chat.reply("Dr A")
-    assert (turn.text.split(".")[0], turn.result.row["slot id"]) == ("I found one with Dr A at 11:00", "4")
+    assert "with Dr A at 11:00" in chat.reply("Dr A").text
+    assert chat.reply("yes").result.row["slot id"] == "4"
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "capacity"),
+    [("doctor", "Dr {}", "1"), ("places left", "{}", "places left"), ("destination", "Town {}", None)],
+)
+def test_capacity_is_proposed_for_slots_and_not_for_a_timetable(init, header, cell, capacity):
+    rows = [[f"2027-05-0{1 + n % 2}", f"{9 + n // 2}:00", cell.format(n % 3)] for n in range(6)]
+    (task,) = init("t.csv", as_csv([["date", "time", header], *rows])).tasks.values()
+    assert task.spec.capacity == capacity
 
 
 def test_one_date_in_several_spellings_is_one_value(init):

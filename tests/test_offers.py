@@ -153,7 +153,7 @@ def test_row_that_has_begun_since_its_read_back_is_not_booked(slots):
     chat = slots.start(now=NOW)
     assert chat.reply("today at 2 pm").expects == "consent"
     turn = slots.restore(chat.snapshot(), now=NOW.replace(hour=15)).reply("yes")
-    assert (turn.result, turn.text.startswith("Sorry, I could not book that.")) == (None, True)
+    assert (turn.result, turn.text.startswith("Sorry, that is no longer available.")) == (None, True)
 
 
 def test_types_are_declared_or_proposed_by_init_and_never_guessed(make_domain, tmp_path):
@@ -220,7 +220,7 @@ def test_question_that_a_yes_would_answer_is_always_spoken(movie, lines):
 
 def test_change_is_called_a_change_each_time_it_is_asked(movie):
     change = SHOWING, "yes", "make it three tickets"
-    assert re.search("only one booking.* instead", talk(movie, *change, "yes book it but keep mine too").text)
+    assert re.search("would replace your booking.* instead", talk(movie, *change, "yes book it but keep mine too").text)
     assert "for 2" in talk(movie, *change, "ok, my booking is fine", "no", "what is my booking?").text
     assert "is changed" in talk(movie, *change, "yes, change it").text
 
@@ -251,9 +251,8 @@ def test_snapshot_does_not_book_another_row_of_a_changed_table(make_domain, slot
     chat = slots.start(now=NOW)
     chat.reply("today at 2 pm")
     changed = askwise.train(make_domain(SLOT_KEYS, SLOTS.replace("31/12/2026,09:30,$40,A\n", "")), manager="rule")
-    with pytest.raises(AskwiseError, match="rows that this table does not have"):
-        changed.restore(chat.snapshot())
-    assert slots.restore(chat.snapshot()).reply("yes").booking
+    here, there = (agent.restore(chat.snapshot()).reply("yes").result for agent in (slots, changed))
+    assert (there.row, there.row_number) == (here.row, here.row_number - 1)
 
 
 @pytest.mark.parametrize(

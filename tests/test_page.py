@@ -183,3 +183,17 @@ def test_holding_the_button_sends_the_microphone_and_plays_the_reply(page):
     expect(page.locator(".bubble.user").last).to_contain_text("Rovereto")
     expect(page.locator(".role", has_text="town").last).to_contain_text("Rovereto")
     assert int(spoken.value.headers["content-length"]) > RATE
+
+
+def test_one_chat_books_moves_and_cancels_and_the_operator_sees_it(browser, saved):
+    with Server(saved("clinic", "rule")) as server, browser.new_page(base_url=server.url) as page:
+        page.goto("/")
+        for text in "Tuesday at 9 am with Dr Amari", "Jane Doe", "yes", "415 555 2671", "yes":
+            say(page, text)
+        assert "Your reference is" in say(page, "yes")
+        assert "Wednesday" in say(page, "can you move it to Wednesday at 10 am with Dr Chen?")
+        assert "is changed" in say(page, "yes")
+        assert "Shall I cancel it?" in say(page, "actually, please cancel my appointment")
+        assert "is cancelled" in say(page, "yes")
+        page.goto(f"/operator#token={TOKEN}")
+        expect(page.locator("#bookings tbody td:nth-child(2)")).to_have_text(["cancelled", "moved"])

@@ -319,3 +319,24 @@ def test_voicexml_keeps_text_as_text_and_puts_callers_through(server, schemas):
         assert "nobody can take your call" in call.find(f"string(//v:transfer/v:{outcome}/v:prompt)")
     assert "tel:" not in server.client.post("/voicexml/calls/0123/1").text
     assert server.client.get("/voicexml/grammars/0123/0.grxml").status_code == 404
+
+
+def test_twilio_call_books_moves_and_cancels(saved):
+    with Server(saved("clinic", "rule", "clinic"), "--public-url", PUBLIC, TWILIO_AUTH_TOKEN=SECRET) as server:
+
+        def call(id, *answers):
+            document, said = dial(server, id, "clinic"), []
+            for each in answers:
+                field = "Digits" if each.isdecimal() else "SpeechResult"
+                document = speak(server, document, id, Confidence="0.9", **{field: each})
+                if "The doctor is" in document.findtext(".//Say"):  # a check
+                    document = speak(server, document, id, SpeechResult="Yes.", Confidence="0.9")
+                said.append(document.findtext(".//Say"))
+            return " ".join(said)
+
+        booking = "Tuesday at 9 a.m. with Dr. Amari.", "Jane Doe.", "Yes.", "4155552671", "1", "Yes."
+        said = call("CA1", *booking, "Can you move it to 10 a.m.?", "Yes.", "Cancel it.", "Yes.")
+        assert re.search("9:00 am is booked.*is changed.*10:00 am is booked.*is cancelled", said)
+        reference = re.sub(r"\D", "", call("CA2", *booking).partition("reference")[2])
+        assert "is cancelled" in call("CA3", "I need to cancel my appointment.", reference, "4155552671", "1")
+        assert [each["status"] for each in server.get("operator/bookings")] == ["moved", "cancelled", "cancelled"]

@@ -95,7 +95,7 @@ def test_snapshot_and_slot_state_go_on(released):
     }
     state = json.loads((released / "dstc2-slot-state.json").read_text())
     slot = askwise.Confirmer.load(released / "dstc2-policy").restore(state)
-    assert (slot.state(), slot.decide().value) == (state, "thai")
+    assert (slot.state(), slot.decide().value) == (state | {"format": 2}, "thai")
 
 
 def test_row_that_was_only_named_is_not_booked_by_restoring_with_a_callback(released):
@@ -118,7 +118,8 @@ def test_store_is_served_exported_and_learned_from(unpack, tmp_path):
     texts = {each["turn"]["text"] for each in stored(store, "SELECT record FROM entries") if "turn" in each}
     with Server(released / "movie-ddq", released / "tourist-pomdp", released / "dstc2-policy") as server:
         listed = server.get("operator/conversations")
-        assert {each["id"]: each["result"] for each in listed} == {id: e.get("result") for id, e in before.items()}
+        results = {id: each.get("result") and each["result"] | {"reference": None} for id, each in before.items()}
+        assert {each["id"]: each["result"] for each in listed} == results
         chats = [server.get(f"operator/conversations/{e['id']}") for e in listed if e["channel"] != "confirmer"]
         assert {turn["text"] for chat in chats for turn in chat["turns"]} == texts
         assert [bool(chat["booking"]) for chat in chats] == ["result" in before[chat["id"]] for chat in chats]

@@ -1,5 +1,6 @@
 """What holds of every dialogue, whatever the user says and whichever manager the agent has."""
 
+import re
 from dataclasses import replace
 from datetime import datetime
 from random import Random
@@ -78,17 +79,20 @@ class RandomUser:
 @pytest.mark.parametrize("domain", ["movie", "tourist"])
 def test_random_meanings_book_only_with_consent_ask_one_thing_end_and_replay(domain, manager):
     agent, changes = askwise.train(domain, **MANAGERS[manager]), 0
-    for seed in range(60 if manager == "random" else 40):
+    for seed in range(100 if manager == "random" else 40):
         user = RandomUser(agent.domain, Random(seed))
         chooser = RandomManager(agent.domain) if manager == "random" else agent.manager
         chat, turns = replace(agent, manager=chooser, understander=user).start(now=NOW), []
         while not chat.done:
             assert len(turns) < 160
-            before = chat.state.booking
+            before, earlier = chat.state.booking, chat.state.earlier
             turns.append(turn := chat.reply("anything"))
             assert [act.type in PROMPTS for act in turn.acts] == [False] * (len(turn.acts) - 1) + [True]
             assert turn.text.count("?") <= 1
             assert STATE.validate_json(STATE.dump_json(chat.state)) == chat.state
+            if chat.state.earlier != earlier:  # the user has begun another booking, and this one stands
+                assert chat.state.earlier == (*earlier, before)
+                before = None
             if (after := chat.state.booking) != before:
                 changes += 1
                 check_consent(agent.domain, user.said, turns[-2], before, after)
@@ -104,7 +108,7 @@ def check_consent(domain, said, asked, before, after):
     assert sum(each.confidence for each in said if each.kind == "consent") >= 0.7
     assert not {"no", "wait", "another", "refuse"} & {each.kind for each in said}
     assert prompt.type == ("read_back" if after else "confirm_cancel")
-    assert (prompt.task, prompt.row, prompt.inform) == (after or before)
+    assert (prompt.task, prompt.row, prompt.inform) == (after or before)[:3]
     if after and not any(act.type == "wait" for act in asked.acts):
         spoken = [value for role, value in after.values.items() if role not in domain.graph.deciding]
         assert all(value.removesuffix(" pm") in asked.text for value in spoken), asked.text
@@ -134,6 +138,8 @@ def test_one_seed_gives_the_same_dialogues_in_the_simulator_a_chat_and_the_api(s
                 hypothesis = {"text": reply.text, "confidence": reply.confidence or 1}
                 turn = chat.reply([tuple(hypothesis.values())] if reply.confidence else reply.text)
                 answer = server.post(f"conversations/{id}/turns", hypotheses=[hypothesis])
-                assert (turn.heard, turn.acts, turn.text) == (reply.heard, exchange.acts, answer["text"])
+                text = re.sub(r" Your reference is [\d ,]+\.", "", answer["text"])  # which only a server gives
+                assert (turn.heard, turn.acts, turn.text) == (reply.heard, exchange.acts, text)
             served = STATE.validate_python(server.get(f"conversations/{id}")["state"])
+            served.booking = served.booking and served.booking._replace(reference="")
             assert served == chat.state == transcript.state == replay(transcript, agent.step)

@@ -10,8 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from askwise.agent import storage
-from askwise.agent.chat import Book, Chat
+from askwise.agent.chat import Chat
+from askwise.agent.live import LiveAgents
 from askwise.agent.parts import part
+from askwise.agent.service import BackendService, Book, CallbackService, Service
+from askwise.backends import Backend
+from askwise.backends.http import backend_at
 from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, main_act
 from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.meanings import KINDS
@@ -50,27 +54,31 @@ class Agent:
         return step
 
     @cached_property
-    def chat_step(self) -> Step:
-        """The one that people meet, in a chat without a callback."""
-        return Step(self.domain, self.confirmation)
+    def chat_steps(self) -> dict[bool, Step]:
+        """Those that people meet, by whether every task books."""
+        return {books: Step(self.domain, self.confirmation, books) for books in (False, True)}
+
+    @cached_property
+    def live(self) -> LiveAgents:
+        return LiveAgents(self)
 
     @cached_property
     def grammars(self) -> Grammars:
         return Grammars(self.domain)
 
     @cached_property
-    def _lexical(self) -> Lexical:
+    def lexical(self) -> Lexical:
         return Lexical(self.domain, self.confirmation.context if self.confirmation else True)
 
     @property
     def listener(self) -> Understander:
         """The understander in use, short of a language model. Simulated users meet this, so they cost no requests."""
-        return self.understander or self._lexical
+        return self.understander or self.lexical
 
     @property
     def chat_listener(self) -> Understander:
         """The one that people meet."""
-        return self.understander or self._language_model or self._lexical
+        return self.understander or self._language_model or self.lexical
 
     @cached_property
     def _language_model(self) -> LanguageModel | None:
@@ -81,7 +89,7 @@ class Agent:
             log.warning("No language model is named, so the default understander stands in. %s", HOW_TO_NAME)
             return None
         log.info("What callers say is sent to the language model at %s.", endpoint.host)
-        return LanguageModel(self.domain, self._lexical, endpoint)
+        return LanguageModel(self.domain, self.lexical, endpoint)
 
     def prepare(self, now: datetime | None = None) -> None:
         """Do now what the first turns would otherwise wait for. With a large table that takes seconds."""
@@ -93,13 +101,25 @@ class Agent:
         for catalogues in domain.catalogues.values():
             catalogues.index.prepare(chat.state.now.date())
 
-    def start(self, book: Book | None = None, *, now: datetime | None = None) -> Chat:
-        """Begin a chat. `book` is called once the user has agreed to a booking. `now` takes the place of the clock."""
-        return Chat(self, book, now)
+    def start(self, book: Book | None = None, backend: object = None, now: datetime | None = None) -> Chat:
+        """Begin a chat. `now` takes the place of the clock.
 
-    def restore(self, snapshot: Mapping[str, Any], book: Book | None = None, *, now: datetime | None = None) -> Chat:
+        `backend` is a booking system: an object or an address. `book` is the short way to give only its booking.
+        """
+        return Chat(self._service(book, backend), now)
+
+    def restore(
+        self, snapshot: Mapping[str, Any], book: Book | None = None, backend: object = None, now: datetime | None = None
+    ) -> Chat:
         """Go on with a chat of this agent from what its `snapshot` returned."""
-        return Chat(self, book, now, snapshot)
+        return Chat(self._service(book, backend), now, snapshot)
+
+    def _service(self, book: Book | None, backend: object) -> Service:
+        if backend is None:
+            return Service(self) if book is None else CallbackService(self, book)
+        if book is not None:
+            raise AskwiseError("Give book or backend, and not both.")
+        return BackendService(self, backend_at(backend) if isinstance(backend, str) else Backend(backend))
 
     def turn(self, state: DialogueState, user_act: Act, now: datetime | None = None) -> Act:
         """Hear the user's act, and return the main act of the answer. `state` is updated."""

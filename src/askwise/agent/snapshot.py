@@ -1,7 +1,5 @@
 """A chat as plain data."""
 
-import json
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,10 +7,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from askwise.agent.relocation import NamedRow, named_rows
 from askwise.dialogue.migration import Data, upgraded_state
 from askwise.dialogue.state import DialogueState, Line
 from askwise.dialogue.step import Step
-from askwise.domain.domain import Domain
 from askwise.util.errors import AskwiseError
 from askwise.util.validation import check_format, explain, upgraded
 
@@ -24,7 +22,9 @@ _PLACE = "The chat's snapshot"
 class Snapshot:
     state: DialogueState = field(default_factory=DialogueState)
     clock: datetime | None = None  # if the chat was given one
-    checksum: int = 0  # of the rows that are on offer or booked
+    table: str = ""  # the hash of the data that the state's row numbers are of
+    rows: list[NamedRow] = field(default_factory=list)  # those rows
+    id: str = ""  # from which a backend's idempotency keys are made
     recent: tuple[Line, ...] = ()  # for the understander
 
     def as_data(self) -> dict[str, Any]:
@@ -40,19 +40,19 @@ def read_snapshot(data: Mapping[str, Any], step: Step, has_callback: bool) -> Sn
         saved = _ADAPTER.validate_python(upgraded(data, lambda old: _upgraded(old, step, has_callback), _PLACE))
     except ValidationError as error:
         raise explain(error, lambda _: _PLACE) from None
-    if saved.checksum and saved.checksum != checksum(step.domain, saved.state):
-        raise AskwiseError(
-            f"{_PLACE} names rows that this table does not have. Restore it with the agent that made it."
-        )
+    state, domain = saved.state, step.domain
+    try:
+        if not saved.table:  # it is from before tables could change
+            saved.table, saved.rows = domain.data_hash, named_rows(domain, state)
+        if state.booking and not state.booking.cells:
+            state.booking = state.booking._replace(cells=domain.tasks[state.booking.task].whole_row(state.booking.row))
+        if any(each.task not in domain.tasks for each in saved.rows) or (
+            state.booking and state.booking.task not in domain.tasks
+        ):
+            raise LookupError
+    except LookupError:
+        raise AskwiseError(f"{_PLACE} names rows that this agent never had. Restore it with its own agent.") from None
     return saved
-
-
-def checksum(domain: Domain, state: DialogueState) -> int:
-    """A state holds rows by their numbers, so in another table a yes would book what was never read back."""
-    named = [(state.offer.task, row) for row in state.offer.rows] + ([state.booking[:2]] if state.booking else [])
-    rows = [(domain.tasks[name], row) for name, row in named if name in domain.tasks]
-    cells = [[task.value(row, slot) for slot in task.spoken] for task, row in rows if row < len(task.table)]
-    return zlib.crc32(json.dumps(cells).encode()) if cells else 0
 
 
 def _upgraded(snapshot: Data, step: Step, has_callback: bool) -> Data:

@@ -1,4 +1,4 @@
-"""`askwise serve` and `askwise conversations`."""
+"""`askwise serve`, `askwise conversations` and `askwise bookings`."""
 
 import json
 from datetime import datetime
@@ -32,6 +32,12 @@ def serve(
     store: Annotated[
         Path | None, typer.Option(metavar="FILE", help="[default: in .askwise, beside the first DIR]")
     ] = None,
+    table: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the rows from this file, and follow it as it is edited.")
+    ] = None,
+    backend: Annotated[
+        str | None, typer.Option(metavar="URL", help="Your own booking system, in place of the server's ledger.")
+    ] = None,
     workers: Annotated[int, typer.Option(help="Processes, which share the store.")] = 1,
     idle_minutes: Annotated[float, typer.Option(help="After which a conversation expires.")] = 30,
     rate: Annotated[
@@ -56,6 +62,7 @@ def serve(
     given |= {"open": [name.strip().lower() for each in opened or () for name in each.split(",")], "store": store}
     given |= {"workers": workers, "idle_minutes": idle_minutes, "rate": rate, "hand_off": hand_off}
     given |= {"recogniser": recogniser, "voice": voice, "understander": understander, "now": now}
+    given |= {"table": table, "backend": backend}
     run.serve(validate(Options, given, lambda keys: f"--{keys[0]}".replace("_", "-")), note)
 
 
@@ -93,3 +100,30 @@ def conversations(
             note(f"Deleted {deleted} conversation(s).")
         agents = measures(stores)
     print(json.dumps({"deleted": deleted, "agents": agents}, indent=2) if as_json else "\n".join(report_lines(agents)))
+
+
+def bookings(
+    place: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that was served, or a whole store.")],
+    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write them to a new .csv file.")] = None,
+    cancel: Annotated[str | None, typer.Option(metavar="REFERENCE", help="Cancel this one first.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List, export or cancel the bookings that a server has made. It may be running."""
+    from askwise.serve.bookings import bookings_sheet, cancel_booking, details, listed_bookings
+    from askwise.store.homes import open_stores
+    from askwise.util.files import creating
+
+    if export and export.suffix.lower() != ".csv":
+        raise AskwiseError(f"--export: {export} does not end in .csv. Choose such a name, or use --json.")
+    with open_stores(place) as stores:
+        if cancel is not None:
+            cancel_booking(stores, cancel)
+        listed = listed_bookings(stores)
+    if export:
+        with creating(export, private=True) as file:
+            file.writelines(bookings_sheet(listed))
+        note(f"Saved in {export}")
+    lines = [f"{each.reference:10}{each.status:11}{', '.join(details(each).values())}" for each in listed]
+    plain = ["".join(letter if letter.isprintable() else " " for letter in line) for line in lines]
+    text = "\n".join(plain) or "Nothing has been booked yet."
+    print(json.dumps([each.model_dump(mode="json") for each in listed], indent=2) if as_json else text)

@@ -29,6 +29,8 @@ RESTART, ANOTHER = "restart", "another"  # or one of these: to start over, and t
 PROMPTS = {
     "request": "value",
     "select": "value",
+    "ask_reference": "value",
+    "ask_detail": "value",
     "confirm_question": "check",
     "which_role": "choice",
     "offer": "choice",
@@ -39,6 +41,7 @@ PROMPTS = {
     "thanks": "anything",
     "closing": "anything",
 }
+REFERENCE = "booking reference"  # the slot that `ask_reference` requests
 ENDINGS = "thanks", "closing"  # a goodbye, and a hand-off to a person
 
 
@@ -78,6 +81,8 @@ class Act:
     total: int = 0  # and how many there are
     message: str = ""  # words that are passed on as they came
     doubted: tuple[str, ...] = ()  # informed slots whose words were heard, but may have been meant otherwise
+    cells: dict[str, str] | None = None  # by slot, in place of a `row` that the table does not have
+    reference: str = ""  # of a booking
 
     @property
     def role(self) -> str | None:

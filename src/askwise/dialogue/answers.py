@@ -39,7 +39,8 @@ class Answers:
             self._check(turn, plan, slot, [each for each in checks if each.slot == slot])
         for meaning in turn.act.others:
             if meaning.kind == "status":
-                turn.told.append(prompts.about_booking("status", domain, state) if state.booking else Act("not_booked"))
+                none = Act("stands" if state.earlier else "not_booked")
+                turn.told.append(prompts.about_booking("status", domain, state) if state.booking else none)
                 turn.progress = True
             elif meaning.kind == "help" and (topic := meaning.slot or self._browsed(turn, plan)):
                 self._name_values(turn, plan, topic)
@@ -62,6 +63,8 @@ class Answers:
                 self._name_values(turn, plan, slot)
             else:
                 self._defer(turn, slot)
+        elif state.booking and state.booked and not state.offer.rows:
+            turn.told.append(Act("inform", {slot: search.task.by_slot(state.booking.cells).get(slot, NONE)}))
         elif (row := _row_in_hand(turn, search)) is not None:
             turn.told.append(tell(search.task, row, slot))
         else:

@@ -36,6 +36,14 @@ class Hearing:
         positions = {str(n): item for n, item in enumerate(items, 1)} | ({"-1": items[-1]} if items else {})
         return positions.get(self.kinds[kind].value or "") if kind in self.kinds else None
 
+    def pass_over(self) -> None:
+        """What the turn says has been dealt with, or is to be ignored, but for a wish to leave or to wait."""
+        others = tuple(each for each in self.act.others if each.kind in ("bye", "wait", "silence"))
+        self.hear_instead(Act("closing" if self.act.type == "closing" else "not_sure", others=others))
+
+    def hear_instead(self, act: Act) -> None:
+        self.act, self.kinds, self.prompt = act, kinds_of(act), _NO_PROMPT
+
     def advance(self) -> None:
         self.dealt_with = self.progress = True
 

@@ -7,11 +7,11 @@ from askwise.dialogue.acts import ANOTHER, RESTART, Act, Meaning
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import COMPARE, Bound, Wish
 
-WITH_VALUE = ("inform", "maybe", "refuse", "check", "choose", "about")
+WITH_VALUE = ("inform", "maybe", "refuse", "check", "choose", "about", "reference")
 KINDS = (
     *WITH_VALUE,
     *("request", "help", "revise", "order", "wrong", "status", "question"),
-    *("yes", "no", "ok", "consent", "skip", "another", "cancel", "wait"),
+    *("yes", "no", "ok", "consent", "skip", "another", "cancel", "move", "new", "wait"),
     *("thanks", "bye", "hello", "restart", "repeat", "human", "silence", "unused"),
 )
 MAX_RUNNERS = 50
@@ -90,6 +90,6 @@ def _type(act: Act) -> tuple[str, float]:
         return ANOTHER, 1
     if "ok" in kinds and "thanks" not in kinds:
         return "confirm_answer", kinds["ok"]
-    if has_content or kinds.keys() & {"check", "help", "status", "revise", "order"}:
+    if has_content or kinds.keys() & {"check", "help", "status", "revise", "order", "move", "new", "reference"}:
         return "request" if act.request or kinds.keys() & {"check", "help", "status"} else "inform", 1
     return "thanks" if "thanks" in kinds else "greeting" if "hello" in kinds else "not_sure", 1

@@ -6,8 +6,9 @@ from typing import cast
 from askwise.dialogue import prompts
 from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.hearing import Hearing
+from askwise.dialogue.operations import take_up, withdraw
 from askwise.dialogue.situation import plan_of, search_of, values_of
-from askwise.dialogue.state import NO_OFFER, DialogueState, Offer, Phase, Role
+from askwise.dialogue.state import NO_OFFER, DialogueState, Offer, Phase
 from askwise.dialogue.tracker import Tracker
 from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain
@@ -40,6 +41,10 @@ class Offers:
                         self.review(turn)
             if not turn.progress and not turn.due:
                 self._hear_refusal(turn)
+        if state.vacancies and state.offer.phase == "chosen":
+            search = search_of(self._domain, state, plan_of(self._domain, state))
+            if search and not search.catalogue.offers(state.offer.rows[0]):
+                withdraw(turn)
         if prompt in ("offer", "read_back"):
             if state.offer.phase in ("chosen", "booked") and prompt == "offer":
                 state.verdicts.append(True)
@@ -66,6 +71,8 @@ class Offers:
                 self._choose(turn, row)
             elif not domain.searched.isdisjoint(turn.changed):
                 state.offer = NO_OFFER
+        elif not offer.rows:  # a booking that the table no longer has
+            state.offer = NO_OFFER if turn.changed else offer
         elif search.catalogue.missed(offer.rows[0], search.wishes):
             state.offer = NO_OFFER
         elif turn.changed:
@@ -76,10 +83,18 @@ class Offers:
     def return_to_booking(self, turn: Hearing) -> None:
         state = turn.state
         assert state.booking
-        task, row, values = state.booking
-        state.roles = {name: Role(exactly(value)) for name, value in values.items()}
-        state.offer, state.order = Offer("booked", task, (row,)), None
+        take_up(state, state.booking)
         turn.told.append(Act("stands"))
+        turn.advance()
+
+    def begin_move(self, turn: Hearing) -> None:
+        """The booking stands, while its day and its time are open again."""
+        state = turn.state
+        assert state.booking
+        take_up(state, state.booking)
+        for slot in self._domain.catalogues[state.booking.task].index.when:
+            self._tracker.forget(turn, slot)
+        state.gone, state.offer = (*state.gone, *((state.booking.task, row) for row in state.offer.rows)), NO_OFFER
         turn.advance()
 
     def _is_booked(self, state: DialogueState, row: int) -> bool:

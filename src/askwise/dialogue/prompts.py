@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import itemgetter
 
 from askwise.dialogue.acts import Act
 from askwise.dialogue.situation import plan_of, search_of, values_of
-from askwise.dialogue.state import DialogueState
+from askwise.dialogue.state import UNLISTED, DialogueState
 from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain, Task
 from askwise.domain.graph import Plan
@@ -96,8 +97,11 @@ def about_row(type: str, domain: Domain, state: DialogueState, plan: Plan, row: 
 
 def about_booking(type: str, domain: Domain, state: DialogueState) -> Act:
     assert state.booking
-    task, row, values = state.booking
-    return Act(type, values, row=row, task=task, slots=domain.essentials(domain.tasks[task]))
+    booking, task = state.booking, domain.tasks[state.booking.task]
+    act = Act(type, booking.values, task=task.name, slots=domain.essentials(task), reference=booking.reference)
+    if booking.row != UNLISTED and (not booking.cells or booking.cells == task.whole_row(booking.row)):
+        return replace(act, row=booking.row)
+    return replace(act, cells=task.by_slot(booking.cells))
 
 
 def _shared(domain: Domain, search: Search, rows: list[int], shown: tuple[str, ...]) -> dict[str, str]:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import Field
 
 from askwise.confirm import Decision, Observation
 from askwise.dialogue.acts import ENDINGS, Act, Action
@@ -38,8 +40,28 @@ class Offer(NamedTuple):
 
 class Booking(NamedTuple):
     task: str
-    row: int
+    row: int  # or UNLISTED
     values: dict[str, str]  # the user's, by role
+    cells: dict[str, str | None] = {}  # noqa: RUF012  the whole row, as it was booked
+    reference: str = ""
+
+
+class Operation(NamedTuple):
+    """What the user has agreed to."""
+
+    kind: Literal["book", "cancel"]
+    booking: Booking
+    turn: int  # in which they did
+    replaces: Booking | None = None  # if it is a move
+
+
+class Lookup(NamedTuple):
+    """What has been said so far of a booking from another dialogue."""
+
+    purpose: str  # cancel, move or status
+    reference: str = ""
+    details: dict[str, str] = {}  # noqa: RUF012  by role
+    wanted: Act | None = None  # the wishes that came with a move
 
 
 class Line(NamedTuple):
@@ -47,6 +69,7 @@ class Line(NamedTuple):
     text: str
 
 
+UNLISTED = -1  # the row of a booking that the table no longer has
 NO_OFFER, NO_ROLE = Offer(), Role()
 _PENDING = attrgetter("pending")
 
@@ -59,6 +82,10 @@ class DialogueState:
     order: Order | None = None
     offer: Offer = NO_OFFER
     booking: Booking | None = None  # it stands while other rows are on offer
+    earlier: tuple[Booking, ...] = ()  # those that stand too, from tasks before this one
+    unsettled: Operation | None = None  # while nobody knows how it came out
+    lookup: Lookup | None = None
+    guesses: int = 0  # lookups that found nothing
     gone: tuple[tuple[str, int], ...] = ()  # tasks and rows that could not be booked
     wanted: list[str] = field(default_factory=list)  # questions that wait for a row
     told: dict[str, str] = field(default_factory=dict)  # the latest answer to each
@@ -73,6 +100,10 @@ class DialogueState:
     # While the agent is to speak:
     allowed: list[Action] = field(default_factory=list)  # what a manager can sensibly choose, in the graph's order
     due: Act | None = None  # the prompt, if the step's rules leave no choice
+
+    # A chat sets these for each turn, and they are not stored:
+    vacancies: Annotated[Any, Field(exclude=True)] = field(default=None, compare=False)  # by task, if any are counted
+    can_find: Annotated[bool, Field(exclude=True)] = field(default=False, compare=False)  # bookings, by a reference
 
     # Only in the copy that a chat gives to its understander, so that no stored state holds anyone's words:
     recent: tuple[Line, ...] = ()  # the turns before this one, the oldest first

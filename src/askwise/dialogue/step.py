@@ -11,12 +11,15 @@ from datetime import datetime
 from askwise.dialogue import prompts
 from askwise.dialogue.acts import ACT_TYPES, ENDINGS, FOLLOW_UP, HAND_OFF, OFFER, Act, Action
 from askwise.dialogue.answers import Answers, tell
+from askwise.dialogue.bookings import NO_BOOKINGS, Bookings
 from askwise.dialogue.confirmation import MAX_PROMPTS, Confirmation
-from askwise.dialogue.consent import Book, is_consent, make_booking, withdraw
+from askwise.dialogue.errands import ASK_MORE, GOODBYE, PASS_ON, Errands
 from askwise.dialogue.hearing import Hearing
+from askwise.dialogue.lookup import lookup_prompt
 from askwise.dialogue.mask import Mask
 from askwise.dialogue.offers import Offers
 from askwise.dialogue.open_roles import OpenRoles
+from askwise.dialogue.operations import forget_wishes
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Offer
 from askwise.dialogue.tracker import Tracker
@@ -28,52 +31,55 @@ MAX_MISSES = 10  # in a row, before a hand-off
 MAX_EXCHANGES = 150  # so that every dialogue ends, whatever the user does
 _QUESTIONS = frozenset(("check", "help", "another", "status"))
 _PLEASANTRIES = frozenset(("hello", "thanks", "repeat", "yes", "no", "ok", "skip"))
-_GOODBYE, _HAND_OFF, _ASK_MORE, _ASK_CHANGE = map(Act, ("thanks", "closing", "ask_more", "ask_change"))
+_ASK_CHANGE = Act("ask_change")
 
 
 class Step:
     """Keeps nothing per dialogue, so one serves any number of them.
 
-    With `book`, every task books unless it says otherwise, and a dialogue ends once it has.
+    With `books_by_default`, every task books unless it says otherwise.
     """
 
-    def __init__(self, domain: Domain, confirmation: Confirmation | None = None, book: Book | None = None) -> None:
-        self.domain, self._book = domain, book
+    def __init__(
+        self, domain: Domain, confirmation: Confirmation | None = None, books_by_default: bool = False
+    ) -> None:
+        self.domain, self._books_by_default = domain, books_by_default
         self._tracker, self._confirms = Tracker(domain, confirmation), confirmation is not None
         self._checked: set[Action] = set()
         self._offers, self._answers = Offers(domain, self._tracker), Answers(domain, self._tracker)
-        self._open_roles = OpenRoles(domain, self._tracker)
+        self._open_roles, self._errands = OpenRoles(domain, self._tracker), Errands(domain, self._offers)
         self._mask = Mask(domain, confirmation.max_prompts if confirmation else MAX_PROMPTS)
         self._longest = 2 * max(MAX_EXCHANGES, domain.max_exchanges + 1)
 
-    def hear(self, state: DialogueState, act: Act, now: datetime) -> list[Act]:
-        """Deal with the user's turn. Returns what the agent has to tell before it takes the initiative."""
+    def hear(
+        self, state: DialogueState, act: Act, now: datetime, bookings: Bookings = NO_BOOKINGS, news: Act | None = None
+    ) -> list[Act]:
+        """Deal with the user's turn. Returns what the agent has to tell before it takes the initiative.
+
+        `news` is `unavailable` if the row that the user was asked about has left the table, and `cannot_search` if
+        there is no table to be had.
+        """
         turn = Hearing(state, act)
-        kinds, prompt = turn.kinds, turn.prompt
-        if "restart" in kinds:
+        if "restart" in turn.kinds and not (state.unsettled or bookings.begun()):
             self._restart(turn)
         elif state.done:
-            turn.ask(prompt)
-        elif "human" in kinds:
-            turn.ask(_HAND_OFF)
-        elif prompt.type == "confirm_cancel":
-            self._hear_cancellation(turn)
-        elif "cancel" in kinds:
-            self._offer_to_cancel(turn)
-        elif prompt.type == "read_back":
-            self._hear_consent(turn, now)
-        state.now = now
+            turn.ask(turn.prompt)
+        else:
+            self._errands.hear(turn, now, bookings, news)
+        state.now, act = now, turn.act
         if not turn.due:
             if turn.prompt.type == "offer":
                 self._offers.hear_choice(turn)
-            if not (turn.told and turn.told[-1].type == "booked"):
+            if not any(each.type == "booked" for each in turn.told):
                 self._open_roles.hear(turn)
                 self._tracker.hear(turn)
                 self._offers.hear(turn)
-            if act.request or not _QUESTIONS.isdisjoint(kinds):
+            if act.request or not _QUESTIONS.isdisjoint(turn.kinds):
                 self._answers.hear(turn)
-            if kinds:
+            if turn.kinds:
                 self._hear_courtesies(turn)
+        if bookings.ends_dialogue and state.booking:
+            turn.due = GOODBYE
         self._take_stock(turn)
         state.user_act = act
         state.turns += 1
@@ -85,7 +91,7 @@ class Step:
         if state.due:
             acts = [state.due]
         elif action == HAND_OFF:
-            acts = [*self._last_words(Hearing(state, Act("not_sure")), _HAND_OFF), _HAND_OFF]
+            acts = [*self._last_words(Hearing(state, Act("not_sure")), PASS_ON), PASS_ON]
         elif action == OFFER:
             acts = self._offer(state)
         elif action.value is not None:
@@ -130,53 +136,14 @@ class Step:
         self._checked.add(action)
 
     def books(self, task: str) -> bool:
-        return self.domain.tasks[task].books or (self._book is not None and self.domain.tasks[task].spec.books is None)
+        return self.domain.tasks[task].books or (self._books_by_default and self.domain.tasks[task].spec.books is None)
 
     def _restart(self, turn: Hearing) -> None:
         """All is forgotten but a booking, which stands."""
-        self._forget_wishes(turn.state)
+        forget_wishes(self.domain, turn.state, keeps_identity=False)
         turn.prompt = Act("greeting")
         turn.told += [Act("restarted"), *[Act("stands")] * bool(turn.state.booking)]
         turn.advance()
-
-    def _forget_wishes(self, state: DialogueState) -> None:
-        state.roles, state.order, state.offer, state.wanted, state.told = {}, None, NO_OFFER, [], {}
-        state.agent_act = None
-
-    def _offer_to_cancel(self, turn: Hearing) -> None:
-        """While a change is on offer, it is the change that is called off."""
-        state = turn.state
-        if state.booking and turn.prompt.type in ("read_back", "offer") and turn.kinds["cancel"].slot is None:
-            self._offers.return_to_booking(turn)
-            turn.ask(_ASK_MORE)
-        elif state.booking:
-            turn.ask(prompts.about_booking("confirm_cancel", self.domain, state))
-        else:
-            self._forget_wishes(state)
-            turn.told.append(Act("no_booking"))
-            turn.ask(_ASK_MORE)
-
-    def _hear_cancellation(self, turn: Hearing) -> None:
-        if is_consent(self.domain, turn):
-            self._forget_wishes(turn.state)
-            turn.state.booking = None
-            turn.told.append(Act("cancelled"))
-            turn.advance()
-            turn.ask(_GOODBYE if "bye" in turn.kinds else _ASK_MORE)
-        elif turn.no or "skip" in turn.kinds:
-            self._offers.return_to_booking(turn)
-        elif turn.yes or "cancel" in turn.kinds:
-            turn.told.append(Act("needs_yes"))
-
-    def _hear_consent(self, turn: Hearing, now: datetime) -> None:
-        state, prompt = turn.state, turn.prompt
-        if not is_consent(self.domain, turn):
-            state.offer = state.offer._replace(phase="chosen")
-        elif not self.domain.catalogues[prompt.task or ""].at(now, ()).offers(prompt.row or 0):
-            withdraw(turn)
-        else:
-            make_booking(turn, self._book)
-            self._note_told(state, turn.told[-1])
 
     def _hear_courtesies(self, turn: Hearing) -> None:
         """It is for the user to end, so a goodbye counts only where the turn asks for nothing more."""
@@ -190,7 +157,7 @@ class Step:
             is_idle and (turn.no or "thanks" in kinds or "skip" in kinds)
         ):
             turn.due = None
-            turn.ask(_GOODBYE)
+            turn.ask(GOODBYE)
 
     def _take_stock(self, turn: Hearing) -> None:
         """Count a miss, and settle what may be pursued next."""
@@ -205,10 +172,10 @@ class Step:
         for act in turn.told:
             self._note_told(state, act)
         due = turn.due
-        if self._book and state.booking:
-            due = _GOODBYE
-        elif (state.misses > MAX_MISSES or state.turns >= self._longest) and due is not _GOODBYE:
-            due = _GOODBYE if state.booked else _HAND_OFF
+        if (state.misses > MAX_MISSES or state.turns >= self._longest) and due is not GOODBYE:
+            due = GOODBYE if state.booked else PASS_ON
+        elif not due and state.lookup:
+            due = lookup_prompt(self.domain, state)
         elif not due and (guessed := [name for name, role in state.roles.items() if role.guess]):
             due = prompts.check_guess(state, guessed[0])
         elif not due and (capturing := self._open_roles.prompt(state)):
@@ -226,9 +193,11 @@ class Step:
         """So that nobody leaves in doubt about whether they have a booking."""
         state, task = turn.state, plan_of(self.domain, turn.state).task
         told = [Act("stuck")] if ending.type == "closing" and "human" not in turn.kinds else []
+        if state.unsettled:
+            return told + [Act("unknown")] * all(act.type != "unknown" for act in turn.told)
         if state.booking and (ending.type == "closing" or state.offer.phase != "booked"):
             return told + [Act("stands")] * all(act.type != "stands" for act in turn.told)
-        is_said = any(act.type in ("cancelled", "no_booking") for act in turn.told)
+        is_said = state.earlier or state.lookup or any(act.type in ("cancelled", "no_booking") for act in turn.told)
         return told + [Act("not_booked")] * (not state.booking and not is_said and bool(task and self.books(task)))
 
     def _trouble(self, turn: Hearing) -> list[Act]:
@@ -256,11 +225,11 @@ class Step:
         state = turn.state
         plan, is_doubtful = plan_of(self.domain, state), state.has_doubts
         if state.booked and not is_doubtful:
-            return _ASK_MORE
+            return ASK_MORE
         if state.offer.phase == "listed" and turn.prompt.type == "offer" and not is_doubtful:
             return turn.prompt
         state.allowed = self._mask.allowed(state, plan, search_of(self.domain, state, plan))
-        return None if state.allowed else _GOODBYE if state.booked else _HAND_OFF
+        return None if state.allowed else GOODBYE if state.booked else PASS_ON
 
     def _accept_doubts(self, state: DialogueState) -> Hearing | None:
         if not state.has_doubts:
@@ -277,13 +246,15 @@ class Step:
         if (accepted := self._accept_doubts(state)) and accepted.due:
             return [*accepted.told, accepted.due]
         if state.booked:
-            return [_ASK_MORE]
+            return [ASK_MORE]
         plan = plan_of(domain, state)
         search = search_of(domain, state, plan)
         if accepted and OFFER not in (allowed := self._mask.allowed(state, plan, search)):
-            return [prompts.question(domain, state, allowed[0].slot or "") if allowed else _HAND_OFF]
+            return [prompts.question(domain, state, allowed[0].slot or "") if allowed else PASS_ON]
         assert search
         task = search.task
+        if state.offer.phase != "chosen" and not search.catalogue.search(()).count:
+            return [Act("none_left"), ASK_MORE]
         if state.offer.phase != "chosen" and search.count != 1:
             no_match = Act("no_match", task=task.name, wishes=dict(search.wishes))
             from_the_top = replace(state, offer=NO_OFFER) if state.offer.passed else state
@@ -295,7 +266,7 @@ class Step:
         row = state.offer.rows[0] if state.offer.phase == "chosen" else int(search.rows[0])
         answers = [tell(task, row, slot) for slot in state.wanted if slot in task.spoken]
         if not self.books(task.name):
-            return [prompts.about_row("found", domain, state, plan, row), *answers, _ASK_MORE]
+            return [prompts.about_row("found", domain, state, plan, row), *answers, ASK_MORE]
         return [*answers, prompts.about_row("read_back", domain, state, plan, row)]
 
     def _note(self, state: DialogueState, acts: Sequence[Act]) -> None:
@@ -307,7 +278,7 @@ class Step:
             state.offer = Offer("listed", prompt.task, prompt.rows, passed)
         elif prompt.type == "read_back":
             state.offer = Offer("read_back", prompt.task, prompt.named_rows, state.offer.passed)
-        elif name := prompt.role:
+        elif (name := prompt.role) and not state.lookup:
             role = state.role(name)
             state.strain += prompt.type == "request" and bool(role.asked or role.evidence or role.wish.value)
             role.asked += not state.due  # the step's own questions are limited by the count of misses
@@ -322,5 +293,5 @@ class Step:
             state.wanted = [slot for slot in state.wanted if slot not in act.inform]
         elif act.type in ("booked", "found"):
             state.offer = Offer("booked" if act.type == "booked" else "found", act.task, (act.row,), state.offer.passed)
-            if act.type == "booked":
+            if act.type == "booked" and (state.booking or ())[:3] != (act.task, act.row, act.inform):  # in replay
                 state.booking = Booking(act.task or "", act.row, act.inform)

@@ -82,6 +82,13 @@ class Transcript:
     def reward(self) -> float:
         return sum([exchange.reward for exchange in self.exchanges])
 
+    @property
+    def has_lookup(self) -> bool:
+        """Whether the user came about a booking from another dialogue."""
+        return any(
+            act.type in ("ask_reference", "ask_detail", "located") for each in self.exchanges for act in each.acts
+        )
+
     def replies(self) -> list[Reply]:
         """Every turn of the user."""
         return [self.opening, *(exchange.user for exchange in self.exchanges)]

@@ -13,7 +13,8 @@ class Result:
     task: str
     values: dict[str, str]  # the user's, by role. Those for which they gave no one value are left out.
     row: dict[str, str | None]  # every column of the table
-    row_number: int  # from 0
+    row_number: int  # from 0, or -1 if the table no longer has the row
+    reference: str | None = None  # from the ledger or the backend
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ EVERY = "*"  # for `--only`: the column is no filter
 _FILLERS = {"is", "in", "currently", "still", "now", "slot", "booking", "appointment", "room", "table", "fully"}
 _LEFT = {"left", "remaining", "quantity", "qty", "space", "spots"}
 _PLACES = _LEFT | {"seat", "place", "ticket", "number", "of"}
+_ROOM = {"capacity", "seat", "place", "space", "spots", "max"}
+_SLOTS = {"slot", "appointment", "court"}
 _TICKS = {"x", "\u2713", "\u2714", "\u2705", "\u2611"}
 _COUNT = re.compile(r"-?\d+([.,]0+)?")
 
@@ -40,6 +42,19 @@ def free_values(
                 "for each slot."
             )
     return only
+
+
+def capacity_of(columns: Mapping[str, Column], filters: Collection[str]) -> str | None:
+    """For a table of slots: the column that counts their places, or else 1. A timetable has none."""
+    if not is_schedule(columns) or not any(each.says_when for each in columns.values()):
+        return None
+    for column in columns.values():
+        is_places = column.words & _ROOM and column.words - _FILLERS <= _ROOM | _PLACES | WORDS["free_if_yes"]
+        if is_places and column.counts.total() == column.rows and all(map(_COUNT.fullmatch, column.counts)):
+            return column.name
+    words = set[str]().union(*(each.words for each in columns.values()))
+    is_diary = filters or words & {*WORDS["providers"], *_SLOTS} or all(each.says_when for each in columns.values())
+    return "1" if is_diary and any(each.type == "time" for each in columns.values()) else None
 
 
 def _may_name_takers(column: Column) -> bool:

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date, datetime
 from functools import lru_cache
 from itertools import combinations
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
 
 Wishes = tuple[tuple[str, Wish], ...]  # by slot
 _TRIED, _NEAREST = 50, 20  # sets of wishes to give up, and rows to return
+
+
+@dataclass(frozen=True, eq=False)
+class Vacancies:
+    left: NDArray[np.float64]  # places, for each row
 
 
 class Search:
@@ -174,23 +180,28 @@ class Catalogues:
         moments = map(self._scales[slot].moment, self._task.table.values(self._task.spoken[slot]))
         return min((date(m.year, m.month, m.day) for m in moments if m and m.year and m.month and m.day), default=None)
 
-    def _at(self, now: datetime, gone: tuple[int, ...]) -> Catalogue:
-        """Without the rows that are past, and those that are `gone`."""
+    def _at(
+        self, now: datetime, gone: tuple[int, ...], vacancies: Vacancies | None = None, places: int = 1
+    ) -> Catalogue:
+        """Without the rows that are past, those that are `gone`, and those that have too few places left."""
         place = now.toordinal() + (60 * now.hour + now.minute) / MINUTES_A_DAY
-        return self._shared(now.date(), bisect_left(self._ends(now.date())[1], place), gone)
+        return self._shared(now.date(), bisect_left(self._ends(now.date())[1], place), gone, vacancies, places)
 
-    def _make(self, today: date, past: int, gone: tuple[int, ...]) -> Catalogue:
+    def _make(
+        self, today: date, past: int, gone: tuple[int, ...], vacancies: Vacancies | None, places: int
+    ) -> Catalogue:
         ends, distinct = self._ends(today)
         on_offer = ends >= (distinct[past] if past < len(distinct) else math.inf)
         on_offer[list(gone)] = False
+        left = vacancies.left if vacancies else self._task.capacities
+        on_offer &= not self._task.is_closed and (left is None or left >= places)
         return Catalogue(self._task, self._scales, self.index, today, on_offer)
 
     def _find_ends(self, today: date) -> tuple[NDArray[np.float64], list[float]]:
         """When each row is last on offer: at its time or, if it has none, at the end of its day. And those in order."""
         ends, day, time = np.full(len(self._task.table), math.inf), self._slot("date"), self._slot("time")
-        if day:
-            scale = self._scales[day]
-            days = self.index.by_row(day, lambda value: None if scale.recurs(value) else scale.place(value, today))
+        if day := day or (self._task.spec.capacity and self._slot("weekday")):
+            days = self.index.by_row(day, lambda value: self._scales[day].day(value, today))
             minutes = self.index.by_row(time, self._latest_reading) if time else np.full(len(days), np.nan)
             with_time = days + np.nan_to_num(minutes, nan=MINUTES_A_DAY - 1) / MINUTES_A_DAY
             ends = np.nan_to_num(np.where(days % 1 > 0, days, with_time), nan=math.inf)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -12,7 +12,7 @@ from askwise.domain.miulab import read_benchmark
 from askwise.domain.rules import read_rule
 from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import fold
-from askwise.domain.task_table import check_values, named_columns, read_task
+from askwise.domain.task_table import check_values, named_columns, read_task_file
 from askwise.domain.types import MOST, Scale, Type, propose_type
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.sheets import column_key
@@ -33,6 +33,10 @@ def read_data(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) ->
             if not any(domain.prior(name) or ()):
                 raise AskwiseError(f"{place}: the prior of concept {name} is all zeros. Give some value a weight.")
     domain = replace(domain, types=_types(domain, locate))
+    for name, task in spec.tasks.items():
+        if task.party and (domain.types.get(task.party) != "number" or task.party in domain.searched):
+            problem = f"{task.party} must be a number that is in no table. Give its concept a range."
+            raise AskwiseError(f"{locate(('tasks', name, 'party'))}: {problem}")
     for index, text in enumerate(spec.rules):
         rule = read_rule(text, spec.roles, index)
         later, earlier = ([domain.types.get(role) for role in side] for side in (rule.later, rule.earlier))
@@ -96,7 +100,12 @@ def _from_dataset(spec: DomainSpec, locate: Locate) -> Domain:
 
 
 def _from_tables(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) -> Domain:
-    tasks = {name: read_task(spec, name, folder, locate, is_saved) for name in spec.tasks}
+    tasks = {name: read_task_file(spec, name, folder, locate, is_saved) for name in spec.tasks}
+    data_hash = _digest(json.dumps(task.table.columns(), sort_keys=True).encode() for task in tasks.values())
+    return Domain(spec, tasks, concept_values(spec, tasks, locate), (), data_hash, {})
+
+
+def concept_values(spec: DomainSpec, tasks: Mapping[str, Task], locate: Locate) -> dict[str, list[str]]:
     concepts: dict[str, dict[str, str]] = {}
     for role in (name for name, each in spec.roles.items() if not each.open_type()):
         concept = spec.concepts.get(spec.concept_of(role))
@@ -110,8 +119,7 @@ def _from_tables(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool)
             )
         for value in values:
             concepts.setdefault(spec.concept_of(role), {}).setdefault(fold(value), value)
-    data_hash = _digest(json.dumps(task.table.columns(), sort_keys=True).encode() for task in tasks.values())
-    return Domain(spec, tasks, {name: list(values.values()) for name, values in concepts.items()}, (), data_hash, {})
+    return {name: list(values.values()) for name, values in concepts.items()}
 
 
 def _digest(contents: Iterable[bytes]) -> str:

@@ -1,9 +1,10 @@
 """A loaded domain: the file's keys joined with its data."""
 
 import hashlib
+import math
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import date, datetime, time
 from functools import cached_property
 from itertools import pairwise
 
@@ -15,11 +16,13 @@ from askwise.domain.catalogue import Catalogues
 from askwise.domain.goals import Goal
 from askwise.domain.graph import Graph, Plan
 from askwise.domain.open_types import OpenType
+from askwise.domain.row_finder import Cells, RowFinder
 from askwise.domain.rules import Rules, read_rule
 from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
 from askwise.domain.symbols import ANY, as_flag, fold
 from askwise.domain.table import Query, Table
 from askwise.domain.types import Scale, Type
+from askwise.util.sheets import column_key
 from askwise.util.sheets.writing import json_rows
 
 DOMAIN_FILE = "domain.yaml"
@@ -37,6 +40,7 @@ class Task:
     match: dict[str, str]  # role to column
     kept: Mapping[str, Sequence[str | None]]  # under the file's own names: the table's columns, its keys, and `keep`
     also_said: tuple[str, ...] = ()  # columns that only the `complete` sentence reads
+    is_closed: bool = False  # no row is on offer. A table cannot be empty, so it has those of another time.
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -68,7 +72,29 @@ class Task:
     @property
     def books(self) -> bool:
         """Whether it books, where no callback makes it."""
-        return bool(self.spec.complete) if self.spec.books is None else self.spec.books
+        return bool(self.spec.complete or self.spec.capacity) if self.spec.books is None else self.spec.books
+
+    @property
+    def capacity_column(self) -> str | None:
+        return self.spec.capacity_column()
+
+    @cached_property
+    def capacities(self) -> NDArray[np.float64] | None:
+        """How many places each row has, if that is limited. An empty cell is none."""
+        if not (column := self.capacity_column):
+            return np.full(len(self.table), float(self.spec.capacity)) if self.spec.capacity else None
+        places = [Scale("number", []).place(value, date.min) or 0 for value in self.table.values(column)]
+        return np.array([*places, 0])[self.table.code(column)]
+
+    def places(self, values: Mapping[str, str]) -> int:
+        """That a booking with these values takes."""
+        count = Scale("number", []).place(values.get(self.spec.party or "", ""), date.min)
+        return max(math.ceil(count or 1), 1)
+
+    def by_slot(self, cells: Cells) -> dict[str, str]:
+        """Those of a row's cells that are spoken, and not empty."""
+        given = {column_key(column): cell for column, cell in cells.items()}
+        return {slot: cell for slot, column in self.spoken.items() if (cell := given.get(column_key(column)))}
 
     def query(self, known: Mapping[str, str]) -> Query:
         columns = self.columns
@@ -110,6 +136,10 @@ class Domain:
     @cached_property
     def catalogues(self) -> dict[str, Catalogues]:
         return {name: Catalogues(task, self.scales) for name, task in self.tasks.items()}
+
+    @cached_property
+    def finders(self) -> dict[str, RowFinder]:
+        return {name: RowFinder(task, self.scales) for name, task in self.tasks.items()}
 
     @cached_property
     def rules(self) -> Rules:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from askwise.domain.availability import EMPTY, EVERY, free_values
+from askwise.domain.availability import EMPTY, EVERY, capacity_of, free_values
 from askwise.domain.columns import WORDS, Column, about_the_offer, meaning_words
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.load import load_domain
@@ -24,6 +24,10 @@ from askwise.util.sheets.writing import json_rows
 
 SCHEMA_FILE = "domain.schema.json"
 _HOW_TO_ADD = "To use one, add it to ask or tell, where any user can hear it, or to keep, for results alone."
+_CAPACITY = """
+# How many bookings a row takes: a number, or a column. Without this line, rows are found and not booked.
+capacity: {}
+"""
 _TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 format: {format}
@@ -37,7 +41,7 @@ tell:{tell}
 
 # The columns that have an order, so that users can say "under 20", "later" or "the cheapest".
 types: {types}
-{only}{left_out}
+{capacity}{only}{left_out}
 # To reword a question or add words for a value, start from this:
 # roles:
 #   {role}: {{ask: "Which one would you like?", cues: [other, words, for, it]}}
@@ -88,7 +92,10 @@ def init(
     filters = free_values(columns, [*chosen, *(ask or ())], recognised, path)
     filters |= {name: values or [EMPTY] for name, values in chosen.items() if values != [EVERY]}
     hidden = [name for name in header if spelled[name] in found.hidden]
-    proposal = propose(columns, ask, tell, hidden, filters, recognised)
+    capacity = capacity_of(columns, filters)
+    proposal = propose(columns, ask, tell, hidden, [*filters, capacity or ""], recognised)
+    if capacity in filters and capacity not in chosen:  # a row without places is not offered anyway
+        del filters[capacity]
     if not proposal.ask:
         raise AskwiseError(
             f"{path}: no column tells the rows apart and is recognisably about what is on offer. Name those to ask for "
@@ -102,7 +109,7 @@ def init(
     beside = path.resolve().parent == folder.resolve() and shown == path and not found.sheet
     name = path.name if beside else f"table{suffix}"
     files = {name: content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
-    files[DOMAIN_FILE] = _domain_file(name, proposal, filters).encode()
+    files[DOMAIN_FILE] = _domain_file(name, proposal, filters, capacity).encode()
     with TemporaryDirectory() as trial:  # so that nothing is written unless it loads
         for each, content in files.items():
             (Path(trial) / each).write_bytes(content)
@@ -123,6 +130,8 @@ def init(
     if proposal.left_out:
         log(f"{_left_out(proposal)} {_HOW_TO_ADD}")
     domain = load_domain(folder.resolve())
+    if capacity:
+        log(_comment(f"The rows look like slots, so they are booked, with capacity: {capacity}."))
     if filters:
         offered, rows = sum(len(task.table) for task in domain.tasks.values()), len(cells[header[0]])
         log(_comment(f"{offered:,} of the {rows:,} rows are on offer, by {json.dumps(filters, ensure_ascii=False)}."))
@@ -162,7 +171,7 @@ def _left_out(proposal: Proposal) -> str:
     return _comment(f"Left out: {', '.join(f'{name} ({why})' for name, why in proposal.left_out.items())}.")
 
 
-def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]]) -> str:
+def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]], capacity: str | None) -> str:
     first = proposal.ask[0]
     return _TEMPLATE.format(
         schema=SCHEMA_FILE,
@@ -171,6 +180,7 @@ def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]]) 
         ask=_listing(proposal.ask),
         tell=_listing(proposal.tell),
         types=yaml.safe_dump(proposal.types, default_flow_style=True, allow_unicode=True, width=2**20).strip(),
+        capacity=_CAPACITY.format(capacity if capacity == "1" else _scalar(capacity)) if capacity else "",
         only=f"\n# The rows that are on offer.\nonly: {json.dumps(only, ensure_ascii=False)}\n" if only else "",
         left_out=f"\n# {_left_out(proposal)}\n# {_HOW_TO_ADD}\n" if proposal.left_out else "",
         role=_scalar(first.name),

@@ -64,9 +64,9 @@ def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
     file.alias(("roles",), ("ask",))
     file.alias(("tasks",), ("table",))
     file.alias(("tasks", task, "tell"), ("tell",))
-    for key in "sheet", "keep", "only", "types", "books", "complete":
+    for key in "sheet", "keep", "only", "types", "books", "capacity", "party", "complete":
         file.alias(("tasks", task, key), (key,))
-    of_task = {"table", "sheet", "tell", "keep", "only", "types", "books", "complete"}
+    of_task = {"table", "sheet", "tell", "keep", "only", "types", "books", "capacity", "party", "complete"}
     return short.model_dump(exclude={"ask", *of_task}) | {
         "roles": roles,
         "tasks": {task: short.model_dump(include=of_task)},

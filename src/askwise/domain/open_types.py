@@ -3,7 +3,7 @@
 import re
 import string
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, get_args
 
 import phonenumbers
@@ -16,6 +16,7 @@ from askwise.util.validation import Problem
 OpenName = Literal["name", "phone", "email", "code", "text"]
 OPEN_NAMES: tuple[str, ...] = get_args(OpenName)
 FEWEST_DIGITS, MOST_DIGITS = 8, 15  # of a phone number with no region to judge it by
+CACHED_NUMBERS = 4096  # each decision looks at the same few again, and phonenumbers is slow
 _LONGEST = {"name": 80, "phone": MOST_DIGITS + 5, "email": 100, "code": MAX_LENGTH, "text": 200}
 _LOOK_ALIKE = {"O": "0", "0": "O"}  # both are said as "oh"
 _NOT_IN_NAMES = re.compile(r"[\d_@<>/\\{}\[\]=+*#$%&|~^`\"();:!?]")
@@ -72,10 +73,7 @@ class OpenType:
     def groups(self, value: str) -> list[str]:
         """The characters of a phone number or a code, as people part them."""
         if self.name == "phone" and value.startswith("+") and self.valid(value):
-            number = phonenumbers.parse(value)
-            is_home = self.country and number.country_code == phonenumbers.country_code_for_region(self.country)
-            form = PhoneNumberFormat.NATIONAL if is_home else PhoneNumberFormat.INTERNATIONAL
-            value = phonenumbers.format_number(number, form)
+            value = _as_dialled(value, self.country)
         runs = re.findall(rf"\+?(?:[^\W_]|[+{re.escape(self.marks)}])+", value.upper())
         parted = (part for run in runs for part in re.findall(r"\+?\d{3,}|(?:(?!\d{3}).)+", run))
         return [group for part in parted for group in _in_threes(part)]
@@ -116,12 +114,8 @@ class OpenType:
         """Without a region or a plus, no country is guessed, and the value is the digits."""
         if not re.fullmatch(r"\+?[0-9]*", characters):
             raise Invalid("has more than digits")
-        try:
-            number = phonenumbers.parse(characters, self.country)
-        except phonenumbers.NumberParseException:
-            number = None
-        if number and phonenumbers.is_valid_number(number):
-            return phonenumbers.format_number(number, PhoneNumberFormat.E164)
+        if number := _existing_number(characters, self.country):
+            return number
         if not self.country and not characters.startswith("+"):
             shortest, longest = FEWEST_DIGITS, MOST_DIGITS
             if shortest <= len(characters) <= longest:
@@ -163,6 +157,24 @@ def _in_threes(run: str) -> list[str]:
     """The last may be of four."""
     starts = range(0, max(len(run) - 1, 1), 3)
     return [run[start : start + 3] for start in starts[:-1]] + [run[starts[-1] :]]
+
+
+@lru_cache(CACHED_NUMBERS)
+def _existing_number(characters: str, country: str | None) -> str | None:
+    try:
+        number = phonenumbers.parse(characters, country)
+    except phonenumbers.NumberParseException:
+        return None
+    return phonenumbers.format_number(number, PhoneNumberFormat.E164) if phonenumbers.is_valid_number(number) else None
+
+
+@lru_cache(CACHED_NUMBERS)
+def _as_dialled(value: str, country: str | None) -> str:
+    number = phonenumbers.parse(value)
+    is_home = country and number.country_code == phonenumbers.country_code_for_region(country)
+    return phonenumbers.format_number(
+        number, PhoneNumberFormat.NATIONAL if is_home else PhoneNumberFormat.INTERNATIONAL
+    )
 
 
 def _email(characters: str) -> str:

@@ -1,8 +1,9 @@
 """The domain file's keys, and the checks that need no table. docs/domains.md describes them for users."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, TypeAdapter, field_validator, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
 
 from askwise.domain.graph import Node
 from askwise.domain.open_types import OPEN_NAMES, OpenName, OpenType
@@ -22,6 +23,9 @@ _TYPES = {
     "month": "January February March April May June July August September October November December".split(),  # noqa: SIM905
     "day": [str(day) for day in range(1, 32)],
 }
+
+# A number, or a column.
+Capacity = Annotated[str, BeforeValidator(str, json_schema_input_type=int | str), Field(min_length=1)]
 
 
 class ConceptSpec(Model):
@@ -108,8 +112,21 @@ class TaskSpec(Model):
     keep: Names = Field(default_factory=list)
     types: dict[str, Type] = Field(default_factory=dict)  # by column
     books: bool | None = None
+    capacity: Capacity | None = None
+    party: str | None = None  # the role that says how many places a booking takes
     complete: str | None = None
     user_asks: str | None = None
+
+    def capacity_column(self) -> str | None:
+        return None if self.capacity is None or re.fullmatch(r"-?[0-9.]+", self.capacity) else self.capacity
+
+    @model_validator(mode="after")
+    def _capacity(self) -> Self:
+        if self.capacity and not self.capacity_column() and not re.fullmatch("[1-9][0-9]{0,8}", self.capacity):
+            raise Problem("a capacity is a whole number from 1, or the name of a column. Correct it.", "capacity")
+        if self.party and not self.capacity:
+            raise Problem("party counts against a capacity. Add one, or remove it.", "party")
+        return self
 
     def row_columns(self) -> list[str]:
         """The columns that the `complete` sentence reads."""
@@ -139,6 +156,8 @@ class ShortSpec(BothForms):
     only: dict[str, Names] = Field(default_factory=dict)
     types: dict[str, Type] = Field(default_factory=dict)
     books: bool | None = None
+    capacity: Capacity | None = None
+    party: str | None = None
     complete: str | None = None
     roles: dict[str, RoleSpec] = Field(default_factory=dict)
 
@@ -222,6 +241,8 @@ class DomainSpec(BothForms):
         if (task.table is None) == (self.dataset is None):
             raise Problem(f"task {name} needs `table: FILE`, unless the domain has a dataset.", "tasks", name)
         check_names(task.match or (), self.roles, "role", "tasks", name, "match")
+        if task.party and task.party not in self.roles:
+            raise Problem(f'there is no role "{task.party}". {suggest(task.party, self.roles)}', "tasks", name, "party")
         for slot in task.tell:
             if task.match is not None and slot in self.roles and slot not in task.match:
                 raise Problem(f"{slot} is a role and a column. Add it to match, or rename it.", "tasks", name, "tell")

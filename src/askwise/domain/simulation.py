@@ -43,6 +43,8 @@ class GoalUserSpec(Model):
     reserve_rate: Rate = 0.3
     browse_rate: Rate = 0.15
     correction_rate: Rate = 0.5
+    cancel_rate: Rate = 0
+    move_rate: Rate = 0
     least_patience: int = Field(default=8, ge=0)
     most_patience: int = Field(default=16, ge=0)
 
@@ -50,6 +52,8 @@ class GoalUserSpec(Model):
     def _ordered(self) -> Self:
         if self.least_patience > self.most_patience:
             raise Problem("least_patience is above most_patience. Change one.", "least_patience")
+        if self.cancel_rate + self.move_rate > 1:
+            raise Problem("cancel_rate and move_rate come to more than 1. Lower one.", "move_rate")
         return self
 
 

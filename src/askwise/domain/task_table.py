@@ -1,6 +1,7 @@
 """Gives a task the rows that are on offer, in the columns that its domain names."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from itertools import compress
 from pathlib import Path
 
@@ -12,10 +13,15 @@ from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import fold
 from askwise.domain.table import Table
 from askwise.domain.table_file import Cells
+from askwise.domain.types import Scale
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
 from askwise.util.sheets import read_sheet
 from askwise.util.validation import Keys, Locate
+
+
+class NoRows(AskwiseError):
+    """The table has rows, but none is on offer."""
 
 
 def check_values(values: Iterable[str], known: list[str], place: str) -> None:
@@ -40,22 +46,26 @@ def named_columns(spec: DomainSpec, name: str) -> tuple[dict[str, str], dict[str
         ("tell", [match.get(slot, slot) for slot in task.tell]),
         ("complete", task.row_columns()),
         ("only", list(task.only)),
+        ("capacity", list(filter(None, [task.capacity_column()]))),
     ):
         for column in columns:
             wanted.setdefault(column, ("tasks", name, key))
     return match, wanted
 
 
-def read_task(spec: DomainSpec, name: str, folder: Path, locate: Locate, is_saved: bool) -> Task:
-    task = spec.tasks[name]
-    path = folder / str(task.table)
+def read_task_file(spec: DomainSpec, name: str, folder: Path, locate: Locate, is_saved: bool) -> Task:
+    path = folder / str(spec.tasks[name].table)
     if not path.is_file():
         hint = suggest(path.name, sorted(other.name for other in path.parent.glob("*.*sv")))
         raise AskwiseError(f"{locate(('tasks', name, 'table'))}: there is no table {path}. {hint}")
-    match, wanted = named_columns(spec, name)
+    return read_task(spec, name, read_bytes(path, table_file.MAX_MEGABYTES), path, locate, is_saved)
+
+
+def read_task(spec: DomainSpec, name: str, content: bytes, path: Path, locate: Locate, is_saved: bool) -> Task:
+    task, (match, wanted) = spec.tasks[name], named_columns(spec, name)
     used = [*wanted, *match.values(), *(concept.column for concept in spec.concepts.values() if concept.column)]
     places = dict.fromkeys(task.keep, locate(("tasks", name, "keep"))) | {c: locate(keys) for c, keys in wanted.items()}
-    sheet = read_sheet(read_bytes(path, table_file.MAX_MEGABYTES), path, places, used, task.sheet, literal=is_saved)
+    sheet = read_sheet(content, path, places, used, task.sheet, literal=is_saved)
     if not (positions := {column: sheet.positions[column] for column in used if column in sheet.positions}):
         place = f"{path}:{sheet.header_line}"
         raise AskwiseError(f"{place}: the domain uses none of these columns. Name some in match or tell.")
@@ -83,6 +93,9 @@ def read_task(spec: DomainSpec, name: str, folder: Path, locate: Locate, is_save
         on_offer = [is_free and any(row) for is_free, *row in zip(on_offer, *columns.values(), strict=True)]
     columns = {column: list(compress(cells, on_offer)) for column, cells in columns.items()}
     table = Table({column: columns[sheet.header[at]] for column, at in positions.items()})
+    for value in table.values(column) if (column := task.capacity_column() or "") else ():
+        if Scale("number", []).place(value, date.min) is None:
+            raise AskwiseError(f'{path}: "{column}" is the capacity, and has "{value}". Give a number or nothing.')
     matched = {role: column for role, column in match.items() if column in table}
     also_said = [each for each in task.row_columns() if each not in (*matched.values(), *task.tell, *spec.roles)]
     return Task(name, task, table, matched, columns, tuple(dict.fromkeys(also_said)))
@@ -94,8 +107,11 @@ def _on_offer(columns: Mapping[str, Cells], only: Mapping[str, list[str]], place
         allowed = set(map(fold, values))
         having = [fold(cell or EMPTY) in allowed for cell in columns[column]]
         if not any(having):
-            check_values(filter(None, values), list(dict.fromkeys(filter(None, columns[column]))), place)
+            try:
+                check_values(filter(None, values), list(dict.fromkeys(filter(None, columns[column]))), place)
+            except AskwiseError as error:
+                raise NoRows(error) from None
         on_offer = list(map(min, on_offer, having))
     if not any(on_offer):
-        raise AskwiseError(f"{place}: no row has all of these values. Allow more.")
+        raise NoRows(f"{place}: no row has all of these values. Allow more.")
     return on_offer

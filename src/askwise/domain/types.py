@@ -91,8 +91,13 @@ class Scale:
             return None
         return day + (_minutes(moment) / MINUTES_A_DAY if moment.minutes else 0)
 
+    def day(self, value: str, today: date) -> float | None:
+        """The place of a date, or of the next day that is this weekday."""
+        place = self.place(value, today)
+        return place if place is None or self.type == "date" else today.toordinal() + (place - today.weekday()) % 7
+
     def recurs(self, value: str) -> bool:
-        """Whether a date comes again, as `Friday` does, so that it is never past."""
+        """Whether a date comes again, as `Friday` does."""
         return fold(value) not in DAYS_FROM_TODAY and not ((moment := self.moment(value)) and moment.year)
 
 

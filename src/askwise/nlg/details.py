@@ -6,6 +6,7 @@ from datetime import date
 
 from askwise.confirm.capture import wording
 from askwise.dialogue.acts import Act
+from askwise.dialogue.situation import cells_of
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, as_flag
 from askwise.domain.templates import fill
@@ -96,10 +97,11 @@ class Details:
         phrases = {slot: self.wish(slot, wish) for slot, wish in wishes.items()}
         return self._joined(self._with_whole_dates(phrases, {slot: wish.single for slot, wish in wishes.items()}))
 
-    def row(self, act: Act, row: int) -> str:
+    def row(self, act: Act, row: int | None = None) -> str:
         """What the act says of a row, with the user's values that no row holds."""
         domain, task = self._domain, self._domain.tasks[act.task or ""]
-        cells = {slot: cell for slot in act.slots or domain.essentials(task) if (cell := task.value(row, slot))}
+        spoken = cells_of(domain, act, row)
+        cells = {slot: spoken[slot] for slot in act.slots or domain.essentials(task) if slot in spoken}
         own = {
             role: value
             for role, value in act.inform.items()

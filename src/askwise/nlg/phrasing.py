@@ -7,10 +7,12 @@ from datetime import datetime
 from functools import partial
 
 from askwise.confirm.capture import wording
-from askwise.dialogue.acts import Act
+from askwise.dialogue.acts import ENDINGS, Act
+from askwise.dialogue.situation import cells_of
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.turn import Choice
 from askwise.domain.domain import Domain
+from askwise.domain.open_types import OpenType
 from askwise.domain.schema import RoleSpec
 from askwise.domain.symbols import COMPLETE, NONE, OK, SPECIAL_VALUES, fold
 from askwise.domain.templates import ROW, fill, placeholders
@@ -23,13 +25,20 @@ _FIXED = {
     "affirm": "Yes.",
     "negate": "No.",
     "cancelled": "Your booking is cancelled.",
+    "old_stands": "Your earlier booking is not cancelled yet. That is being followed up.",
+    "unknown": "I do not know yet whether that went through. It is being followed up, so please do not book it again.",
+    "cannot_search": "Sorry, I cannot look that up just now. Please try again in a moment.",
+    "none_left": "Sorry, there is nothing available at the moment.",
+    "not_found": "Sorry, I cannot find a booking with those details.",
+    "cannot_find": "Without that I cannot find the booking.",
+    "ask_reference": "What is your booking reference?",
     "changed": "Your booking is changed.",
     "stands": "Your booking stays as it is.",
     "no_booking": "Nothing has been booked in this conversation, so I have nothing to cancel.",
     "restarted": "Let us start again.",
     "wait": "Take your time.",
     "needs_yes": "I need a clear yes or no.",
-    "one_booking": "I can hold only one booking in a conversation.",
+    "one_booking": "This would replace your booking. To keep that too, say no, and then ask for another booking.",
     "needs_choice": 'Please say which one, as in "the first".',
     "not_heard": "Sorry, I did not hear anything.",
     "not_understood": "Sorry, I did not understand that.",
@@ -69,7 +78,11 @@ class Phrasing:
         sentences = list(dict.fromkeys(self.act(_not_restated(act, acts)) for act in told))
         has_last_word = any(act.type == "booked" and act.message for act in told) and prompt.type == "thanks"
         # A prompt that asks for consent is always said, or an "ok" to "Take your time" would pass for one.
-        if has_last_word or ("wait" in types and prompt.type not in ("read_back", "confirm_cancel")):
+        if has_last_word or (
+            types & {"wait", "cannot_search"}
+            and prompt.type not in ENDINGS
+            and prompt.type not in ("read_back", "confirm_cancel")
+        ):
             return " ".join(sentences)
         if "replaces" in types:
             sentences.append(f"I can change that to: {self.row(prompt)}. Shall I book it instead?")
@@ -89,7 +102,7 @@ class Phrasing:
             return _YES_OR_NO
         if prompt.type == "which_role":
             return [Choice(_capital(self._label(role)), f"The {self._label(role)}") for role in prompt.options]
-        if role := prompt.role:
+        if (role := prompt.role) and not state.lookup:
             choices = [Choice(self._details.value(role, value), value) for value in prompt.options]
             choices += [Choice("More", "What else is there?")] * (0 < prompt.count < prompt.total)
             none = Choice("Skip", "Skip") if role in self._domain.open_types else Choice("Any", "Any")
@@ -97,7 +110,7 @@ class Phrasing:
         return [Choice("That's all", "That's all")] * (prompt.type == "ask_more" and state.booked)
 
     def row(self, act: Act) -> str:
-        return self._details.row(act, act.row or 0)
+        return self._details.row(act)
 
     def question(self, role: str) -> str:
         if own := self._role(role).ask:
@@ -132,11 +145,20 @@ class Phrasing:
             case "read_back":
                 return f"This is available: {self.row(act)}. Shall I book it?"
             case "confirm_cancel":
-                return f"Your booking is: {self.row(act)}. Shall I cancel all of it?"
-            case "status" | "replaces":
-                return f"Your booking is: {self.row(act)}."
+                has_count = any(self._domain.types.get(role) == "number" for role in act.inform)
+                return f"Your booking is: {self.row(act)}. Shall I cancel {'all of ' * has_count}it?"
+            case "replaces" | "located":
+                return f"Your booking is: {self.row(act)}." if act.task else ""
+            case "status":
+                return f"Your booking is: {self.row(act)}. {_reference(act)}".strip()
             case "booked":
-                return f"{self._complete(act) or 'That is booked.'} {act.message}".strip()
+                return " ".join(filter(None, [self._complete(act) or "That is booked.", _reference(act), act.message]))
+            case "ask_detail":
+                if open_type := self._domain.open_types.get(slot):
+                    return f"And which {wording.noun(name, open_type)} is the booking under?"
+                return f"And which {name} is the booking for?"
+            case "not_cancelled":
+                return f"{act.message or 'Sorry, I could not cancel that.'} {_FIXED['stands']}"
             case "found":
                 return self._complete(act) or f"I found {_NO_NOUN.sub('one ', self.row(act))}."
             case "inform":
@@ -164,7 +186,7 @@ class Phrasing:
             case "out_of_order":
                 return self._out_of_order(act)
             case "unavailable":
-                return act.message or "Sorry, I could not book that."
+                return act.message or "Sorry, that is no longer available."
             case "unused":
                 return f'I cannot search by "{act.message}".'
             case "help":
@@ -262,13 +284,13 @@ class Phrasing:
 
     def _complete(self, act: Act) -> str | None:
         """The task's own sentence, unless something that it needs is empty."""
-        task, row = self._domain.tasks[act.task or ""], act.row or 0
+        task, cells = self._domain.tasks[act.task or ""], cells_of(self._domain, act)
         slots = {column: slot for slot, column in task.spoken.items()}
-        values = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES}
-        values |= {slot: cell for slot in task.columns if (cell := task.value(row, slot))}
+        values = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES} | cells
         fillers = {slot: self._details.value(slot, value) for slot, value in values.items()}
         for column in task.spec.row_columns():
-            if cell := task.table.cell(row, column):
+            cell = cells.get(slots.get(column, "")) if act.row is None else task.table.cell(act.row, column)
+            if cell:
                 fillers[ROW + column] = self._details.value(slots.get(column, column), cell)
         if task.spec.complete and all(name in fillers for name in placeholders(task.spec.complete)):
             return fill(task.spec.complete, fillers)
@@ -277,6 +299,8 @@ class Phrasing:
 
 def _not_restated(act: Act, acts: Sequence[Act]) -> Act:
     """An echo leaves out what the rest of the turn says anyway."""
+    if act.type == "located" and any(each.type in ("confirm_cancel", "replaces") for each in acts):
+        return Act("located")
     if act.type != "noted":
         return act
     if any(each.type in ("read_back", "no_match", "found", "stands") for each in acts):
@@ -285,6 +309,13 @@ def _not_restated(act: Act, acts: Sequence[Act]) -> Act:
     return Act(
         "noted", wishes={slot: wish for slot, wish in (act.wishes or {}).items() if slot not in said or not wish.single}
     )
+
+
+def _reference(act: Act) -> str:
+    if not act.reference:
+        return ""
+    by_ear = wording.by_ear(act.reference, OpenType("code"))
+    return f"Your reference is {by_ear if act.reference.isdecimal() else f'{act.reference}: {by_ear}'}."
 
 
 def _capital(text: str) -> str:

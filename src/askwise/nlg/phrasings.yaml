@@ -23,6 +23,8 @@ picks:
 acts:
   another: ["What else is there?", "Are there any others?", "Show me something else."]
   skip: ["Never mind."]
+  cancel: ["I would like to cancel my booking.", "Please cancel my reservation."]
+  move: ["I need to move my booking.", "Can I reschedule?"]
   hello: ["Hello."]
   restart: ["Let us start again."]
   book: ["I would like to book, please.", "Please book it.", "Can you make a reservation?", "I want to make a booking."]

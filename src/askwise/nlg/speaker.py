@@ -19,7 +19,7 @@ from askwise.util.validation import Model, Problem, check_format, validate
 
 FORMAT = 1
 Sentences = Annotated[list[str], Field(min_length=1)]
-_Acts = Literal["book", "yes", "no", "thanks", "bye", "unsure", "another", "skip", "hello", "restart"]
+_Acts = Literal["book", "yes", "no", "thanks", "bye", "unsure", "another", "skip", "hello", "restart", "cancel", "move"]
 _POSITIONS = {"1": "first", "2": "second", "3": "third"}
 _AMOUNT_BOUNDS = {"<": "under {}", "<=": "at most {}", ">": "over {}", ">=": "at least {}"}
 _MOMENT_BOUNDS = {"<": "before {}", "<=": "{} or earlier", ">": "after {}", ">=": "{} or later"}
@@ -76,6 +76,8 @@ class Speaker:
         parts += [(self._wordings("acts", "unsure"), "", "")] * (act.type == "not_sure" and not kinds)
         if choice := kinds.get("choose"):
             parts.append((self._wordings("picks", "default"), "", _POSITIONS[choice.value or ""]))
+        if reference := kinds.get("reference"):
+            parts.append((["The reference is {value}."], "", " ".join(reference.value or "")))
         if "help" in kinds:
             parts.append((self._wordings("browses", kinds["help"].slot or ""), kinds["help"].slot or "", ""))
         parts += [(self._wordings("acts", "book"), "", "")] if booking in act.request else []

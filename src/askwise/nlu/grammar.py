@@ -8,8 +8,10 @@ from itertools import islice
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
 from askwise.confirm.capture import wording
+from askwise.dialogue.acts import REFERENCE
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
+from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import ANY
 from askwise.nlu.words import NUMBER, label
 
@@ -18,7 +20,10 @@ Grammar = dict[str, str]  # a phrase, and the text that understanding is given f
 MAX_HINT_LENGTH = 100
 # Concepts have their own names, which cannot be these.
 ANSWERS, CHOICES, COMMANDS, FOLLOW_UPS = "<answers>", "<choices>", "<commands>", "<follow-ups>"
+ERRANDS = "<errands>"
 _FIXED = {
+    ERRANDS: {f"{verb} my booking": f"{verb} my booking, {verb} my appointment" for verb in ("cancel", "move")}
+    | {"book another": "book another, make another booking"},
     ANSWERS: {
         "yes": "yes, yeah, yes please, correct, that's right",
         "no": "no, nope, wrong, that's wrong, incorrect, not correct, not right, that's not right, that isn't right",
@@ -46,32 +51,50 @@ class Grammars:
         # "Two" and "yes" answer a question for a role. Anywhere else they need its name.
         self._named = {f"<named {role}>": role for role in domain.roles if _needs_its_name(domain, role)}
         # An address holds a place in this list, so a new grammar goes at its end.
-        self.names = [ANSWERS, ANY, COMMANDS, FOLLOW_UPS, *domain.concepts, CHOICES, *self._named, *domain.open_types]
+        self.names = [
+            ANSWERS,
+            ANY,
+            COMMANDS,
+            FOLLOW_UPS,
+            *domain.concepts,
+            CHOICES,
+            *self._named,
+            *domain.open_types,
+            REFERENCE,
+            ERRANDS,
+        ]
 
     def __getitem__(self, name: str) -> Grammar:
         """That of an open role has the words which its values are dictated in, any number of them in a row."""
-        if type := self._domain.open_types.get(name):
+        if type := self.dictated(name):
             return {word: word for word in wording.hints(type)}
         if name not in self._built:
             build = self._fixed if name in _FIXED else self._with_name if name in self._named else self._of_concept
             self._built[name] = dict(build(name))
         return self._built[name]
 
+    def dictated(self, name: str | None) -> OpenType | None:
+        """The type of an open role, or of a reference."""
+        return OpenType("code") if name == REFERENCE else self._domain.open_types.get(name or "")
+
     def expected(self, state: DialogueState) -> list[str]:
         """The names of the grammars to listen for, the likeliest first. After an open prompt that is most of them."""
         domain, role, act = self._domain, state.prompted, state.agent_act
+        if role == REFERENCE:
+            return [REFERENCE, COMMANDS]
         if act and role in domain.roles:
             own = self.for_role(role)
             own += [CHOICES] * bool(act.options)
-            return [*own, COMMANDS] if act.type == "request" else [ANSWERS, *own, COMMANDS]
+            return [*own, COMMANDS] if act.type in ("request", "ask_detail") else [ANSWERS, *own, COMMANDS]
         named = {role: name for name, role in self._named.items()}
         concepts = dict.fromkeys(
             named.get(each, domain.concept_of[each])
             for each in domain.graph.plan(state.known).roles
             if each not in domain.open_types
         )
+        errands = [ERRANDS] * any(task.books for task in domain.tasks.values())
         choices = [CHOICES] if act and (act.rows or act.options) else []
-        return [*choices, *([ANSWERS, FOLLOW_UPS] if act else []), *concepts, COMMANDS]
+        return [*choices, *([ANSWERS, FOLLOW_UPS] if act else []), *concepts, *errands, COMMANDS]
 
     def hints(self, state: DialogueState, limit: int) -> list[str]:
         """Small grammars go in whole, and large ones share what room is left."""

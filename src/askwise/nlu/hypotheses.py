@@ -6,12 +6,15 @@ from itertools import accumulate
 from numbers import Real
 
 from askwise.confirm import Hypotheses
+from askwise.confirm.words import answer_in, plain_words
 from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.meanings import to_act
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.nlu import Understander
-from askwise.nlu.open_values import with_open_values
+from askwise.nlu.bookings import about_a_booking, take_bookings
+from askwise.nlu.open_values import take_open_values
+from askwise.nlu.words import FILLERS
 from askwise.util.errors import AskwiseError
 
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
@@ -44,7 +47,7 @@ def understand(domain: Domain, understander: Understander, said: str | Hypothese
         return to_act([Meaning("silence")])
     ends = accumulate(len(text) for text, _ in ranked[:MAX_READ])
     read = ranked[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
-    understood = [(with_open_values(domain, understander, text, state), weight) for text, weight in read]
+    understood = [(_meanings(domain, understander, text, state), weight) for text, weight in read]
     meanings = _pool(understood)
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
     if all(each.kind in _ASIDES for each in sure) and _QUESTION.search(ranked[0][0]):
@@ -52,6 +55,16 @@ def understand(domain: Domain, understander: Understander, said: str | Hypothese
     act = to_act(sure, state.prompted)
     act.doubted = tuple(slot for slot in act.inform if _is_doubted(slot, act, understood))
     return act
+
+
+def _meanings(domain: Domain, understander: Understander, text: str, state: DialogueState) -> list[Meaning]:
+    """References and open values are read in the same way whatever the understander, which gets the rest."""
+    about_bookings, rest = take_bookings(domain, text, state)
+    values, rest = take_open_values(domain, rest, state)
+    if (found := about_bookings + values) and FILLERS.issuperset(plain_words(rest)) and not answer_in(rest):
+        return found
+    given, meanings = {each.slot for each in values if each.slot}, understander.understand(rest, state)
+    return found + [about_a_booking(each, text, domain) for each in meanings if each.slot not in given]
 
 
 def _is_doubted(slot: str, act: Act, understood: Sequence[tuple[list[Meaning], float]]) -> bool:

@@ -1,6 +1,7 @@
 """The default understander: rules find the values, and a pretrained model judges what is meant by them."""
 
 import re
+from copy import copy
 
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.meanings import KINDS
@@ -30,6 +31,12 @@ class Lexical:
     def __init__(self, domain: Domain, context: bool = True) -> None:
         self._domain, self._context, self.spotter = domain, context, Spotter(domain)
         self._slots = Slots(domain, pretrained().vectors)
+
+    def over(self, domain: Domain) -> "Lexical":
+        """For the same domain with other rows, if those have no new values."""
+        other = copy(self)
+        other._domain = domain
+        return other
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
         meanings = self.read(self.spotter.spot(text, state.now), state)

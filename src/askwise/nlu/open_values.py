@@ -7,13 +7,12 @@ from askwise.confirm.capture.names import is_introduced, respelled
 from askwise.confirm.capture.reading import Context, Reading, read
 from askwise.confirm.capture.spelling import spell
 from askwise.confirm.words import answer_in, plain_words
-from askwise.dialogue.acts import Meaning
+from askwise.dialogue.acts import REFERENCE, Meaning
 from askwise.dialogue.open_roles import capture_of, evidence_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import YES
-from askwise.nlu import Understander
 from askwise.nlu.words import FILLERS, label
 
 LONG_NUMBER = 10  # digits in a row, which can be nothing but a phone number
@@ -22,15 +21,19 @@ _OF_PARTS = frozenset(
     ("digit", "digits", "letter", "letters", "area", "spelled", "spelt", "ends", "dot", "name", "with")
 )
 _HAS_NONE = re.compile(
-    r"(?i)\b(?:(?:don.?t|do not|haven.?t|have not) (?:have|got|use) (?:one|an?)|have none|not needed|rather not)\b"
+    r"(?i)\b(?:(?:don.?t|do not|haven.?t|have not) (?:have|got|use) (?:one|an?|it|the|my)"
+    r"|(?:don.?t|do not) know (?:it|the|my)|lost (?:it|the|my)|have none|not needed|rather not)\b"
 )
 _LEAD = re.compile(r"(?i)\b(?:my|our|the)(?: [\w-]+){1,3}?(?: is|['\u2019]s| should be)\W*$")
 
 
-def with_open_values(domain: Domain, understander: Understander, text: str, state: DialogueState) -> list[Meaning]:
-    """A value that is not whole, and a name, is passed on in the caller's words, for the step to read."""
-    if state.prompted in domain.open_types and _HAS_NONE.search(text):
-        return [Meaning("skip")]
+def take_open_values(domain: Domain, text: str, state: DialogueState) -> tuple[list[Meaning], str]:
+    """With the text that is left.
+
+    A value that is not whole, and a name, is passed on in the caller's words, for the step to read.
+    """
+    if state.prompted in (*domain.open_types, REFERENCE) and _HAS_NONE.search(text):
+        return [Meaning("no" if state.lookup else "skip")], ""
     found = list[Meaning]()
     for role in sorted(domain.open_types, key=lambda role: role == state.prompted):
         if reading := _reading(domain, role, text, state):
@@ -38,15 +41,12 @@ def with_open_values(domain: Domain, understander: Understander, text: str, stat
             is_plain = reading.kind == "whole" and type.name not in ("name", "text")
             found.append(Meaning("inform", role, (is_plain and type.valid(reading.characters)) or words))
             text = f"{_LEAD.sub('', text[: reading.start])} {text[reading.end :]}"
-    if found and FILLERS.issuperset(plain_words(text)) and not answer_in(text):
-        return found
-    given = {each.slot for each in found}
-    return found + [each for each in understander.understand(text, state) if each.slot not in given]
+    return found, text
 
 
 def _reading(domain: Domain, role: str, text: str, state: DialogueState) -> Reading | None:
     type, said = domain.open_types[role], {*plain_words(text)}
-    context = capture_of(domain, role).context(evidence_of(domain, state, role))
+    context = Context() if state.lookup else capture_of(domain, role).context(evidence_of(domain, state, role))
     if role == state.prompted:
         return read(text, type, context)
     is_only = sum(each.name == type.name for each in domain.open_types.values()) == 1

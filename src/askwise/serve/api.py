@@ -43,6 +43,10 @@ def routes(desk: Desk) -> APIRouter:
 
 def overview(desk: Desk, conversation: Conversation, request: Request) -> Overview:
     chat, entries = desk.chat(conversation), desk.store.entries(conversation)
+    booking, state = chat.booking, chat.state
+    if not request.state.is_operator:  # whole rows may have columns that no caller is to see
+        state.booking = state.booking and state.booking._replace(cells={})
+        state.earlier, state.unsettled = tuple(each._replace(cells={}) for each in state.earlier), None
     return Overview(
         **desk.served(conversation).outline,
         id=conversation.id,
@@ -53,7 +57,7 @@ def overview(desk: Desk, conversation: Conversation, request: Request) -> Overvi
         roles=role_states(chat.roles()),
         turns=[answer(desk, conversation, entry, request) for entry in entries],
         state=chat.snapshot()["state"],
-        booking=chat.booking,
+        booking=booking,
         speech=desk.options.recogniser != "none" and is_installed(),
     )
 

@@ -1,6 +1,6 @@
 """Puts the server together."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -26,6 +26,7 @@ from askwise.util.errors import AskwiseError
 
 PAGES = Path(__file__).with_name("page")
 HEALTH_SECONDS = 2
+THREADS = 500  # with a backend, so that turns which wait for it leave threads for the others
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refused, "description": meaning}
     for status, meaning in {
@@ -46,18 +47,22 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
     desk = Desk(options, placement)
     store = desk.store
 
-    async def keep_erasing() -> None:
-        """Deleted text that another program was still reading."""
+    async def every_second(chore: Callable[[], object]) -> None:
         while True:
             await anyio.sleep(1)
             with suppress(StoreError):
-                await anyio.to_thread.run_sync(store.erase)
+                await anyio.to_thread.run_sync(chore)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with store:
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(keep_erasing)
+                tasks.start_soon(every_second, store.erase)  # deleted text that another program was still reading
+                if options.table:
+                    tasks.start_soon(every_second, desk.problems)  # which reads the table if it has changed
+                if desk.outbox:
+                    anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
+                    tasks.start_soon(every_second, desk.outbox.retry)
                 yield
                 tasks.cancel_scope.cancel()
 

@@ -6,25 +6,37 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastapi import HTTPException, Request
 
 from askwise.agent.chat import Chat
+from askwise.backends.http import backend_at
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goals import Goal, Goals
 from askwise.serve.options import Options
+from askwise.serve.outbox import Outbox
 from askwise.serve.rates import WINDOW_SECONDS, Rates
 from askwise.serve.registry import Registry, Served, names_of
+from askwise.serve.services import LedgerService, OutboxService, StoredService
+from askwise.serve.tally import Tallies
 from askwise.store.database import Store, new_id
 from askwise.store.homes import Placement
+from askwise.store.ledger import Stale
 from askwise.store.records import Channel, Conversation, Ending, Entry
 from askwise.util.errors import suggest
 
 MAX_TURNS = 300  # of one conversation
 MAX_TURN_RATE = 10  # a second, in one conversation
-Step = tuple[Entry, dict[str, Any], Ending | None]  # an entry, and the snapshot and the ending after it
+
+
+class Step(NamedTuple):
+    entry: Entry
+    snapshot: dict[str, Any]  # after it
+    ending: Ending | None
+    operation: str | None = None  # that the stored conversation has been marked with
+    is_told: bool = True  # how that came out
 
 
 def caller_key(channel: Channel, name: str) -> str:
@@ -38,6 +50,9 @@ class Desk:
         self.registry = Registry(options, self.store)
         self._owners = dict(zip(names_of(options.folders), placement.owners, strict=True))
         self._rates, self._random = Rates(), random.SystemRandom()
+        self._tallies, self.outbox = Tallies(self.store.ledger), None
+        if options.backend is not None:
+            self.outbox = Outbox(self.store.ledger, backend_at(options.backend), placement.shown or placement.owners)
 
     def begin(
         self,
@@ -78,13 +93,26 @@ class Desk:
         return self.registry.served(conversation.version)
 
     def chat(self, conversation: Conversation) -> Chat:
-        return self.served(conversation).agent.restore(conversation.snapshot)
+        """To be looked at. Turns go through `reply`."""
+        return Chat(self._service(conversation), snapshot=conversation.snapshot)
+
+    def problems(self) -> list[str]:
+        """For the operator."""
+        tables = [self.registry.served(self.registry.current(name)).table for name in self.registry.agents]
+        return [*dict.fromkeys(each.problem for each in tables if each and each.current() and each.problem)]
+
+    def _service(self, conversation: Conversation) -> StoredService:
+        served, ledger = self.served(conversation), self.store.ledger
+        if self.outbox:
+            return OutboxService(served, conversation, ledger, self.outbox)
+        return LedgerService(served, conversation, ledger, self._tallies)
 
     def reply(
         self, conversation: Conversation, said: str | Hypotheses | Act, turn_id: str | None
     ) -> tuple[Conversation, Entry]:
         def step(conversation: Conversation) -> Step:
-            chat = self.chat(conversation)
+            service = self._service(conversation)
+            chat = Chat(service, snapshot=conversation.snapshot)
             turn, roles = chat.reply(said), chat.roles()
             if isinstance(said, Act):
                 hypotheses, spoken = list[Any](), bool(said.confidence) or said.type_confidence < 1
@@ -92,7 +120,8 @@ class Desk:
                 hypotheses, spoken = ([(said, 1.0)], False) if isinstance(said, str) else (list[Any](said), True)
             entry = Entry(conversation.turns + 1, time.time(), hypotheses, spoken, turn, roles, now=chat.state.now)
             ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
-            return entry, chat.snapshot(), ending if turn.done else None
+            is_told = chat.state.unsettled is None
+            return Step(entry, chat.snapshot(), ending if turn.done else None, service.operation, is_told)
 
         return self.advance(conversation, turn_id, step)
 
@@ -109,11 +138,15 @@ class Desk:
             if conversation.status != "open":
                 how = "expired" if conversation.status == "expired" else "ended"
                 raise HTTPException(410, f"This conversation has {how}. Begin a new one.")
-            entry, snapshot, ending = step(conversation)
+            try:
+                entry, snapshot, ending, operation, is_told = step(conversation)
+            except Stale:
+                conversation = self.find(conversation.channel, conversation.id)
+                continue
             ending = ending or ("left" if entry.number >= MAX_TURNS else None)
             after = replace(conversation, snapshot=snapshot, turns=entry.number, ending=ending, expires=self._expiry())
-            after.result = entry.turn.result if entry.turn else None
-            if self.store.update(conversation, after, entry, turn_id):
+            after.result, after.operation = entry.turn.result if entry.turn else None, None if is_told else operation
+            if self.store.update(replace(conversation, operation=operation), after, entry, turn_id):
                 return after, entry
             conversation = self.find(conversation.channel, conversation.id)
 

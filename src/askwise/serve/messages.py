@@ -14,10 +14,12 @@ from askwise.dialogue.status import RoleView, Status
 from askwise.dialogue.turn import Choice, Expected, Result
 from askwise.domain.domain import Task
 from askwise.domain.goals import Goal
+from askwise.domain.row_finder import Cells
 from askwise.domain.wishes import Relation, Wish
 from askwise.nlu.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation, Ending, Entry
+from askwise.util.sheets import column_key
 from askwise.util.validation import Problem, Rate
 
 
@@ -136,8 +138,8 @@ def answer(desk: Desk, conversation: Conversation, entry: Entry, request: Reques
     result, rows = turn.result, turn.rows
     if not request.state.is_operator:
         tasks, naming = desk.served(conversation).agent.domain.tasks, naming_act(turn.acts)
-        result = result and replace(result, row=_spoken_cells(tasks[result.task], result.row_number))
-        rows = [_spoken_cells(tasks[naming.task or ""], row) for row in naming.named_rows]
+        result = result and replace(result, row=_spoken_cells(tasks[result.task], result.row))
+        rows = [_spoken_cells(tasks[naming.task or ""], row) for row in rows]
     return Answer(
         number=entry.number,
         user=entry.text,
@@ -157,8 +159,9 @@ def answer(desk: Desk, conversation: Conversation, entry: Entry, request: Reques
     )
 
 
-def _spoken_cells(task: Task, row: int) -> dict[str, str | None]:
-    return {column: task.table.cell(row, column) for column in (*task.spoken.values(), *task.spec.row_columns())}
+def _spoken_cells(task: Task, row: Cells) -> dict[str, str | None]:
+    cells = {column_key(column): cell for column, cell in row.items()}
+    return {column: cells.get(column_key(column)) for column in (*task.spoken.values(), *task.spec.row_columns())}
 
 
 class Overview(BaseModel):

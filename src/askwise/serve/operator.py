@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import Response, StreamingResponse
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AwareDatetime, BaseModel, Field
 
 from askwise.dialogue.turn import Result
 from askwise.logs.stored import export_lines, export_sheet
 from askwise.serve.api import overview
+from askwise.serve.bookings import ListedBooking, bookings_sheet, cancel_booking, listed_bookings
 from askwise.serve.desk import Desk, caller_key
 from askwise.serve.measures import measures
 from askwise.serve.messages import Overview, Standing
@@ -27,6 +28,7 @@ class Listed(BaseModel):
     status: Standing
     success: bool | None
     result: Result | None
+    operation: str | None = Field(description="The key of a booking or cancellation whose outcome was not told.")
 
 
 def routes(desk: Desk) -> APIRouter:
@@ -55,6 +57,26 @@ def routes(desk: Desk) -> APIRouter:
         lines, kind = (export_sheet, "text/csv") if format == "csv" else (export_lines, "application/jsonl")
         headers = {"Content-Disposition": f'attachment; filename="conversations.{format}"'}
         return StreamingResponse(lines([store]), headers=headers, media_type=kind)
+
+    @router.get("/problems")
+    def problems() -> list[str]:
+        """Why the file of `--table` is not in use, if it is not."""
+        return desk.problems()
+
+    @router.get("/bookings")
+    def list_bookings() -> list[ListedBooking]:
+        """The oldest first."""
+        return listed_bookings([store])
+
+    @router.get("/bookings.csv", response_class=Response)
+    def export_bookings() -> Response:
+        headers = {"Content-Disposition": 'attachment; filename="bookings.csv"'}
+        return StreamingResponse(bookings_sheet(listed_bookings([store])), headers=headers, media_type="text/csv")
+
+    @router.delete("/bookings/{reference}", status_code=204)
+    def cancel(reference: str) -> None:
+        """Cancel a booking of the server's own ledger. Its caller is not told."""
+        cancel_booking([store], reference)
 
     @router.delete("/conversations/{id}")
     def delete_conversation(id: str) -> dict[str, int]:

@@ -43,6 +43,8 @@ class Options(Model):
     recogniser: str | None = None
     voice: str | None = None
     understander: str | None = None
+    table: Path | None = None
+    backend: str | None = None
     now: datetime | None = None
 
     @property

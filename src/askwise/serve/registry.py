@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,11 @@ from askwise.agent import Agent
 from askwise.agent.own_understander import own_understander
 from askwise.agent.storage import AGENT_FILE
 from askwise.confirm.confirmer import POLICY_FILE, Confirmer
+from askwise.domain.domain import Domain
 from askwise.nlu.words import label
 from askwise.serve.faults import log
 from askwise.serve.options import Options
+from askwise.serve.table_file import TableFile
 from askwise.store.connections import StoreError
 from askwise.store.database import Store
 from askwise.util.errors import AskwiseError
@@ -27,6 +30,11 @@ RELOAD_SECONDS = 2  # that the one caller who finds a new version waits for it
 @dataclass
 class Served:
     agent: Agent
+    table: TableFile | None = None
+
+    def over(self, data_hash: str) -> Agent:
+        """Over the backend's rows with this hash, or else over the latest table."""
+        return self.agent.live.kept(data_hash) or (self.table.agent if self.table else self.agent)
 
     @cached_property
     def outline(self) -> dict[str, Any]:
@@ -86,6 +94,7 @@ class Registry:
             [name for name, source in self._sources.items() if source.record.name == kind]
             for kind in (AGENT_FILE, POLICY_FILE)
         )
+        _check_ledgers([self.served(self._sources[name].version).agent.domain for name in self.agents], options)
         for version in {each.version for each in store.newest(RESUMED) if each.status == "open"}:
             with suppress(AskwiseError):  # its callers will be told
                 self._get(version)
@@ -154,6 +163,16 @@ class Registry:
                 self._versions.pop(version, None)
 
 
+def _check_ledgers(domains: list[Domain], options: Options) -> None:
+    counted = [each for each in domains if not options.backend and any(t.spec.capacity for t in each.tasks.values())]
+    for one, other in combinations(counted, 2):
+        if one.spec.name != other.spec.name and (options.table or one.data_hash == other.data_hash):
+            raise AskwiseError(
+                f"The domains {one.spec.name} and {other.spec.name} have one table, and would each give away its "
+                "places. Give them one name, so that they share their bookings."
+            )
+
+
 def _load_folder(folder: Path, options: Options) -> Served | Confirmer:
     if record_of(folder).name == POLICY_FILE:
         return Confirmer.load(folder)
@@ -161,4 +180,4 @@ def _load_folder(folder: Path, options: Options) -> Served | Confirmer:
     if options.understander is not None:
         agent.understander = own_understander(options.understander, agent)
     agent.prepare(options.now)
-    return Served(agent)
+    return Served(agent, TableFile(agent, options.table.expanduser(), options.now) if options.table else None)

@@ -75,7 +75,7 @@ def routes(desk: Desk) -> APIRouter:
             slot = desk.registry.confirmer(found.version).restore(found.snapshot)
             slot.hear(body.heard, body.confidence, unprompted=body.unprompted, verifying=body.verifying)
             heard: list[Any] = [(body.heard, body.confidence)] if isinstance(body.heard, str) else body.heard or []
-            return Entry(found.turns + 1, time.time(), heard, True, decision=slot.decide()), slot.state(), None
+            return Step(Entry(found.turns + 1, time.time(), heard, True, decision=slot.decide()), slot.state(), None)
 
         found, entry = desk.advance(desk.find("confirmer", id), body.turn_id, step)
         assert entry.decision

@@ -86,7 +86,7 @@ def routes(desk: Desk) -> APIRouter:
 def _twiml(desk: Desk, base: str, prompt: Prompt) -> bytes:
     response, text = VoiceResponse(), xml_text(prompt.text)
     if conversation := prompt.conversation:
-        chat, open_types = desk.chat(conversation), desk.served(conversation).agent.domain.open_types
+        chat = desk.chat(conversation)
         response.gather(
             input="speech dtmf",
             action=f"{base}/twilio/voice?turn={conversation.turns + 1}",
@@ -95,7 +95,7 @@ def _twiml(desk: Desk, base: str, prompt: Prompt) -> bytes:
             speech_timeout="auto",
             num_digits=chat.keys,
             profanity_filter=False,  # it would blank out parts of names
-            hints=",".join(_hints(chat, open_types.get(chat.state.prompted or ""))),
+            hints=",".join(_hints(chat, chat.agent.grammars.dictated(chat.state.prompted))),
         ).say(text)
     else:
         if text:

@@ -85,12 +85,12 @@ def routes(desk: Desk) -> APIRouter:
         return await respond(partial(answer, id, turn, fields), request)
 
     @router.get("/grammars/{version}/{number}.grxml")
-    def voicexml_grammar(version: str, number: Annotated[int, Path(ge=0)]) -> Response:
-        """A version's grammars never change, so a platform can compile each once."""
+    def voicexml_grammar(version: str, number: Annotated[int, Path(ge=0)], table: str = "") -> Response:
+        """The grammars of one version and one table never change, so a platform can compile each once."""
         try:
-            agent = desk.registry.served(version).agent
+            agent = desk.registry.served(version).over(table)
             name = agent.grammars.names[number]
-            type = agent.domain.open_types.get(name)
+            type = agent.grammars.dictated(name)
             response = Response(
                 _xml(_dictation(type) if type else _grammar(agent.grammars[name])), media_type=GRAMMAR_TYPE
             )
@@ -131,12 +131,13 @@ def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str
             V.submit(next=address, method="post", namelist=" ".join(_SUBMITTED)),
         ]
 
-    agent, state = desk.served(conversation).agent, desk.chat(conversation).state
-    grammars, type = agent.grammars, agent.domain.open_types.get(state.prompted or "")
+    chat = desk.chat(conversation)
+    state, grammars, type = chat.state, chat.agent.grammars, chat.agent.grammars.dictated(chat.state.prompted)
+    table = "" if chat.agent is desk.served(conversation).agent else f"?table={chat.agent.domain.data_hash}"
     expected, results = grammars.expected(state), "application.lastresult$"
     listening = [
-        V.grammar(src=f"{base}/grammars/{conversation.version}/{grammars.names.index(name)}.grxml", type=GRAMMAR_TYPE)
-        for name in expected
+        V.grammar(src=f"{base}/grammars/{conversation.version}/{number}.grxml{table}", type=GRAMMAR_TYPE)
+        for number in map(grammars.names.index, expected)
     ]
     if count := single_keys(state):
         listening.append(_keys(V("one-of", *(V.item(str(key)) for key in range(1, count + 1)))))

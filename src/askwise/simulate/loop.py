@@ -1,6 +1,6 @@
 """The only dialogue loop. Training, planning, evaluation and the Gymnasium environment all run through it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
@@ -8,13 +8,15 @@ from random import Random
 
 from askwise.agent.parts import part
 from askwise.dialogue.acts import HAND_OFF, Act, Action
+from askwise.dialogue.bookings import NO_BOOKINGS, Bookings
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goals
+from askwise.domain.goals import Goal, Goals
 from askwise.managers import Manager
 from askwise.simulate.channel import Channel
+from askwise.simulate.returning_user import ReturningUser, draw_errand
 from askwise.simulate.text import Wording, wording
 from askwise.simulate.user import User
 from askwise.util.memory import collector_paused
@@ -30,6 +32,7 @@ class Dialogue:
     rng: Random
     transcript: Transcript
     told: Sequence[Act]  # what the agent has to say to the last turn, before its prompt
+    bookings: Bookings
 
 
 class Simulator:
@@ -44,8 +47,10 @@ class Simulator:
         self.step: Step = step or part(domain, "step")(domain)
         self._goals, self._channel, self._now = Goals(domain, test), Channel(domain), domain.simulated_now
         self._spoken = domain.spec.simulation.speech
-        self._user: type[User] = part(domain, "user")
+        self._user: Callable[[Domain, Goal, Random], User] = part(domain, "user")
         self._concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}
+        habits = domain.spec.simulation.goal_user
+        self._has_errands = domain.spec.user == "goal" and bool(habits.cancel_rate or habits.move_rate)
         self._rewards = domain.spec.simulation.rewards
 
     def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
@@ -66,11 +71,15 @@ class Simulator:
         return [dialogue.transcript for dialogue in dialogues]
 
     def start(self, rng: Random) -> Dialogue:
-        user = self._user(self.domain, self._goals.draw(rng), rng)
-        state = DialogueState(now=self._now)
+        user: User = self._user(self.domain, self._goals.draw(rng), rng)
+        bookings: Bookings = NO_BOOKINGS
+        if self._has_errands and (errand := draw_errand(self.domain, rng)):
+            user = bookings = ReturningUser(self.domain, user, errand, rng)
+        state = DialogueState(now=self._now, can_find=bookings.can_find)
         opening, open_roles = self._carry(user.open(), state, rng), tuple(self.domain.open_types)
         transcript = Transcript(user.goal, opening, [], state, concepts=self._concepts, open_roles=open_roles)
-        return Dialogue(user, rng, transcript, self.step.hear(state, transcript.opening.heard, self._now))
+        told = self.step.hear(state, transcript.opening.heard, self._now, bookings)
+        return Dialogue(user, rng, transcript, told, bookings)
 
     def exchange(self, dialogues: Sequence[Dialogue], actions: Sequence[Action]) -> None:
         """One exchange in each of some dialogues that began together."""
@@ -86,7 +95,7 @@ class Simulator:
         for dialogue, action, acts, (reply, success) in zip(dialogues, actions, turns, responses, strict=True):
             transcript = dialogue.transcript
             if success is None:
-                dialogue.told = step.hear(transcript.state, reply.heard, self._now)
+                dialogue.told = step.hear(transcript.state, reply.heard, self._now, dialogue.bookings)
                 reward = rewards.exchange
             else:
                 transcript.success, transcript.unwanted = success, dialogue.user.unwanted

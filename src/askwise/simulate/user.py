@@ -1,11 +1,9 @@
 """What a scripted user must be able to do."""
 
 from collections.abc import Sequence
-from random import Random
 from typing import ClassVar, Protocol
 
 from askwise.dialogue.acts import Act
-from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal
 
 
@@ -16,8 +14,6 @@ class User(Protocol):
     goal: Goal
     unwanted: bool  # it has been given a booking that it did not agree to, or that fails its goal
     success: bool | None  # the verdict, once the dialogue has ended
-
-    def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None: ...
 
     def open(self) -> Act: ...
 

@@ -41,7 +41,7 @@ class TurnRecogniser:
 
     def _hear_open(self, samples: Samples, state: DialogueState, role: str) -> list[tuple[str, float]]:
         capture = capture_of(self._domain, role)
-        if state.agent_act and state.agent_act.type == "request":
+        if state.agent_act and state.agent_act.type != "confirm_question":
             return hear_dictation(
                 self._recogniser, samples, capture.type, capture.context(evidence_of(self._domain, state, role))
             )

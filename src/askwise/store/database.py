@@ -16,6 +16,8 @@ from pydantic import TypeAdapter
 
 from askwise.dialogue.migration import upgraded_act
 from askwise.store.connections import Connections, StoreError
+from askwise.store.ledger import SCHEMA as LEDGER_SCHEMA
+from askwise.store.ledger import Intent, Ledger, Status
 from askwise.store.records import Channel, Conversation, Entry
 from askwise.util.errors import AskwiseError
 
@@ -86,7 +88,7 @@ class Store:
         if not path.is_file():
             raise AskwiseError(f"{path}: there is no store here. `askwise serve` makes one.")
         self._connections = Connections(path)
-        self._rows = self._connections.rows
+        self._rows, self.ledger = self._connections.rows, Ledger(self._connections)
         if create:
             with self._connections.writer() as db:
                 if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
@@ -98,9 +100,9 @@ class Store:
             raise AskwiseError(
                 f"{path}: format {version} is newer than this askwise reads ({FORMAT}). Upgrade askwise."
             )
-        if create and version < FORMAT:  # an earlier askwise could not read what a server will now write
+        if create and not self.ledger.exists:  # an earlier askwise could not read what a server will now write
             with self._connections.writer() as db:
-                db.execute(f"PRAGMA user_version = {FORMAT}")
+                db.executescript(f"BEGIN; {LEDGER_SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT")
         with suppress(StoreError):
             self.erase()
 
@@ -170,8 +172,9 @@ class Store:
             changed = db.execute(
                 "UPDATE conversations SET record = ?, unused_until = NULL WHERE id = ? "
                 "AND ifnull(json_extract(record, '$.turns'), 0) = ? "
-                "AND json_extract(record, '$.ending') IS ? AND json_extract(record, '$.success') IS ?",
-                (_dump(_CONVERSATION, after), before.id, before.turns, before.ending, before.success),
+                "AND json_extract(record, '$.ending') IS ? AND json_extract(record, '$.success') IS ? "
+                "AND json_extract(record, '$.operation') IS ?",
+                (_dump(_CONVERSATION, after), before.id, before.turns, before.ending, before.success, before.operation),
             )
             if not changed.rowcount:
                 return False
@@ -209,6 +212,16 @@ class Store:
         rows = self._rows("SELECT record FROM entries WHERE conversation = ? AND turn_id = ?", conversation.id, turn_id)
         return _read_entry(rows[0][0]) if rows else None
 
+    def bookings(self) -> list[tuple[Status, Intent]]:
+        return self.ledger.everything(None if self._owners is None else json.loads(self._owners))
+
+    def cancel(self, booked: Intent) -> None:
+        """For the operator. If its conversation has been deleted, the booking's details go now."""
+        with self._connections.transaction() as db:
+            self._erasing.touch(0o600)
+            self.ledger.cancel(db, booked)
+        self.erase()
+
     def delete(self, *, ids: Collection[str] = (), caller: str | None = None, before: float | None = None) -> int:
         """Those with these ids, or of this caller, or that began before this time. Their bytes are overwritten."""
         which = "(id IN (SELECT value FROM json_each(?)) OR caller = ? OR began < ?)"
@@ -220,6 +233,10 @@ class Store:
                 self._erasing.touch(0o600)
                 count += db.executemany("DELETE FROM conversations WHERE id = ?", found[start : start + PAGE]).rowcount
             time.sleep(time.monotonic() - began)  # so that turns get their share of the lock
+        if self.ledger.exists:
+            with self._connections.transaction() as db:
+                self._erasing.touch(0o600)
+                self.ledger.forget(db)
         deadline = time.monotonic() + ERASE_SECONDS
         while not self.erase():
             if time.monotonic() > deadline:

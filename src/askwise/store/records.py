@@ -33,6 +33,7 @@ class Conversation:
     label: str | None = None  # the client's, such as a participant's code
     caller: str | None = None  # a hash of the name that the channel has for the caller or the call
     owner: str | None = None  # by which the agent's folder finds it. In format 1 that is `agent`.
+    operation: str | None = None  # the key of one whose outcome the user has not been told
 
     @property
     def status(self) -> Ending | Literal["open", "expired"]:

@@ -69,6 +69,7 @@ class UserModel(Simulator):
     def __init__(self, view: TaskView, step: Step, settings: RoundSettings, rng: np.random.Generator) -> None:
         super().__init__(view.domain, step=step)
         self._view, self.settings, self._text = view, settings, None
+        self._has_errands = False  # a policy has no say in finding a booking, so there is nothing to plan
         self._goals = Goals(view.domain, False, settings.new_goals)
         inputs = (
             task_view.SLOT_FEATURES + user_features.SLOT_FEATURES,
@@ -88,7 +89,7 @@ class UserModel(Simulator):
     def remember(self, transcripts: Iterable[Transcript]) -> None:
         seen, marks, labels = [], [], []
         for transcript in transcripts:
-            if transcript.origin and (mark := _mark(transcript)) in self._marks:
+            if (transcript.origin and (mark := _mark(transcript)) in self._marks) or transcript.has_lookup:
                 continue
             self._marks |= {mark} if transcript.origin else set()
             goal, exchanges = transcript.goal, transcript.exchanges

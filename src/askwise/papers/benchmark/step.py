@@ -8,6 +8,7 @@ from datetime import datetime
 
 from askwise.confirm import Observation
 from askwise.dialogue.acts import Act, Action
+from askwise.dialogue.bookings import NO_BOOKINGS, Bookings
 from askwise.dialogue.hearing import Hearing
 from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Offer
 from askwise.dialogue.step import Step
@@ -18,7 +19,9 @@ NO_ROW = -1  # of a booking that found nothing
 
 
 class BenchmarkStep(Step):
-    def hear(self, state: DialogueState, act: Act, now: datetime) -> list[Act]:
+    def hear(
+        self, state: DialogueState, act: Act, now: datetime, bookings: Bookings = NO_BOOKINGS, news: Act | None = None
+    ) -> list[Act]:
         if state.agent_act and COMPLETE in state.agent_act.inform:
             state.verdicts.append(act.type != "deny")
         if act.inform:

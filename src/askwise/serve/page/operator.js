@@ -32,10 +32,29 @@ function outcome({ values }) {
   return make("div", { className: "outcome" }, Object.entries(values).map((pair) => pair.join("=")).join(", "));
 }
 
+const button = (text, handler) => make("button", { onclick: reporting(handler) }, text);
+
+// The latest, and any whose outcome is not known. The export has them all.
+function showBookings(bookings) {
+  const isOpen = (each) => ["unknown", "cancelling"].includes(each.status);
+  const shown = bookings.reverse().filter((each, place) => place < PAGE || isOpen(each));
+  table("bookings", ["Reference", "Status", "Booking", "Made", "Actions"], shown.map((each) => [
+    each.reference, each.status,
+    make("div", { className: "outcome" }, [...new Set([...Object.values(each.row), ...Object.values(each.values)])].filter(Boolean).join(", ")),
+    when(each.made), each.status === "booked" && button("Cancel", () => cancel(each.reference)),
+  ]));
+}
+
+async function cancel(reference) {
+  if (!confirm(`Cancel booking ${reference}? Its caller will not be told.`)) return;
+  await request("DELETE", `operator/bookings/${encodeURIComponent(reference)}`);
+  await refresh();
+}
+
 function showList() {
-  const button = (text, handler) => make("button", { onclick: reporting(handler) }, text);
   table("conversations", ["Began", "Agent", "Channel", "Label", "Turns", "Status", "Success", "Result", "Actions"], listed.map((each) => [
-    when(each.began), each.agent, each.channel, each.label, each.turns, each.status,
+    when(each.began), each.agent, each.channel, each.label, each.turns,
+    each.operation ? `${each.status}: not told how a booking came out` : each.status,
     { true: "yes", false: "no" }[each.success], each.result && outcome(each.result),
     make("span", {}, each.channel !== "confirmer" && button("Read", () => read(each.id)), " ", button("Delete", () => remove(each.id))),
   ]));
@@ -71,14 +90,15 @@ async function remove(id) {
 async function refresh() {
   listed = [];
   await listMore();
+  byId("problems").replaceChildren(...(await call("GET", "operator/problems")).map((text) => make("p", {}, text)));
+  showBookings(await call("GET", "operator/bookings"));
   showMeasures(await call("GET", "operator/measures"));
 }
 
-for (const button of document.querySelectorAll("[data-export]")) {
-  button.addEventListener("click", reporting(async () => {
-    const format = button.dataset.export;
-    const href = URL.createObjectURL(await (await request("GET", `operator/export?format=${format}`)).blob());
-    make("a", { href, download: `conversations.${format}` }).click();
+for (const each of document.querySelectorAll("[data-export]")) {
+  each.addEventListener("click", reporting(async () => {
+    const href = URL.createObjectURL(await (await request("GET", `operator/${each.dataset.export}`)).blob());
+    make("a", { href, download: each.dataset.name }).click();
   }));
 }
 byId("more").addEventListener("click", reporting(listMore));

@@ -1,0 +1,71 @@
+"""Bookings as the operator sees them."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from askwise.dialogue.lookup import reference_key
+from askwise.store.database import Store
+from askwise.store.ledger import Intent, Status
+from askwise.util.errors import AskwiseError
+from askwise.util.sheets.writing import csv_lines
+
+
+class ListedBooking(BaseModel):
+    reference: str
+    status: Status | Literal["cancelling"] = Field(description="The last two are still being tried.")
+    task: str
+    row: dict[str, str | None]
+    values: dict[str, str]
+    places: int
+    made: datetime
+    conversation: str
+
+
+def listed_bookings(stores: Iterable[Store]) -> list[ListedBooking]:
+    return [_listed(status, intent) for store in stores for status, intent in store.bookings()]
+
+
+def _listed(status: Status, intent: Intent) -> ListedBooking:
+    booking = intent.booking
+    return ListedBooking(
+        reference=booking.reference,
+        status="cancelling" if intent.operation.kind == "cancel" else status,
+        task=booking.task,
+        row=booking.cells,
+        values=booking.values,
+        places=intent.places,
+        made=datetime.fromtimestamp(int(intent.at), UTC),
+        conversation=intent.conversation,
+    )
+
+
+def cancel_booking(stores: Iterable[Store], reference: str) -> None:
+    for store in stores:
+        for status, intent in store.bookings():
+            if status == "booked" and reference_key(intent.booking.reference) == reference_key(reference):
+                if intent.by_backend:
+                    raise AskwiseError(f"Booking {reference} is the backend's. Cancel it there.")
+                store.cancel(intent)
+                return
+    raise AskwiseError(f"No booking stands under the reference {reference}. Take one from the list.")
+
+
+def details(booking: ListedBooking) -> dict[str, str]:
+    """The row, and then what else the user gave."""
+    cells = {column: cell for column, cell in booking.row.items() if cell}
+    own = {role: value for role, value in booking.values.items() if value not in cells.values()}
+    return cells | {f"given {role}" if role in cells else role: value for role, value in own.items()}
+
+
+def bookings_sheet(bookings: list[ListedBooking]) -> Iterator[bytes]:
+    rows = [details(each) for each in bookings]
+    columns = dict.fromkeys(column for row in rows for column in row)
+    yield "\ufeff".encode()  # by which Excel knows UTF-8
+    yield from csv_lines([("reference", "status", "task", *columns, "places", "made", "conversation")])
+    for each, row in zip(bookings, rows, strict=True):
+        cells = [row.get(column, "") for column in columns]
+        about = each.places, each.made.isoformat(), each.conversation
+        yield from csv_lines([(each.reference, each.status, each.task, *cells, *about)])
