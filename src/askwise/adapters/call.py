@@ -216,7 +216,8 @@ class Call:
         talk = self._talk
         try:
             if isinstance(talk, Slot):
-                talk.press(said) if isinstance(said, str) else talk.hear(said)
+                scale = talk.confidence_scale  # of the logs that it was fitted to, while frameworks give 0 to 1
+                talk.press(said) if isinstance(said, str) else talk.hear([(text, c and c * scale) for text, c in said])
                 return _slot_prompt(talk)
             turn = talk.press(said) if isinstance(said, str) else talk.reply(said)
         except Exception as error:

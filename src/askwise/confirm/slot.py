@@ -73,7 +73,7 @@ class Slot:
     policy: ListPolicy | Capture = field(repr=False)
     _state: SlotState = field(repr=False)
     _wrong_cost: float = field(repr=False)
-    _confidence_scale: float = field(repr=False)
+    confidence_scale: float = field(repr=False)
 
     @property
     def concept(self) -> str:
@@ -123,7 +123,7 @@ class Slot:
 
     def press(self, keys: str) -> None:
         """As `hear`, for the keypad. After a read-back, 1 is yes and 2 is no."""
-        self.hear(as_words(keys, self.decide().action == "verify") or None, self._confidence_scale)
+        self.hear(as_words(keys, self.decide().action == "verify") or None, self.confidence_scale)
 
     @property
     def keys(self) -> int | None:
@@ -144,7 +144,7 @@ class Slot:
         return self._state.rows(call)
 
     def _scaled(self, confidence: Any) -> float | None:
-        scale = self._confidence_scale
+        scale = self.confidence_scale
         if confidence is None or (isinstance(confidence, Real) and math.isnan(confidence)):
             return None
         if not isinstance(confidence, Real) or not 0 <= float(confidence) <= scale:

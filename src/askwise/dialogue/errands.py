@@ -43,8 +43,7 @@ class Errands:
             turn.hear_instead(turn.act)
             turn.advance()
         elif "move" in kinds and state.booking:
-            self._offers.begin_move(turn)
-            turn.hear_instead(turn.act)
+            self._offers.begin_move(turn, turn.act)
         elif prompt == "read_back":
             self._hear_consent(turn, now, bookings)
 
@@ -96,8 +95,7 @@ class Errands:
             carry_out(self._domain, turn, Operation("cancel", state.booking, state.turns), bookings)
             turn.ask(GOODBYE if "bye" in turn.kinds else ASK_MORE)
         elif "move" in turn.kinds:
-            self._offers.begin_move(turn)
-            turn.hear_instead(turn.act)
+            self._offers.begin_move(turn, turn.act)
         elif turn.no or "skip" in turn.kinds:
             self._offers.return_to_booking(turn)
         elif turn.yes or "cancel" in turn.kinds:
@@ -112,8 +110,7 @@ class Errands:
         found = None if turn.due else hear_lookup(self._domain, turn, bookings)
         turn.pass_over()
         if found and found.purpose == "move":
-            self._offers.begin_move(turn)
-            turn.hear_instead(found.wanted or turn.act)
+            self._offers.begin_move(turn, found.wanted or turn.act)
         elif found:
             turn.ask(
                 prompts.about_booking("confirm_cancel", self._domain, state) if found.purpose == "cancel" else ASK_MORE

@@ -87,15 +87,21 @@ class Offers:
         turn.told.append(Act("stands"))
         turn.advance()
 
-    def begin_move(self, turn: Hearing) -> None:
-        """The booking stands, while its day and its time are open again."""
+    def begin_move(self, turn: Hearing, wanted: Act) -> None:
+        """The booking stands, while its day and its time are open again. To name only a time is to keep the day."""
         state = turn.state
         assert state.booking
         take_up(state, state.booking)
-        for slot in self._domain.catalogues[state.booking.task].index.when:
-            self._tracker.forget(turn, slot)
+        when, cells = self._domain.catalogues[state.booking.task].index.when, state.booking.cells
+        keeps_day = {self._domain.types.get(slot) for slot in wanted.inform if slot in when} == {"time"}
+        for slot, cell in self._domain.tasks[state.booking.task].by_slot(cells).items():
+            if slot in when and keeps_day and self._domain.types.get(slot) != "time":
+                state.role(slot).wish = exactly(cell)
+            elif slot in when:
+                self._tracker.forget(turn, slot)
         state.gone, state.offer = (*state.gone, *((state.booking.task, row) for row in state.offer.rows)), NO_OFFER
         turn.advance()
+        turn.hear_instead(wanted)
 
     def _is_booked(self, state: DialogueState, row: int) -> bool:
         """Whether the row and the values that no row holds are those of the booking."""

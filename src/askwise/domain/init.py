@@ -94,6 +94,7 @@ def init(
     hidden = [name for name in header if spelled[name] in found.hidden]
     capacity = capacity_of(columns, filters)
     proposal = propose(columns, ask, tell, hidden, [*filters, capacity or ""], recognised)
+    proposal.left_out.pop(capacity or "", None)
     if capacity in filters and capacity not in chosen:  # a row without places is not offered anyway
         del filters[capacity]
     if not proposal.ask:

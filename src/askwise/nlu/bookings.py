@@ -54,8 +54,16 @@ def take_bookings(domain: Domain, text: str, state: DialogueState) -> tuple[list
         is_possible = state.booking or (kind == "move" and state.can_find and not state.offer.rows)
         if is_possible and (wish := pattern.search(text)) and not _NOT_MEANT.search(text[: wish.start()]):
             is_instead = kind == "new" and "instead" in text.lower()
-            return [*found, Meaning("move" if is_instead else kind)], f"{text[: wish.start()]} {text[wish.end() :]}"
+            return [*found, Meaning("move" if is_instead else kind)], _as_wish(text, wish)
     return found, text
+
+
+def _as_wish(text: str, errand: re.Match[str]) -> str:
+    """To ask whether it can be moved to Friday is to wish for Friday."""
+    before, after = text[: errand.start()], text[errand.end() :]
+    if not (target := re.match(r"(?i)\s*(?:to|for|until) (?=\w)", after)):
+        return f"{before} {after}"
+    return f"{re.sub(r'[^,.!?]*$', '', before)} I would like {after[target.end() :].replace('?', '.', 1)}"
 
 
 def about_a_booking(meaning: Meaning, text: str, domain: Domain) -> Meaning:
