@@ -129,6 +129,11 @@ def test_server_settles_in_the_background_and_flags_the_caller_who_was_not_told(
             time.sleep(0.1)
         assert [each["row"]["date"] for each in backend.bookings.values()] == ["Tuesday"]
 
+        backend.fault = once("refuse", "cancel")
+        assert "you now have both" in call.say("move it to Friday", "yes")
+        assert "would not cancel" in server.get("operator/problems")[0]
+        assert "Tuesday" in call.say("cancel the old one")
+
 
 def test_no_booking_is_lost_doubled_or_claimed_across_faults_and_kills(folder, agent, tmp_path):
     rng = Random(0)

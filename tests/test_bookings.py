@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -30,6 +31,7 @@ roles:
 """
 HEADER = "class,date,fee,places,door code\n"
 NAMES = "Yoga", "Pilates", "Boxing", "Fencing", "Tango", "Rowing", "Judo", "Karate", "Ballet", "Archery"
+NAMES += "Darts", "Chess", "Golf", "Polo", "Squash"
 TABLE = HEADER + "".join(f"{name},{day},$9,3,hush\n" for name in NAMES for day in ("Monday", "Tuesday"))
 _TURNS = count()
 
@@ -135,6 +137,78 @@ def test_second_booking_needs_no_name_and_the_first_stands(server):
     assert ledger(server, "Rowing") == [("booked", "Monday", 1), ("booked", "Tuesday", 1)]
 
 
+@pytest.mark.parametrize(
+    ("name", "wish"),
+    [
+        ("Darts", "I also need a booking for {} on Tuesday for 1 person"),
+        ("Chess", "can you book {} on Tuesday for 1 person as well?"),
+    ],
+)
+def test_second_booking_is_no_move_and_each_can_be_cancelled(server, name, wish):
+    call = booked(server, name)
+    call.say(wish.format(name), "yes")
+    assert "Monday" in call.say("cancel the Monday one")
+    assert "Tuesday" in call.say("no, the other one")
+    assert "Monday" in call.say("yes", "cancel my booking")
+    assert ledger(server, name) == [("booked", "Monday", 1), ("cancelled", "Tuesday", 1)]
+
+
+def test_booking_for_somebody_else_asks_their_name(server):
+    call = booked(server, "Golf")
+    call.say("another booking for my son please", "Golf on Tuesday for 1 person")
+    assert call.answer["role"] == "name"
+
+
+def test_open_chat_does_not_cancel_what_it_has_not_read_back(server):
+    first = booked(server, "Polo")
+    reference = first.reference
+    first.say("cancel it")
+    Call(server, f"please move my booking {reference}", "Jane Doe", "Tuesday", "yes")
+    assert re.search("moved in the meantime.*Tuesday", first.say("yes"))
+    assert ledger(server, "Polo") == [("moved", "Monday", 1), ("booked", "Tuesday", 1)]
+    server.client.delete(f"/api/operator/bookings/{reference}", headers=OPERATOR).raise_for_status()
+    assert ("cancelled in the meantime" in first.say("is it booked?"), first.answer["result"]) == (True, None)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Hi, I can't make it on Monday",
+        "I won't be able to come tomorrow",
+        "Can I push my appointment back an hour?",
+        "I forgot when my appointment is",
+        "just checking my booking is still on",
+    ],
+)
+def test_openings_about_a_booking_ask_for_it_and_a_caller_can_leave_that(server, opening):
+    call = Call(server, opening)
+    assert "reference?" in call.answer["text"]
+    call.say("no sorry, one second", "actually I just want a new booking")
+    assert call.answer["role"] in ("class", "date", "people")
+
+
+def test_reference_comes_in_groups_and_a_phone_number_is_none(server):
+    reference = booked(server, "Squash").reference
+    call = Call(server, "cancel my booking")
+    assert "has 8 digits" in call.say("415 555 2671")
+    assert "Squash" in call.say(reference[:4], reference[4:], "Jane Doe")
+
+
+def test_booked_doctor_stays_booked_in_another_room_or_a_row_pasted_twice(saved, make_domain, tmp_path, cli):
+    keys = "format: 2\nname: rooms\ntable: table.csv\nask: [doctor, room, day]\ntypes: {day: date}\ncapacity: 1\n"
+    rows, table = "doctor,room,day\nDr Lee,Blue,Monday\nDr Oke,Red,Monday\nDr Uy,Red,Friday\n", tmp_path / "t.csv"
+    table.write_text(rows)
+    with Server(folder := saved(make_domain(keys, rows), "rule"), "--table", table) as server:
+        reference = Call(server, "Dr Lee on Monday", "yes").reference
+        for edited in rows + "Dr Lee,Blue,Monday\n", rows.replace("Blue", "Green"):
+            table.write_text(edited)
+            assert "nothing matches" in Call(server, "Dr Lee on Monday").answer["text"]
+        assert reference in server.get("operator/problems")[0]
+        assert Call(server, "Dr Oke on Monday", "yes").reference
+    retrained = shutil.copytree(folder, folder.with_name("retrained"), ignore=shutil.ignore_patterns(".served"))
+    assert f"add --store {server.store}" in cli("serve", retrained, "--port", 0, status=1).stderr
+
+
 def test_wrong_guess_tells_nothing_and_guessing_is_limited(server):
     reference = booked(server, "Judo").reference
 
@@ -197,13 +271,14 @@ def test_edited_table_is_seen_in_the_next_turn_and_a_broken_one_is_not(saved, do
         assert ledger(server, "Archery") == [("booked", "Monday", 1)]
         assert "nothing matches" in Call(server, "Yoga on Monday for 1 person").answer["text"]
 
-        for broken in "", HEADER, good[:-12], good.replace("places", "seats"), good.replace(",3,", ",some,"), None:
+        faulty = [good.replace(*edit, 1) for edit in (("places", "seats"), (",3,", ",some,"), ("Friday", "2027-02-30"))]
+        for broken in "", HEADER, good[:-12], *faulty, good.replace("Friday", ""), None:
             table.unlink() if broken is None else save(broken)
             asking(server, "Judo")
             assert "live.csv" in server.get("operator/problems")[0]
         save(TABLE.replace(",3,", ",0,"))
         assert "nothing available" in Call(server, "Judo on Monday for 1 person").answer["text"]
-        assert server.get("operator/problems") == []
+        assert not any("live.csv" in each for each in server.get("operator/problems"))
         for call in newcomer, shifted:
             server.post(f"conversations/{call.id}/end", success=True)
         assert server.get("operator/measures")[0]["conversations"] == 2

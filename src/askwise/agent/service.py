@@ -124,7 +124,7 @@ class BackendService(Service):
         outcome = self.attempt(operation, operation_key(self.chat_id, operation))
         if release := follow_up(operation, outcome):
             released = self.attempt(release, operation_key(self.chat_id, release))
-            return outcome._replace(old_stands=released.status != "done")
+            return outcome._replace(release="done" if released.status == "done" else "refused")
         return outcome
 
     def attempt(self, operation: Operation, key: str) -> Outcome:

@@ -5,12 +5,14 @@ from typing import Literal, NamedTuple
 
 from askwise.dialogue.state import Booking, Operation
 
+Status = Literal["done", "refused", "unknown"]
+
 
 class Outcome(NamedTuple):
-    status: Literal["done", "refused", "unknown"]
+    status: Status
     reference: str = ""  # of a new booking
     message: str = ""  # to pass on to the user
-    old_stands: bool = False  # the booking that a move replaces could not be cancelled yet
+    release: Status = "done"  # of the booking that a move replaces. It is `unknown` only if it will be tried again.
 
 
 class Unreachable(Exception):
@@ -21,6 +23,7 @@ class Bookings:
     """This one agrees to everything and keeps nothing, as in simulation."""
 
     can_find = False  # bookings that were made in other dialogues
+    reference_digits = 0  # if every reference has so many
     ends_dialogue = False  # once it has booked
 
     def perform(self, operation: Operation) -> Outcome:
@@ -33,6 +36,10 @@ class Bookings:
     def begun(self) -> Operation | None:
         """One that an earlier delivery of this turn began, before it was cut off."""
         return None
+
+    def current(self, booking: Booking) -> Booking | None:
+        """As it stands now. Somebody else may have moved or cancelled it."""
+        return booking
 
     def find(self, reference: str, details: Mapping[str, str]) -> list[Booking]:
         """The step checks the details, and finds the rows. Raises Unreachable."""

@@ -9,7 +9,7 @@ from askwise.dialogue.consent import is_consent
 from askwise.dialogue.hearing import Hearing
 from askwise.dialogue.lookup import hear_lookup, is_wanted
 from askwise.dialogue.offers import Offers
-from askwise.dialogue.operations import carry_out, forget_wishes, withdraw
+from askwise.dialogue.operations import carry_out, forget_wishes, listed, take_up, turn_to, withdraw
 from askwise.dialogue.state import Booking, Operation
 from askwise.domain.domain import Domain
 
@@ -26,10 +26,14 @@ class Errands:
             self._settle(turn, operation, bookings)
         elif "human" in kinds:
             turn.ask(PASS_ON)
+        elif state.booking and (current := bookings.current(state.booking)) != state.booking:
+            self._tell_change(turn, current)
         elif news and news.type == "unavailable":
             withdraw(turn)
-        elif prompt == "confirm_cancel":
+        elif prompt == "confirm_cancel" and not ("cancel" in kinds and kinds["cancel"].value):
             self._hear_cancellation(turn, bookings)
+        elif "new" in kinds and (state.booking or state.lookup):
+            self._begin_another(turn)
         elif state.lookup or (bookings.can_find and kinds and is_wanted(turn)):
             self._look_up(turn, bookings)
         elif "cancel" in kinds:
@@ -37,15 +41,33 @@ class Errands:
         elif news and "bye" not in kinds and prompt != "read_back":
             turn.told.append(news)
             turn.ask(state.agent_act or ASK_MORE)
-        elif "new" in kinds and state.booking:
-            state.earlier, state.booking = (*state.earlier, state.booking), None
-            forget_wishes(self._domain, state, keeps_identity=True)
-            turn.hear_instead(turn.act)
-            turn.advance()
-        elif "move" in kinds and state.booking:
+        elif "move" in kinds and (state.booking or state.earlier):
+            turn_to(self._domain, state, kinds["move"].value)
             self._offers.begin_move(turn, turn.act)
         elif prompt == "read_back":
             self._hear_consent(turn, now, bookings)
+
+    def _begin_another(self, turn: Hearing) -> None:
+        """If it is for somebody else, the meaning names the role of the name."""
+        state = turn.state
+        state.earlier, state.booking = (*state.earlier, *filter(None, [state.booking])), None
+        forget_wishes(self._domain, state, keeps_identity=True)
+        state.roles.pop(turn.kinds["new"].slot or "", None)
+        turn.hear_instead(turn.act)
+        turn.advance()
+
+    def _tell_change(self, turn: Hearing, current: Booking | None) -> None:
+        """What the user says is about a booking that is no more, so it is not acted on."""
+        state = turn.state
+        state.booking = None
+        forget_wishes(self._domain, state, keeps_identity=True)
+        turn.told.append(Act("changed_elsewhere" if current else "cancelled_elsewhere"))
+        if current:
+            take_up(state, listed(self._domain, state, current))
+            turn.told.append(prompts.about_booking("status", self._domain, state))
+        turn.advance()
+        turn.ask(GOODBYE if "bye" in turn.kinds else ASK_MORE)
+        turn.pass_over()
 
     def _settle(self, turn: Hearing, operation: Operation, bookings: Bookings) -> None:
         """The user agreed to it in an earlier turn. Until they know how it came out, nothing else is done."""
@@ -77,11 +99,14 @@ class Errands:
 
     def _offer_to_cancel(self, turn: Hearing) -> None:
         """While a change is on offer, it is the change that is called off."""
-        state = turn.state
-        if state.booking and turn.prompt.type in ("read_back", "offer") and turn.kinds["cancel"].slot is None:
+        state, meaning = turn.state, turn.kinds["cancel"]
+        if meaning.slot or not (turn.prompt.role or state.offer.rows):
+            turn_to(self._domain, state, meaning.value)
+        if state.booking and turn.prompt.type in ("read_back", "offer") and meaning.slot is None:
             self._offers.return_to_booking(turn)
             turn.ask(ASK_MORE)
         elif state.booking:
+            turn.told += [Act("several")] * bool(state.earlier and meaning.value is None)
             turn.ask(prompts.about_booking("confirm_cancel", self._domain, state))
         else:
             forget_wishes(self._domain, state, keeps_identity=True)

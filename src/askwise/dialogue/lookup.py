@@ -24,7 +24,9 @@ def is_wanted(turn: Hearing) -> bool:
         )
     is_idle = not state.offer.rows and not turn.prompt.role
     is_named = "move" in kinds or ("cancel" in kinds and kinds["cancel"].slot is not None)
-    return not state.booking and (is_named or (is_idle and not kinds.keys().isdisjoint(("cancel", "status"))))
+    return not (state.booking or state.earlier) and (
+        is_named or (is_idle and not kinds.keys().isdisjoint(("cancel", "status")))
+    )
 
 
 def reference_key(reference: str) -> str:
@@ -40,13 +42,14 @@ def hear_lookup(domain: Domain, turn: Hearing, bookings: Bookings) -> Lookup | N
     wishes = {slot: value for slot, value in turn.act.inform.items() if slot in domain.searched and "move" in kinds}
     lookup = lookup._replace(
         purpose=purpose or lookup.purpose,
-        reference=(kinds["reference"].value if "reference" in kinds else None) or lookup.reference,
         details=lookup.details | _details(domain, turn),
         wanted=Act("inform", wishes, wishes=turn.act.wishes, doubted=turn.act.doubted) if wishes else lookup.wanted,
     )
+    if "reference" in kinds:
+        lookup = _with_reference(turn, lookup, bookings.reference_digits)
     if lookup != state.lookup:
         turn.advance()
-    elif turn.no and prompt in ("ask_reference", "ask_detail"):
+    elif turn.no and "wait" not in kinds and prompt in ("ask_reference", "ask_detail"):
         turn.told.append(Act("cannot_find"))
         turn.ask(Act("closing"))
     state.lookup = lookup
@@ -69,6 +72,20 @@ def hear_lookup(domain: Domain, turn: Hearing, bookings: Bookings) -> Lookup | N
     take_up(state, listed(domain, state, found[0]))
     turn.told.append(prompts.about_booking("located", domain, state))
     return lookup
+
+
+def _with_reference(turn: Hearing, lookup: Lookup, digits: int) -> Lookup:
+    """One of a known length may come in groups, and what cannot be one costs no guess."""
+    said = turn.kinds["reference"].value or ""
+    if digits:
+        said = reference_key(said)
+        said = lookup.begun + said if len(lookup.begun + said) <= digits else said
+    if not digits or len(said) == digits:
+        return lookup._replace(reference=said, begun="")
+    begun = said if len(said) < digits else ""
+    turn.told.append(Act("short_reference", total=digits, reference=begun))
+    turn.dealt_with = True
+    return lookup._replace(reference="", begun=begun)
 
 
 def lookup_prompt(domain: Domain, state: DialogueState) -> Act:

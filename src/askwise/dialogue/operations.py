@@ -27,7 +27,11 @@ def carry_out(domain: Domain, turn: Hearing, operation: Operation, bookings: Boo
         state.offer = offer_of(state.booking)._replace(passed=state.offer.passed)
         booked = prompts.about_booking("booked", domain, state)
         booked.message, booked.slots = outcome.message, turn.prompt.slots or booked.slots
-        turn.told += [*[Act("changed")] * bool(operation.replaces), booked, *[Act("old_stands")] * outcome.old_stands]
+        old, is_left = operation.replaces, outcome.release == "refused"
+        turn.told += [*[Act("changed")] * bool(old and not is_left), booked]
+        if old and outcome.release != "done":
+            turn.told.append(Act("both_stand" if is_left else "old_stands"))
+            state.earlier += (old,) * is_left
         state.verdicts.append(True)
 
 
@@ -55,6 +59,14 @@ def take_up(state: DialogueState, booking: Booking) -> None:
     state.booking, state.offer, state.order = booking, offer_of(booking), None
     state.roles = {name: Role(exactly(value)) for name, value in booking.values.items()}
     state.gone = tuple(each for each in state.gone if each != booking[:2])
+
+
+def turn_to(domain: Domain, state: DialogueState, place: str | None) -> None:
+    """To one of the earlier bookings, by its place from 1. With none in hand, the latest will do."""
+    places = {str(n): each for n, each in enumerate(state.earlier, 1)}
+    if chosen := places.get(place or "") or (None if state.booking else places.get(str(len(places)))):
+        state.earlier = tuple(each for each in (*state.earlier, state.booking) if each and each is not chosen)
+        take_up(state, listed(domain, state, chosen))
 
 
 def forget_wishes(domain: Domain, state: DialogueState, keeps_identity: bool) -> None:

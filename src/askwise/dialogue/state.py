@@ -62,6 +62,7 @@ class Lookup(NamedTuple):
     reference: str = ""
     details: dict[str, str] = {}  # noqa: RUF012  by role
     wanted: Act | None = None  # the wishes that came with a move
+    begun: str = ""  # the first digits of the reference
 
 
 class Line(NamedTuple):

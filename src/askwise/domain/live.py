@@ -11,6 +11,7 @@ from askwise.domain.row_finder import Cells
 from askwise.domain.symbols import fold
 from askwise.domain.task_table import NoRows, read_task
 from askwise.util.errors import AskwiseError
+from askwise.util.moments import is_ambiguous
 from askwise.util.sheets.writing import json_rows
 
 _ROWS_NAME = Path("rows.jsonl")
@@ -23,10 +24,14 @@ def with_file(domain: Domain, name: str, content: bytes, path: Path) -> Domain:
     except NoRows:
         task = replace(domain.tasks[name], is_closed=True)
     live = _with_tasks(domain, {name: task}, hashlib.sha256(content).hexdigest())
-    for slot in [each for each in task.spoken if domain.types.get(each) in ("date", "time", "weekday")]:
-        if (cell := task.value(len(task.table) - 1, slot)) and cell not in domain.tasks[name].cells[slot]:
-            if live.scales[slot].place(cell, SOME_MIDNIGHT.date()) is None:
-                raise AskwiseError(f'{path}: the last row has "{cell}", which is no {domain.types[slot]}. Complete it.')
+    for slot in live.catalogues[name].index.when:
+        trained, today = {*domain.tasks[name].cells[slot]}, SOME_MIDNIGHT.date()
+        for cell in [each for each in dict.fromkeys(task.cells[slot]) if each not in trained]:
+            if cell is None:
+                raise AskwiseError(f"{path}: a row has no {slot}. Complete it, or remove it.")
+            if live.scales[slot].place(cell, today) is None:
+                why = "could start with the day or the month" if is_ambiguous(cell) else f"is no {domain.types[slot]}"
+                raise AskwiseError(f'{path}: "{cell}" {why}. Write a date as 2027-05-03, and a time as 14:30.')
     return live
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Cells = Mapping[str, str | None]  # by column
 _DAYS = "date", "weekday"
+_WHEN = *_DAYS, "time"
 
 
 class RowFinder:
@@ -28,7 +29,7 @@ class RowFinder:
         self._slots = [
             slot
             for slot, column in task.spoken.items()
-            if (slot in task.match or slot == task.naming or types.get(slot) in (*_DAYS, "time"))
+            if (slot in task.match or slot == task.naming or types.get(slot) in _WHEN)
             and types.get(slot) != "money"
             and column != task.capacity_column
         ]
@@ -40,9 +41,20 @@ class RowFinder:
 
     def rows(self, cells: Cells, said_on: date, today: date) -> list[int]:
         """The likeliest first. `Monday` and `tomorrow` are the days that they were on the day they were `said_on`."""
+        return self._rows(cells, said_on, today, None)
+
+    def clashes(self, cells: Cells, said_on: date, today: date) -> list[int]:
+        """Rows at the same time that differ in just one of several things, such as a doctor's in another room."""
+        others = [slot for slot in self._slots if slot not in self._scales or self._scales[slot].type not in _WHEN]
+        has_time = len(others) < len(self._slots)
+        return [
+            row for slot in others if has_time and len(others) > 1 for row in self._rows(cells, said_on, today, slot)
+        ]
+
+    def _rows(self, cells: Cells, said_on: date, today: date, ignored: str | None) -> list[int]:
         task, given, choices = self._task, self._task.by_slot(cells), []
         for slot in self._slots:
-            if value := given.get(slot):
+            if slot != ignored and (value := given.get(slot)):
                 found = self._spellings(slot, today).get(self._key(slot, value, said_on), ())
                 choices.append([(task.spoken[slot], spelling) for spelling in found])
         rows = [row for query in product(*choices) for row in task.table.find(query).tolist()] if choices else []

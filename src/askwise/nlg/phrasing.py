@@ -28,6 +28,10 @@ _FIXED = {
     "old_stands": "Your earlier booking is not cancelled yet. That is being followed up.",
     "unknown": "I do not know yet whether that went through. It is being followed up, so please do not book it again.",
     "cannot_search": "Sorry, I cannot look that up just now. Please try again in a moment.",
+    "both_stand": "I could not cancel your earlier booking, so you now have both.",
+    "changed_elsewhere": "That booking has been moved in the meantime.",
+    "cancelled_elsewhere": "That booking has been cancelled in the meantime.",
+    "several": 'You have more than one booking. If this is not the one, say "the other one".',
     "none_left": "Sorry, there is nothing available at the moment.",
     "not_found": "Sorry, I cannot find a booking with those details.",
     "cannot_find": "Without that I cannot find the booking.",
@@ -157,6 +161,11 @@ class Phrasing:
                 if open_type := self._domain.open_types.get(slot):
                     return f"And which {wording.noun(name, open_type)} is the booking under?"
                 return f"And which {name} is the booking for?"
+            case "short_reference":
+                so_far = (
+                    f", and I have {wording.by_ear(act.reference, OpenType('code'))} so far" if act.reference else ""
+                )
+                return f"A reference has {act.total} digits{so_far}."
             case "not_cancelled":
                 return f"{act.message or 'Sorry, I could not cancel that.'} {_FIXED['stands']}"
             case "found":

@@ -134,7 +134,7 @@ comparisons:  # by what they compare, and then by their meaning's kind and relat
   time:
     revise <: earlier, sooner, too late
     revise >: later, too early, too soon
-    order <: earliest, soonest, first available, next available, asap
+    order <: earliest, soonest, first available, next available, asap, as soon as possible
     order >: latest, last showing, last slot
   age:
     revise <: older

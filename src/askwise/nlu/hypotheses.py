@@ -64,7 +64,7 @@ def _meanings(domain: Domain, understander: Understander, text: str, state: Dial
     if (found := about_bookings + values) and FILLERS.issuperset(plain_words(rest)) and not answer_in(rest):
         return found
     given, meanings = {each.slot for each in values if each.slot}, understander.understand(rest, state)
-    return found + [about_a_booking(each, text, domain) for each in meanings if each.slot not in given]
+    return found + [about_a_booking(each, text, domain, state) for each in meanings if each.slot not in given]
 
 
 def _is_doubted(slot: str, act: Act, understood: Sequence[tuple[list[Meaning], float]]) -> bool:

@@ -59,7 +59,7 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(every_second, store.erase)  # deleted text that another program was still reading
                 if options.table:
-                    tasks.start_soon(every_second, desk.problems)  # which reads the table if it has changed
+                    tasks.start_soon(every_second, desk.agents_in_use)
                 if desk.outbox:
                     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
                     tasks.start_soon(every_second, desk.outbox.retry)

@@ -1,13 +1,18 @@
 """Bookings as the operator sees them."""
 
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
+from math import inf
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from askwise.dialogue.lookup import reference_key
+from askwise.domain.domain import Domain
 from askwise.store.database import Store
+from askwise.store.index import HOME, STORE_FILE
 from askwise.store.ledger import Intent, Status
 from askwise.util.errors import AskwiseError
 from askwise.util.sheets.writing import csv_lines
@@ -51,6 +56,26 @@ def cancel_booking(stores: Iterable[Store], reference: str) -> None:
                 store.cancel(intent)
                 return
     raise AskwiseError(f"No booking stands under the reference {reference}. Take one from the list.")
+
+
+def check_for_other_ledger(store: Store, domains: list[Domain]) -> None:
+    """An agent that was trained into a new folder gets a new store, and would give away what is booked in the old."""
+    names = {each.spec.name for each in domains if any(task.spec.capacity for task in each.tasks.values())}
+    if not names or store.path.parent.parent.name != HOME or store.bookings():
+        return
+    for path in {*store.path.parent.parent.glob(f"*/{STORE_FILE}")} - {store.path}:
+        with suppress(AskwiseError), Store(path) as other:
+            standing = [
+                each for status, each in other.bookings() if status == "booked" and (each.past_at or inf) > time.time()
+            ]
+            if clash := names & {each.book.domain for each in standing}:
+                break
+    else:
+        return
+    raise AskwiseError(
+        f"Another store has bookings of the domain {clash.pop()}, which this server would not see. To go on with them, "
+        f"add --store {path}. To start afresh, name a new file."
+    )
 
 
 def details(booking: ListedBooking) -> dict[str, str]:

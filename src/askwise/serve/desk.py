@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from fastapi import HTTPException, Request
 
+from askwise.agent import Agent
 from askwise.agent.chat import Chat
 from askwise.backends.http import backend_at
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goals import Goal, Goals
+from askwise.serve.bookings import check_for_other_ledger
 from askwise.serve.options import Options
 from askwise.serve.outbox import Outbox
 from askwise.serve.rates import WINDOW_SECONDS, Rates
@@ -23,7 +25,7 @@ from askwise.serve.services import LedgerService, OutboxService, StoredService
 from askwise.serve.tally import Tallies
 from askwise.store.database import Store, new_id
 from askwise.store.homes import Placement
-from askwise.store.ledger import Stale
+from askwise.store.ledger import Book, Stale
 from askwise.store.records import Channel, Conversation, Ending, Entry
 from askwise.util.errors import suggest
 
@@ -50,6 +52,8 @@ class Desk:
         self.registry = Registry(options, self.store)
         self._owners = dict(zip(names_of(options.folders), placement.owners, strict=True))
         self._rates, self._random = Rates(), random.SystemRandom()
+        if not (options.store or options.backend):
+            check_for_other_ledger(self.store, [agent.domain for agent in self.agents_in_use()])
         self._tallies, self.outbox = Tallies(self.store.ledger), None
         if options.backend is not None:
             self.outbox = Outbox(self.store.ledger, backend_at(options.backend), placement.shown or placement.owners)
@@ -96,10 +100,23 @@ class Desk:
         """To be looked at. Turns go through `reply`."""
         return Chat(self._service(conversation), snapshot=conversation.snapshot)
 
+    def agents_in_use(self) -> list[Agent]:
+        """This reads a table that has changed."""
+        served = [self.registry.served(self.registry.current(name)) for name in self.registry.agents]
+        return [each.table.current() if each.table else each.agent for each in served]
+
     def problems(self) -> list[str]:
         """For the operator."""
-        tables = [self.registry.served(self.registry.current(name)).table for name in self.registry.agents]
-        return [*dict.fromkeys(each.problem for each in tables if each and each.current() and each.problem)]
+        today, found = (self.options.now or datetime.now()).date(), list[str]()
+        for name, agent in zip(self.registry.agents, self.agents_in_use(), strict=True):
+            table = self.registry.served(self.registry.current(name)).table
+            book = Book(agent.domain.spec.name or "", self._owners[name])
+            found += [table.problem] if table and table.problem else []
+            for reference in () if self.outbox else self._tallies.unlisted(agent.domain, book, today):
+                found.append(f"Booking {reference} stands, but its row is no longer on offer in the table.")
+            for each in self.store.ledger.refused_releases(book, today.toordinal()):
+                found.append(f"Booking {each.booking.reference} was replaced, but the backend would not cancel it.")
+        return [*dict.fromkeys(found)]
 
     def _service(self, conversation: Conversation) -> StoredService:
         served, ledger = self.served(conversation), self.store.ledger

@@ -60,7 +60,7 @@ def routes(desk: Desk) -> APIRouter:
 
     @router.get("/problems")
     def problems() -> list[str]:
-        """Why the file of `--table` is not in use, if it is not."""
+        """A table that cannot be read, and bookings that need seeing to."""
         return desk.problems()
 
     @router.get("/bookings")

@@ -28,7 +28,7 @@ class Outbox:
             self._begin(intent).join(deadline - time.monotonic())
         outcome = self._ledger.outcome(intent.key)
         release = _release(intent, outcome)
-        return outcome._replace(old_stands=bool(release and self._ledger.outcome(release.key).status != "done"))
+        return outcome._replace(release=self._ledger.outcome(release.key).status) if release else outcome
 
     def retry(self) -> None:
         for intent in [each for each in self._ledger.due() if each.book.owner in self._owners][:MAX_RETRIES]:
@@ -53,5 +53,6 @@ class Outbox:
 
 def _release(intent: Intent, outcome: Outcome) -> Intent | None:
     """Of the old place, after a move has taken the new."""
-    operation = follow_up(intent.operation, outcome)
-    return operation and replace(intent, key=operation_key(intent.conversation, operation), operation=operation)
+    if not (operation := follow_up(intent.operation, outcome)):
+        return None
+    return replace(intent, key=operation_key(intent.conversation, operation), operation=operation, is_release=True)

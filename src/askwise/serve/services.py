@@ -13,7 +13,7 @@ from askwise.domain.domain import Domain
 from askwise.serve.outbox import Outbox
 from askwise.serve.registry import Served
 from askwise.serve.tally import Tallies, task_of
-from askwise.store.ledger import Book, Intent, Ledger, Stale
+from askwise.store.ledger import REFERENCE_DIGITS, Book, Intent, Ledger, Stale
 from askwise.store.records import Conversation
 
 
@@ -57,6 +57,8 @@ class StoredService(Service):
 
 
 class LedgerService(StoredService):
+    reference_digits = REFERENCE_DIGITS
+
     def __init__(self, served: Served, conversation: Conversation, ledger: Ledger, tallies: Tallies) -> None:
         super().__init__(served, conversation, ledger)
         self._tallies, self.can_find = tallies, any(task.books for task in self._domain.tasks.values())
@@ -79,6 +81,15 @@ class LedgerService(StoredService):
                 raise Unreachable("the table is being read")
         outcome, self.operation = self._ledger.decide(self._conversation, intent, has_room), intent.key
         return outcome
+
+    def current(self, booking: Booking) -> Booking | None:
+        """One from before there was a ledger has no reference. One that is past still stands."""
+        if not booking.reference:
+            return booking
+        for each in self._ledger.standing(self._book, booking.reference, 0):
+            is_same = (each.booking.cells, each.booking.values) == (booking.cells, booking.values)
+            return booking if is_same else each.booking._replace(task=task_of(self._domain, booking))
+        return None
 
     def find(self, reference: str, details: Mapping[str, str]) -> list[Booking]:
         found = self._standing(reference) if self._ledger.may_guess(reference, details) else []

@@ -13,7 +13,7 @@ from askwise.store.ledger import Book, Intent, Ledger
 
 class _Held(NamedTuple):
     task: str
-    row: int
+    rows: list[int]
     places: int
 
 
@@ -22,19 +22,26 @@ class _Tally:
         capacities = {name: task.capacities for name, task in domain.tasks.items()}
         self.vacancies = {name: Vacancies(each) for name, each in capacities.items() if each is not None}
         self.held, self.change, self.lock = dict[str, _Held](), 0, threading.Lock()
+        self.unlisted: dict[str, str] = {}  # the references of bookings whose row the table lacks
 
     def catch_up(self, domain: Domain, changes: list[tuple[int, str, Intent | None]], today: date) -> None:
         """Catalogues are cached by their vacancies, so those are replaced and never changed."""
         left = {name: each.left.copy() for name, each in self.vacancies.items()}
         for _, key, intent in changes:
+            self.unlisted.pop(key, None)
             if freed := self.held.pop(key, None):
-                left[freed.task][freed.row] += freed.places
+                left[freed.task][freed.rows] += freed.places
             if not intent or (task := task_of(domain, intent.booking)) not in left:
                 continue
-            if rows := domain.finders[task].rows(intent.booking.cells, date.fromordinal(intent.day), today):
-                row = next((row for row in rows if left[task][row] >= intent.places), rows[0])
-                left[task][row] -= intent.places
-                self.held[key] = _Held(task, row, intent.places)
+            finder, whole_row = domain.finders[task], domain.tasks[task].whole_row
+            sought = intent.booking.cells, date.fromordinal(intent.day), today
+            if rows := finder.rows(*sought):
+                taken = whole_row(next((row for row in rows if left[task][row] >= intent.places), rows[0]))
+                rows = [row for row in rows if whole_row(row) == taken]  # a row that was pasted twice is one
+            else:
+                rows, self.unlisted[key] = finder.clashes(*sought), intent.booking.reference
+            left[task][rows] -= intent.places
+            self.held[key] = _Held(task, rows, intent.places)
         self.vacancies, self.change = {name: Vacancies(each) for name, each in left.items()}, changes[-1][0]
 
 
@@ -58,8 +65,13 @@ class Tallies:
         if not held:
             return vacancies
         left = vacancies[held.task].left.copy()
-        left[held.row] += held.places
+        left[held.rows] += held.places
         return vacancies | {held.task: Vacancies(left)}
+
+    def unlisted(self, domain: Domain, book: Book, today: date) -> list[str]:
+        self.vacancies(domain, book, today, None)
+        with (tally := self._tally(domain, book, today)).lock:
+            return [*tally.unlisted.values()]
 
     def _tally(self, domain: Domain, book: Book, today: date) -> _Tally:
         with self._lock:

@@ -63,10 +63,16 @@ class Intent:
     last_day: int | None  # of the row
     places: int
     by_backend: bool
+    is_release: bool = False  # it cancels what a move has replaced
 
     @property
     def booking(self) -> Booking:
         return self.operation.booking
+
+    @property
+    def past_at(self) -> float | None:
+        """By the machine's clock, if the row has a day."""
+        return self.last_day and self.at + 86400 * (self.last_day - self.day + 1)
 
 
 _INTENT, _OUTCOME = TypeAdapter(Intent), TypeAdapter(Outcome)
@@ -132,6 +138,11 @@ class Ledger:
     def due(self) -> list[Intent]:
         """To be tried again."""
         return [*self._intents("outcome IS NULL AND retry_at <= ?1 AND leased_until <= ?1", time.time())]
+
+    def refused_releases(self, book: Book, today: int) -> list[Intent]:
+        """Moves that have left their caller with two bookings."""
+        refused = "json_extract(outcome, '$[0]') = 'refused' AND json_extract(record, '$.is_release')"
+        return [each for each in self._intents(refused) if self.standing(book, each.booking.reference, today)]
 
     def standing(self, book: Book, reference: str, today: int) -> list[Intent]:
         """The booking with this reference in any spelling, unless it is past."""
@@ -208,10 +219,9 @@ class Ledger:
             self._close(db, intent.book, old.reference, "moved")
         booking = intent.booking._replace(reference=outcome.reference)
         record = _INTENT.dump_json(replace(intent, operation=Operation("book", booking, intent.operation.turn)))
-        past_at = intent.last_day and intent.at + 86400 * (intent.last_day - intent.day + 1)
         about = intent.key, intent.conversation, intent.book.owner, intent.book.domain, reference_key(outcome.reference)
         query = f"INSERT INTO bookings VALUES (?, ?, ?, ?, ?, 'booked', {_NEXT_CHANGE}, ?, ?, ?)"
-        db.execute(query, (*about, intent.last_day, past_at, record.decode()))
+        db.execute(query, (*about, intent.last_day, intent.past_at, record.decode()))
 
     def _close(self, db: sqlite3.Connection, book: Book, reference: str, status: Status) -> None:
         query = f"UPDATE bookings SET status = ?, change = {_NEXT_CHANGE} "
