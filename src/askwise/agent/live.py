@@ -11,6 +11,7 @@ from askwise.domain.domain import Domain
 from askwise.domain.live import digest_of, with_rows
 from askwise.domain.row_finder import Cells
 from askwise.managers import Manager
+from askwise.managers.baselines import EntropyManager, RandomManager
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.script import ScriptManager
@@ -69,7 +70,7 @@ def _has_no_new_values(domain: Domain, known: Domain) -> bool:
 
 def _manager(manager: Manager, domain: Domain) -> Manager:
     """One of the user's own is left as it is."""
-    if isinstance(manager, TaskPolicy | LearnedManager):
+    if isinstance(manager, TaskPolicy | LearnedManager | RandomManager | EntropyManager):
         return replace(manager, view=type(manager.view)(domain))  # type: ignore[arg-type]
     return type(manager)(domain) if isinstance(manager, GraphWalker | ScriptManager) else manager
 

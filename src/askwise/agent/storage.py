@@ -14,6 +14,7 @@ from askwise.confirm.storage import pack_policies, read_policies
 from askwise.dialogue.confirmation import Confirmation
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_saved_domain
+from askwise.managers.baselines import EntropyManager, RandomManager
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.network import shapes
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 AGENT_FILE = "agent.json"
-ManagerName = Literal["script", "rule", "pomdp", "dqn", "ddq", "hybrid"]
+ManagerName = Literal["script", "rule", "pomdp", "random", "entropy", "dqn", "ddq", "hybrid"]
 
 
 class _AgentRecord(Record):
@@ -64,6 +65,10 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
         files["policies.npz"] = pack_policies(confirmation.policies)
         settings = settings | {"context": confirmation.context, "max_prompts": confirmation.max_prompts}
         name = settings.get("manager", "rule")
+    elif isinstance(manager, RandomManager | EntropyManager):
+        files |= {"policies.npz": pack_policies(agent.confirmation.policies)} if agent.confirmation else {}
+        name, own = ("random", "seed") if isinstance(manager, RandomManager) else ("entropy", "bits")
+        settings = settings | {own: getattr(manager, own)}
     elif isinstance(manager, ScriptManager):
         name = "script"
     else:
@@ -88,6 +93,10 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
         fields["understander"] = _read_tagger(parts / "understander.npz", domain)
     if saved.manager == "script":
         return fields | {"manager": part(domain, "script")(domain)}
+    if saved.manager in ("random", "entropy"):
+        fields["manager"] = _read_baseline(saved, folder, domain)
+        if not (parts / "policies.npz").exists():
+            return fields
     if saved.manager == "hybrid":
         fields["confirmation"] = Confirmation(_read_policies(parts / "policies.npz", domain))
     if saved.manager in ("dqn", "ddq", "hybrid"):
@@ -96,7 +105,14 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
         raise AskwiseError(f"{folder / AGENT_FILE}: max_prompts should be a whole number. Correct it.")
     policies = _read_policies(parts / "policies.npz", domain)
     confirmation = Confirmation(policies, bool(settings.get("context")), max_prompts)
-    return fields | {"manager": part(domain, "rule")(domain), "confirmation": confirmation}
+    return {"manager": part(domain, "rule")(domain), "confirmation": confirmation} | fields
+
+
+def _read_baseline(saved: _AgentRecord, folder: Path, domain: Domain) -> RandomManager | EntropyManager:
+    view, key = part(domain, "task_view")(domain), "seed" if saved.manager == "random" else "bits"
+    if not isinstance(number := saved.settings.get(key), int | float):
+        raise AskwiseError(f"{folder / AGENT_FILE}: {key} should be a number. Correct it.")
+    return RandomManager(view, int(number)) if saved.manager == "random" else EntropyManager(view, number)
 
 
 def _read_tagger(path: Path, domain: Domain) -> Tagger:

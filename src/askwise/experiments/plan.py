@@ -44,7 +44,7 @@ class _Experiment(Model):
     real_dialogues: int | None = Field(default=None, ge=1, le=1_000_000)
     dialogues: int = Field(default=2000, ge=1, le=1_000_000)
     set: dict[str, Any] = Field(default_factory=dict)
-    baselines: Names = ["script", "rule"]  # noqa: RUF012
+    baselines: Names = ["script", "rule", "random", "entropy"]  # noqa: RUF012
     entries: dict[str, _Entry] = Field(min_length=1)
 
 

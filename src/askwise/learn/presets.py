@@ -7,7 +7,15 @@ from typing import Any
 
 from askwise.domain.domain import Domain
 from askwise.domain.overrides import check_override
-from askwise.learn.settings import ConfirmSettings, DynaSettings, HybridSettings, PaperSettings, RoundSettings, Settings
+from askwise.learn.settings import (
+    BaselineSettings,
+    ConfirmSettings,
+    DynaSettings,
+    HybridSettings,
+    PaperSettings,
+    RoundSettings,
+    Settings,
+)
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.validation import Keys, validate
 
@@ -15,6 +23,8 @@ KINDS: dict[str, type[Settings]] = {
     "script": Settings,
     "rule": ConfirmSettings,
     "pomdp": ConfirmSettings,
+    "random": BaselineSettings,
+    "entropy": BaselineSettings,
     "dqn": RoundSettings,
     "ddq": RoundSettings,
     "hybrid": HybridSettings,
@@ -44,7 +54,7 @@ _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
 }
 _SPOKEN = {"collection": 150, "evaluate_every": 0}  # a call through speech takes seconds
 PATHS = "examples", "model", "source"  # the settings that name a file or a folder
-_KEYS = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **ConfirmSettings.model_fields}]
+_KEYS = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **BaselineSettings.model_fields}]
 
 
 def default_manager(domain: Domain) -> str:
@@ -90,6 +100,8 @@ def choose_settings(
             chosen = "--preset paper" if kind is PaperSettings else values["manager"]
             raise AskwiseError(f"{_locate((key,))}: this is a setting of {users}, not of {chosen}. Leave it out.")
     values = {key: each for key, each in _SPOKEN.items() if spoken and key in kind.model_fields} | values
+    if kind is BaselineSettings and fallback == "ddq":  # as many as that has
+        values = {"collection": RoundSettings().warm_start + RoundSettings().epochs} | values
     settings = validate(kind, values, _locate)
     if real_dialogues is None or kind is Settings:
         return settings

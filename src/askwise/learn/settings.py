@@ -54,6 +54,12 @@ class ConfirmSettings(Settings):
         return Payoffs(self.right_reward, -self.wrong_cost, -self.exchange_cost, self.discount)
 
 
+class BaselineSettings(ConfirmSettings):
+    """For `random` and `entropy`. The `collection` is all of their real dialogues."""
+
+    bits: float | None = None  # entropy: tuned unless it is given
+
+
 class DynaSettings(Settings):
     """What the learners share. An epoch is one real dialogue, and whatever learning follows it."""
 

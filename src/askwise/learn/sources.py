@@ -75,6 +75,8 @@ def _for_people(domain: Domain, given: dict[str, Any], earlier: Agent | None, pe
     confirms = (earlier and models_of(earlier)) or (spoken(people) and domain.spec.simulation.noisy)
     if confirms and not (earlier and earlier.settings.get("manager") in ("dqn", "ddq")):
         given = {"manager": "hybrid"} | given
+    if given.get("manager") in ("random", "entropy"):
+        raise AskwiseError("A baseline takes no stored conversations. Use the default, or add --no-store.")
     if given.get("manager") in ("rule", "pomdp"):
         given = {key: each for key, each in given.items() if key != "source"}
     elif earlier:

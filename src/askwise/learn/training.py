@@ -12,6 +12,7 @@ from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
+from askwise.learn.baselines import fit_baseline
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.collection import earlier_collection, fit_agent
 from askwise.learn.folder import (
@@ -25,7 +26,7 @@ from askwise.learn.folder import (
 )
 from askwise.learn.presets import split_settings
 from askwise.learn.replacement import destination
-from askwise.learn.settings import ConfirmSettings, DynaSettings, Settings
+from askwise.learn.settings import BaselineSettings, ConfirmSettings, DynaSettings, Settings
 from askwise.learn.sources import settings_and_people
 from askwise.nlu import Understander
 from askwise.simulate.text import wording
@@ -41,7 +42,7 @@ Watch = Callable[["Run"], None]
 
 
 def train(
-    domain: str | Path,
+    domain: str | Path | Domain,
     out: str | Path | None = None,
     *,
     manager: str | None = None,
@@ -83,7 +84,9 @@ def train(
             )
         checkpoint = Checkpoint.read(latest_run(folder) / CHECKPOINT)
         overrides = checkpoint.record.overrides | overrides
-    loaded = load_domain(domain, overrides)
+    if isinstance(domain, Domain) and overrides:
+        raise AskwiseError(f"{next(iter(overrides))} is a key of the domain, which is loaded. Give it to load_domain.")
+    loaded = domain if isinstance(domain, Domain) else load_domain(domain, overrides)
     chosen: Settings
     if folder and checkpoint:
         checkpoint.upgrade(loaded, folder)
@@ -95,7 +98,10 @@ def train(
         understander = _understander(loaded, chosen, log)
         if isinstance(chosen, DynaSettings):
             return _learn(loaded, chosen, understander, people, overrides, folder, checkpoint, watch, log)
-        if isinstance(chosen, ConfirmSettings):
+        collection: list[Transcript]
+        if isinstance(chosen, BaselineSettings):
+            agent, collection = fit_baseline(loaded, chosen, wording(loaded, understander), log), []
+        elif isinstance(chosen, ConfirmSettings):
             prior = earlier_collection(Agent.load(source), source, loaded) if source and people else []
             agent, collection = fit_agent(loaded, chosen, wording(loaded, understander), log, people, prior=prior)
         else:

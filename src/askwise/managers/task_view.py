@@ -80,6 +80,13 @@ class TaskView:
         parts = self._of_slots(state, rows), self._from_graph(plan.roles), rows.shares, self._of_whole(state, rows)
         return b"".join((*parts, self._mask(state, plan, rows.total)))
 
+    def allowed(self, state: DialogueState) -> list[Action]:
+        """What the mask leaves."""
+        plan = plan_of(self.domain, state)
+        search = search_of(self.domain, state, plan)
+        mask = self._mask(state, plan, len(search.rows) if search else 0)
+        return [self.action(state, index) for index, is_allowed in enumerate(mask) if is_allowed]
+
     def split(self, observed: Any) -> tuple[Any, Any, Any]:
         """[batch, bytes] to the slots' features [slots, batch, features], the whole's, and the mask."""
         end = SLOT_FEATURES * len(self.slots)
