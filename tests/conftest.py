@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -109,6 +110,19 @@ def trained(tmp_path_factory, worker_id):
         return path
 
     return folder
+
+
+@pytest.fixture(scope="session")
+def untrained():
+    """Returns a function that gives the best reward of three networks that have learned nothing."""
+    nothing = {"warm_start": 0, "epochs": 0, "evaluate_every": 0}
+
+    @cache
+    def reward(domain):
+        agents = (askwise.train(domain, manager="dqn", seed=seed, settings=nothing) for seed in range(3))
+        return max(askwise.evaluate(agent)["reward"] for agent in agents)
+
+    return reward
 
 
 @pytest.fixture(scope="session")

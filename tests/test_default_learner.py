@@ -9,7 +9,9 @@ import askwise
 from askwise import ANY, Act, Action, AskwiseError
 from askwise.domain.goals import Goals
 from askwise.learn.default.actor import Actor
-from askwise.managers.script import ScriptManager
+from askwise.learn.default.openings import Opening, Openings
+from askwise.managers.baselines import RandomManager
+from askwise.simulate.goal_user import GoalUser
 from askwise.simulate.metrics import score
 
 BRIEF = {"epochs": 0, "evaluate_every": 0}
@@ -28,21 +30,78 @@ def run(domain, **options):
     return runs[-1]
 
 
-class RandomPlay:
-    def __init__(self):
-        self.rng = Random(0)
-
-    def choose(self, states):
-        return [self.rng.choice(state.allowed) for state in states]
-
-
 @pytest.mark.thorough
 @pytest.mark.parametrize("manager", ["dqn", "ddq"])
-def test_with_defaults_every_learner_beats_random_play_and_its_teacher(manager):
-    agent = askwise.train("movie", manager=manager, real_dialogues=50)
-    ours = askwise.evaluate(agent)
-    for baseline in RandomPlay(), ScriptManager(agent.domain):
-        assert ours["reward"] > askwise.evaluate(askwise.Agent(agent.domain, baseline))["reward"] + 0.5
+def test_with_defaults_every_learner_beats_random_play_its_teacher_and_untrained_networks(manager, untrained):
+    ours = askwise.evaluate(askwise.train("movie", manager=manager, real_dialogues=50))["reward"]
+    others = [askwise.evaluate(askwise.train("movie", manager=each))["reward"] for each in ("random", "script")]
+    assert ours > max(*others, untrained("movie")) + 0.5
+
+
+@pytest.mark.parametrize(("domain", "counts"), [("movie", [0, 60]), ("tourist", [48, 58])])
+def test_baselines_count_their_dialogues_and_are_saved_whole(domain, counts, tmp_path):
+    for manager, count in zip(("random", "entropy"), counts, strict=True):
+        agent = askwise.train(askwise.load_domain(domain), tmp_path / manager, manager=manager, real_dialogues=60)
+        assert (agent.real_dialogues, agent.confirmation is None) == (count, domain == "movie")
+        assert askwise.evaluate(askwise.Agent.load(tmp_path / manager), 50) == askwise.evaluate(agent, 50)
+
+
+def test_entropy_asks_less_as_its_threshold_rises_and_random_takes_every_allowed_action():
+    low, high = (askwise.train("movie", manager="entropy", settings={"bits": bits}) for bits in (0, 9))
+    assert askwise.evaluate(low, 100)["turns"] > askwise.evaluate(high, 100)["turns"] + 1
+    state = askwise.DialogueState()
+    low.step.hear(
+        state, Act("inform", {"moviename": "Orbit of Moths", "city": "Seattle", "date": "tomorrow"}), state.now
+    )
+    chosen = {RandomManager(low.manager.view, seed).choose([state])[0] for seed in range(200)}
+    assert chosen == set(state.allowed)
+    assert len(chosen) > 2
+
+
+def test_planned_users_want_and_say_only_what_real_ones_have():
+    planned = []
+
+    def note(dialogues, real):
+        planned.extend(dialogues)
+        return dialogues
+
+    class Terse(GoalUser):
+        def open(self):
+            self.goal.questions = ()
+            return Act("inform", {"city": self.goal.constraints["city"]})
+
+    noisy = {"simulation.channel.error_rate": 1e-9, "sweeps": 1}
+    askwise.train("movie", manager="ddq", settings=BRIEF | noisy, parts=askwise.Parts(filter=note, user=Terse))
+    assert {(*each.opening.heard.inform, *each.goal.questions) for each in planned} == {("city",)}
+    assert len({each.goal.constraints["moviename"] for each in planned}) > 5
+
+
+def test_schedule_goals_filter_and_world_model_can_be_changed():
+    played = []
+
+    def watched(model):
+        usual = model.play
+        model.play = lambda manager, streams: [played.append(each) or each for each in usual(manager, streams)]
+        return model
+
+    parts = askwise.Parts(
+        world_model=watched,
+        filter=lambda planned, real: planned[: len(real)],
+        schedule=lambda epoch, usual: int(epoch == 1),
+        goals=lambda goal, rng: askwise.Goal(goal.constraints | {"numberofpeople": "3"}),
+    )
+    learner = run("movie", settings=BRIEF | {"epochs": 2, "k": 2}, parts=parts).learner
+    assert (len(played), {each.goal.constraints["numberofpeople"] for each in played}) == (56, {"3"})
+    assert [int((steps["left"] == 0).sum()) for steps in learner.q.planned] == [11]
+    with pytest.raises(AskwiseError, match="default dqn, ddq or hybrid"):
+        askwise.train("movie", manager="rule", parts=parts)
+
+
+def test_round_ends_once_a_sweep_brings_too_little():
+    for least, sweeps in (0, 2), (1000, 1):
+        assert (
+            len(run("movie", settings=BRIEF | {"sweeps": 2, "k": 2, "least_gain": least}).learner.q.planned) == sweeps
+        )
 
 
 @pytest.mark.thorough
@@ -55,12 +114,14 @@ def test_default_manager_serves_the_goal_user(domain, least, tmp_path):
 
 @pytest.mark.parametrize("exploration", ["epsilon", "thompson"])
 @pytest.mark.thorough
-def test_benchmark_is_near_its_ceiling_after_thirty_dialogues(data, exploration):
+def test_benchmark_is_near_its_ceiling_after_thirty_dialogues(data, exploration, untrained):
     agent = askwise.train("miulab-movie", real_dialogues=30, settings={"exploration": exploration})
-    assert askwise.evaluate(agent, 1000)["success"] > 0.85
+    scores = askwise.evaluate(agent)
+    assert scores["success"] > 0.85
+    assert scores["reward"] > untrained("miulab-movie") + 0.5
 
 
-def test_planning_changes_neither_the_updates_nor_the_count_of_real_dialogues():
+def test_planning_changes_neither_the_updates_of_a_sweep_nor_the_count_of_real_dialogues():
     dqn, ddq = (run("movie", manager=manager, settings=BRIEF | {"sweeps": 1}) for manager in ("dqn", "ddq"))
     assert dqn.learner.q.descent.updates == ddq.learner.q.descent.updates > 0
     assert dqn.agent().real_dialogues == ddq.agent().real_dialogues == 10
@@ -126,8 +187,10 @@ def test_hybrid_chat_drops_a_refused_doubt_and_a_faint_value_holds_a_booking_up(
 
 def test_planning_never_meets_a_held_out_goal(data):
     domain, rng = askwise.load_domain("miulab-movie", {"simulation.held_out": 0.2}), Random(0)
-    planned, held_out = Goals(domain, test=False, new_share=1), Goals(domain, test=True).listed
-    drawn = [planned.draw(rng) for _ in range(5000)]
+    planned, held_out, openings = Goals(domain, test=False), Goals(domain, test=True).listed, Openings(domain, 1)
+    for goal in planned.listed:
+        openings.add(Opening(goal, "inform", {}, ()))
+    drawn = [openings.draw(rng).goal for _ in range(5000)]
     assert not any(goal in held_out for goal in drawn)
     assert sum(goal not in planned.listed for goal in drawn) > 2500
 

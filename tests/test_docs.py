@@ -11,7 +11,7 @@ import pytest
 
 import askwise
 from askwise.experiments.plan import read_plan
-from askwise.learn.settings import ConfirmSettings, HybridSettings, PaperSettings
+from askwise.learn.settings import BaselineSettings, HybridSettings, PaperSettings
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -25,6 +25,7 @@ def blocks(page, language):
     [
         ("python.md", "request(moviename)"),
         ("gymnasium.md", "turns, reward"),
+        ("learning.md", "10 real dialogues"),
         ("bookings.md", "A7"),
         ("chat.md", "7:30 pm. Your code is A17."),
         ("understanding.md", "numberofpeople=4"),
@@ -63,7 +64,7 @@ def test_experiment_files_are_valid(data, tmp_path):
     (tmp_path / "e.yaml").write_text(blocks("comparing.md", "yaml")[0])
     examples = DOCS.parent / "examples"
     for path in tmp_path / "e.yaml", *examples.glob("*.yaml"):
-        assert len(read_plan(path, [examples / "popular_roles.py"])[1]) >= 12
+        assert len(read_plan(path, [examples / "popular_roles.py", examples / "discriminator.py"])[1]) >= 12
 
 
 def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):
@@ -76,7 +77,7 @@ def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):
 
 def test_every_setting_is_documented():
     page = (DOCS / "training.md").read_text(encoding="utf-8")
-    names = PaperSettings.model_fields | HybridSettings.model_fields | ConfirmSettings.model_fields
+    names = PaperSettings.model_fields | HybridSettings.model_fields | BaselineSettings.model_fields
     assert [name for name in names if f"| `{name}` |" not in page] == [
         "manager",
         "preset",

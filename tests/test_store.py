@@ -42,12 +42,13 @@ def spoken(saved):
 
 
 @pytest.mark.thorough
-def test_training_on_stored_conversations_alone_beats_the_script(scripted, tmp_path):
+def test_training_on_stored_conversations_alone_beats_the_script(scripted, tmp_path, untrained):
     folder, success = scripted
     agent = askwise.train("movie", tmp_path / "new", source=folder, settings=BRIEF)
     assert agent.real_dialogues == 60
     assert askwise.evaluate(agent, 300)["turns"] < askwise.evaluate(askwise.Agent.load(folder), 300)["turns"] - 1
     assert askwise.evaluate(agent, 300)["success"] > success - 0.03
+    assert askwise.evaluate(agent)["reward"] > untrained("movie") + 0.5
     assert (tmp_path / "new" / "transcripts.jsonl").read_text() == ""  # so that to delete from the store is enough
 
     def examples(name):

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from askwise.dialogue.state import DialogueState as DialogueState
     from askwise.dialogue.transcript import read_transcripts as read_transcripts
     from askwise.dialogue.turn import Result as Result
+    from askwise.domain.goals import Goal as Goal
     from askwise.domain.init import init as init
     from askwise.domain.load import load_domain as load_domain
     from askwise.domain.symbols import ANY as ANY
     from askwise.domain.symbols import NO as NO
     from askwise.domain.symbols import YES as YES
     from askwise.experiments.comparison import compare as compare
+    from askwise.learn.parts import Parts as Parts
     from askwise.learn.training import train as train
     from askwise.logs.audit import audit as audit
     from askwise.logs.fit import fit as fit
@@ -44,6 +46,8 @@ _HOMES = {
     "Confirmer": "confirm.confirmer",
     "Decision": "confirm",
     "DialogueState": "dialogue.state",
+    "Goal": "domain.goals",
+    "Parts": "learn.parts",
     "Meaning": "dialogue.acts",
     "Refusal": "util.errors",
     "Result": "dialogue.turn",

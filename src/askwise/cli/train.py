@@ -21,7 +21,8 @@ def train(
     manager: Annotated[
         str | None,
         typer.Option(
-            help="script, rule, pomdp, dqn, ddq or hybrid.  [default: ddq, or under speech errors pomdp or hybrid]"
+            help="script, rule, pomdp, random, entropy, dqn, ddq or hybrid.  "
+            "[default: ddq, or under speech errors pomdp or hybrid]"
         ),
     ] = None,
     preset: Annotated[str | None, typer.Option(help="default, paper, RULE, POMDP-Ia, POMDP-Ib or POMDP-IIb.")] = None,

@@ -1,7 +1,7 @@
 """What a simulated user wants: one of a dataset's goals, or one made from a row of a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -10,6 +10,7 @@ import numpy as np
 
 from askwise.domain.open_examples import example
 from askwise.domain.symbols import ANY, fold
+from askwise.domain.table import Rows
 from askwise.domain.wishes import Relation, Wish, bounded, exactly
 from askwise.util.errors import AskwiseError
 
@@ -46,9 +47,8 @@ class _Source(NamedTuple):
 class Goals:
     """Draws goals for training or, with `test`, for scoring. The two differ only under `simulation.held_out`."""
 
-    def __init__(self, domain: "Domain", test: bool, new_share: float = 0, now: datetime | None = None) -> None:
-        """`new_share` of a dataset's goals are replaced by others of their shape, so that planning meets more."""
-        self._domain, self._test, self._new_share = domain, test, new_share
+    def __init__(self, domain: "Domain", test: bool, now: datetime | None = None) -> None:
+        self._domain, self._test = domain, test
         self._now = now or domain.simulated_now
         simulation = domain.spec.simulation
         self.listed: Sequence[Goal] = domain.goals
@@ -57,6 +57,7 @@ class Goals:
             self.listed = self._split(list(distinct.values()))
         self._others = set(map(_identity, domain.goals)) - set(map(_identity, self.listed))  # across the split
         self._sources = [] if domain.goals else [self._source(task) for task in domain.tasks.values()]
+        self._filled: dict[tuple[str, tuple[str, ...]], Rows] = {}  # by task and columns
         default = simulation.constraint_rate.get("default", DEFAULT_CONSTRAINT_RATE)
         self._rates = {
             name: simulation.constraint_rate.get(name, default) if role.optional else 1
@@ -74,18 +75,33 @@ class Goals:
         """Tasks are equally likely. A goal is true of the row that it is made from, so it can always be met."""
         if not self.listed:
             return self._draw_from(rng.choice(self._sources), rng)
-        goal = rng.choice(self.listed)
-        return self._like(goal, rng) if self._new_share and rng.random() < self._new_share else goal
+        return self.with_open_values(rng.choice(self.listed), rng)
 
-    def _like(self, goal: Goal, rng: Random) -> Goal:
-        """With the same roles and questions, and the values of a random row that has them all."""
-        task = self._domain.tasks[self._domain.goal_plan(goal).task or ""]
-        columns = tuple(task.columns[slot] for slot in (*goal.constraints, *goal.questions) if slot in task.columns)
-        if not len(rows := np.flatnonzero(np.logical_and.reduce([task.table.filled(each) for each in columns]))):
-            return goal
-        row = int(rows[rng.randrange(len(rows))])
-        values = {role: (role in task.match and task.value(row, role)) or old for role, old in goal.constraints.items()}
-        return goal if _identity(new := Goal(values, goal.questions)) in self._others else new
+    def like(self, goal: Goal, rng: Random) -> Goal | None:
+        """With the same roles and questions, and the values of a random row that has them all, if that gives one."""
+        domain = self._domain
+        task = domain.tasks[domain.goal_plan(goal).task or ""]
+        columns = tuple(task.columns[slot] for slot in sorted({*goal.constraints, *goal.questions} & {*task.columns}))
+        if (task.name, columns) not in self._filled:
+            rows = next((each.rows for each in self._sources if each.task is task), range(len(task.table)))
+            filled = np.logical_and.reduce([np.ones(len(task.table), bool), *map(task.table.filled, columns)])
+            self._filled[task.name, columns] = np.array(rows, np.int32)[filled[rows]]
+        if not len(usable := self._filled[task.name, columns]):
+            return None
+        row = int(usable[rng.randrange(len(usable))])
+        cells = {role: task.value(row, role) or "" for role in goal.constraints if role in task.match}
+        values = goal.constraints | {
+            r: domain.spelling(domain.concept_of[r], cell) or cell for r, cell in cells.items()
+        }
+        new = Goal(values, goal.questions, goal.relations)
+        is_valid = domain.goal_plan(new).task == task.name and not domain.rules.breach(values, self._now.date())
+        return new if is_valid and _identity(new) not in self._others else None
+
+    def with_open_values(self, goal: Goal, rng: Random) -> Goal:
+        """Made-up ones, where they are blank."""
+        types = self._domain.open_types
+        made = {role: example(types[role], rng) for role in types if goal.constraints.get(role) == ""}
+        return replace(goal, constraints=goal.constraints | made) if made else goal
 
     def _draw_from(self, source: _Source, rng: Random) -> Goal:
         for _ in range(MAX_TRIES):

@@ -4,6 +4,7 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -58,21 +59,23 @@ def _train(job: Job, folder: str) -> tuple[Agent, list[Point]]:
 
 
 def _train_own(job: Job, folder: str) -> tuple[Agent, list[Point]]:
-    """The file's `train` returns a manager, or yields one for each point of the curve. The last is scored."""
+    """The file's `train` returns a manager or an agent, or yields one for each point. The last is scored."""
     practice = Practice(load_domain(folder), job.settings["real_dialogues"], job.seed)
     module = sys.modules["own_manager"] = ModuleType("own_manager")
-    curve, manager, judge = [], None, Simulator(practice.domain, test=True)
+    curve, agent = [], None
     try:
         exec(compile(job.code or "", f"<{job.entry}>", "exec"), vars(module))
         made = module.train(practice, **job.settings["set"])
-        for n, manager in enumerate(made if isinstance(made, Iterator) else [made]):
-            scores = score(judge.play(manager, dialogue_streams(CURVE_DIALOGUES, "curve", job.seed, n)))
+        for n, each in enumerate(filter(None, made if isinstance(made, Iterator) else [made])):
+            agent = each if isinstance(each, Agent) else Agent(practice.domain, each)
+            judge = Simulator(practice.domain, True, agent.step)
+            scores = score(judge.play(agent.manager, dialogue_streams(CURVE_DIALOGUES, "curve", job.seed, n)))
             curve.append(Point(n, practice.used, scores.success, scores.turns, scores.reward))
     except Exception as error:  # in the researcher's code, so its lines are what they need
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == f"<{job.entry}>"
         ]
         raise AskwiseError(f"its file failed{f' at line {lines[-1]}' if lines else ''} with {error!r}.") from None
-    if manager is None:
+    if agent is None:
         raise AskwiseError("its train() gave no manager. Return one, or yield some.")
-    return Agent(practice.domain, manager, {"manager": job.entry, **job.settings["set"]}, practice.used), curve
+    return replace(agent, settings={"manager": job.entry, **job.settings["set"]}, real_dialogues=practice.used), curve

@@ -5,9 +5,12 @@ from typing import Any
 
 import gymnasium
 
+from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.gym import DialogueEnv
+from askwise.learn.parts import Parts
+from askwise.learn.training import train
 from askwise.managers import Manager
 from askwise.simulate.loop import Simulator
 from askwise.util.errors import AskwiseError
@@ -30,6 +33,17 @@ class Practice:
     def env(self) -> "gymnasium.Env[Any, Any]":
         """The Gymnasium environment. A dialogue counts from its first step."""
         return _Counted(DialogueEnv(self.domain), self)
+
+    def train(self, parts: Parts | None = None, **settings: Any) -> Agent:
+        """One of askwise's own managers, on all the real dialogues that are left."""
+        if parts and parts.user:
+            raise AskwiseError("All entries of a comparison meet the same user. Leave that part out.")
+        settings = {"evaluate_every": 0} | settings if parts else settings
+        agent = train(
+            self.domain, seed=self.seed, real_dialogues=self.left, settings=settings, store=False, parts=parts
+        )
+        self._spend(agent.real_dialogues)
+        return agent
 
     def _spend(self, dialogues: int) -> None:
         if not 0 <= dialogues <= self.left:

@@ -28,6 +28,7 @@ from askwise.logs.transcripts import transcript_rows
 from askwise.managers.graph_walker import GraphWalker
 from askwise.simulate.loop import Simulator
 from askwise.simulate.text import Wording
+from askwise.simulate.user import MakeUser
 from askwise.util.errors import AskwiseError
 from askwise.util.streams import dialogue_streams
 
@@ -44,6 +45,7 @@ def fit_agent(
     people: Sequence[Transcript] = (),
     kept: Mapping[str, ObservationModel] | None = None,
     prior: Sequence[Transcript] = (),
+    user: MakeUser | None = None,
 ) -> tuple[Agent, list[Transcript]]:
     """The agent, and the real dialogues that it was fitted to. On a clean channel `rule` needs none.
 
@@ -61,7 +63,7 @@ def fit_agent(
             "No stored conversation came through a recogniser, so they show nothing of its errors. Use --manager ddq, "
             "or --no-store."
         )
-    collection = (spoken(people) or _collect(domain, settings, text)) if needs_data else []
+    collection = (spoken(people) or _collect(domain, settings, text, user)) if needs_data else []
     policies: dict[str, ConceptPolicy] = {}
     if settings.manager == "pomdp":
         for concept, model in (_models(domain, [*collection, *prior], settings) | given).items():
@@ -146,7 +148,9 @@ def _walker(domain: Domain, confirmation: Confirmation) -> Agent:
     return Agent(domain, part(domain, "rule")(domain), confirmation=confirmation)
 
 
-def _collect(domain: Domain, settings: ConfirmSettings, text: Wording | None) -> list[Transcript]:
+def _collect(
+    domain: Domain, settings: ConfirmSettings, text: Wording | None, user: MakeUser | None
+) -> list[Transcript]:
     verifying, transcripts = round(VERIFYING_SHARE * settings.collection), list[Transcript]()
     for name, thresholds, count in (
         ("reprompt", REPROMPT, settings.collection - verifying),
@@ -154,5 +158,5 @@ def _collect(domain: Domain, settings: ConfirmSettings, text: Wording | None) ->
     ):
         agent = _walker(domain, Confirmation(dict.fromkeys(domain.concepts, thresholds), True, settings.max_prompts))
         streams = dialogue_streams(count, "collection", name, settings.seed)
-        transcripts += Simulator(domain, step=agent.step, text=text).play(agent.manager, streams)
+        transcripts += Simulator(domain, step=agent.step, text=text, user=user).play(agent.manager, streams)
     return transcripts

@@ -4,13 +4,14 @@ The loop is the same for the paper's parts and for the default ones. The paper l
 dialogue. The default learns in rounds, with much more planning, and ever more seldom.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
 from typing import Any, Protocol
 
 import numpy as np
 
 from askwise.dialogue.transcript import Transcript
+from askwise.learn.parts import Parts
 from askwise.learn.settings import DynaSettings
 from askwise.managers import Manager
 from askwise.simulate.loop import Simulator
@@ -47,7 +48,13 @@ class DynaQ:
     def __init__(self, settings: DynaSettings, user: Simulator, q: Policy, world_model: WorldModel) -> None:
         self.settings, self.user, self.q, self.world_model = settings, user, q, world_model
         self.people: Sequence[Transcript] = ()  # one for each epoch, in place of a dialogue with the scripted user
+        self.parts, self._real = Parts(), list[Transcript]()  # the real dialogues are kept only for a filter
+        self.has_converged: Callable[[Manager], bool] | None = None  # since the policy from before a sweep
         self._modelling = settings.k > 1 and settings.plan_with == "world_model"
+
+    def sweeps_at(self, epoch: int) -> int:
+        usual = self.settings.sweeps_at(epoch)
+        return self.parts.schedule(epoch, usual) if self.parts.schedule else usual
 
     def warm_start(self, real: list[Transcript]) -> list[Transcript]:
         """Lines 1-3: spike the replay buffer with a teacher's dialogues, and pre-train both networks on them."""
@@ -58,7 +65,7 @@ class DynaQ:
             self.q.fit(0, rng)
         for _ in range(settings.pretrain_passes if self._modelling and settings.pretrain_world_model else 0):
             self.world_model.fit(rng)
-        return real + self._plan(0, rng)
+        return real + self._plan(0, real, rng)
 
     def epoch(self, n: int) -> list[Transcript]:
         """Lines 5-30, for n from 1."""
@@ -72,21 +79,28 @@ class DynaQ:
         # World-model learning
         if self._modelling and not settings.freeze_world_model:
             self.world_model.remember(real)
-            if settings.sweeps_at(n):
+            if self.sweeps_at(n):
                 self.world_model.fit(rng)
 
-        return real + self._plan(n, rng)
+        return real + self._plan(n, real, rng)
 
-    def _plan(self, n: int, rng: Rng) -> list[Transcript]:
+    def _plan(self, n: int, latest: list[Transcript], rng: Rng) -> list[Transcript]:
         """Planning. Lines 14 and 28 are one fit to real and planned dialogues, as in MiuLab's Deep Dyna-Q."""
         settings, real = self.settings, list[Transcript]()
-        streams = dialogue_streams(settings.sweeps_at(n) * settings.planned, "planned", settings.seed, n)
-        for _ in range(settings.sweeps_at(n)):
+        self._real += latest if self.parts.filter else []
+        streams = dialogue_streams(self.sweeps_at(n) * settings.planned, "planned", settings.seed, n)
+        for _ in range(self.sweeps_at(n)):
             actor, some = self.q.actor(n, True, rng), [next(streams) for _ in range(settings.planned)]
             if self._modelling:
-                self.q.remember_planned(self.world_model.play(actor, some), actor, rng)
+                planned: Iterable[Transcript] = self.world_model.play(actor, some)
+                if self.parts.filter and self._real and (planned := list(planned)):
+                    planned = self.parts.filter(planned, self._real)
+                self.q.remember_planned(planned, actor, rng)
             else:
                 real += (played := list(self.user.play(actor, some)))
                 self.q.remember_planned(played, actor, rng)
+            earlier = self.q.manager() if self.has_converged else None
             self.q.fit(n, rng)
+            if earlier and self.has_converged and self.has_converged(earlier):
+                break
         return real

@@ -14,8 +14,10 @@ from askwise.learn.checkpoint import Checkpoint, Record
 from askwise.learn.collection import earlier_collection, fit_agent, models_of
 from askwise.learn.curve import Point, curve_csv, curve_png
 from askwise.learn.default.inheritance import inherit
+from askwise.learn.default.user_model import UserModel
 from askwise.learn.dyna import DynaQ
 from askwise.learn.folder import CHECKPOINT, CURVE_CSV, CURVE_PNG, TRANSCRIPTS
+from askwise.learn.parts import Parts
 from askwise.learn.settings import DynaSettings, HybridSettings, RoundSettings
 from askwise.managers import Manager
 from askwise.managers.task_policy import TaskPolicy
@@ -34,6 +36,7 @@ class Run:
         settings: DynaSettings,
         understander: Understander | None = None,
         people: Sequence[Transcript] = (),
+        parts: Parts = Parts(),  # noqa: B008  it is frozen
     ) -> None:
         self.domain, self.settings, self._understander, self._people = domain, settings, understander, people
         source = settings.source if isinstance(settings, RoundSettings) else None
@@ -43,12 +46,20 @@ class Run:
         text, self._confirmation, self._collection = wording(domain, understander), None, None
         if isinstance(settings, HybridSettings):  # a run that is resumed plays the same collection again
             kept = models_of(self._source) if people and self._source else {}
-            walker, self._collection = fit_agent(domain, settings.for_concepts(), text, lambda line: None, people, kept)
+            walker, self._collection = fit_agent(
+                domain, settings.for_concepts(), text, lambda line: None, people, kept, user=parts.user
+            )
             self._confirmation = walker.confirmation
         step = part(domain, "step")(domain, self._confirmation)
-        self.learner: DynaQ = resolve_name(settings.ASSEMBLY)(Simulator(domain, step=step, text=text), settings)
+        self.learner: DynaQ = resolve_name(settings.ASSEMBLY)(
+            Simulator(domain, False, step, text, parts.user), settings
+        )
+        self.learner.parts = parts
+        if isinstance(model := self.learner.world_model, UserModel):
+            model.openings.change = parts.goals
+            self.learner.world_model = parts.world_model(model) if parts.world_model else model
         self.learner.people = people[settings.warm_start :]
-        self._judge = Simulator(domain, True, step, wording(domain, understander, test=True))
+        self._judge = Simulator(domain, True, step, wording(domain, understander, test=True), parts.user)
         self._transcripts: list[bytes] = []
 
     def advance(self) -> None:
@@ -56,7 +67,7 @@ class Run:
         real = self.learner.epoch(epoch) if epoch else self.learner.warm_start(self._first_dialogues())
         self._transcripts += [transcript.to_line() for transcript in real if not transcript.origin]
         due = settings.evaluate_every and (epoch % settings.evaluate_every == 0 or epoch == settings.epochs)
-        if due and (settings.sweeps_at(epoch) or not epoch):
+        if due and (self.learner.sweeps_at(epoch) or not epoch):
             # These dialogues have their own stream, and nothing that learns ever sees them or their scores.
             streams = dialogue_streams(settings.evaluation_dialogues, "curve", settings.seed, epoch)
             scores = score(self._judge.play(self.learner.q.manager(), streams))

@@ -132,6 +132,7 @@ class RoundSettings(DynaSettings):
     source: str | None = None  # the agent that `--from` names
     source_dialogues: int = Field(default=0, ge=0)  # the real ones behind it, which `train` fills in
     sweeps: int = Field(default=5, ge=1, le=1000)  # in a round
+    least_gain: float = Field(default=0.3, ge=0)  # in reward: a sweep that brings less ends its round
     updates: int = Field(default=240, ge=1, le=1_000_000)  # of the Q-network, in a sweep
     trace: Rate = 0.9  # the lambda of Q(lambda)
     new_goals: Rate = 0.6  # the share of planned dialogues in which a dataset's goal gets new values

@@ -24,9 +24,10 @@ from askwise.learn.folder import (
     remove_unfinished,
     working_folder,
 )
+from askwise.learn.parts import Parts
 from askwise.learn.presets import split_settings
 from askwise.learn.replacement import destination
-from askwise.learn.settings import BaselineSettings, ConfirmSettings, DynaSettings, Settings
+from askwise.learn.settings import BaselineSettings, ConfirmSettings, DynaSettings, RoundSettings, Settings
 from askwise.learn.sources import settings_and_people
 from askwise.nlu import Understander
 from askwise.simulate.text import wording
@@ -54,6 +55,7 @@ def train(
     store: str | Path | bool = True,
     resume: bool = False,
     overwrite: bool = False,
+    parts: Parts | None = None,
     watch: Watch | None = None,
     log: Callable[[str], None] = lambda line: None,
 ) -> Agent:
@@ -64,6 +66,8 @@ def train(
 
     An agent in `out` stays until the new one is finished, and for good if it is clearly the better. The result's
     `folder` says where the new one is.
+
+    `parts` take the place of some of the default learner's.
 
     `watch` is called after each epoch of a learner, and `log` before each concept that is solved. On Ctrl-C an epoch
     is finished and saved before KeyboardInterrupt is raised.
@@ -94,10 +98,15 @@ def train(
     else:
         chosen, people = settings_and_people(loaded, given, real_dialogues, given.pop("store", None) or store, log)
 
+    if parts:
+        _check_parts(parts, chosen, resume)
+
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
         understander = _understander(loaded, chosen, log)
         if isinstance(chosen, DynaSettings):
-            return _learn(loaded, chosen, understander, people, overrides, folder, checkpoint, watch, log)
+            return _learn(
+                loaded, chosen, understander, people, overrides, folder, checkpoint, parts or Parts(), watch, log
+            )
         collection: list[Transcript]
         if isinstance(chosen, BaselineSettings):
             agent, collection = fit_baseline(loaded, chosen, wording(loaded, understander), log), []
@@ -114,6 +123,13 @@ def train(
                 write_bytes(saved_in / TRANSCRIPTS, b"".join(transcript.to_line() for transcript in collection))
             remove_unfinished(folder)
         return agent
+
+
+def _check_parts(parts: Parts, settings: Settings, resume: bool) -> None:
+    if not isinstance(settings, RoundSettings) or settings.plan_with == "user" or resume:
+        raise AskwiseError("parts are for a new run of the default dqn, ddq or hybrid, planning with its world model.")
+    if parts.world_model and settings.source:
+        raise AskwiseError("A world model of your own cannot go on from another agent's. Leave out source.")
 
 
 def _understander(domain: Domain, settings: Settings, log: Callable[[str], None]) -> Understander | None:
@@ -135,13 +151,14 @@ def _learn(
     overrides: Mapping[str, Any],
     folder: Path | None,
     checkpoint: Checkpoint | None,
+    parts: Parts,
     watch: Watch | None,
     log: Callable[[str], None],
 ) -> Agent:
     with postponed_signals() as signals:
         from askwise.learn.run import Run  # brings in JAX, which the other managers never need
 
-        run = Run(domain, settings, understander, people)
+        run = Run(domain, settings, understander, people, parts)
         if folder and checkpoint:
             run.restore(checkpoint, latest_run(folder))
         else:

@@ -1,6 +1,6 @@
 """The only dialogue loop. Training, planning, evaluation and the Gymnasium environment all run through it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
@@ -18,7 +18,7 @@ from askwise.managers import Manager
 from askwise.simulate.channel import Channel
 from askwise.simulate.returning_user import ReturningUser, draw_errand
 from askwise.simulate.text import Wording, wording
-from askwise.simulate.user import User
+from askwise.simulate.user import MakeUser, User
 from askwise.util.memory import collector_paused
 
 Response = tuple[Reply, bool | None]  # and the verdict, if the reply ends the dialogue
@@ -28,7 +28,7 @@ _FAILED: Response = Reply(Act("closing"), Act("closing")), False
 
 @dataclass(slots=True)
 class Dialogue:
-    user: User
+    user: User | None  # unless the world model stands in for them
     rng: Random
     transcript: Transcript
     told: Sequence[Act]  # what the agent has to say to the last turn, before its prompt
@@ -41,13 +41,18 @@ class Simulator:
     lockstep = 64  # dialogues that advance together
 
     def __init__(
-        self, domain: Domain, test: bool = False, step: Step | None = None, text: Wording | None = None
+        self,
+        domain: Domain,
+        test: bool = False,
+        step: Step | None = None,
+        text: Wording | None = None,
+        user: MakeUser | None = None,
     ) -> None:
         self.domain, self._text = domain, text or wording(domain, test=test)
         self.step: Step = step or part(domain, "step")(domain)
         self._goals, self._channel, self._now = Goals(domain, test), Channel(domain), domain.simulated_now
         self._spoken = domain.spec.simulation.speech
-        self._user: Callable[[Domain, Goal, Random], User] = part(domain, "user")
+        self._user: MakeUser = user or part(domain, "user")
         self._concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}
         habits = domain.spec.simulation.goal_user
         self._has_errands = domain.spec.user == "goal" and bool(habits.cancel_rate or habits.move_rate)
@@ -76,10 +81,14 @@ class Simulator:
         if self._has_errands and (errand := draw_errand(self.domain, rng)):
             user = bookings = ReturningUser(self.domain, user, errand, rng)
         state = DialogueState(now=self._now, can_find=bookings.can_find)
-        opening, open_roles = self._carry(user.open(), state, rng), tuple(self.domain.open_types)
-        transcript = Transcript(user.goal, opening, [], state, concepts=self._concepts, open_roles=open_roles)
-        told = self.step.hear(state, transcript.opening.heard, self._now, bookings)
-        return Dialogue(user, rng, transcript, told, bookings)
+        return self._begin(user, user.goal, self._carry(user.open(), state, rng), state, rng, bookings)
+
+    def _begin(
+        self, user: User | None, goal: Goal, opening: Reply, state: DialogueState, rng: Random, bookings: Bookings
+    ) -> Dialogue:
+        open_roles = tuple(self.domain.open_types)
+        transcript = Transcript(goal, opening, [], state, concepts=self._concepts, open_roles=open_roles)
+        return Dialogue(user, rng, transcript, self.step.hear(state, opening.heard, self._now, bookings), bookings)
 
     def exchange(self, dialogues: Sequence[Dialogue], actions: Sequence[Action]) -> None:
         """One exchange in each of some dialogues that began together."""
@@ -98,7 +107,7 @@ class Simulator:
                 dialogue.told = step.hear(transcript.state, reply.heard, self._now, dialogue.bookings)
                 reward = rewards.exchange
             else:
-                transcript.success, transcript.unwanted = success, dialogue.user.unwanted
+                transcript.success, transcript.unwanted = success, bool(dialogue.user and dialogue.user.unwanted)
                 reward = rewards.success if success else rewards.failure
             transcript.exchanges.append(Exchange(action, acts[-1], reply, reward, acts[:-1]))
 
@@ -111,6 +120,7 @@ class Simulator:
             if acts[-1].type == HAND_OFF.type:
                 responses.append(_FAILED)
                 continue
+            assert dialogue.user
             reply = self._carry(dialogue.user.reply(acts), dialogue.transcript.state, dialogue.rng)
             responses.append((reply, dialogue.user.success))
         return responses

@@ -1,9 +1,11 @@
 """What a scripted user must be able to do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from random import Random
 from typing import ClassVar, Protocol
 
 from askwise.dialogue.acts import Act
+from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal
 
 
@@ -18,3 +20,6 @@ class User(Protocol):
     def open(self) -> Act: ...
 
     def reply(self, acts: Sequence[Act]) -> Act: ...
+
+
+MakeUser = Callable[[Domain, Goal, Random], User]

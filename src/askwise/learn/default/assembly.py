@@ -12,4 +12,8 @@ from askwise.util.streams import array_stream
 def assemble(user: Simulator, settings: RoundSettings) -> DynaQ:
     view = part(user.domain, "task_view")(user.domain)
     q = QLearner(view, user.step, settings, array_stream("q", settings.seed))
-    return DynaQ(settings, user, q, UserModel(view, user.step, settings, array_stream("world model", settings.seed)))
+    model = UserModel(view, user.step, settings, array_stream("world model", settings.seed))
+    learner = DynaQ(settings, user, q, model)
+    if settings.least_gain and settings.plan_with == "world_model":
+        learner.has_converged = lambda earlier: q.gain_over(earlier) < settings.least_gain
+    return learner

@@ -1,5 +1,6 @@
 """Fits the Q-network to Q(lambda) returns of real and planned dialogues."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +14,7 @@ from askwise.dialogue.transcript import Transcript
 from askwise.learn.default.actor import Actor, joined
 from askwise.learn.default.descent import Descent, Tree
 from askwise.learn.settings import RoundSettings
+from askwise.managers import Manager
 from askwise.managers.flat_view import stack
 from askwise.managers.task_policy import TaskPolicy, q_sizes, q_values, reward_scale
 from askwise.managers.task_view import TaskView
@@ -26,6 +28,10 @@ def _loss(weights: Tree, batch: Tree) -> jax.Array:
     values = q_values(weights, batch["slots"].swapaxes(0, 1), batch["whole"])
     chosen = (values * jax.nn.one_hot(batch["action"], values.shape[1])[..., None]).sum(axis=1)
     return jnp.mean(batch["counts"] * (chosen - batch["target"]) ** 2)
+
+
+def _values(policy: TaskPolicy, observed: Any) -> Any:
+    return np.concatenate([policy.values(observed[at : at + 512]) for at in range(0, len(observed), 512)])
 
 
 class QLearner:
@@ -83,10 +89,18 @@ class QLearner:
             examples |= {"target": self.returns(steps), "counts": steps["counts"] & ~steps["cut"][:, None]}
             self.descent.fit(examples, self._settings.updates, self._settings.batch_size, rng)
 
+    def gain_over(self, earlier: Manager) -> float:
+        """In reward a dialogue, as the network now sees it, over the latest planned dialogues."""
+        if not self.planned or not isinstance(earlier, TaskPolicy):
+            return math.inf
+        steps = self.planned[-1]
+        before, now = (_values(each, steps["observed"]).mean(axis=-1) for each in (earlier, self.manager()))
+        gains = now.max(axis=1) - now[np.arange(len(now)), before.argmax(axis=1)]
+        return reward_scale(self._view.domain) * float(gains.sum() / np.count_nonzero(steps["left"] == 0))
+
     def returns(self, steps: Arrays) -> Any:
         """[steps, heads]. Watkins's Q(lambda): the look ahead stops at an action that is clearly not the greedy one."""
-        policy, observed, settings = self.manager(), steps["observed"], self._settings
-        values = np.concatenate([policy.values(observed[at : at + 512]) for at in range(0, len(observed), 512)])
+        values, settings = _values(self.manager(), steps["observed"]), self._settings
         best, taken = values.max(axis=1), values[np.arange(len(values)), steps["action"]]
         trace = np.where(taken >= best - NEARLY_GREEDY, settings.trace, 0).astype(np.float32)
         returns = np.where(steps["cut"][:, None], best, steps["reward"][:, None])

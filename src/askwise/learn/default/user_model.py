@@ -15,15 +15,18 @@ import numpy as np
 import optax
 
 from askwise.dialogue.acts import HAND_OFF, Act, Action, Meaning
+from askwise.dialogue.bookings import NO_BOOKINGS
 from askwise.dialogue.replay import replay
+from askwise.dialogue.state import DialogueState
 from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
-from askwise.domain.goals import Goal, Goals
+from askwise.domain.goals import Goal
 from askwise.domain.open_examples import example, misheard
 from askwise.domain.symbols import ANY, fold
 from askwise.learn.default import user_features
 from askwise.learn.default.actor import Actor, joined
 from askwise.learn.default.descent import Descent, Tree
+from askwise.learn.default.openings import Openings
 from askwise.learn.default.user_features import best_position, observe_user
 from askwise.learn.settings import RoundSettings
 from askwise.managers import Manager, task_view
@@ -62,15 +65,14 @@ def _loss(weights: Tree, batch: Tree) -> jax.Array:
 
 
 class UserModel(Simulator):
-    """Goals and openings are drawn as for real dialogues, and the loop pays the real rewards."""
+    """It takes nothing from the simulated user or its channel. The loop pays the real rewards."""
 
     lockstep = 256
 
     def __init__(self, view: TaskView, step: Step, settings: RoundSettings, rng: np.random.Generator) -> None:
         super().__init__(view.domain, step=step)
         self._view, self.settings, self._text = view, settings, None
-        self._has_errands = False  # a policy has no say in finding a booking, so there is nothing to plan
-        self._goals = Goals(view.domain, False, settings.new_goals)
+        self.openings = Openings(view.domain, settings.new_goals)
         inputs = (
             task_view.SLOT_FEATURES + user_features.SLOT_FEATURES,
             task_view.WHOLE_FEATURES + user_features.WHOLE_FEATURES,
@@ -93,6 +95,7 @@ class UserModel(Simulator):
                 continue
             self._marks |= {mark} if transcript.origin else set()
             goal, exchanges = transcript.goal, transcript.exchanges
+            self.openings.remember(transcript)
             before, after = self._observe(transcript)
             # The loop ends a dialogue that is too long, and a person who has walked away has not replied.
             for at in range(min(len(exchanges) - (transcript.success is None), self.domain.max_exchanges)):
@@ -129,6 +132,8 @@ class UserModel(Simulator):
             if {*heard} <= {ANY, *self.domain.concepts.get(said[0], ())}
         }
         self._marks = earlier._marks
+        for opening in earlier.openings.seen:
+            self.openings.add(opening)
         if not examples:
             return
         size, places = len(earlier._view.slots), np.array([slots.index(slot) for slot in earlier._view.slots])
@@ -147,10 +152,20 @@ class UserModel(Simulator):
     def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
         """The networks share the dialogues, so the policy cannot come to rely on one network's mistake."""
         assert isinstance(manager, Actor)
-        self._actor, streams = manager, list(streams)
+        self._actor, streams = manager, list(streams) if self.openings.seen else []
         for n, member in enumerate(self.members):
             self._weights = member.weights
             yield from super().play(manager, islice(streams, n, None, len(self.members)))
+
+    def start(self, rng: Random) -> Dialogue:
+        opening = self.openings.draw(rng)
+        act = Act(opening.type, {}, opening.request)
+        for role, mention in opening.mentions.items():
+            self._add_value(act, role, mention.is_right, opening.goal, rng)
+        act.confidence = {
+            role: each.confidence for role, each in opening.mentions.items() if each.confidence < 1
+        } or None
+        return self._begin(None, opening.goal, Reply(act, act), DialogueState(now=self._now), rng, NO_BOOKINGS)
 
     def respond(
         self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[Act]]
@@ -215,6 +230,7 @@ class UserModel(Simulator):
             del pool[:-KEPT_CONFIDENCES]
 
     def _response(self, dialogue: Dialogue, prompt: Act, reply: int, further: int) -> Response:
+        state, goal = dialogue.transcript.state, dialogue.transcript.goal
         slots, (place, kind) = self._view.slots, divmod(reply, len(ABOUT_A_SLOT))
         if prompt.type == HAND_OFF.type or (place == len(slots) and kind < 2):
             return Reply(Act("closing"), Act("closing")), prompt.type != HAND_OFF.type and kind == 0
@@ -223,10 +239,9 @@ class UserModel(Simulator):
         elif (right := ABOUT_A_SLOT[kind][1]) is None:
             act = Act("request", {}, (slots[place],))
         else:
-            self._add_value(act := Act(ABOUT_A_SLOT[kind][0]), slots[place], right, dialogue)
+            self._add_value(act := Act(ABOUT_A_SLOT[kind][0]), slots[place], right, goal, dialogue.rng)
         if further < 2 * len(slots) and slots[further // 2] not in act.inform:
-            self._add_value(act, slots[further // 2], further % 2 == 0, dialogue)
-        state, goal = dialogue.transcript.state, dialogue.transcript.goal
+            self._add_value(act, slots[further // 2], further % 2 == 0, goal, dialogue.rng)
         if prompt.type in ("confirm_question", "read_back") and act.type in ("deny", "confirm_answer"):
             true = all(goal.constraints.get(role, ANY) == value for role, value in prompt.inform.items())
             is_mistaken = prompt.type == "confirm_question" and true != (act.type == "confirm_answer")
@@ -237,17 +252,17 @@ class UserModel(Simulator):
             act.type = "closing"
         return Reply(act, act), None
 
-    def _add_value(self, act: Act, role: str, right: bool, dialogue: Dialogue) -> None:
+    def _add_value(self, act: Act, role: str, right: bool, goal: Goal, rng: Random) -> None:
         if role in self._values:
-            rng, value = dialogue.rng, dialogue.transcript.goal.constraints.get(role, ANY)
+            value = goal.constraints.get(role, ANY)
             if not right and (type := self.domain.open_types.get(role)):
                 value = example(type, rng) if value == ANY else misheard(value, type, rng)
             elif not right:
                 before = self._confusions.get((self.domain.concept_of[role], value), [])
                 value = rng.choice(before if rng.randrange(len(before) + 1) else self._values[role])
             act.inform[role] = value
-            if role in dialogue.transcript.goal.relations:
-                act.wishes = (act.wishes or {}) | {role: dialogue.transcript.goal.wish(role)}
+            if role in goal.relations:
+                act.wishes = (act.wishes or {}) | {role: goal.wish(role)}
             if (confidence := rng.choice(self._confidences["right" if right else "wrong"] or [1])) < 1:
                 act.confidence = (act.confidence or {}) | {role: confidence}
 
@@ -259,6 +274,7 @@ class UserModel(Simulator):
         return nest(
             {
                 "examples": self.examples,
+                "openings": {"lines": np.array([each.encode() for each in self.openings.as_lines()], bytes)},
                 "confidences": {name: np.array(pool) for name, pool in self._confidences.items()},
                 **members,
             }
@@ -268,6 +284,8 @@ class UserModel(Simulator):
         parts = unnest(saved)
         self.examples = parts.get("examples", {})
         self._confidences = {name: pool.tolist() for name, pool in parts["confidences"].items()}
+        lines = parts["openings"]["lines"].tolist() if "openings" in parts else []  # format 1 has none
+        self.openings.restore([each.decode() for each in lines])
         self._marks = set(parts["heard"]["in"].tolist())
         for concept, said, heard in parts["heard"]["as"].tolist():
             self._confusions.setdefault((concept, said), []).append(heard)
