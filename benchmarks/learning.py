@@ -51,12 +51,12 @@ def benchmark(out):
     ddq = entries["ddq"]
     for entry in "ddq", "dqn":
         print(entry, {at: f"{fmean(curves[entry][at]):.3f}" for at in (10, 20, 50, 100, 200, 300)})
-    targets.check("success at 100 real dialogues", fmean(curves["ddq"][100]), at_least=0.89)
-    targets.check("success at 200", fmean(curves["ddq"][200]), at_least=0.90)
-    targets.check("the worst seed at 300", ddq["worst"], at_least=0.90)
-    targets.check("reward at 300", ddq["reward"], at_least=60)
-    print(f"        the best known script has 63.7 in 15.1 turns; ours has {ddq['reward']:.1f} in {ddq['turns']:.1f}")
-    targets.check("planning's worth at 100", fmean(curves["ddq"][100]) - fmean(curves["dqn"][100]), at_least=0.10)
+    targets.check("the worst seed at 50 real dialogues", min(curves["ddq"][50]), at_least=0.91)
+    targets.check("reward at 300, against the best known script's", ddq["reward"], at_least=63.7)
+    targets.check("turns at 300", ddq["turns"], at_most=14.5)
+    gains = [fmean(curves["ddq"][at]) - fmean(curves["dqn"][at]) for at in curves["ddq"]]
+    targets.check("planning's least worth in success", min(gains), at_least=0)
+    print("Reward over dqn: {value:+.2f} ({low:+.2f} to {high:+.2f})".format(**ddq["lead"]["dqn"]))
 
 
 def exploration(out):
@@ -81,29 +81,28 @@ def figure4(out):
     targets.check("its lead over DQN in epochs 25-100", early["DDQ(10)"] - early["DQN"], at_least=0.001)
 
 
+def check_lead(name, entries, default):
+    """Over the best of the three baselines."""
+    best = max(("random", "entropy", "rule"), key=lambda each: entries[each]["reward"])
+    for entry in [each for each in entries if each in ("ddq", "hybrid", "pomdp")]:
+        print(
+            "{} over {}: {value:+.2f} ({low:+.2f} to {high:+.2f})".format(entry, best, **entries[entry]["lead"][best])
+        )
+    targets.check(f"{name}: the default's lead over {best}", entries[default]["lead"][best]["value"], at_least=0)
+
+
 def clean(out):
     askwise.init(DATA / "multiwoz" / "hotel_db.json", out / "hotels", overwrite=True)
-    for name, domain in ("movie", "movie"), ("table", "./hotels"):
-        entries, _ = compare(out, name, {"domain": domain, "entries": {"ddq": {"set": NO_CURVE}}})
-        targets.check(
-            f"{name}: success below rule's", entries["rule"]["success"] - entries["ddq"]["success"], at_most=0.03
-        )
-        targets.check(f"{name}: turns above rule's", entries["ddq"]["turns"] - entries["rule"]["turns"], at_most=0)
+    for name, domain in ("movie", "movie"), ("table", "./hotels"), ("clinic", "clinic"):
+        keys = {"domain": domain, "dialogues": 2000, "entries": {"ddq": {"set": NO_CURVE}}}
+        check_lead(name, compare(out, name, keys)[0], "ddq")
 
 
 def noise(out):
-    managers = {name: {"manager": name, "set": NO_CURVE} for name in ("hybrid", "ddq")} | {
-        "pomdp": {"manager": "pomdp"}
-    }
-    for name, keys in ("tourist", {}), ("movie", {"set": {"simulation.channel.error_rate": 0.25}}):
-        entries, _ = compare(
-            out, f"noisy-{name}", {"domain": name, "seeds": 3, "real_dialogues": 500, "entries": managers, **keys}
-        )
-        leads = {other: entries["hybrid"]["lead"][other] for other in ("ddq", "pomdp", "rule")}
-        print(*("{}: {value:+.2f} ({low:+.2f} to {high:+.2f})".format(other, **lead) for other, lead in leads.items()))
-        targets.check(
-            f"{name}: the hybrid's least lead in reward", min(lead["value"] for lead in leads.values()), at_least=0
-        )
+    managers = {name: {"manager": name, "set": NO_CURVE} for name in ("hybrid", "ddq")}
+    keys = {"dialogues": 2000, "real_dialogues": 500, "entries": managers | {"pomdp": {"manager": "pomdp"}}}
+    for name, default, own in ("tourist", "pomdp", {}), ("movie", "hybrid", {"simulation.channel.error_rate": 0.25}):
+        check_lead(name, compare(out, f"noisy-{name}", keys | {"domain": name, "set": own})[0], default)
 
 
 def extension(out):

@@ -46,9 +46,9 @@ def test_every_seed_is_listed_with_its_final_policy_and_what_it_depends_on(compa
     folder, summary = compared
     rows = list(csv.DictReader((folder / "out" / "results.csv").read_text().splitlines()))
     assert [(row["entry"], row["seed"]) for row in rows] == [
-        (name, seed) for name in ("tiny", "popular", "script", "rule") for seed in "012"
+        (name, seed) for name in ("tiny", "popular", "script", "rule", "random", "entropy") for seed in "012"
     ]
-    assert [row["real_dialogues"] for row in rows[::3]] == ["12", "12", "0", "0"]
+    assert [row["real_dialogues"] for row in rows[::3]] == ["12", "12", "0", "0", "0", "10"]
     domain = re.search("domain: (.*)", (folder / "e.yaml").read_text())[1]
     alone = askwise.train(
         domain, manager="dqn", preset="paper", seed=1, real_dialogues=12, settings={"simulation.held_out": 0.4}
@@ -58,6 +58,15 @@ def test_every_seed_is_listed_with_its_final_policy_and_what_it_depends_on(compa
     rewards = {name: [float(row["reward"]) for row in rows if row["entry"] == name] for name in ("rule", "script")}
     wins = [(ours > theirs) + (ours == theirs) / 2 for ours in rewards["rule"] for theirs in rewards["script"]]
     assert summary["entries"]["rule"]["improvement"]["script"]["value"] == pytest.approx(sum(wins) / 9)
+
+
+@pytest.mark.thorough
+def test_example_filters_planned_dialogues_in_a_comparison(tmp_path):
+    text = (EXAMPLES / "discriminator.yaml").read_text().replace("seeds: 3", "seeds: 1").replace(": 50", ": 12")
+    (tmp_path / "e.yaml").write_text(f"{text}baselines: [random]\ndialogues: 300\n")
+    entries = askwise.compare(tmp_path / "e.yaml", tmp_path / "out", own_managers=[EXAMPLES / "discriminator.py"])
+    filtered, random = (entries["entries"][name]["runs"][0] for name in ("filtered", "random"))
+    assert (filtered["real_dialogues"], filtered["reward"] > random["reward"] + 1) == (12, True)
 
 
 def test_report_loads_nothing_and_the_table_stays_text(compared):

@@ -1,5 +1,6 @@
 """The goal user, whose behaviour is fixed at version 2."""
 
+import json
 from collections import Counter
 from dataclasses import replace
 from datetime import date
@@ -128,3 +129,40 @@ def test_goals_leave_after_they_arrive_on_days_that_exist():
             for side in ("checkin", "checkout")
         )
         assert end > start or (start - end).days > 183
+
+
+GOAL_KEYS = "format: 2\ntable: table.csv\nask: [food, area]\ntell: [name, phone]\ngoals: g.jsonl\nbooks: true\n"
+GOAL_KEYS += "roles: {surname: {type: name}}\n"
+
+
+def test_real_goals_are_drawn_checked_and_saved_without_anybodys_name(make_domain, cli, tmp_path):
+    lines = [
+        {"constraints": {"food": "THAI", "surname": "Quenby"}, "questions": ["phone"]},
+        {"constraints": {"food": "italian", "area": "north"}},
+        {"constraints": {"food": "thai", "area": "south"}},
+        {"constraints": {"food": "martian"}},
+    ]
+    ((folder := make_domain(GOAL_KEYS)) / "g.jsonl").write_text("\r\n\r\n".join(map(json.dumps, lines)))
+    assert "2 of the 4 goals have no row" in cli("check", folder).stdout
+    trained = askwise.train(folder, tmp_path / "agent", manager="rule")
+    agent = askwise.Agent.load(tmp_path / "agent", {"simulation.channel.error_rate": 0.01})
+    outcomes = {(each.goal.constraints["food"], each.success) for each in askwise.simulate_dialogues(agent, 60)}
+    assert outcomes >= {("thai", True), ("thai", False), ("martian", False)}
+    assert ("martian", True) not in outcomes
+    assert askwise.Agent.load(tmp_path / "agent").domain.hash == trained.domain.hash
+    assert not any(b"Quenby" in path.read_bytes() for path in (tmp_path / "agent").rglob("*.*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('{"constraints": {"fod": "thai"}}', 'g.jsonl:2: there is no slot "fod".*Did you mean "food"'),
+        ('{"constraints": {}, "questions": ["fax"]}', 'g.jsonl:2: there is no slot "fax"'),
+        ("food=thai", "g.jsonl:2"),
+        ("", "there is no goal"),
+    ],
+)
+def test_faulty_goal_is_named_by_its_line(make_domain, line, message):
+    ((folder := make_domain(GOAL_KEYS)) / "g.jsonl").write_text(f"\n{line}\n")
+    with pytest.raises(askwise.AskwiseError, match=message):
+        askwise.load_domain(folder)

@@ -50,3 +50,13 @@ def test_table_features_show_whether_any_row_matches():
         assert observation[-1] == pytest.approx(np.log1p(matches) / np.log1p(406), abs=1 / 255)
         seen.add(bool(matches))
     assert seen == {True, False}
+
+
+def test_default_view_has_the_steps_mask_and_rows_can_be_looked_up():
+    check_env(inner := make(view="default").unwrapped, skip_render_check=True)
+    _, info = inner.reset(seed=1)
+    state = inner.transcript.state
+    assert {inner.action(state, index) for index in np.flatnonzero(info["action_mask"])} == {*state.allowed}
+    while state.offer.phase == "none":
+        _, _, _, _, info = inner.step(np.flatnonzero(info["action_mask"])[-1])
+    assert {row["moviename"] for row in inner.rows()} == {state.known["moviename"]}

@@ -3,20 +3,24 @@
 from collections.abc import Mapping
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
 from askwise.agent.parts import part
+from askwise.dialogue.acts import Action
+from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.managers.flat_view import ONE, FlatView
+from askwise.managers.task_view import TaskView
 from askwise.nlg.dialogue import dialogue_text
 from askwise.simulate.loop import Dialogue, Simulator
+from askwise.util.errors import AskwiseError
 
 Observation = NDArray[np.float32]
 
@@ -35,15 +39,18 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         overrides: Mapping[str, Any] | None = None,
         test: bool = False,
         render_mode: str | None = None,
+        view: Literal["flat", "default"] = "flat",
     ) -> None:
         self.domain: Domain = domain if isinstance(domain, Domain) else load_domain(domain, overrides)
         self.render_mode = render_mode
         self._simulator = Simulator(self.domain, test)
-        self._view: FlatView = part(self.domain, "flat_view")(self.domain)
+        if view not in ("flat", "default"):
+            raise AskwiseError(f'There is no view "{view}". Choose flat or default.')
+        self._view: FlatView | TaskView = part(self.domain, "flat_view" if view == "flat" else "task_view")(self.domain)
         self._dialogue: Dialogue | None = None
         self.actions = self._view.actions
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
-        self.observation_space = gymnasium.spaces.Box(0, 1, (self._view.size,), np.float32)
+        self.observation_space = gymnasium.spaces.Box(0, 1, self.observe(DialogueState())[0].shape, np.float32)
 
     @property
     def transcript(self) -> Transcript:
@@ -64,7 +71,7 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
             raise gymnasium.error.ResetNeeded("No dialogue is under way. Call reset() to start one.")
         if not 0 <= action < len(self.actions):
             raise gymnasium.error.InvalidAction(f"Actions run from 0 to {len(self.actions) - 1}, not {action}.")
-        self._simulator.exchange([self._dialogue], [self.actions[action]])
+        self._simulator.exchange([self._dialogue], [self.action(self.transcript.state, int(action))])
         observation, info = self._observe()
         # The limit on exchanges is a failure that the agent can see coming, so it terminates and never truncates.
         terminated = self.transcript.success is not None
@@ -74,12 +81,26 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
 
     def observe(self, state: DialogueState) -> tuple[Observation, NDArray[np.bool_]]:
         """The observation and the mask for any state, with which a trained policy can act as a manager."""
-        features = np.frombuffer(self._view.features(state), np.uint8)
-        return np.divide(features, ONE, dtype=np.float32), np.frombuffer(self._view.mask(state), np.bool_)
+        if isinstance(view := self._view, TaskView):
+            observed = view.observe(state)
+            features, mask = observed[: -len(self.actions)], observed[-len(self.actions) :]
+        else:
+            features, mask = bytes(view.features(state)), bytes(view.mask(state))
+        return np.divide(np.frombuffer(features, np.uint8), ONE, dtype=np.float32), np.frombuffer(mask, np.bool_).copy()
+
+    def action(self, state: DialogueState, index: int) -> Action:
+        """What an action's number stands for in this state."""
+        return self._view.action(state, index) if isinstance(self._view, TaskView) else self.actions[index]
+
+    def rows(self, state: DialogueState | None = None) -> list[dict[str, str | None]]:
+        """Those that meet the wishes of a state, by default the dialogue's."""
+        state = state or self.transcript.state
+        search = search_of(self.domain, state, plan_of(self.domain, state))
+        return list(map(search.task.whole_row, search.rows.tolist())) if search else []
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The mask as MaskablePPO wants it. `step` takes any action, but obeys the rules of the dialogue."""
-        return np.frombuffer(self._view.mask(self.transcript.state), np.bool_)
+        return self.observe(self.transcript.state)[1]
 
     def render(self) -> Any:
         return dialogue_text(self.domain, self.transcript) if self.render_mode == "ansi" else None

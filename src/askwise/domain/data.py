@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from askwise.domain.domain import SOME_MIDNIGHT, Domain, Task
+from askwise.domain.goal_file import read_goals
 from askwise.domain.miulab import read_benchmark
 from askwise.domain.rules import read_rule
 from askwise.domain.schema import DomainSpec
@@ -43,7 +44,7 @@ def read_data(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) ->
         if later != earlier or None in later or (len(later) == 2 and later != ["month", "day"]):
             problem = f'the two sides of "{text}" must be of one ordered type. Set roles.NAME.type for each.'
             raise AskwiseError(f"{locate(('rules', index))}: {problem}")
-    return domain
+    return replace(domain, goals=read_goals(domain, folder / spec.goals)) if spec.goals else domain
 
 
 def _types(domain: Domain, locate: Locate) -> dict[str, Type]:

@@ -13,6 +13,7 @@ import yaml
 from numpy.typing import NDArray
 
 from askwise.domain.catalogue import Catalogues
+from askwise.domain.goal_file import goal_lines
 from askwise.domain.goals import Goal
 from askwise.domain.graph import Graph, Plan
 from askwise.domain.open_types import OpenType
@@ -253,7 +254,7 @@ class Domain:
 
     def spelling(self, concept: str, value: str) -> str | None:
         """A concept's or a column's own spelling of a value, if it has it. A dataset's are taken as they come."""
-        if self.goals:
+        if self.spec.dataset:
             return value
         if (type := self.open_types.get(concept)) and value != ANY:
             return type.valid(type.characters(value))
@@ -288,8 +289,11 @@ class Domain:
     def hash(self) -> str:
         """Of the keys and the data, but not of where they are kept."""
         places = {"table", "sheet", "keep"}
-        keys = self.spec.model_dump_json(exclude={"name": True, "tasks": {"__all__": places}}, exclude_defaults=True)
-        return hashlib.sha256((keys + self.data_hash).encode()).hexdigest()
+        keys = self.spec.model_dump_json(
+            exclude={"name": True, "goals": True, "tasks": {"__all__": places}}, exclude_defaults=True
+        )
+        goals = goal_lines(self.goals) if self.spec.goals else b""
+        return hashlib.sha256((keys + self.data_hash).encode() + goals).hexdigest()
 
     def copy_files(self) -> dict[str, bytes]:
         """The files of a folder that loads as this domain, overrides included.
@@ -302,4 +306,6 @@ class Domain:
                 keys["table"] = f"table-{number}.jsonl"
                 keys.pop("sheet", None)
                 files[keys["table"]] = json_rows(map(task.whole_row, range(len(task.table))))
+        if self.spec.goals:
+            spec["goals"], files["goals.jsonl"] = "goals.jsonl", goal_lines(self.goals)
         return {DOMAIN_FILE: yaml.safe_dump(spec, allow_unicode=True, sort_keys=False).encode(), **files}

@@ -60,7 +60,7 @@ def _listed(items: list[str]) -> str:
 
 
 def _possible(domain: Domain, goal: Goal) -> bool:
-    """Goals made from rows always are. A dataset's needs a row that meets it and can answer its questions."""
+    """Goals made from rows always are. Any other needs a row that meets it and can answer its questions."""
     task = domain.tasks[domain.goal_plan(goal).task or ""]
     rows = task.table.find(task.query(goal.constraints)).tolist()
     return any(all(task.value(row, slot) for slot in goal.questions) for row in rows)
@@ -103,7 +103,7 @@ def _unreachable(domain: Domain) -> list[str]:
 
 
 def _table_notes(domain: Domain) -> Iterator[str]:
-    for task in () if domain.goals else domain.tasks.values():
+    for task in () if domain.spec.dataset else domain.tasks.values():
         for role, column in task.match.items():
             if unmet := int((~task.table.among(column, domain.heard_values(role))).sum()):
                 effect = 'match only "any"' if domain.roles[role].optional else "can never be booked"
@@ -123,5 +123,9 @@ def _table_notes(domain: Domain) -> Iterator[str]:
             if role in task.match
         ]
         present = {fold(value) for task, column in matched for value in task.table.values(column)}
-        if matched and not domain.goals and (absent := [value for value in values if fold(value) not in present]):
+        if (
+            matched
+            and not domain.spec.dataset
+            and (absent := [value for value in values if fold(value) not in present])
+        ):
             yield f"No row has the {name} {_listed(absent)}, so a user who wants that cannot succeed."

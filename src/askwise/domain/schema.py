@@ -142,6 +142,7 @@ class BothForms(Model):
     script: Names | None = None
     concepts: dict[str, ConceptSpec] = Field(default_factory=dict)
     rules: Names = Field(default_factory=list)
+    goals: str | None = None  # a file
     simulation: SimulationSpec = SimulationSpec()
 
 

@@ -1,0 +1,64 @@
+"""`goals: FILE`: what real users wanted, as JSON Lines."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import ConfigDict, ValidationError
+
+from askwise.domain.goals import Goal
+from askwise.domain.symbols import ANY
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import decode, read_bytes
+from askwise.util.validation import Model, explain
+
+if TYPE_CHECKING:
+    from askwise.domain.domain import Domain
+
+MAX_MEGABYTES = 50
+
+
+class _Line(Model):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    constraints: dict[str, str]
+    questions: tuple[str, ...] = ()
+
+
+def read_goals(domain: "Domain", path: Path) -> tuple[Goal, ...]:
+    goals = []
+    for number, line in enumerate(decode(read_bytes(path, MAX_MEGABYTES), path).split("\n"), 1):
+        if line.strip():
+            goals.append(_goal(domain, line, f"{path}:{number}"))
+    if not goals:
+        raise AskwiseError(f"{path}: there is no goal here. Add one a line, or remove the key goals.")
+    return tuple(goals)
+
+
+def goal_lines(goals: Sequence[Goal]) -> bytes:
+    lines = (json.dumps({"constraints": each.constraints, "questions": each.questions}) for each in goals)
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _goal(domain: "Domain", line: str, place: str) -> Goal:
+    """The value of an open role is left blank, so that no agent keeps it. Simulated users make one up."""
+    try:
+        given = _Line.model_validate_json(line)
+    except ValidationError as error:
+        raise explain(error, lambda _: place) from None
+    for names, known in (given.constraints, domain.roles), (given.questions, domain.answerable):
+        for name in (each for each in names if each not in known):
+            raise AskwiseError(f'{place}: there is no slot "{name}" for that. {suggest(name, known)}')
+    constraints = {
+        role: "" if role in domain.open_types else domain.spelling(domain.concept_of[role], value) or value
+        for role, value in given.constraints.items()
+        if role in domain.open_types or value.strip() not in ("", ANY)
+    }
+    plan = domain.goal_plan(Goal(constraints))
+    required = [role for role in plan.roles if not domain.roles[role].optional and role not in constraints]
+    if lacking := [role for role in required if role not in domain.open_types]:
+        raise AskwiseError(f"{place}: the goal has no {lacking[0]}. Add it, or make the role optional.")
+    if not plan.task or constraints.keys() - {*plan.roles}:
+        raise AskwiseError(f"{place}: the goal is not one of a single task. Remove the roles of the others.")
+    return Goal(constraints | dict.fromkeys(required, ""), tuple(dict.fromkeys(given.questions)))
