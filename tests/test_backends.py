@@ -135,6 +135,7 @@ def test_server_settles_in_the_background_and_flags_the_caller_who_was_not_told(
         assert "Tuesday" in call.say("cancel the old one")
 
 
+@pytest.mark.thorough
 def test_no_booking_is_lost_doubled_or_claimed_across_faults_and_kills(folder, agent, tmp_path):
     rng = Random(0)
     with (

@@ -90,7 +90,9 @@ def test_simulated_dialogues_in_acts_end_in_the_simulators_state(server, folders
         id = begin(server, name)
         for reply in transcript.replies()[:-1]:
             server.post(f"conversations/{id}/turns", act=as_json(reply.heard))
-        assert state_of(server, id) == transcript.state
+        served = state_of(server, id)
+        served.booking = served.booking and served.booking._replace(reference="")  # which only a server gives
+        assert served == transcript.state
 
 
 def test_same_turn_delivered_twice_counts_once_and_equal_text_does_not(server):
@@ -215,7 +217,7 @@ def test_operator_routes_always_need_the_token(server):
     routes = [
         (method, path) for path in paths for method in paths[path] if "Operator" in paths[path][method].get("tags", ())
     ]
-    assert len(routes) == 6
+    assert len(routes) == 10
     for method, path in routes:
         for given in {}, {"headers": {"Authorization": f"Bearer {CHAT_TOKEN}"}}, {"params": {"token": TOKEN}}:
             assert server.client.request(method, path, **given).status_code == 401

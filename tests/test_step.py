@@ -85,21 +85,26 @@ def test_random_meanings_book_only_with_consent_ask_one_thing_end_and_replay(dom
         chat, turns = replace(agent, manager=chooser, understander=user).start(now=NOW), []
         while not chat.done:
             assert len(turns) < 160
-            before, earlier = chat.state.booking, chat.state.earlier
+            before, stood = chat.state.booking, standing(chat.state)
             turns.append(turn := chat.reply("anything"))
             assert [act.type in PROMPTS for act in turn.acts] == [False] * (len(turn.acts) - 1) + [True]
             assert turn.text.count("?") <= 1
             assert STATE.validate_json(STATE.dump_json(chat.state)) == chat.state
-            if chat.state.earlier != earlier:  # the user has begun another booking, and this one stands
-                assert chat.state.earlier == (*earlier, before)
-                before = None
-            if (after := chat.state.booking) != before:
+            after, stands = chat.state.booking, standing(chat.state)
+            if stands != stood:
                 changes += 1
                 check_consent(agent.domain, user.said, turns[-2], before, after)
             assert after is None or turn.result.row_number == after.row
-            assert after != before or all(act.type != "booked" for act in turn.acts)
+            assert stands != stood or after != before or all(act.type != "booked" for act in turn.acts)
         assert replay(as_transcript(turns), agent.step) == chat.state
     assert changes >= 5
+
+
+def standing(state):
+    """The user may turn from one booking to another, which changes none."""
+    return sorted(
+        (each.task, each.row, sorted(each.values.items())) for each in (*state.earlier, state.booking) if each
+    )
 
 
 def check_consent(domain, said, asked, before, after):
