@@ -99,11 +99,11 @@ def test_interrupted_comparison_goes_on_without_redoing_runs(compared, cli, tmp_
     arguments = ["compare", compared[0] / "e.yaml", "--with", OWN[0], "--out", tmp_path / "out", "--json"]
     command = [sys.executable, "-m", "askwise", *map(str, arguments), "--workers", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert [process.stderr.readline() for _ in "123"][-1].startswith("2 of 12")
+        assert [process.stderr.readline() for _ in "123"][-1].startswith("2 of 18")
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
     kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("out/runs/*.json")}
-    assert (process.returncode, 2 <= len(kept) < 12) == (130, True)
+    assert (process.returncode, 2 <= len(kept) < 18) == (130, True)
     assert figures(json.loads(cli(*arguments).stdout)) == figures(compared[1])
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
 

@@ -70,7 +70,7 @@ class Checkpoint:
         settings = choose_settings(before | dict(given), real_dialogues, before["manager"])
         assert isinstance(settings, DynaSettings)
         for key, value in settings.model_dump().items():
-            if value != before.get(key) and key not in _MAY_CHANGE:
+            if value != before.get(key, value) and key not in _MAY_CHANGE:  # an earlier release had fewer settings
                 raise AskwiseError(
                     f"--resume: this run has {key}={before.get(key)}, not {value}. Leave it out, {advice}."
                 )
