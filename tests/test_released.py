@@ -202,7 +202,5 @@ def test_agent_keeps_the_values_that_it_was_trained_on(tmp_path, name, concept, 
 def test_checkpoint_is_resumed(unpack, name, domain, dialogues):
     released = unpack()
     agent = askwise.train(domain or released / "restaurants", released / name, resume=True, real_dialogues=dialogues)
-    assert (
-        len(list(askwise.read_transcripts(released / name / "transcripts.jsonl"))) == agent.real_dialogues == dialogues
-    )
+    assert len(list(askwise.read_transcripts(agent.folder / "transcripts.jsonl"))) == agent.real_dialogues == dialogues
     assert askwise.evaluate(agent, 200)["success"] > 0.85

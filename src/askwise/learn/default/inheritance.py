@@ -9,7 +9,7 @@ from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.default.q_learner import QLearner
 from askwise.learn.default.user_model import UserModel
 from askwise.learn.dyna import DynaQ
-from askwise.learn.folder import CHECKPOINT
+from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS
 from askwise.managers.slot_network import IDENTITY
 from askwise.managers.task_policy import TaskPolicy
 from askwise.util.errors import AskwiseError
@@ -57,4 +57,5 @@ def inherit(learner: DynaQ, source: Agent, folder: Path) -> None:
     for member, other in zip(model.members, earlier.members, strict=False):
         member.start_from(moved(other.weights, member.weights))
     if set(old) <= set(new) and (source.domain.spec.user, before.channel) == (model.domain.spec.user, now.channel):
+        earlier.openings.recall(folder / TRANSCRIPTS)
         model.take_over(earlier)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from random import Random
 from typing import NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
-from askwise.dialogue.transcript import Transcript
+from askwise.dialogue.transcript import Transcript, read_transcripts
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal, Goals
 from askwise.domain.symbols import ANY, fold
@@ -55,6 +56,11 @@ class Openings:
         constraints = {role: "" if role in domain.open_types else value for role, value in goal.constraints.items()}
         type = heard.type if heard.type in ("request", "inform") else "inform" if mentions else "greeting"
         self.add(Opening(replace(goal, constraints=constraints), type, mentions, heard.request))
+
+    def recall(self, transcripts: Path) -> None:
+        """A checkpoint of format 1 has none, but the file beside it has its dialogues."""
+        for transcript in read_transcripts(transcripts) if not self.seen and transcripts.is_file() else ():
+            self.remember(transcript)
 
     def add(self, opening: Opening) -> None:
         """Unless its goal is not a whole one of this domain, as when a person has left halfway."""
