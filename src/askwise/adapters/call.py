@@ -14,15 +14,15 @@ from askwise.confirm.words import answer_in, plain_words
 from askwise.dialogue.acts import HAND_OFF
 from askwise.dialogue.turn import Result
 from askwise.domain.symbols import NO
+from askwise.nlg.phrasing import FAULT, MAX_SILENCES, SILENT
 
 if TYPE_CHECKING:
     from askwise.agent.chat import Chat
 
 log = logging.getLogger("askwise.adapters")
 Ending = Literal["closed", "handed off", "submitted", "gave up", "silent", "hung up", "failed"]
-TOO_EARLY, SILENT = "Please answer when I have finished.", "I cannot hear you. Goodbye."
-FAULT = "Sorry, something has gone wrong."
-MAX_HINTS, MAX_SILENCES = 50, 3
+TOO_EARLY = "Please answer when I have finished."
+MAX_HINTS = 50
 TRANSCRIPT_SECONDS = 2  # a sound that has led to no words by then was only a noise
 
 

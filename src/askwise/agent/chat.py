@@ -41,7 +41,7 @@ class Chat:
         self._clock = now.replace(tzinfo=None) if now else saved.clock  # if it stands still
         self._recent, self._table, self._rows = saved.recent, saved.table, saved.rows
         self.agent = service.known_agent(self._table)  # over the latest rows
-        service.chat_id = service.chat_id or saved.id or secrets.token_hex(16) * service.books_by_default
+        service.chat_id = saved.id or secrets.token_hex(16) * service.books_by_default
         trained.chat_listener  # noqa: B018  a faulty endpoint is told now, and not in the middle of a chat
 
     @property
@@ -107,10 +107,8 @@ class Chat:
             service.begin_turn()
             heard, news = self._hear(said, now, recent)
             agent = self.agent
-            step, state.vacancies = (
-                agent.chat_steps[service.books_by_default],
-                service.vacancies(agent.domain, replace(state, now=now)),
-            )
+            step = agent.chat_steps[service.books_by_default]
+            state.vacancies = service.vacancies(agent.domain, now.date(), state.booking)
             told = step.hear(state, heard, now, service, news)
             action = step.permitted(state, agent.manager.choose([state])[0])
             why = reason(agent, state, action, told)

@@ -6,6 +6,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Mapping
+from datetime import date
 from typing import TYPE_CHECKING
 
 from askwise.backends import Backend
@@ -60,7 +61,7 @@ class Service(Bookings):
         """Over the rows as they are now. Raises Unreachable."""
         return self.table_agent()
 
-    def vacancies(self, domain: Domain, state: DialogueState) -> dict[str, Vacancies]:
+    def vacancies(self, domain: Domain, today: date, own: Booking | None) -> dict[str, Vacancies]:
         return {}
 
 
@@ -121,14 +122,14 @@ class BackendService(Service):
 
     def perform(self, operation: Operation) -> Outcome:
         """A move takes the new place first, and then gives up the old."""
-        outcome = self.attempt(operation, operation_key(self.chat_id, operation))
+        outcome = self._attempt(operation)
         if release := follow_up(operation, outcome):
-            released = self.attempt(release, operation_key(self.chat_id, release))
+            released = self._attempt(release)
             return outcome._replace(release="done" if released.status == "done" else "refused")
         return outcome
 
-    def attempt(self, operation: Operation, key: str) -> Outcome:
-        return attempt(self.backend, operation, key, self.deadline)
+    def _attempt(self, operation: Operation) -> Outcome:
+        return attempt(self.backend, operation, operation_key(self.chat_id, operation), self.deadline)
 
     def find(self, reference: str, details: Mapping[str, str]) -> list[Booking]:
         try:

@@ -78,7 +78,7 @@ class Backend:
             return []
         bookings = []
         for each in (each for each in found[:MAX_ROWS] if isinstance(each, Mapping)):
-            task = str(each.get("task")) if len(domain.tasks) > 1 else next(iter(domain.tasks))
+            task = domain.task_of_booking(str(each.get("task")))
             values = {role: value for role, value in _row(each.get("values") or {}).items() if value}
             own = {
                 role: domain.spelling(domain.concept_of[role], values[role]) or values[role]

@@ -13,6 +13,7 @@ import typer
 import askwise
 from askwise.cli.shared import Json, Now, OwnUnderstander, note
 from askwise.util.errors import AskwiseError
+from askwise.util.terminal import printable
 
 if TYPE_CHECKING:
     from askwise.agent.chat import Chat
@@ -44,7 +45,7 @@ def chat(
         said = {"user": line, "heard": str(turn.heard), "agent": turn.text, "act": turn.act and str(turn.act)}
         turns.append(said | {"expects": turn.expects, "role": turn.role, "rows": turn.rows})
         if not sys.stdin.isatty():
-            show(f"you    {''.join(letter if letter.isprintable() else ' ' for letter in line)}")
+            show(f"you    {printable(line)}")
         for detail in _details(talk, turn) if explain else ():
             show(f"       | {detail}")
         show(f"agent  {turn.text}")

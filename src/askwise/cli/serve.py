@@ -9,6 +9,7 @@ import typer
 
 from askwise.cli.shared import Json, Now, OwnUnderstander, note
 from askwise.util.errors import AskwiseError
+from askwise.util.terminal import printable
 
 
 def serve(
@@ -124,6 +125,5 @@ def bookings(
             file.writelines(bookings_sheet(listed))
         note(f"Saved in {export}")
     lines = [f"{each.reference:10}{each.status:11}{', '.join(details(each).values())}" for each in listed]
-    plain = ["".join(letter if letter.isprintable() else " " for letter in line) for line in lines]
-    text = "\n".join(plain) or "Nothing has been booked yet."
+    text = "\n".join(map(printable, lines)) or "Nothing has been booked yet."
     print(json.dumps([each.model_dump(mode="json") for each in listed], indent=2) if as_json else text)

@@ -9,6 +9,7 @@ from askwise.util.files import Arrays
 
 MAX_EXCHANGES = 10  # for one value, before giving up
 ENOUGH_YESES = 3  # to one value, however faint they are
+ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
 Hypotheses = Sequence[tuple[str, float | None]]  # a recogniser's texts, with their confidences
 Runners = tuple[tuple[str, float], ...]  # the rest of an n-best list: values and confidences
 

@@ -253,7 +253,7 @@ class Step:
             return [prompts.question(domain, state, allowed[0].slot or "") if allowed else PASS_ON]
         assert search
         task = search.task
-        if state.offer.phase != "chosen" and not search.catalogue.search(()).count:
+        if state.offer.phase != "chosen" and not search.count and not search.catalogue.search(()).count:
             return [Act("none_left"), ASK_MORE]
         if state.offer.phase != "chosen" and search.count != 1:
             no_match = Act("no_match", task=task.name, wishes=dict(search.wishes))

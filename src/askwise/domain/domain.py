@@ -139,6 +139,19 @@ class Domain:
         return {name: Catalogues(task, self.scales) for name, task in self.tasks.items()}
 
     @cached_property
+    def books(self) -> bool:
+        """Whether any task does, where no callback or backend makes it."""
+        return any(task.books for task in self.tasks.values())
+
+    @cached_property
+    def has_capacity(self) -> bool:
+        return any(task.spec.capacity for task in self.tasks.values())
+
+    def task_of_booking(self, name: str) -> str:
+        """A domain's only task may have had another name where the booking was made."""
+        return name if len(self.tasks) > 1 else next(iter(self.tasks))
+
+    @cached_property
     def finders(self) -> dict[str, RowFinder]:
         return {name: RowFinder(task, self.scales) for name, task in self.tasks.items()}
 

@@ -21,6 +21,7 @@ from askwise.util.files import write_bytes
 from askwise.util.sheets import column_key, read_sheet
 from askwise.util.sheets.survey import find_table
 from askwise.util.sheets.writing import json_rows
+from askwise.util.terminal import printable
 
 SCHEMA_FILE = "domain.schema.json"
 _HOW_TO_ADD = "To use one, add it to ask or tell, where any user can hear it, or to keep, for results alone."
@@ -132,10 +133,10 @@ def init(
         log(f"{_left_out(proposal)} {_HOW_TO_ADD}")
     domain = load_domain(folder.resolve())
     if capacity:
-        log(_comment(f"The rows look like slots, so they are booked, with capacity: {capacity}."))
+        log(printable(f"The rows look like slots, so they are booked, with capacity: {capacity}."))
     if filters:
         offered, rows = sum(len(task.table) for task in domain.tasks.values()), len(cells[header[0]])
-        log(_comment(f"{offered:,} of the {rows:,} rows are on offer, by {json.dumps(filters, ensure_ascii=False)}."))
+        log(printable(f"{offered:,} of the {rows:,} rows are on offer, by {json.dumps(filters, ensure_ascii=False)}."))
     return domain
 
 
@@ -169,7 +170,7 @@ def _columns(chosen: Sequence[str] | None, header: list[str], option: str) -> li
 
 
 def _left_out(proposal: Proposal) -> str:
-    return _comment(f"Left out: {', '.join(f'{name} ({why})' for name, why in proposal.left_out.items())}.")
+    return printable(f"Left out: {', '.join(f'{name} ({why})' for name, why in proposal.left_out.items())}.")
 
 
 def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]], capacity: str | None) -> str:
@@ -193,13 +194,9 @@ def _listing(columns: list[Column]) -> str:
     width, lines = max((len(_scalar(column.name)) for column in columns), default=0), []
     for column in columns:
         examples = ", ".join(example[:30] for example in column.examples) + ", ..." * (len(column.counts) > 3)
-        lines.append(f"\n  - {_scalar(column.name):{width}}  # {len(column.counts):,} values: {_comment(examples)}")
+        lines.append(f"\n  - {_scalar(column.name):{width}}  # {len(column.counts):,} values: {printable(examples)}")
     return "".join(lines) or " []"
 
 
 def _scalar(text: str) -> str:
     return yaml.safe_dump([text], default_flow_style=True, allow_unicode=True, width=2**20).strip()[1:-1]
-
-
-def _comment(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -14,7 +14,7 @@ from askwise.logs.transcripts import transcript_rows
 from askwise.store.database import Store
 from askwise.store.records import Entry
 from askwise.store.transcripts import stored_transcripts
-from askwise.util.sheets.writing import csv_lines
+from askwise.util.sheets.writing import UTF8_MARK, csv_lines
 
 T = TypeVar("T")
 _OF_CONVERSATION = "conversation", "channel", "agent", "version", "label", "status", "judged", "goal", "result"
@@ -54,7 +54,7 @@ def export_lines(stores: Sequence[Store]) -> Iterator[bytes]:
 
 def export_sheet(stores: Sequence[Store]) -> Iterator[bytes]:
     """CSV for people to read, with a row for each turn."""
-    yield "\ufeff".encode()  # by which Excel knows UTF-8
+    yield UTF8_MARK
     yield from csv_lines([(*_OF_CONVERSATION, *_OF_TURN)])
     for each, entries in chain.from_iterable(store.everything() for store in stores):
         judged = {True: "success", False: "failure", None: ""}[each.success]

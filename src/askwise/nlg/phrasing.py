@@ -21,6 +21,8 @@ from askwise.nlu.words import label
 
 MAX_TOPICS = 12
 HAND_OFF = "I will pass you on to a person."
+FAULT = "Sorry, something has gone wrong."
+SILENT, MAX_SILENCES = "I cannot hear you. Goodbye.", 3  # in a row
 _FIXED = {
     "affirm": "Yes.",
     "negate": "No.",

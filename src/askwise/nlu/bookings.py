@@ -47,7 +47,7 @@ _EARLIER_ONE = re.compile(rf"(?i)\b(?:first|old|earlier|original|other) (?:one\b
 
 def take_bookings(domain: Domain, text: str, state: DialogueState) -> tuple[list[Meaning], str]:
     """With the text that is left for the understander."""
-    if not any(task.books for task in domain.tasks.values()) and not state.booking and not state.can_find:
+    if not domain.books and not state.booking and not state.can_find:
         return [], text
     prompt = state.agent_act.type if state.agent_act else ""
     if prompt == "confirm_cancel" and state.earlier and (other := _earlier_booking(text, state)):

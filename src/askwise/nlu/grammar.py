@@ -92,7 +92,7 @@ class Grammars:
             for each in domain.graph.plan(state.known).roles
             if each not in domain.open_types
         )
-        errands = [ERRANDS] * any(task.books for task in domain.tasks.values())
+        errands = [ERRANDS] * domain.books
         choices = [CHOICES] if act and (act.rows or act.options) else []
         return [*choices, *([ANSWERS, FOLLOW_UPS] if act else []), *concepts, *errands, COMMANDS]
 

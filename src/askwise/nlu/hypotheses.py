@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from numbers import Real
 
-from askwise.confirm import Hypotheses
+from askwise.confirm import ASSUMED_CONFIDENCE, Hypotheses
 from askwise.confirm.words import answer_in, plain_words
 from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.meanings import to_act
@@ -20,7 +20,6 @@ from askwise.util.errors import AskwiseError
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
 MAX_READ, MAX_READ_CHARACTERS = 10, 600  # of the best hypotheses. More would add little but time.
 ACCEPT = 0.8  # a value that is understood with a lower probability is checked, whatever the manager
-ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none: it errs, so its text is not as sure as typed text
 _FINAL, LEAST_FINAL = (
     ("bye", "thanks", "human", "restart", "cancel"),
     0.35,

@@ -15,7 +15,7 @@ from askwise.store.database import Store
 from askwise.store.index import HOME, STORE_FILE
 from askwise.store.ledger import Intent, Status
 from askwise.util.errors import AskwiseError
-from askwise.util.sheets.writing import csv_lines
+from askwise.util.sheets.writing import UTF8_MARK, csv_lines
 
 
 class ListedBooking(BaseModel):
@@ -60,7 +60,7 @@ def cancel_booking(stores: Iterable[Store], reference: str) -> None:
 
 def check_for_other_ledger(store: Store, domains: list[Domain]) -> None:
     """An agent that was trained into a new folder gets a new store, and would give away what is booked in the old."""
-    names = {each.spec.name for each in domains if any(task.spec.capacity for task in each.tasks.values())}
+    names = {each.spec.name for each in domains if each.has_capacity}
     if not names or store.path.parent.parent.name != HOME or store.bookings():
         return
     for path in {*store.path.parent.parent.glob(f"*/{STORE_FILE}")} - {store.path}:
@@ -88,7 +88,7 @@ def details(booking: ListedBooking) -> dict[str, str]:
 def bookings_sheet(bookings: list[ListedBooking]) -> Iterator[bytes]:
     rows = [details(each) for each in bookings]
     columns = dict.fromkeys(column for row in rows for column in row)
-    yield "\ufeff".encode()  # by which Excel knows UTF-8
+    yield UTF8_MARK
     yield from csv_lines([("reference", "status", "task", *columns, "places", "made", "conversation")])
     for each, row in zip(bookings, rows, strict=True):
         cells = [row.get(column, "") for column in columns]

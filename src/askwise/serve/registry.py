@@ -164,7 +164,7 @@ class Registry:
 
 
 def _check_ledgers(domains: list[Domain], options: Options) -> None:
-    counted = [each for each in domains if not options.backend and any(t.spec.capacity for t in each.tasks.values())]
+    counted = [each for each in domains if not options.backend and each.has_capacity]
     for one, other in combinations(counted, 2):
         if one.spec.name != other.spec.name and (options.table or one.data_hash == other.data_hash):
             raise AskwiseError(

@@ -7,12 +7,12 @@ from datetime import date
 from askwise.agent import Agent
 from askwise.agent.service import BackendService, Service, operation_key
 from askwise.dialogue.bookings import Outcome, Unreachable
-from askwise.dialogue.state import Booking, DialogueState, Operation
+from askwise.dialogue.state import Booking, Operation
 from askwise.domain.catalogue import Vacancies
 from askwise.domain.domain import Domain
 from askwise.serve.outbox import Outbox
 from askwise.serve.registry import Served
-from askwise.serve.tally import Tallies, task_of
+from askwise.serve.tally import Tallies
 from askwise.store.ledger import REFERENCE_DIGITS, Book, Intent, Ledger, Stale
 from askwise.store.records import Conversation
 
@@ -34,8 +34,8 @@ class StoredService(Service):
     def known_agent(self, data_hash: str) -> Agent:
         return self._served.over(data_hash)
 
-    def vacancies(self, domain: Domain, state: DialogueState) -> dict[str, Vacancies]:
-        self._domain, self._today = domain, state.now.date()
+    def vacancies(self, domain: Domain, today: date, own: Booking | None) -> dict[str, Vacancies]:
+        self._domain, self._today = domain, today
         return {}
 
     def begun(self) -> Operation | None:
@@ -61,11 +61,11 @@ class LedgerService(StoredService):
 
     def __init__(self, served: Served, conversation: Conversation, ledger: Ledger, tallies: Tallies) -> None:
         super().__init__(served, conversation, ledger)
-        self._tallies, self.can_find = tallies, any(task.books for task in self._domain.tasks.values())
+        self._tallies, self.can_find = tallies, self._domain.books
 
-    def vacancies(self, domain: Domain, state: DialogueState) -> dict[str, Vacancies]:
-        super().vacancies(domain, state)
-        return self._tallies.vacancies(domain, self._book, self._today, state.booking)
+    def vacancies(self, domain: Domain, today: date, own: Booking | None) -> dict[str, Vacancies]:
+        super().vacancies(domain, today, own)
+        return self._tallies.vacancies(domain, self._book, today, own)
 
     def perform(self, operation: Operation) -> Outcome:
         intent, booking = self._intent(operation, by_backend=False), operation.booking
@@ -88,12 +88,12 @@ class LedgerService(StoredService):
             return booking
         for each in self._ledger.standing(self._book, booking.reference, 0):
             is_same = (each.booking.cells, each.booking.values) == (booking.cells, booking.values)
-            return booking if is_same else each.booking._replace(task=task_of(self._domain, booking))
+            return booking if is_same else each.booking._replace(task=self._domain.task_of_booking(booking.task))
         return None
 
     def find(self, reference: str, details: Mapping[str, str]) -> list[Booking]:
         found = self._standing(reference) if self._ledger.may_guess(reference, details) else []
-        renamed = [each._replace(task=task_of(self._domain, each)) for each in found]
+        renamed = [each._replace(task=self._domain.task_of_booking(each.task)) for each in found]
         return [each for each in renamed if each.task in self._domain.tasks]
 
 

@@ -31,7 +31,7 @@ class _Tally:
             self.unlisted.pop(key, None)
             if freed := self.held.pop(key, None):
                 left[freed.task][freed.rows] += freed.places
-            if not intent or (task := task_of(domain, intent.booking)) not in left:
+            if not intent or (task := domain.task_of_booking(intent.booking.task)) not in left:
                 continue
             finder, whole_row = domain.finders[task], domain.tasks[task].whole_row
             sought = intent.booking.cells, date.fromordinal(intent.day), today
@@ -54,7 +54,7 @@ class Tallies:
 
     def vacancies(self, domain: Domain, book: Book, today: date, own: Booking | None) -> dict[str, Vacancies]:
         """The places of the user's `own` booking are free for them."""
-        if not any(task.spec.capacity for task in domain.tasks.values()):
+        if not domain.has_capacity:
             return {}
         tally = self._tally(domain, book, today)
         with tally.lock:
@@ -80,8 +80,3 @@ class Tallies:
                 kept.pop((book, date.fromordinal(today.toordinal() - 2)), None)
                 kept[book, today] = _Tally(domain)
             return kept[book, today]
-
-
-def task_of(domain: Domain, booking: Booking) -> str:
-    """A domain's only task may have had another name."""
-    return booking.task if len(domain.tasks) > 1 else next(iter(domain.tasks))

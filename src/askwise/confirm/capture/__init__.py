@@ -7,7 +7,15 @@ from math import prod
 
 from rapidfuzz.distance import Levenshtein
 
-from askwise.confirm import ENOUGH_YESES, MAX_EXCHANGES, Decision, Hypotheses, Observation, count_exchanges
+from askwise.confirm import (
+    ASSUMED_CONFIDENCE,
+    ENOUGH_YESES,
+    MAX_EXCHANGES,
+    Decision,
+    Hypotheses,
+    Observation,
+    count_exchanges,
+)
 from askwise.confirm.capture import wording
 from askwise.confirm.capture.belief import FALSE_NO, UNSAID, Belief, Try, likeliest
 from askwise.confirm.capture.reading import Context, Reading, read
@@ -20,7 +28,6 @@ OTHERS_SURE = 0.95  # a group is asked for alone only if the rest is this likely
 DOUBT_AFTER_YES = 0.01  # assumed
 SURE_YES = 0.5  # a fainter yes is more often of a wrong value than of a right one
 SURE_TRY = 0.75  # one with this confidence stands by itself
-ASSUMED_CONFIDENCE = 0.7  # where a recogniser gives none, or zero
 MAX_TRIES, MAX_HYPOTHESES = 5, 10  # that are combined
 SAME_VALUE = 0.4  # a try that differs from the latest in more than this share is of another value
 

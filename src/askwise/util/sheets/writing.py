@@ -9,6 +9,8 @@ from typing import Any
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
 
+UTF8_MARK = "\ufeff".encode()  # by which Excel knows the encoding
+
 
 def json_rows(rows: Iterable[Mapping[str, Any]]) -> bytes:
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
