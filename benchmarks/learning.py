@@ -28,7 +28,7 @@ def compare(out, name, experiment):
     """Returns each entry's summary, and its curve as real dialogues to each seed's success."""
     if isinstance(experiment, dict):
         out.mkdir(parents=True, exist_ok=True)
-        keys, experiment = {"format": 1, "seeds": 5, "dialogues": 5000, **experiment}, out / f"{name}.yaml"
+        keys, experiment = {"format": 1, "seeds": 10, "dialogues": 5000, **experiment}, out / f"{name}.yaml"
         experiment.write_text(yaml.safe_dump(keys, sort_keys=False))
     summary, curves = askwise.compare(experiment, out / name), defaultdict(lambda: defaultdict(list))
     for row in csv.DictReader((out / name / "curves.csv").read_text().splitlines()):
@@ -84,7 +84,7 @@ def figure4(out):
 def check_lead(name, entries, default):
     """Over the best of the three baselines."""
     best = max(("random", "entropy", "rule"), key=lambda each: entries[each]["reward"])
-    for entry in [each for each in entries if each in ("ddq", "hybrid", "pomdp")]:
+    for entry in [each for each in entries if each.startswith(("ddq", "hybrid", "pomdp"))]:
         print(
             "{} over {}: {value:+.2f} ({low:+.2f} to {high:+.2f})".format(entry, best, **entries[entry]["lead"][best])
         )
@@ -99,10 +99,12 @@ def clean(out):
 
 
 def noise(out):
-    managers = {name: {"manager": name, "set": NO_CURVE} for name in ("hybrid", "ddq")}
-    keys = {"dialogues": 2000, "real_dialogues": 500, "entries": managers | {"pomdp": {"manager": "pomdp"}}}
-    for name, default, own in ("tourist", "pomdp", {}), ("movie", "hybrid", {"simulation.channel.error_rate": 0.25}):
-        check_lead(name, compare(out, f"noisy-{name}", keys | {"domain": name, "set": own})[0], default)
+    entries = {name: {"manager": name, "set": NO_CURVE} for name in ("hybrid", "ddq")} | {"pomdp": {"manager": "pomdp"}}
+    for name in "hybrid", "pomdp":
+        entries[f"{name} without labels"] = {"manager": name, "set": entries[name].get("set", {}) | {"labels": False}}
+    keys = {"dialogues": 2000, "real_dialogues": 500, "entries": entries}
+    for name, own in ("tourist", {}), ("movie", {"simulation.channel.error_rate": 0.25}):
+        check_lead(name, compare(out, f"noisy-{name}", keys | {"domain": name, "set": own})[0], "hybrid")
 
 
 def extension(out):

@@ -104,8 +104,7 @@ def trained(tmp_path_factory, worker_id):
         path = root / f"trained-{hashlib.sha256(f'{domain} {manager}'.encode()).hexdigest()[:12]}"
         with FileLock(path.with_suffix(".lock")):
             if not (path / "agent.json").exists():
-                learns = manager is None and not askwise.load_domain(domain).spec.simulation.noisy
-                settings = {"epochs": 0, "sweeps": 3, "k": 4, "evaluate_every": 0} if learns else {}
+                settings = {"epochs": 0, "sweeps": 3, "k": 4, "evaluate_every": 0} if manager is None else {}
                 askwise.train(domain, path, manager=manager, settings=settings)
         return path
 

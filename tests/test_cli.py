@@ -58,6 +58,6 @@ def imported_by(code, tmp_path):
 def test_help_imports_nothing_heavy_and_running_an_agent_needs_neither_jax_nor_numba(trained, tmp_path):
     modules = imported_by("from askwise.cli import app; app(['train', '--help'])", tmp_path)
     assert not {"numpy", "jax"} & modules
-    for name in trained("movie", None), trained("tourist", None):
+    for name in trained("movie", None), trained("tourist", "pomdp"):
         modules = imported_by(f"import askwise; askwise.evaluate(askwise.Agent.load('{name}'), 5)", tmp_path)
         assert not {"jax", "numba"} & modules

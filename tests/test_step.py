@@ -132,7 +132,7 @@ def test_whatever_a_user_says_over_and_over_the_chat_ends(trained, refrain):
     assert any(chat.reply(refrain).done for _ in range(151))
 
 
-@pytest.mark.parametrize(("domain", "manager"), [("movie", "script"), ("movie", None), ("tourist", None)])
+@pytest.mark.parametrize(("domain", "manager"), [("movie", "script"), ("movie", None), ("tourist", "pomdp")])
 def test_one_seed_gives_the_same_dialogues_in_the_simulator_a_chat_and_the_api(saved, domain, manager):
     agent = askwise.Agent.load(folder := saved(domain, manager), {"simulation.text": True})
     now = agent.domain.simulated_now

@@ -22,7 +22,7 @@ TURNS = (
 )
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-    askwise.train("tourist", folder)
+    askwise.train("tourist", folder, manager="pomdp")
     with Server(folder) as server:
         id = server.post("conversations")["id"]
         for turn in TURNS:

@@ -115,7 +115,7 @@ def _given_models(domain: Domain, folder: str) -> tuple[dict[str, ObservationMod
 def _models(domain: Domain, collection: list[Transcript], settings: ConfirmSettings) -> dict[str, ObservationModel]:
     if not collection:
         return {}
-    log = _as_log(domain, collection)
+    log = _as_log(domain, collection, settings.labels)
     models = fit_models(log) if settings.calibrated else fit_paper_models(log, settings.bins)
     pairs = zip(domain.concepts, map(domain.vocabulary, domain.concepts), models, strict=True)
     # A log tidies its values, which a dataset's may not survive.
@@ -125,23 +125,24 @@ def _models(domain: Domain, collection: list[Transcript], settings: ConfirmSetti
 def _thresholds(domain: Domain, collection: list[Transcript], settings: ConfirmSettings) -> dict[str, Thresholds]:
     tuned = [[Thresholds() if settings.verify else REPROMPT]] * len(domain.concepts)
     if collection:
-        tuned = tune_thresholds(_as_log(domain, collection), [settings.payoffs()], settings.verify)
+        tuned = tune_thresholds(_as_log(domain, collection, settings.labels), [settings.payoffs()], settings.verify)
     given = settings.model_dump(include={"accept_above", "verify_above", "yes_above"}, exclude_none=True)
     if "accept_above" in given and not settings.verify:
         given["verify_above"] = given["accept_above"]
     return {concept: replace(each, **given) for concept, (each,) in zip(domain.concepts, tuned, strict=True)}
 
 
-def _as_log(domain: Domain, collection: list[Transcript]) -> Log:
+def _as_log(domain: Domain, collection: list[Transcript], labels: bool) -> Log:
     builder = LogBuilder({concept: domain.vocabulary(concept) for concept in domain.concepts})
     with_people = any(each.origin for each in collection)
     for number, transcript in enumerate(collection):
         for row in transcript_rows(transcript, str(number)):
             if row.concept in domain.concepts:
+                row = row if labels else row._replace(said="", goal="")
                 with suppress(Unusable):  # such as a value too long to be one
                     builder.add(row._replace(synthetic="yes") if with_people and not transcript.origin else row)
     log = builder.build()
-    return with_inferred_labels(log, for_fitting=True) if with_people else log
+    return with_inferred_labels(log, for_fitting=True) if with_people or not labels else log
 
 
 def _walker(domain: Domain, confirmation: Confirmation) -> Agent:

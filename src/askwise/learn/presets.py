@@ -42,9 +42,9 @@ _PAPER_DYNA = {"warm_start": 100, "pretrain_passes": 5, "epochs": 500, "epsilon"
 _PAPER_DYNA |= {"learning_rate": 1e-3, "batch_size": 16, "evaluation_dialogues": 50}
 # Recognition errors make returns noisy, so the hybrid averages over more of everything.
 _HYBRID = {"epochs": 100, "trace": 0.7, "batch_size": 256, "kept_sweeps": 12, "memory": 0.997}
-_HYBRID |= {"model_updates": 400, "discount": 1, "sweeps": 4}
+_HYBRID |= {"model_updates": 400, "discount": 1, "sweeps": 4, "middle_sweeps": 4}
 _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
-    "default": {"dqn": {"k": 1}, "hybrid": _HYBRID},
+    "default": {"dqn": {"k": 1, "middle_sweeps": 5, "discount": 0.995}, "hybrid": _HYBRID},
     "paper": {
         "dqn": _PAPER_DYNA | {"k": 1},
         "ddq": _PAPER_DYNA,
@@ -58,13 +58,18 @@ _KEYS = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **Baseli
 
 
 def default_manager(domain: Domain) -> str:
-    """Under speech errors the hybrid gains by skipping roles. With few to skip it only ties, and trains for longer."""
+    """The one that scores best, of those that verify a doubtful value where there are speech errors."""
     channel = domain.spec.simulation.channel
     if domain.spec.simulation.speech:  # a spoken call takes seconds, and the hybrid wants 500
         return "pomdp"
-    if not (channel.noisy and channel.error_kind == "speech"):
-        return "ddq"
-    return "hybrid" if sum(role.optional for role in domain.roles.values()) > 2 else "pomdp"
+    return "hybrid" if channel.noisy and channel.error_kind == "speech" else "ddq"
+
+
+def _is_for_pomdp(given: Mapping[str, Any], fallback: str) -> bool:
+    """Whether a run that names no manager asks for what `pomdp` has and the domain's default lacks."""
+    own = ConfirmSettings.model_fields.keys() - HybridSettings.model_fields.keys()
+    is_paper = str(given.get("preset")).lower() == "paper"
+    return "model" in given or (fallback == "hybrid" and (is_paper or not own.isdisjoint(given)))
 
 
 def split_settings(assigned: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -87,7 +92,7 @@ def choose_settings(
     given: Mapping[str, Any], real_dialogues: int | None, fallback: str, spoken: bool = False
 ) -> Settings:
     """The preset's settings, changed by those given. `real_dialogues` sets the length of the run."""
-    fallback = "pomdp" if "model" in given and fallback == "ddq" else fallback
+    fallback = "pomdp" if "manager" not in given and _is_for_pomdp(given, fallback) else fallback
     values = _preset(str(given.get("preset", "default")), given.get("manager"), fallback)
     values = values | dict(given) | {"preset": values["preset"]}
     kind = KINDS[values["manager"]]

@@ -41,6 +41,7 @@ class ConfirmSettings(Settings):
     discount: float = Field(default=0.99, gt=0, le=0.9999)
 
     model: str | None = None  # pomdp: a folder from `askwise fit`, in place of the collection
+    labels: bool = True  # the collection tells what was truly said. If not, that is inferred, as it is for people.
     calibrated: bool = True  # pomdp: the default observation model, and not the paper's
     bins: bool = True  # pomdp: in the paper's model, tell high confidence from low
     backups: int = Field(default=0, ge=0, le=1_000_000)  # pomdp: SARSOP's budget for each concept
@@ -76,7 +77,7 @@ class DynaSettings(Settings):
     freeze_world_model: bool = False  # no learning after pre-training
 
     hidden: int = Field(default=32, ge=1, le=4096)
-    discount: Rate = 0.995
+    discount: Rate = 0.99
     learning_rate: float = Field(default=1e-3, gt=0, le=1)
     batch_size: int = Field(default=128, ge=1, le=4096)
 
@@ -132,6 +133,7 @@ class RoundSettings(DynaSettings):
     source: str | None = None  # the agent that `--from` names
     source_dialogues: int = Field(default=0, ge=0)  # the real ones behind it, which `train` fills in
     sweeps: int = Field(default=5, ge=1, le=1000)  # in a round
+    middle_sweeps: int = Field(default=2, ge=1, le=1000)  # the most in any round but the first and the last
     least_gain: float = Field(default=0.3, ge=0)  # in reward: a sweep that brings less ends its round
     updates: int = Field(default=240, ge=1, le=1_000_000)  # of the Q-network, in a sweep
     trace: Rate = 0.9  # the lambda of Q(lambda)
@@ -143,7 +145,7 @@ class RoundSettings(DynaSettings):
     planning_epsilon: Rate = 0.05
     heads: int = Field(default=5, ge=2, le=64)  # for Thompson sampling
     world_models: int = Field(default=3, ge=1, le=16)
-    model_updates: int = Field(default=100, ge=1, le=1_000_000)  # of each, in a round
+    model_updates: int = Field(default=140, ge=1, le=1_000_000)  # of each, in a round
 
     @property
     def planned(self) -> int:
@@ -154,7 +156,9 @@ class RoundSettings(DynaSettings):
         later = _ROUNDS[-1]
         while later < epoch:
             later += 100 * ((later + 10) // 300)
-        return self.sweeps if epoch in _ROUNDS or epoch in (later, self.epochs) else 0
+        if epoch in (0, self.epochs):
+            return self.sweeps
+        return min(self.sweeps, self.middle_sweeps) if epoch in _ROUNDS or epoch == later else 0
 
 
 class HybridSettings(RoundSettings):
@@ -164,7 +168,8 @@ class HybridSettings(RoundSettings):
     right_reward: float = Field(default=ConfirmSettings().right_reward, gt=0, le=1e6)
     wrong_cost: float = Field(default=ConfirmSettings().wrong_cost, ge=0, le=1e6)
     model: str | None = None
+    labels: bool = True
 
     def for_concepts(self) -> ConfirmSettings:
-        shared = self.model_dump(include={"seed", "right_reward", "wrong_cost", "model"})
+        shared = self.model_dump(include={"seed", "right_reward", "wrong_cost", "model", "labels"})
         return ConfirmSettings(manager="pomdp", collection=self.warm_start, **shared)

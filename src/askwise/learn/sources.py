@@ -99,7 +99,9 @@ def _for_people(domain: Domain, given: dict[str, Any], earlier: Agent | None, pe
         return short
     # New networks learn from all of that as well, so they need the work of a whole run, in however few rounds.
     factor = math.ceil(_sweeps(settings) / _sweeps(short))
-    more = {key: factor * getattr(short, key) for key in ("sweeps", "model_updates") if key not in given}
+    more = {
+        key: factor * getattr(short, key) for key in ("sweeps", "middle_sweeps", "model_updates") if key not in given
+    }
     return short.model_copy(update=more)
 
 
