@@ -16,7 +16,7 @@ from statistics import fmean
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
-from dstc2 import DSTC2, prompts, raw_calls, results, rows_of, with_nbest, write
+from dstc2 import DSTC2, SCORED, prompts, raw_calls, results, rows_of, with_nbest, write
 from measure import ASKWISE, Targets, cost
 
 import askwise
@@ -28,7 +28,7 @@ from askwise.logs.reading import read_logs
 from askwise.logs.replay import Replay
 
 TRAIN, DEV = DSTC2 / "observations_train.csv", DSTC2 / "observations_dev.csv"
-SCORED, CHANNELS = ("area", "food", "pricerange"), ("independent", "correlated")
+CHANNELS = "independent", "correlated"
 
 
 def fitted(scratch, *logs, **options):
@@ -67,6 +67,19 @@ def show_audit(audit):
     print(f"        lead over tuned: {', '.join(leads)}. {audit['verdict']}")
 
 
+def check_food(targets, confirmer, ours, logged, correlated):
+    """Our wrong submits at the thresholds' length, read off between the two nearest costs."""
+    theirs = logged.play(Thresholds(*confirmer.record.concepts["food"].thresholds).decide, correlated)
+    model, length = confirmer.policies["food"].policy.model, theirs.exchanges.mean()
+    costs = 30, 50, 70, 100, 150, 250, 500, 1000
+    curve = [ours.play(ListPolicy(solve_concept(model, payoffs(each), 0)).decide, correlated) for each in costs]
+    wrong = np.interp(length, [each.exchanges.mean() for each in curve], [each.wrong.mean() for each in curve])
+    print(f"        food at length {length:.2f}: {wrong:.2%} wrong against {theirs.wrong.mean():.2%}")
+    targets.check(
+        f"{CHANNELS[correlated]}: fewer wrong submits for food", 1 - wrong / theirs.wrong.mean(), at_least=0.3
+    )
+
+
 def replay(targets, scratch):
     dev = replays(DEV)
     paper = show("the paper's model", returns(fitted(scratch, TRAIN, preset="paper"), dev))
@@ -77,18 +90,7 @@ def replay(targets, scratch):
         ours = audit[channel]["fitted"]["return"]["mean"]
         targets.check(f"{channel}: lead over the paper's model", ours - paper[n], at_least=0.8)
         targets.check(f"{channel}: lead over tuned thresholds", audit[channel]["tuned"]["lead"]["mean"], at_least=-0.1)
-        # Our wrong submits at the thresholds' length, read off between the two nearest costs.
-        theirs = dev["food"].play(Thresholds(*confirmer.record.concepts["food"].thresholds).decide, n)
-        model = confirmer.policies["food"].policy.model
-        curve = [
-            dev["food"].play(ListPolicy(solve_concept(model, payoffs(c), 0)).decide, n)
-            for c in (30, 50, 70, 100, 150, 250)
-        ]
-        wrong = np.interp(theirs.exchanges.mean(), [c.exchanges.mean() for c in curve], [c.wrong.mean() for c in curve])
-        print(
-            f"        food at length {theirs.exchanges.mean():.2f}: {wrong:.2%} wrong against {theirs.wrong.mean():.2%}"
-        )
-        targets.check(f"{channel}: fewer wrong submits for food", 1 - wrong / theirs.wrong.mean(), at_least=0.3)
+        check_food(targets, confirmer, dev["food"], dev["food"], n)
 
     print("        The same audit without the dev calls' labels:")
     bare = [

@@ -2,12 +2,14 @@
 
 import csv
 import json
+import math
 import os
 import tarfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
 DSTC2 = Path(os.environ["ASKWISE_DATA"]) / "dstc2"
+SCORED = "area", "food", "pricerange"
 
 
 def raw_calls(split):
@@ -77,3 +79,31 @@ def with_nbest(rows, calls):
         }
         for row in rows
     ]
+
+
+def hypotheses(turn):
+    """The live recogniser's texts. Its scores are log-probabilities."""
+    return [(each["asr-hyp"], round(math.exp(each["score"]), 5)) for each in turn["input"]["live"]["asr-hyps"]]
+
+
+def with_words(split, calls):
+    """A row for every turn and scored concept: the published ones, and silent ones for the rest."""
+    rows = rows_of(f"observations_{split}") + rows_of(f"insertions_{split}")
+    published, blank = (
+        {(row["call"], int(row["turn"]), row["concept"]): row for row in rows},
+        dict.fromkeys(rows[0], ""),
+    )
+    return [
+        published.get(
+            (call, number, concept), blank | {"call": call, "turn": number, "concept": concept, "prompt": "open"}
+        )
+        | {"hypotheses": json.dumps(hypotheses(turn))}
+        for call, turns in calls.items()
+        for number, (turn, _) in enumerate(turns)
+        for concept in SCORED
+    ]
+
+
+def ontology():
+    values = json.loads((DSTC2 / "ontology_dstc2.json").read_text())["informable"]
+    return {concept: [*values[concept], "dontcare"] for concept in SCORED}

@@ -17,20 +17,23 @@ from random import Random
 
 import numpy as np
 from measure import Targets, askwise_json
+from scipy import stats
 from scipy.stats import mannwhitneyu
 
 import askwise
-from askwise.nlu.grammar import spelled_out
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
 from askwise.nlu.words import common_words
 from askwise.papers.varges.report import report_lines
+from askwise.simulate.evaluation import simulate_dialogues
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import Moonshine
 from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import cached_speech, load_voice
+from askwise.util.numerals import spelled_out
 
 VOICES, SNRS, TRIES = ("rms", "slt"), (20, 10, 5), 150
+WORD_CALLS = 150
 CALLS_SNR = 5  # at which about as many values are first heard right as in the paper
 ROLES = "activity", "location", "stars", "checkin_month", "checkin_day"
 OUTSIDE = """
@@ -137,12 +140,27 @@ def calls(targets):
     targets.check("pomdp, final precision", result["systems"]["pomdp"]["precision"]["all"]["final"], at_least=0.95)
 
 
+def words(targets):
+    """One collection in the training voices, and the same calls in the test voices, with a word model and without."""
+    line, outcomes = {"simulation.speech": True, "simulation.line.snr": CALLS_SNR}, []
+    for has_words in False, True:
+        agent = askwise.train("tourist", manager="pomdp", settings=line | {"words": has_words})
+        played = list(simulate_dialogues(agent, WORD_CALLS))
+        outcomes.append([float(each.success) for each in played])
+        exchanges, unwanted = np.mean([len(each.exchanges) for each in played]), sum(each.unwanted for each in played)
+        print(f"words={has_words}: {np.mean(outcomes[-1]):.3f} in {exchanges:.1f} exchanges, {unwanted} unwanted")
+    low, high = stats.ttest_rel(*reversed(outcomes)).confidence_interval()
+    targets.check(f"success that a word model adds ({low:+.2f} to {high:+.2f})", (low + high) / 2, at_least=0.1)
+
+
 if __name__ == "__main__":
-    checked, parts = Targets(), sys.argv[1:] or ["recogniser", "calls"]
+    checked, parts = Targets(), sys.argv[1:] or ["recogniser", "calls", "words"]
     if "recogniser" in parts:
         quality(Moonshine(), checked)
         near_misses(Moonshine())
         speed(checked)
     if "calls" in parts:
         calls(checked)
+    if "words" in parts:
+        words(checked)
     checked.exit()

@@ -14,7 +14,7 @@ from rig import until
 
 import askwise
 from askwise.adapters.call import FAULT, SILENT, TOO_EARLY, Call, Options
-from askwise.adapters.hearing import cleaned, joined, read_result
+from askwise.confirm.hypotheses import cleaned, joined, read_result
 
 FRAMEWORKS = "livekit", "pipecat"
 BOOKING = "Monday with Ben", "2", "John Smith", "yes", "415 555 0134", "yes", "no thanks"

@@ -17,7 +17,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import askwise
-from askwise.nlu.grammar import spelled_out
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
 from askwise.speech import RATE
@@ -28,6 +27,7 @@ from askwise.speech.moonshine import DEFAULT_MODEL, Moonshine, load_recogniser
 from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import load_voice
 from askwise.util.files import write_bytes
+from askwise.util.numerals import spelled_out
 
 pytestmark = pytest.mark.skipif(not shutil.which("flite"), reason="needs flite")
 TOWNS = {town: town for town in ("Austin", "Boston", "Rovereto", "Riva del Garda")}
@@ -73,7 +73,7 @@ def test_speech_outside_the_grammar_is_rejected_but_decoded_and_noise_is_nothing
         np.random.default_rng(0).normal(0, 0.1, RATE).astype(np.float32),
         np.sin(np.arange(RATE, dtype=np.float32) / 5),
     ):
-        assert load_recogniser().recognise(samples, [TOWNS]) == ([], "", 0)
+        assert load_recogniser().recognise(samples, [TOWNS]) == ([], "", 0, ())
 
 
 def test_model_loads_from_a_folder_and_a_wrong_one_is_explained(tmp_path):

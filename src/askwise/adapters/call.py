@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
-from askwise.adapters.hearing import Heard, joined
+from askwise.confirm.hypotheses import Heard, joined
 from askwise.confirm.slot import Slot
 from askwise.confirm.words import answer_in, plain_words
 from askwise.dialogue.acts import HAND_OFF

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from askwise.adapters.call import Call, OnEnd, Options, Outcome
-from askwise.adapters.hearing import cleaned
+from askwise.confirm.hypotheses import cleaned
 from askwise.confirm.slot import Slot
 
 try:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from askwise.adapters.call import TRANSCRIPT_SECONDS, Call, OnEnd, Options, Outcome
-from askwise.adapters.hearing import Heard, cleaned, read_result
+from askwise.confirm.hypotheses import Heard, cleaned, read_result
 from askwise.confirm.slot import Slot
 
 try:

@@ -29,6 +29,7 @@ from askwise.nlu import Understander
 from askwise.nlu.grammar import Grammars
 from askwise.nlu.lexical import Lexical
 from askwise.nlu.llm import LanguageModel
+from askwise.nlu.recognised import WordReader
 from askwise.util.completions import asking_within
 from askwise.util.endpoint import HOW_TO_NAME, named_endpoint
 from askwise.util.errors import AskwiseError, suggest
@@ -69,6 +70,11 @@ class Agent:
     @cached_property
     def lexical(self) -> Lexical:
         return Lexical(self.domain, self.confirmation.context if self.confirmation else True)
+
+    @cached_property
+    def word_reader(self) -> WordReader | None:
+        words = self.confirmation.words if self.confirmation else None
+        return WordReader(self.domain, words) if words else None
 
     @property
     def listener(self) -> Understander:

@@ -155,7 +155,7 @@ class Chat:
     def _understand(self, said: str | Hypotheses, now: datetime, recent: tuple[Line, ...]) -> Act:
         state = replace(self.state, now=now, recent=recent, can_find=self._service.can_find)
         with one_turn():
-            return understand(self.agent.domain, self.agent.chat_listener, said, state)
+            return understand(self.agent.domain, self.agent.chat_listener, said, state, self.agent.word_reader)
 
     def _turn(self, heard: Act, acts: tuple[Act, ...], why: str, action: Action) -> Turn:
         domain, state, prompt = self.agent.domain, self.state, acts[-1]

@@ -11,6 +11,7 @@ from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import pack_policies, read_policies
+from askwise.confirm.word_model import WORDS_FILE, WordModel
 from askwise.dialogue.confirmation import Confirmation
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_saved_domain
@@ -73,6 +74,8 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
         name = "script"
     else:
         raise AskwiseError(f"Only askwise's own managers can be saved, not {type(manager).__name__}.")
+    if agent.confirmation and agent.confirmation.words:
+        files[WORDS_FILE] = agent.confirmation.words.pack()
     if isinstance(agent.understander, Tagger):
         files["understander.npz"] = pack_arrays(agent.understander.arrays())
     elif not isinstance(agent.understander, Lexical | None):
@@ -98,13 +101,15 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
         if not (parts / "policies.npz").exists():
             return fields
     if saved.manager == "hybrid":
-        fields["confirmation"] = Confirmation(_read_policies(parts / "policies.npz", domain))
+        fields["confirmation"] = Confirmation(
+            _read_policies(parts / "policies.npz", domain), words=WordModel.load(parts)
+        )
     if saved.manager in ("dqn", "ddq", "hybrid"):
         return fields | {"manager": _read_network(parts / "weights.npz", domain, bool(settings.get("masks")))}
     if not isinstance(max_prompts := settings.get("max_prompts"), int):
         raise AskwiseError(f"{folder / AGENT_FILE}: max_prompts should be a whole number. Correct it.")
     policies = _read_policies(parts / "policies.npz", domain)
-    confirmation = Confirmation(policies, bool(settings.get("context")), max_prompts)
+    confirmation = Confirmation(policies, bool(settings.get("context")), max_prompts, WordModel.load(parts))
     return {"manager": part(domain, "rule")(domain), "confirmation": confirmation} | fields
 
 

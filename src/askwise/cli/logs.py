@@ -26,7 +26,7 @@ def fit(
     logs: Logs,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the policy.")],
     values: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="JSON or YAML: concept to list of values.")
+        str | None, typer.Option(metavar="FILE", help="JSON or YAML with each concept's values, or a domain.")
     ] = None,
     wrong_cost: Annotated[
         list[str] | None,
@@ -87,14 +87,14 @@ def audit(
 
 
 def _summary(result: dict[str, Any]) -> list[str]:
-    from askwise.logs.verdict import LABELS
+    from askwise.logs.verdict import LABELS, mean_figure
 
-    lines = [result["verdict"], "", f"Replaying {result['calls']} calls".ljust(30) + "  return  wrong  exchanges"]
-    for label, text in LABELS.items():
-        if scores := [each["correlated"][label] for each in result["concepts"].values() if label in each["correlated"]]:
-            worth, wrong, exchanges = (sum(s[key]["mean"] for s in scores) / len(scores) for key in scores[0])
-            lines.append(f"  {text:28}{worth:8.2f}{wrong:7.1%}{exchanges:11.2f}")
-    return [*lines, *result["drift"], *result["notes"]]
+    lines = [result["verdict"], ""]
+    lines.append(" " * 32 + "wrong values  exchanges  return")
+    for label in (each for each in LABELS if each in result["correlated"]):
+        wrong, exchanges, worth = (mean_figure(result, label, key) for key in ("wrong", "exchanges", "return"))
+        lines.append(f"  {LABELS[label]:30}{wrong:12.1%}{exchanges:11.2f}{worth:8.2f}")
+    return [*lines, *result["drift"], *result["notes"], "", f"Next: {result['next_step']}"]
 
 
 def _number(text: str, option: str) -> float:

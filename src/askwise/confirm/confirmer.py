@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from askwise.confirm import payoffs
+from askwise.confirm import Hypotheses, payoffs
 from askwise.confirm.assumptions import assumed_model
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
 from askwise.confirm.capture import Capture
@@ -16,6 +16,7 @@ from askwise.confirm.listed import SPARES, ListPolicy
 from askwise.confirm.slot import FORMAT as SLOT_FORMAT
 from askwise.confirm.slot import Slot, SlotState
 from askwise.confirm.storage import read_policies
+from askwise.confirm.word_model import WORDS_FILE, Reading, WordModel
 from askwise.confirm.words import plain_words
 from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import SPECIAL_VALUES, fold
@@ -23,7 +24,7 @@ from askwise.util.errors import AskwiseError, suggest
 from askwise.util.folders import Record, read_record
 from askwise.util.validation import Model, Problem
 
-FORMAT = 1
+FORMAT = 2
 POLICY_FILE = "policy.json"
 DEFAULT_COST = 100
 ENOUGH_RESULTS = 100  # in the logs of a concept, for them to say what its confidences are worth
@@ -36,6 +37,7 @@ class ConceptRecord(Model):
     results: int
     error_rate: float
     thresholds: tuple[float, float, float]  # the best on the fitting data: accept, verify, yes
+    word_thresholds: tuple[float, float, float] | None = None  # the same on a word model's readings, if it has them
 
 
 class PolicyRecord(Record):
@@ -67,7 +69,15 @@ class Confirmer:
     def load(cls, folder: str | Path) -> "Confirmer":
         record, parts = read_policy_record(folder)
         policies = read_policies(parts / "policies.npz")
-        solved = {name: ListPolicy(policy) for name, policy in policies.items() if isinstance(policy, BeliefPolicy)}
+        words = WordModel.load(parts)
+        worded = {name: words for name, each in record.concepts.items() if each.word_thresholds}
+        if worded and not words:
+            raise AskwiseError(f"{parts / WORDS_FILE} is missing. Copy the whole of the policy's folder.")
+        solved = {
+            name: ListPolicy(policy, concept=name, words=worded.get(name))
+            for name, policy in policies.items()
+            if isinstance(policy, BeliefPolicy)
+        }
         if solved.keys() != record.concepts.keys():
             raise AskwiseError(f"{parts}: these are not the policies that {POLICY_FILE} lists. Fit again.")
         return cls(record, solved)
@@ -95,6 +105,20 @@ class Confirmer:
         listed = None if values is None else _listed(concept, values)
         return self._slot(SlotState(SLOT_FORMAT, name, [], listed, type, pattern, region))
 
+    def read(
+        self,
+        concept: str,
+        hypotheses: str | Hypotheses,
+        verifying: str | None = None,
+        unprompted: bool = False,
+        values: Iterable[str] | None = None,
+    ) -> Reading:
+        """What a recogniser's words mean: values, YES or NO with their probabilities, the best first.
+
+        It is empty if the caller most likely said none of them. `values` are as for `start`.
+        """
+        return self.start(concept, values).read(hypotheses, verifying, unprompted)
+
     def restore(self, state: Mapping[str, Any]) -> Slot:
         """Go on from what `Slot.state` returned, also under a policy that has been fitted again since."""
         saved = SlotState.read(state)
@@ -120,7 +144,8 @@ class Confirmer:
             type = OpenType(state.type, state.pattern, state.region)
         except Problem as problem:
             raise AskwiseError(f"{state.concept}: {problem}") from None
-        model = self.policies[state.concept].policy.model if fitted and fitted.results >= ENOUGH_RESULTS else None
+        knows_confidence = fitted and fitted.results >= ENOUGH_RESULTS and not fitted.word_thresholds
+        model = self.policies[state.concept].policy.model if knows_confidence else None
         capture = Capture(type, state.concept.replace("_", " "), model.first_results.chance if model else None)
         return Slot(capture, state, cost, scale)
 
@@ -133,7 +158,9 @@ class Confirmer:
         if fitted and not values:
             return fitted
         model = fitted.policy.model.for_values(values) if fitted else assumed_model(values or SPARES)
-        return ListPolicy(solve_concept(model, payoffs(cost), backups=0), is_assumed=not fitted)
+        return ListPolicy(
+            solve_concept(model, payoffs(cost), backups=0), not fitted, concept, fitted.words if fitted else None
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For process pools. The cache stays behind."""

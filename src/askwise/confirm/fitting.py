@@ -14,8 +14,8 @@ URN = 30
 PROMPTED_CHANGE = 0.3  # of the logged rate, which includes changes forced by "there is no such thing"
 PRIOR_COUNT = 3  # imagined callers for each value
 SYNTHETIC_RESULTS, SYNTHETIC_RESULTS_A_VALUE = 30, 10  # by judgement: there are no paired logs to choose them on
-# Yes, no, another value and silence after a verify of a right value and of a wrong one, worth five results each.
-_USUAL_ANSWERS = 5 * np.array([[0.92, 0.03, 0.02, 0.03], [0.2, 0.6, 0.15, 0.05]])
+# Yes, no, another value and silence after a verify of a right value and of a wrong one, where logs do not show them.
+USUAL_ANSWERS = np.array([[0.92, 0.03, 0.02, 0.03], [0.2, 0.6, 0.15, 0.05]])
 
 
 def share(log: Log, hits: Flags, among: Flags, usual: float, strength: float = 1) -> float:
@@ -110,7 +110,7 @@ def _answers(log: Log) -> Answers:
     right, wrong = ((log.prompt == VERIFIED) & (log.was_right == truth) for truth in (1, 0))
     yes, no = (log.heard == YES_CODE) | (log.heard == log.verifying), log.heard == NO_CODE
     outcomes = yes, no, (log.heard >= 0) & ~yes, log.heard == NOTHING
-    counts = np.array([[log.total(rows & each) for each in outcomes] for rows in (right, wrong)]) + _USUAL_ANSWERS
+    counts = np.array([[log.total(rows & each) for each in outcomes] for rows in (right, wrong)]) + 5 * USUAL_ANSWERS
     yeses, noes, correction, silence = (counts / counts.sum(axis=1, keepdims=True)).T
 
     def curve(heard: Flags, reliable: Flags) -> Bins:

@@ -9,6 +9,10 @@ from itertools import takewhile
 from askwise.confirm import ENOUGH_YESES, Decision, Hypotheses, Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.capture.spelling import spell
+from askwise.confirm.log import ASKED, UNPROMPTED, VERIFIED
+from askwise.confirm.word_model import Reading, WordModel
+from askwise.confirm.word_model.candidates import Question
+from askwise.confirm.word_model.vocabulary import Vocabulary, spoken_words
 from askwise.confirm.words import COMMON, GLUE, answer_in, plain_words
 from askwise.domain.symbols import NO, YES, as_answer, fold
 
@@ -28,6 +32,8 @@ class ListPolicy:
 
     policy: BeliefPolicy
     is_assumed: bool = False  # and not fitted
+    concept: str = ""
+    words: WordModel | None = None  # if it was fitted to the readings of one
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -36,6 +42,28 @@ class ListPolicy:
     @cached_property
     def takes_new(self) -> bool:
         return SPARES[0] in self.policy.model.index
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary([*self.spellings.values()], (self.words or WordModel()).synonyms.get(fold(self.concept)))
+
+    def read(self, hypotheses: Hypotheses, verifying: str | None, unprompted: bool) -> Reading:
+        prompt = VERIFIED if verifying is not None else UNPROMPTED if unprompted else ASKED
+        return (self.words or WordModel()).read(self._vocabulary, hypotheses, Question(self.concept, prompt, verifying))
+
+    def understood(self, hypotheses: Hypotheses, verifying: str | None, unprompted: bool) -> Hypotheses:
+        """As the word model reads them. "No, Thai" is a correction, and what may be a new value is left as it came."""
+        reading = self.read(hypotheses, verifying, unprompted)
+        if reading and reading[0][0] == NO and (other := self.read(hypotheses, None, True)):
+            return other if fold(other[0][0]) != fold(verifying or "") and other[0][1] > 0.5 else reading
+        text = hypotheses[0][0]
+        is_unknown = not answer_in(text) and not self._vocabulary.spans([spoken_words(text)]).named[0]
+        return hypotheses if self.takes_new and is_unknown and (not reading or reading[0][1] < 0.5) else reading
+
+    def are_words(self, hypotheses: Hypotheses) -> bool:
+        """Whether these are what a word model reads or could learn from, and not values that an agent has found."""
+        is_sentence = (" " in text and fold(text) not in self.spellings for text, _ in hypotheses)
+        return bool(self.words) or (not self.takes_new and any(is_sentence))
 
     def spelling(self, text: str) -> str | None:
         """The value that a text names, with nothing but everyday words around it: "It's austin, please."."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askwise.confirm.bins import varies
 from askwise.util.arrays import Flags, Floats, Ints
@@ -33,6 +34,8 @@ class Log:
     confidence: Floats  # NaN where there is none
     runners: Ints  # [rows, ranks]: the values after the first of the n-best list, then NOTHING
     runner_confidence: Floats
+    hypotheses: NDArray[np.object_]  # for each row the recogniser's texts and confidences, or an empty tuple
+    is_read: Flags  # by a word model, so that the confidence is a probability
     synthetic: Flags  # from `askwise listen` and its voices, and not from a caller
     weight: Floats  # less than 1 where the log holds several guesses at the same labels, and in a prior
 

@@ -14,6 +14,7 @@ from askwise.confirm.capture import Capture
 from askwise.confirm.capture.wording import hints
 from askwise.confirm.keypad import as_words
 from askwise.confirm.listed import ListPolicy
+from askwise.confirm.word_model import Reading
 from askwise.confirm.words import answer_in
 from askwise.domain.symbols import NO, YES
 from askwise.util.errors import AskwiseError
@@ -98,18 +99,13 @@ class Slot:
         unprompted: bool = False,
         verifying: str | None = None,
     ) -> None:
-        """Note the reply to the last decision: text, an n-best list, YES, NO, or None for silence.
+        """Note the reply to the last decision: text, an n-best list, a reading, YES, NO, or None for silence.
 
         With `unprompted` it is something that the caller volunteered while the agent spoke of other things. Give
         `verifying` if the agent read back another value than the decision's.
         """
-        listed = [(heard, confidence)] if isinstance(heard, str) else heard or []
-        try:
-            results = [(" ".join(text.split()), self._scaled(chance)) for text, chance in listed]
-        except (AttributeError, TypeError, ValueError):
-            raise AskwiseError(f"Cannot hear {heard!r}. Give text, None, or a list of (text, confidence).") from None
-        results = sorted((each for each in results if each[0]), key=lambda each: -(each[1] or 0))
-        text, chance = results[0] if results else ("", None)
+        results: Hypotheses = heard if isinstance(heard, Reading) else self._results(heard, confidence)
+        text = results[0][0] if results else ""
         decision, answer = self.policy.decide(self.evidence), answer_in(text)
         # The agent may have read the value back unbidden. A no is safe to take so; a yes to an open question is not.
         if verifying is None and not unprompted:
@@ -118,12 +114,23 @@ class Slot:
         elif verifying is not None and isinstance(self.policy, Capture):
             verifying = self.policy.value_of(verifying)
         unprompted |= decision.action == "submit" and verifying is None
-        reply = Observation(answer, chance, verifying, unprompted=unprompted)
+        is_words = text not in ("", YES, NO) and not isinstance(heard, Reading)
+        if is_words and isinstance(self.policy, ListPolicy) and self.policy.words:
+            results = self.policy.understood(results, verifying, unprompted)
+        text, chance = results[0] if results else ("", None)
+        reply = Observation(answer_in(text), chance, verifying, unprompted=unprompted)
         self.evidence.extend(self.policy.observe(self.evidence, results, reply))
 
     def press(self, keys: str) -> None:
         """As `hear`, for the keypad. After a read-back, 1 is yes and 2 is no."""
-        self.hear(as_words(keys, self.decide().action == "verify") or None, self.confidence_scale)
+        words = as_words(keys, self.decide().action == "verify")
+        self.hear(Reading([(words, 1)] if words else []))
+
+    def read(self, hypotheses: str | Hypotheses, verifying: str | None = None, unprompted: bool = False) -> Reading:
+        """As `Confirmer.read`. It changes nothing."""
+        if not isinstance(self.policy, ListPolicy) or not self.policy.spellings:
+            raise AskwiseError(f"{self.concept} has no list of values to read words against. Give values=[...].")
+        return self.policy.read(self._results(hypotheses, None), verifying, unprompted)
 
     @property
     def keys(self) -> int | None:
@@ -142,6 +149,15 @@ class Slot:
     def rows(self, call: str) -> list[dict[str, str]]:
         """What has been heard, as rows of a log for `fit`. Confidences are from 0 to 1."""
         return self._state.rows(call)
+
+    def _results(self, heard: str | Hypotheses | None, confidence: float | None) -> Hypotheses:
+        """The best first, with confidences from 0 to 1."""
+        listed = [(heard, confidence)] if isinstance(heard, str) else heard or []
+        try:
+            results = [(" ".join(text.split()), self._scaled(chance)) for text, chance in listed]
+        except (AttributeError, TypeError, ValueError):
+            raise AskwiseError(f"Cannot hear {heard!r}. Give text, None, or a list of (text, confidence).") from None
+        return sorted((each for each in results if each[0]), key=lambda each: -(each[1] or 0))
 
     def _scaled(self, confidence: Any) -> float | None:
         scale = self.confidence_scale

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from askwise.confirm import Decision, Observation, Payoffs
-from askwise.confirm.fitting import as_prior, concept_share, share
+from askwise.confirm.fitting import USUAL_ANSWERS, as_prior, concept_share, share
 from askwise.confirm.log import NOTHING, VERIFIED, YES_CODE, Log
 from askwise.domain.symbols import NO
 from askwise.util.arrays import Flags, Floats
@@ -68,7 +68,7 @@ def tune_thresholds(log: Log, payoffs: Sequence[Payoffs], verify: bool = True) -
         return (levels[::-1].cumsum()[::-1][1:] + strength * usual) / max(log.total(rows) + strength, 1e-9)
 
     answers = []  # if the verified value is right and if it is wrong: the chances of a sure yes, and of verifying again
-    for truth, usual in (1, 0.9), (0, 0.2):
+    for truth, usual in zip((1, 0), USUAL_ANSWERS[:, 0].tolist(), strict=True):
         rows, said_yes = (log.prompt == VERIFIED) & (log.was_right == truth), log.heard == YES_CODE
         yeses = share(log, said_yes, rows, usual)
         sure = yeses * above(rows & said_yes, above(log.heard != NOTHING), 1)[yes]

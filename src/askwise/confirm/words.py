@@ -9,8 +9,8 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_YESES = _set("yes yeah yep yup yea aye correct right exactly perfect absolutely affirmative indeed ok okay sure")
-_YESES |= _set("mhm mhmm mmhmm")
+YESES = _set("yes yeah yep yup yea aye correct right exactly perfect absolutely affirmative indeed ok okay sure")
+YESES |= _set("mhm mhmm mmhmm")
 _AGREEMENT = re.compile(
     r"^it is$|uh huh|mm hmm|got it|spot on|(sounds|looks|all|thats|that is) (good|great|fine|it|me|the one)"
 )
@@ -18,13 +18,13 @@ _BESIDE_A_YES = _set(
     "it its is thats that the my me name number address email code please thanks thank uh um mm hmm sir maam"
 )
 _APPROVALS = _set("good great fine lovely sounds looks all one got you spot on huh very much quite")
-_NOES = _set("no nope nah not wrong incorrect isnt negative mistake")
+NOES = _set("no nope nah not wrong incorrect isnt negative mistake")
 FILLERS = _set("uh um er erm ah hmm well then and dash hyphen slash space dot point")  # which do not end a dictation
-GLUE = FILLERS | _YESES | _set(
+GLUE = FILLERS | YESES | _set(
     "a an the it its is thats that this my our me i im id ill be would should so oh please thanks thank you no nope "
     "sorry said mean meant actually in on at for to like want think say lets make rest with by hi hello just"
 )  # fmt: skip
-COMMON = GLUE | _NOES | _APPROVALS | _set(
+COMMON = GLUE | NOES | _APPROVALS | _set(
     "am are was were been do does did dont doesnt didnt have has had havent can cant could cannot wont we us they them "
     "he she his her your yours their there here what whats why who when where which how if but or of from as up out "
     "about again any some none nothing never mind need needs know give tell ask get go let see try use put rather "
@@ -45,8 +45,8 @@ def answer_in(text: str) -> str | None:
     if text in (YES, NO):
         return text
     words = plain_words(re.sub(r"(?i)\bno (problem|worries)\b|\b(not sure|no idea)\b.*", "", text))
-    if not _NOES.isdisjoint(words):
+    if not NOES.isdisjoint(words):
         return NO
-    agrees = not _YESES.isdisjoint(words) or _AGREEMENT.search(" ".join(words))
+    agrees = not YESES.isdisjoint(words) or _AGREEMENT.search(" ".join(words))
     is_question = "?" in text or words[:1] == ["is"]
-    return YES if agrees and {*words} <= _YESES | _APPROVALS | _BESIDE_A_YES and not is_question else None
+    return YES if agrees and {*words} <= YESES | _APPROVALS | _BESIDE_A_YES and not is_question else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from askwise.confirm import ConceptPolicy, Decision
 from askwise.confirm.thresholds import Thresholds
+from askwise.confirm.word_model import WordModel
 from askwise.dialogue.acts import Act
 from askwise.dialogue.state import Role
 from askwise.domain.domain import Domain
@@ -30,6 +31,7 @@ class Confirmation:
     policies: Mapping[str, ConceptPolicy]  # by concept
     context: bool = True  # whether understanding tells which role a value is for, or only which concept
     max_prompts: int = MAX_PROMPTS
+    words: WordModel | None = None  # if the policies were fitted to the readings of one
 
     def decide(self, domain: Domain, slot: str, role: Role) -> Decision:
         """A concept's policy knows only its own values. Any other, such as a time that no row has, gets thresholds."""

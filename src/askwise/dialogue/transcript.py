@@ -32,6 +32,7 @@ class Reply:
     scored: bool = True  # false if the recogniser gave no confidence, so that the act's is assumed
     confidence: float | None = None  # that the simulated channel gave the text
     at: datetime | None = None  # the agent's clock, if it has moved
+    hypotheses: tuple[tuple[str, float | None], ...] = ()  # if it came through a recogniser
 
 
 @dataclass(slots=True)

@@ -23,6 +23,7 @@ from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
 from askwise.domain.symbols import ANY, as_flag, fold
 from askwise.domain.table import Query, Table
 from askwise.domain.types import Scale, Type
+from askwise.util.numerals import number_in_words
 from askwise.util.sheets import column_key
 from askwise.util.sheets.writing import json_rows
 
@@ -264,6 +265,18 @@ class Domain:
     def vocabulary(self, concept: str) -> list[str]:
         """What a user can say for any role of a concept."""
         return self.concepts[concept] + [ANY] * any(self.roles[role].optional for role in self.roles_of[concept])
+
+    @cached_property
+    def synonyms(self) -> dict[str, dict[str, str]]:
+        """By folded concept, each other phrase for a value, with that value. Days have their ordinals."""
+        found: dict[str, dict[str, str]] = {}
+        for concept, spec in self.spec.concepts.items():
+            own = found[fold(concept)] = {}
+            for value, phrases in spec.synonyms.items():
+                own |= dict.fromkeys(phrases, self.spelling(concept, value) or value)
+            for value in self.concepts.get(concept, ()) if spec.type == "day" else ():
+                own |= dict.fromkeys((ordinal := number_in_words(value, ordinal=True), f"the {ordinal}"), value)
+        return found
 
     def spelling(self, concept: str, value: str) -> str | None:
         """A concept's or a column's own spelling of a value, if it has it. A dataset's are taken as they come."""

@@ -16,6 +16,7 @@ from askwise.confirm.fitting import fit_models, fit_paper_models
 from askwise.confirm.log import Log
 from askwise.confirm.observation_model import ObservationModel
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds, tune_thresholds
+from askwise.confirm.word_model import WordModel
 from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.transcript import Transcript, read_transcripts
 from askwise.domain.domain import Domain
@@ -25,6 +26,7 @@ from askwise.learn.settings import ConfirmSettings
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.rows import LogBuilder, Unusable
 from askwise.logs.transcripts import transcript_rows
+from askwise.logs.words import Worded, worded_concepts
 from askwise.managers.graph_walker import GraphWalker
 from askwise.simulate.loop import Simulator
 from askwise.simulate.text import Wording
@@ -43,17 +45,18 @@ def fit_agent(
     text: Wording | None,
     log: Callable[[str], None],
     people: Sequence[Transcript] = (),
-    kept: Mapping[str, ObservationModel] | None = None,
+    kept: Agent | None = None,
     prior: Sequence[Transcript] = (),
     user: MakeUser | None = None,
 ) -> tuple[Agent, list[Transcript]]:
     """The agent, and the real dialogues that it was fitted to. On a clean channel `rule` needs none.
 
-    Conversations with `people` take the place of the collection. An earlier agent's models can be `kept`, and its
+    Conversations with `people` take the place of the collection. The models of an earlier agent can be `kept`, and its
     simulated collection can be a `prior`.
     """
-    given, calls = _given_models(domain, settings.model) if settings.model else ({}, 0)
-    given = _for_domain(domain, kept or {}) | given
+    given, words, calls = _given_models(domain, settings.model) if settings.model else ({}, None, 0)
+    if kept and kept.confirmation:
+        given, words = _for_domain(domain, models_of(kept)) | given, words or kept.confirmation.words
     if settings.manager == "pomdp":
         needs_data = len(given) < len(domain.concepts)
     else:
@@ -66,16 +69,20 @@ def fit_agent(
     collection = (spoken(people) or _collect(domain, settings, text, user)) if needs_data else []
     policies: dict[str, ConceptPolicy] = {}
     if settings.manager == "pomdp":
-        for concept, model in (_models(domain, [*collection, *prior], settings) | given).items():
+        fitted: dict[str, ObservationModel] = {}
+        if dialogues := [*collection, *prior]:
+            heard, words = _read(domain, _as_log(domain, dialogues, settings.labels), settings, words, bool(given))
+            fitted = _models(domain, with_inferred_labels(heard, for_fitting=True), settings)
+        for concept, model in (fitted | given).items():
             if weights := domain.prior(concept):
-                prior = np.array(weights) / sum(weights) + LEAST_PRIOR / len(weights)
-                model = replace(model, prior=prior / prior.sum())
+                shares = np.array(weights) / sum(weights) + LEAST_PRIOR / len(weights)
+                model = replace(model, prior=shares / shares.sum())
             accuracy = model.prior @ model.confusions.accuracy
             log(f"Planning for {concept}: {len(model.values)} values, {accuracy:.0%} heard right")
             policies[concept] = solve_concept(model, settings.payoffs(), settings.backups)
     else:
-        policies |= _thresholds(domain, [*collection, *prior], settings)
-    agent = _walker(domain, Confirmation(policies, settings.context, settings.max_prompts))
+        policies, words = dict(_thresholds(domain, [*collection, *prior], settings)), None
+    agent = _walker(domain, Confirmation(policies, settings.context, settings.max_prompts, words))
     return replace(agent, settings=settings.model_dump(), real_dialogues=calls + len(collection)), collection
 
 
@@ -102,20 +109,32 @@ def _for_domain(domain: Domain, models: Mapping[str, ObservationModel]) -> dict[
     }
 
 
-def _given_models(domain: Domain, folder: str) -> tuple[dict[str, ObservationModel], int]:
-    """Those of a policy from `askwise fit` for the domain's concepts, and the real calls behind them."""
+def _given_models(domain: Domain, folder: str) -> tuple[dict[str, ObservationModel], WordModel | None, int]:
+    """Those of a policy from `askwise fit` for the domain's concepts, its word model, and its count of real calls."""
     confirmer = Confirmer.load(folder)
     models = _for_domain(domain, {name: each.policy.model for name, each in confirmer.policies.items()})
     if not models:
         raise AskwiseError(f"--set model: {folder} has none of the concepts {', '.join(domain.concepts)}. Rename them.")
     assert confirmer.record
-    return models, 0 if confirmer.record.synthetic else confirmer.record.calls
+    words = next((each.words for each in confirmer.policies.values() if each.words), None)
+    return models, words, 0 if confirmer.record.synthetic else confirmer.record.calls
 
 
-def _models(domain: Domain, collection: list[Transcript], settings: ConfirmSettings) -> dict[str, ObservationModel]:
-    if not collection:
-        return {}
-    log = _as_log(domain, collection, settings.labels)
+def _read(
+    domain: Domain, log: Log, settings: ConfirmSettings, words: WordModel | None, has_models: bool
+) -> tuple[Log, WordModel | None]:
+    """The log as the agent will hear it. Given models bring their word model, or were fitted without one."""
+    if not (concepts := worded_concepts(log)) or not (settings.words and settings.calibrated):
+        return log, words
+    if has_models:
+        return Worded(log, domain.synonyms, concepts).read_by(words) if words else log, words
+    from askwise.logs.word_fitting import fit_words  # brings in JAX
+
+    words, read = fit_words(log, dict(enumerate(map(domain.vocabulary, domain.concepts))), domain.synonyms)
+    return read, words
+
+
+def _models(domain: Domain, log: Log, settings: ConfirmSettings) -> dict[str, ObservationModel]:
     models = fit_models(log) if settings.calibrated else fit_paper_models(log, settings.bins)
     pairs = zip(domain.concepts, map(domain.vocabulary, domain.concepts), models, strict=True)
     # A log tidies its values, which a dataset's may not survive.
@@ -125,7 +144,8 @@ def _models(domain: Domain, collection: list[Transcript], settings: ConfirmSetti
 def _thresholds(domain: Domain, collection: list[Transcript], settings: ConfirmSettings) -> dict[str, Thresholds]:
     tuned = [[Thresholds() if settings.verify else REPROMPT]] * len(domain.concepts)
     if collection:
-        tuned = tune_thresholds(_as_log(domain, collection, settings.labels), [settings.payoffs()], settings.verify)
+        log = with_inferred_labels(_as_log(domain, collection, settings.labels), for_fitting=True)
+        tuned = tune_thresholds(log, [settings.payoffs()], settings.verify)
     given = settings.model_dump(include={"accept_above", "verify_above", "yes_above"}, exclude_none=True)
     if "accept_above" in given and not settings.verify:
         given["verify_above"] = given["accept_above"]
@@ -142,7 +162,7 @@ def _as_log(domain: Domain, collection: list[Transcript], labels: bool) -> Log:
                 with suppress(Unusable):  # such as a value too long to be one
                     builder.add(row._replace(synthetic="yes") if with_people and not transcript.origin else row)
     log = builder.build()
-    return with_inferred_labels(log, for_fitting=True) if with_people or not labels else log
+    return log if with_people or not labels else replace(log, labelled=np.ones(len(log), bool))
 
 
 def _walker(domain: Domain, confirmation: Confirmation) -> Agent:

@@ -11,7 +11,7 @@ from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.learn.checkpoint import Checkpoint, Record
-from askwise.learn.collection import earlier_collection, fit_agent, models_of
+from askwise.learn.collection import earlier_collection, fit_agent
 from askwise.learn.curve import Point, curve_csv, curve_png
 from askwise.learn.default.inheritance import inherit
 from askwise.learn.default.user_model import UserModel
@@ -45,11 +45,12 @@ class Run:
         self.curve: list[Point] = []
         text, self._confirmation, self._collection = wording(domain, understander), None, None
         if isinstance(settings, HybridSettings):  # a run that is resumed plays the same collection again
-            kept = models_of(self._source) if people and self._source else {}
+            kept = self._source if people else None
             walker, self._collection = fit_agent(
                 domain, settings.for_concepts(), text, lambda line: None, people, kept, user=parts.user
             )
             self._confirmation = walker.confirmation
+            text = wording(domain, understander, confirmation=self._confirmation)
         step = part(domain, "step")(domain, self._confirmation)
         self.learner: DynaQ = resolve_name(settings.ASSEMBLY)(
             Simulator(domain, False, step, text, parts.user), settings
@@ -59,7 +60,9 @@ class Run:
             model.openings.change = parts.goals
             self.learner.world_model = parts.world_model(model) if parts.world_model else model
         self.learner.people = people[settings.warm_start :]
-        self._judge = Simulator(domain, True, step, wording(domain, understander, test=True), parts.user)
+        self._judge = Simulator(
+            domain, True, step, wording(domain, understander, None, True, self._confirmation), parts.user
+        )
         self._transcripts: list[bytes] = []
 
     def advance(self) -> None:

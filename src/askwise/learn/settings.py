@@ -42,6 +42,7 @@ class ConfirmSettings(Settings):
 
     model: str | None = None  # pomdp: a folder from `askwise fit`, in place of the collection
     labels: bool = True  # the collection tells what was truly said. If not, that is inferred, as it is for people.
+    words: bool = True  # pomdp: fit a word model, if the dialogues came through a recogniser
     calibrated: bool = True  # pomdp: the default observation model, and not the paper's
     bins: bool = True  # pomdp: in the paper's model, tell high confidence from low
     backups: int = Field(default=0, ge=0, le=1_000_000)  # pomdp: SARSOP's budget for each concept

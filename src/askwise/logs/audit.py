@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,15 @@ from askwise.confirm.confirmer import Confirmer, read_policy_record
 from askwise.confirm.listed import ListPolicy
 from askwise.confirm.log import UNKNOWN, Log
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds
+from askwise.confirm.word_model import WordModel
 from askwise.logs.drift import drift
 from askwise.logs.fit import FITTING_FILE, FRONTIER_COSTS, call_hashes
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.privacy import shared_values
 from askwise.logs.reading import read_logs
 from askwise.logs.replay import Decide, Outcomes, Replay
-from askwise.logs.verdict import verdict
+from askwise.logs.verdict import next_step, verdict
+from askwise.logs.words import Worded
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError
 from askwise.util.files import read_arrays, unnest
@@ -43,12 +46,17 @@ def audit(
     confirmer, (saved, parts) = Confirmer.load(policy), read_policy_record(policy)
     fitting = unnest(read_arrays(parts / FITTING_FILE))
     listed = {name: list(each.spellings.values()) for name, each in confirmer.policies.items()}
-    logged, scale, skipped = read_logs(logs, columns or {}, listed)
+    worded = [concept for concept, each in enumerate(confirmer.policies.values()) if each.words]
+    words = WordModel.load(parts) or WordModel()
+    logged, scale, skipped = read_logs(logs, columns or {}, listed, words.synonyms)
     logged, notes = _held_out(logged.real(), fitting[""]["calls"])
     notes += ["These rows are synthetic, so the verdict says little about real callers."] * bool(logged.synthetic.all())
-    log = with_inferred_labels(logged, for_fitting=False)
+    log = with_inferred_labels(Worded(logged, words.synonyms, worded).read_by(words), for_fitting=False)
+    as_logged = replace(logged, said=log.said, was_right=log.was_right)
+    if worded and not logged.labelled.all():
+        notes.append("The true values were inferred from the word model's own readings, which favours it.")
     replays = _replays(log, len(listed), notes)
-    if not varies(log.confidence):
+    if not varies(logged.confidence):
         notes.append("Confidence is absent or never varies here, so thresholds on it cannot work. Check --column.")
     baselines = BASELINES | ({"yours": _own(thresholds, scale)} if thresholds else {})
 
@@ -65,11 +73,17 @@ def audit(
     for concept, replay in replays.items():
         name = log.concepts[concept]
         record, fitted = saved.concepts[name], confirmer.policies[name]
-        policies: dict[str, Decide] = {"fitted": fitted.decide, "tuned": Thresholds(*record.thresholds).decide}
+        # Only the first two hear what the word model makes of the words.
+        plain = Replay(as_logged, concept) if concept in worded else replay
+        policies: dict[str, tuple[Replay, Decide]] = {"fitted": (replay, fitted.decide)}
+        if worded:
+            policies["tuned_words"] = replay, Thresholds(*(record.word_thresholds or record.thresholds)).decide
+        policies["tuned"] = plain, Thresholds(*record.thresholds).decide
+        policies |= {label: (plain, each.decide) for label, each in baselines.items()}
         scores: dict[str, dict[str, Any]] = {channel: {} for channel in CHANNELS}
-        for label, decide in (policies | {label: each.decide for label, each in baselines.items()}).items():
+        for label, (played, decide) in policies.items():
             for channel, correlated in CHANNELS.items():
-                outcomes = replay.play(decide, correlated)
+                outcomes = played.play(decide, correlated)
                 worth = resampled(outcomes, outcomes.returns(*payoffs(record.wrong_cost)[:2]))
                 returns.setdefault((channel, label), []).append(worth)
                 figures = {key: resampled(outcomes, getattr(outcomes, key) * 1.0) for key in ("wrong", "exchanges")}
@@ -78,7 +92,7 @@ def audit(
             "goals": replay.goals,
             "wrong_cost": record.wrong_cost,
             "thresholds": [threshold * scale for threshold in record.thresholds],
-            "frontier": _frontier(replay, fitted, fitting[name]["frontier"]),
+            "frontier": _frontier(replay, plain, fitted, fitting[name]["frontier"]),
             "calibration": _calibration(log, concept, fitted),
             "confusions": _confusions(log, concept, shared_values(logged, concept, len(listed[name]))),
         }
@@ -89,23 +103,29 @@ def audit(
         lead = np.mean(returns[channel, "fitted"], axis=0) - np.mean(each, axis=0)
         overall[channel][label] = {"return": _interval(np.mean(each, axis=0)), "lead": _interval(lead)}
     result = {
+        "policy": str(policy),
+        "logs": [Path(each).name for each in ([logs] if isinstance(logs, str | Path) else logs)],
+        "thresholds": [*thresholds],
         "estimated": not logged.labelled.all(),
         "calls": len(np.unique(log.call)),
         **overall,
         "concepts": concepts,
     }
     result |= {"confidence_scale": scale, "drift": drifts, "notes": notes, "skipped": skipped}
-    return {"verdict": verdict(result), **result}
+    return {"verdict": verdict(result), "next_step": next_step(result), **result}
 
 
-def _frontier(replay: Replay, fitted: ListPolicy, tuned: Floats) -> dict[str, list[dict[str, float]]]:
+def _frontier(replay: Replay, plain: Replay, fitted: ListPolicy, tuned: Floats) -> dict[str, list[dict[str, float]]]:
     """Wrong values against exchanges on the correlated channel, as the cost of a wrong value grows."""
     models = (ListPolicy(solve_concept(fitted.policy.model, payoffs(cost), backups=0)) for cost in FRONTIER_COSTS)
     curves = {"fitted": [each.decide for each in models], "tuned": [Thresholds(*row).decide for row in tuned.tolist()]}
+    replays = {"fitted": replay, "tuned": plain}
     return {
         label: [
             {"wrong_cost": cost, "wrong": float(played.wrong.mean()), "exchanges": float(played.exchanges.mean())}
-            for cost, played in zip(FRONTIER_COSTS, (replay.play(decide, True) for decide in curve), strict=True)
+            for cost, played in zip(
+                FRONTIER_COSTS, (replays[label].play(decide, True) for decide in curve), strict=True
+            )
         ]
         for label, curve in curves.items()
     }
@@ -133,7 +153,7 @@ def _replays(log: Log, fitted: int, notes: list[str]) -> dict[int, Replay]:
     if min(replay.goals for replay in replays.values()) < FEWEST_GOALS:
         notes.append("The data is thin, so the intervals are too narrow. Audit on more calls.")
     if len(np.unique(log.was_right[log.was_right != UNKNOWN])) < 2:
-        notes.append("The logs lack answers to verifies of right or of wrong values, so those are taken as perfect.")
+        notes.append("The logs lack answers to verifies of right or of wrong values, so usual ones are assumed.")
     return replays
 
 

@@ -17,11 +17,15 @@ from askwise.confirm.listed import SPARES
 from askwise.confirm.log import NOTHING, VERIFIED, Log
 from askwise.confirm.storage import pack_policies
 from askwise.confirm.thresholds import tune_thresholds
+from askwise.confirm.word_model import WORDS_FILE
+from askwise.confirm.word_model.vocabulary import Synonyms
+from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
 from askwise.logs.drift import profile, share_of_new
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.privacy import shared_values
 from askwise.logs.reading import read_logs
+from askwise.logs.words import worded_concepts
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import Arrays, nest, pack_arrays
@@ -42,7 +46,7 @@ def fit(
     logs: str | Path | Sequence[str | Path],
     out: str | Path,
     *,
-    values: Mapping[str, Sequence[str]] | None = None,
+    values: Mapping[str, Sequence[str]] | Domain | None = None,
     wrong_cost: float | Mapping[str, float] = 100,
     columns: Mapping[str, str] | None = None,
     preset: str = "default",
@@ -50,7 +54,8 @@ def fit(
 ) -> dict[str, Any]:
     """Fit and save a policy, and return its record with the rows that were `skipped`.
 
-    `wrong_cost` is in exchanges: one number, or one for each concept with `default` for the rest.
+    `values` may be a domain, whose synonyms then count too. `wrong_cost` is in exchanges: one number,
+    or one for each concept with `default` for the rest.
     """
     path = Path(out).expanduser() / POLICY_FILE
     if path.exists() and not overwrite:
@@ -59,16 +64,30 @@ def fit(
         )
     if preset not in PRESETS:
         raise AskwiseError(f'--preset: there is no preset "{preset}". {suggest(preset, PRESETS)}')
-    logged, scale, skipped = read_logs(logs, columns or {}, values or {})
+    synonyms: Synonyms = {}
+    if isinstance(domain := values, Domain):
+        values, synonyms = {each: domain.vocabulary(each) for each in domain.concepts}, domain.synonyms
+    assert not isinstance(values, Domain)
+    logged, scale, skipped = read_logs(logs, columns or {}, values or {}, synonyms)
     usable = [concept for concept, known in enumerate(logged.values) if known]
     if not usable:
+        if logged.hypotheses.astype(bool).any():
+            raise AskwiseError("These logs have words, but no values to find in them. Give --values FILE, or a domain.")
         raise AskwiseError("No value was ever heard in these logs. Check the column `heard`, or give --values.")
     costs = _costs(wrong_cost, logged.concepts)
-    log, real = with_inferred_labels(logged, for_fitting=True), logged.real()
     listed = {fold(concept): len(known) for concept, known in (values or {}).items()}
     kept = {each: shared_values(logged, each, listed.get(fold(logged.concepts[each]), 0)) for each in usable}
+    worded, files, read = worded_concepts(logged) if preset == "default" else [], {}, logged
+    if worded:
+        from askwise.logs.word_fitting import fit_words  # brings in JAX
+
+        words, read = fit_words(logged, kept, synonyms)
+        files[WORDS_FILE] = words.pack()
+    log, real = with_inferred_labels(read, for_fitting=True), logged.real()
     models = fit_paper_models(log) if preset == "paper" else fit_models(log)
-    thresholds = tune_thresholds(log, [payoffs(cost) for cost in (*FRONTIER_COSTS, *dict.fromkeys(costs))])
+    tuned_for = [payoffs(cost) for cost in (*FRONTIER_COSTS, *dict.fromkeys(costs))]
+    on_readings = tune_thresholds(log, tuned_for)
+    thresholds = tune_thresholds(with_inferred_labels(logged, for_fitting=True), tuned_for) if worded else on_readings
 
     policies, concepts, fitting = {}, {}, dict[str, Arrays]()
     for concept in usable:
@@ -78,12 +97,15 @@ def fit(
         # On real calls errors repeat, so the solver's fondness for asking again loses to the plain controller.
         policies[name] = solve_concept(model, payoffs(cost), PAPER_BACKUPS if preset == "paper" else 0)
         frontier: Floats = np.array([astuple(each) for each in thresholds[concept]])
+        at_cost = len(FRONTIER_COSTS) + list(dict.fromkeys(costs)).index(cost)
         concepts[name] = {
             "wrong_cost": cost,
-            "results": int(((real.concept == concept) & (real.heard != NOTHING)).sum()),
+            "results": int((read.real().heard[real.concept == concept] != NOTHING).sum()),
             "error_rate": error_rate,
-            "thresholds": frontier[len(FRONTIER_COSTS) + list(dict.fromkeys(costs)).index(cost)].tolist(),
+            "thresholds": frontier[at_cost].tolist(),
         }
+        if concept in worded:
+            concepts[name]["word_thresholds"] = [*astuple(on_readings[concept][at_cost])]
         fitting[name] = {"frontier": frontier[: len(FRONTIER_COSTS)], "profile": profile(real, concept)}
         fitting[name]["new"] = np.array(share_of_new(real, concept, kept[concept]))
     calls = [real.calls[call] for call in np.unique(real.call)]
@@ -95,7 +117,7 @@ def fit(
         "notes": _notes(logged, concepts, listed, kept),
     }
     arrays = nest(fitting) | {"calls": np.sort(call_hashes(calls))}
-    write_record(path, record, {"policies.npz": pack_policies(policies), FITTING_FILE: pack_arrays(arrays)})
+    write_record(path, record, {"policies.npz": pack_policies(policies), FITTING_FILE: pack_arrays(arrays), **files})
     return record | {"skipped": skipped}
 
 
@@ -118,6 +140,8 @@ def _notes(
     notes = []
     if thin := [name for name, concept in concepts.items() if concept["results"] < ENOUGH_RESULTS]:
         notes.append(f"The data is thin for {', '.join(thin)}, so the policy leans on general assumptions there.")
+    if worded := [name for name, concept in concepts.items() if "word_thresholds" in concept]:
+        notes.append(f"A word model reads {', '.join(worded)}, so give the policy the recogniser's own words.")
     if log.synthetic.all():
         notes.append("These rows are synthetic. Fit again with real logs beside them, once there are some.")
     elif log.synthetic.any():

@@ -2,6 +2,7 @@
 
 Confidence is first taken to be roughly a chance of being right. The answers to verifies then bend that curve. Last, a
 result that the next one repeats or confirms gains, and one that it contradicts loses, unless the goal has changed.
+A word model's probabilities need no bending.
 
 Repeats never bend the curve, and nothing is iterated: a contradiction cannot be told from a change of goal, so a model
 that learns from its own guesses explains every error away as one, and gets worse with more calls.
@@ -25,6 +26,7 @@ CHANGE, CAUTIOUS_CHANGE = 0.55, 0.3
 SAME_ERROR = 0.3  # that two errors in a row give the same value
 YES_IF_RIGHT = 0.97  # that a yes is heard after a right value is verified
 FLUKE = 0.03
+READING_ODDS = 0.5  # a word model that had no labels is right more often than it says, by these log-odds
 ENOUGH_ROWS, MAX_GUESSES = 30_000, 10
 # The curve's intercept, its slope on the confidence's log-odds, the log-odds of its ceiling, and those of
 # hearing a yes after a wrong value is verified.
@@ -64,7 +66,9 @@ class _Chances:
         self._curve = minimize(self._cost, _USUAL, method="L-BFGS-B").x
 
     def _right(self, curve: Floats, rows: Ints | slice) -> Floats:
-        return expit(curve[2]) * expit(curve[0] + curve[1] * self._odds[rows])
+        odds = self._odds[rows]
+        bent = expit(curve[2]) * expit(curve[0] + curve[1] * odds)
+        return np.where(self._log.is_read[rows], expit(odds + READING_ODDS), bent)
 
     def _cost(self, curve: Floats) -> float:
         yes = expit(curve[3]) + (YES_IF_RIGHT - expit(curve[3])) * self._right(curve, self._earlier[self._replies])
@@ -73,7 +77,8 @@ class _Chances:
 
     def _pairs(self) -> Floats:
         """[first wrong or right, second wrong or right, pairs]: the chance that they agree or not, as they did."""
-        stays, fluke = np.where(self._is_answer, 1 - FLUKE, 1 - self._change), np.full(len(self._later), FLUKE)
+        change = np.where(self._log.is_read[self._later], CHANGE, self._change)
+        stays, fluke = np.where(self._is_answer, 1 - FLUKE, 1 - change), np.full(len(self._later), FLUKE)
         agree = np.array([[stays * np.where(self._is_answer, 1, SAME_ERROR), fluke], [fluke, stays]])
         return np.where(self._agree, agree, 1 - agree)
 

@@ -2,18 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from askwise.confirm.hypotheses import read_response
 from askwise.confirm.log import Log
+from askwise.confirm.word_model.vocabulary import Synonyms
 from askwise.dialogue.transcript import parse_transcript
 from askwise.domain.symbols import as_flag
-from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confidence
+from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confidence, parse_hypotheses
 from askwise.logs.stored import is_typed, spoken_first, stored_rows
 from askwise.logs.transcripts import transcript_rows
 from askwise.store.homes import has_conversations, open_stores
@@ -24,26 +26,31 @@ from askwise.util.sheets import column_key, read_sheets
 MAX_MEGABYTES = 500
 MAX_CONCEPTS = 200
 SCALE_SAMPLE = 2000  # rows that decide whether a file's confidences run to 1 or to 100
+_PROVIDERS = {"call": ["CallSid"], "text": ["SpeechResult"]}  # Twilio's names, taken where ours are missing
+_RESULTS = [Row._fields.index(name) for name in ("heard", "nbest", "text", "hypotheses")]
 _Line = tuple[int | str, Row | str]  # its place, and its row or why it has none
 _Rows = Iterator[_Line]
 
 
-class Reading(NamedTuple):
+class Logged(NamedTuple):
     log: Log
     scale: float  # the confidences as logged ran up to this
     skipped: list[str]
 
 
 def read_logs(
-    paths: str | Path | Sequence[str | Path], columns: Mapping[str, str], listed: Mapping[str, Sequence[str]]
-) -> Reading:
+    paths: str | Path | Sequence[str | Path],
+    columns: Mapping[str, str],
+    listed: Mapping[str, Sequence[str]],
+    synonyms: Synonyms | None = None,
+) -> Logged:
     """`columns` maps our names to the files' own. Rows of one call may be spread over several files."""
     paths = [paths] if isinstance(paths, str | Path) else paths
     for name in columns:
         if name not in Row._fields:
             raise AskwiseError(f'--column: a log has no column "{name}". {suggest(name, Row._fields)}')
     names = {name: columns.get(name, name) for name in Row._fields}
-    builder, skipped, scales = LogBuilder(listed), [], {}
+    builder, skipped, scales = LogBuilder(listed, synonyms), [], {}
     for path in dict.fromkeys(Path(each).expanduser() for each in paths):
         rows = _rows(path, names, columns)
         first, before, problems = list(islice(rows, SCALE_SAMPLE)), len(builder), []
@@ -67,7 +74,7 @@ def read_logs(
         raise AskwiseError(
             f"{paths[0]}: there are over the limit of {MAX_CONCEPTS} concepts. Check the concept column."
         )
-    return Reading(builder.build(), next(iter(scales), 1), skipped)
+    return Logged(builder.build(), next(iter(scales), 1), skipped)
 
 
 def _scale(rows: list[Row]) -> int | None:
@@ -76,6 +83,7 @@ def _scale(rows: list[Row]) -> int | None:
     for row in rows:
         with suppress(Unusable):
             numbers.append(parse_confidence(row.confidence))
+            numbers += [confidence or 0 for _, confidence in parse_hypotheses(row)[:1] if row.hypotheses]
     numbers = [number for number in numbers if number > 0]
     return (100 if 2 * sum(number > 1 for number in numbers) > len(numbers) else 1) if numbers else None
 
@@ -90,10 +98,22 @@ def _rows(path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _R
         yield from _sheet_rows(read_bytes(path, MAX_MEGABYTES), path, names, mapped)
 
 
+def _columns(names: Mapping[str, str], present: Collection[str]) -> list[str | None]:
+    """For each of our columns, the one that stands for it among those `present`, which are column keys."""
+    spellings = {name: map(column_key, (each, *_PROVIDERS.get(name, ()))) for name, each in names.items()}
+    own = {name: next((key for key in keys if key in present), None) for name, keys in spellings.items()}
+    if own["heard"] and names["text"] == "text":  # beside `heard`, a column of so common a name may be anything
+        own["text"] = None
+    return [*own.values()]
+
+
 def _sheet_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
     wanted = {names[name]: f"For {name}, use --column {name}=NAME" for name in (*REQUIRED, *mapped)}
-    for sheet in read_sheets(content, path, wanted, names.values()):
-        pick = itemgetter(*(sheet.positions.get(column, -1) for column in names.values()))
+    stand_ins = {"call": _PROVIDERS["call"], "heard": [names["text"], names["hypotheses"], *_PROVIDERS["text"]]}
+    known = [*names.values(), *chain.from_iterable(_PROVIDERS.values())]
+    for sheet in read_sheets(content, path, wanted, known, stand_ins):
+        positions = {column_key(column): at for column, at in sheet.positions.items()}
+        pick = itemgetter(*(positions[key] if key else -1 for key in _columns(names, positions)))
         for line, cells in sheet.records:
             yield sheet.place(line), sheet.fault(cells) or Row._make(pick([*cells, ""]))
 
@@ -102,7 +122,7 @@ def _json_rows(
     content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]
 ) -> Iterator[tuple[bool, _Line]]:
     """With each, whether it is from a typed chat."""
-    keys = [column_key(column) for column in names.values()]
+    columns_of = lru_cache(64)(partial(_columns, names))
     key_of, unseen = cache(column_key), {column_key(column): name for name, column in mapped.items()}
     for line, text in enumerate(decode(content, path).split("\n"), 1):
         if not text.strip():
@@ -121,10 +141,14 @@ def _json_rows(
         else:
             fields = {key_of(key): value for key, value in record.items()}
             unseen = {key: name for key, name in unseen.items() if key not in fields}
-            if key_of(names["heard"]) in fields or key_of(names["nbest"]) in fields:
-                yield False, (line, Row._make(_text(fields.get(key)) for key in keys))
+            keys = columns_of(tuple(fields))
+            row = Row._make(_text(fields[key]) if key else "" for key in keys)
+            if any(keys[at] for at in _RESULTS):
+                yield False, (line, row)
+            elif read_response(record) is not None:  # a provider's result, with the call and the concept added
+                yield False, (line, row._replace(hypotheses=text))
             else:
-                problem = f'it has no "{names["heard"]}"; write null for silence, or use --column heard=NAME'
+                problem = f'it has no "{names["heard"]}" or "text"; write null for silence, or use --column heard=NAME'
                 yield False, (line, problem)
     for name in unseen.values():
         raise AskwiseError(f'--column {name}: no row of {path} has "{mapped[name]}". Check the name.')

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from askwise.confirm import MAX_EXCHANGES, Decision, Observation
+from askwise.confirm.fitting import USUAL_ANSWERS
 from askwise.confirm.log import NO_CODE, NOTHING, UNKNOWN, VERIFIED, YES_CODE, Log
 from askwise.domain.symbols import NO, YES
 from askwise.util.arrays import Flags, Floats, Ints
@@ -81,7 +82,8 @@ class Replay:
                     self._verified(own[0] if own else pool[int(draw * len(pool))], truth, decision.value, draw)
                 )
             else:  # the log has no such answers, which the audit says
-                evidence.append(Observation(YES if is_right else NO, None, decision.value))
+                usual = USUAL_ANSWERS[int(not is_right)].cumsum()[:-1].searchsorted(draw, side="right")
+                evidence.append(Observation((YES, NO, self._values[truth], None)[usual], None, decision.value))
         return decision.value != self._values[truth], len(evidence)
 
     def _asked(self, row: int, truth: int) -> Observation:

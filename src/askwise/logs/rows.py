@@ -5,11 +5,15 @@ import math
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from askwise.confirm import Hypotheses
+from askwise.confirm.hypotheses import MAX_CHARACTERS, MAX_READ, Heard, read_response
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
+from askwise.confirm.word_model.vocabulary import Synonyms, Vocabulary, spoken_words
+from askwise.confirm.words import answer_in
 from askwise.domain.symbols import NO, SPECIAL_VALUES, YES, as_answer, as_flag, fold
 from askwise.util.arrays import Flags, Floats, Ints
 from askwise.util.sheets import CONTROL, tidy
@@ -37,9 +41,11 @@ class Row(NamedTuple):
     goal: str = ""
     nbest: str = ""
     synthetic: str = ""
+    text: str = ""
+    hypotheses: str = ""
 
 
-REQUIRED = Row._fields[:3]
+REQUIRED = Row._fields[:3]  # but for the last, if there is `text` or `hypotheses`
 
 
 class Unusable(ValueError):
@@ -58,6 +64,36 @@ def parse_confidence(text: str) -> float:
     if not 0 <= number <= 100:
         raise Unusable(f"the confidence {text[:20]!r} is not a number from 0 to 1, or from 0 to 100")
     return number
+
+
+def parse_hypotheses(row: Row) -> Heard:
+    """The best first, on the log's scale of confidence."""
+    cell = row.hypotheses.strip()
+    if cell in ("", "NULL", "null"):
+        text, confidence = tidy(unguarded(row.text)), parse_confidence(row.confidence)
+        return [(text[:MAX_CHARACTERS], confidence if confidence > 0 else None)] if text not in ("", "NULL") else []
+    try:
+        data = json.loads(cell)
+        if (heard := read_response(data)) is None:
+            heard = [*map(_hypothesis, data)] if isinstance(data, list) else None
+    except (ValueError, TypeError, RecursionError):
+        heard = None
+    if heard is None:
+        example = '[["thai food", 0.6], ["tie food", 0.3]]'
+        raise Unusable(f"hypotheses is not a JSON list like {example}, nor a result of Deepgram, Google or Azure")
+    if all(confidence for _, confidence in heard):
+        heard.sort(key=lambda each: -(each[1] or 0))
+    return heard[:MAX_READ] if any(text.strip() for text, _ in heard) else []
+
+
+def _hypothesis(entry: Any) -> tuple[str, float | None]:
+    match entry:
+        case str(text) | [str(text)] | [str(text), None]:
+            return text[:MAX_CHARACTERS], None
+        case [str(text), given] | {"text": str(text), "confidence": given}:
+            confidence = parse_confidence("" if given is None else str(given))
+            return text[:MAX_CHARACTERS], confidence if confidence >= 0 else None
+    raise ValueError
 
 
 class _Names:
@@ -82,7 +118,8 @@ class _Names:
 class LogBuilder:
     """`listed` gives values that each concept has, in order. Whatever else the rows name is added after them."""
 
-    def __init__(self, listed: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, listed: Mapping[str, Sequence[str]], synonyms: Synonyms | None = None) -> None:
+        self._synonyms, self._hypotheses = synonyms or {}, list[Hypotheses]()
         self._calls, self._names = _Names(), _Names()
         self._listed = {self._names(concept): list(values) for concept, values in listed.items()}
         self._codes, self._numbers = array("i"), array("d")
@@ -107,7 +144,8 @@ class LogBuilder:
             heard = runners[0][0]
         if runners and math.isnan(confidence):
             confidence = dict(runners).get(heard, math.nan)
-        if confidence > scale or (runners and runners[0][1] > scale):
+        hypotheses = parse_hypotheses(row) if row.hypotheses or row.text else []
+        if confidence > scale or any(chance and chance > scale for _, chance in (*runners, *hypotheses)):
             raise Unusable(f"a confidence is above {scale:g}, unlike the rest of the file")
         try:
             turn = float(row.turn.replace(",", ".")) if row.turn.strip() else math.nan
@@ -119,6 +157,7 @@ class LogBuilder:
                 raise Unusable("it repeats an earlier row for the same call, turn and concept")
             self._seen.add(key)
         self._codes.extend(codes)
+        self._hypotheses.append(tuple((text, chance and chance / scale) for text, chance in hypotheses))
         self._synthetic.append(synthetic)
         self._numbers.extend((turn, confidence / scale))
         runners = [each for each in runners if each[0] != heard][:MAX_RUNNERS]
@@ -156,17 +195,22 @@ class LogBuilder:
             dict.fromkeys([*self._listed, *sorted(set(concept_name.tolist()), key=lambda n: fold(spellings[n]))])
         )
         concept, values = np.zeros(len(order), np.int64), []
+        confidence, hypotheses = confidence[order], np.fromiter(self._hypotheses, object, len(order))[order]
         for number, name in enumerate(names):
             rows = concept_name == name
             concept[rows] = number
             table[rows], vocabulary = self._recode(table[rows], prompt[rows], self._listed.get(name, []))
             values.append(vocabulary)
+            if vocabulary and (table[rows, 2] == NOTHING).all():  # the log has words alone
+                known = Vocabulary(vocabulary, self._synonyms.get(fold(spellings[name])))
+                for row in np.flatnonzero(rows & hypotheses.astype(bool)):
+                    table[row, 2], confidence[row] = _plainly_heard(known, hypotheses[row], prompt[row])
         verifying, said, heard, goal = table[:, :4].T
         said = np.where(np.isin(call, call[said != NOTHING]) | (heard < 0), said, goal)  # the goal, if that is all
         synthetic = np.array(self._synthetic, bool)[order]
         labelled, real = synthetic.copy(), ~synthetic
         if real.any():
-            labelled[real] = _labelled(call[real], said[real], heard[real], goal[real], confidence[order][real])
+            labelled[real] = _labelled(call[real], said[real], heard[real], goal[real], confidence[real])
         log = Log(
             calls=self._calls.spellings,
             concepts=[spellings[name] for name in names],
@@ -180,7 +224,9 @@ class LogBuilder:
             labelled=labelled,
             said=said,
             heard=heard,
-            confidence=np.where(heard == NOTHING, np.nan, confidence[order]),
+            confidence=np.where(heard == NOTHING, np.nan, confidence),
+            hypotheses=hypotheses,
+            is_read=np.zeros(len(call), bool),
             runners=np.maximum(table[:, 4:], NOTHING),
             runner_confidence=np.array(self._runner_confidences).reshape(-1, MAX_RUNNERS)[order],
             synthetic=synthetic,
@@ -213,6 +259,15 @@ class LogBuilder:
             *listed,
             *added,
         ]
+
+
+def _plainly_heard(vocabulary: Vocabulary, hypotheses: Hypotheses, prompt: int) -> tuple[int, float]:
+    """What an agent without a word model takes: the answer or the one value in the best text, with its confidence."""
+    (text, confidence), *_ = hypotheses
+    named, answer = vocabulary.spans([spoken_words(text)]).named[0], answer_in(text)
+    if answer and (prompt == VERIFIED or (prompt < 0 and not named)):
+        return _ANSWERS[answer], confidence or math.nan
+    return min(named, key=lambda each: each == vocabulary.indifferent, default=NOTHING), confidence or math.nan
 
 
 def _labelled(call: Ints, said: Ints, heard: Ints, goal: Ints, confidence: Floats) -> Flags:

@@ -78,5 +78,11 @@ def _time(seconds: float) -> str:
 
 
 def _slots(stores: Sequence[Store]) -> Iterator[Row]:
-    for conversation, _ in chain.from_iterable(store.everything("confirmer") for store in stores):
-        yield from (Row(**row) for row in SlotState.read(conversation.snapshot).rows(conversation.id))
+    for conversation, entries in chain.from_iterable(store.everything("confirmer") for store in stores):
+        state = SlotState.read(conversation.snapshot)
+        rows = [Row(**row) for row in state.rows(conversation.id)]
+        if not state.type and any(each.is_words for each in entries):
+            rows = [
+                row._replace(hypotheses=json.dumps(each.hypotheses)) for row, each in zip(rows, entries, strict=True)
+            ]
+        yield from rows

@@ -30,6 +30,7 @@ def _rows(transcript: Transcript, call: str) -> Iterator[Row]:
 
     for turn, (prompt, reply) in enumerate(zip(prompts, transcript.replies(), strict=True)):
         said, heard = reply.said, reply.heard
+        words = json.dumps(reply.hypotheses) if reply.hypotheses else ""
         asked, question = list(prompt.request if prompt else ()), verified(prompt)
         for missed in (turn - 0.4 + n / 1000 for n in range(len(reply.reprompts))):
             yield from (row(missed, role, "ask", "", None, "") for role in asked)
@@ -41,11 +42,11 @@ def _rows(transcript: Transcript, call: str) -> Iterator[Row]:
         if question:
             (role, value), sure = question, heard.type_confidence if reply.scored else None
             answers = ANSWERS.get(heard.type, ""), ANSWERS.get(said.type, "")
-            yield row(turn, role, "verify", answers[0], sure, answers[1], prompted_value=value)
+            yield row(turn, role, "verify", answers[0], sure, answers[1], prompted_value=value, hypotheses=words)
             asked.append(role)
         for role in dict.fromkeys([*(prompt.request if prompt else ()), *said.inform, *heard.inform]):
             sure = (heard.confidence or {}).get(role, 1) if reply.scored else None
             result, runners = heard.inform.get(role, ""), (heard.runners or {}).get(role) if sure else None
             nbest = json.dumps([(result, sure), *runners]) if runners else ""
             kind = "ask" if role in asked else "open"
-            yield row(turn + 0.5, role, kind, result, sure, said.inform.get(role, ""), nbest=nbest)
+            yield row(turn + 0.5, role, kind, result, sure, said.inform.get(role, ""), nbest=nbest, hypotheses=words)

@@ -1,19 +1,16 @@
 """What a caller may say next, as phrases. The phone channels and our own recogniser share these grammars."""
 
-import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import islice
-
-from unicode_rbnf import FormatPurpose, RbnfEngine
 
 from askwise.confirm.capture import wording
 from askwise.dialogue.acts import REFERENCE
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
-from askwise.domain.symbols import ANY
+from askwise.domain.symbols import ANY, fold
 from askwise.nlu.words import NUMBER, label
+from askwise.util.numerals import spelled_out
 
 Grammar = dict[str, str]  # a phrase, and the text that understanding is given for it
 
@@ -37,12 +34,6 @@ _FIXED = {
     | {"the last one": "the last one", "what else is there": "more, what else is there"},
 }
 _COMPARISONS = {"cheaper": {"money"}} | {word: {"date", "time", "weekday"} for word in ("earlier", "later")}
-_CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
-_NUMBER = re.compile(
-    r"(?<![\w.,:])(?P<currency>[$£€])?(?P<whole>\d{1,3}(?:,\d{3})+|\d+)(?:(?P<mark>[:.])(?P<rest>\d+))?"
-    r"(?:(?P<ordinal>st|nd|rd|th)| ?(?P<half>[ap]m))?(?!\w|[.,:]\d)",
-    re.IGNORECASE,
-)
 
 
 class Grammars:
@@ -123,45 +114,10 @@ class Grammars:
         return ((spelled_out(text), text) for text in texts)
 
     def _of_concept(self, concept: str) -> Iterator[tuple[str, str]]:
-        domain, spec = self._domain, self._domain.spec.concepts.get(concept)
-        for value, synonyms in spec.synonyms.items() if spec else ():
-            yield from ((spelled_out(each), domain.spelling(concept, value) or value) for each in synonyms)
-        for value in domain.concepts[concept]:
-            yield spelled_out(value), value
-            if spec and spec.type == "day":
-                ordinal = _number(value, ordinal=True)
-                yield from ((ordinal, value), (f"the {ordinal}", value))
+        yield from ((spelled_out(each), value) for each, value in self._domain.synonyms.get(fold(concept), {}).items())
+        yield from ((spelled_out(value), value) for value in self._domain.concepts[concept])
 
 
 def _needs_its_name(domain: Domain, role: str) -> bool:
     is_count = all(NUMBER.fullmatch(value) and len(value) < 4 for value in domain.values_of(role))
     return role in domain.flags or (is_count and domain.types.get(role) != "day" and role not in domain.open_types)
-
-
-@cache
-def _engine() -> RbnfEngine:
-    return RbnfEngine.for_language("en")
-
-
-def spelled_out(text: str) -> str:
-    """With figures as words: `7:30 pm` is seven thirty pm, and a code such as `98101` goes digit by digit."""
-    return _NUMBER.sub(_in_words, text).replace(" & ", " and ")
-
-
-def _in_words(found: re.Match[str]) -> str:
-    currency, whole, mark, rest, ordinal, half = found.groups("")
-    digits = whole.replace(",", "")
-    is_code = len(digits) > 12 or (not (currency or mark) and digits == whole and (len(whole) > 4 or whole[0] == "0"))
-    words = [*map(_number, digits)] if is_code else [_number(digits, bool(ordinal))]
-    if len(rest) == 2 and (mark == ":" or currency or half):
-        minutes = (
-            ["o'clock"] * (not currency and not half) if rest == "00" else ["oh"] * (rest[0] == "0") + [_number(rest)]
-        )
-        words += [_CURRENCIES.get(currency, ""), *minutes]
-    else:
-        words += [*(["point", *map(_number, rest)] if rest else ()), _CURRENCIES.get(currency, "")]
-    return " ".join(filter(None, [*words, half]))
-
-
-def _number(digits: str, ordinal: bool = False) -> str:
-    return _engine().format_number(int(digits), FormatPurpose.ORDINAL if ordinal else FormatPurpose.CARDINAL).text

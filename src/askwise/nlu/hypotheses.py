@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from itertools import accumulate
-from numbers import Real
 
-from askwise.confirm import ASSUMED_CONFIDENCE, Hypotheses
+from askwise.confirm import Hypotheses
+from askwise.confirm.hypotheses import MAX_READ, check_hypotheses, ranked
 from askwise.confirm.words import answer_in, plain_words
 from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.meanings import to_act
@@ -14,11 +14,10 @@ from askwise.domain.domain import Domain
 from askwise.nlu import Understander
 from askwise.nlu.bookings import about_a_booking, take_bookings
 from askwise.nlu.open_values import take_open_values
+from askwise.nlu.recognised import WordReader
 from askwise.nlu.words import FILLERS
-from askwise.util.errors import AskwiseError
 
-MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000
-MAX_READ, MAX_READ_CHARACTERS = 10, 600  # of the best hypotheses. More would add little but time.
+MAX_READ_CHARACTERS = 600  # of the best hypotheses together
 ACCEPT = 0.8  # a value that is understood with a lower probability is checked, whatever the manager
 _FINAL, LEAST_FINAL = (
     ("bye", "thanks", "human", "restart", "cancel"),
@@ -28,28 +27,26 @@ _ASIDES = "about", "ok", "yes", "thanks", "hello"
 _QUESTION = re.compile(r"\w \w+\s*\?|^\s*(?:what|which|where|when|who|how|is|are|does|do)\b", re.IGNORECASE)
 
 
-def understand(domain: Domain, understander: Understander, said: str | Hypotheses, state: DialogueState) -> Act:
+def understand(
+    domain: Domain,
+    understander: Understander,
+    said: str | Hypotheses,
+    state: DialogueState,
+    words: WordReader | None = None,
+) -> Act:
+    """A word model has a say in what came through a recogniser, and none in typed text."""
     hypotheses = [(said, 1.0)] if isinstance(said, str) else said
-    if not isinstance(hypotheses, Sequence) or not all(map(_is_hypothesis, hypotheses)):
-        raise AskwiseError("Give text, or a list of (text, confidence) with confidences from 0 to 1.")
-    lengths = [len(text) for text, _ in hypotheses]
-    if len(lengths) > MAX_HYPOTHESES or max(lengths, default=0) > MAX_CHARACTERS or sum(lengths) > MAX_IN_ALL:
-        raise AskwiseError(
-            f"A turn has at most {MAX_CHARACTERS} characters, or {MAX_HYPOTHESES} hypotheses with {MAX_IN_ALL} in all. "
-            "Shorten it."
-        )
-    weighed, assumed = [], ASSUMED_CONFIDENCE
-    for text, confidence in hypotheses:  # one without a confidence is less likely than the one before it
-        weighed.append((text, assumed if confidence is None else confidence))
-        assumed = weighed[-1][1] * (1 - ASSUMED_CONFIDENCE)
-    if not (ranked := sorted(weighed, key=lambda each: -each[1])) or said == "":
+    check_hypotheses(hypotheses)
+    if not (best_first := ranked(hypotheses)) or said == "":
         return to_act([Meaning("silence")])
-    ends = accumulate(len(text) for text, _ in ranked[:MAX_READ])
-    read = ranked[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
+    ends = accumulate(len(text) for text, _ in best_first[:MAX_READ])
+    read = best_first[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
     understood = [(_meanings(domain, understander, text, state), weight) for text, weight in read]
     meanings = _pool(understood)
+    if words and not isinstance(said, str) and (reread := words.reread(meanings, said, state)):
+        return to_act(reread, state.prompted)
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
-    if all(each.kind in _ASIDES for each in sure) and _QUESTION.search(ranked[0][0]):
+    if all(each.kind in _ASIDES for each in sure) and _QUESTION.search(best_first[0][0]):
         sure.append(Meaning("question"))
     act = to_act(sure, state.prompted)
     act.doubted = tuple(slot for slot in act.inform if _is_doubted(slot, act, understood))
@@ -82,12 +79,3 @@ def _pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:
             totals[key] = totals.get(key, 0) + weight * each.confidence
     topics = {each[:2] for each in hypotheses[0][0]} | {each[:2] for each, total in totals.items() if total >= 0.5}
     return [each._replace(confidence=min(total, 1)) for each, total in totals.items() if each[:2] in topics]
-
-
-def _is_hypothesis(each: object) -> bool:
-    match each:
-        case (str(), Real() as confidence):
-            return 0 <= float(confidence) <= 1
-        case (str(), None):
-            return True
-    return False

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from typing_extensions import TypedDict
 
 from askwise.confirm import Hypotheses
+from askwise.confirm.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES
 from askwise.dialogue.acts import Act, Meaning, naming_act
 from askwise.dialogue.meanings import MAX_RUNNERS
 from askwise.dialogue.status import RoleView, Status
@@ -16,7 +17,6 @@ from askwise.domain.domain import Task
 from askwise.domain.goals import Goal
 from askwise.domain.row_finder import Cells
 from askwise.domain.wishes import Relation, Wish
-from askwise.nlu.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation, Ending, Entry
 from askwise.util.sheets import column_key

@@ -8,8 +8,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from askwise.confirm import Decision
+from askwise.confirm.hypotheses import MAX_HYPOTHESES
+from askwise.confirm.listed import ListPolicy
 from askwise.domain.open_types import OpenName
-from askwise.nlu.hypotheses import MAX_HYPOTHESES
 from askwise.serve.desk import Desk, Step
 from askwise.serve.messages import Body, Name, TurnId
 from askwise.store.records import Conversation, Entry
@@ -30,7 +31,7 @@ class SlotBeginning(Body):
 
 class Hearing(Body):
     heard: Value | Annotated[list[tuple[Value, Confidence]], Field(max_length=MAX_HYPOTHESES)] | None = Field(
-        description="A value, yes or no, an n-best list of [value, confidence], or null for silence."
+        description="A value or words, yes or no, an n-best list of [text, confidence], or null for silence."
     )
     confidence: Confidence | None = None
     unprompted: bool = False
@@ -75,7 +76,10 @@ def routes(desk: Desk) -> APIRouter:
             slot = desk.registry.confirmer(found.version).restore(found.snapshot)
             slot.hear(body.heard, body.confidence, unprompted=body.unprompted, verifying=body.verifying)
             heard: list[Any] = [(body.heard, body.confidence)] if isinstance(body.heard, str) else body.heard or []
-            return Step(Entry(found.turns + 1, time.time(), heard, True, decision=slot.decide()), slot.state(), None)
+            scaled = [(text, confidence and confidence / slot.confidence_scale) for text, confidence in heard]
+            entry = Entry(found.turns + 1, time.time(), scaled, True, decision=slot.decide())
+            entry.is_words = isinstance(slot.policy, ListPolicy) and slot.policy.are_words(scaled)
+            return Step(entry, slot.state(), None)
 
         found, entry = desk.advance(desk.find("confirmer", id), body.turn_id, step)
         assert entry.decision

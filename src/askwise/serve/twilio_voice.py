@@ -10,8 +10,8 @@ from twilio.request_validator import RequestValidator, get_signature_algorithm
 from twilio.twiml.voice_response import VoiceResponse
 
 from askwise.agent.chat import Chat
+from askwise.confirm.hypotheses import MAX_CHARACTERS
 from askwise.domain.open_types import OpenType
-from askwise.nlu.hypotheses import MAX_CHARACTERS
 from askwise.serve.desk import Desk, caller_key
 from askwise.serve.phone import GONE, UNANSWERED, Prompt, confidence, in_time, opening, take_turn, xml_text
 from askwise.store.records import Conversation

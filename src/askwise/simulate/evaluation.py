@@ -36,9 +36,8 @@ def simulate_dialogues(
         raise AskwiseError(f"Cannot evaluate on {dialogues} dialogues. Ask for at least one.")
     own = read_phrasings(Path(phrasings).expanduser(), agent.domain) if phrasings else None
     simulation = agent.domain.spec.simulation
-    text = (
-        wording(agent.domain, agent.listener, own, test=True) if own or simulation.text or simulation.speech else None
-    )
+    has_words = own or simulation.text or simulation.speech
+    text = wording(agent.domain, agent.listener, own, True, agent.confirmation) if has_words else None
     simulator = Simulator(agent.domain, test=True, step=agent.step, text=text)
     return simulator.play(agent.manager, dialogue_streams(dialogues, "evaluation", seed))
 

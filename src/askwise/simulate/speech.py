@@ -8,25 +8,36 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from askwise.confirm.word_model import WordModel
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
 from askwise.nlg.speaker import Phrasings, Speaker
 from askwise.nlu import Understander
-from askwise.nlu.grammar import Grammar, spelled_out
+from askwise.nlu.grammar import Grammar
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
+from askwise.nlu.recognised import WordReader
 from askwise.speech import Recogniser, Recognition, Samples, Voice
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import load_recogniser
 from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import load_voice
+from askwise.util.numerals import spelled_out
 
 
 class SpeechChannel:
     """It takes the place of the domain's own channel. A caller keeps one voice."""
 
-    def __init__(self, domain: Domain, understander: Understander | None, own: Phrasings | None, test: bool) -> None:
+    def __init__(
+        self,
+        domain: Domain,
+        understander: Understander | None,
+        own: Phrasings | None,
+        test: bool,
+        words: WordModel | None,
+    ) -> None:
+        self._words = WordReader(domain, words) if words else None
         self._domain, self._speaker, self._understander = domain, Speaker(domain, own), understander or Lexical(domain)
         line = domain.spec.simulation.line
         self._voices, self._snr = list(map(load_voice, line.test_voices if test else line.voices)), line.snr
@@ -42,7 +53,8 @@ class SpeechChannel:
             return Reply(reply.said, reply.said, text)
         sound = telephone(_spoken(voice, text), self._snr, np.random.default_rng(own.getrandbits(64)))
         hypotheses = self._recogniser.hear(sound, state, again=state.misses > 0)
-        return Reply(reply.said, understand(self._domain, self._understander, hypotheses, state), text)
+        heard = understand(self._domain, self._understander, hypotheses, state, self._words)
+        return Reply(reply.said, heard, text, hypotheses=tuple(hypotheses))
 
 
 class _Remembering:

@@ -3,6 +3,7 @@
 from random import Random
 from typing import Protocol
 
+from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
@@ -36,12 +37,16 @@ class TextChannel:
 
 
 def wording(
-    domain: Domain, understander: Understander | None = None, own: Phrasings | None = None, test: bool = False
+    domain: Domain,
+    understander: Understander | None = None,
+    own: Phrasings | None = None,
+    test: bool = False,
+    confirmation: Confirmation | None = None,
 ) -> Wording | None:
     """If the domain is simulated through speech or text, or there are phrasings. With `test`, in unheard voices."""
     if domain.spec.simulation.speech:
         require_speech()
         from askwise.simulate.speech import SpeechChannel
 
-        return SpeechChannel(domain, understander, own, test)
+        return SpeechChannel(domain, understander, own, test, confirmation.words if confirmation else None)
     return TextChannel(domain, understander, own) if own or domain.spec.simulation.text else None

@@ -14,6 +14,7 @@ from askwise.util.errors import AskwiseError
 RATE = 16_000
 Samples = NDArray[np.float32]  # one channel at that rate, from -1 to 1
 FREE_DOUBT = 0.8  # freely decoded words are less sure than their tokens' probabilities say
+REJECTED_SHARE = 0.5
 CLEAR = 0.7  # the confidence from which they can overrule a grammar
 _PACKAGES = "huggingface_hub", "onnxruntime", "soundfile", "soxr", "tokenizers"
 
@@ -22,10 +23,13 @@ class Recognition(NamedTuple):
     n_best: list[tuple[str, float]]  # the grammar's texts with confidences; empty if the speech is rejected
     words: str  # as decoded freely
     confidence: float  # in those words
+    rejected: Sequence[tuple[str, float]] = ()  # what the n-best list would have been
 
     def freely(self) -> list[tuple[str, float]]:
-        """The words as hypotheses."""
-        return [(self.words, round(FREE_DOUBT * self.confidence, 4))] if self.words else []
+        """The words as hypotheses. Far behind them come the texts that were rejected, for a word model to weigh."""
+        confidence = FREE_DOUBT * self.confidence
+        faint = [(text, REJECTED_SHARE * confidence * chance) for text, chance in self.rejected]
+        return [(text, round(each, 4)) for text, each in [(self.words, confidence), *faint]] if self.words else []
 
 
 class Recogniser(Protocol):

@@ -17,17 +17,29 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
 from askwise.domain.symbols import ANY, NO, YES, bare
-from askwise.nlu.grammar import Grammars, spelled_out
+from askwise.nlu.grammar import Grammars
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
 from askwise.speech import Samples, Voice, require_speech
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import creating, read_bytes
+from askwise.util.numerals import spelled_out
 from askwise.util.sheets.writing import csv_lines
 from askwise.util.streams import array_stream
 
 SNRS = 20, 10, 5
-COLUMNS = "call", "concept", "prompt", "prompted_value", "said", "heard", "confidence", "nbest", "synthetic"
+COLUMNS = (
+    "call",
+    "concept",
+    "prompt",
+    "prompted_value",
+    "said",
+    "heard",
+    "confidence",
+    "nbest",
+    "synthetic",
+    "hypotheses",
+)
 _WORDS = {ANY: "I don't mind", YES: "yes", NO: "no"}
 
 
@@ -42,6 +54,7 @@ class _Trial(NamedTuple):
 class _Heard(NamedTuple):
     value: str  # empty if there was none
     n_best: list[tuple[str, float]]
+    hypotheses: Sequence[tuple[str, float]] = ()  # the recogniser's own words
 
 
 def listen(
@@ -85,8 +98,8 @@ def listen(
                 Act("confirm_question", {role: trial.verifying}) if trial.verifying else Act("request", {}, (role,))
             )
             state = DialogueState(agent_act=asking, turns=2)
-            act = understand(loaded, understander, hearing.hear(trial.sound(), state), state)
-            return _result(loaded, role, act, bool(trial.verifying))
+            act = understand(loaded, understander, hypotheses := hearing.hear(trial.sound(), state), state)
+            return _result(loaded, role, act, bool(trial.verifying))._replace(hypotheses=hypotheses)
 
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
         try:
@@ -165,7 +178,15 @@ def _row(synthetic: bool, trial: _Trial, heard: _Heard) -> tuple[Any, ...]:
     n_best = [(value, round(confidence, 4)) for value, confidence in heard.n_best]
     prompt = ("verify", trial.verifying) if trial.verifying else ("ask", "")
     result = heard.value, n_best[0][1] if n_best else "", json.dumps(n_best, ensure_ascii=False) if n_best[1:] else ""
-    return trial.call, trial.concept, *prompt, trial.said, *result, "yes" if synthetic else "no"
+    return (
+        trial.call,
+        trial.concept,
+        *prompt,
+        trial.said,
+        *result,
+        "yes" if synthetic else "no",
+        json.dumps(heard.hypotheses),
+    )
 
 
 def _confusions(trials: list[_Trial], results: list[_Heard]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from scipy.special import softmax
 from tokenizers import Tokenizer
 
-from askwise.nlu.grammar import Grammar, spelled_out
+from askwise.nlu.grammar import Grammar
 from askwise.speech import RATE, Recognition, Samples
 from askwise.speech.beam import END, START, Beam, Path
 from askwise.speech.hub import model_files
@@ -19,6 +19,7 @@ from askwise.speech.noise import without_noise
 from askwise.speech.spelling import Part, Tokens, letters
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError
+from askwise.util.numerals import spelled_out
 
 DEFAULT_MODEL = "onnx-community/moonshine-tiny-ONNX"
 N_BEST, CANDIDATES = 5, 10
@@ -61,8 +62,9 @@ class Moonshine:
         texts, features, words, confidence = self.candidates(samples, parts)
         *chances, outside = softmax([*features @ WEIGHTS, OUTSIDE]).round(4).tolist()
         ranked = sorted((each for each in zip(texts, chances, strict=True) if each[1]), key=lambda each: -each[1])
-        rejected = outside > (LENIENTLY_ABOVE if lenient else REJECT_ABOVE)
-        return Recognition([] if rejected else ranked[:N_BEST], words, confidence)
+        if outside > (LENIENTLY_ABOVE if lenient else REJECT_ABOVE):
+            return Recognition([], words, confidence, ranked[:N_BEST])
+        return Recognition(ranked[:N_BEST], words, confidence)
 
     def dictate(self, samples: Samples, positions: Sequence[Grammar]) -> Recognition:
         if not has_speech(samples):

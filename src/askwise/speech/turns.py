@@ -6,11 +6,12 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
 from askwise.nlu import Understander
-from askwise.nlu.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars, spelled_out
+from askwise.nlu.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars
 from askwise.nlu.words import label
 from askwise.speech import CLEAR, Recogniser, Recognition, Samples
 from askwise.speech.dictation import hear_dictation
 from askwise.speech.spelling import letters
+from askwise.util.numerals import spelled_out
 
 # What people put around a value
 _BEFORE = "", "in", "on", "at", "for", "a", "um", "it's", "it is", "make it", "I want", "I'd like", "I would like"

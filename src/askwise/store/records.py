@@ -52,6 +52,7 @@ class Entry:
     roles: dict[str, RoleView] = field(default_factory=dict)
     decision: Decision | None = None  # in a slot
     now: datetime | None = None  # the chat's clock
+    is_words: bool = False  # in a slot: the hypotheses are a recogniser's own, and not values.
 
     @property
     def text(self) -> str | None:

@@ -63,7 +63,8 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
         meant = {role: goal.constraints.get(role, ANY) for role in heard.inform if role in domain.roles}
         scored = all(confidence is not None for _, confidence in entry.hypotheses)
         said = Act(heard.type, meant, heard.request)
-        replies.append(Reply(said, heard, entry.text, tuple(reprompts), scored, at=entry.now))
+        hypotheses = tuple(entry.hypotheses) if entry.spoken else ()
+        replies.append(Reply(said, heard, entry.text, tuple(reprompts), scored, at=entry.now, hypotheses=hypotheses))
         turns.append((entry.turn.action, entry.turn.acts))
         reprompts = []
     replies.append(Reply(Act("closing"), Act("closing"), reprompts=tuple(reprompts)))

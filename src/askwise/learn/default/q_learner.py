@@ -12,12 +12,12 @@ from askwise.dialogue.replay import replay
 from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Transcript
 from askwise.learn.default.actor import Actor, joined
-from askwise.learn.default.descent import Descent, Tree
 from askwise.learn.settings import RoundSettings
 from askwise.managers import Manager
 from askwise.managers.flat_view import stack
 from askwise.managers.task_policy import TaskPolicy, q_sizes, q_values, reward_scale
 from askwise.managers.task_view import TaskView
+from askwise.util.descent import Descent, Tree
 from askwise.util.files import Arrays, nest, unnest
 
 NEARLY_GREEDY = 0.01  # a return looks past an action that is at most this much worse than the best

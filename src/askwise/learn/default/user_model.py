@@ -25,7 +25,6 @@ from askwise.domain.open_examples import example, misheard
 from askwise.domain.symbols import ANY, fold
 from askwise.learn.default import user_features
 from askwise.learn.default.actor import Actor, joined
-from askwise.learn.default.descent import Descent, Tree
 from askwise.learn.default.openings import Openings
 from askwise.learn.default.user_features import best_position, observe_user
 from askwise.learn.settings import RoundSettings
@@ -34,6 +33,7 @@ from askwise.managers.flat_view import stack
 from askwise.managers.slot_network import IDENTITY, Sizes, forward
 from askwise.managers.task_view import TaskView
 from askwise.simulate.loop import Dialogue, Response, Simulator
+from askwise.util.descent import Descent, Tree
 from askwise.util.files import Arrays, nest, unnest
 
 # A reply is one of these about some slot, or else one of those below. True is the goal's value and False a wrong one.

@@ -82,12 +82,26 @@ def read_sheet(
     return _sheet(best, path, wanted, if_present, "", literal)
 
 
-def read_sheets(content: bytes, path: Path, wanted: Mapping[str, str], if_present: Collection[str]) -> list[Sheet]:
-    """Every table that fits. One that has most of the columns, but not all, is a fault."""
+def read_sheets(
+    content: bytes,
+    path: Path,
+    wanted: Mapping[str, str],
+    if_present: Collection[str],
+    stand_ins: Mapping[str, Collection[str]] | None = None,
+) -> list[Sheet]:
+    """Every table that fits. One that has most of the columns, but not all, is a fault.
+
+    A wanted column may be missing from a table that has one of its `stand_ins`.
+    """
     headers = _headers(sources(content, path), path, (*wanted, *if_present), literal=False)
-    fitting = [each for each in headers if 2 * len(each.lacks(wanted)) < len(wanted)]
+
+    def needed(header: _Header) -> dict[str, str]:
+        replaced = [name for name, others in (stand_ins or {}).items() if len(header.lacks(others)) < len(others)]
+        return {name: place for name, place in wanted.items() if name not in replaced}
+
+    fitting = [each for each in headers if 2 * len(each.lacks(needed(each))) < len(wanted)]
     return [
-        _sheet(each, path, wanted, if_present, each.source.name if len(fitting) > 1 else "", literal=False)
+        _sheet(each, path, needed(each), if_present, each.source.name if len(fitting) > 1 else "", literal=False)
         for each in fitting or [max(headers, key=lambda header: header.fit)]
     ]
 
