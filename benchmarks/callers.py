@@ -28,9 +28,16 @@ _ACTS = TypeAdapter(list[Act])
 class Server:
     """`askwise serve` on a free port of loopback, by default at the simulator's time. `client` sends no token."""
 
-    def __init__(self, *arguments, program=(sys.executable, "-m", "askwise"), **environment):
+    def __init__(self, *arguments, program=(sys.executable, "-m", "askwise"), has_clock=True, **environment):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        command = [*program, "serve", "--port", "0", "--now", SOME_MIDNIGHT.isoformat(), *map(str, arguments)]
+        command = [
+            *program,
+            "serve",
+            "--port",
+            "0",
+            *["--now", SOME_MIDNIGHT.isoformat()] * has_clock,
+            *map(str, arguments),
+        ]
         environment = os.environ | {"ASKWISE_TOKEN": TOKEN, "ASKWISE_CHAT_TOKEN": CHAT_TOKEN} | environment
         self.process = subprocess.Popen(
             command, stdout=self._log, stderr=self._log, env=environment, start_new_session=True

@@ -7,7 +7,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from random import Random
+from random import Random, choice
 
 import httpx
 from callers import Caller, Server
@@ -120,31 +120,46 @@ class _Handler(BaseHTTPRequestHandler):
 class Race:
     """Each caller goes as far as their first read-back, and then all agree at once."""
 
-    def __init__(self, domain, *arguments):
+    def __init__(self, domain, *arguments, servers=1):
+        """Each request goes to one of the `servers`, at random."""
         self._caller, self._arguments, self.kills = Caller(domain), arguments, 0
-        self.server, self._client = Server(*arguments), httpx.Client(timeout=120, trust_env=False)
+        self._servers, self._client = (
+            [Server(*arguments) for _ in range(servers)],
+            httpx.Client(timeout=120, trust_env=False),
+        )
+        self.answered = {}  # the agent's text, by conversation and turn
         self.told, self.unknown, self.refused = {}, set(), 0  # references with their slots, and conversations
+
+    @property
+    def server(self):
+        return self._servers[0]
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         self._client.close()
-        self.server.__exit__()
+        for server in self._servers:
+            server.__exit__()
 
-    def run(self, callers, seed, backend=None, kills=0):
-        """Kills come at random, or just after the backend is asked to book."""
-        start, rng = threading.Barrier(callers), Random(seed)
+    def run(self, callers, seed, backend=None, kills=0, database=None):
+        """Kills come at random, or just after callers agree to book. After each, the `database` crashes too."""
+        is_booking = backend.is_booking if backend else threading.Event()
+        start, rng = threading.Barrier(callers, None if backend else is_booking.set), Random(seed)
         with ThreadPoolExecutor(callers) as pool:
             calls = [pool.submit(self._call, Random(rng.random()), start) for _ in range(callers)]
             for _ in range(kills):
-                backend.is_booking.clear()
-                backend.is_booking.wait(rng.uniform(0.5, 4))
+                is_booking.clear()
+                is_booking.wait(rng.uniform(0.5, 4))
                 time.sleep(rng.uniform(0, 0.2))
                 if all(call.done() for call in calls):
                     break
-                self.server.__exit__()
-                self.server, self.kills = Server(*self._arguments), self.kills + 1
+                self._servers[place := rng.randrange(len(self._servers))].__exit__()
+                if database:
+                    time.sleep(rng.uniform(0, 0.3))
+                    database.crash()
+                    database.start()
+                self._servers[place], self.kills = Server(*self._arguments), self.kills + 1
         for call in calls:
             call.result()
 
@@ -163,7 +178,10 @@ class Race:
         true = held if made is None else {reference: slot_of(each["row"]) for reference, each in made.items()}
         untold = [e for e in ledger if e["reference"] not in self.told and e["conversation"] not in self.unknown]
         repeats = Counter(true.values()) + Counter(each["conversation"] for each in ledger)
+        chats = [self.server.get(f"conversations/{id}") for id in {id for id, _ in self.answered}]
+        stored = {(chat["id"], turn["number"]): turn["text"] for chat in chats for turn in chat["turns"]}
         return {
+            "turns lost or doubled": len(stored.items() ^ self.answered.items()),
             "lost": len(true.items() ^ held.items()) + len(untold),
             "doubled": sum(count - 1 for count in repeats.values()),
             "claimed without being made": len(self.told.items() - true.items()),
@@ -177,6 +195,7 @@ class Race:
                 if answer and answer["expects"] == "consent" and not has_waited:
                     has_waited = start.wait() >= 0
                 answer = self._post(f"/{id}/turns", request[1])
+                self.answered[id, answer["number"]] = answer["text"]
                 types = [act["type"] for act in answer["acts"]]
                 if "booked" in types:
                     self.told[answer["result"]["reference"]] = slot_of(answer["result"]["row"])
@@ -190,7 +209,7 @@ class Race:
         """Sent again, with the same turn id, until it is answered."""
         while True:
             with suppress(httpx.TransportError):
-                response = self._client.post(f"{self.server.url}/api/conversations{path}", json=body)
+                response = self._client.post(f"{choice(self._servers).url}/api/conversations{path}", json=body)
                 if response.status_code not in (429, 503):
                     return response.raise_for_status().json()
             time.sleep(0.5)

@@ -1,6 +1,6 @@
 """The recogniser's confidence, rejection and speed, and then the paper's tables from spoken calls.
 
-python benchmarks/speech.py [recogniser | calls]
+python benchmarks/speech.py [recogniser] [calls] [words]
 
 All speech is synthetic. The voices here were used neither to tune the recogniser nor to fit the policies.
 """

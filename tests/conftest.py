@@ -8,6 +8,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
+import database
 import pytest
 from filelock import FileLock
 from hypothesis import settings
@@ -132,3 +133,23 @@ def saved(trained, tmp_path_factory):
         return Path(shutil.copytree(trained(domain, manager), tmp_path_factory.mktemp("served") / name))
 
     return copy
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not database.programs():
+        pytest.skip("needs PostgreSQL")
+    with database.Postgres() as running:
+        yield running
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def new_store(request, tmp_path_factory):
+    """Returns a function that gives the place of an empty store: of this kind, or of the other if there is one."""
+
+    def place(is_other=False):
+        if (request.param == "postgresql") != bool(is_other and database.programs()):
+            return request.getfixturevalue("postgres").new_database()
+        return tmp_path_factory.mktemp("store") / "conversations.sqlite"
+
+    return place

@@ -40,7 +40,7 @@ def test_replay_by_hand(tmp_path):
 
 
 def test_fitted_policy_beats_careless_thresholds_and_is_calibrated(audit):
-    assert audit["verdict"].count("The fitted policy beats your thresholds")
+    assert "The fitted policy beats your thresholds" in audit["verdict"]
     assert (audit["estimated"], audit["calls"], audit["drift"]) == (False, 500, [])
     assert list(audit["correlated"]) == ["fitted", "tuned", "accept_first", "always_confirm", "yours"]
     city = audit["concepts"]["city"]

@@ -27,6 +27,7 @@ def blocks(page, language):
         ("gymnasium.md", "turns, reward"),
         ("learning.md", "10 real dialogues"),
         ("bookings.md", "A7"),
+        ("words.md", "thai"),
         ("chat.md", "7:30 pm. Your code is A17."),
         ("understanding.md", "numberofpeople=4"),
     ],

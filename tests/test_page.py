@@ -2,18 +2,14 @@
 
 import shutil
 
-import numpy as np
 import pytest
+from browsing import browser, page  # noqa: F401
 from callers import TOKEN, Server
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from askwise.speech import RATE
-from askwise.speech.audio import wave_file
-from askwise.speech.voices import load_voice
 
-QUIET = "--disable-background-networking", "--disable-component-update", "--disable-sync"
 MARKUP = 'name,area\n"<img src=x onerror=""document.title=1"">",<b>north</b>\nOther,south\n'
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -21,31 +17,6 @@ def server(saved, make_domain):
     odd = saved(make_domain("format: 1\ntable: table.csv\nask: [area]\ntell: [name]\n", MARKUP), "rule", "odd")
     with Server(saved("tourist", "pomdp", "guide"), odd) as server:
         yield server
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    """Its microphone says "Rovereto", if flite is there to speak it."""
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("needs chromium")
-    sound, options = tmp_path_factory.mktemp("microphone") / "town.wav", ["--use-fake-device-for-media-stream"]
-    if shutil.which("flite"):
-        sound.write_bytes(wave_file(np.pad(load_voice("rms").speak("Rovereto"), (RATE // 2, 20 * RATE))))
-        options += ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-audio-capture={sound}"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*QUIET, *options])
-
-
-@pytest.fixture
-def page(browser, server):
-    page, faults, addresses = browser.new_page(base_url=server.url), [], []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda request: addresses.append(request.url.removeprefix("blob:")))
-    yield page
-    page.close()
-    assert faults == []
-    assert all(each.startswith(server.url) for each in addresses)
 
 
 def say(page, text):
@@ -140,7 +111,7 @@ def test_study_at_phone_width_reaches_the_operators_tables(page):
     page.get_by_label("Token").fill(TOKEN)
     page.keyboard.press("Enter")
     expect(page.locator("#completion")).to_contain_text("100% of 1")
-    expect(page.locator("#precision tr", has_text="location")).to_contain_text("100%100%")
+    expect(page.locator("#precision tr", has_text="location")).to_contain_text("100% of 1")
     with page.expect_download() as download:
         page.get_by_role("button", name="Export CSV").click()
     assert '"P7"' in download.value.path().read_text()

@@ -172,7 +172,7 @@ def test_reload_that_hangs_holds_up_nobody_else(folders):
 def test_no_kind_of_copy_reaches_the_original_and_a_swap_outlasts_a_change_of_permissions(folders, tmp_path):
     def count(folder):
         with open_stores(folder) as stores:
-            return sum(len(store.newest(9)) for store in stores)
+            return sum(len([*store.everything()]) for store in stores)
 
     (parent := tmp_path / "project").mkdir()
     old, new = (folder.rename(parent / folder.name) for folder in folders)

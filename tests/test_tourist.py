@@ -52,7 +52,7 @@ def test_first_and_final_precision_by_hand():
     again = Reply(*[Act("inform", {"location": "Trento"})] * 2)
     transcript = Transcript(GOAL, opening, [Exchange(None, Act("request"), again, -1)])
     transcript.state.roles = {"activity": Role(Wish("event")), "location": Role(Wish("Trento"))}
-    assert mentions(askwise.load_domain("tourist"), transcript) == [
+    assert [*mentions(askwise.load_domain("tourist"), transcript).values()] == [
         Mention("activity", True, True),
         Mention("location", False, True),
         Mention("month", None, None),

@@ -36,7 +36,7 @@ def main(scratch):
     for kind, source in {"wheel": next(scratch.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
         call(pip, "install", "-q", "--no-compile", "--only-binary", ":all:", "-c", ROOT / "constraints.txt", source)
         # The two have the same code, so only one pays for compiling a learner.
-        how = ["movie", "--set", "sweeps=1"] if kind == "wheel" else ["tourist"]
+        how = ["movie", "--set", "sweeps=1"] if kind == "wheel" else ["tourist", "--manager", "pomdp"]
         call(askwise, "train", *how, "--real-dialogues", 10, "--out", kind)
         result = json.loads(call(askwise, "evaluate", kind, "--dialogues", 100, "--json"))
         assert (result["real_dialogues"], result["dialogues"]) == (10, 100), result

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from askwise.agent import Agent as Agent
     from askwise.agent.chat import Chat as Chat
+    from askwise.agent.testing import replay_chats as replay_chats
     from askwise.confirm import Decision as Decision
     from askwise.confirm.confirmer import Confirmer as Confirmer
     from askwise.dialogue.acts import Act as Act
@@ -59,6 +60,7 @@ _HOMES = {
     "listen": "speech.listening",
     "load_domain": "domain.load",
     "read_transcripts": "dialogue.transcript",
+    "replay_chats": "agent.testing",
     "simulate_dialogues": "simulate.evaluation",
     "train": "learn.training",
 }

@@ -37,6 +37,7 @@ class Backend:
             raise AskwiseError("A backend is an address, or an object with an ordinary method book(task, row, values).")
         self._own, self._calls, self._searches_from = own, threading.BoundedSemaphore(MAX_CALLS), 0.0
         self.can_find = callable(methods[2])
+        self.on_fault: Callable[[str], object] = lambda call: None  # told of each call that gave no usable answer
 
     def search(self, task: str, wishes: Mapping[str, Wish], deadline: float) -> Found | None:
         """None if it leaves searching to the table. `wishes` are by column."""
@@ -109,9 +110,12 @@ class Backend:
         threading.Thread(target=call, daemon=True).start()
         try:
             return answer.result(deadline - time.monotonic())
-        except (Refusal, NotImplementedError, Unreachable):
+        except (Refusal, NotImplementedError):
             raise
         except Exception as error:
+            self.on_fault(name)
+            if isinstance(error, Unreachable):
+                raise
             raise Unreachable(f"{name} gave {type(error).__name__}") from error
 
 

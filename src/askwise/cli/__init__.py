@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from askwise import __version__
-from askwise.cli import chat, compare, data, domains, evaluate, listen, logs, pomdp, serve, tables, train
+from askwise.cli import chat, compare, data, domains, evaluate, listen, logs, pomdp, serve, tables, test, train
 from askwise.util.errors import AskwiseError
 from askwise.util.threads import keep_to_one_thread
 
@@ -18,6 +18,8 @@ app.command()(chat.chat)
 app.command()(serve.serve)
 app.command()(serve.conversations)
 app.command()(serve.bookings)
+app.command()(serve.copy_store)
+app.command("test")(test.replay)
 app.command()(evaluate.evaluate)
 app.command()(compare.compare)
 app.command()(listen.listen)

@@ -14,7 +14,7 @@ from askwise.util.errors import AskwiseError
 _QUOTED = re.compile(r"""(?<= )('.*'|".*")(?= is )""")  # a cell, which must stay out of the policy's folder
 SHOWN_ROWS = 20
 Logs = Annotated[
-    list[Path], typer.Argument(metavar="LOG...", help="CSV, Excel, JSON Lines, transcripts, or a served folder.")
+    list[str], typer.Argument(metavar="LOG...", help="CSV, Excel, JSON Lines, transcripts, a served folder or a store.")
 ]
 Columns = Annotated[
     list[str] | None,

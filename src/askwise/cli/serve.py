@@ -1,4 +1,4 @@
-"""`askwise serve`, `askwise conversations` and `askwise bookings`."""
+"""`askwise serve`, and the commands on its store: `conversations`, `bookings` and `copy-store`."""
 
 import json
 from datetime import datetime
@@ -10,6 +10,10 @@ import typer
 from askwise.cli.shared import Json, Now, OwnUnderstander, note
 from askwise.util.errors import AskwiseError
 from askwise.util.terminal import printable
+
+Place = Annotated[
+    str, typer.Argument(metavar="DIR", help="A folder that was served, or a whole store by its file or URL.")
+]
 
 
 def serve(
@@ -31,7 +35,12 @@ def serve(
         list[str] | None, typer.Option(metavar="URL", help="Another site whose pages may call the server.")
     ] = None,
     store: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="[default: in .askwise, beside the first DIR]")
+        str | None,
+        typer.Option(
+            metavar="FILE|URL",
+            envvar="ASKWISE_STORE",
+            help="An SQLite file, or postgresql://...  [default: in .askwise, beside the first DIR]",
+        ),
     ] = None,
     table: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Take the rows from this file, and follow it as it is edited.")
@@ -68,7 +77,7 @@ def serve(
 
 
 def conversations(
-    place: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that was served, or a whole store.")],
+    place: Place,
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write them to a new .csv or .jsonl file.")
     ] = None,
@@ -81,8 +90,10 @@ def conversations(
     """Measure, export or delete stored conversations. The server may be running."""
     from askwise.logs.stored import export_lines, export_sheet
     from askwise.serve.measures import measures, report_lines
+    from askwise.serve.notes import catch_up
     from askwise.store.database import delete_from
     from askwise.store.homes import open_stores
+    from askwise.store.postgresql import name_of
     from askwise.util.files import creating
 
     if export and export.suffix.lower() not in (".csv", ".jsonl"):
@@ -90,7 +101,7 @@ def conversations(
     with open_stores(place) as stores:
         for id in delete or ():
             if not any(store.conversation(id) for store in stores):
-                raise AskwiseError(f"--delete: {place} has no conversation {id}. Take an id from an export.")
+                raise AskwiseError(f"--delete: {name_of(place)} has no conversation {id}. Take an id from an export.")
         if export:
             with creating(export, private=True) as file:
                 file.writelines((export_sheet if export.suffix.lower() == ".csv" else export_lines)(stores))
@@ -99,12 +110,14 @@ def conversations(
         deleted = delete_from(stores, delete or (), before) if delete or delete_before else 0
         if delete or delete_before:
             note(f"Deleted {deleted} conversation(s).")
+        for store in stores:
+            catch_up(store)
         agents = measures(stores)
     print(json.dumps({"deleted": deleted, "agents": agents}, indent=2) if as_json else "\n".join(report_lines(agents)))
 
 
 def bookings(
-    place: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that was served, or a whole store.")],
+    place: Place,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write them to a new .csv file.")] = None,
     cancel: Annotated[str | None, typer.Option(metavar="REFERENCE", help="Cancel this one first.")] = None,
     as_json: Json = False,
@@ -127,3 +140,25 @@ def bookings(
     lines = [f"{each.reference:10}{each.status:11}{', '.join(details(each).values())}" for each in listed]
     text = "\n".join(map(printable, lines)) or "Nothing has been booked yet."
     print(json.dumps([each.model_dump(mode="json") for each in listed], indent=2) if as_json else text)
+
+
+def copy_store(
+    source: Annotated[str, typer.Argument(metavar="FROM", help="A store's file or URL, or a folder that was served.")],
+    target: Annotated[str, typer.Argument(metavar="TO", help="An empty database, as postgresql://..., or a new file.")],
+    as_json: Json = False,
+) -> None:
+    """Copy a whole store: its conversations, its ledger and its agents' versions. Stop its servers first."""
+    from askwise.serve.notes import catch_up
+    from askwise.store import copying
+    from askwise.store.database import Store
+    from askwise.store.homes import open_stores
+
+    with open_stores(source) as (store, *others):
+        if others:
+            names = ", ".join(each.connections.name for each in (store, *others))
+            raise AskwiseError(f"{source} has conversations in several stores: {names}. Name one.")
+        catch_up(whole := store.of(None))
+        with Store(target, create=True) as copy:
+            counts = copying.copy_store(whole, copy)
+    text = "Copied {conversations} conversation(s) with {entries} turn(s), and {bookings} booking(s).".format(**counts)
+    print(json.dumps(counts, indent=2) if as_json else text)

@@ -39,7 +39,7 @@ def train(
         typer.Option("--from", metavar="AGENT", help="Start from this agent, and its stored conversations."),
     ] = None,
     store: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Learn from this store's conversations.  [default: AGENT's]")
+        str | None, typer.Option(metavar="FILE|URL", help="Learn from this store's conversations.  [default: AGENT's]")
     ] = None,
     no_store: Annotated[bool, typer.Option("--no-store", help="Learn from simulated users, even with --from.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in DIR.")] = False,

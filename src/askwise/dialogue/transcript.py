@@ -57,6 +57,7 @@ class Exchange:
     user: Reply
     reward: float
     told: tuple[Act, ...] = ()  # what the agent said before it
+    text: str | None = None  # all of that in words, if a person was told it
 
     @property
     def acts(self) -> tuple[Act, ...]:

@@ -1,6 +1,7 @@
 """A comparison as CSV files, a picture, and one HTML page."""
 
 import io
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from askwise.util.sheets.writing import csv_lines
 MEASURES = "success", "turns", "reward"
 REPORT_FILES = RESULTS, CURVES, PICTURE, PAGE = "results.csv", "curves.csv", "curves.png", "report.html"
 MAX_POINTS = 40  # of a drawn curve. With more, neighbours are averaged.
+NUDGE = 0.015  # of the axis, between points that would otherwise hide each other
 Runs = dict[str, list[dict[str, Any]]]
 
 
@@ -61,9 +63,12 @@ def _csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
 
 
 def _curves(summary: dict[str, Any], runs: Runs) -> Figure:
-    """An entry without a curve is a level line."""
+    """An entry without a curve is a point with its interval, at the real dialogues that it used."""
     figure = Figure(figsize=(11, 4), layout="constrained")
+    has_curves = any(_points(each, "success") for each in runs.values())
+    most = max(entry["real_dialogues"] for entry in summary["entries"].values())
     for axes, measure in zip(figure.subplots(1, 3), MEASURES, strict=True):
+        taken = Counter[int]()
         for n, (name, each) in enumerate(runs.items()):
             style: dict[str, Any] = {"color": colormaps["tab10"](n % 10), "label": name}
             if groups := _points(each, measure):
@@ -77,11 +82,18 @@ def _curves(summary: dict[str, Any], runs: Runs) -> Figure:
                     linewidth=0,
                 )
             else:
-                axes.axhline(summary["entries"][name][measure]["mean"]["value"], linestyle="--", linewidth=1, **style)
+                used, score = summary["entries"][name]["real_dialogues"], summary["entries"][name][measure]["mean"]
+                at = used + NUDGE * most * taken[used] if has_curves else n
+                taken[used] += 1
+                reach = [[abs(score[end] - score["value"])] for end in ("low", "high")]
+                axes.errorbar(at, score["value"], reach, fmt="o", markersize=4, capsize=3, **style)
         if measure == "success":
             axes.axhline(summary["ceiling"], color="black", linestyle=":", linewidth=1, label="ceiling")
             figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=8, frameon=False)
-        axes.set(ylabel=measure.capitalize(), xlabel="Real dialogues, warm start included", xlim=(0, None))
+        axes.set(ylabel=measure.capitalize(), xlabel="Real dialogues, warm start included" * has_curves)
+        if not has_curves:
+            axes.set_xticks(range(len(runs)), [*runs], rotation=30, ha="right", parse_math=False)
+            axes.set_xlim(-0.5, len(runs) - 0.5)
         axes.grid(alpha=0.25)
     return figure
 

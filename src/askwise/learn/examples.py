@@ -18,6 +18,7 @@ from askwise.nlu.words import ENGLISH, FILLERS, common_words, label
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
 from askwise.util.sheets import column_key, read_rows, tidy
+from askwise.util.sheets.writing import unguarded
 
 log = logging.getLogger("askwise")
 MAX_MEGABYTES = 50
@@ -37,7 +38,7 @@ def read_examples(path: Path, domain: Domain) -> list[Example]:
     """From a table with the columns `text` and `meaning`, and perhaps `prompt`."""
     examples, empty, wanted = [], [], dict.fromkeys(("text", "meaning"), "examples")
     for place, cells in read_rows(read_bytes(path, MAX_MEGABYTES), path, wanted, ["prompt"]):
-        row = {name: tidy(cell) for name, cell in cells.items()}
+        row = {name: tidy(unguarded(cell)) for name, cell in cells.items()}
         if not row["text"]:
             empty.append(place)  # as where a recogniser heard nothing
             continue

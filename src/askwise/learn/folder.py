@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from askwise.agent.storage import AGENT_FILE, holds_finished_agent
-from askwise.store.migration import migrate
+from askwise.store.moving import migrate
 from askwise.util.errors import AskwiseError
 
 CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG = "checkpoint.npz", "transcripts.jsonl", "curve.csv", "curve.png"

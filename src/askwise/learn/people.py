@@ -13,7 +13,7 @@ from askwise.store.records import Entry
 from askwise.store.transcripts import stored_chats, to_transcript
 
 
-def read_people(path: Path, domain: Domain, log: Callable[[str], None]) -> list[Transcript]:
+def read_people(path: str | Path, domain: Domain, log: Callable[[str], None]) -> list[Transcript]:
     """The chats of a served folder or of a store, oldest first, as far as they could have happened in this domain."""
     usable, left_out = [], 0
     with open_stores(path) as stores:

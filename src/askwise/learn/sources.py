@@ -13,6 +13,7 @@ from askwise.learn.people import read_people
 from askwise.learn.presets import choose_settings, default_manager
 from askwise.learn.settings import ConfirmSettings, RoundSettings, Settings
 from askwise.store.homes import has_conversations
+from askwise.store.postgresql import is_url, name_of
 from askwise.util.errors import AskwiseError
 
 LEAST_WARM_START = 10
@@ -29,11 +30,11 @@ def settings_and_people(
     earlier = Agent.load(given["source"]) if given.get("source") else None
     path, people = None, list[Transcript]()
     if not isinstance(store, bool):
-        path = Path(store).expanduser()
-        if not (people := read_people(path, domain, log)):
+        path = name_of(store) if is_url(store) else str(Path(store).expanduser().resolve())
+        if not (people := read_people(store, domain, log)):
             raise AskwiseError(f"--store: {path} has no conversation in this domain. Serve an agent of it first.")
     elif store and earlier and has_conversations(Path(given["source"]).expanduser()):
-        path = Path(given["source"]).expanduser()
+        path = str(Path(given["source"]).expanduser().resolve())
         people = read_people(path, domain, log)
     if not people or not path:
         if earlier and store:
@@ -46,7 +47,7 @@ def settings_and_people(
             f"--real-dialogues: {path} has only {len(people)}. Ask for fewer, or add --no-store to simulate them."
         )
     people = people[-(real_dialogues or len(people)) :]
-    settings = _for_people(domain, given | {"store": str(path.resolve())}, earlier, people)
+    settings = _for_people(domain, given | {"store": path}, earlier, people)
     judged = [each.success for each in people if each.success is not None]
     log(f"Learning from {len(people)} stored conversation(s), and from no simulated user.")
     log(f"{sum(judged)} succeeded, {len(judged) - sum(judged)} failed and {len(people) - len(judged)} were cut off.")

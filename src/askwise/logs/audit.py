@@ -24,6 +24,7 @@ from askwise.logs.reading import read_logs
 from askwise.logs.replay import Decide, Outcomes, Replay
 from askwise.logs.verdict import next_step, verdict
 from askwise.logs.words import Worded
+from askwise.store.postgresql import name_of
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError
 from askwise.util.files import read_arrays, unnest
@@ -104,7 +105,7 @@ def audit(
         overall[channel][label] = {"return": _interval(np.mean(each, axis=0)), "lead": _interval(lead)}
     result = {
         "policy": str(policy),
-        "logs": [Path(each).name for each in ([logs] if isinstance(logs, str | Path) else logs)],
+        "logs": [Path(name_of(each)).name for each in ([logs] if isinstance(logs, str | Path) else logs)],
         "thresholds": [*thresholds],
         "estimated": not logged.labelled.all(),
         "calls": len(np.unique(log.call)),

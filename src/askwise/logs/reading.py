@@ -19,6 +19,7 @@ from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confide
 from askwise.logs.stored import is_typed, spoken_first, stored_rows
 from askwise.logs.transcripts import transcript_rows
 from askwise.store.homes import has_conversations, open_stores
+from askwise.store.postgresql import is_url, name_of
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import decode, read_bytes
 from askwise.util.sheets import column_key, read_sheets
@@ -27,7 +28,7 @@ MAX_MEGABYTES = 500
 MAX_CONCEPTS = 200
 SCALE_SAMPLE = 2000  # rows that decide whether a file's confidences run to 1 or to 100
 _PROVIDERS = {"call": ["CallSid"], "text": ["SpeechResult"]}  # Twilio's names, taken where ours are missing
-_RESULTS = [Row._fields.index(name) for name in ("heard", "nbest", "text", "hypotheses")]
+_RESULTS = [Row._fields.index(name) for name in ("heard", "text", "hypotheses")]
 _Line = tuple[int | str, Row | str]  # its place, and its row or why it has none
 _Rows = Iterator[_Line]
 
@@ -51,8 +52,8 @@ def read_logs(
             raise AskwiseError(f'--column: a log has no column "{name}". {suggest(name, Row._fields)}')
     names = {name: columns.get(name, name) for name in Row._fields}
     builder, skipped, scales = LogBuilder(listed, synonyms), [], {}
-    for path in dict.fromkeys(Path(each).expanduser() for each in paths):
-        rows = _rows(path, names, columns)
+    for place in dict.fromkeys(each if is_url(each) else Path(each).expanduser() for each in paths):
+        rows, path = _rows(place, names, columns), name_of(place)
         first, before, problems = list(islice(rows, SCALE_SAMPLE)), len(builder), []
         if scale := _scale([row for _, row in first if isinstance(row, Row) and not as_flag(row.synthetic.strip())]):
             scales[scale] = path
@@ -69,10 +70,12 @@ def read_logs(
     if len(scales) > 1:
         raise AskwiseError(f"Confidences run to 100 in {scales[100]} and to 1 in {scales[1]}. Use one scale.")
     if not len(builder):
-        raise AskwiseError(f"{paths[0] if paths else 'LOG'}: there are no rows. Give a log with at least one call.")
+        raise AskwiseError(
+            f"{name_of(paths[0]) if paths else 'LOG'}: there are no rows. Give a log with at least one call."
+        )
     if builder.concepts() > MAX_CONCEPTS:
         raise AskwiseError(
-            f"{paths[0]}: there are over the limit of {MAX_CONCEPTS} concepts. Check the concept column."
+            f"{name_of(paths[0])}: there are over the limit of {MAX_CONCEPTS} concepts. Check the concept column."
         )
     return Logged(builder.build(), next(iter(scales), 1), skipped)
 
@@ -88,9 +91,10 @@ def _scale(rows: list[Row]) -> int | None:
     return (100 if 2 * sum(number > 1 for number in numbers) > len(numbers) else 1) if numbers else None
 
 
-def _rows(path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
-    if path.is_dir() or has_conversations(path):
-        with open_stores(path) as stores:
+def _rows(place: str | Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _Rows:
+    path = Path(place)
+    if is_url(place) or path.is_dir() or has_conversations(path):
+        with open_stores(place) as stores:
             yield from enumerate(stored_rows(stores), 1)
     elif path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         yield from spoken_first(_json_rows(read_bytes(path, MAX_MEGABYTES), path, names, mapped))
@@ -98,11 +102,11 @@ def _rows(path: Path, names: Mapping[str, str], mapped: Mapping[str, str]) -> _R
         yield from _sheet_rows(read_bytes(path, MAX_MEGABYTES), path, names, mapped)
 
 
-def _columns(names: Mapping[str, str], present: Collection[str]) -> list[str | None]:
+def _columns(names: Mapping[str, str], has_named_text: bool, present: Collection[str]) -> list[str | None]:
     """For each of our columns, the one that stands for it among those `present`, which are column keys."""
     spellings = {name: map(column_key, (each, *_PROVIDERS.get(name, ()))) for name, each in names.items()}
     own = {name: next((key for key in keys if key in present), None) for name, keys in spellings.items()}
-    if own["heard"] and names["text"] == "text":  # beside `heard`, a column of so common a name may be anything
+    if own["heard"] and not has_named_text:  # beside `heard`, a column of so common a name may be anything
         own["text"] = None
     return [*own.values()]
 
@@ -113,7 +117,7 @@ def _sheet_rows(content: bytes, path: Path, names: Mapping[str, str], mapped: Ma
     known = [*names.values(), *chain.from_iterable(_PROVIDERS.values())]
     for sheet in read_sheets(content, path, wanted, known, stand_ins):
         positions = {column_key(column): at for column, at in sheet.positions.items()}
-        pick = itemgetter(*(positions[key] if key else -1 for key in _columns(names, positions)))
+        pick = itemgetter(*(positions[key] if key else -1 for key in _columns(names, "text" in mapped, positions)))
         for line, cells in sheet.records:
             yield sheet.place(line), sheet.fault(cells) or Row._make(pick([*cells, ""]))
 
@@ -122,7 +126,7 @@ def _json_rows(
     content: bytes, path: Path, names: Mapping[str, str], mapped: Mapping[str, str]
 ) -> Iterator[tuple[bool, _Line]]:
     """With each, whether it is from a typed chat."""
-    columns_of = lru_cache(64)(partial(_columns, names))
+    columns_of = lru_cache(64)(partial(_columns, names, "text" in mapped))
     key_of, unseen = cache(column_key), {column_key(column): name for name, column in mapped.items()}
     for line, text in enumerate(decode(content, path).split("\n"), 1):
         if not text.strip():
@@ -143,10 +147,11 @@ def _json_rows(
             unseen = {key: name for key, name in unseen.items() if key not in fields}
             keys = columns_of(tuple(fields))
             row = Row._make(_text(fields[key]) if key else "" for key in keys)
-            if any(keys[at] for at in _RESULTS):
+            is_ours = any(keys[at] for at in _RESULTS)
+            if not is_ours and read_response(record) is not None:  # a provider's, with the call and the concept added
+                yield False, (line, row._replace(hypotheses=text, nbest=""))
+            elif is_ours or keys[Row._fields.index("nbest")]:
                 yield False, (line, row)
-            elif read_response(record) is not None:  # a provider's result, with the call and the concept added
-                yield False, (line, row._replace(hypotheses=text))
             else:
                 problem = f'it has no "{names["heard"]}" or "text"; write null for silence, or use --column heard=NAME'
                 yield False, (line, problem)

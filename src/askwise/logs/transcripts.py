@@ -37,7 +37,7 @@ def _rows(transcript: Transcript, call: str) -> Iterator[Row]:
             yield from (
                 [row(missed, question[0], "verify", "", None, "", prompted_value=question[1])] if question else ()
             )
-        if said.type == "closing":  # the user has hung up
+        if said.type == "closing" or (origin and turn == len(transcript.exchanges)):  # the user has hung up
             return
         if question:
             (role, value), sure = question, heard.type_confidence if reply.scored else None

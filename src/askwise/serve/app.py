@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from askwise.serve import api, audio, operator, rasa, slots, twilio_voice, voicexml
 from askwise.serve.desk import Desk
@@ -19,8 +20,7 @@ from askwise.serve.faults import log_fault
 from askwise.serve.gate import Gate, read_tokens, refusal
 from askwise.serve.messages import Refused
 from askwise.serve.options import Options
-from askwise.store.connections import StoreError, writing_within
-from askwise.store.database import NotErased
+from askwise.store.connections import NotErased, StoreError, writing_within
 from askwise.store.homes import Placement
 from askwise.util.errors import AskwiseError
 
@@ -57,7 +57,7 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with store:
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(every_second, store.erase)  # deleted text that another program was still reading
+                tasks.start_soon(every_second, store.connections.erase)  # text that another program was reading
                 if options.table:
                     tasks.start_soon(every_second, desk.agents_in_use)
                 if desk.outbox:
@@ -77,6 +77,10 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
             store.check()
         return {"status": "ok"}
 
+    @app.get("/metrics", include_in_schema=False)
+    def metrics() -> Response:
+        return Response(desk.metrics.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
     @app.get("/", include_in_schema=False)
     @app.get("/study", include_in_schema=False)
     async def chat_page() -> Response:
@@ -89,7 +93,7 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
     app.mount("/page", StaticFiles(directory=PAGES))
     for kind in AskwiseError, RequestValidationError:
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Gate, options=options, tokens=read_tokens(placement.store))
+    app.add_middleware(Gate, options=options, tokens=read_tokens(placement.store, options.folders[0]), rates=desk.rates)
     if options.origin:
         methods, headers = ["GET", "POST"], ["Authorization", "Content-Type"]
         app.add_middleware(CORSMiddleware, allow_origins=options.origin, allow_methods=methods, allow_headers=headers)
@@ -105,7 +109,7 @@ async def _explain(request: Request, error: Exception) -> Response:
         return refusal(503, str(error))
     if isinstance(error, StoreError):
         log_fault(error)
-        return refusal(503, "The store cannot be used just now, so nothing has changed. Try again.")
+        return refusal(503, "The store cannot be used just now, so try again. A turn with its turn_id counts once.")
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         if first["type"] == "json_invalid" or isinstance(first.get("input"), bytes):

@@ -29,8 +29,9 @@ class ListedBooking(BaseModel):
     conversation: str
 
 
-def listed_bookings(stores: Iterable[Store]) -> list[ListedBooking]:
-    return [_listed(status, intent) for store in stores for status, intent in store.bookings()]
+def listed_bookings(stores: Iterable[Store], latest: int | None = None) -> list[ListedBooking]:
+    """All, or the `latest` to change in each store. Those whose outcome is not known are always among them."""
+    return [_listed(status, intent) for store in stores for status, intent in store.bookings(latest)]
 
 
 def _listed(status: Status, intent: Intent) -> ListedBooking:
@@ -61,7 +62,7 @@ def cancel_booking(stores: Iterable[Store], reference: str) -> None:
 def check_for_other_ledger(store: Store, domains: list[Domain]) -> None:
     """An agent that was trained into a new folder gets a new store, and would give away what is booked in the old."""
     names = {each.spec.name for each in domains if each.has_capacity}
-    if not names or store.path.parent.parent.name != HOME or store.bookings():
+    if not names or not store.path or store.path.parent.parent.name != HOME or store.bookings(latest=1):
         return
     for path in {*store.path.parent.parent.glob(f"*/{STORE_FILE}")} - {store.path}:
         with suppress(AskwiseError), Store(path) as other:

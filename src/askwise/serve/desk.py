@@ -1,6 +1,5 @@
 """What every channel does: begin a conversation, take a turn, and end it. Nothing is kept here but in the store."""
 
-import hashlib
 import random
 import time
 from collections.abc import Callable
@@ -17,16 +16,20 @@ from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goals import Goal, Goals
 from askwise.serve.bookings import check_for_other_ledger
+from askwise.serve.metrics import Metrics
+from askwise.serve.notes import Before, catch_up, goal_columns, notes_of_turn
 from askwise.serve.options import Options
 from askwise.serve.outbox import Outbox
 from askwise.serve.rates import WINDOW_SECONDS, Rates
-from askwise.serve.registry import Registry, Served, names_of
+from askwise.serve.registry import Registry, Served
 from askwise.serve.services import LedgerService, OutboxService, StoredService
 from askwise.serve.tally import Tallies
 from askwise.store.database import Store, new_id
-from askwise.store.homes import Placement
+from askwise.store.homes import Placement, names_of
 from askwise.store.ledger import Book, Stale
-from askwise.store.records import Channel, Conversation, Ending, Entry
+from askwise.store.records import Channel, Conversation, Ending, Entry, caller_key
+from askwise.store.requests import SharedCounts
+from askwise.store.summaries import Notes
 from askwise.util.errors import suggest
 
 MAX_TURNS = 300  # of one conversation
@@ -37,26 +40,28 @@ class Step(NamedTuple):
     entry: Entry
     snapshot: dict[str, Any]  # after it
     ending: Ending | None
+    notes: Notes
     operation: str | None = None  # that the stored conversation has been marked with
     is_told: bool = True  # how that came out
-
-
-def caller_key(channel: Channel, name: str) -> str:
-    """The name may be a phone number, so the store gets only this."""
-    return hashlib.sha256(f"{channel} {name}".encode(errors="replace")).hexdigest()
 
 
 class Desk:
     def __init__(self, options: Options, placement: Placement) -> None:
         self.options, self.placement, self.store = options, placement, Store(placement.store, create=True)
-        self.registry = Registry(options, self.store)
+        catch_up(self.store)
+        self.registry, self.metrics = Registry(options, self.store), Metrics()
         self._owners = dict(zip(names_of(options.folders), placement.owners, strict=True))
-        self._rates, self._random = Rates(), random.SystemRandom()
+        is_alone = self.store.path and options.workers == 1
+        self.rates, self._random = (
+            Rates(None if is_alone else SharedCounts(self.store.connections)),
+            random.SystemRandom(),
+        )
         if not (options.store or options.backend):
             check_for_other_ledger(self.store, [agent.domain for agent in self.agents_in_use()])
         self._tallies, self.outbox = Tallies(self.store.ledger), None
         if options.backend is not None:
             self.outbox = Outbox(self.store.ledger, backend_at(options.backend), placement.shown or placement.owners)
+            self.outbox.backend.on_fault = lambda call: self.metrics.backend_faults.labels(call).inc()
 
     def begin(
         self,
@@ -130,6 +135,7 @@ class Desk:
         def step(conversation: Conversation) -> Step:
             service = self._service(conversation)
             chat = Chat(service, snapshot=conversation.snapshot)
+            before = Before.of(chat.state)
             turn, roles = chat.reply(said), chat.roles()
             if isinstance(said, Act):
                 hypotheses, spoken = list[Any](), bool(said.confidence) or said.type_confidence < 1
@@ -137,8 +143,8 @@ class Desk:
                 hypotheses, spoken = ([(said, 1.0)], False) if isinstance(said, str) else (list[Any](said), True)
             entry = Entry(conversation.turns + 1, time.time(), hypotheses, spoken, turn, roles, now=chat.state.now)
             ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
-            is_told = chat.state.unsettled is None
-            return Step(entry, chat.snapshot(), ending if turn.done else None, service.operation, is_told)
+            is_told, notes = chat.state.unsettled is None, notes_of_turn(chat.agent.domain, before, entry, chat.state)
+            return Step(entry, chat.snapshot(), ending if turn.done else None, notes, service.operation, is_told)
 
         return self.advance(conversation, turn_id, step)
 
@@ -146,7 +152,10 @@ class Desk:
         self, conversation: Conversation, turn_id: str | None, step: Callable[[Conversation], Step]
     ) -> tuple[Conversation, Entry]:
         """Store a turn, or find it if it has been delivered before. If another gets in first, this one follows it."""
-        if self._rates.add(conversation.id) > MAX_TURN_RATE:
+        began, count = time.perf_counter(), self.rates.add(conversation.id, MAX_TURN_RATE)
+        if self.rates.is_to_share(count):
+            self.rates.share(count)
+        if count.is_over:
             problem = f"A conversation takes at most {MAX_TURN_RATE} turns a second. Slow down."
             raise HTTPException(429, problem, {"Retry-After": str(WINDOW_SECONDS)})
         while True:
@@ -156,14 +165,16 @@ class Desk:
                 how = "expired" if conversation.status == "expired" else "ended"
                 raise HTTPException(410, f"This conversation has {how}. Begin a new one.")
             try:
-                entry, snapshot, ending, operation, is_told = step(conversation)
+                entry, snapshot, ending, notes, operation, is_told = step(conversation)
             except Stale:
                 conversation = self.find(conversation.channel, conversation.id)
                 continue
             ending = ending or ("left" if entry.number >= MAX_TURNS else None)
             after = replace(conversation, snapshot=snapshot, turns=entry.number, ending=ending, expires=self._expiry())
             after.result, after.operation = entry.turn.result if entry.turn else None, None if is_told else operation
-            if self.store.update(replace(conversation, operation=operation), after, entry, turn_id):
+            if self._update(replace(conversation, operation=operation), after, notes, entry, turn_id):
+                self.metrics.turns.labels(after.agent, after.channel).inc()
+                self.metrics.seconds.labels(after.agent, after.channel).observe(time.perf_counter() - began)
                 return after, entry
             conversation = self.find(conversation.channel, conversation.id)
 
@@ -173,9 +184,19 @@ class Desk:
             after = replace(conversation, ending=conversation.ending or "left")
             if conversation.success is None:
                 after = replace(after, success=success, goal=goal or conversation.goal)
-            if after == conversation or self.store.update(conversation, after, None, None):
+            if after == conversation or self._update(conversation, after, Notes(), None, None):
                 return after
             conversation = self.find(conversation.channel, conversation.id)
+
+    def _update(
+        self, before: Conversation, after: Conversation, notes: Notes, entry: Entry | None, turn_id: str | None
+    ) -> bool:
+        if after.goal:
+            entries = [*self.store.entries(before), *filter(None, [entry])]
+            notes.columns |= goal_columns(self.served(after).agent.domain, after, entries)
+        if (is_stored := self.store.update(before, after, notes, entry, turn_id)) and after.ending != before.ending:
+            self.metrics.endings.labels(after.agent, after.ending).inc()
+        return is_stored
 
     def base_url(self, request: Request) -> str:
         return self.options.public_url or str(request.base_url).rstrip("/")

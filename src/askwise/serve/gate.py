@@ -6,6 +6,7 @@ import secrets
 from pathlib import Path
 from typing import NamedTuple
 
+from anyio import to_thread
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -14,7 +15,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from askwise.serve.faults import log_fault
 from askwise.serve.options import Options, is_loopback
 from askwise.serve.rates import WINDOW_SECONDS, Rates
-from askwise.store.connections import lock_of
+from askwise.store.index import HOME
+from askwise.store.postgresql import is_url
+from askwise.store.sqlite import lock_of
 from askwise.util.errors import AskwiseError
 
 _TOKENS = {"operator": ("ASKWISE_TOKEN", ".token"), "chat": ("ASKWISE_CHAT_TOKEN", ".chat-token")}
@@ -31,6 +34,7 @@ _HEADERS = [
 # By the start of the path. `signed` routes check a signature or an id of ours, and `page` ones hold no data.
 _AREAS = {
     "/api/operator": "operator",
+    "/metrics": "operator",
     "/api/slots": "confirmer",
     "/api": "api",
     "/webhooks": "rasa",
@@ -49,12 +53,16 @@ class Token(NamedTuple):
     place: str
 
 
-def read_tokens(store: Path) -> dict[str, Token]:
-    """The operator's and the one for chats: each from the environment, or else from a file that is made once."""
-    tokens = {}
+def read_tokens(place: str, folder: Path) -> dict[str, Token]:
+    """The operator's and the one for chats: each from the environment, or else from a file that is made once.
+
+    That is beside the store's file or, for a database, under `.askwise` beside the first folder.
+    """
+    tokens, store = {}, folder.resolve().parent / HOME / "conversations" if is_url(place) else Path(place)
     for kind, (variable, suffix) in _TOKENS.items():
         place, secret = variable, os.environ.get(variable)
         if not secret:
+            store.parent.mkdir(0o700, exist_ok=True)
             with lock_of(store):
                 if not (path := store.with_suffix(suffix)).exists():
                     with open(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600), "w", encoding="ascii") as file:
@@ -71,8 +79,8 @@ def refusal(status: int, message: str, headers: dict[str, str] | None = None) ->
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, options: Options, tokens: dict[str, Token]) -> None:
-        self._app, self._options, self._tokens, self._rates = app, options, tokens, Rates()
+    def __init__(self, app: ASGIApp, options: Options, tokens: dict[str, Token], rates: Rates) -> None:
+        self._app, self._options, self._tokens, self._rates = app, options, tokens, rates
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -90,7 +98,7 @@ class Gate:
             await send(message)
 
         try:
-            app = self._refuse(request, area, address, limit) or RequestBodyLimitMiddleware(self._app, limit)
+            app = await self._refuse(request, area, address, limit) or RequestBodyLimitMiddleware(self._app, limit)
             await app(scope, receive, answer)
         except ClientDisconnect:
             return None
@@ -100,14 +108,17 @@ class Gate:
                 await refusal(500, "Something went wrong in the server. Its log says where.")(scope, receive, answer)
         return None
 
-    def _refuse(self, request: Request, area: str, address: str, limit: int) -> Response | None:
+    async def _refuse(self, request: Request, area: str, address: str, limit: int) -> Response | None:
         kind = self._token_kind(request)
         request.state.is_operator = kind == "operator"
         trusted = kind == "operator" or (area != "operator" and (kind == "chat" or self._is_local(request)))
         cost = AUDIO_COST if request.scope["path"].endswith(("/audio", "/speech")) else 1
         rate = self._options.rate or (TRUSTED_RATE if trusted else PUBLIC_RATE)
         is_counted = area != "signed"  # one address carries all calls, and whatever else comes through its proxy
-        if is_counted and self._rates.add(f"trusted {address}" if trusted else address, cost) > rate:
+        count = self._rates.add(f"trusted {address}" if trusted else address, rate, cost * is_counted)
+        if is_counted and self._rates.is_to_share(count):
+            await to_thread.run_sync(self._rates.share, count)
+        if is_counted and count.is_over:
             problem = f"This address is over the limit of {rate} requests a second. Wait, and try again."
             return refusal(429, problem, {"Retry-After": str(WINDOW_SECONDS)})
         if not trusted and area not in ("page", "signed", *self._options.open):

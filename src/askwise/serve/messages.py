@@ -1,7 +1,7 @@
 """The bodies of the JSON API's requests and answers."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from fastapi import Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -18,7 +18,7 @@ from askwise.domain.goals import Goal
 from askwise.domain.row_finder import Cells
 from askwise.domain.wishes import Relation, Wish
 from askwise.serve.desk import Desk
-from askwise.store.records import Conversation, Ending, Entry
+from askwise.store.records import Conversation, Entry, Standing
 from askwise.util.sheets import column_key
 from askwise.util.validation import Problem, Rate
 
@@ -34,7 +34,6 @@ TurnId = Annotated[
     Annotated[Name, BeforeValidator(_as_text, json_schema_input_type=Name | int)] | None,
     Field(description="Yours, and new for each turn. A turn that comes again with it counts once."),
 ]
-Standing = Ending | Literal["open", "expired"]
 
 
 class Body(BaseModel):

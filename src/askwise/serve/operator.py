@@ -1,21 +1,33 @@
-"""The operator's routes: list, measure, export and delete."""
+"""The operator's routes: find, read, measure, export and delete."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.responses import Response, StreamingResponse
 from pydantic import AwareDatetime, BaseModel, Field
 
+from askwise.agent.saved_chats import SavedChat
+from askwise.agent.testing import result_by_slot
 from askwise.dialogue.turn import Result
+from askwise.domain.domain import Domain
 from askwise.logs.stored import export_lines, export_sheet
+from askwise.nlu.words import label
 from askwise.serve.api import overview
 from askwise.serve.bookings import ListedBooking, bookings_sheet, cancel_booking, listed_bookings
-from askwise.serve.desk import Desk, caller_key
+from askwise.serve.desk import Desk
+from askwise.serve.failures import Failures, failures
+from askwise.serve.lessons import Lesson, examples_file, synonyms_file
 from askwise.serve.measures import measures
-from askwise.serve.messages import Overview, Standing
-from askwise.store.records import Channel
+from askwise.serve.messages import Body, Name, Overview
+from askwise.serve.reader import understood
+from askwise.store.records import CHANNELS, Channel, Conversation, Standing, caller_key
+from askwise.store.summaries import Filter, Outcome
+from askwise.store.transcripts import to_transcript
 from askwise.util.errors import AskwiseError
+
+MAX_SHOWN_VALUES = 2000  # of a role, to choose from
 
 
 class Listed(BaseModel):
@@ -29,34 +41,135 @@ class Listed(BaseModel):
     success: bool | None
     result: Result | None
     operation: str | None = Field(description="The key of a booking or cancellation whose outcome was not told.")
+    outcome: Outcome = Field(default="nothing", description="`cancelled` if its booking has since been.")
+
+
+class Read(Overview):
+    about: Listed
+    understood: list[str] = Field(description="For each turn, what the agent made of it, in words.")
+    has_sender: bool
+
+
+class RoleValues(BaseModel):
+    label: str
+    values: list[str]
+
+
+class Lessons(Body):
+    agent: Name
+    lessons: list[Lesson] = Field(min_length=1, max_length=500)
+
+
+def _period(
+    agent: Name | None = None, since: AwareDatetime | None = None, until: AwareDatetime | None = None
+) -> Filter:
+    return Filter(agent=agent, since=since.timestamp() if since else None, until=until.timestamp() if until else None)
+
+
+Period = Annotated[Filter, Depends(_period)]
+
+
+def _search(
+    period: Period,
+    q: Annotated[str, Query(max_length=500, description="Words, or an id, a reference, a label or a sender.")] = "",
+    channel: Channel | None = None,
+    status: Standing | None = None,
+    outcome: Outcome | None = None,
+    label: Name | None = None,
+) -> Filter:
+    return replace(period, words=q, channel=channel, status=status, outcome=outcome, label=label)
+
+
+def _listed(conversation: Conversation, outcome: Outcome) -> Listed:
+    return Listed.model_validate(conversation, from_attributes=True).model_copy(update={"outcome": outcome})
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
 def routes(desk: Desk) -> APIRouter:
     router, store = APIRouter(prefix="/api/operator", tags=["Operator"]), desk.store.of(desk.placement.shown)
 
+    def find_chat(id: str) -> Conversation:
+        if not (found := store.conversation(id)) or found.channel == "confirmer":
+            raise HTTPException(404, "There is no such chat. It may have been deleted.")
+        return found
+
+    def live_domain(agent: str) -> Domain:
+        name = desk.choose(agent, desk.registry.agents, "agent", "train")
+        return desk.agents_in_use()[desk.registry.agents.index(name)].domain
+
     @router.get("/conversations")
-    def list_conversations(count: Annotated[int, Query(ge=1, le=1000)] = 50, before: str | None = None) -> list[Listed]:
-        """The latest first. For the next page, give the last one's id as `before`."""
-        return [Listed.model_validate(each, from_attributes=True) for each in store.newest(count, before)]
+    def list_conversations(
+        chosen: Annotated[Filter, Depends(_search)],
+        response: Response,
+        count: Annotated[int, Query(ge=1, le=1000)] = 50,
+        before: str | None = None,
+    ) -> list[Listed]:
+        """The latest first. For the next page, give the last one's id as `before`. X-Total-Count has their number."""
+        outcomes = dict(store.summaries.find(chosen, count, before))
+        is_all = not before and len(outcomes) < count
+        response.headers["X-Total-Count"] = str(len(outcomes) if is_all else store.summaries.total(chosen))
+        return [_listed(each, outcomes[each.id]) for each in store.conversations([*outcomes])]
 
     @router.get("/conversations/{id}")
-    def read_conversation(id: str, request: Request) -> Overview:
+    def read_conversation(id: str, request: Request) -> Read:
         """A chat of any channel."""
-        if not (found := store.conversation(id)) or found.channel == "confirmer":
-            raise HTTPException(404, "There is no such chat. Take an id from the list.")
-        return overview(desk, found, request)
+        whole, domain = overview(desk, found := find_chat(id), request), desk.served(found).agent.domain
+        words = [understood(domain, each.heard) for each in whole.turns]
+        about = _listed(found, store.summaries.outcome(id))
+        return Read(**dict(whole), about=about, understood=words, has_sender=bool(found.caller))
+
+    @router.get("/conversations/{id}/test", response_class=Response)
+    def export_test(id: str) -> Response:
+        """A chat as a file for `askwise test`."""
+        domain = desk.served(found := find_chat(id)).agent.domain
+        if not (transcript := to_transcript(found, store.entries(found), domain)).exchanges:
+            raise AskwiseError("This chat has no turn to replay. Choose another.")
+        saved = SavedChat.of(transcript, result_by_slot(domain, found.result))
+        return Response(saved.to_yaml(), headers=_attachment("conversation.yaml"), media_type="application/yaml")
+
+    @router.get("/agents")
+    def list_agents() -> list[str]:
+        """Those that are served, and those that have conversations."""
+        return sorted({*desk.registry.agents, *store.summaries.agents()})
+
+    @router.get("/roles")
+    def list_roles(agent: Name) -> dict[str, RoleValues]:
+        """Those of an agent that is served, with the values that a user can give."""
+        domain = live_domain(agent)
+        return {
+            role: RoleValues(label=label(domain, role), values=domain.heard_values(role)[-MAX_SHOWN_VALUES:])
+            for role in domain.roles
+            if role not in domain.open_types
+        }
 
     @router.get("/measures")
-    def measure() -> list[dict[str, Any]]:
+    def measure(chosen: Period) -> list[dict[str, Any]]:
         """Completion, length, success and concept precision, for each version of each agent."""
-        return measures([store])
+        return measures([store], chosen)
+
+    @router.get("/failures")
+    def list_failures(chosen: Period) -> list[Failures]:
+        """Where each agent fails people."""
+        return failures(store, chosen)
+
+    @router.post("/lessons", response_class=Response)
+    def export_lessons(body: Lessons, format: Literal["synonyms", "examples"]) -> Response:
+        """What failed sentences meant, as a part of a domain file or as a table of examples. Nothing is stored."""
+        domain = live_domain(body.agent)
+        if format == "synonyms":
+            return Response(
+                synonyms_file(domain, body.lessons), headers=_attachment("synonyms.yaml"), media_type="application/yaml"
+            )
+        return Response(examples_file(domain, body.lessons), headers=_attachment("examples.csv"), media_type="text/csv")
 
     @router.get("/export", response_class=Response)
     def export(format: Literal["csv", "jsonl"] = "csv") -> Response:
         """Every conversation: as a spreadsheet of turns, or as transcripts that `askwise fit` reads."""
         lines, kind = (export_sheet, "text/csv") if format == "csv" else (export_lines, "application/jsonl")
-        headers = {"Content-Disposition": f'attachment; filename="conversations.{format}"'}
-        return StreamingResponse(lines([store]), headers=headers, media_type=kind)
+        return StreamingResponse(lines([store]), headers=_attachment(f"conversations.{format}"), media_type=kind)
 
     @router.get("/problems")
     def problems() -> list[str]:
@@ -64,13 +177,13 @@ def routes(desk: Desk) -> APIRouter:
         return desk.problems()
 
     @router.get("/bookings")
-    def list_bookings() -> list[ListedBooking]:
-        """The oldest first."""
-        return listed_bookings([store])
+    def list_bookings(latest: Annotated[int | None, Query(ge=0, le=1_000_000)] = None) -> list[ListedBooking]:
+        """The oldest first: all, or the `latest` to change and any whose outcome is not known."""
+        return listed_bookings([store], latest)
 
     @router.get("/bookings.csv", response_class=Response)
     def export_bookings() -> Response:
-        headers = {"Content-Disposition": 'attachment; filename="bookings.csv"'}
+        headers = _attachment("bookings.csv")
         return StreamingResponse(bookings_sheet(listed_bookings([store])), headers=headers, media_type="text/csv")
 
     @router.delete("/bookings/{reference}", status_code=204)
@@ -79,18 +192,23 @@ def routes(desk: Desk) -> APIRouter:
         cancel_booking([store], reference)
 
     @router.delete("/conversations/{id}")
-    def delete_conversation(id: str) -> dict[str, int]:
-        if not store.delete(ids=[id]):
-            raise HTTPException(404, "There is no such conversation. Take an id from the list.")
-        return {"deleted": 1}
+    def delete_conversation(id: str, same_sender: bool = False) -> dict[str, int]:
+        """With `same_sender`, also the others of its sender, with any agent that the store has."""
+        if not (found := store.conversation(id)):
+            raise HTTPException(404, "There is no such conversation. It may have been deleted already.")
+        return {"deleted": desk.store.delete(ids=[id], callers=[found.caller] if same_sender and found.caller else [])}
 
     @router.delete("/conversations")
-    def delete_conversations(before: AwareDatetime | None = None, sender: str | None = None) -> dict[str, int]:
-        """Those that began before a time. Or those of one of Rasa's senders, with any agent that the store has."""
-        if (before is None) == (sender is None):
-            raise AskwiseError("Give either before or sender.")
+    def delete_conversations(
+        before: AwareDatetime | None = None, sender: str | None = None, label: Name | None = None
+    ) -> dict[str, int]:
+        """Those that began before a time. Or those of one sender or label, with any agent that the store has."""
+        if sum(each is not None for each in (before, sender, label)) != 1:
+            raise AskwiseError("Give either before or sender, or else label.")
         if before:
             return {"deleted": store.delete(before=before.timestamp())}
-        return {"deleted": desk.store.delete(caller=caller_key("rasa", sender or ""))}
+        if label:
+            return {"deleted": desk.store.delete(label=label)}
+        return {"deleted": desk.store.delete(callers=[caller_key(each, sender or "") for each in CHANNELS])}
 
     return router

@@ -33,7 +33,7 @@ class Options(Model):
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     workers: int = Field(default=1, ge=1, le=64)
-    store: Path | None = None
+    store: str | None = None
     open: list[Literal["api", "confirmer", "rasa", "voicexml"]] = Field(default_factory=list)
     origin: list[Address] = Field(default_factory=list)
     public_url: Address | None = None

@@ -8,8 +8,9 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict
 
 from askwise.confirm import Hypotheses
-from askwise.serve.desk import Desk, caller_key
+from askwise.serve.desk import Desk
 from askwise.serve.messages import Answer, Name, Text, TurnId, answer
+from askwise.store.records import caller_key
 from askwise.util.validation import Rate
 
 _GREETINGS = ("/greet", "/get_started", "/session_start", "/start")  # widgets send these when they open

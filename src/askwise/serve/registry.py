@@ -20,10 +20,10 @@ from askwise.serve.options import Options
 from askwise.serve.table_file import TableFile
 from askwise.store.connections import StoreError
 from askwise.store.database import Store
+from askwise.store.homes import names_of
 from askwise.util.errors import AskwiseError
 from askwise.util.folders import record_files
 
-RESUMED = 1000  # of the latest conversations, whose agents are loaded at the start if they are still open
 RELOAD_SECONDS = 2  # that the one caller who finds a new version waits for it
 
 
@@ -68,14 +68,6 @@ def record_of(folder: Path) -> Path:
     raise AskwiseError(f"{folder}: there is no agent or policy here. Make one with `askwise train` or `askwise fit`.")
 
 
-def names_of(folders: list[Path]) -> list[str]:
-    names = [folder.absolute().name if folder.name != ".." else folder.resolve().name for folder in folders]
-    for name in names:
-        if names.count(name) > 1:
-            raise AskwiseError(f'Two of the folders are called "{name}", and go by that name. Rename one.')
-    return names
-
-
 @dataclass
 class _Version:
     loaded: Served | Confirmer | None = None
@@ -95,7 +87,7 @@ class Registry:
             for kind in (AGENT_FILE, POLICY_FILE)
         )
         _check_ledgers([self.served(self._sources[name].version).agent.domain for name in self.agents], options)
-        for version in {each.version for each in store.newest(RESUMED) if each.status == "open"}:
+        for version in store.summaries.open_versions():
             with suppress(AskwiseError):  # its callers will be told
                 self._get(version)
 

@@ -5,8 +5,8 @@ import logging
 import os
 import socket
 import sys
+import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
@@ -15,13 +15,16 @@ from pydantic import TypeAdapter
 from askwise.serve.app import create_app
 from askwise.serve.faults import log
 from askwise.serve.gate import read_tokens
+from askwise.serve.metrics import SHARED_FOLDER
 from askwise.serve.options import Options
-from askwise.serve.registry import names_of, record_of
-from askwise.store.homes import Placement, place_conversations
+from askwise.serve.registry import record_of
+from askwise.store.homes import Placement, names_of, place_conversations
+from askwise.store.postgresql import is_url, name_of
 from askwise.util.errors import AskwiseError
 
 _OPTIONS_VARIABLE = "ASKWISE_SERVER_OPTIONS"  # by which each worker gets them
 _SETUP = TypeAdapter(tuple[Options, Placement])
+FINISH_SECONDS = 25  # for the turns that are under way at SIGTERM. Kubernetes waits 30.
 SWITCH_SECONDS = 0.001  # between threads: a turn waits this long for a busy one at each of its many steps
 
 
@@ -31,13 +34,19 @@ def serve(options: Options, show: Callable[[str], None]) -> None:
     options = options.model_copy(update={"folders": folders, "port": _free_port(options)})
     placement = place_conversations(folders, options.store)
     os.environ[_OPTIONS_VARIABLE] = _SETUP.dump_json((options, placement)).decode()
-    app: FastAPI | str = worker()  # with several workers too, so that a fault is told once and before they start
-    if options.workers > 1:
-        app = f"{__name__}:{worker.__name__}"
+    app = worker()  # with several workers too, so that a fault is told once and before they start
     for folder in placement.unlinked:
         show(f"Nothing can be written beside {folder}. To reach its conversations, name the store below.")
     for line in _notices(options, placement.store):
         show(line)
+    if options.workers == 1:
+        _listen(app, options)
+        return
+    with tempfile.TemporaryDirectory() as os.environ[SHARED_FOLDER]:
+        _listen(f"{__name__}:{worker.__name__}", options)
+
+
+def _listen(app: FastAPI | str, options: Options) -> None:
     uvicorn.run(
         app,
         factory=options.workers > 1,
@@ -49,7 +58,7 @@ def serve(options: Options, show: Callable[[str], None]) -> None:
         server_header=False,
         ws="none",
         timeout_keep_alive=75,  # longer than a person thinks, and than proxies keep a connection
-        timeout_graceful_shutdown=10,
+        timeout_graceful_shutdown=FINISH_SECONDS,
     )
 
 
@@ -74,11 +83,11 @@ def _free_port(options: Options) -> int:
         ) from None
 
 
-def _notices(options: Options, store: Path) -> list[str]:
+def _notices(options: Options, store: str) -> list[str]:
     """Tokens are shown only on a terminal, to keep them out of logs."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     local = f"http://{f'[{host}]' if ':' in host else host}:{options.port}"
-    base, tokens = options.public_url or local, read_tokens(store)
+    base, tokens = options.public_url or local, read_tokens(store, options.folders[0])
     operator, chat = (f"#token={each.secret}" * sys.stderr.isatty() for each in tokens.values())
     chat = "" if options.is_private or "api" in options.open else chat
     lines = [
@@ -87,8 +96,10 @@ def _notices(options: Options, store: Path) -> list[str]:
         f"  Study     {base}/study{chat}",
         f"  Operator  {base}/operator{operator}",
         f"  API       {base}/openapi.json",
-        f"  Store     {store}",
+        f"  Store     {name_of(store)}",
         f"The operator's token is in {tokens['operator'].place}",
     ]
+    if is_url(store) and any(not each.place.startswith("ASKWISE") for each in tokens.values()):
+        lines.append("Other servers have tokens of their own, unless all get ASKWISE_TOKEN and ASKWISE_CHAT_TOKEN.")
     others = f" other than {', '.join(options.open)}" * bool(options.open)
     return lines + [f"Chat channels{others} need the token in {tokens['chat'].place}"] * (not options.is_private)

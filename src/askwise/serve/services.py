@@ -24,7 +24,7 @@ class StoredService(Service):
         Service.__init__(self, served.agent)
         self._table, self._conversation, self._ledger = served.table, conversation, ledger
         self._served = served
-        self._book = Book(served.agent.domain.spec.name or "", conversation.owner or conversation.agent)
+        self._book = Book(served.agent.domain.spec.name or "", conversation.owned_by)
         self._domain, self._today = served.agent.domain, date.min
         self.operation = conversation.operation  # the key with which the stored conversation is marked
 

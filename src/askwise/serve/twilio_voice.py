@@ -12,9 +12,9 @@ from twilio.twiml.voice_response import VoiceResponse
 from askwise.agent.chat import Chat
 from askwise.confirm.hypotheses import MAX_CHARACTERS
 from askwise.domain.open_types import OpenType
-from askwise.serve.desk import Desk, caller_key
+from askwise.serve.desk import Desk
 from askwise.serve.phone import GONE, UNANSWERED, Prompt, confidence, in_time, opening, take_turn, xml_text
-from askwise.store.records import Conversation
+from askwise.store.records import Conversation, caller_key
 
 SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"
 MAX_HINTS = 500  # Twilio's limit

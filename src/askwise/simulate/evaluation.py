@@ -64,7 +64,7 @@ def evaluate(
                 file.write(transcript.to_line())
             if noisy:
                 completed.append(concluded(transcript))
-                counted.update(mentions(domain, transcript))
+                counted.update(mentions(domain, transcript).values())
             watch(next(done), dialogues)
             return transcript
 

@@ -23,7 +23,7 @@ def concluded(transcript: Transcript) -> bool:
     return any(act.row is not None for exchange in transcript.exchanges for act in exchange.acts)
 
 
-def mentions(domain: Domain, transcript: Transcript) -> list[Mention]:
+def mentions(domain: Domain, transcript: Transcript) -> dict[str, Mention]:
     """For the roles on the user's way through the graph, and any others that the agent's own way has values for."""
     goal, roles = transcript.goal, transcript.state.roles
     known = {name: role.wish.lead for name, role in roles.items() if role.wish.lead is not None}
@@ -38,11 +38,11 @@ def mentions(domain: Domain, transcript: Transcript) -> list[Mention]:
             first.setdefault(role, fold(value) == fold(reply.said.inform.get(role) or goal.constraints.get(role, ANY)))
     used = [role for role in domain.graph.plan(known).roles if role in known]
     final = {role: fold(known[role]) == fold(goal.constraints.get(role, ANY)) for role in used}
-    return [
-        Mention(domain.concept_of[role], first.get(role), final.get(role))
+    return {
+        role: Mention(domain.concept_of[role], first.get(role), final.get(role))
         for role in dict.fromkeys([*domain.goal_plan(goal).roles, *used])
         if role not in goal.questions
-    ]
+    }
 
 
 def precision(counted: Counter[Mention], concepts: list[str]) -> dict[str, dict[str, Any]]:

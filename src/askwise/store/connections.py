@@ -1,20 +1,16 @@
-"""Shares one SQLite file between threads and processes. Readers never wait, and writers take turns.
+"""What the store asks of a database. `sqlite.py` and `postgresql.py` hold all that differs between the two."""
 
-Up to SQLite 3.51.2, a commit at the very moment of another connection's checkpoint can corrupt a file in WAL mode.
-So both happen only under a lock of our own, which holds across processes.
-"""
-
-import sqlite3
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from sqlalchemy import Connection, Engine, Executable
+from sqlalchemy.exc import SQLAlchemyError
 
+from askwise.store.migrations import REVISIONS, revision_of, upgrade
 from askwise.util.errors import AskwiseError
 
 WAIT_SECONDS = 10  # for other writers
@@ -22,7 +18,11 @@ _DEADLINE: ContextVar[float | None] = ContextVar("deadline", default=None)
 
 
 class StoreError(AskwiseError):
-    """The file cannot be read or written just now."""
+    """The store cannot be read or written just now."""
+
+
+class NotErased(StoreError):
+    """Conversations are deleted, but the file still has their text."""
 
 
 @contextmanager
@@ -35,51 +35,34 @@ def writing_within(seconds: float) -> Iterator[None]:
         _DEADLINE.reset(token)
 
 
-def lock_of(store: Path) -> FileLock:
-    """Held while the store or a file beside it is written."""
-    return FileLock(store.with_name(f".{store.name}.lock"), mode=0o600, thread_local=False)
+def write_deadline() -> float:
+    return _DEADLINE.get() or time.monotonic() + WAIT_SECONDS
 
 
-def release(store: Path) -> bool:
-    """Leaves all of a store in its one file. False if another program has it open."""
-    try:
-        with closing(sqlite3.connect(store, 0)) as connection:
-            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
-    except sqlite3.DatabaseError:
-        return False
-    return not Path(f"{store}-wal").exists()
+def seconds_until(deadline: float) -> float:
+    if (seconds := deadline - time.monotonic()) <= 0:
+        raise TimeoutError
+    return seconds
 
 
-class Connections:
-    def __init__(self, path: Path) -> None:
-        self._path, self._readers = path, list[sqlite3.Connection]()
-        self._thread_lock, self._file_lock = threading.Lock(), lock_of(path)
+class Connections(ABC):
+    """Readers never wait, and see only what has been committed, even from within a transaction."""
+
+    advice: str  # for when the database fails
+
+    def __init__(self, name: str, readers: Engine) -> None:
+        self.name, self._readers = name, readers  # the name has no password
         self.written_at: float | None = None  # unless the last write failed
-        with self._explained():
-            self._writer = self._connect()
-            self._writer.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
 
-    def close(self) -> None:
-        with self._thread_lock:
-            for connection in (*self._readers, self._writer):
-                connection.close()
-
-    def rows(self, query: str, *values: Any) -> list[Any]:
-        with self._explained():
-            try:
-                reader = self._readers.pop()
-            except IndexError:
-                reader = self._connect()
-            try:
-                return reader.execute(query, values).fetchall()
-            finally:
-                self._readers.append(reader)
+    def rows(self, query: Executable, **values: Any) -> Sequence[Any]:
+        with self.explained(), self._readers.connect() as connection:
+            return connection.execute(query, values).all()
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, lock: str | None = None) -> Iterator[Connection]:
+        """Those that name the same `lock` take turns, on whatever server they are."""
         try:
-            with self.writer() as connection, connection:
-                connection.execute("BEGIN IMMEDIATE")
+            with self.explained(), self._transaction(lock) as connection:
                 yield connection
         except StoreError:
             self.written_at = None
@@ -87,32 +70,41 @@ class Connections:
         self.written_at = time.monotonic()
 
     @contextmanager
-    def writer(self) -> Iterator[sqlite3.Connection]:
-        """The connection that writes, outside a transaction."""
-        deadline = _DEADLINE.get() or time.monotonic() + WAIT_SECONDS
-        with self._explained():
-            if not self._thread_lock.acquire(timeout=self._left(deadline)):
-                raise TimeoutError
-            try:
-                with self._file_lock.acquire(self._left(deadline), poll_interval=0.001):
-                    self._writer.execute(f"PRAGMA busy_timeout = {1000 * self._left(deadline):.0f}")
-                    yield self._writer
-            finally:
-                self._thread_lock.release()
-
-    def _left(self, deadline: float) -> float:
-        if (seconds := deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        return seconds
-
-    def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self._path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
+        """The driver's first line alone is told, since the rest may quote what a caller said."""
         try:
             yield
-        except (Timeout, TimeoutError):
-            raise StoreError(f"{self._path}: other writers hold it for too long. Try again.") from None
-        except (sqlite3.DatabaseError, OSError) as error:
-            raise StoreError(f"{self._path}: {error}. Check the file, its permissions and the free space.") from None
+        except TimeoutError:
+            raise StoreError(f"{self.name}: other writers hold it for too long. Try again.") from None
+        except (SQLAlchemyError, OSError) as error:
+            reason = str(getattr(error, "orig", None) or error).partition("\n")[0].removesuffix(".")
+            raise StoreError(f"{self.name}: {reason}. {self.advice}") from None
+
+    def is_up_to_date(self) -> bool:
+        with self.explained(), self._readers.connect() as connection:
+            if (revision := revision_of(connection)) not in (None, *REVISIONS):
+                raise AskwiseError(f"{self.name}: its tables are newer than this askwise reads. Upgrade askwise.")
+        return revision == REVISIONS[-1]
+
+    def upgrade(self) -> None:
+        if not self.is_up_to_date():
+            with self.transaction("tables") as connection:
+                upgrade(connection)
+
+    def close(self) -> None:
+        self._readers.dispose()
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[Connection]:
+        """To read all tables as they were at one moment."""
+
+    @abstractmethod
+    def _transaction(self, lock: str | None) -> AbstractContextManager[Connection]: ...
+
+    @abstractmethod
+    def before_deleting(self) -> None:
+        """Within a transaction that deletes users' text."""
+
+    @abstractmethod
+    def erase(self) -> bool:
+        """Rid the database of deleted text, as far as it can be. False if that has to be tried again."""

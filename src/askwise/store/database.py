@@ -1,9 +1,7 @@
-"""Conversations, and the agents that held them, in an SQLite file. docs/formats.md describes the tables."""
+"""Conversations, and the agents that held them, in SQLite or PostgreSQL."""
 
 import copy
 import hashlib
-import json
-import os
 import secrets
 import tempfile
 import time
@@ -12,56 +10,34 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, bindparam, delete, insert, or_, select
 
-from askwise.dialogue.migration import upgraded_act
-from askwise.store.connections import Connections, StoreError
-from askwise.store.ledger import SCHEMA as LEDGER_SCHEMA
-from askwise.store.ledger import Intent, Ledger, Status
-from askwise.store.records import Channel, Conversation, Entry
-from askwise.util.errors import AskwiseError
+from askwise.store.connections import Connections, NotErased, StoreError
+from askwise.store.ledger import LOCK, Intent, Ledger, Status
+from askwise.store.postgresql import PostgreSql, is_url
+from askwise.store.records import Channel, Conversation, Entry, read_conversation, read_entry, to_record
+from askwise.store.rows import progress_of, replace_record, stored_progress
+from askwise.store.sqlite import SqliteFile
+from askwise.store.summaries import Notes, Summaries
+from askwise.store.tables import conversations, entries, files, summaries, versions
 
-FORMAT = 2
-APPLICATION = int.from_bytes(b"askw")
 PAGE = 100  # conversations that are read or deleted at once, so that a long job never holds up a turn
 ERASE_SECONDS = 3  # that a delete waits for other readers
 TURN_BYTES = 64_000  # more than a turn writes
-_OWNER = "ifnull(json_extract(record, '$.owner'), json_extract(record, '$.agent'))"
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE versions (id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE);
-CREATE TABLE files (
-    version TEXT NOT NULL REFERENCES versions ON DELETE CASCADE, name TEXT NOT NULL, content BLOB NOT NULL,
-    PRIMARY KEY (version, name)
-);
-CREATE TABLE conversations (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, version TEXT NOT NULL REFERENCES versions,
-    caller TEXT, began REAL NOT NULL, unused_until REAL, record TEXT NOT NULL
-);
-CREATE INDEX by_caller ON conversations (caller) WHERE caller IS NOT NULL;
-CREATE INDEX unused ON conversations (unused_until) WHERE unused_until IS NOT NULL;
-CREATE TABLE entries (
-    conversation TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE, number INTEGER NOT NULL,
-    turn_id TEXT, record TEXT NOT NULL, PRIMARY KEY (conversation, number)
-);
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-_CONVERSATION, _ENTRY = TypeAdapter(Conversation), TypeAdapter(Entry)
-
-
-class NotErased(StoreError):
-    """Conversations are deleted, but the file still has their text."""
+# Every turn runs these, and building one takes longer than running it.
+_BY_ID = select(conversations.c.record).where(conversations.c.id == bindparam("id"))
+_LATEST = select(conversations.c.record).where(conversations.c.caller == bindparam("caller"))
+_LATEST = _LATEST.order_by(conversations.c.number.desc()).limit(1)
+_OF_CONVERSATION = select(entries.c.record).where(entries.c.conversation == bindparam("id"))
+_ENTRIES = _OF_CONVERSATION.where(entries.c.number <= bindparam("turns")).order_by(entries.c.number)
+_DELIVERED = _OF_CONVERSATION.where(entries.c.turn_id == bindparam("turn_id"))
+_ADD_CONVERSATION, _ADD_ENTRY = insert(conversations), insert(entries)
+_UNUSED = select(conversations.c.id).where(conversations.c.unused_until < bindparam("now"))
+_DROP_UNUSED = delete(conversations).where(conversations.c.id.in_(_UNUSED.with_for_update(skip_locked=True)))
 
 
 def new_id() -> str:
     return secrets.token_hex(16)
-
-
-def is_store_file(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
 
 
 def delete_from(stores: Iterable["Store"], ids: Collection[str], before: float | None) -> int:
@@ -78,68 +54,50 @@ def delete_from(stores: Iterable["Store"], ids: Collection[str], before: float |
 
 
 class Store:
-    def __init__(self, path: Path, create: bool = False) -> None:
-        self.path, self._erasing = path, path.with_name(f".{path.name}.erasing")
-        self._owners: str | None = None  # as JSON
-        if create:
-            path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            if not path.exists():  # closing any other handle on an open database would drop SQLite's locks
-                os.close(os.open(path, os.O_CREAT, 0o600))
-        if not path.is_file():
-            raise AskwiseError(f"{path}: there is no store here. `askwise serve` makes one.")
-        self._connections = Connections(path)
-        self._rows, self.ledger = self._connections.rows, Ledger(self._connections)
-        if create:
-            with self._connections.writer() as db:
-                if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-                    db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
-        ((application, version),) = self._rows("SELECT * FROM pragma_application_id, pragma_user_version")
-        if application != APPLICATION:
-            raise AskwiseError(f"{path}: this is not a store of askwise's. Give another path.")
-        if version > FORMAT:
-            raise AskwiseError(
-                f"{path}: format {version} is newer than this askwise reads ({FORMAT}). Upgrade askwise."
-            )
-        if create and not self.ledger.exists:  # an earlier askwise could not read what a server will now write
-            with self._connections.writer() as db:
-                db.executescript(f"BEGIN; {LEDGER_SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT")
+    def __init__(self, place: Path | str, create: bool = False) -> None:
+        """`place` is a file or a database's address."""
+        self.path = None if is_url(place) else Path(place).expanduser()
+        self.connections: Connections = SqliteFile(self.path, create) if self.path else PostgreSql(str(place), create)
+        self.connections.upgrade()
+        self._rows, self.ledger = self.connections.rows, Ledger(self.connections)
+        self._owners: Collection[str] | None = None
+        self.summaries = Summaries(self.connections, None)
         with suppress(StoreError):
-            self.erase()
+            self.connections.erase()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._connections.close()
+        self.connections.close()
 
     def of(self, owners: Collection[str] | None) -> Self:
         """The same store, in which only the conversations of these owners are read and deleted."""
         view = copy.copy(self)
-        view._owners = None if owners is None else json.dumps([*owners])
+        view._owners, view.summaries = owners, Summaries(self.connections, owners)
         return view
 
     def owners(self, having: bytes | None = None) -> list[str]:
         """All, or those that have had a version with a file of this content."""
-        versions = "?1 IS NULL OR version IN (SELECT version FROM files WHERE content = ?1)"
-        query = f"SELECT DISTINCT {_OWNER} FROM conversations WHERE {versions}"
-        return [owner for (owner,) in self._rows(query, having)]
+        alike = conversations.c.version.in_(select(files.c.version).where(files.c.content == having))
+        return [*dict.fromkeys(each.owned_by for each in self._select(*[alike] * (having is not None)))]
 
     def check(self) -> None:
         """That a turn could be stored now. A write within the last second is proof enough."""
-        if (written_at := self._connections.written_at) is None or time.monotonic() - written_at > 1:
-            with self._connections.transaction() as db:
-                db.execute("INSERT INTO versions VALUES ('', '')")
-                db.execute("INSERT INTO files VALUES ('', '', randomblob(?))", (TURN_BYTES,))
-                db.execute("DELETE FROM versions WHERE id = ''")
+        if (written_at := self.connections.written_at) is None or time.monotonic() - written_at > 1:
+            with self.connections.transaction() as db:
+                db.execute(insert(versions).values(id=(trial := new_id()), digest=trial))
+                db.execute(insert(files).values(version=trial, name="", content=secrets.token_bytes(TURN_BYTES)))
+                db.execute(delete(versions).where(versions.c.id == trial))
 
-    def keep_version(self, files: Mapping[str, bytes]) -> str:
+    def keep_version(self, parts: Mapping[str, bytes]) -> str:
         """Copy a saved agent or policy, unless the store has it. Returns its id."""
-        digest = hashlib.sha256(b"".join(hashlib.sha256(files[name]).digest() for name in sorted(files))).hexdigest()
-        with self._connections.transaction() as db:
-            if found := db.execute("SELECT id FROM versions WHERE digest = ?", (digest,)).fetchall():
-                return found[0][0]
-            db.execute("INSERT INTO versions VALUES (?, ?)", (version := new_id(), digest))
-            db.executemany("INSERT INTO files VALUES (?, ?, ?)", [(version, *each) for each in files.items()])
+        digest = hashlib.sha256(b"".join(hashlib.sha256(parts[name]).digest() for name in sorted(parts))).hexdigest()
+        with self.connections.transaction("versions") as db:
+            if found := db.scalar(select(versions.c.id).where(versions.c.digest == digest)):
+                return found
+            db.execute(insert(versions).values(id=(version := new_id()), digest=digest))
+            db.execute(insert(files), [{"version": version, "name": name, "content": parts[name]} for name in parts])
         return version
 
     @contextmanager
@@ -147,137 +105,114 @@ class Store:
         """A folder with the files of a version. It is empty if there is no such version."""
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name).resolve()
-            for file, content in self._rows("SELECT name, content FROM files WHERE version = ?", version):
+            for file, content in self._rows(select(files.c.name, files.c.content).where(files.c.version == version)):
                 if not (path := (folder / file).resolve()).is_relative_to(folder):
-                    raise StoreError(f"{self.path}: the file name {file!r} is damaged. Restore the store.")
+                    raise StoreError(f"{self.connections.name}: the file name {file!r} is damaged. Restore the store.")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
             yield folder
 
     def begin(self, new: Conversation) -> Conversation:
         """Returns the caller's open conversation in place of the new one, if there is one."""
-        with self._connections.transaction() as db:
+        with self.connections.transaction(new.caller) as db:
             if new.caller and (earlier := self.latest(new.caller)) and earlier.status == "open":
                 return earlier
-            db.execute("DELETE FROM conversations WHERE unused_until < ?", (time.time(),))
-            db.execute(
-                "INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                (new.id, new.version, new.caller, new.began, new.expires, _dump(_CONVERSATION, new)),
-            )
+            db.execute(_DROP_UNUSED, {"now": time.time()})
+            row = {"id": new.id, "version": new.version, "caller": new.caller, "began": new.began}
+            db.execute(_ADD_CONVERSATION, row | {"unused_until": new.expires, "record": to_record(new)})
         return new
 
-    def update(self, before: Conversation, after: Conversation, entry: Entry | None, turn_id: str | None) -> bool:
+    def update(
+        self, before: Conversation, after: Conversation, notes: Notes, entry: Entry | None, turn_id: str | None
+    ) -> bool:
         """False, and nothing is written, if somebody else has changed the conversation since `before` was read."""
-        with self._connections.transaction() as db:
-            changed = db.execute(
-                "UPDATE conversations SET record = ?, unused_until = NULL WHERE id = ? "
-                "AND ifnull(json_extract(record, '$.turns'), 0) = ? "
-                "AND json_extract(record, '$.ending') IS ? AND json_extract(record, '$.success') IS ? "
-                "AND json_extract(record, '$.operation') IS ?",
-                (_dump(_CONVERSATION, after), before.id, before.turns, before.ending, before.success, before.operation),
-            )
-            if not changed.rowcount:
+        record, entry_record = to_record(after), entry and to_record(entry)
+        with self.connections.transaction() as db:
+            if stored_progress(db, before.id) != progress_of(before):
                 return False
+            replace_record(db, after.id, record)
             if entry:
-                row = after.id, entry.number, turn_id, _dump(_ENTRY, entry)
-                db.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", row)
+                row = {"conversation": after.id, "number": entry.number, "turn_id": turn_id, "record": entry_record}
+                db.execute(_ADD_ENTRY, row)
+            self.summaries.write(db, after, notes)
         return True
 
     def conversation(self, id: str) -> Conversation | None:
-        return next((each for _, each in self._select("id = ?", id)), None)
+        return next(self._owned(self._rows(_BY_ID, id=id)), None)
 
     def latest(self, caller: str) -> Conversation | None:
-        return next((each for _, each in self._select("caller = ? ORDER BY number DESC LIMIT 1", caller)), None)
+        return next(self._owned(self._rows(_LATEST, caller=caller)), None)
 
-    def newest(self, count: int, before: str | None = None) -> list[Conversation]:
-        """Those that were used, from the latest back, or from just before the one with this id."""
-        bound = "ifnull((SELECT number FROM conversations WHERE id = ?), 1e18)"
-        clause = f"unused_until IS NULL AND number < {bound} ORDER BY number DESC LIMIT ?"
-        return [each for _, each in self._select(clause, before, count)]
+    def conversations(self, ids: list[str]) -> list[Conversation]:
+        """Those that are still there, in the same order."""
+        found = {each.id: each for each in self._select(conversations.c.id.in_(ids))}
+        return [found[id] for id in ids if id in found]
 
     def everything(self, *channels: Channel) -> Iterator[tuple[Conversation, list[Entry]]]:
         """Every conversation that has a turn or was ended, of these channels or of all, oldest first."""
-        last = 0
-        while page := self._select("number > ? ORDER BY number LIMIT ?", last, PAGE):
-            for _, conversation in page:
-                if (conversation.turns or conversation.ending) and (not channels or conversation.channel in channels):
-                    yield conversation, self.entries(conversation)
-            last = page[-1][0]
+        for conversation in self._select():
+            if (conversation.turns or conversation.ending) and (not channels or conversation.channel in channels):
+                yield conversation, self.entries(conversation)
 
     def entries(self, conversation: Conversation) -> list[Entry]:
-        query = "SELECT record FROM entries WHERE conversation = ? AND number <= ? ORDER BY number"
-        return [_read_entry(record) for (record,) in self._rows(query, conversation.id, conversation.turns)]
+        return [read_entry(record) for (record,) in self._rows(_ENTRIES, id=conversation.id, turns=conversation.turns)]
 
     def delivered(self, conversation: Conversation, turn_id: str) -> Entry | None:
-        rows = self._rows("SELECT record FROM entries WHERE conversation = ? AND turn_id = ?", conversation.id, turn_id)
-        return _read_entry(rows[0][0]) if rows else None
+        rows = self._rows(_DELIVERED, id=conversation.id, turn_id=turn_id)
+        return read_entry(rows[0][0]) if rows else None
 
-    def bookings(self) -> list[tuple[Status, Intent]]:
-        return self.ledger.everything(None if self._owners is None else json.loads(self._owners))
+    def bookings(self, latest: int | None = None) -> list[tuple[Status, Intent]]:
+        return self.ledger.everything(self._owners, latest)
 
     def cancel(self, booked: Intent) -> None:
         """For the operator. If its conversation has been deleted, the booking's details go now."""
-        with self._connections.transaction() as db:
-            self._erasing.touch(0o600)
+        with self.connections.transaction(LOCK) as db:
+            self.connections.before_deleting()
             self.ledger.cancel(db, booked)
-        self.erase()
+        self.connections.erase()
 
-    def delete(self, *, ids: Collection[str] = (), caller: str | None = None, before: float | None = None) -> int:
-        """Those with these ids, or of this caller, or that began before this time. Their bytes are overwritten."""
-        which = "(id IN (SELECT value FROM json_each(?)) OR caller = ? OR began < ?)"
-        query = f"SELECT id FROM conversations WHERE {which} AND {self._is_owned}"
-        found, count = self._rows(query, json.dumps([*ids]), caller, before, self._owners), 0
+    def delete(
+        self,
+        *,
+        ids: Collection[str] = (),
+        callers: Collection[str] = (),
+        label: str | None = None,
+        before: float | None = None,
+    ) -> int:
+        """Those with these ids, callers or label, or that began before this time. In a file they are overwritten."""
+        own = conversations.c
+        which: list[ColumnElement[bool]] = [own.id.in_(ids), own.caller.in_(callers)]
+        which += [own.id.in_(select(summaries.c.conversation).where(summaries.c.label == label))] if label else []
+        which += [own.began < before] if before is not None else []
+        found, count = [each.id for each in self._select(or_(*which))], 0
         for start in range(0, len(found), PAGE):
-            with self._connections.transaction() as db:
-                began = time.monotonic()
-                self._erasing.touch(0o600)
-                count += db.executemany("DELETE FROM conversations WHERE id = ?", found[start : start + PAGE]).rowcount
+            with self.connections.transaction() as db:
+                began, some = time.monotonic(), found[start : start + PAGE]
+                self.connections.before_deleting()
+                count += db.execute(delete(conversations).where(conversations.c.id.in_(some))).rowcount
             time.sleep(time.monotonic() - began)  # so that turns get their share of the lock
-        if self.ledger.exists:
-            with self._connections.transaction() as db:
-                self._erasing.touch(0o600)
-                self.ledger.forget(db)
+        with self.connections.transaction(LOCK) as db:
+            self.connections.before_deleting()
+            self.ledger.forget(db)
         deadline = time.monotonic() + ERASE_SECONDS
-        while not self.erase():
+        while not self.connections.erase():
             if time.monotonic() > deadline:
                 raise NotErased(
-                    f"The conversations are gone from the store, but their text is still in its files, since another "
-                    f"program is reading {self.path.name}. Close that program. A running server then erases the text, "
-                    "and so does the next command on the store."
+                    "The conversations are gone from the store, but their text is still in its files, since another "
+                    f"program is reading {Path(self.connections.name).name}. Close that program. A running server "
+                    "then erases the text, and so does the next command on the store."
                 )
             time.sleep(0.05)
         return count
 
-    def erase(self) -> bool:
-        """Rid the files of deleted text. False if a reader still sees the store as it was."""
-        if not self._erasing.exists():
-            return True
-        with self._connections.writer() as db:
-            db.execute("PRAGMA busy_timeout = 20")  # while it waits, no turn can be stored
-            ((is_busy, _, _),) = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            if not is_busy:
-                self._erasing.unlink(missing_ok=True)
-        return not is_busy
+    def _select(self, *conditions: ColumnElement[bool]) -> Iterator[Conversation]:
+        """The oldest first, a page at a time."""
+        number, last = conversations.c.number, 0
+        query = select(conversations.c.record, number).where(number > bindparam("last"), *conditions)
+        while page := self._rows(query.order_by(number).limit(PAGE), last=last):
+            yield from self._owned(page)
+            last = page[-1].number
 
-    @property
-    def _is_owned(self) -> str:
-        """A condition that takes `_owners` as its value."""
-        return "? IS NULL" if self._owners is None else f"{_OWNER} IN (SELECT value FROM json_each(?))"
-
-    def _select(self, clause: str, *values: Any) -> list[tuple[int, Conversation]]:
-        query = f"SELECT number, record FROM conversations WHERE {self._is_owned} AND {clause}"
-        return [
-            (number, _CONVERSATION.validate_json(text)) for number, text in self._rows(query, self._owners, *values)
-        ]
-
-
-def _read_entry(record: str) -> Entry:
-    """A store may hold entries of format 1, whose turn had one act, beside later ones."""
-    data = json.loads(record)
-    if (turn := data.get("turn")) and turn.get("act") and "acts" not in turn:
-        turn["acts"] = [upgraded_act(turn["act"])]
-    return _ENTRY.validate_python(data)
-
-
-def _dump(adapter: TypeAdapter[Any], record: Any) -> str:
-    return adapter.dump_json(record, exclude_defaults=True).decode()
+    def _owned(self, rows: Iterable[Any]) -> Iterator[Conversation]:
+        found = (read_conversation(row.record) for row in rows)
+        return (each for each in found if self._owners is None or each.owned_by in self._owners)

@@ -6,16 +6,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from askwise.store.database import Store, is_store_file
+from askwise.store.database import Store
 from askwise.store.index import HOME, STORE_FILE, add_link, links_of, new_store
-from askwise.store.migration import followed, migrate
+from askwise.store.moving import followed, migrate
+from askwise.store.postgresql import is_url
+from askwise.store.sqlite import is_store_file
 from askwise.util.errors import AskwiseError
 
 
 class Placement(NamedTuple):
     """Of a server's conversations."""
 
-    store: Path
+    store: str  # a file, or the address of a database
     owners: list[str]  # of each folder
     shown: list[str] | None  # the owners whose conversations the operator sees, or all
     unlinked: list[Path]  # folders by which they cannot be found
@@ -27,7 +29,11 @@ def has_conversations(place: Path) -> bool:
 
 @contextmanager
 def open_stores(place: str | Path) -> Iterator[list[Store]]:
-    """A whole store by its file, or just the conversations of a folder that was served, even if that is gone."""
+    """A whole store by its file or address, or the conversations of a served folder, even if that is gone."""
+    if is_url(place):
+        with Store(place) as store:
+            yield [store]
+        return
     if not (shares := _shares(path := Path(place).expanduser())):
         raise AskwiseError(
             f"{path}: this is neither a store nor a folder that was served. If it was served under another name, give "
@@ -37,11 +43,12 @@ def open_stores(place: str | Path) -> Iterator[list[Store]]:
         yield [stack.enter_context(Store(store)).of(owners) for store, owners in shares.items()]
 
 
-def place_conversations(folders: Sequence[Path], named: Path | None) -> Placement:
-    """In the store that is `named`, or else in one that a folder has, its default first, or else in a new one."""
+def place_conversations(folders: Sequence[Path], given: str | None) -> Placement:
+    """In the store that is `given`, or else in one that a folder has, its default first, or else in a new one."""
+    if given and is_url(given):
+        return _in_database(folders, given)
     shares = {folder: _shares(folder) for folder in folders}
-    if named:
-        named = named.expanduser()
+    if named := Path(given).expanduser() if given else None:
         store = [*_shares(named)][-1] if has_conversations(named) else named / STORE_FILE if named.is_dir() else named
     else:
         earlier = [store for each in shares.values() for store in reversed(each)]
@@ -55,7 +62,21 @@ def place_conversations(folders: Sequence[Path], named: Path | None) -> Placemen
         except OSError:
             unlinked.append(folder)
     shown = [*owners, *(owner for each in shares.values() for owner in each.get(store) or ())]
-    return Placement(store, owners, None if named or unlinked else shown, unlinked)
+    return Placement(str(store), owners, None if named or unlinked else shown, unlinked)
+
+
+def _in_database(folders: Sequence[Path], url: str) -> Placement:
+    """Servers share no disk, so a folder goes by its name. A store that was copied in keeps the owners that it had."""
+    with Store(url, create=True) as store:
+        return Placement(url, [store.summaries.latest_owner(name) or name for name in names_of(folders)], None, [])
+
+
+def names_of(folders: Sequence[Path]) -> list[str]:
+    names = [folder.absolute().name if folder.name != ".." else folder.resolve().name for folder in folders]
+    for name in names:
+        if names.count(name) > 1:
+            raise AskwiseError(f'Two of the folders are called "{name}", and go by that name. Rename one.')
+    return names
 
 
 def _shares(place: Path) -> dict[Path, list[str] | None]:

@@ -2,40 +2,34 @@
 
 import hashlib
 import secrets
-import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, func, insert, select, update
 
 from askwise.dialogue.bookings import Outcome
 from askwise.dialogue.lookup import reference_key
 from askwise.dialogue.state import Booking, Operation
 from askwise.store.connections import Connections
-from askwise.store.records import Conversation
+from askwise.store.records import Conversation, read_conversation, to_record
+from askwise.store.rows import locked_record, replace_record
+from askwise.store.tables import bookings, conversations, guesses, operations
 
 REFERENCE_DIGITS = 8
 GUESS_SECONDS, REFERENCE_GUESSES, DETAIL_GUESSES = 3600, 5, 10  # wrong ones, for one reference and for one detail
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS operations (
-    key TEXT PRIMARY KEY, conversation TEXT NOT NULL, owner TEXT NOT NULL, record TEXT NOT NULL, outcome TEXT,
-    tries INTEGER NOT NULL DEFAULT 0, leased_until REAL NOT NULL DEFAULT 0, retry_at REAL NOT NULL DEFAULT 0
-);
-CREATE INDEX IF NOT EXISTS unsettled ON operations (retry_at) WHERE outcome IS NULL;
-CREATE TABLE IF NOT EXISTS bookings (
-    key TEXT PRIMARY KEY, conversation TEXT NOT NULL, owner TEXT NOT NULL, domain TEXT NOT NULL,
-    reference TEXT NOT NULL, status TEXT NOT NULL, change INTEGER NOT NULL, last_day INTEGER, past_at REAL, record TEXT
-);
-CREATE INDEX IF NOT EXISTS by_change ON bookings (change);
-CREATE INDEX IF NOT EXISTS by_reference ON bookings (reference);
-CREATE TABLE IF NOT EXISTS guesses (digest TEXT NOT NULL, at REAL NOT NULL);
-CREATE INDEX IF NOT EXISTS by_digest ON guesses (digest);
-"""
-_NEXT_CHANGE = "(SELECT ifnull(max(change), 0) + 1 FROM bookings)"
-_IN_BOOK = "(domain = ? OR owner = ?)"
-_IS_DELETED = "conversation NOT IN (SELECT id FROM conversations)"
+LOCK = "ledger"  # whoever changes it holds this, so that its changes are numbered in the order in which they are seen
+_O, _B = operations.c, bookings.c
+_NEXT_CHANGE = select(func.coalesce(func.max(_B.change), 0) + 1)
+_IN_BOOK = (_B.domain == bindparam("in_domain")) | (_B.owner == bindparam("of_owner"))
+_HOLDS_A_PLACE = (_B.status == "booked") & (_B.last_day.is_(None) | (_B.last_day >= bindparam("today")))
+_HAS_REFERENCE = _B.reference == bindparam("wanted")
+_STANDING = select(_B.record).where(_HAS_REFERENCE, _IN_BOOK, _HOLDS_A_PLACE, _B.record.is_not(None))
+_CHANGES = select(_B.change, _B.key, case((_HOLDS_A_PLACE, _B.record))).where(_B.change > bindparam("since"), _IN_BOOK)
+_CHANGES = _CHANGES.order_by(_B.change)
+_CLOSE = update(bookings).where(_HAS_REFERENCE, _IN_BOOK, _B.status == "booked")
 Status = Literal["booked", "moved", "cancelled", "unknown"]
 
 
@@ -48,6 +42,10 @@ class Book(NamedTuple):
 
     domain: str
     owner: str
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        return {"in_domain": self.domain, "of_owner": self.owner}
 
 
 @dataclass(frozen=True)
@@ -82,14 +80,9 @@ class Ledger:
     def __init__(self, connections: Connections) -> None:
         self._connections, self._rows = connections, connections.rows
 
-    @property
-    def exists(self) -> bool:
-        """A store that was last served by an earlier askwise has none."""
-        return bool(self._rows("SELECT 1 FROM sqlite_master WHERE name = 'bookings'"))
-
     def decide(self, conversation: Conversation, intent: Intent, has_room: Callable[[], bool]) -> Outcome:
         """Takes or frees the place in one transaction. A move keeps its reference."""
-        with self._connections.transaction() as db:
+        with self._connections.transaction(LOCK) as db:
             if not self._record(db, conversation, intent):
                 return self.outcome(intent.key)
             old = intent.operation.replaces
@@ -105,140 +98,139 @@ class Ledger:
 
     def intend(self, conversation: Conversation, intent: Intent) -> None:
         """Before a backend is called."""
-        with self._connections.transaction() as db:
+        with self._connections.transaction(LOCK) as db:
             self._record(db, conversation, intent)
 
     def lease(self, key: str, seconds: float) -> bool:
         """The right to call the backend for an operation, so that no two calls have one key at the same time."""
-        query = "UPDATE operations SET leased_until = ?, tries = tries + 1 "
-        query += "WHERE key = ? AND outcome IS NULL AND leased_until <= ?"
+        query = update(operations).where(_O.key == key, _O.outcome.is_(None), _O.leased_until <= time.time())
         with self._connections.transaction() as db:
-            return bool(db.execute(query, (time.time() + seconds, key, time.time())).rowcount)
+            return bool(db.execute(query.values(leased_until=time.time() + seconds, tries=_O.tries + 1)).rowcount)
 
     def postpone(self, key: str, longest: float) -> None:
         """Ends the lease. Each wait is twice the last."""
-        query = "UPDATE operations SET leased_until = 0, retry_at = ? + min(1 << min(tries - 1, 30), ?) WHERE key = ?"
         with self._connections.transaction() as db:
-            db.execute(query, (time.time(), longest, key))
+            tries = db.scalar(select(_O.tries).where(_O.key == key)) or 1
+            retry_at = time.time() + min(2 ** min(tries - 1, 30), longest)
+            db.execute(update(operations).where(_O.key == key).values(leased_until=0, retry_at=retry_at))
 
     def settle(self, intent: Intent, outcome: Outcome, follow_up: Intent | None) -> None:
-        with self._connections.transaction() as db:
+        with self._connections.transaction(LOCK) as db:
             if self.outcome(intent.key).status == "unknown":
                 self._settle(db, intent, outcome)
                 if follow_up:
                     self._insert(db, follow_up)
 
     def intent(self, key: str) -> Intent | None:
-        return next(self._intents("key = ?", key), None)
+        return next(self._intents(_O.key == key), None)
 
     def outcome(self, key: str) -> Outcome:
-        rows = self._rows("SELECT outcome FROM operations WHERE key = ? AND outcome IS NOT NULL", key)
+        rows = self._rows(select(_O.outcome).where(_O.key == key, _O.outcome.is_not(None)))
         return _OUTCOME.validate_json(rows[0][0]) if rows else Outcome("unknown")
 
     def due(self) -> list[Intent]:
         """To be tried again."""
-        return [*self._intents("outcome IS NULL AND retry_at <= ?1 AND leased_until <= ?1", time.time())]
+        return [*self._intents(_O.outcome.is_(None), _O.retry_at <= time.time(), _O.leased_until <= time.time())]
 
     def refused_releases(self, book: Book, today: int) -> list[Intent]:
         """Moves that have left their caller with two bookings."""
-        refused = "json_extract(outcome, '$[0]') = 'refused' AND json_extract(record, '$.is_release')"
-        return [each for each in self._intents(refused) if self.standing(book, each.booking.reference, today)]
+        refused = self._intents(_O.outcome.startswith('["refused"'), _O.record.contains('"is_release":true'))
+        return [each for each in refused if each.is_release and self.standing(book, each.booking.reference, today)]
 
     def standing(self, book: Book, reference: str, today: int) -> list[Intent]:
         """The booking with this reference in any spelling, unless it is past."""
-        query = f"SELECT record FROM bookings WHERE reference = ? AND {_IN_BOOK} AND status = 'booked' "
-        query += "AND record IS NOT NULL AND ifnull(last_day >= ?, 1)"
-        return [_INTENT.validate_json(each) for (each,) in self._rows(query, reference_key(reference), *book, today)]
+        rows = self._rows(_STANDING, wanted=reference_key(reference), today=today, **book.parameters)
+        return [_INTENT.validate_json(record) for (record,) in rows]
 
     def changes(self, book: Book, since: int, today: int) -> list[tuple[int, str, Intent | None]]:
         """After a change's number, in order: the number, the booking's key, and the booking if it holds a place."""
-        query = "SELECT change, key, iif(status = 'booked' AND ifnull(last_day >= ?, 1), record, NULL) FROM bookings "
-        query += f"WHERE change > ? AND {_IN_BOOK} ORDER BY change"
-        rows = self._rows(query, today, since, *book)
+        rows = self._rows(_CHANGES, since=since, today=today, **book.parameters)
         return [(change, key, record and _INTENT.validate_json(record)) for change, key, record in rows]
 
-    def everything(self, owners: Collection[str] | None) -> list[tuple[Status, Intent]]:
-        """The oldest first. A booking that is being made or cancelled is `unknown`."""
-        if not self.exists:
-            return []
-        rows = self._rows("SELECT status, record FROM bookings WHERE record IS NOT NULL")
+    def everything(self, owners: Collection[str] | None, latest: int | None) -> list[tuple[Status, Intent]]:
+        """The oldest first, of all or of the `latest` to change. Any that is being made or cancelled is `unknown`."""
+        query = select(_B.status, _B.record).where(_B.record.is_not(None)).order_by(_B.change.desc()).limit(latest)
+        rows = self._rows(query if owners is None else query.where(_B.owner.in_(owners)))
         found: list[tuple[Status, Intent]] = [(status, _INTENT.validate_json(record)) for status, record in rows]
-        found += [("unknown", each) for each in self._intents("outcome IS NULL")]
-        owned = (each for each in found if owners is None or each[1].book.owner in owners)
-        return sorted(owned, key=lambda each: each[1].at)
+        unsettled = self._intents(_O.outcome.is_(None))
+        found += [("unknown", each) for each in unsettled if owners is None or each.book.owner in owners]
+        return sorted(found, key=lambda each: each[1].at)
 
-    def cancel(self, db: sqlite3.Connection, booked: Intent) -> None:
+    def cancel(self, db: Connection, booked: Intent) -> None:
         self._close(db, booked.book, booked.booking.reference, "cancelled")
         self.forget(db)
 
-    def forget(self, db: sqlite3.Connection) -> None:
+    def forget(self, db: Connection) -> None:
         """What is left of deleted conversations, but for bookings that stand and operations that are not settled."""
-        db.execute(f"DELETE FROM operations WHERE outcome IS NOT NULL AND {_IS_DELETED}")
-        is_over = "(status != 'booked' OR past_at < ?)"
-        query = f"UPDATE bookings SET record = NULL WHERE record IS NOT NULL AND {is_over} AND {_IS_DELETED}"
-        db.execute(query, (time.time(),))
+        db.execute(
+            delete(operations).where(_O.outcome.is_not(None), ~exists().where(conversations.c.id == _O.conversation))
+        )
+        is_over = (_B.status != "booked") | (_B.past_at < time.time())
+        is_deleted = ~exists().where(conversations.c.id == _B.conversation)
+        db.execute(update(bookings).where(is_over, is_deleted, _B.record.is_not(None)).values(record=None))
 
     def may_guess(self, reference: str, details: Mapping[str, str]) -> bool:
-        query, since = "SELECT count(*) FROM guesses WHERE digest = ? AND at > ?", time.time() - GUESS_SECONDS
-        return all(self._rows(query, digest, since)[0][0] < most for digest, most in _guessed(reference, details))
+        recent = select(func.count()).where(guesses.c.at > time.time() - GUESS_SECONDS)
+        limits = _guessed(reference, details)
+        return all(self._rows(recent.where(guesses.c.digest == digest))[0][0] < most for digest, most in limits)
 
     def note_guess(self, reference: str, details: Mapping[str, str]) -> None:
-        with self._connections.transaction() as db:
-            db.execute("DELETE FROM guesses WHERE at < ?", (time.time() - GUESS_SECONDS,))
-            db.executemany(
-                "INSERT INTO guesses VALUES (?, ?)", [(each, time.time()) for each, _ in _guessed(reference, details)]
+        with self._connections.transaction("guesses") as db:
+            db.execute(delete(guesses).where(guesses.c.at < time.time() - GUESS_SECONDS))
+            db.execute(
+                insert(guesses), [{"digest": each, "at": time.time()} for each, _ in _guessed(reference, details)]
             )
 
-    def _record(self, db: sqlite3.Connection, conversation: Conversation, intent: Intent) -> bool:
+    def _record(self, db: Connection, conversation: Conversation, intent: Intent) -> bool:
         """Marks the conversation, so that no other turn can be stored in ignorance of it. False if it is not new."""
-        marked = db.execute(
-            "UPDATE conversations SET record = json_set(record, '$.operation', ?1), unused_until = NULL WHERE id = ?2 "
-            "AND ifnull(json_extract(record, '$.turns'), 0) = ?3 AND json_extract(record, '$.ending') IS NULL "
-            "AND ifnull(json_extract(record, '$.operation'), ?1) = ?1",
-            (intent.key, conversation.id, conversation.turns),
-        )
-        if not marked.rowcount:
+        stored = read_conversation(record) if (record := locked_record(db, conversation.id)) else None
+        if (
+            not stored
+            or stored.turns != conversation.turns
+            or stored.ending
+            or stored.operation not in (None, intent.key)
+        ):
             raise Stale
+        replace_record(db, stored.id, to_record(replace(stored, operation=intent.key)))
         return self._insert(db, intent)
 
-    def _insert(self, db: sqlite3.Connection, intent: Intent) -> bool:
-        query = "INSERT OR IGNORE INTO operations (key, conversation, owner, record) VALUES (?, ?, ?, ?)"
-        row = intent.key, intent.conversation, intent.book.owner, _INTENT.dump_json(intent).decode()
-        return bool(db.execute(query, row).rowcount)
+    def _insert(self, db: Connection, intent: Intent) -> bool:
+        if db.scalar(select(_O.key).where(_O.key == intent.key)):
+            return False
+        about = {"key": intent.key, "conversation": intent.conversation, "owner": intent.book.owner}
+        db.execute(insert(operations), about | {"record": _INTENT.dump_json(intent).decode()})
+        return True
 
-    def _settle(self, db: sqlite3.Connection, intent: Intent, outcome: Outcome) -> None:
-        db.execute(
-            "UPDATE operations SET outcome = ? WHERE key = ?", (_OUTCOME.dump_json(outcome).decode(), intent.key)
-        )
+    def _settle(self, db: Connection, intent: Intent, outcome: Outcome) -> None:
+        db.execute(update(operations).where(_O.key == intent.key).values(outcome=_OUTCOME.dump_json(outcome).decode()))
         if outcome.status != "done":
             return
         if intent.operation.kind == "cancel":
-            self._close(db, intent.book, intent.booking.reference, "cancelled")
+            self._close(db, intent.book, intent.booking.reference, "moved" if intent.is_release else "cancelled")
             return
         if (old := intent.operation.replaces) and old.reference == outcome.reference:
             self._close(db, intent.book, old.reference, "moved")
         booking = intent.booking._replace(reference=outcome.reference)
         record = _INTENT.dump_json(replace(intent, operation=Operation("book", booking, intent.operation.turn)))
-        about = intent.key, intent.conversation, intent.book.owner, intent.book.domain, reference_key(outcome.reference)
-        query = f"INSERT INTO bookings VALUES (?, ?, ?, ?, ?, 'booked', {_NEXT_CHANGE}, ?, ?, ?)"
-        db.execute(query, (*about, intent.last_day, intent.past_at, record.decode()))
+        row = {"key": intent.key, "conversation": intent.conversation, **intent.book._asdict(), "status": "booked"}
+        row |= {"reference": reference_key(outcome.reference), "record": record.decode()}
+        times = {"change": db.scalar(_NEXT_CHANGE), "last_day": intent.last_day, "past_at": intent.past_at}
+        db.execute(insert(bookings), row | times)
 
-    def _close(self, db: sqlite3.Connection, book: Book, reference: str, status: Status) -> None:
-        query = f"UPDATE bookings SET status = ?, change = {_NEXT_CHANGE} "
-        query += f"WHERE reference = ? AND {_IN_BOOK} AND status = 'booked'"
-        db.execute(query, (status, reference_key(reference), *book))
+    def _close(self, db: Connection, book: Book, reference: str, status: Status) -> None:
+        changed = {"status": status, "change": db.scalar(_NEXT_CHANGE)}
+        db.execute(_CLOSE, changed | book.parameters | {"wanted": reference_key(reference)})
 
     def _new_reference(self) -> str:
         """Digits, which every recogniser and every keypad can give."""
         lowest = 10 ** (REFERENCE_DIGITS - 1)
         while True:
             reference = str(lowest + secrets.randbelow(9 * lowest))
-            if not self._rows("SELECT 1 FROM bookings WHERE reference = ?", reference):
+            if not self._rows(select(_B.key).where(_B.reference == reference)):
                 return reference
 
-    def _intents(self, condition: str, *values: Any) -> Iterator[Intent]:
-        rows = self._rows(f"SELECT record FROM operations WHERE {condition}", *values)
-        return (_INTENT.validate_json(record) for (record,) in rows)
+    def _intents(self, *conditions: ColumnElement[bool]) -> Iterator[Intent]:
+        return (_INTENT.validate_json(record) for (record,) in self._rows(select(_O.record).where(*conditions)))
 
 
 def _guessed(reference: str, details: Mapping[str, str]) -> list[tuple[str, int]]:

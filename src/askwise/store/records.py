@@ -1,17 +1,29 @@
 """A stored conversation and its entries."""
 
+import hashlib
+import json
 import time
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
+
+from pydantic import TypeAdapter
 
 from askwise.confirm import Decision
+from askwise.dialogue.migration import upgraded_act
 from askwise.dialogue.status import RoleView
 from askwise.dialogue.turn import Result, Turn
 from askwise.domain.goals import Goal
 
 Channel = Literal["api", "confirmer", "rasa", "twilio", "voicexml"]
 Ending = Literal["closed", "handed off", "left"]
+Standing = Ending | Literal["open", "expired"]
+CHANNELS: tuple[Channel, ...] = get_args(Channel)
+
+
+def caller_key(channel: Channel, name: str) -> str:
+    """The name may be a phone number, so the store gets only this."""
+    return hashlib.sha256(f"{channel} {name}".encode(errors="replace")).hexdigest()
 
 
 @dataclass
@@ -36,7 +48,11 @@ class Conversation:
     operation: str | None = None  # the key of one whose outcome the user has not been told
 
     @property
-    def status(self) -> Ending | Literal["open", "expired"]:
+    def owned_by(self) -> str:
+        return self.owner or self.agent
+
+    @property
+    def status(self) -> Standing:
         return self.ending or ("open" if time.time() < self.expires else "expired")
 
 
@@ -57,3 +73,23 @@ class Entry:
     @property
     def text(self) -> str | None:
         return max(self.hypotheses, key=lambda each: each[1] or 0)[0] if self.hypotheses else None
+
+
+_CONVERSATION, _ENTRY = TypeAdapter(Conversation), TypeAdapter(Entry)
+
+
+def to_record(stored: Conversation | Entry) -> str:
+    adapter: TypeAdapter[Any] = _ENTRY if isinstance(stored, Entry) else _CONVERSATION
+    return adapter.dump_json(stored, exclude_defaults=True).decode()
+
+
+def read_conversation(record: str) -> Conversation:
+    return _CONVERSATION.validate_json(record)
+
+
+def read_entry(record: str) -> Entry:
+    """A store may hold entries of format 1, whose turn had one act, beside later ones."""
+    data = json.loads(record)
+    if (turn := data.get("turn")) and turn.get("act") and "acts" not in turn:
+        turn["acts"] = [upgraded_act(turn["act"])]
+    return _ENTRY.validate_python(data)

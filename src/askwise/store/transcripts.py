@@ -6,11 +6,12 @@ from functools import lru_cache, partial
 
 from pydantic import TypeAdapter
 
-from askwise.dialogue.acts import Act, Action
+from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.migration import upgraded_state
 from askwise.dialogue.situation import plan_of
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Exchange, Origin, Reply, Transcript
+from askwise.dialogue.turn import Turn
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.goals import Goal
 from askwise.domain.load import load_saved_domain
@@ -20,9 +21,10 @@ from askwise.store.database import Store
 from askwise.store.records import Conversation, Entry
 
 _STATE = TypeAdapter(DialogueState)
+_SILENCE = Act("not_sure", others=(Meaning("silence"),))
 
 
-def _stored_domain(store: Store, version: str) -> Domain:
+def stored_domain(store: Store, version: str) -> Domain:
     with store.unpacked(version) as folder:
         return load_saved_domain(next(folder.glob(f"*/{DOMAIN_FILE}")))
 
@@ -30,7 +32,7 @@ def _stored_domain(store: Store, version: str) -> Domain:
 def stored_chats(stores: Iterable[Store]) -> Iterator[tuple[Conversation, list[Entry], Domain]]:
     """Each with the domain of the agent that held it."""
     for store in stores:
-        domain_of = lru_cache(8)(partial(_stored_domain, store))
+        domain_of = lru_cache(8)(partial(stored_domain, store))
         for conversation, entries in store.everything():
             if conversation.channel != "confirmer":
                 yield conversation, entries, domain_of(conversation.version)
@@ -49,11 +51,11 @@ def _verdict(conversation: Conversation) -> bool | None:
 
 
 def to_transcript(conversation: Conversation, entries: list[Entry], domain: Domain) -> Transcript:
-    """As in a simulated dialogue, the last reply is a `closing`."""
+    """Nobody answered the agent's last turn, so that reply is silence."""
     snapshot = conversation.snapshot
     state = _STATE.validate_python(upgraded_state(snapshot["state"]) if snapshot["format"] == 1 else snapshot["state"])
     goal, rewards = conversation.goal or _accepted_goal(domain, state, entries), domain.spec.simulation.rewards
-    replies, turns, reprompts = list[Reply](), list[tuple[Action, tuple[Act, ...]]](), list[str]()
+    replies, turns, reprompts = list[Reply](), list[Turn](), list[str]()
     for entry in entries:
         assert entry.turn
         heard = entry.turn.heard
@@ -65,12 +67,15 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
         said = Act(heard.type, meant, heard.request)
         hypotheses = tuple(entry.hypotheses) if entry.spoken else ()
         replies.append(Reply(said, heard, entry.text, tuple(reprompts), scored, at=entry.now, hypotheses=hypotheses))
-        turns.append((entry.turn.action, entry.turn.acts))
+        turns.append(entry.turn)
         reprompts = []
-    replies.append(Reply(Act("closing"), Act("closing"), reprompts=tuple(reprompts)))
+    replies.append(Reply(_SILENCE, _SILENCE, reprompts=tuple(reprompts)))
     exchanges = [
-        Exchange(action, acts[-1], reply, rewards.exchange * (1 + len(reply.reprompts)), acts[:-1])
-        for (action, acts), reply in zip(turns, replies[1:], strict=True)
+        Exchange(
+            turn.action, turn.acts[-1], reply, rewards.exchange * (1 + len(reply.reprompts)), turn.acts[:-1], turn.text
+        )
+        for turn, reply in zip(turns, replies[1:], strict=True)
+        if turn.action
     ]
     if (success := _verdict(conversation)) is not None and exchanges:
         final = rewards.success if success else rewards.failure

@@ -46,7 +46,7 @@ def run_tables(
             raise AskwiseError(f"{domain} has a clean channel. Add --set simulation.channel.error_rate=0.25.")
         dialogues = dialogues or usual_dialogues(agent.domain.spec.simulation.speech)
         transcripts = list(simulate_dialogues(_under_more_errors(agent, error_scale), dialogues, seed))
-        heard = [mentions(agent.domain, transcript) for transcript in transcripts]
+        heard = [[*mentions(agent.domain, transcript).values()] for transcript in transcripts]
         successes[name] = np.array([transcript.success for transcript in transcripts], float)
         changes[name] = [np.mean(deltas) for each in heard if (deltas := _deltas(each))]
         systems[name] = {

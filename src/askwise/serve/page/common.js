@@ -15,14 +15,25 @@ export function bubble(speaker, text) {
   return make("p", { className: `bubble ${speaker}`, dir: "auto" }, who, text);
 }
 
-if (location.hash.startsWith("#token=")) {
-  sessionStorage.token = decodeURIComponent(location.hash.slice("#token=".length));
-  history.replaceState(null, "", location.pathname + location.search);
+function takeTokenFromAddress() {
+  const given = location.hash.startsWith("#token=");
+  if (given) {
+    sessionStorage.token = decodeURIComponent(location.hash.slice("#token=".length));
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+  return given;
 }
+takeTokenFromAddress();
+addEventListener("hashchange", () => takeTokenFromAddress() && location.reload());
+
+const TOKEN_PLACES = { operator: ["ASKWISE_TOKEN", ".token"], chat: ["ASKWISE_CHAT_TOKEN", ".chat-token"] };
+let asking;  // requests that are refused together share one question
 
 function askForToken() {
   const field = make("input", { type: "password", required: true, pattern: "[ -~]+", id: "token" });
-  const hint = sessionStorage.token ? "That token was not accepted." : "The server said where it is when it started.";
+  const [variable, suffix] = TOKEN_PLACES[document.body.dataset.token ?? "chat"];
+  const hint = `${sessionStorage.token ? "That token was not accepted. " : ""}It is the server's ${variable} or, if that `
+    + `is not set, in the file conversations${suffix} under .askwise beside the agent's folder. The server prints the place when it starts.`;
   const form = make("form", { method: "dialog" }, field, make("button", { className: "primary" }, "Go on"));
   const title = make("h2", {}, make("label", { htmlFor: "token" }, "Token"));
   const dialog = make("dialog", {}, title, make("p", { className: "quiet" }, hint), form);
@@ -31,6 +42,7 @@ function askForToken() {
   return new Promise((resolve) => dialog.addEventListener("close", () => {
     sessionStorage.token = field.value.trim();
     dialog.remove();
+    asking = undefined;
     resolve();
   }));
 }
@@ -48,7 +60,7 @@ export async function request(method, path, body) {
       const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
       throw Object.assign(new Error(detail), { status: response.status });
     }
-    await askForToken();
+    await (asking ??= askForToken());
   }
 }
 

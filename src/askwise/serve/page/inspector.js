@@ -36,7 +36,7 @@ export function inspect(conversation, turn) {
   }
 }
 
-export function actText({ type, request, inform, wishes, refuse, others = [] }) {
+function actText({ type, request, inform, wishes, refuse, others = [] }) {
   const wish = ([slot, value]) => {
     const [, among = [], bounds = []] = wishes?.[slot] ?? [];
     return bounds.map((bound) => slot + bound.join("")).join(", ") || `${slot}=${among.join("|") || shown(value)}`;

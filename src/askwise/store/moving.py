@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from askwise.store.connections import lock_of, release
-from askwise.store.database import Store, is_store_file
+from askwise.store.database import Store
 from askwise.store.index import STORE_FILE, add_link, moved_store, plan_move
+from askwise.store.sqlite import is_store_file, lock_of, release
 from askwise.util.errors import AskwiseError
 from askwise.util.files import sync_folder
 

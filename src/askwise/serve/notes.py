@@ -1,0 +1,149 @@
+"""Works out of each turn what the operator will want to search for and count."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from askwise.dialogue.acts import ENDINGS, Act
+from askwise.dialogue.situation import plan_of
+from askwise.dialogue.state import DialogueState
+from askwise.domain.domain import Domain
+from askwise.domain.symbols import ANY
+from askwise.domain.wishes import Wish
+from askwise.nlu.words import label
+from askwise.simulate.precision import Mention, mentions
+from askwise.store.database import PAGE, Store
+from askwise.store.records import Conversation, Entry
+from askwise.store.summaries import Finding, Notes
+from askwise.store.transcripts import stored_domain, to_transcript
+from askwise.util.errors import AskwiseError
+
+MAX_FINDING = 200  # characters
+_QUESTIONS = {
+    "request": "Asking for the {role}",
+    "select": "Asking which {role} was meant",
+    "confirm_question": "Checking the {role}",
+    "ask_reference": "Asking for the booking's reference",
+    "ask_detail": "Asking for the {role}, to find a booking",
+    "which_role": "Asking what a correction was for",
+    "offer": "Offering a choice",
+    "read_back": "Reading the booking back",
+    "confirm_cancel": "Asking whether to cancel",
+    "ask_change": "Asking what to change",
+    "ask_more": "Asking if there is anything else",
+}
+_RELATIONS = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}
+_IN_TIME = {"<": "before", "<=": "by", ">": "after", ">=": "from"}
+
+
+class Before(NamedTuple):
+    """How a chat stood when a turn came."""
+
+    prompt: Act | None
+    values: Mapping[str, str | None]
+
+    @classmethod
+    def of(cls, state: DialogueState) -> "Before":
+        return cls(state.agent_act, {name: role.wish.single for name, role in state.roles.items()})
+
+
+def notes_of_turn(domain: Domain, before: Before, entry: Entry, state: DialogueState) -> Notes:
+    """The question that a chat ends at is the last one that it asked."""
+    assert entry.turn
+    prompt, notes = entry.turn.acts[-1] if entry.turn.acts else before.prompt, Notes(words=entry.text or "")
+    if prompt and prompt.type not in ENDINGS:
+        notes.columns["question"] = _QUESTIONS.get(prompt.type, "Answering").format(
+            role=label(domain, prompt.role or "")
+        )
+    notes.columns["task"] = plan_of(domain, state).task
+    notes.findings = [each._replace(text=each.text[:MAX_FINDING]) for each in _findings(domain, before, entry)]
+    return notes
+
+
+def goal_columns(domain: Domain, conversation: Conversation, entries: list[Entry]) -> dict[str, str | None]:
+    """Only the goal's own wishes count. Where a result stands, each is held against it, asked for or not."""
+    goal, result, transcript = conversation.goal, conversation.result, to_transcript(conversation, entries, domain)
+    assert goal
+    heard = {role: each for role, each in mentions(domain, transcript).items() if role in goal.constraints}
+    if result and (task := domain.tasks.get(result.task)):
+        taken, today = {**result.values, **task.by_slot(result.row)}, transcript.state.now.date()
+        for role in heard:
+            is_met = goal.wish(role).allows(taken.get(role), domain.scales.get(role), today)
+            heard[role] = heard[role]._replace(final=is_met or goal.wish(role).single == result.values.get(role, ANY))
+    return {"task": domain.goal_plan(goal).task, "mentions": json.dumps([*heard.values()])}
+
+
+def read_mentions(column: str) -> list[Mention]:
+    return [Mention(*each) for each in json.loads(column)]
+
+
+def wish_in_words(domain: Domain, slot: str, wish: Wish) -> str:
+    words = _IN_TIME if domain.types.get(slot) not in ("number", "money") else _RELATIONS
+    parts = [" or ".join(wish.wanted), *(f"{words[relation]} {value}" for relation, value in wish.bounds)]
+    parts += [f"not {value}" for value in wish.refused]
+    return f"{label(domain, slot)}: {', '.join(filter(None, parts)) or 'any'}"
+
+
+def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]:
+    assert entry.turn
+    prompt, heard = before.prompt or Act("greeting"), entry.turn.heard
+    is_lost = not entry.turn.acts or any(act.type in ("not_understood", "cannot_answer") for act in entry.turn.acts)
+    if is_lost and (sentence := " ".join((entry.text or "").casefold().split()).strip(".!? ")):
+        yield Finding("not_understood", prompt.role or "", sentence)
+    for act in entry.turn.acts:
+        if act.type == "no_match" and (heard.inform or heard.refuse or prompt.type == "confirm_question"):
+            wishes = {slot: wish for slot, wish in (act.wishes or {}).items() if wish != Wish(ANY)}
+            missed = sorted(wishes.keys() & act.slots or wishes)
+            yield Finding("unmet", "", "; ".join(wish_in_words(domain, slot, wishes[slot]) for slot in missed))
+        elif act.type == "invalid":
+            yield from (Finding("unmet", slot, f"{label(domain, slot)}: {value}") for slot, value in act.inform.items())
+        elif act.type == "unused" and act.message:
+            yield Finding("unmet", "", act.message.casefold())
+    for role, wrong in _corrected(before, prompt, entry):
+        text = label(domain, role) if role in domain.open_types else f"{label(domain, role)}: {wrong}"
+        yield Finding("corrected", role, text)
+
+
+def _corrected(before: Before, prompt: Act, entry: Entry) -> Sequence[tuple[str, str]]:
+    """Each role with the value that the user put right. To change a wish in the face of rows is only to browse."""
+    assert entry.turn
+    heard = entry.turn.heard
+    if prompt.type == "confirm_question":
+        return [
+            (role, old)
+            for role, old in prompt.inform.items()
+            if heard.type == "deny" or heard.inform.get(role, old) != old
+        ]
+    if prompt.type in ("offer", "ask_more") and heard.type != "deny":
+        return []
+    return [(role, old) for role, new in heard.inform.items() if (old := before.values.get(role)) and old != new]
+
+
+def catch_up(store: Store) -> None:
+    """Summarises the conversations that an earlier askwise has stored."""
+    domain_of, ids = lru_cache(8)(partial(stored_domain, store)), store.summaries.behind()
+    for start in range(0, len(ids), PAGE):
+        whole = []
+        for conversation in store.conversations(ids[start : start + PAGE]):
+            entries = store.entries(conversation)
+            notes = Notes(words=" ".join(entry.text or "" for entry in entries))
+            if conversation.channel != "confirmer":
+                with suppress(AskwiseError):  # it can still be found, if its agent is damaged
+                    _add_turns(notes, domain_of(conversation.version), conversation, entries)
+            whole.append((conversation, notes))
+        store.summaries.rewrite(whole)
+
+
+def _add_turns(notes: Notes, domain: Domain, conversation: Conversation, entries: list[Entry]) -> None:
+    before, state = Before(None, {}), to_transcript(conversation, entries, domain).state
+    for entry in entries:
+        assert entry.turn
+        latest = notes_of_turn(domain, before, entry, state)
+        notes.columns |= latest.columns
+        notes.findings += latest.findings
+        values = {role: view.value for role, view in entry.roles.items() if view.value != ANY}
+        before = Before(entry.turn.acts[-1] if entry.turn.acts else before.prompt, values)
+    if conversation.goal:
+        notes.columns |= goal_columns(domain, conversation, entries)

@@ -1,0 +1,62 @@
+// Where each agent fails, and saying what a failed sentence meant.
+
+import { byId, call, make, percent, shown } from "../common.js";
+import { ENDINGS, OUTCOMES, button, counted, download, guarded, inWords, latestOnly, linkTo, query, table, when } from "./shared.js";
+
+const lessons = {};  // by agent and kind of file
+let teaching;
+
+function card(name, title, header, rows) {
+  return make("div", { className: `wide ${name}` }, make("h4", {}, title), table(header, rows));
+}
+
+function ofAgent(each) {
+  const times = (one) => [linkTo(one.example, one.text), one.times];
+  return make("div", { className: "agent-failures" },
+    make("h3", {}, each.agent, make("span", { className: "quiet" }, ` ${counted(each.chats, "chat")} over`)),
+    make("div", { className: "cards" },
+      card("endings", "How chats ended", ["Ending", "Chats", "Share"], each.endings.map((one) => [
+        `${ENDINGS[one.status]}: ${OUTCOMES[one.outcome].toLowerCase()}`, one.chats, percent(one.chats / each.chats),
+      ])),
+      card("left-at", "Where people left without a result", ["The agent was", "Chats"], each.left_at.map(times)),
+      card("not-understood", "Sentences that were not understood", ["Sentence", "Times", ""], each.not_understood.map((one) => [
+        ...times(one), button("It meant…", () => teach(each.agent, one)),
+      ])),
+      card("unmet", "Wishes that could not be met", ["Wish", "Times"], each.unmet.map(times)),
+      card("corrected", "Values that people corrected", ["The agent had", "Times"], each.corrected.map(times)),
+      card("unknown", "Bookings whose outcome is not known", ["Booking", "Since"], each.unknown.map((one) => [
+        linkTo(one.conversation, inWords(one)), when(one.made),
+      ]))));
+}
+
+export const showFailures = latestOnly(
+  () => call("GET", `operator/failures?${query("period")}`),
+  (agents) => byId("failures").replaceChildren(...(agents.length ? agents.map(ofAgent) : [table([], [], "No chat is over yet.")])),
+);
+
+async function teach(agent, sentence) {
+  const roles = await call("GET", `operator/roles?${new URLSearchParams({ agent })}`);
+  const { text, role, value } = byId("lesson").elements;
+  teaching = { agent, roles, asked: sentence.role || null };
+  role.replaceChildren(...Object.entries(roles).map(([name, { label }]) => new Option(label, name, false, name === sentence.role)));
+  [text.value, value.value] = [sentence.text, ""];
+  listValues();
+  byId("teacher").showModal();
+  value.focus();
+}
+
+function listValues() {
+  const values = teaching.roles[byId("lesson").elements.role.value]?.values ?? [];
+  byId("values").replaceChildren(...values.map((value) => new Option(shown(value))));
+}
+
+byId("lesson").elements.role.addEventListener("change", listValues);
+byId("lesson").addEventListener("submit", guarded(async (event) => {
+  event.preventDefault();
+  const [{ agent, asked }, format] = [teaching, event.submitter.value];
+  const lesson = { ...Object.fromEntries(new FormData(event.target)), asked };
+  const all = [...(lessons[`${format} ${agent}`] ?? []).filter(({ text }) => text !== lesson.text), lesson];
+  await download(format === "synonyms" ? "synonyms.yaml" : "examples.csv", "POST", `operator/lessons?format=${format}`, { agent, lessons: all });
+  lessons[`${format} ${agent}`] = all;
+  byId("teacher").close();
+}));

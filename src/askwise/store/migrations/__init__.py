@@ -1,0 +1,24 @@
+"""Brings a store's tables up to date, with Alembic. A change to `tables.py` needs a new file in `versions/`."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, column, inspect, select, table
+
+VERSION_TABLE = "askwise_version"
+REVISIONS = "conversations", "ledger", "summaries"  # in order
+
+
+def revision_of(connection: Connection) -> str | None:
+    """None for a new store, and for one from before there were migrations."""
+    if not inspect(connection).has_table(VERSION_TABLE):
+        return None
+    return connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
+
+
+def upgrade(connection: Connection) -> None:
+    """Within the caller's transaction."""
+    from alembic import command, config  # slow to import, and seldom needed
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    command.upgrade(settings, REVISIONS[-1])

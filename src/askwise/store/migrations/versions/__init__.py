@@ -1,0 +1,1 @@
+"""One file for each revision. Once released, it is never changed."""

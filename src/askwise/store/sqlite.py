@@ -1,0 +1,146 @@
+"""Shares one SQLite file between threads and processes. All writers take turns.
+
+Up to SQLite 3.51.2, a commit at the very moment of another connection's checkpoint can corrupt a file in WAL mode.
+So both happen only under a lock of our own, which holds across processes.
+"""
+
+import os
+import sqlite3
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import Connection, QueuePool, create_engine, text
+
+from askwise.store.connections import WAIT_SECONDS, Connections, seconds_until, write_deadline
+from askwise.util.errors import AskwiseError
+
+FORMAT = 2  # of the records
+APPLICATION = int.from_bytes(b"askw")
+READERS = 16  # connections that are kept open
+
+
+def is_store_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def lock_of(store: Path) -> FileLock:
+    """Held while the store or a file beside it is written."""
+    return FileLock(store.with_name(f".{store.name}.lock"), mode=0o600, thread_local=False)
+
+
+def release(store: Path) -> bool:
+    """Leaves all of a store in its one file. False if another program has it open."""
+    try:
+        with closing(sqlite3.connect(store, 0)) as connection:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+    except sqlite3.DatabaseError:
+        return False
+    return not Path(f"{store}-wal").exists()
+
+
+class SqliteFile(Connections):
+    advice = "Check the file, its permissions and the free space."
+
+    def __init__(self, path: Path, create: bool) -> None:
+        if create:
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            if not path.exists():  # closing any other handle on an open database would drop SQLite's locks
+                os.close(os.open(path, os.O_CREAT, 0o600))
+        if not path.is_file():
+            raise AskwiseError(f"{path}: there is no store here. `askwise serve` makes one.")
+        self._scratch = None if create or os.access(path, os.W_OK) else tempfile.TemporaryDirectory()
+        own = Path(self._scratch.name, path.name) if self._scratch else path
+        engine = create_engine(
+            "sqlite://",
+            creator=lambda: sqlite3.connect(own, WAIT_SECONDS, isolation_level=None, check_same_thread=False),
+            poolclass=QueuePool,
+            pool_size=READERS,
+            max_overflow=-1,
+            pool_reset_on_return=None,
+            hide_parameters=True,
+        )
+        super().__init__(str(path), engine)
+        self._thread_lock, self._file_lock = threading.Lock(), lock_of(own)
+        self._erasing = own.with_name(f".{own.name}.erasing")
+        with self.explained():
+            self._writer = engine.connect()
+            if self._scratch:  # a file that cannot be brought up to date is read through a copy
+                with closing(sqlite3.connect(path)) as original, closing(sqlite3.connect(own)) as copy:
+                    original.backup(copy)
+            for setting in "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON":
+                self._writer.exec_driver_sql(f"PRAGMA {setting}")
+            self._check(create)
+
+    def _check(self, create: bool) -> None:
+        if create:
+            with self._writing() as db:
+                if not db.scalar(text("SELECT count(*) FROM sqlite_master")):
+                    db.exec_driver_sql("PRAGMA journal_mode = WAL")
+                    db.exec_driver_sql(f"PRAGMA application_id = {APPLICATION}")
+        ((application, version),) = self.rows(text("SELECT * FROM pragma_application_id, pragma_user_version"))
+        if application != APPLICATION:
+            raise AskwiseError(f"{self.name}: this is not a store of askwise's. Give another path.")
+        if version > FORMAT:
+            raise AskwiseError(
+                f"{self.name}: format {version} is newer than this askwise reads ({FORMAT}). Upgrade askwise."
+            )
+        if create and version < FORMAT:  # an earlier askwise could not read what a server will now write
+            with self._writing() as db:
+                db.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
+
+    def close(self) -> None:
+        with self._thread_lock:
+            self._writer.close()
+            super().close()
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def before_deleting(self) -> None:
+        if self._scratch:
+            raise AskwiseError(f"{self.name} is read-only. Change its permissions.")
+        self._erasing.touch(0o600)
+
+    def erase(self) -> bool:
+        """It cannot while a reader still sees the store as it was."""
+        if not self._erasing.exists():
+            return True
+        with self.explained(), self._writing() as db:
+            db.exec_driver_sql("PRAGMA busy_timeout = 20")  # while it waits, no turn can be stored
+            is_busy = db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+            if not is_busy:
+                self._erasing.unlink(missing_ok=True)
+        return not is_busy
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        with self.explained(), self._readers.connect() as db, db.begin():
+            db.exec_driver_sql("BEGIN")
+            yield db
+
+    @contextmanager
+    def _transaction(self, lock: str | None) -> Iterator[Connection]:
+        with self._writing() as db:
+            db.exec_driver_sql("BEGIN IMMEDIATE")
+            try:
+                yield db
+                db.commit()
+            finally:
+                db.rollback()
+
+    @contextmanager
+    def _writing(self) -> Iterator[Connection]:
+        """The connection that writes, outside a transaction."""
+        deadline = write_deadline()
+        if not self._thread_lock.acquire(timeout=seconds_until(deadline)):
+            raise TimeoutError
+        try:
+            with self._file_lock.acquire(seconds_until(deadline), poll_interval=0.001):
+                self._writer.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * seconds_until(deadline):.0f}")
+                yield self._writer
+        finally:
+            self._thread_lock.release()

@@ -1,0 +1,195 @@
+"""What the operator searches and counts. It is written with each turn, so that no search has to read conversations."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Table,
+    and_,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    or_,
+    select,
+    tuple_,
+    update,
+)
+
+from askwise.dialogue.lookup import reference_key
+from askwise.domain.symbols import bare
+from askwise.store.connections import Connections
+from askwise.store.records import CHANNELS, Channel, Conversation, Standing, caller_key
+from askwise.store.rows import progress_of, stored_progress
+from askwise.store.tables import bookings, conversations, entries, findings, summaries
+
+Kind = Literal["not_understood", "unmet", "corrected"]
+Outcome = Literal["completed", "cancelled", "nothing"]  # a result stands; its booking was cancelled; there was none
+MAX_TERMS, SHORTEST_ID = 12, 6  # of a search, and the characters from which it may be the start of an id
+_S = summaries.c
+_ADD, _ADD_FINDINGS = insert(summaries), insert(findings)
+_CHANGE = update(summaries).where(_S.conversation == bindparam("which")).values(words=_S.words + bindparam("more"))
+_CANCELLED = select(bookings).where(bookings.c.status == "cancelled").subquery().c
+_IS_CANCELLED = _S.reference.in_(select(_CANCELLED.reference)) | (
+    ~_S.has_result & _S.conversation.in_(select(_CANCELLED.conversation))
+)
+_OUTCOME = case((_IS_CANCELLED, "cancelled"), (_S.has_result, "completed"), else_="nothing")
+
+
+class Finding(NamedTuple):
+    """Something that went wrong in a turn."""
+
+    kind: Kind
+    role: str  # or empty
+    text: str
+
+
+@dataclass
+class Notes:
+    """What has been worked out of a conversation: some columns of its summary, and what its new turns add."""
+
+    columns: dict[str, str | None] = field(default_factory=dict)
+    words: str = ""
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Filter:
+    words: str = ""  # each must be in what the user said, the result or the label; or all are an id or a sender
+    agent: str | None = None
+    channel: Channel | None = None
+    status: Standing | None = None
+    outcome: Outcome | None = None
+    label: str | None = None
+    since: float | None = None
+    until: float | None = None
+
+
+class Summaries:
+    """Of the conversations that have a turn or were ended."""
+
+    def __init__(self, connections: Connections, owners: Collection[str] | None) -> None:
+        self._connections, self._rows, self._owners = connections, connections.rows, owners
+
+    def write(self, db: Connection, conversation: Conversation, notes: Notes) -> None:
+        each, result = conversation, conversation.result
+        shared = {"owner": each.owned_by, "agent": each.agent, "began": each.began}
+        cells = [*result.values.values(), *result.row.values(), result.reference] if result else []
+        changing: dict[str, Any] = {
+            "expires": each.expires,
+            "turns": each.turns,
+            "ending": each.ending,
+            "success": each.success,
+        }
+        changing |= {"has_result": bool(result), "about": bare(" ".join(filter(None, [each.label, *cells])))}
+        changing |= {"reference": reference_key(result.reference) if result and result.reference else None}
+        words = bare(f" {notes.words}")
+        if not db.execute(_CHANGE, changing | notes.columns | {"which": each.id, "more": words}).rowcount:
+            fixed: dict[str, Any] = {"conversation": each.id, "version": each.version, "channel": each.channel}
+            fixed |= {"caller": each.caller, "label": each.label}
+            db.execute(_ADD, shared | fixed | changing | notes.columns | {"words": words})
+        if notes.findings:
+            db.execute(_ADD_FINDINGS, [shared | one._asdict() | {"conversation": each.id} for one in notes.findings])
+
+    def behind(self) -> list[str]:
+        """The conversations whose summary is missing or out of date, as those that an earlier askwise has stored."""
+        later = exists().where(entries.c.conversation == _S.conversation, entries.c.number > _S.turns)
+        is_behind = conversations.c.unused_until.is_(None) & (_S.conversation.is_(None) | later)
+        return [id for (id,) in self._rows(select(conversations.c.id).outerjoin(summaries).where(is_behind))]
+
+    def rewrite(self, whole: Sequence[tuple[Conversation, Notes]]) -> None:
+        """With the notes of all their turns. One that has gone on meanwhile is left for the next time."""
+        with self._connections.transaction("summaries") as db:
+            for conversation, notes in whole:
+                if stored_progress(db, conversation.id) == progress_of(conversation):
+                    for table in summaries, findings:
+                        db.execute(delete(table).where(table.c.conversation == conversation.id))
+                    self.write(db, conversation, notes)
+
+    def find(self, chosen: Filter, count: int, before: str | None = None) -> list[tuple[str, Outcome]]:
+        """Ids, from the latest back, or from just before the conversation with this id."""
+        query = select(_S.conversation, _OUTCOME).where(*self._conditions(chosen))
+        for (began,) in self._rows(select(_S.began).where(_S.conversation == before)) if before else ():
+            query = query.where(tuple_(_S.began, _S.conversation) < (began, before))
+        return [*map(tuple, self._rows(query.order_by(_S.began.desc(), _S.conversation.desc()).limit(count)))]
+
+    def outcome(self, id: str) -> Outcome:
+        return next((each for (each,) in self._rows(select(_OUTCOME).where(_S.conversation == id))), "nothing")
+
+    def total(self, chosen: Filter) -> int:
+        return self._rows(select(func.count()).select_from(summaries).where(*self._conditions(chosen)))[0][0]
+
+    def agents(self) -> list[str]:
+        return sorted(
+            name for (name,) in self._rows(select(_S.agent).where(*self._shared(summaries, Filter())).distinct())
+        )
+
+    def latest_owner(self, agent: str) -> str | None:
+        rows = self._rows(select(_S.owner).where(_S.agent == agent).order_by(_S.began.desc()).limit(1))
+        return rows[0][0] if rows else None
+
+    def open_versions(self) -> list[str]:
+        return [each for (each,) in self._rows(select(_S.version).where(_status() == "open").distinct())]
+
+    def tally(self, chosen: Filter, *names: str) -> Sequence[Any]:
+        """The chats that are over, grouped by `outcome` and these columns, of which `status` may be one.
+
+        Each group has its number of `chats`, the sums of their `turns` and of the `squares` of those, when the first
+        began (`since`), and one `example`.
+        """
+        named = [_status().label(name) if name == "status" else _S[name] for name in names]
+        is_over = _status() != "open", _S.channel != "confirmer"
+        own = _S.turns, _S.began, _S.conversation, _OUTCOME.label("outcome")
+        chats = select(*named, *own).where(*self._conditions(chosen), *is_over).subquery().c
+        keys = [chats[name] for name in (*names, "outcome")]
+        sums = func.sum(chats.turns).label("turns"), func.sum(chats.turns * chats.turns).label("squares")
+        firsts = func.min(chats.began).label("since"), func.min(chats.conversation).label("example")
+        return self._rows(select(*keys, func.count().label("chats"), *sums, *firsts).group_by(*keys))
+
+    def commonest(self, chosen: Filter, most: int) -> Sequence[Any]:
+        """For each `agent` and `kind`, the findings by `role` and `text`, with their `times` and an `example`."""
+        keys, times = [findings.c[name] for name in ("agent", "kind", "role", "text")], func.count()
+        rank = func.row_number().over(partition_by=keys[:2], order_by=[times.desc(), *keys[2:]]).label("rank")
+        counted = select(*keys, times.label("times"), func.min(findings.c.conversation).label("example"), rank)
+        ranked = counted.where(*self._shared(findings, chosen)).group_by(*keys).subquery()
+        return self._rows(select(ranked).where(ranked.c.rank <= most).order_by(ranked.c.rank))
+
+    def _shared(self, table: Table, chosen: Filter) -> list[ColumnElement[bool]]:
+        """The conditions that both tables have the columns for."""
+        own = table.c
+        return [
+            *([own.owner.in_(self._owners)] if self._owners is not None else ()),
+            *([own.agent == chosen.agent] if chosen.agent else ()),
+            *([own.began >= chosen.since] if chosen.since is not None else ()),
+            *([own.began < chosen.until] if chosen.until is not None else ()),
+        ]
+
+    def _conditions(self, chosen: Filter) -> list[ColumnElement[bool]]:
+        wanted = (
+            (_S.channel, chosen.channel),
+            (_status(), chosen.status),
+            (_OUTCOME, chosen.outcome),
+            (_S.label, chosen.label),
+        )
+        conditions = [*self._shared(summaries, chosen), *(column == value for column, value in wanted if value)]
+        return [*conditions, _matches(chosen.words.strip())] if chosen.words.strip() else conditions
+
+
+def _status() -> ColumnElement[str]:
+    return func.coalesce(_S.ending, case((_S.expires > time.time(), "open"), else_="expired"))
+
+
+def _matches(words: str) -> ColumnElement[bool]:
+    terms = [each.strip('.,!?"') or each for each in bare(words).split()[:MAX_TERMS]]
+    has_all = and_(*((_S.about + _S.words).contains(each, autoescape=True) for each in terms))
+    is_caller = _S.caller.in_([caller_key(channel, words) for channel in CHANNELS])
+    key = reference_key(words)
+    booked_in = _S.conversation.in_(select(bookings.c.conversation).where(bookings.c.reference == key))
+    is_id = [_S.conversation.startswith(words.lower(), autoescape=True)] if len(words) >= SHORTEST_ID else []
+    return or_(is_caller, _S.reference == key, booked_in, *is_id, has_all)
