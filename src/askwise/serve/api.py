@@ -1,5 +1,6 @@
 """The JSON API for conversations, which the web page uses too."""
 
+from anyio import to_thread
 from fastapi import APIRouter, Request
 
 from askwise.domain.domain import Domain
@@ -26,10 +27,14 @@ def routes(desk: Desk) -> APIRouter:
         return overview(desk, desk.find("api", id), request)
 
     @router.post("/{id}/turns")
-    def say(id: str, body: Saying, request: Request) -> Answer:
+    async def say(id: str, body: Saying, request: Request) -> Answer:
         """Send the user's turn, and get the agent's."""
-        conversation, entry = desk.reply(desk.find("api", id), body.said(), body.turn_id)
-        return answer(desk, conversation, entry, request)
+
+        def reply() -> Answer:
+            conversation, entry = desk.reply(desk.find("api", id), body.said(), body.turn_id)
+            return answer(desk, conversation, entry, request)
+
+        return await to_thread.run_sync(reply)  # a plain route would take a second thread to check its answer
 
     @router.post("/{id}/end")
     def end(id: str, request: Request, body: Leaving | None = None) -> Overview:
