@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,14 @@ def test_every_setting_is_documented():
         "source",
         "source_dialogues",
     ]
+
+
+def test_readmes_conversation_is_what_the_agent_says():
+    lines = [line[7:] for line in blocks("../README.md", "text")[0].splitlines()]
+    chat = askwise.train("movie", manager="rule").start(now=datetime(2027, 1, 4, 8))
+    assert [chat.reply(said).text for said in lines[::2]] == lines[1::2]
+
+
+def test_saved_conversation_example_passes(tmp_path):
+    (tmp_path / "chat.yaml").write_text(blocks("testing.md", "yaml")[0])
+    assert askwise.replay_chats(askwise.train("clinic", manager="rule"), tmp_path)[0]["changes"] == []

@@ -25,7 +25,7 @@ OwnUnderstander = Annotated[
     typer.Option(metavar="FILE.py:NAME", help="Run this code, or MODULE:NAME, in place of the agent's understander."),
 ]
 DomainName = Annotated[
-    str, typer.Argument(metavar="DOMAIN", help="A bundled domain (movie, tourist, miulab-movie) or a folder.")
+    str, typer.Argument(metavar="DOMAIN", help="A bundled domain (movie, tourist, clinic, miulab-movie) or a folder.")
 ]
 
 
