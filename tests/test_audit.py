@@ -71,7 +71,7 @@ def test_squared_confidences_are_drift_but_a_new_fit_barely_moves_the_return(aud
     )
     stale = askwise.audit(folder / "policy", held_out)
     assert stale["drift"][0].startswith("Confidence for city has drifted")
-    assert stale["verdict"].endswith("so fit again.")
+    assert stale["next_step"].startswith("Fit again on recent calls")
     askwise.fit(fitting, tmp_path)
     fresh = askwise.audit(tmp_path, held_out)
     assert fresh["drift"] == []
@@ -83,9 +83,7 @@ def test_squared_confidences_are_drift_but_a_new_fit_barely_moves_the_return(aud
 @pytest.mark.thorough
 def test_without_true_values_the_verdict_is_an_estimate(audit, folder, tmp_path):
     result = askwise.audit(folder / "policy", save(tmp_path / "log.csv", without(HELD_OUT, "said")), thresholds=[0.3])
-    assert result["verdict"].startswith(
-        "This is an estimate, as the true values were inferred. The fitted policy beats your"
-    )
+    assert re.search("It is an estimate, as the true values were inferred.* beats your", result["verdict"])
     wrong = (each["concepts"]["city"]["correlated"]["accept_first"]["wrong"]["mean"] for each in (result, audit))
     assert next(wrong) == pytest.approx(next(wrong), abs=0.06)
 

@@ -204,3 +204,40 @@ def test_written_by_hand_it_compares_only_what_it_gives(trained, tmp_path):
         text = f"now: 2027-01-04 08:00\nturns:\n{turns}- user: yes\n- user: yes\nresult: {{doctor: {doctor}}}\n"
         (tmp_path / "chat.yaml").write_text(text)
         assert [each["what"] for each in askwise.replay_chats(agent, tmp_path)[0]["changes"]] == changes
+
+
+def test_calls_about_an_earlier_booking_are_counted_for_what_they_did_and_can_be_replayed(saved, tmp_path):
+    with Server(folder := saved("clinic", "rule")) as server:
+        details = "Jane Doe", "yes", "415 555 2671", "yes", "yes"
+        reference = chat(server, "Tuesday at 9 am with Dr Amari", *details, end={})[1]["result"]["reference"]
+        chat(server, "I need to move my appointment", reference, "415 555 2671", end={})
+        assert server.get("operator/measures")[0]["tasks"]["all"]["completion"] == 0.5
+        chat(server, "please cancel my appointment", reference, "415 555 2671", "yes", end={})
+        listed = server.get("operator/conversations")
+        assert [each["outcome"] for each in listed] == ["cancelled", "looked_up", "cancelled"]
+        assert [each["example"] for each in server.get("operator/failures")[0]["left_at"]] == [listed[1]["id"]]
+        for each in listed:
+            response = server.client.get(f"/api/operator/conversations/{each['id']}/test", headers=OPERATOR)
+            (tmp_path / f"{each['id']}.yaml").write_bytes(response.content)
+    assert [each["changes"] for each in askwise.replay_chats(askwise.Agent.load(folder), tmp_path)] == [[]] * 3
+
+
+def test_unknown_titles_and_corrections_after_a_read_back_are_listed(saved):
+    with Server(saved("movie", "rule")) as server:
+        chat(server, "hello", "I want to see Barbie", "what movies do you have?")
+        booking = "two tickets for Return to Quillmoor in Seattle tomorrow at 8:45 pm"
+        chat(server, booking, "no", "the number of tickets", "50 tickets", "three")
+        (failures,) = server.get("operator/failures")
+    assert [each["text"] for each in failures["not_understood"]] == ["i want to see barbie"]
+    assert [(each["text"], each["times"]) for each in failures["corrected"]] == [("number of tickets: 2", 1)]
+
+
+def test_turn_that_cannot_be_said_fails_and_an_update_keeps_a_file_as_loose_as_it_was(trained, cli, tmp_path):
+    (tmp_path / "ended.yaml").write_text("turns:\n- user: goodbye\n- user: hello\n")
+    (tmp_path / "loose.yaml").write_text("turns:\n- user: hello\n- user: Tuesday\n  understood: nothing\n")
+    assert (
+        "cannot be said: The chat has ended."
+        in cli("test", trained("clinic", "rule"), ".", "--update", status=1).stdout
+    )
+    turns = [{"user": "hello"}, {"user": "Tuesday", "understood": "inform(date=Tuesday)"}]
+    assert yaml.safe_load((tmp_path / "loose.yaml").read_text()) == {"format": 1, "turns": turns}

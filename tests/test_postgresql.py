@@ -41,7 +41,11 @@ def test_addresses_that_cannot_be_used_are_explained_without_their_password(post
         (later, "newer than this askwise reads"),
         (postgres.new_database(), "there is no store here"),
         (f"{foreign}x", "does not exist"),
-        (foreign.replace(PASSWORD, f"a@{PASSWORD}"), "Write @ in a password as %40|authentication failed"),
+        (foreign.replace(PASSWORD, f"a@{PASSWORD}"), "Write @ in a password as %40"),
+        (foreign.replace(PASSWORD, f"a@b/{PASSWORD}"), "Write @ in a password as %40"),
+        (foreign.replace("://", ":/"), "an address like postgresql://"),
+        (f"host=db password={PASSWORD}", "an address like postgresql://"),
+        (f"{foreign}?port=abc", "an address like postgresql://"),
         (foreign.replace("postgresql", "mysql"), "an address like postgresql://"),
     ]:
         with pytest.raises(askwise.AskwiseError, match=message) as raised:
@@ -97,3 +101,14 @@ def test_sigterm_lets_a_turn_finish_and_metrics_add_up_the_workers(new_store, tm
         server.process.send_signal(signal.SIGTERM)
         assert booking.result()["result"]["reference"] == "B-100"
         server.process.wait(20)
+
+
+@pytest.mark.thorough
+def test_folder_whose_store_was_copied_no_longer_leads_to_the_old_file(postgres, saved, cli):
+    with Server(folder := saved("clinic", "rule")) as server:
+        chat(server, "hello")
+    cli("copy-store", folder, address := postgres.new_database())
+    for command in ["bookings", folder], ["serve", folder, "--port", 0]:
+        refusal = cli(*command, status=1).stderr
+        assert (f"copied to {address.replace(PASSWORD, '***')}" in refusal, PASSWORD in refusal) == (True, False)
+    assert "No chat is over yet" in cli("conversations", server.store).stdout

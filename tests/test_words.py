@@ -267,3 +267,32 @@ def test_agent_hears_speech_with_the_word_model_and_typed_text_without(make_doma
         spoken = server.post(f"conversations/{chat}/turns", hypotheses=[{"text": "send her please", "confidence": 0.8}])
         assert spoken["heard"]["inform"] == {"city": "Denver"}
         assert {*read_logs(server.store, {}, {}).log.hypotheses} == {(("send her", 0.9),), (("send her please", 0.8),)}
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("not miami", None),
+        ("anything but Miami", None),
+        ("I don't want to go to Miami", None),
+        ("not Miami, Boston", "Boston"),
+        ("I don't know, Miami", "Miami"),
+    ],
+)
+def test_value_that_is_refused_is_never_read(confirmer, text, value):
+    slot = confirmer.start("city")
+    slot.hear(text, 0.95)
+    assert slot.decide().value == value or (value is None and slot.decide().action == "ask")
+
+
+def test_concept_of_personal_values_gets_no_word_model_and_can_be_confirmed(tmp_path):
+    rows = [
+        {"call": n, "concept": "town", "said": said, "text": said, "confidence": 0.9}
+        for n in range(60)
+        for said in (f"Town {n}", "yes")
+    ]
+    askwise.fit(save(tmp_path / "log.csv", rows), tmp_path)
+    slot = askwise.Confirmer.load(tmp_path).start("town")
+    for text in "Austin", "yes":
+        slot.hear(text, 0.95)
+    assert (slot.decide().action, slot.decide().value, [*tmp_path.glob("*/words.npz")]) == ("submit", "Austin", [])

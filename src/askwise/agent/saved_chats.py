@@ -10,7 +10,9 @@ from pydantic import Field, TypeAdapter, model_validator
 
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import Act
+from askwise.dialogue.replay import located_booking
 from askwise.dialogue.transcript import Reply, Transcript, read_transcripts
+from askwise.domain.domain import Domain
 from askwise.domain.yaml_file import YamlFile
 from askwise.util.errors import AskwiseError
 from askwise.util.validation import Model, Problem, Rate, check_format, validate
@@ -41,23 +43,36 @@ class SavedTurn(Model):
         return self.user or "" if self.hypotheses is None else self.hypotheses
 
 
+class EarlierBooking(Model):
+    """One that the user came about."""
+
+    reference: str
+    task: str
+    row: dict[str, str | None]
+    values: dict[str, str]
+
+
 class SavedChat(Model):
     format: int = FORMAT
     now: datetime | None = None
     references: list[str] = Field(default_factory=list)  # that its bookings were given, in order
+    bookings: list[EarlierBooking] = Field(default_factory=list)
     turns: list[SavedTurn] = Field(min_length=1)
     result: dict[str, str] | None = None  # by slot; empty if there is none. Only these slots are compared.
 
     @classmethod
-    def of(cls, transcript: Transcript, result: dict[str, str] | None) -> Self:
+    def of(cls, domain: Domain, transcript: Transcript, result: dict[str, str] | None) -> Self:
         replies, exchanges = transcript.replies(), transcript.exchanges
         turns = [
             SavedTurn(**_said(reply), understood=str(reply.heard), agent=exchange.text)
             for reply, exchange in zip(replies, exchanges, strict=False)
         ]
-        booked = (act for each in exchanges for act in each.acts if act.type in ("booked", "changed"))
-        references = [act.reference for act in booked if act.reference]
-        return cls(now=replies[0].at or transcript.state.now, references=references, turns=turns, result=result)
+        acts = [act for each in exchanges for act in each.acts]
+        references = [act.reference for act in acts if act.type in ("booked", "changed") and act.reference]
+        located = (located_booking(domain, act) for act in acts if act.type == "located" and act.task in domain.tasks)
+        earlier = [EarlierBooking(reference=b.reference, task=b.task, row=b.cells, values=b.values) for b in located]
+        now = replies[0].at or transcript.state.now
+        return cls(now=now, references=references, bookings=earlier, turns=turns, result=result)
 
     def to_yaml(self) -> bytes:
         data = {"format": FORMAT} | self.model_dump(mode="json", exclude_defaults=True)
@@ -77,7 +92,7 @@ def _said(reply: Reply) -> dict[str, Any]:
     return {"user": reply.text}
 
 
-def read_saved_chats(places: Sequence[str | Path]) -> Iterator[tuple[str, SavedChat]]:
+def read_saved_chats(domain: Domain, places: Sequence[str | Path]) -> Iterator[tuple[str, SavedChat]]:
     """Each with its name. A folder stands for the files in it, and a file of transcripts has one on each line."""
     for place in (Path(each).expanduser() for each in places):
         paths = (
@@ -89,7 +104,9 @@ def read_saved_chats(places: Sequence[str | Path]) -> Iterator[tuple[str, SavedC
             if path.suffix.lower() == ".jsonl":
                 numbered = enumerate(read_transcripts(path), 1)
                 yield from (
-                    (f"{path}:{line}", SavedChat.of(each, _booked(each))) for line, each in numbered if each.exchanges
+                    (f"{path}:{line}", SavedChat.of(domain, each, _booked(each)))
+                    for line, each in numbered
+                    if each.exchanges
                 )
             else:
                 file = YamlFile(path)

@@ -8,14 +8,15 @@ from askwise.agent import Agent
 from askwise.agent.saved_chats import SavedChat, SavedTurn, read_saved_chats
 from askwise.dialogue.turn import Result
 from askwise.domain.domain import Domain
+from askwise.domain.symbols import fold
 from askwise.util.errors import AskwiseError
 
 
 class _Bookings:
-    """A backend that books nothing, and gives the references that were given at the time."""
+    """A backend that books nothing. It gives the references, and finds the bookings, that were given at the time."""
 
-    def __init__(self, references: Sequence[str]) -> None:
-        self._references = iter(references)
+    def __init__(self, saved: SavedChat) -> None:
+        self._references, self._earlier = iter(saved.references), saved.bookings
 
     def book(self, task: str, row: object, values: object) -> str:
         return next(self._references, "")
@@ -24,7 +25,7 @@ class _Bookings:
         """It always succeeds."""
 
     def find(self, reference: str, values: object) -> list[Any]:
-        return []
+        return [each.model_dump() for each in self._earlier]
 
 
 def result_by_slot(domain: Domain, result: Result | None) -> dict[str, str]:
@@ -36,41 +37,45 @@ def result_by_slot(domain: Domain, result: Result | None) -> dict[str, str]:
 
 def replay_chats(agent: Agent, files: str | Path | Sequence[str | Path]) -> list[dict[str, Any]]:
     """For each conversation its `name`, and its `changes`: the `turn`, `what` has changed, `before` and `now`."""
-    saved = [*read_saved_chats([files] if isinstance(files, str | Path) else files)]
+    saved = [*read_saved_chats(agent.domain, [files] if isinstance(files, str | Path) else files)]
     if not saved:
         raise AskwiseError("These files hold no conversation. Save one from the operator's page.")
-    return [{"name": name, "changes": [*_changes(each, replayed(agent, each))]} for name, each in saved]
+    return [{"name": name, "changes": [*_changes(agent, each)]} for name, each in saved]
 
 
-def replayed(agent: Agent, saved: SavedChat) -> SavedChat:
-    """The same turns of the user with this agent's answers. Those that it does not get to have none."""
-    chat, turns = agent.start(backend=_Bookings(saved.references) if saved.references else None, now=saved.now), []
+def updated(agent: Agent, saved: SavedChat) -> SavedChat:
+    """With this agent's answers in place of those that it has. What it leaves open stays so."""
+    answers, result = _replay(agent, saved)
+    turns = [
+        turn.model_copy(update={what: now for what, now in answer.items() if getattr(turn, what) is not None})
+        for turn, answer in zip(saved.turns, answers, strict=True)
+    ]
+    kept = {slot: value for slot, value in result.items() if slot in (saved.result or result)}
+    return saved.model_copy(update={"turns": turns, "result": None if saved.result is None else kept})
+
+
+def _replay(agent: Agent, saved: SavedChat) -> tuple[list[dict[str, str]], dict[str, str]]:
+    """Each turn's answer or `error`, and the result."""
+    has_backend = agent.domain.books or saved.references
+    chat, answers = agent.start(backend=_Bookings(saved) if has_backend else None, now=saved.now), []
     for each in saved.turns:
         try:
             turn = chat.reply(each.said())
-            answer: dict[str, str | None] = {"understood": str(turn.heard), "agent": turn.text}
+            answers.append({"understood": str(turn.heard), "agent": turn.text})
         except AskwiseError as error:
-            answer = {"understood": None, "agent": f"({error})"}
-        turns.append(each.model_copy(update=answer))
-    return saved.model_copy(update={"turns": turns, "result": result_by_slot(agent.domain, chat.result)})
+            answers.append({"error": "The chat has ended." if chat.done else str(error)})
+    return answers, result_by_slot(agent.domain, chat.result)
 
 
-def _changes(before: SavedChat, now: SavedChat) -> Iterator[dict[str, Any]]:
-    for number, (old, new) in enumerate(zip(before.turns, now.turns, strict=True), 1):
-        for what in "understood", "agent":
-            if getattr(old, what) not in (None, getattr(new, what)):
-                yield {
-                    "turn": number,
-                    "user": _words(old),
-                    "what": what,
-                    "before": getattr(old, what),
-                    "now": getattr(new, what),
-                }
-    result = now.result or {}
-    if before.result is not None and not (
-        before.result.items() <= result.items() and bool(before.result) == bool(result)
-    ):
-        yield {"turn": None, "user": None, "what": "result", "before": before.result, "now": result}
+def _changes(agent: Agent, saved: SavedChat) -> Iterator[dict[str, Any]]:
+    answers, result = _replay(agent, saved)
+    for number, (turn, answer) in enumerate(zip(saved.turns, answers, strict=True), 1):
+        for what, now in answer.items():
+            if (before := getattr(turn, what, None)) not in (None, now) or what == "error":
+                yield {"turn": number, "user": _words(turn), "what": what, "before": before, "now": now}
+    if (wanted := saved.result) is not None:
+        if bool(wanted) != bool(result) or any(fold(result.get(slot, "")) != fold(wanted[slot]) for slot in wanted):
+            yield {"turn": None, "user": None, "what": "result", "before": wanted, "now": result}
 
 
 def _words(turn: SavedTurn) -> str:

@@ -151,7 +151,7 @@ def copy_store(
     from askwise.serve.notes import catch_up
     from askwise.store import copying
     from askwise.store.database import Store
-    from askwise.store.homes import open_stores
+    from askwise.store.homes import open_stores, supersede
 
     with open_stores(source) as (store, *others):
         if others:
@@ -160,5 +160,7 @@ def copy_store(
         catch_up(whole := store.of(None))
         with Store(target, create=True) as copy:
             counts = copying.copy_store(whole, copy)
+        if whole.path and not copy.path:
+            supersede(whole.path, copy.connections.name)
     text = "Copied {conversations} conversation(s) with {entries} turn(s), and {bookings} booking(s).".format(**counts)
     print(json.dumps(counts, indent=2) if as_json else text)

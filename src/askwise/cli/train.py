@@ -22,7 +22,7 @@ def train(
         str | None,
         typer.Option(
             help="script, rule, pomdp, random, entropy, dqn, ddq or hybrid.  "
-            "[default: ddq, or under speech errors pomdp or hybrid]"
+            "[default: ddq, or under speech errors hybrid]"
         ),
     ] = None,
     preset: Annotated[str | None, typer.Option(help="default, paper, RULE, POMDP-Ia, POMDP-Ib or POMDP-IIb.")] = None,

@@ -20,6 +20,11 @@ _LISTS = (  # the key of a provider's n-best list, and those of an entry
 )
 
 
+def best_first(hypotheses: Heard) -> Heard:
+    """By confidence, unless the first has none: a recogniser's own order then says more."""
+    return sorted(hypotheses, key=lambda each: -(each[1] or 0)) if hypotheses and hypotheses[0][1] else hypotheses
+
+
 def ranked(hypotheses: Hypotheses) -> list[tuple[str, float]]:
     """The best first, each with a confidence. One that came without is less likely than the one before it."""
     weighed, assumed = [], ASSUMED_CONFIDENCE

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from askwise.confirm import MAX_EXCHANGES, Decision, Hypotheses, Observation, count_exchanges
 from askwise.confirm.capture import Capture
 from askwise.confirm.capture.wording import hints
+from askwise.confirm.hypotheses import best_first
 from askwise.confirm.keypad import as_words
 from askwise.confirm.listed import ListPolicy
 from askwise.confirm.word_model import Reading
@@ -157,7 +158,7 @@ class Slot:
             results = [(" ".join(text.split()), self._scaled(chance)) for text, chance in listed]
         except (AttributeError, TypeError, ValueError):
             raise AskwiseError(f"Cannot hear {heard!r}. Give text, None, or a list of (text, confidence).") from None
-        return sorted((each for each in results if each[0]), key=lambda each: -(each[1] or 0))
+        return best_first([each for each in results if each[0]])
 
     def _scaled(self, confidence: Any) -> float | None:
         scale = self.confidence_scale

@@ -25,11 +25,14 @@ class _Recorded(Bookings):
         return Outcome("unknown" if "unknown" in self.told else "refused" if is_refused else "done", reference)
 
     def find(self, reference: str, details: Mapping[str, str]) -> list[Booking]:
-        if not (act := self.told.get("located")):
-            return []
-        task = self._domain.tasks[act.task or ""]
-        cells = {task.spoken[slot]: cell for slot, cell in cells_of(self._domain, act).items() if slot in task.spoken}
-        return [Booking(task.name, UNLISTED, act.inform, {**cells}, act.reference)]
+        return [located_booking(self._domain, self.told["located"])] if "located" in self.told else []
+
+
+def located_booking(domain: Domain, act: Act) -> Booking:
+    """The one that the agent has said it found."""
+    task = domain.tasks[act.task or ""]
+    cells = {task.spoken[slot]: cell for slot, cell in cells_of(domain, act).items() if slot in task.spoken}
+    return Booking(task.name, UNLISTED, act.inform, {**cells}, act.reference)
 
 
 def replay(

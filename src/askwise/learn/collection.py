@@ -130,7 +130,9 @@ def _read(
         return Worded(log, domain.synonyms, concepts).read_by(words) if words else log, words
     from askwise.logs.word_fitting import fit_words  # brings in JAX
 
-    words, read = fit_words(log, dict(enumerate(map(domain.vocabulary, domain.concepts))), domain.synonyms)
+    words, read = fit_words(
+        log, {each: domain.vocabulary([*domain.concepts][each]) for each in concepts}, domain.synonyms
+    )
     return read, words
 
 

@@ -22,7 +22,7 @@ from askwise.logs.inference import with_inferred_labels
 from askwise.logs.privacy import shared_values
 from askwise.logs.reading import read_logs
 from askwise.logs.replay import Decide, Outcomes, Replay
-from askwise.logs.verdict import next_step, verdict
+from askwise.logs.verdict import FEWEST_GOALS, next_step, verdict
 from askwise.logs.words import Worded
 from askwise.store.postgresql import name_of
 from askwise.util.arrays import Floats
@@ -32,7 +32,6 @@ from askwise.util.streams import array_stream
 
 CHANNELS = {"independent": False, "correlated": True}
 BASELINES = {"accept_first": Thresholds(0, 0, 0), "always_confirm": ALWAYS_VERIFY}
-FEWEST_GOALS = 20  # a concept with fewer is left out, unless all are that small
 RESAMPLES = 1000
 
 

@@ -77,11 +77,13 @@ def fit(
     costs = _costs(wrong_cost, logged.concepts)
     listed = {fold(concept): len(known) for concept, known in (values or {}).items()}
     kept = {each: shared_values(logged, each, listed.get(fold(logged.concepts[each]), 0)) for each in usable}
-    worded, files, read = worded_concepts(logged) if preset == "default" else [], {}, logged
+    # A concept that keeps no values is personal, and so are its words.
+    worded = {each: kept[each] for each in worded_concepts(logged) if kept[each] and preset == "default"}
+    files, read = {}, logged
     if worded:
         from askwise.logs.word_fitting import fit_words  # brings in JAX
 
-        words, read = fit_words(logged, kept, synonyms)
+        words, read = fit_words(logged, worded, synonyms)
         files[WORDS_FILE] = words.pack()
     log, real = with_inferred_labels(read, for_fitting=True), logged.real()
     models = fit_paper_models(log) if preset == "paper" else fit_models(log)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askwise.confirm import Hypotheses
-from askwise.confirm.hypotheses import MAX_CHARACTERS, MAX_READ, Heard, read_response
+from askwise.confirm.hypotheses import MAX_CHARACTERS, MAX_READ, Heard, best_first, read_response
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
 from askwise.confirm.word_model.vocabulary import Synonyms, Vocabulary, spoken_words
 from askwise.confirm.words import answer_in
@@ -68,7 +68,7 @@ def parse_confidence(text: str) -> float:
 
 def parse_hypotheses(row: Row) -> Heard:
     """The best first, on the log's scale of confidence."""
-    cell = row.hypotheses.strip()
+    cell = " ".join(row.hypotheses.split())
     if cell in ("", "NULL", "null"):
         text, confidence = tidy(unguarded(row.text)), parse_confidence(row.confidence)
         return [(text[:MAX_CHARACTERS], confidence if confidence > 0 else None)] if text not in ("", "NULL") else []
@@ -81,9 +81,7 @@ def parse_hypotheses(row: Row) -> Heard:
     if heard is None:
         example = '[["thai food", 0.6], ["tie food", 0.3]]'
         raise Unusable(f"hypotheses is not a JSON list like {example}, nor a result of Deepgram, Google or Azure")
-    if all(confidence for _, confidence in heard):
-        heard.sort(key=lambda each: -(each[1] or 0))
-    return heard[:MAX_READ] if any(text.strip() for text, _ in heard) else []
+    return best_first(heard)[:MAX_READ] if any(text.strip() for text, _ in heard) else []
 
 
 def _hypothesis(entry: Any) -> tuple[str, float | None]:

@@ -30,7 +30,11 @@ def _rows(transcript: Transcript, call: str) -> Iterator[Row]:
 
     for turn, (prompt, reply) in enumerate(zip(prompts, transcript.replies(), strict=True)):
         said, heard = reply.said, reply.heard
-        words = json.dumps(reply.hypotheses) if reply.hypotheses else ""
+        words = (
+            json.dumps(reply.hypotheses)
+            if reply.hypotheses and heard.inform.keys().isdisjoint(transcript.open_roles)
+            else ""
+        )
         asked, question = list(prompt.request if prompt else ()), verified(prompt)
         for missed in (turn - 0.4 + n / 1000 for n in range(len(reply.reprompts))):
             yield from (row(missed, role, "ask", "", None, "") for role in asked)

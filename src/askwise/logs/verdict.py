@@ -13,6 +13,7 @@ LABELS = {
 }
 # Inferred labels move a lead by up to about this share of the cost of a wrong value, on DSTC2. No interval shows that.
 ESTIMATE_MARGIN = 0.01
+FEWEST_GOALS = 20  # a concept with fewer is left out, unless all are that small. Then there is no winner.
 
 
 def mean_figure(result: dict[str, Any], label: str, figure: str) -> float:
@@ -27,10 +28,11 @@ def verdict(result: dict[str, Any]) -> str:
         [mean_figure(result, each, key) for each in (today, "fitted")] for key in ("wrong", "exchanges")
     )
     costs = sorted({each["wrong_cost"] for each in result["concepts"].values()})
+    calls = "1 call" if result["calls"] == 1 else f"{result['calls']:,} calls"
     sentences = [
         f"With the policy in {result['policy']} in place of {_named(result, today)}, wrong values go from "
         f"{wrong[0]:.1%} to {wrong[1]:.1%}, and exchanges a value from {exchanges[0]:.2f} to {exchanges[1]:.2f}.",
-        f"That is from replaying {result['calls']:,} calls of {', '.join(result['logs'])}.",
+        f"That is from replaying {calls} of {', '.join(result['logs'])}.",
         *["It is an estimate, as the true values were inferred."] * result["estimated"],
         f"A wrong value counts as {' or '.join(f'{each:g}' for each in costs)} exchanges.",
     ]
@@ -71,5 +73,7 @@ def _named(result: dict[str, Any], label: str) -> str:
 def _standing(result: dict[str, Any], label: str) -> int:
     """1 or -1 only if the interval of the fitted policy's lead excludes zero on both channels."""
     margin = result["estimated"] * ESTIMATE_MARGIN * max(each["wrong_cost"] for each in result["concepts"].values())
+    if max(each["goals"] for each in result["concepts"].values()) < FEWEST_GOALS:
+        return 0
     leads = [result[channel][label]["lead"] for channel in ("independent", "correlated")]
     return all(lead["low"] > margin for lead in leads) - all(lead["high"] < -margin for lead in leads)

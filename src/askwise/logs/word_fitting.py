@@ -35,7 +35,7 @@ from askwise.confirm.word_model.vocabulary import Synonyms
 from askwise.domain.symbols import NO, NONE, YES, fold
 from askwise.logs.outcomes import Outcomes, outcomes
 from askwise.logs.privacy import FEWEST_CALLS
-from askwise.logs.words import Worded, worded_concepts
+from askwise.logs.words import Worded
 from askwise.util.arrays import Flags, Floats, Ints
 from askwise.util.descent import Descent, Tree
 from askwise.util.files import Arrays
@@ -52,8 +52,8 @@ _MEANINGS = {YES_CODE: YES, NO_CODE: NO, NOTHING: NONE}
 
 
 def fit_words(log: Log, kept: Mapping[int, Sequence[str]], synonyms: Synonyms) -> tuple[WordModel, Log]:
-    """The model, and the log as it reads it. `kept` has the values of each concept that may be stored."""
-    worded, unfitted = Worded(log, synonyms, worded_concepts(log)), WordModel(synonyms=synonyms)
+    """The model, and the log as it reads it. `kept` has the concepts to read, with the values that may be stored."""
+    worded, unfitted = Worded(log, synonyms, kept), WordModel(synonyms=synonyms)
     rows = worded.rows
     meant = _what_was_meant(worded, unfitted)
     # Beside real rows, synthetic ones teach what each value sounds like, and count for little else.
@@ -114,17 +114,15 @@ class _Turns:
         self.words = [Words.of(log.hypotheses[row]) for row in rows]
         self.questions = [*map(worded.question, rows)]
         storable = {concept: {*map(fold, values)} for concept, values in kept.items()}
-        self._meant: dict[int, tuple[str, str]] = {}  # as each of the question's two tables has it
-        for at, row in enumerate(rows):
-            # A concept that keeps no values is personal, and so are its words.
-            if values := storable.get(log.concept[row]):
-                meaning = _MEANINGS.get(said[row]) or fold(log.values[log.concept[row]][said[row]])
-                meaning = meaning if said[row] < 0 or meaning in values else A_VALUE
-                self._meant[at] = meaning, kind_of(meaning, worded.vocabulary(row))
+        self._meant: list[tuple[str, str]] = []  # as each of the question's two tables has it
+        for row in rows:
+            meaning = _MEANINGS.get(said[row]) or fold(log.values[log.concept[row]][said[row]])
+            meaning = meaning if said[row] < 0 or meaning in storable[log.concept[row]] else A_VALUE
+            self._meant.append((meaning, kind_of(meaning, worded.vocabulary(row))))
         self._calls, self._is_synthetic = log.call[rows], log.synthetic[rows]
 
     def tables(self, among: Flags) -> dict[str, Associations]:
-        chosen = [at for at in self._meant if among[at]]
+        chosen = np.flatnonzero(among).tolist()
         groups: dict[str, list[tuple[int, str]]] = {}
         for at in chosen:
             for name, meaning in zip(self.questions[at].tables, self._meant[at], strict=True):

@@ -5,6 +5,7 @@ from collections import Counter
 from pydantic import BaseModel, Field
 
 from askwise.serve.bookings import ListedBooking, listed_bookings
+from askwise.serve.notes import FINISHED
 from askwise.store.database import Store
 from askwise.store.records import Standing
 from askwise.store.summaries import Filter, Outcome
@@ -47,7 +48,7 @@ def failures(store: Store, chosen: Filter) -> list[Failures]:
     for group in sorted(store.summaries.tally(chosen, "agent", "status", "question"), key=str):
         of(group.agent).chats += group.chats
         endings[group.agent, group.status, group.outcome] += group.chats
-        if group.outcome == "nothing":
+        if group.outcome == "nothing" or (group.outcome == "looked_up" and group.question != FINISHED):
             questions[key := (group.agent, group.question or "The greeting")] += group.chats
             examples[key] = group.example
     for (agent, status, outcome), chats in endings.most_common():

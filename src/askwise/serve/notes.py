@@ -1,6 +1,7 @@
 """Works out of each turn what the operator will want to search for and count."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -34,6 +35,9 @@ _QUESTIONS = {
     "ask_change": "Asking what to change",
     "ask_more": "Asking if there is anything else",
 }
+FINISHED = _QUESTIONS["ask_more"]
+_DEEDS = {"located": "looked_up", "cancelled": "cancelled"} | dict.fromkeys(("booked", "changed", "found"), "completed")
+_ABOUT_CHOICES = re.compile(r"\b(wh(at|ich|o|en|ere)|how|help|list|options?|choices?|suggest|recommend)", re.IGNORECASE)
 _RELATIONS = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}
 _IN_TIME = {"<": "before", "<=": "by", ">": "after", ">=": "from"}
 
@@ -57,6 +61,8 @@ def notes_of_turn(domain: Domain, before: Before, entry: Entry, state: DialogueS
         notes.columns["question"] = _QUESTIONS.get(prompt.type, "Answering").format(
             role=label(domain, prompt.role or "")
         )
+    if deeds := [_DEEDS[act.type] for act in entry.turn.acts if act.type in _DEEDS]:
+        notes.columns["deed"] = deeds[-1]
     notes.columns["task"] = plan_of(domain, state).task
     notes.findings = [each._replace(text=each.text[:MAX_FINDING]) for each in _findings(domain, before, entry)]
     return notes
@@ -90,6 +96,10 @@ def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]
     assert entry.turn
     prompt, heard = before.prompt or Act("greeting"), entry.turn.heard
     is_lost = not entry.turn.acts or any(act.type in ("not_understood", "cannot_answer") for act in entry.turn.acts)
+    # A sentence such as "I want to see Barbie", with a title that the table lacks, gets the agent's list of titles.
+    is_lost |= [each.kind for each in heard.others] == ["help"] and not (
+        heard.inform or _ABOUT_CHOICES.search(entry.text or "")
+    )
     if is_lost and (sentence := " ".join((entry.text or "").casefold().split()).strip(".!? ")):
         yield Finding("not_understood", prompt.role or "", sentence)
     for act in entry.turn.acts:
@@ -99,6 +109,8 @@ def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]
             yield Finding("unmet", "", "; ".join(wish_in_words(domain, slot, wishes[slot]) for slot in missed))
         elif act.type == "invalid":
             yield from (Finding("unmet", slot, f"{label(domain, slot)}: {value}") for slot, value in act.inform.items())
+        elif act.type == "unavailable":
+            yield Finding("unmet", "", "a row that had just gone, or that the backend refused")
         elif act.type == "unused" and act.message:
             yield Finding("unmet", "", act.message.casefold())
     for role, wrong in _corrected(before, prompt, entry):
@@ -118,7 +130,9 @@ def _corrected(before: Before, prompt: Act, entry: Entry) -> Sequence[tuple[str,
         ]
     if prompt.type in ("offer", "ask_more") and heard.type != "deny":
         return []
-    return [(role, old) for role, new in heard.inform.items() if (old := before.values.get(role)) and old != new]
+    named = [*heard.inform, *(each.slot or "" for each in heard.others if each.kind == "wrong")]
+    had = {role: old for role in named if role in entry.roles and (old := before.values.get(role))}
+    return [(role, old) for role, old in had.items() if entry.roles[role].value != old]
 
 
 def catch_up(store: Store) -> None:

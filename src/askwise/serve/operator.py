@@ -127,7 +127,7 @@ def routes(desk: Desk) -> APIRouter:
         domain = desk.served(found := find_chat(id)).agent.domain
         if not (transcript := to_transcript(found, store.entries(found), domain)).exchanges:
             raise AskwiseError("This chat has no turn to replay. Choose another.")
-        saved = SavedChat.of(transcript, result_by_slot(domain, found.result))
+        saved = SavedChat.of(domain, transcript, result_by_slot(domain, found.result))
         return Response(saved.to_yaml(), headers=_attachment("conversation.yaml"), media_type="application/yaml")
 
     @router.get("/agents")

@@ -12,6 +12,9 @@ from askwise.store.moving import followed, migrate
 from askwise.store.postgresql import is_url
 from askwise.store.sqlite import is_store_file
 from askwise.util.errors import AskwiseError
+from askwise.util.files import write_bytes
+
+SUPERSEDED = ".copied"
 
 
 class Placement(NamedTuple):
@@ -39,6 +42,8 @@ def open_stores(place: str | Path) -> Iterator[list[Store]]:
             f"{path}: this is neither a store nor a folder that was served. If it was served under another name, give "
             f"the store's file, which by default is under {path.resolve().parent / HOME}."
         )
+    for file in shares.keys() - {path.resolve()}:
+        _check_not_superseded(file)
     with ExitStack() as stack:
         yield [stack.enter_context(Store(store)).of(owners) for store, owners in shares.items()]
 
@@ -53,6 +58,7 @@ def place_conversations(folders: Sequence[Path], given: str | None) -> Placement
     else:
         earlier = [store for each in shares.values() for store in reversed(each)]
         store = max(earlier, key=lambda each: HOME in each.parts) if earlier else new_store(folders[0].resolve())
+        _check_not_superseded(store)
     with Store(store := store.resolve(), create=True):  # so that no folder is sent to what is no store
         owners, unlinked = [], []
     for folder in folders:
@@ -63,6 +69,17 @@ def place_conversations(folders: Sequence[Path], given: str | None) -> Placement
             unlinked.append(folder)
     shown = [*owners, *(owner for each in shares.values() for owner in each.get(store) or ())]
     return Placement(str(store), owners, None if named or unlinked else shown, unlinked)
+
+
+def supersede(store: Path, database: str) -> None:
+    """From now on no folder leads to this file, since what is done to it would not reach the database."""
+    write_bytes(store.with_suffix(SUPERSEDED), f"{database}\n".encode())
+
+
+def _check_not_superseded(store: Path) -> None:
+    if (mark := store.with_suffix(SUPERSEDED)).is_file():
+        database = mark.read_text(encoding="utf-8", errors="replace").strip()
+        raise AskwiseError(f"These conversations were copied to {database}. Name that. To go back, remove {mark}.")
 
 
 def _in_database(folders: Sequence[Path], url: str) -> Placement:

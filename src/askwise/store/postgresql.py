@@ -20,7 +20,10 @@ ABANDONED_SECONDS = 30  # after which the database ends a transaction whose serv
 
 
 def is_url(place: object) -> bool:
-    return isinstance(place, str) and bool(re.match(r"[a-zA-Z][\w+]+://", place))
+    """Or an attempt at one, which must not become a file with a password in its name."""
+    return isinstance(place, str) and bool(
+        re.search(r"(?i)^[a-z][\w+:]+://|^postgres(ql)?(\+\w+)?:|(^| )password=", place)
+    )
 
 
 def name_of(place: object) -> str:
@@ -34,9 +37,8 @@ def name_of(place: object) -> str:
 def _parsed(url: str) -> URL:
     try:
         # With a second @, a part of the password would be taken for the host, and shown.
-        if (parsed := make_url(url)).get_backend_name() in ("postgresql", "postgres") and "@" not in (
-            parsed.host or ""
-        ):
+        if (parsed := make_url(url)).get_backend_name() in ("postgresql", "postgres") and url.count("@") < 2:
+            int(str(parsed.query.get("port", 0)))
             return parsed.set(drivername="postgresql+psycopg")
     except (ArgumentError, ValueError):
         pass
@@ -56,10 +58,14 @@ class PostgreSql(Connections):
             )
 
         def engine(isolation: str) -> Engine:
-            limits = {"connect_timeout": CONNECT_SECONDS, "tcp_user_timeout": 1000 * WAIT_SECONDS}
+            usual = {
+                "connect_timeout": CONNECT_SECONDS,
+                "tcp_user_timeout": 1000 * WAIT_SECONDS,
+                "client_encoding": "utf8",
+            }
             return create_engine(
                 parsed,
-                connect_args={name: each for name, each in limits.items() if name not in parsed.query},
+                connect_args={name: each for name, each in usual.items() if name not in parsed.query},
                 isolation_level=isolation,
                 pool_size=POOL,
                 max_overflow=0,

@@ -30,16 +30,20 @@ from askwise.store.rows import progress_of, stored_progress
 from askwise.store.tables import bookings, conversations, entries, findings, summaries
 
 Kind = Literal["not_understood", "unmet", "corrected"]
-Outcome = Literal["completed", "cancelled", "nothing"]  # a result stands; its booking was cancelled; there was none
+# A result stands; a booking was cancelled, here or since; one from an earlier call was only found; none of those.
+Outcome = Literal["completed", "cancelled", "looked_up", "nothing"]
 MAX_TERMS, SHORTEST_ID = 12, 6  # of a search, and the characters from which it may be the start of an id
 _S = summaries.c
 _ADD, _ADD_FINDINGS = insert(summaries), insert(findings)
 _CHANGE = update(summaries).where(_S.conversation == bindparam("which")).values(words=_S.words + bindparam("more"))
-_CANCELLED = select(bookings).where(bookings.c.status == "cancelled").subquery().c
-_IS_CANCELLED = _S.reference.in_(select(_CANCELLED.reference)) | (
-    ~_S.has_result & _S.conversation.in_(select(_CANCELLED.conversation))
+_IS_CANCELLED = _S.reference.in_(select(bookings.c.reference).where(bookings.c.status == "cancelled"))
+_OUTCOME = case(
+    (_S.deed == "looked_up", "looked_up"),
+    (_IS_CANCELLED, "cancelled"),
+    (_S.has_result, "completed"),
+    (_S.deed == "cancelled", "cancelled"),
+    else_="nothing",
 )
-_OUTCOME = case((_IS_CANCELLED, "cancelled"), (_S.has_result, "completed"), else_="nothing")
 
 
 class Finding(NamedTuple):

@@ -104,7 +104,7 @@ summaries = Table(
     Column("success", Boolean),
     *(
         _text(name, nullable=True)
-        for name in ("ending", "caller", "label", "task", "question", "reference", "mentions")
+        for name in ("ending", "caller", "label", "task", "deed", "question", "reference", "mentions")
     ),
     Column("has_result", Boolean, nullable=False),
     *(_text(name, default="") for name in ("about", "words")),

@@ -99,7 +99,9 @@ def candidates(
     matches[1:, :, : len(places)] = vocabulary.likeness(spans, places)
     matches[0, :, YES_AT:NOTHING_AT] = [(answer == YES, answer == NO) for answer in words.answers]
     matches[1, :, YES_AT:NOTHING_AT] = [[not some.isdisjoint(text) for some in (YESES, NOES)] for text in words.texts]
-    is_possible = np.array([at < len(places) or at >= NOTHING_AT for at in range(CANDIDATES)])
+    is_possible = np.arange(CANDIDATES) >= NOTHING_AT
+    refused = vocabulary.refused(words.texts[0], spans.named[0])  # logs have too few of those to learn from
+    is_possible[: len(places)] = [place not in refused for place in places]
     is_possible[YES_AT:NOTHING_AT] = question.prompt == VERIFIED
     matches *= is_possible
     matches[0, :, NOTHING_AT] = ~matches[0].any(axis=1)

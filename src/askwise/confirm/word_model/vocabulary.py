@@ -17,6 +17,8 @@ from askwise.util.numerals import spelled_out
 MAX_WORDS, MAX_SPAN = 40, 8  # that are read of one text, and that are compared with a value at once
 _INDIFFERENCE = "any", "anything", "anywhere", "whatever", "either", "dont care", "dont mind", "doesnt matter"
 _INDIFFERENCE_TOO = "do not care", "do not mind", "does not matter", "no preference"
+_REFUSALS = {"not", "dont", "never", "except", "without", "than"}
+REFUSAL_REACH = 5  # words, within which the refused value ends
 _FLAGS = {"yes": ("yeah", "yep"), "no": ("nope",)}
 
 Synonyms = Mapping[str, Mapping[str, str]]  # by folded concept: phrase to value
@@ -81,6 +83,14 @@ class Vocabulary:
         )
         return Spans(is_in, spelling, sound, named)
 
+    def refused(self, words: Sequence[str], named: set[int]) -> set[int]:
+        """Of the values that a text names, the first after each word such as "not"."""
+        found: set[int] = set()
+        for start in (at + 1 for at in range(len(words)) if named and _refuses(words, at)):
+            after = self.spans([words[start:end] for end in range(start + 1, start + REFUSAL_REACH + 1)]).named
+            found |= next(filter(None, (each & named for each in after)), set())
+        return found - {self.indifferent}
+
     def nearest(self, spans: Spans) -> Floats:
         """For each value, how like it the likest span is, from 0 to 1."""
         both = (spans.spelling + spans.sound).max(axis=0, initial=0)
@@ -93,6 +103,12 @@ class Vocabulary:
         spelling, sound = spans.spelling[:, columns], spans.sound[:, columns]
         each = np.stack([2 * spelling, 2 * sound, spelling + sound])[:, None] * spans.is_in[:, :, None]
         return np.maximum.reduceat(each.max(axis=2, initial=0), starts, axis=2) / 200
+
+
+def _refuses(words: Sequence[str], at: int) -> bool:
+    is_exception = words[at] == "but" and at > 0 and words[at - 1].startswith(("any", "every", "all"))
+    is_indifference = not {"care", "mind", "matter", "know", "sure"}.isdisjoint(words[at + 1 : at + 2])
+    return is_exception or (words[at] in _REFUSALS and not is_indifference)
 
 
 def _outermost(names: list[tuple[int, int, set[int]]]) -> set[int]:

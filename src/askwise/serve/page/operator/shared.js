@@ -4,7 +4,7 @@ import { byId, make, request } from "../common.js";
 
 export const CHANNELS = { api: "Web or API", rasa: "Chat widget", twilio: "Twilio", voicexml: "VoiceXML", confirmer: "Confirmer" };
 export const ENDINGS = { open: "Still open", closed: "Said goodbye", left: "Left", expired: "Went idle", "handed off": "Handed off" };
-export const OUTCOMES = { completed: "Completed", cancelled: "Cancelled", nothing: "No result" };
+export const OUTCOMES = { completed: "Completed", cancelled: "Cancelled", looked_up: "Only looked up", nothing: "No result" };
 
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

@@ -14,7 +14,10 @@ def upgrade() -> None:
         *(Column(name, Double, nullable=False) for name in ("began", "expires")),
         Column("turns", Integer, nullable=False),
         Column("success", Boolean),
-        *(Column(name, Text) for name in ("ending", "caller", "label", "task", "question", "reference", "mentions")),
+        *(
+            Column(name, Text)
+            for name in ("ending", "caller", "label", "task", "deed", "question", "reference", "mentions")
+        ),
         Column("has_result", Boolean, nullable=False),
         *(Column(name, Text, nullable=False) for name in ("about", "words")),
     )
