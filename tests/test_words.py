@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import askwise
 from askwise import NO, YES, AskwiseError
+from askwise.confirm.word_model import Reading
 from askwise.logs.reading import read_logs
 
 VALUES = {"city": CITIES}
@@ -296,3 +297,11 @@ def test_concept_of_personal_values_gets_no_word_model_and_can_be_confirmed(tmp_
     for text in "Austin", "yes":
         slot.hear(text, 0.95)
     assert (slot.decide().action, slot.decide().value, [*tmp_path.glob("*/words.npz")]) == ("submit", "Austin", [])
+
+
+def test_belief_after_one_reading_is_that_reading(confirmer):
+    slot = confirmer.start("city")
+    slot.hear(Reading([("Austin", 0.6), ("Miami", 0.4)]))
+    model = slot.policy.policy.model
+    belief = dict(zip(model.values, model.belief(slot.evidence), strict=True))
+    assert (belief["Austin"], belief["Miami"]) == pytest.approx((0.6, 0.4), abs=0.003)

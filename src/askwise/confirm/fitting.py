@@ -12,6 +12,7 @@ from askwise.util.arrays import Flags, Floats, Ints
 # These were chosen by cross-validation on DSTC2's training calls.
 URN = 30
 PROMPTED_CHANGE = 0.3  # of the logged rate, which includes changes forced by "there is no such thing"
+USUAL_DOUBT = 0.5
 PRIOR_COUNT = 3  # imagined callers for each value
 SYNTHETIC_RESULTS, SYNTHETIC_RESULTS_A_VALUE = 30, 10  # by judgement: there are no paired logs to choose them on
 # Yes, no, another value and silence after a verify of a right value and of a wrong one, where logs do not show them.
@@ -79,7 +80,9 @@ def fit_models(log: Log) -> list[ObservationModel]:
             spurious[kind] = rate * seen / seen.sum()
         unsaid_values = tally(log.heard, mine & unsaid) + 1
         parts = PRIOR_COUNT / prior.sum(), URN, changes, spurious, unsaid_values / unsaid_values.sum(), runners
-        models.append(ObservationModel(values, prior / prior.sum(), confusions, bins, answers, *parts))
+        is_calibrated = log.is_read[mine].any() and log.labelled[mine].all()  # which a reading is only by labels
+        doubt = _doubt(log) if is_calibrated else None
+        models.append(ObservationModel(values, prior / prior.sum(), confusions, bins, answers, *parts, doubt))
     return models
 
 
@@ -130,6 +133,14 @@ def _runners(log: Log) -> Bins | None:
     bins = calibrated_bins(log.runner_confidence[rows][listed], true, weight)
     rate = (weight @ true + 0.2) / (weight.sum() + 1)
     return bins.times(rate, 1 - rate)
+
+
+def _doubt(log: Log) -> float:
+    """How often a reading lacks the value that was said, for each unit of probability that it leaves over."""
+    rows = log.results & log.is_read
+    lacks = (log.said != log.heard) & (log.runners != log.said[:, None]).all(axis=1)
+    left_over = (1 - log.confidence[rows] - log.runner_confidence[rows].sum(axis=1)).clip(0) @ log.weight[rows]
+    return min((log.total(rows & lacks) + 10 * USUAL_DOUBT) / (float(left_over) + 10), 1)
 
 
 def _changes(log: Log) -> Floats:

@@ -17,6 +17,8 @@ from askwise.util.arrays import Floats
 from askwise.util.files import Arrays
 
 CHANGE_OF_MIND = 0.5  # the chance that the goal is new, when a submitted value is contradicted
+LEAST_LEFT_OVER = 0.002  # no reading is certain
+REPEATED_READING = 0.6  # errors repeat, so a value that was read before counts to this power
 NO_PREFERENCE = ("dontcare", "any", ANY)  # as logs spell it
 
 
@@ -60,6 +62,8 @@ class ObservationModel:
     spurious: Floats | None = None
     spurious_values: Floats | None = None
     runners: Bins | None = None  # how often the rest of an n-best list is the true value
+    # If results are a word model's readings: of the probability that one leaves over, the share that is other values.
+    doubt: float | None = None
 
     @cached_property
     def index(self) -> dict[str | None, int]:
@@ -75,7 +79,10 @@ class ObservationModel:
         belief, earlier = Belief(np.zeros(len(self.prior)), 1), list[str | None]()
         for observation in evidence:
             if observation.heard in self.index:
-                stated, unstated = self._after_value(belief, observation, earlier)
+                is_reading = self.doubt is not None and observation.confidence is not None
+                stated, unstated = (self._after_reading if is_reading else self._after_value)(
+                    belief, observation, earlier
+                )
                 earlier.append(observation.heard)
             else:
                 stated, unstated = self._after_other(belief, observation)
@@ -100,13 +107,28 @@ class ObservationModel:
         correction = self.answers.correction
         if observation.verifying in self.index and observation.verifying != observation.heard and correction.all():
             likelihood[self.index[observation.verifying]] *= correction[0] / correction[1]
-        change = CHANGE_OF_MIND if observation.reopens else self.changes[int(observation.unprompted)]
-        goal = (1 - change) * belief.stated + (change * (1 - belief.unstated) + belief.unstated) * self.prior
-        unsaid = 0.0
+        goal, unsaid = self._goal(belief, observation), 0.0
         if self.spurious is not None and self.spurious_values is not None:
             shares = Bins(self.bins.edges, *self.spurious).at(observation.confidence)
             unsaid = shares[observation.unprompted] * self.spurious_values[heard]
         return Belief(likelihood * goal + unsaid * belief.stated, unsaid * belief.unstated)
+
+    def _after_reading(self, belief: Belief, observation: Observation, earlier: list[str | None]) -> Belief:
+        """Its probabilities allow for the confusions and the prior already, so only the prior is taken out again."""
+        chances = np.zeros(len(self.prior))
+        for value, chance in (*observation.runners, (observation.heard, observation.confidence)):
+            if value in self.index:
+                chances[self.index[value]] = chance
+        left_over, doubt = max(1 - chances.sum(), LEAST_LEFT_OVER), self.doubt or 0
+        likelihood = chances / self.prior + doubt * left_over
+        likelihood **= REPEATED_READING if observation.heard in earlier else 1
+        unsaid = (1 - doubt) * left_over * observation.unprompted
+        return Belief(likelihood * self._goal(belief, observation) + unsaid * belief.stated, unsaid * belief.unstated)
+
+    def _goal(self, belief: Belief, observation: Observation) -> Floats:
+        """Just before a value is said. The user may have changed their mind."""
+        change = CHANGE_OF_MIND if observation.reopens else self.changes[int(observation.unprompted)]
+        return (1 - change) * belief.stated + (change * (1 - belief.unstated) + belief.unstated) * self.prior
 
     def _after_other(self, belief: Belief, observation: Observation) -> Belief:
         """A value that the concept lacks, or a yes to no question, says nothing."""
@@ -161,6 +183,7 @@ class ObservationModel:
             "extra_at": np.array([extra.row, extra.col]),
         }
         arrays |= {"correction": self.answers.correction, "silence": self.answers.silence}
+        arrays |= {} if self.doubt is None else {"doubt": np.array(self.doubt)}
         if self.spurious is not None and self.spurious_values is not None:
             arrays |= {"spurious": self.spurious, "spurious_values": self.spurious_values}
         for kind, bins in {
@@ -193,4 +216,5 @@ class ObservationModel:
             arrays.get("spurious"),
             arrays.get("spurious_values"),
             bins("runners") if "runners_edges" in arrays else None,
+            float(arrays["doubt"]) if "doubt" in arrays else None,
         )
