@@ -271,7 +271,8 @@ def test_no_open_value_is_submitted_without_a_yes_to_that_very_value(call):
     for results, unprompted in turns:
         before = slot.decide()
         slot.hear(results, unprompted=unprompted)
-        best = max((each for each in results if each[0].strip()), key=lambda each: each[1] or 0, default=("",))[0]
+        texts = [each for each in results if each[0].strip()] or [("", None)]
+        best = (max(texts, key=lambda each: each[1] or 0) if texts[0][1] else texts[0])[0]
         if "yes" in best and before.action in ("verify", "give_up") and not unprompted:
             agreed = before.value
         elif best in ("no", NO) and not unprompted:

@@ -204,6 +204,17 @@ def test_one_text_with_its_confidence(tmp_path, header):
     assert log.verifying.tolist() == [-1, CITIES.index("Miami")]
 
 
+def test_indifference_to_another_question_is_not_heard_so_a_labelled_log_stays_labelled(tmp_path):
+    rows = [
+        {"call": f"c{n}", "concept": "city", "prompt": prompt, "text": text, "said": said}
+        for n in range(20)
+        for prompt, text, said in (("ask", "Miami", "Miami"), ("open", "I don't care", ""))
+    ]
+    log = read_logs(save(tmp_path / "log.csv", rows), {}, {"city": [*CITIES, "dontcare"]}).log
+    assert log.heard.tolist() == [CITIES.index("Miami"), -1] * 20
+    assert log.labelled.all()
+
+
 def test_text_beside_heard_changes_nothing_unless_it_is_named(tmp_path):
     log = save(tmp_path / "log.csv", [row | {"text": "Which city?"} for row in make_rows(5)])
     assert not any(read_logs(log, {}, {}).log.hypotheses)

@@ -212,7 +212,8 @@ class Tracker:
             wish = Wish(ANY, options) if len(options) > 1 and self._can_take(slot, ANYTHING) else exactly(options[0])
         spelled = self._spelled(turn.state, slot, wish, is_guess=bool(heard.runners))
         if spelled and self._can_take(slot, spelled) and is_doubted and spelled != turn.state.role(slot).wish:
-            turn.state.role(slot).guess = spelled
+            role = turn.state.role(slot)
+            role.guess, role.given = spelled, turn.state.turns
             turn.advance()
         elif spelled and self._can_take(slot, spelled):
             heard.heard = spelled.lead

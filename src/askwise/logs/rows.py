@@ -265,6 +265,8 @@ def _plainly_heard(vocabulary: Vocabulary, hypotheses: Hypotheses, prompt: int) 
     named, answer = vocabulary.spans([spoken_words(text)]).named[0], answer_in(text)
     if answer and (prompt == VERIFIED or (prompt < 0 and not named)):
         return _ANSWERS[answer], confidence or math.nan
+    if prompt == UNPROMPTED:  # "I don't care" says nothing of a concept that was not asked about
+        named = {each for each in named if each != vocabulary.indifferent}
     return min(named, key=lambda each: each == vocabulary.indifferent, default=NOTHING), confidence or math.nan
 
 

@@ -208,11 +208,25 @@ def _weigh(
         (-0.1, mention.number and domain.types.get(role) == "money" and cue < ENOUGH),
         (0.15, bool(reading.values) and not reading.doubtful),
         (0.1, corrects and bool(state.user_act and role in state.user_act.inform)),
-        (0.1, not asked and reading.values == (state.known.get(role),)),
+        (0.1, not asked and _is_repeated(domain, state, spotted, mention, role, reading)),
         (0.05, role not in state.known),
         (-0.55, used and not alternative),
     ]
     return cue + sum(weight for weight, holds in reasons if holds), Bound(mention, role, reading, supported)
+
+
+def _is_repeated(
+    domain: Domain, state: DialogueState, spotted: Spotted, mention: Mention, role: str, reading: Reading
+) -> bool:
+    """Whether the role has this value already. Of a whole date, the other part must be the same too."""
+    partners = [each for pair in domain.rules.dates if role in pair for each in pair if each != role]
+    others = [each for part in spotted.mentions if part.start == mention.start for each in part.readings]
+    return reading.values == (state.known.get(role),) and all(
+        other.values == (state.known.get(partner),)
+        for partner in partners
+        for other in others
+        if other.concept == domain.concept_of[partner]
+    )
 
 
 def _reach(spotted: Spotted, mention: Mention) -> range:
