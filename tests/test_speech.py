@@ -147,7 +147,7 @@ def test_listen_shows_values_that_sound_alike_and_writes_a_log_to_fit(cli, make_
     assert (len(list((tmp_path / "askwise" / "speech").iterdir())), len(rows(tmp_path / "heard.csv"))) == (7, 12)
     assert "'=Umbrella" in {row["said"] for row in rows(tmp_path / "heard.csv")}
     assert "饺子" in {row["heard"] for row in rows(tmp_path / "heard.csv")}
-    assert "synthetic" in askwise.fit(tmp_path / "heard.csv", tmp_path / "policy")["notes"][1]
+    assert "rows are synthetic" in " ".join(askwise.fit(tmp_path / "heard.csv", tmp_path / "policy")["notes"])
     policies = askwise.Confirmer.load(tmp_path / "policy").policies
     assert "=Umbrella" in policies["name"].spellings.values()
     assert set(policies["parking"].spellings) == {"yes", "no", "<any>"}

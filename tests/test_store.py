@@ -88,6 +88,7 @@ def test_concept_policies_are_fitted_to_the_store_or_kept_under_a_new_task_polic
     server, folder, _ = spoken
     refitted = askwise.train("tourist", source=folder, manager="pomdp")
     assert refitted.real_dialogues == 20
+    assert refitted.confirmation.words is None  # these callers' words were all understood as they were heard
     assert askwise.evaluate(refitted, 200)["success"] > 0.85
     hybrid = askwise.train("tourist", source=folder, store=server.store, settings=BRIEF | {"epochs": 0})
     assert (hybrid.settings["manager"], hybrid.real_dialogues) == ("hybrid", 41)

@@ -127,6 +127,15 @@ def test_without_labels_it_learns_from_what_callers_went_on_to_confirm(tmp_path)
     assert best(askwise.Confirmer.load(tmp_path).read("city", [("send her please", 0.8)])) == "Denver"
 
 
+def test_with_goals_alone_it_learns_the_values_and_still_reads_a_yes(tmp_path):
+    rows, goals = worded_rows(300), {}
+    rows = [row | {"goal": goals.setdefault(row["call"], row["said"]), "said": ""} for row in rows]
+    askwise.fit(save(tmp_path / "log.csv", rows), tmp_path / "policy", values=VALUES)
+    confirmer = askwise.Confirmer.load(tmp_path / "policy")
+    assert best(confirmer.read("city", [("send her please", 0.8)])) == "Denver"
+    assert best(confirmer.read("city", [("yeah that's it", 0.9)], verifying="Miami")) == YES
+
+
 def test_three_calls_leave_it_near_the_unfitted_model(tmp_path):
     askwise.fit(save(tmp_path / "log.csv", worded_rows(3)), tmp_path, values=VALUES)
     confirmer = askwise.Confirmer.load(tmp_path)
@@ -253,6 +262,22 @@ def test_without_verifies_the_fit_and_the_audit_assume_the_same(tmp_path):
 
 
 @pytest.mark.thorough
+@pytest.mark.thorough
+def test_agent_learns_from_its_stored_calls_what_a_value_is_misheard_as(make_domain, tmp_path):
+    table = "name,city\n" + "".join(f"Inn {n},{CITIES[n % 6]}\n" for n in range(30))
+    domain = make_domain("format: 2\ntable: table.csv\nask: [city]\ntell: [name]\n", table)
+    askwise.train(domain, tmp_path / "first", manager="rule")
+    with Server(tmp_path / "first") as server:
+        for city in CITIES[:6] * 20:
+            chat = server.post("conversations")["id"]
+            for text in "hello", *["send her"] * (city == "Denver"), city:
+                server.post(f"conversations/{chat}/turns", hypotheses=[{"text": text, "confidence": 0.9}])
+            server.post(f"conversations/{chat}/end", success=True, goal={"constraints": {"city": city}})
+    chat = askwise.train(domain, source=tmp_path / "first", manager="pomdp").start()
+    assert chat.reply("hello").role == "city"
+    assert chat.reply([("send her", 0.9)]).heard.inform == {"city": "Denver"}
+
+
 def test_agent_hears_speech_with_the_word_model_and_typed_text_without(make_domain, cli, tmp_path):
     keys = (
         "format: 2\ntable: table.csv\nask: [city]\ntell: [name]\nconcepts: {city: {synonyms: {Miami: [the beach]}}}\n"

@@ -26,7 +26,7 @@ from askwise.learn.settings import ConfirmSettings
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.rows import LogBuilder, Unusable
 from askwise.logs.transcripts import transcript_rows
-from askwise.logs.words import Worded, worded_concepts
+from askwise.logs.words import Worded, reads_better, worded_concepts
 from askwise.managers.graph_walker import GraphWalker
 from askwise.simulate.loop import Simulator
 from askwise.simulate.text import Wording
@@ -123,7 +123,10 @@ def _given_models(domain: Domain, folder: str) -> tuple[dict[str, ObservationMod
 def _read(
     domain: Domain, log: Log, settings: ConfirmSettings, words: WordModel | None, has_models: bool
 ) -> tuple[Log, WordModel | None]:
-    """The log as the agent will hear it. Given models bring their word model, or were fitted without one."""
+    """The log as the agent will hear it. Given models bring their word model, or were fitted without one.
+
+    A new word model takes the understander's place only if it reads better.
+    """
     if not (concepts := worded_concepts(log)) or not (settings.words and settings.calibrated):
         return log, words
     if has_models:
@@ -133,7 +136,7 @@ def _read(
     words, read = fit_words(
         log, {each: domain.vocabulary([*domain.concepts][each]) for each in concepts}, domain.synonyms
     )
-    return read, words
+    return (read, words) if reads_better(log, read) else (log, None)
 
 
 def _models(domain: Domain, log: Log, settings: ConfirmSettings) -> dict[str, ObservationModel]:

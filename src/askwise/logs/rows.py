@@ -204,7 +204,9 @@ class LogBuilder:
                 for row in np.flatnonzero(rows & hypotheses.astype(bool)):
                     table[row, 2], confidence[row] = _plainly_heard(known, hypotheses[row], prompt[row])
         verifying, said, heard, goal = table[:, :4].T
-        said = np.where(np.isin(call, call[said != NOTHING]) | (heard < 0), said, goal)  # the goal, if that is all
+        has_goals_alone = ~np.isin(call, call[said != NOTHING])
+        gives_value = (heard >= 0) | ((prompt == ASKED) & hypotheses.astype(bool))
+        said = np.where(has_goals_alone & gives_value, goal, said)
         synthetic = np.array(self._synthetic, bool)[order]
         labelled, real = synthetic.copy(), ~synthetic
         if real.any():
@@ -230,7 +232,7 @@ class LogBuilder:
             synthetic=synthetic,
             weight=np.ones(len(call)),
         )
-        return _with_verifies(log, goal)
+        return _with_verifies(log, goal, has_goals_alone)
 
     def _recode(self, table: Ints, prompt: Ints, listed: list[str]) -> tuple[Ints, list[str]]:
         """Yes and no answer a verify. Elsewhere they are values only if the concept lists them or has few others."""
@@ -287,8 +289,11 @@ def _labelled(call: Ints, said: Ints, heard: Ints, goal: Ints, confidence: Float
     )
 
 
-def _with_verifies(log: Log, goal: Ints) -> Log:
-    """Fills in what a log may leave out: the prompt, the value that was verified, and whether that was right."""
+def _with_verifies(log: Log, goal: Ints, has_goals_alone: Flags) -> Log:
+    """Fills in what a log may leave out: the prompt, the value that was verified, and whether that was right.
+
+    In a call that has goals alone, the caller is taken to have answered truly.
+    """
     earlier = log.before(log.heard >= 0)
     answered = (log.heard < NOTHING) | (log.verifying >= 0)
     prompt = np.where(log.prompt < 0, np.where(answered, VERIFIED, ASKED), log.prompt)
@@ -302,4 +307,6 @@ def _with_verifies(log: Log, goal: Ints) -> Log:
         UNKNOWN,
     )
     heard = np.where((log.heard < NOTHING) & (prompt != VERIFIED), NOTHING, log.heard)  # a yes to an open question
-    return replace(log, prompt=prompt, verifying=verifying, was_right=was_right, heard=heard)
+    is_judged = has_goals_alone & (heard < NOTHING) & (was_right != UNKNOWN)
+    said = np.where(is_judged, np.where(was_right == 1, YES_CODE, NO_CODE), log.said)
+    return replace(log, prompt=prompt, verifying=verifying, was_right=was_right, said=said, heard=heard)

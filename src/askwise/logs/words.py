@@ -10,6 +10,7 @@ from askwise.confirm.word_model import Reading, WordModel
 from askwise.confirm.word_model.candidates import Question
 from askwise.confirm.word_model.vocabulary import Synonyms, Vocabulary
 from askwise.domain.symbols import NO, YES, fold
+from askwise.logs.outcomes import outcomes
 
 _CODES = {YES: YES_CODE, NO: NO_CODE}
 
@@ -23,6 +24,18 @@ def worded_concepts(log: Log) -> list[int]:
         for rows in (has_words, ~has_words & (real.heard != NOTHING))
     )
     return [concept for concept, values in enumerate(log.values) if values and with_words[concept] > without[concept]]
+
+
+def reads_better(logged: Log, read: Log) -> bool:
+    """Whether real rows are read right clearly more often than they were heard right (McNemar's test).
+
+    Without labels the truth is what callers went on to confirm.
+    """
+    confirmed, trust, _ = outcomes(read)
+    truth, is_known = np.where(read.labelled, read.said, confirmed), ~read.synthetic & (read.labelled | (trust > 0))
+    gained = (is_known & (read.heard == truth) & (logged.heard != truth)).sum()
+    lost = (is_known & (read.heard != truth) & (logged.heard == truth)).sum()
+    return bool(gained - lost > 2 * np.sqrt(gained + lost))
 
 
 class Worded:

@@ -3,6 +3,7 @@
 from random import Random
 from typing import Protocol
 
+from askwise.confirm.word_model import WordModel
 from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
@@ -11,6 +12,7 @@ from askwise.nlg.speaker import Phrasings, Speaker
 from askwise.nlu import Understander
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.lexical import Lexical
+from askwise.nlu.recognised import WordReader
 from askwise.speech import require_speech
 
 
@@ -23,8 +25,11 @@ class Wording(Protocol):
 class TextChannel:
     """It follows the domain's channel, so a misheard value is worded as heard. The text gets the lowest confidence."""
 
-    def __init__(self, domain: Domain, understander: Understander | None = None, own: Phrasings | None = None) -> None:
+    def __init__(
+        self, domain: Domain, understander: Understander | None, own: Phrasings | None, words: WordModel | None
+    ) -> None:
         self._domain, self._speaker, self._understander = domain, Speaker(domain, own), understander or Lexical(domain)
+        self._words = WordReader(domain, words) if words and domain.spec.simulation.noisy else None
 
     def carry(self, reply: Reply, state: DialogueState, rng: Random) -> Reply:
         # The wording has its own stream, so that the user behaves as it would without text.
@@ -32,7 +37,7 @@ class TextChannel:
         act = reply.heard
         text = self._speaker.say(act, state.prompted, words)
         confidence = min([act.type_confidence, *(act.confidence or {}).values()])
-        heard = understand(self._domain, self._understander, [(text, confidence)], state)
+        heard = understand(self._domain, self._understander, [(text, confidence)], state, self._words)
         return Reply(reply.said, heard, text, confidence=confidence if confidence < 1 else None)
 
 
@@ -44,9 +49,10 @@ def wording(
     confirmation: Confirmation | None = None,
 ) -> Wording | None:
     """If the domain is simulated through speech or text, or there are phrasings. With `test`, in unheard voices."""
+    words = confirmation.words if confirmation else None
     if domain.spec.simulation.speech:
         require_speech()
         from askwise.simulate.speech import SpeechChannel
 
-        return SpeechChannel(domain, understander, own, test, confirmation.words if confirmation else None)
-    return TextChannel(domain, understander, own) if own or domain.spec.simulation.text else None
+        return SpeechChannel(domain, understander, own, test, words)
+    return TextChannel(domain, understander, own, words) if own or domain.spec.simulation.text else None
