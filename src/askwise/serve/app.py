@@ -15,6 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from askwise.serve import api, audio, operator, rasa, slots, twilio_voice, voicexml
+from askwise.serve.admission import Admission
 from askwise.serve.desk import Desk
 from askwise.serve.faults import log_fault
 from askwise.serve.gate import Gate, read_tokens, refusal
@@ -93,6 +94,7 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
     app.mount("/page", StaticFiles(directory=PAGES))
     for kind in AskwiseError, RequestValidationError:
         app.add_exception_handler(kind, _explain)
+    app.add_middleware(Admission)
     app.add_middleware(Gate, options=options, tokens=read_tokens(placement.store, options.folders[0]), rates=desk.rates)
     if options.origin:
         methods, headers = ["GET", "POST"], ["Authorization", "Content-Type"]
