@@ -143,7 +143,7 @@ def postgres():
         yield running
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+@pytest.fixture(scope="module", params=["sqlite", pytest.param("postgresql", marks=pytest.mark.thorough)])
 def new_store(request, tmp_path_factory):
     """Returns a function that gives the place of an empty store: of this kind, or of the other if there is one."""
 

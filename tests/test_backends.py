@@ -109,10 +109,10 @@ def test_signature_is_that_of_the_standard_webhooks_test_vector():
     assert headers["webhook-signature"] == "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="
 
 
-def test_server_settles_in_the_background_and_flags_the_caller_who_was_not_told(folder, tmp_path):
+def test_server_settles_in_the_background_and_flags_the_caller_who_was_not_told(folder, new_store):
     with (
         StandIn(slots(5), once("hang")) as backend,
-        Server(folder, "--backend", backend.url, "--store", tmp_path / "s.sqlite") as server,
+        Server(folder, "--backend", backend.url, "--store", new_store()) as server,
     ):
         call = Call(server, *WISH)
         assert "do not know yet" in call.say("yes")

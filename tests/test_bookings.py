@@ -7,6 +7,7 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from pathlib import Path
 
 import pytest
 from callers import OPERATOR, Server
@@ -77,8 +78,13 @@ def domain(make_domain):
 
 
 @pytest.fixture(scope="module")
-def server(saved, domain):
-    with Server(saved(domain, "rule")) as server:
+def store(new_store):
+    return new_store()
+
+
+@pytest.fixture(scope="module")
+def server(saved, domain, store):
+    with Server(saved(domain, "rule"), "--store", store) as server:
         yield server
 
 
@@ -232,19 +238,21 @@ def test_callers_see_no_kept_column_and_no_list_of_bookings(server):
     assert server.client.get("/api/operator/bookings").status_code == 401
 
 
-def test_operator_lists_exports_and_cancels_and_a_deleted_person_goes_with_their_booking(server, cli, tmp_path):
+def test_operator_lists_exports_and_cancels_and_a_deleted_person_goes_with_their_booking(server, store, cli, tmp_path):
     call = Call(server, "Ballet on Monday for 3 people", "Quenby Zorn", "yes", "yes")
     server.client.delete(f"/api/operator/conversations/{call.id}", headers=OPERATOR).raise_for_status()
-    assert f"{call.reference}  booked" in cli("bookings", server.store, "--export", "b.csv").stdout
+    assert f"{call.reference}  booked" in cli("bookings", store, "--export", "b.csv").stdout
     assert '"Ballet","Monday","$9"' in (tmp_path / "b.csv").read_text()
-    assert "No booking stands" in cli("bookings", server.store, "--cancel", "1", status=1).stderr
-    assert "Zorn" not in cli("bookings", server.store, "--cancel", call.reference).stdout
-    assert not any(b"Zorn" in each.read_bytes() for each in server.store.parent.glob("conversations.sqlite*"))
+    assert "No booking stands" in cli("bookings", store, "--cancel", "1", status=1).stderr
+    assert "Zorn" not in cli("bookings", store, "--cancel", call.reference).stdout
+    assert "Zorn" not in cli("bookings", store, "--json").stdout
+    if isinstance(store, Path):
+        assert not any(b"Zorn" in each.read_bytes() for each in store.parent.glob("conversations.sqlite*"))
     booked(server, "Ballet", "Monday", 3)
 
 
-def test_callers_who_race_on_two_workers_book_each_slot_once(tmp_path):
-    with Race(*make_agent(tmp_path, slots(3)), "--workers", 2) as race:
+def test_callers_who_race_on_two_workers_book_each_slot_once(tmp_path, new_store):
+    with Race(*make_agent(tmp_path, slots(3)), "--workers", 2, "--store", new_store()) as race:
         race.run(30, seed=0)
         assert (len(race.settled()), len(race.told), set(race.faults().values())) == (3, 3, {0})
         assert race.refused > 20

@@ -39,8 +39,9 @@ def folders(saved, make_domain, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(folders):
-    with Server(*folders.values(), "--recogniser", "none", "--origin", "https://shop.example") as server:
+def server(folders, new_store):
+    options = "--recogniser", "none", "--origin", "https://shop.example", "--store", new_store()
+    with Server(*folders.values(), *options) as server:
         yield server
         assert "Marmalade" not in server.log()
         assert TOKEN not in server.log()
@@ -238,8 +239,8 @@ def test_on_another_address_only_opened_channels_go_without_the_token(saved):
         assert {each.stat().st_mode & 0o077 for each in server.store.parent.glob("conversations.*")} == {0}
 
 
-def test_open_conversation_keeps_its_agent_through_an_update_and_kill_9(saved):
-    with Server(folder := saved("movie", "rule")) as server:
+def test_open_conversation_keeps_its_agent_through_an_update_and_kill_9(saved, new_store):
+    with Server(folder := saved("movie", "rule"), "--store", store := new_store()) as server:
         first = say(server, old := begin(server, None), WISH, turn_id="1")
         askwise.train("tourist", folder, manager="script", overwrite=True)
         assert server.post("conversations")["domain"] == "tourist"
@@ -248,17 +249,18 @@ def test_open_conversation_keeps_its_agent_through_an_update_and_kill_9(saved):
             (folder / "agent.json").write_text(unusable)
             say(server, begin(server, None), "a hotel")
         assert server.log().count("is live") == server.log().count("stays live") == 1
-    with Server(folder) as server:
+    with Server(folder, "--store", store) as server:
         assert say(server, old, "anything", turn_id="1") == first
         assert book(server, old)["result"]["values"]["moviename"] == "Captain Marmalade"
 
 
-def test_two_workers_share_one_store(saved):
+def test_two_workers_share_one_store(saved, new_store):
     def send(number):  # on a connection of its own, so that either worker may get it
         body = {"act": {"type": "request", "request": ["price"]}, "turn_id": str(number // 2)}
         return httpx.post(f"{server.url}/api/conversations/{id}/turns", json=body, trust_env=False, verify=False).json()
 
-    with Server(saved("tourist", "script"), saved("movie", "rule", "cinema"), "--workers", 2) as server:
+    folders = saved("tourist", "script"), saved("movie", "rule", "cinema")
+    with Server(*folders, "--workers", 2, "--store", new_store()) as server:
         id = begin(server)
         with ThreadPoolExecutor(8) as pool:
             answers = list(pool.map(send, range(16)))
@@ -267,8 +269,8 @@ def test_two_workers_share_one_store(saved):
         assert state_of(server, id).turns == 16
 
 
-def test_idle_conversation_expires_and_stays_on_record(saved):
-    with Server(saved("movie", "script"), "--idle-minutes", 0.02) as server:
+def test_idle_conversation_expires_and_stays_on_record(saved, new_store):
+    with Server(saved("movie", "script"), "--idle-minutes", 0.02, "--store", new_store()) as server:
         unused = begin(server, None)
         say(server, id := begin(server, None), WISH)
         time.sleep(1.3)

@@ -136,8 +136,8 @@ def test_exported_text_stays_text_and_deleted_text_is_gone(spoken, cli):
     assert server.client.get(f"/api/conversations/{id}").status_code == 404
 
 
-def test_giving_up_at_the_greeting_counts(saved):
-    with Server(saved("movie", "script")) as server:
+def test_giving_up_at_the_greeting_counts(saved, new_store):
+    with Server(saved("movie", "script"), "--store", new_store()) as server:
         server.post(f"conversations/{server.post('conversations', study=True, label='P1')['id']}/end", success=False)
         (measured,) = server.get("operator/measures")
         assert (measured["success"], measured["tasks"]["all"]["completion"]) == (0, 0)
