@@ -242,6 +242,16 @@ def test_one_sure_yes_settles_a_listed_value(count, confidence):
     assert (slot.decide().action, slot.decide().value) == ("submit", "thing 1")
 
 
+@pytest.mark.parametrize(("text", "value"), [("yeah", "yes"), ("nope", "no"), ("no I'm not", "no")])
+def test_yes_and_no_answer_a_question_whose_values_they_are_however_often_it_is_put(text, value):
+    slot, chances = CONFIRMER.start("insured", ["yes", "no"]), []
+    while slot.decide().action == "ask":
+        slot.hear(text, 0.05)
+        chances.append(slot.decide().probability)
+        assert (slot.evidence[-1].heard, slot.evidence[-1].verifying) == (value, None)
+    assert chances[1:]
+
+
 def test_nonsense_ends_in_giving_up():
     assert after("us", *["what was that"] * 10).decide().action == "give_up"
 

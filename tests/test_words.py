@@ -136,6 +136,40 @@ def test_with_goals_alone_it_learns_the_values_and_still_reads_a_yes(tmp_path):
     assert best(confirmer.read("city", [("yeah that's it", 0.9)], verifying="Miami")) == YES
 
 
+def test_turns_that_a_tidy_log_lacks_are_read_as_anybody_would(tmp_path):
+    """Nothing is ever misheard or denied here, and only the values are labelled."""
+    rng, rows, parties = Random(0), [], {"two": "2", "three": "3", "four": "4"}
+    for call in range(200):
+        for concept, texts in ("party", [*parties]), ("insured", ["yes", "no"]):
+            row = {"call": f"c{call}", "concept": concept, "confidence": rng.uniform(0.5, 1)}
+            rows.append(row | {"prompt": "ask", "text": (text := rng.choice(texts)), "said": text})
+            rows.append(row | {"prompt": "verify", "text": "yes", "said": ""})
+    values = {"party": [*parties.values()], "insured": ["yes", "no"]}
+    askwise.fit(save(tmp_path / "log.csv", rows), tmp_path / "policy", values=values)
+    read = askwise.Confirmer.load(tmp_path / "policy").read
+    assert best(read("party", [("four", 0.9)])) == "4"
+    for concept, value in ("party", "2"), ("insured", "yes"), ("insured", "no"):
+        for text, answer in ("yes", YES), ("yep, that's it", YES), ("no, that's not right", NO):
+            ((heard, probability), *_) = read(concept, [(text, 0.9)], verifying=value)
+            assert (heard, probability > 0.7) == (answer, True)
+    for concept, text in ("party", "34"), ("party", "forty-two"), ("insured", "I really don't know"):
+        assert read(concept, [(text, 0.9)]) == []
+
+
+def test_calls_without_heard_fall_back_on_their_words_and_yes_and_no_may_be_the_values(tmp_path):
+    lines = "call,concept,prompt,heard,hypotheses,said\n" + '{},{},ask,{},"[""{}""]",{}\n' * 3
+    cells = 1, "city", "Austin", "Miami", "Miami", 2, "city", "", "Miami", "Miami", 2, "insured", "", "yep", "yes"
+    log = read_logs(save(tmp_path / "log.csv", lines.format(*cells)), {}, VALUES).log
+    heard = [log.values[concept][value] for concept, value in zip(log.concept, log.heard, strict=True)]
+    assert heard == ["Austin", "Miami", "yes"]
+
+
+def test_audit_without_labels_does_not_let_a_word_model_judge_itself(policy, tmp_path):
+    result = askwise.audit(policy, save(tmp_path / "new.csv", without(worded_rows(200, 1), "said")), thresholds=[0.1])
+    assert "cannot be told whether it beats your thresholds" in result["verdict"]
+    assert "`said`" in result["next_step"]
+
+
 def test_three_calls_leave_it_near_the_unfitted_model(tmp_path):
     askwise.fit(save(tmp_path / "log.csv", worded_rows(3)), tmp_path, values=VALUES)
     confirmer = askwise.Confirmer.load(tmp_path)

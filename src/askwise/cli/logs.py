@@ -54,7 +54,8 @@ def fit(
     note(f"Saved in {out}")
     lines = [f"Fitted to {result['calls']} calls."]
     lines += [
-        f"  {name}: {c['results']} results, {c['error_rate']:.0%} misheard" for name, c in result["concepts"].items()
+        f"  {name}: {c['results']} results, {c['error_rate']:.0%} {'misread' if 'word_thresholds' in c else 'misheard'}"
+        for name, c in result["concepts"].items()
     ]
     print(json.dumps(result, indent=2) if as_json else "\n".join([*lines, *result["notes"]]))
 

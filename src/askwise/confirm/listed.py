@@ -19,6 +19,7 @@ from askwise.domain.symbols import NO, YES, as_answer, fold
 SPARES = tuple(f"<new {n}>" for n in range(1, 7))  # places in a model for values that the logs never had
 _AROUND = GLUE | {"go", "going", "need", "take", "try", "from", "we", "us", "of", "people", "one", "city"}
 _ANSWER_FIRST = re.compile(r"(?i)^(?:yes|yeah|no|nope)[,.] *")
+_AS_VALUES = {YES: "yes", NO: "no"}  # which a concept may have
 MAX_LEAD = 8  # everyday words before a value, or after it
 
 
@@ -94,7 +95,9 @@ class ListPolicy:
         if not hypotheses:
             return [reply]
         (text, _), is_check = hypotheses[0], reply.verifying is not None
-        value = self.spelling({YES: "yes", NO: "no"}.get(text, text))  # yes and no may be values of the concept
+        value = self.spelling(_AS_VALUES.get(text, text))
+        if value is None and reply.heard and not is_check:
+            value = self.spellings.get(_AS_VALUES[reply.heard])
         is_new = (
             value is None and self.takes_new and _ANSWER_FIRST.match(text) and not COMMON.issuperset(plain_words(text))
         )

@@ -110,7 +110,9 @@ class Slot:
         decision, answer = self.policy.decide(self.evidence), answer_in(text)
         # The agent may have read the value back unbidden. A no is safe to take so; a yes to an open question is not.
         if verifying is None and not unprompted:
-            if decision.action == "verify" or answer == NO or (answer == YES and decision.action == "submit"):
+            is_value = isinstance(self.policy, ListPolicy) and "no" in self.policy.spellings
+            is_answer = answer and (decision.action == "submit" or (answer == NO and not is_value))
+            if decision.action == "verify" or is_answer:
                 verifying = decision.value
         elif verifying is not None and isinstance(self.policy, Capture):
             verifying = self.policy.value_of(verifying)

@@ -16,6 +16,7 @@ from askwise.confirm.word_model.vocabulary import Synonyms, Vocabulary, spoken_w
 from askwise.confirm.words import answer_in
 from askwise.domain.symbols import NO, SPECIAL_VALUES, YES, as_answer, as_flag, fold
 from askwise.util.arrays import Flags, Floats, Ints
+from askwise.util.numerals import spelled_out
 from askwise.util.sheets import CONTROL, tidy
 from askwise.util.sheets.writing import unguarded
 
@@ -194,14 +195,16 @@ class LogBuilder:
         )
         concept, values = np.zeros(len(order), np.int64), []
         confidence, hypotheses = confidence[order], np.fromiter(self._hypotheses, object, len(order))[order]
+        is_call_unheard = ~np.isin(call, call[table[:, 2] > 0])
         for number, name in enumerate(names):
             rows = concept_name == name
             concept[rows] = number
             table[rows], vocabulary = self._recode(table[rows], prompt[rows], self._listed.get(name, []))
             values.append(vocabulary)
-            if vocabulary and (table[rows, 2] == NOTHING).all():  # the log has words alone
+            has_words_alone = rows & hypotheses.astype(bool) & ((table[rows, 2] == NOTHING).all() | is_call_unheard)
+            if vocabulary and has_words_alone.any():
                 known = Vocabulary(vocabulary, self._synonyms.get(fold(spellings[name])))
-                for row in np.flatnonzero(rows & hypotheses.astype(bool)):
+                for row in np.flatnonzero(has_words_alone):
                     table[row, 2], confidence[row] = _plainly_heard(known, hypotheses[row], prompt[row])
         verifying, said, heard, goal = table[:, :4].T
         has_goals_alone = ~np.isin(call, call[said != NOTHING])
@@ -238,14 +241,15 @@ class LogBuilder:
         """Yes and no answer a verify. Elsewhere they are values only if the concept lists them or has few others."""
         spellings, codes = self._names.spellings, np.setdiff1d(table, [0]).tolist()
         answers = {code: _ANSWERS[answer] for code in codes if (answer := as_answer(spellings[code]))}
-        listed_keys = {
+        listed_keys = {fold(spelled_out(value)): place for place, value in enumerate(listed)} | {
             key: place
             for place, value in reversed(list(enumerate(listed)))
             for key in (f"{fold(value)}.", fold(value).removesuffix("."), fold(value))
         }
         plain = [code for code in codes if code not in answers or fold(spellings[code]) in listed_keys]
         symbols = [code for code in codes if spellings[code] in SPECIAL_VALUES]
-        heard = table[(prompt != VERIFIED) & (table[:, 2] > 0) & ~np.isin(table[:, 2], symbols), 2]
+        results = table[:, 2] if table[:, 2].any() else table[:, 1]  # a log of words has at most what was said
+        heard = results[(prompt != VERIFIED) & (results > 0) & ~np.isin(results, symbols)]
         if not listed and np.isin(heard, list(answers)).sum() > 0.8 * len(heard):
             plain = [code for code in codes if spellings[code] not in (YES, NO)]
         added = sorted((spellings[code] for code in plain if fold(spellings[code]) not in listed_keys), key=fold)
@@ -292,7 +296,7 @@ def _labelled(call: Ints, said: Ints, heard: Ints, goal: Ints, confidence: Float
 def _with_verifies(log: Log, goal: Ints, has_goals_alone: Flags) -> Log:
     """Fills in what a log may leave out: the prompt, the value that was verified, and whether that was right.
 
-    In a call that has goals alone, the caller is taken to have answered truly.
+    In a call that has goals alone, and in a log whose answers are mostly not labelled, callers have answered truly.
     """
     earlier = log.before(log.heard >= 0)
     answered = (log.heard < NOTHING) | (log.verifying >= 0)
@@ -307,6 +311,8 @@ def _with_verifies(log: Log, goal: Ints, has_goals_alone: Flags) -> Log:
         UNKNOWN,
     )
     heard = np.where((log.heard < NOTHING) & (prompt != VERIFIED), NOTHING, log.heard)  # a yes to an open question
-    is_judged = has_goals_alone & (heard < NOTHING) & (was_right != UNKNOWN)
+    is_answer = (heard < NOTHING) & ~log.synthetic
+    is_empty = is_answer & (log.said == NOTHING)
+    is_judged = is_empty & (was_right != UNKNOWN) & (has_goals_alone | (is_empty.sum() > is_answer.sum() / 2))
     said = np.where(is_judged, np.where(was_right == 1, YES_CODE, NO_CODE), log.said)
     return replace(log, prompt=prompt, verifying=verifying, was_right=was_right, said=said, heard=heard)

@@ -37,7 +37,9 @@ def verdict(result: dict[str, Any]) -> str:
         f"A wrong value counts as {' or '.join(f'{each:g}' for each in costs)} exchanges.",
     ]
     for label in today, "tuned":
-        if standing := _standing(result, label):
+        if _is_own_judge(result) and not _standing(result, label):
+            sentences.append(f"Without true values it cannot be told whether it beats {LABELS[label]}.")
+        elif standing := _standing(result, label):
             sentences.append(f"The fitted policy {'beats' if standing > 0 else 'loses to'} {LABELS[label]}.")
         else:
             verb = "is" if label == "always_confirm" else "are"
@@ -76,4 +78,10 @@ def _standing(result: dict[str, Any], label: str) -> int:
     if max(each["goals"] for each in result["concepts"].values()) < FEWEST_GOALS:
         return 0
     leads = [result[channel][label]["lead"] for channel in ("independent", "correlated")]
-    return all(lead["low"] > margin for lead in leads) - all(lead["high"] < -margin for lead in leads)
+    wins = all(lead["low"] > margin for lead in leads) and not _is_own_judge(result)
+    return wins - all(lead["high"] < -margin for lead in leads)
+
+
+def _is_own_judge(result: dict[str, Any]) -> bool:
+    """Whether the true values were inferred from the policy's own word model, which makes every other look worse."""
+    return bool(result["estimated"] and "tuned_words" in result["correlated"])

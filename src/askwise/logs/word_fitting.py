@@ -6,6 +6,7 @@ without each fold. So every row is also read as if it were new, which the calibr
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import jax
 import numpy as np
@@ -14,9 +15,7 @@ from scipy.special import log_softmax, softmax
 
 from askwise.confirm.log import NO_CODE, NOTHING, YES_CODE, Log
 from askwise.confirm.word_model import WordModel, as_reading, blended, corrections, shapes
-from askwise.confirm.word_model.associations import Associations
 from askwise.confirm.word_model.candidates import (
-    A_VALUE,
     CANDIDATES,
     FEATURES,
     IMPOSSIBLE,
@@ -27,16 +26,13 @@ from askwise.confirm.word_model.candidates import (
     SHORTLIST,
     YES_AT,
     Candidates,
-    Words,
     candidates,
-    kind_of,
 )
 from askwise.confirm.word_model.vocabulary import Synonyms
-from askwise.domain.symbols import NO, NONE, YES, fold
-from askwise.logs.outcomes import Outcomes, outcomes
-from askwise.logs.privacy import FEWEST_CALLS
+from askwise.domain.symbols import fold
+from askwise.logs.word_turns import Turn, associations, logged_turns, usual_turns
 from askwise.logs.words import Worded
-from askwise.util.arrays import Flags, Floats, Ints
+from askwise.util.arrays import Floats
 from askwise.util.descent import Descent, Tree
 from askwise.util.files import Arrays
 from askwise.util.streams import array_stream
@@ -48,97 +44,48 @@ NEW_SHARE = 0.1  # of the rows, whose values are trained on as if they had never
 DESPITE_A_NO = 0.1  # of its chance, that a value keeps when the caller goes on to deny it
 BLEND_DOUBT = 0.25  # how far the blend may be from the unfitted one before the rows have their say
 _FIXED_AT = {YES_CODE: YES_AT, NO_CODE: NO_AT, NOTHING: NOTHING_AT}
-_MEANINGS = {YES_CODE: YES, NO_CODE: NO, NOTHING: NONE}
 
 
 def fit_words(log: Log, kept: Mapping[int, Sequence[str]], synonyms: Synonyms) -> tuple[WordModel, Log]:
     """The model, and the log as it reads it. `kept` has the concepts to read, with the values that may be stored."""
     worded, unfitted = Worded(log, synonyms, kept), WordModel(synonyms=synonyms)
-    rows = worded.rows
-    meant = _what_was_meant(worded, unfitted)
-    # Beside real rows, synthetic ones teach what each value sounds like, and count for little else.
-    weights = np.where(log.synthetic[rows] & ~log.synthetic[rows].all(), 0.2, 1)
-    rng = array_stream("word model")
-    folds = (rng.permutation(len(log.calls)) % FOLDS)[log.call[rows]]
-    turns = _Turns(worded, meant.confirmed, kept)
+    logged = logged_turns(worded, unfitted)
+    turns, rng = [*logged, *usual_turns(logged)], array_stream("word model")
+    storable = {log.concepts[concept]: {*map(fold, values)} for concept, values in kept.items()}
+    calls, weights = np.array([turn.call for turn in turns]), np.array([turn.weight for turn in turns])
+    folds = (rng.permutation(calls.max() + 1) % FOLDS)[calls]
 
-    features, scores = np.zeros((len(rows), CANDIDATES, FEATURES), np.float32), np.zeros((len(rows), CANDIDATES))
-    shortlists, truth = [list[int]() for _ in rows], np.zeros(scores.shape)
+    features, scores = np.zeros((len(turns), CANDIDATES, FEATURES), np.float32), np.zeros((len(turns), CANDIDATES))
+    shortlists, truth = [list[int]() for _ in turns], np.zeros(scores.shape)
     for held_out in range(FOLDS):
-        tables = turns.tables(folds != held_out)
+        tables = associations([*compress(turns, folds != held_out)], storable)
         for at in np.flatnonzero(folds == held_out).tolist():
-            row = rows[at]
-            found = candidates(worded.vocabulary(row), turns.words[at], turns.questions[at], tables)
+            turn = turns[at]
+            found = candidates(turn.vocabulary, turn.words, turn.question, tables)
             shortlists[at], features[at], scores[at] = found
-            truth[at] = _truth(found, meant.confirmed[row], meant.trust[row], meant.denied[row])
+            truth[at] = _truth(found, turn)
 
     counts = (folds[:, None] != np.arange(FOLDS)) * weights[:, None]
     examples = {"features": features, "scores": scores.astype(np.float32), "truth": truth, "counts": counts}
     networks, learned = _train(examples, rng), np.zeros(scores.shape)
-    for start in range(0, len(rows), 2000):
+    for start in range(0, len(turns), 2000):
         some = slice(start, start + 2000)
         learned[some] = corrections(networks, features[some])[folds[some], np.arange(len(folds[some]))]
     blend = _blend(scores, learned, truth, weights)
     chances = softmax(blended(blend, scores, learned), axis=1)
-    readings = map(as_reading, map(worded.vocabulary, rows), shortlists, chances)
-    model = replace(unfitted, weights=networks, blend=blend, tables=turns.tables(np.ones(len(rows), bool)))
+    readings = map(as_reading, map(worded.vocabulary, worded.rows), shortlists, chances)
+    model = replace(unfitted, weights=networks, blend=blend, tables=associations(turns, storable))
     return model, worded.with_readings(readings)
 
 
-def _what_was_meant(worded: Worded, unfitted: WordModel) -> Outcomes:
-    """A label is wholly trusted. A row that has none, and no outcome, has its unfitted reading with no trust."""
-    log = worded.log
-    labels = Outcomes(log.said, np.ones(len(log)), np.full(len(log), NOTHING))
-    if log.labelled.all():
-        return labels
-    confirmed, trust, denied = outcomes(read := worded.read_by(unfitted))
-    guesses = np.where(trust > 0, confirmed, np.where(read.heard == denied, NOTHING, read.heard)), trust, denied
-    return Outcomes(*(np.where(log.labelled, *pair) for pair in zip(labels, guesses, strict=True)))
-
-
-def _truth(found: Candidates, meant: int, trust: float, denied: int) -> Floats:
+def _truth(found: Candidates, turn: Turn) -> Floats:
     """The chance of each candidate. What is not trusted to the outcome is left to the unfitted model."""
-    at = found.places.index(meant) if meant in found.places else _FIXED_AT.get(meant, OTHER_AT)
+    at = found.places.index(turn.meant) if turn.meant in found.places else _FIXED_AT.get(turn.meant, OTHER_AT)
     chances = np.exp(found.scores)
-    chances[[place for place, value in enumerate(found.places) if value == denied]] *= DESPITE_A_NO
-    chances *= (1 - trust) / chances.sum()
-    chances[at if found.scores[at] > IMPOSSIBLE else NOTHING_AT] += trust  # a yes to no question says nothing
+    chances[[place for place, value in enumerate(found.places) if value == turn.denied]] *= DESPITE_A_NO
+    chances *= (1 - turn.trust) / chances.sum()
+    chances[at if found.scores[at] > IMPOSSIBLE else NOTHING_AT] += turn.trust  # a yes to no question says nothing
     return np.where(found.scores > IMPOSSIBLE, chances, 0)
-
-
-class _Turns:
-    """The rows that have words, with what each meant."""
-
-    def __init__(self, worded: Worded, said: Ints, kept: Mapping[int, Sequence[str]]) -> None:
-        log, rows = worded.log, worded.rows
-        self.words = [Words.of(log.hypotheses[row]) for row in rows]
-        self.questions = [*map(worded.question, rows)]
-        storable = {concept: {*map(fold, values)} for concept, values in kept.items()}
-        self._meant: list[tuple[str, str]] = []  # as each of the question's two tables has it
-        for row in rows:
-            meaning = _MEANINGS.get(said[row]) or fold(log.values[log.concept[row]][said[row]])
-            meaning = meaning if said[row] < 0 or meaning in storable[log.concept[row]] else A_VALUE
-            self._meant.append((meaning, kind_of(meaning, worded.vocabulary(row))))
-        self._calls, self._is_synthetic = log.call[rows], log.synthetic[rows]
-
-    def tables(self, among: Flags) -> dict[str, Associations]:
-        chosen = np.flatnonzero(among).tolist()
-        groups: dict[str, list[tuple[int, str]]] = {}
-        for at in chosen:
-            for name, meaning in zip(self.questions[at].tables, self._meant[at], strict=True):
-                groups.setdefault(name, []).append((at, meaning))
-        allowed = self._shared_terms(chosen)
-        return {
-            name: Associations.count([self.words[at].terms for at, _ in group], [each for _, each in group], allowed)
-            for name, group in groups.items()
-        }
-
-    def _shared_terms(self, chosen: list[int]) -> Ints:
-        """Those of several calls, and those of a synthetic voice, which are nobody's."""
-        hashes = [self.words[at].terms.hashes for at in chosen]
-        each, row = np.concatenate([np.zeros(0, np.int64), *hashes]), np.repeat(chosen, [*map(len, hashes)]).astype(int)
-        terms, calls = np.unique(np.unique(self._calls[row] << 32 | each) & 0xFFFFFFFF, return_counts=True)
-        return np.union1d(terms[calls >= FEWEST_CALLS], each[self._is_synthetic[row]])
 
 
 def _loss(weights: Tree, batch: Tree) -> jax.Array:

@@ -101,8 +101,11 @@ def candidates(
     matches[1, :, YES_AT:NOTHING_AT] = [[not some.isdisjoint(text) for some in (YESES, NOES)] for text in words.texts]
     is_possible = np.arange(CANDIDATES) >= NOTHING_AT
     refused = vocabulary.refused(words.texts[0], spans.named[0])  # logs have too few of those to learn from
+    if question.prompt == VERIFIED:  # a yes or a no is then the answer, though the concept has such values
+        refused |= vocabulary.flags
     is_possible[: len(places)] = [place not in refused for place in places]
     is_possible[YES_AT:NOTHING_AT] = question.prompt == VERIFIED
+    is_possible[YES_AT] &= words.answers[0] != NO
     matches *= is_possible
     matches[0, :, NOTHING_AT] = ~matches[0].any(axis=1)
 

@@ -1,5 +1,6 @@
 """How nearly a recogniser's texts name each value of a concept, by spelling and by sound."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -19,6 +20,10 @@ _INDIFFERENCE = "any", "anything", "anywhere", "whatever", "either", "dont care"
 _INDIFFERENCE_TOO = "do not care", "do not mind", "does not matter", "no preference"
 _REFUSALS = {"not", "dont", "never", "except", "without", "than"}
 REFUSAL_REACH = 5  # words, within which the refused value ends
+_WITHIN_A_NUMBER = re.compile(
+    r"\b((?:twen|thir|for|fif|six|seven|eigh|nine)ty(?= (?:one|two|three|four|five|six|seven|eight|nine|first|second"
+    r"|third|fourth|fifth|sixth|seventh|eighth|ninth)\b)|\w+(?= (?:hundred|thousand)\b)) "
+)
 _FLAGS = {"yes": ("yeah", "yep"), "no": ("nope",)}
 
 Synonyms = Mapping[str, Mapping[str, str]]  # by folded concept: phrase to value
@@ -26,7 +31,8 @@ _sound = lru_cache(20_000)(metaphone)
 
 
 def spoken_words(text: str) -> list[str]:
-    return plain_words(spelled_out(text))[:MAX_WORDS]
+    """A number such as "twenty four" is one word, so that it does not name four."""
+    return _WITHIN_A_NUMBER.sub(r"\1", " ".join(plain_words(spelled_out(text)))).split()[:MAX_WORDS]
 
 
 class Spans(NamedTuple):
@@ -44,6 +50,7 @@ class Vocabulary:
     def __init__(self, values: Sequence[str], synonyms: Mapping[str, str] | None = None) -> None:
         self.values, self.places = values, {fold(value): place for place, value in enumerate(values)}
         self.indifferent = next((self.places[each] for each in NO_PREFERENCE if each in self.places), None)
+        self.flags = {self.places[each] for each in _FLAGS if each in self.places}
         phrases = [[value, *_FLAGS.get(fold(value), ())] for value in values]
         if self.indifferent is not None:
             phrases[self.indifferent] = [*_INDIFFERENCE, *_INDIFFERENCE_TOO, values[self.indifferent]]

@@ -1,0 +1,100 @@
+"""The turns that a word model learns from, with what each meant, and the associations that they give."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, cycle
+from typing import NamedTuple
+
+import numpy as np
+
+from askwise.confirm.log import ASKED, NO_CODE, NOTHING, VERIFIED, YES_CODE
+from askwise.confirm.word_model import WordModel
+from askwise.confirm.word_model.associations import Associations
+from askwise.confirm.word_model.candidates import A_VALUE, Question, Words, kind_of
+from askwise.confirm.word_model.vocabulary import Vocabulary
+from askwise.domain.symbols import NO, NONE, YES, fold
+from askwise.logs.outcomes import Outcomes, outcomes
+from askwise.logs.privacy import FEWEST_CALLS
+from askwise.logs.words import Worded
+from askwise.util.arrays import Ints
+
+SYNTHETIC_WEIGHT = 0.2  # beside real rows, they teach what each value sounds like, and count for little else
+_MEANINGS = {YES_CODE: YES, NO_CODE: NO, NOTHING: NONE}
+# Any caller may say these, though a log may have none. A network knows nothing of a kind of turn that it never saw.
+_USUAL = {
+    YES_CODE: "yes; yeah; yes please; that's right; correct; uh huh; that's it; you got it; sure; exactly",
+    NO_CODE: "no; nope; no it isn't; that's wrong; no that is wrong; not that one; incorrect; no no",
+    NOTHING: "what; sorry; pardon; hello; hold on; I don't know; not sure; say that again; who is this; let me think; "
+    "um; I do; just a moment; can you hear me; twenty four; ninety nine",
+}
+_USUAL_CONFIDENCES = 0.95, 0.9, 0.8
+
+
+class Turn(NamedTuple):
+    vocabulary: Vocabulary
+    words: Words
+    question: Question
+    meant: int  # as in a `Log`
+    call: int
+    is_synthetic: bool = True
+    weight: float = 1
+    trust: float = 1  # that it meant that
+    denied: int = NOTHING
+
+
+def logged_turns(worded: Worded, unfitted: WordModel) -> list[Turn]:
+    """One for each of its rows."""
+    log, (meant, trust, denied) = worded.log, _what_was_meant(worded, unfitted)
+    weights = np.where(log.synthetic & ~log.synthetic[worded.rows].all(), SYNTHETIC_WEIGHT, 1)
+    about = meant, log.call, log.synthetic, weights, trust, denied
+    return [
+        Turn(worded.vocabulary(n), Words.of(log.hypotheses[n]), worded.question(n), *(each[n] for each in about))
+        for n in worded.rows
+    ]
+
+
+def usual_turns(logged: Sequence[Turn]) -> Iterator[Turn]:
+    """Imagined ones for each concept, each as a call of its own."""
+    calls, confidences = count(), cycle(_USUAL_CONFIDENCES)
+    for concept, vocabulary in {each.question.concept: each.vocabulary for each in logged}.items():
+        values = cycle(vocabulary.values)
+        for meant, texts in _USUAL.items():
+            for text in texts.split("; "):
+                words = Words.of([(text, next(confidences))])
+                yield Turn(vocabulary, words, Question(concept, VERIFIED, next(values)), meant, next(calls))
+                if meant == NOTHING and not vocabulary.spans(words.texts).named[0]:
+                    yield Turn(vocabulary, words, Question(concept, ASKED), meant, next(calls))
+
+
+def _what_was_meant(worded: Worded, unfitted: WordModel) -> Outcomes:
+    """A label is wholly trusted. A row that has none, and no outcome, has its unfitted reading with no trust."""
+    log = worded.log
+    labels = Outcomes(log.said, np.ones(len(log)), np.full(len(log), NOTHING))
+    if log.labelled.all():
+        return labels
+    confirmed, trust, denied = outcomes(read := worded.read_by(unfitted))
+    guesses = np.where(trust > 0, confirmed, np.where(read.heard == denied, NOTHING, read.heard)), trust, denied
+    return Outcomes(*(np.where(log.labelled, *pair) for pair in zip(labels, guesses, strict=True)))
+
+
+def associations(turns: Sequence[Turn], storable: Mapping[str, set[str]]) -> dict[str, Associations]:
+    """`storable` has each concept's folded values that may be named."""
+    groups: dict[str, list[tuple[Turn, str]]] = {}
+    for turn in turns:
+        meaning = _MEANINGS.get(turn.meant) or fold(turn.vocabulary.values[turn.meant])
+        meaning = meaning if turn.meant < 0 or meaning in storable[turn.question.concept] else A_VALUE
+        for name, each in zip(turn.question.tables, (meaning, kind_of(meaning, turn.vocabulary)), strict=True):
+            groups.setdefault(name, []).append((turn, each))
+    allowed = _shared_terms(turns)
+    return {
+        name: Associations.count([turn.words.terms for turn, _ in group], [each for _, each in group], allowed)
+        for name, group in groups.items()
+    }
+
+
+def _shared_terms(turns: Sequence[Turn]) -> Ints:
+    """Those of several calls, and those of synthetic turns, which are nobody's."""
+    none = np.zeros(0, np.int64)
+    in_calls = np.concatenate([none, *(t.call << 32 | t.words.terms.hashes for t in turns if not t.is_synthetic)])
+    terms, calls = np.unique(np.unique(in_calls) & 0xFFFFFFFF, return_counts=True)
+    synthetic = np.concatenate([none, *(turn.words.terms.hashes for turn in turns if turn.is_synthetic)])
+    return np.union1d(terms[calls >= FEWEST_CALLS], synthetic)
