@@ -21,7 +21,7 @@ print(1e6 * (time.process_time() - started) / (10_000 * turns / 2))
 """
 TRAINING = """
 import askwise, time
-agent = askwise.train("miulab-movie", preset={preset!r})
+agent = askwise.train({domain!r}, preset={preset!r})
 seconds, scores = time.process_time(), askwise.evaluate(agent)
 print(seconds, scores["success"], scores["turns"], scores["reward"])
 """
@@ -48,9 +48,10 @@ def exchange(other, targets):
 
 
 def training(other, targets):
-    for preset in "paper", "default":
-        (theirs, *before), (ours, *after) = side_by_side(other, TRAINING.format(preset=preset), 2)
-        targets.check(f"{preset} preset, {ours:.1f} CPU seconds over {theirs:.1f}", ours / theirs, at_most=1)
+    for domain, preset in ("miulab-movie", "paper"), ("miulab-movie", "default"), ("movie", "default"):
+        (theirs, *before), (ours, *after) = side_by_side(other, TRAINING.format(domain=domain, preset=preset), 2)
+        name = f"{preset} preset on {domain}, {ours:.1f} CPU seconds over {theirs:.1f}"
+        targets.check(name, ours / theirs, at_most=1 if preset == "paper" else 0.5)
         print(f"        success, turns and reward: {after}, and for the other {before}")
 
 

@@ -79,8 +79,9 @@ def paper(targets, scratch):
 
 
 def default(targets, scratch):
-    run = cost(*ASKWISE, "train", "miulab-movie", "--out", scratch / "default")
-    targets.check("the default learner's run to 300, CPU seconds", run.cpu_seconds, at_most=60)
+    for domain, most in ("movie", 25), ("miulab-movie", 30):
+        run = cost(*ASKWISE, "train", domain, "--out", scratch / f"default-{domain}")
+        targets.check(f"a default run on {domain}, CPU seconds", run.cpu_seconds, at_most=most)
 
 
 def peer(targets, scratch):
