@@ -52,6 +52,15 @@ def test_table_features_show_whether_any_row_matches():
     assert seen == {True, False}
 
 
+@pytest.mark.parametrize("view", ["flat", "default"])
+@pytest.mark.parametrize("domain", ["movie", "tourist", "clinic"])
+def test_every_action_can_be_taken_though_the_mask_rules_it_out(domain, view):
+    env = gymnasium.make("askwise.gym:Dialogue-v0", domain=domain, view=view)
+    for action in range(env.action_space.n):
+        env.reset(seed=action)
+        assert env.step(action)[0] in env.observation_space
+
+
 def test_default_view_has_the_steps_mask_and_rows_can_be_looked_up():
     check_env(inner := make(view="default").unwrapped, skip_render_check=True)
     _, info = inner.reset(seed=1)

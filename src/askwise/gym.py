@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.agent.parts import part
-from askwise.dialogue.acts import Action
+from askwise.dialogue.acts import OFFER, Action
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import DialogueState
+from askwise.dialogue.step import is_of_domain
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.load import load_domain
@@ -90,7 +91,10 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
 
     def action(self, state: DialogueState, index: int) -> Action:
         """What an action's number stands for in this state."""
-        return self._view.action(state, index) if isinstance(self._view, TaskView) else self.actions[index]
+        if not isinstance(self._view, TaskView):
+            return self.actions[index]
+        # That view can ask for and tell every slot. Where the domain has no use for that, the mask never allows it.
+        return action if is_of_domain(self.domain, action := self._view.action(state, index)) else OFFER
 
     def rows(self, state: DialogueState | None = None) -> list[dict[str, str | None]]:
         """Those that meet the wishes of a state, by default the dialogue's."""

@@ -34,6 +34,15 @@ _PLEASANTRIES = frozenset(("hello", "thanks", "repeat", "yes", "no", "ok", "skip
 _ASK_CHANGE = Act("ask_change")
 
 
+def is_of_domain(domain: Domain, action: Action) -> bool:
+    type, slot, value = action
+    if slot is None:
+        return type in ACT_TYPES[2:] or action == FOLLOW_UP
+    if type == "inform":
+        return slot in domain.searched or slot in (COMPLETE, domain.booking_slot)
+    return slot in domain.roles and (type == "request" or (type == "confirm_question" and value is not None))
+
+
 class Step:
     """Keeps nothing per dialogue, so one serves any number of them.
 
@@ -122,16 +131,7 @@ class Step:
         """That it is an action of this domain at all."""
         if action in self._checked:
             return
-        domain, (type, slot, value) = self.domain, action
-        if slot is None:
-            is_valid = type in ACT_TYPES[2:] or action == FOLLOW_UP
-        elif type == "inform":
-            is_valid = slot in domain.searched or slot in (COMPLETE, domain.booking_slot)
-        else:
-            is_valid = slot in domain.roles and (
-                type == "request" or (type == "confirm_question" and value is not None)
-            )
-        if not is_valid:
+        if not is_of_domain(self.domain, action):
             raise AskwiseError(f"The manager chose {action}, which this domain has no use for. See docs/python.md.")
         self._checked.add(action)
 
