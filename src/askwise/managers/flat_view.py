@@ -20,7 +20,8 @@ Bytes = NDArray[np.uint8]
 _NEAREST_TYPES = {
     **dict.fromkeys(("select", "which_role", "offer"), "multiple_choice"),
     **{"read_back": "inform", "confirm_cancel": "confirm_question", "ask_change": "not_sure", "ask_more": "welcome"},
-    **{"restart": "greeting", "another": "request"},
+    **dict.fromkeys(("ask_reference", "ask_detail", "another"), "request"),
+    "restart": "greeting",
 }
 
 
