@@ -296,7 +296,6 @@ def test_without_verifies_the_fit_and_the_audit_assume_the_same(tmp_path):
 
 
 @pytest.mark.thorough
-@pytest.mark.thorough
 def test_agent_learns_from_its_stored_calls_what_a_value_is_misheard_as(make_domain, tmp_path):
     table = "name,city\n" + "".join(f"Inn {n},{CITIES[n % 6]}\n" for n in range(30))
     domain = make_domain("format: 2\ntable: table.csv\nask: [city]\ntell: [name]\n", table)
@@ -312,6 +311,7 @@ def test_agent_learns_from_its_stored_calls_what_a_value_is_misheard_as(make_dom
     assert chat.reply([("send her", 0.9)]).heard.inform == {"city": "Denver"}
 
 
+@pytest.mark.thorough
 def test_agent_hears_speech_with_the_word_model_and_typed_text_without(make_domain, cli, tmp_path):
     keys = (
         "format: 2\ntable: table.csv\nask: [city]\ntell: [name]\nconcepts: {city: {synonyms: {Miami: [the beach]}}}\n"

@@ -94,7 +94,8 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         if not isinstance(self._view, TaskView):
             return self.actions[index]
         # That view can ask for and tell every slot. Where the domain has no use for that, the mask never allows it.
-        return action if is_of_domain(self.domain, action := self._view.action(state, index)) else OFFER
+        action = self._view.action(state, index)
+        return action if is_of_domain(self.domain, action) else OFFER
 
     def rows(self, state: DialogueState | None = None) -> list[dict[str, str | None]]:
         """Those that meet the wishes of a state, by default the dialogue's."""

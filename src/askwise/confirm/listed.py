@@ -13,13 +13,12 @@ from askwise.confirm.log import ASKED, UNPROMPTED, VERIFIED
 from askwise.confirm.word_model import Reading, WordModel
 from askwise.confirm.word_model.candidates import Question
 from askwise.confirm.word_model.vocabulary import Vocabulary, spoken_words
-from askwise.confirm.words import COMMON, GLUE, answer_in, plain_words
+from askwise.confirm.words import ANSWER_WORDS, COMMON, GLUE, answer_in, plain_words
 from askwise.domain.symbols import NO, YES, as_answer, fold
 
 SPARES = tuple(f"<new {n}>" for n in range(1, 7))  # places in a model for values that the logs never had
 _AROUND = GLUE | {"go", "going", "need", "take", "try", "from", "we", "us", "of", "people", "one", "city"}
 _ANSWER_FIRST = re.compile(r"(?i)^(?:yes|yeah|no|nope)[,.] *")
-_AS_VALUES = {YES: "yes", NO: "no"}  # which a concept may have
 MAX_LEAD = 8  # everyday words before a value, or after it
 
 
@@ -95,9 +94,9 @@ class ListPolicy:
         if not hypotheses:
             return [reply]
         (text, _), is_check = hypotheses[0], reply.verifying is not None
-        value = self.spelling(_AS_VALUES.get(text, text))
+        value = self.spelling(ANSWER_WORDS.get(text, text))  # yes and no may be values of the concept
         if value is None and reply.heard and not is_check:
-            value = self.spellings.get(_AS_VALUES[reply.heard])
+            value = self.spellings.get(ANSWER_WORDS[reply.heard])
         is_new = (
             value is None and self.takes_new and _ANSWER_FIRST.match(text) and not COMMON.issuperset(plain_words(text))
         )

@@ -16,14 +16,14 @@ from askwise.confirm.hypotheses import best_first
 from askwise.confirm.keypad import as_words
 from askwise.confirm.listed import ListPolicy
 from askwise.confirm.word_model import Reading
-from askwise.confirm.words import answer_in
+from askwise.confirm.words import ANSWER_WORDS, answer_in
 from askwise.domain.symbols import NO, YES
 from askwise.util.errors import AskwiseError
 from askwise.util.validation import check_format, explain
 
 FORMAT = 2
 MAX_NAMED = 5  # a question that is put again names the values, if there are no more than this
-_WORDS = {YES: "yes", NO: "no", None: ""}
+_WORDS = {None: ""} | ANSWER_WORDS
 
 
 @dataclass

@@ -9,6 +9,7 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+ANSWER_WORDS = {YES: "yes", NO: "no"}
 YESES = _set("yes yeah yep yup yea aye correct right exactly perfect absolutely affirmative indeed ok okay sure")
 YESES |= _set("mhm mhmm mmhmm")
 _AGREEMENT = re.compile(

@@ -195,20 +195,20 @@ class LogBuilder:
         )
         concept, values = np.zeros(len(order), np.int64), []
         confidence, hypotheses = confidence[order], np.fromiter(self._hypotheses, object, len(order))[order]
-        is_call_unheard = ~np.isin(call, call[table[:, 2] > 0])
+        has_words, is_call_unheard = hypotheses.astype(bool), ~np.isin(call, call[table[:, 2] > 0])
         for number, name in enumerate(names):
             rows = concept_name == name
             concept[rows] = number
             table[rows], vocabulary = self._recode(table[rows], prompt[rows], self._listed.get(name, []))
             values.append(vocabulary)
-            has_words_alone = rows & hypotheses.astype(bool) & ((table[rows, 2] == NOTHING).all() | is_call_unheard)
+            has_words_alone = rows & has_words & ((table[rows, 2] == NOTHING).all() | is_call_unheard)
             if vocabulary and has_words_alone.any():
                 known = Vocabulary(vocabulary, self._synonyms.get(fold(spellings[name])))
                 for row in np.flatnonzero(has_words_alone):
                     table[row, 2], confidence[row] = _plainly_heard(known, hypotheses[row], prompt[row])
         verifying, said, heard, goal = table[:, :4].T
         has_goals_alone = ~np.isin(call, call[said != NOTHING])
-        gives_value = (heard >= 0) | ((prompt == ASKED) & hypotheses.astype(bool))
+        gives_value = (heard >= 0) | ((prompt == ASKED) & has_words)
         said = np.where(has_goals_alone & gives_value, goal, said)
         synthetic = np.array(self._synthetic, bool)[order]
         labelled, real = synthetic.copy(), ~synthetic

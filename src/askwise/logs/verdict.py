@@ -37,10 +37,10 @@ def verdict(result: dict[str, Any]) -> str:
         f"A wrong value counts as {' or '.join(f'{each:g}' for each in costs)} exchanges.",
     ]
     for label in today, "tuned":
-        if _is_own_judge(result) and not _standing(result, label):
-            sentences.append(f"Without true values it cannot be told whether it beats {LABELS[label]}.")
-        elif standing := _standing(result, label):
+        if standing := _standing(result, label):
             sentences.append(f"The fitted policy {'beats' if standing > 0 else 'loses to'} {LABELS[label]}.")
+        elif _is_own_judge(result):
+            sentences.append(f"Without true values it cannot be told whether it beats {LABELS[label]}.")
         else:
             verb = "is" if label == "always_confirm" else "are"
             sentences.append(f"On these calls {LABELS[label]} {verb} as good as the fitted policy.")

@@ -30,7 +30,7 @@ from askwise.confirm.word_model.candidates import (
 )
 from askwise.confirm.word_model.vocabulary import Synonyms
 from askwise.domain.symbols import fold
-from askwise.logs.word_turns import Turn, associations, logged_turns, usual_turns
+from askwise.logs.word_turns import WordedTurn, associations, logged_turns, usual_turns
 from askwise.logs.words import Worded
 from askwise.util.arrays import Floats
 from askwise.util.descent import Descent, Tree
@@ -78,7 +78,7 @@ def fit_words(log: Log, kept: Mapping[int, Sequence[str]], synonyms: Synonyms) -
     return model, worded.with_readings(readings)
 
 
-def _truth(found: Candidates, turn: Turn) -> Floats:
+def _truth(found: Candidates, turn: WordedTurn) -> Floats:
     """The chance of each candidate. What is not trusted to the outcome is left to the unfitted model."""
     at = found.places.index(turn.meant) if turn.meant in found.places else _FIXED_AT.get(turn.meant, OTHER_AT)
     chances = np.exp(found.scores)

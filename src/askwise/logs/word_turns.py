@@ -29,7 +29,7 @@ _USUAL = {
 _USUAL_CONFIDENCES = 0.95, 0.9, 0.8
 
 
-class Turn(NamedTuple):
+class WordedTurn(NamedTuple):
     vocabulary: Vocabulary
     words: Words
     question: Question
@@ -41,28 +41,28 @@ class Turn(NamedTuple):
     denied: int = NOTHING
 
 
-def logged_turns(worded: Worded, unfitted: WordModel) -> list[Turn]:
+def logged_turns(worded: Worded, unfitted: WordModel) -> list[WordedTurn]:
     """One for each of its rows."""
     log, (meant, trust, denied) = worded.log, _what_was_meant(worded, unfitted)
     weights = np.where(log.synthetic & ~log.synthetic[worded.rows].all(), SYNTHETIC_WEIGHT, 1)
     about = meant, log.call, log.synthetic, weights, trust, denied
     return [
-        Turn(worded.vocabulary(n), Words.of(log.hypotheses[n]), worded.question(n), *(each[n] for each in about))
+        WordedTurn(worded.vocabulary(n), Words.of(log.hypotheses[n]), worded.question(n), *(each[n] for each in about))
         for n in worded.rows
     ]
 
 
-def usual_turns(logged: Sequence[Turn]) -> Iterator[Turn]:
-    """Imagined ones for each concept, each as a call of its own."""
+def usual_turns(logged: Sequence[WordedTurn]) -> Iterator[WordedTurn]:
+    """Imagined ones for each concept. Their call numbers only spread them over the folds."""
     calls, confidences = count(), cycle(_USUAL_CONFIDENCES)
     for concept, vocabulary in {each.question.concept: each.vocabulary for each in logged}.items():
         values = cycle(vocabulary.values)
         for meant, texts in _USUAL.items():
             for text in texts.split("; "):
                 words = Words.of([(text, next(confidences))])
-                yield Turn(vocabulary, words, Question(concept, VERIFIED, next(values)), meant, next(calls))
+                yield WordedTurn(vocabulary, words, Question(concept, VERIFIED, next(values)), meant, next(calls))
                 if meant == NOTHING and not vocabulary.spans(words.texts).named[0]:
-                    yield Turn(vocabulary, words, Question(concept, ASKED), meant, next(calls))
+                    yield WordedTurn(vocabulary, words, Question(concept, ASKED), meant, next(calls))
 
 
 def _what_was_meant(worded: Worded, unfitted: WordModel) -> Outcomes:
@@ -76,9 +76,9 @@ def _what_was_meant(worded: Worded, unfitted: WordModel) -> Outcomes:
     return Outcomes(*(np.where(log.labelled, *pair) for pair in zip(labels, guesses, strict=True)))
 
 
-def associations(turns: Sequence[Turn], storable: Mapping[str, set[str]]) -> dict[str, Associations]:
+def associations(turns: Sequence[WordedTurn], storable: Mapping[str, set[str]]) -> dict[str, Associations]:
     """`storable` has each concept's folded values that may be named."""
-    groups: dict[str, list[tuple[Turn, str]]] = {}
+    groups: dict[str, list[tuple[WordedTurn, str]]] = {}
     for turn in turns:
         meaning = _MEANINGS.get(turn.meant) or fold(turn.vocabulary.values[turn.meant])
         meaning = meaning if turn.meant < 0 or meaning in storable[turn.question.concept] else A_VALUE
@@ -91,7 +91,7 @@ def associations(turns: Sequence[Turn], storable: Mapping[str, set[str]]) -> dic
     }
 
 
-def _shared_terms(turns: Sequence[Turn]) -> Ints:
+def _shared_terms(turns: Sequence[WordedTurn]) -> Ints:
     """Those of several calls, and those of synthetic turns, which are nobody's."""
     none = np.zeros(0, np.int64)
     in_calls = np.concatenate([none, *(t.call << 32 | t.words.terms.hashes for t in turns if not t.is_synthetic)])

@@ -5,13 +5,13 @@ from askwise.confirm.log import ASKED, VERIFIED
 from askwise.confirm.word_model import WordModel
 from askwise.confirm.word_model.candidates import Question
 from askwise.confirm.word_model.vocabulary import Vocabulary
+from askwise.confirm.words import ANSWER_WORDS
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.confirmation import verified
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import NO, YES, fold
+from askwise.domain.symbols import fold
 
-_ANSWERS = {YES: "yes", NO: "no"}
 _REPLACED = "yes", "no", "ok", "consent", "thanks", "hello", "about", "unused", "question"  # noise is often taken so
 CLEAR = 0.5  # from this confidence, words that mean more than a value or an answer are left to the understander
 
@@ -39,7 +39,7 @@ class WordReader:
         if not (reading := self._model.read(self._vocabulary(concept), hypotheses, asked)):
             return None
         kept = [each for each in others if each.confidence >= CLEAR]
-        if answer := _ANSWERS.get(reading[0][0]):
+        if answer := ANSWER_WORDS.get(reading[0][0]):
             kept.append(Meaning(answer, confidence=reading[0][1]))
             if answer == "yes" or not own:
                 return kept

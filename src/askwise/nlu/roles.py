@@ -219,9 +219,11 @@ def _is_repeated(
     domain: Domain, state: DialogueState, spotted: Spotted, mention: Mention, role: str, reading: Reading
 ) -> bool:
     """Whether the role has this value already. Of a whole date, the other part must be the same too."""
+    if reading.values != (state.known.get(role),):
+        return False
     partners = [each for pair in domain.rules.dates if role in pair for each in pair if each != role]
     others = [each for part in spotted.mentions if part.start == mention.start for each in part.readings]
-    return reading.values == (state.known.get(role),) and all(
+    return all(
         other.values == (state.known.get(partner),)
         for partner in partners
         for other in others
