@@ -19,7 +19,7 @@ from racing import FAULTS, Race, StandIn, make_agent, slots
 from serving import RATE, Line, load
 
 import askwise
-from askwise.serve.outbox import LONGEST_PAUSE
+from askwise.booking.outbox import LONGEST_PAUSE
 
 CALLERS, SLOTS, KILLS, ROWS = 200, 20, 100, 100_000
 

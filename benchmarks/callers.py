@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from askwise import Act
 from askwise.domain.domain import SOME_MIDNIGHT
 from askwise.domain.goals import Goals
-from askwise.nlg.speaker import Speaker
+from askwise.english.speaking.speaker import Speaker
 from askwise.simulate.channel import Channel
 from askwise.simulate.goal_user import GoalUser
 

@@ -22,8 +22,8 @@ from measure import ASKWISE, Targets, cost
 import askwise
 from askwise.confirm import Observation, payoffs
 from askwise.confirm.belief_policy import solve_concept
-from askwise.confirm.listed import ListPolicy
 from askwise.confirm.thresholds import Thresholds
+from askwise.confirmer.listed import ListPolicy
 from askwise.logs.reading import read_logs
 from askwise.logs.replay import Replay
 

@@ -27,8 +27,8 @@ from measure import Targets
 
 import askwise
 from askwise.confirm import MAX_EXCHANGES
-from askwise.confirm.capture.reading import Context
 from askwise.domain.open_types import OpenType
+from askwise.english.dictation.reading import Context
 from askwise.speech import RATE
 from askwise.speech.audio import read_audio
 from askwise.speech.dictation import hear_dictation

@@ -24,7 +24,7 @@ from measure import Targets
 from serving import megabytes
 
 import askwise
-from askwise.nlu.words import common_words
+from askwise.english.words import common_words
 
 ROWS, NOW = 100_000, datetime(2026, 12, 31)
 SYLLABLES = [start + end for start in "bcdfglmnprstvz" for end in ("a", "e", "i", "o", "u", "an", "er", "il")]

@@ -31,13 +31,13 @@ from pathlib import Path
 
 from measure import Targets
 
-from askwise.nlu.lexicon import Mention
-from askwise.nlu.quantities import read
-from askwise.nlu.quantities.almanac import days_of
-from askwise.nlu.quantities.kinds import Between, Days, Digits, Duration, Hours, Money, Number, People, Time, Trust
-from askwise.nlu.ranges import marker
-from askwise.nlu.spotting import Spotted
-from askwise.nlu.words import words
+from askwise.english.quantities import read
+from askwise.english.quantities.almanac import days_of
+from askwise.english.quantities.kinds import Between, Days, Digits, Duration, Hours, Money, Number, People, Time, Trust
+from askwise.english.understanding.lexicon import Mention
+from askwise.english.understanding.ranges import marker
+from askwise.english.understanding.spotting import Spotted
+from askwise.english.words import words
 from askwise.util.moments import Moment
 
 DATA = Path(os.environ["ASKWISE_DATA"]) / "recognizers"

@@ -21,16 +21,16 @@ from scipy import stats
 from scipy.stats import mannwhitneyu
 
 import askwise
+from askwise.english.numerals import spelled_out
+from askwise.english.understanding.lexical import Lexical
+from askwise.english.words import common_words
 from askwise.nlu.hypotheses import understand
-from askwise.nlu.lexical import Lexical
-from askwise.nlu.words import common_words
 from askwise.papers.varges.report import report_lines
 from askwise.simulate.evaluation import simulate_dialogues
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import Moonshine
 from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import cached_speech, load_voice
-from askwise.util.numerals import spelled_out
 
 VOICES, SNRS, TRIES = ("rms", "slt"), (20, 10, 5), 150
 WORD_CALLS = 150

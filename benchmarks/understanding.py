@@ -21,7 +21,7 @@ from dstc2 import DSTC2
 from measure import Targets
 
 import askwise
-from askwise.nlu.lexical import Lexical
+from askwise.english.understanding.lexical import Lexical
 
 PHRASINGS = Path(__file__).parent / "phrasings"
 targets = Targets()

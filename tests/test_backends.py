@@ -17,7 +17,7 @@ from racing import FAULTS, Race, StandIn, make_agent, slots
 from test_bookings import Call
 
 import askwise
-from askwise.backends.http import signed
+from askwise.booking.http import signed
 
 NOW = datetime(2027, 1, 3, 9)
 WISH = "Monday at 1 pm", "Jane Doe", "yes"

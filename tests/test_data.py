@@ -8,8 +8,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from askwise import AskwiseError
-from askwise.domain.datasets import MIULAB
-from askwise.domain.miulab import read_plain_pickle
+from askwise.tables.datasets import MIULAB
+from askwise.tables.miulab import read_plain_pickle
 
 
 @contextmanager

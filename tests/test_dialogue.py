@@ -12,8 +12,8 @@ import askwise
 from askwise import ANY, Act, Action, AskwiseError, DialogueState
 from askwise.dialogue.acts import ACT_TYPES, OFFER
 from askwise.dialogue.transcript import Reply
+from askwise.english.speaking.dialogue import dialogue_text
 from askwise.managers.flat_view import FlatView
-from askwise.nlg.dialogue import dialogue_text
 from askwise.simulate.channel import Channel
 from askwise.simulate.loop import Simulator
 

@@ -167,7 +167,7 @@ def test_any_column_name_and_value_survive_the_domain_file(tmp_path_factory, col
     folder = tmp_path_factory.mktemp("init")
     (folder / "t.json").write_text(json.dumps([{"name": "A", column: f"v{value}"}, {"name": "B", column: "w"}]))
     (values,) = askwise.init(folder / "t.json", folder, ask=[column]).concepts.values()
-    assert values == [askwise.util.sheets.tidy(f"v{value}"), "w"]
+    assert values == [askwise.tables.sheets.tidy(f"v{value}"), "w"]
 
 
 @pytest.mark.parametrize("manager", ["script", "rule", "pomdp", "ddq", "hybrid"])

@@ -129,7 +129,7 @@ def test_saved_conversations_replay_unchanged_and_a_change_is_reported(served, s
         "/api/operator/lessons?format=synonyms", json={"agent": "old", "lessons": [lesson]}, headers=OPERATOR
     )
     assert yaml.safe_load(synonyms.text) == {"concepts": {"date": {"synonyms": {"Tuesday": ["blah wibble"]}}}}
-    domain = askwise.domain.load.BUNDLED / "clinic"
+    domain = askwise.tables.load.BUNDLED / "clinic"
     (tmp_path / "domain.yaml").write_text((domain / "domain.yaml").read_text() + synonyms.text)
     (tmp_path / "slots.csv").write_text((domain / "slots.csv").read_text())
     askwise.train(tmp_path, tmp_path / "mended", manager="rule")

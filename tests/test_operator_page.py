@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from racing import StandIn, make_agent, slots
 from surgery import chat, hold_conversations
 
-from askwise.domain.load import load_domain
 from askwise.learn.examples import read_examples
+from askwise.tables.load import load_domain
 
 
 @pytest.fixture(scope="module")

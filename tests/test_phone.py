@@ -16,7 +16,7 @@ from callers import CHAT_TOKEN, OPERATOR, TOKEN, Server
 from lxml import etree
 
 import askwise
-from askwise.nlu.grammar import Grammars
+from askwise.english.grammar import Grammars
 
 PUBLIC, SECRET = "https://phone.example/agents", "12345"
 SPACES = {"v": "http://www.w3.org/2001/vxml", "g": "http://www.w3.org/2001/06/grammar"}

@@ -8,12 +8,12 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 import askwise
-from askwise.nlu.lexicon import Needs
-from askwise.nlu.quantities import Quantities, read
-from askwise.nlu.quantities.almanac import coming
-from askwise.nlu.quantities.bounds import marker_before
-from askwise.nlu.quantities.kinds import Between, Days, Digits, Duration, Hours, Money, Number, People, Time, Trust
-from askwise.nlu.words import words
+from askwise.english.quantities import Quantities, read
+from askwise.english.quantities.almanac import coming
+from askwise.english.quantities.bounds import marker_before
+from askwise.english.quantities.kinds import Between, Days, Digits, Duration, Hours, Money, Number, People, Time, Trust
+from askwise.english.understanding.lexicon import Needs
+from askwise.english.words import words
 from askwise.util.moments import Moment
 
 NOW = datetime(2026, 12, 31, 10)  # a Thursday

@@ -17,8 +17,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import askwise
+from askwise.english.numerals import spelled_out
+from askwise.english.understanding.lexical import Lexical
 from askwise.nlu.hypotheses import understand
-from askwise.nlu.lexical import Lexical
 from askwise.speech import RATE
 from askwise.speech.audio import read_audio, resampled, wave_file
 from askwise.speech.hub import REVISIONS, model_files
@@ -27,7 +28,6 @@ from askwise.speech.moonshine import DEFAULT_MODEL, Moonshine, load_recogniser
 from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import load_voice
 from askwise.util.files import write_bytes
-from askwise.util.numerals import spelled_out
 
 pytestmark = pytest.mark.skipif(not shutil.which("flite"), reason="needs flite")
 TOWNS = {town: town for town in ("Austin", "Boston", "Rovereto", "Riva del Garda")}

@@ -14,7 +14,7 @@ from workbooks import workbook
 
 import askwise
 from askwise import AskwiseError
-from askwise.util.sheets.cell_formats import shown
+from askwise.tables.sheets.cell_formats import shown
 
 FILES = Path(__file__).parent / "data" / "cases" / "files"
 PLACES = [["name", "area", "food"], ["Alder", "north", "Thai"], ["Birch", "south", "Greek"], ["Cedar", "north", "Thai"]]

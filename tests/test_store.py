@@ -74,7 +74,7 @@ def test_conversations_that_cannot_be_used_are_explained(scripted, spoken):
 
 
 def test_bookings_are_found_again_in_a_table_that_has_changed(scripted, tmp_path):
-    domain = shutil.copytree(askwise.domain.load.BUNDLED / "movie", tmp_path / "movie")
+    domain = shutil.copytree(askwise.tables.load.BUNDLED / "movie", tmp_path / "movie")
     header, *rows = (domain / "showings.csv").read_text().splitlines()
     (domain / "showings.csv").write_text("\n".join([header, *reversed(rows[::2])]))
     notes = []

@@ -13,7 +13,7 @@ import askwise
 from askwise import ANY, Act, AskwiseError, DialogueState
 from askwise.dialogue.acts import ACT_TYPES
 from askwise.dialogue.status import role_status
-from askwise.nlg.phrasing import Phrasing
+from askwise.english.speaking.phrasing import Phrasing
 
 QUICK = {"collection": 200}
 STAY = {"checkin_month": "May", "checkin_day": "3", "checkout_month": "May", "checkout_day": "7"}

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 import askwise
 from askwise import ANY
-from askwise.nlu.slips import Speller
+from askwise.english.understanding.slips import Speller
 
 PLACES = """\
 name,food,area,price range,parking,phone,address

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 import askwise
 from askwise import NO, YES, AskwiseError
-from askwise.confirm.word_model import Reading
 from askwise.logs.reading import read_logs
+from askwise.nlu.word_model import Reading
 
 VALUES = {"city": CITIES}
 SECRET = "my cousin ottoline"

@@ -11,12 +11,12 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 import askwise
-from askwise.nlu.lexical import Lexical
+from askwise.english.numerals import spelled_out
+from askwise.english.understanding.lexical import Lexical
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import load_recogniser
 from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import cached_speech, load_voice
-from askwise.util.numerals import spelled_out
 
 VOICES = "awb", "kal16", "piper:en_US-john-medium", "piper:en_US-kristin-medium"
 ROLES = {

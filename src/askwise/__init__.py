@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from askwise.agent.chat import Chat as Chat
     from askwise.agent.testing import replay_chats as replay_chats
     from askwise.confirm import Decision as Decision
-    from askwise.confirm.confirmer import Confirmer as Confirmer
+    from askwise.confirmer.confirmer import Confirmer as Confirmer
     from askwise.dialogue.acts import Act as Act
     from askwise.dialogue.acts import Action as Action
     from askwise.dialogue.acts import Meaning as Meaning
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from askwise.dialogue.transcript import read_transcripts as read_transcripts
     from askwise.dialogue.turn import Result as Result
     from askwise.domain.goals import Goal as Goal
-    from askwise.domain.init import init as init
-    from askwise.domain.load import load_domain as load_domain
     from askwise.domain.symbols import ANY as ANY
     from askwise.domain.symbols import NO as NO
     from askwise.domain.symbols import YES as YES
@@ -29,6 +27,8 @@ if TYPE_CHECKING:
     from askwise.simulate.evaluation import evaluate as evaluate
     from askwise.simulate.evaluation import simulate_dialogues as simulate_dialogues
     from askwise.speech.listening import listen as listen
+    from askwise.tables.init import init as init
+    from askwise.tables.load import load_domain as load_domain
     from askwise.util.errors import AskwiseError as AskwiseError
     from askwise.util.errors import Refusal as Refusal
 
@@ -44,7 +44,7 @@ _HOMES = {
     "Agent": "agent",
     "AskwiseError": "util.errors",
     "Chat": "agent.chat",
-    "Confirmer": "confirm.confirmer",
+    "Confirmer": "confirmer.confirmer",
     "Decision": "confirm",
     "DialogueState": "dialogue.state",
     "Goal": "domain.goals",
@@ -56,9 +56,9 @@ _HOMES = {
     "evaluate": "simulate.evaluation",
     "audit": "logs.audit",
     "fit": "logs.fit",
-    "init": "domain.init",
+    "init": "tables.init",
     "listen": "speech.listening",
-    "load_domain": "domain.load",
+    "load_domain": "tables.load",
     "read_transcripts": "dialogue.transcript",
     "replay_chats": "agent.testing",
     "simulate_dialogues": "simulate.evaluation",

@@ -16,11 +16,11 @@ from askwise.dialogue.state import DialogueState
 from askwise.dialogue.step import is_of_domain
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.domain.load import load_domain
+from askwise.english.speaking.dialogue import dialogue_text
 from askwise.managers.flat_view import ONE, FlatView
 from askwise.managers.task_view import TaskView
-from askwise.nlg.dialogue import dialogue_text
 from askwise.simulate.loop import Dialogue, Simulator
+from askwise.tables.load import load_domain
 from askwise.util.errors import AskwiseError
 
 Observation = NDArray[np.float32]

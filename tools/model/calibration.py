@@ -1,11 +1,11 @@
-"""Fits the weights of `askwise.nlu.confidence` on the services that the network was not fitted to."""
+"""Fits the weights of `askwise.english.understanding.confidence` on the services that the network was not fitted to."""
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 from sgd_data import same
 
-from askwise.nlu.confidence import evidence
+from askwise.english.understanding.confidence import evidence
 from examples import staged_turns
 
 PRIOR = 0.5  # how strongly the weights are drawn toward 0

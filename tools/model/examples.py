@@ -15,11 +15,20 @@ import numpy as np
 from sgd_data import HELD_OUT, Service, asks_yes_or_no, exchanges, read_split, same
 
 from askwise import DialogueState, load_domain
-from askwise.nlu.model.sentence import ASKING, MARKS, NUMBER, ONE, PROMPTS, Sentence, feature_cues, sentence_of
-from askwise.nlu.model.slots import Slots
-from askwise.nlu.roles import bind_roles, side_of
-from askwise.nlu.spotting import Spotter
-from askwise.nlu.words import ENGLISH, is_rare, words
+from askwise.english.understanding.model.sentence import (
+    ASKING,
+    MARKS,
+    NUMBER,
+    ONE,
+    PROMPTS,
+    Sentence,
+    feature_cues,
+    sentence_of,
+)
+from askwise.english.understanding.model.slots import Slots
+from askwise.english.understanding.roles import bind_roles, side_of
+from askwise.english.understanding.spotting import Spotter
+from askwise.english.words import ENGLISH, is_rare, words
 
 DIALOGUES = 220  # of each service, at most
 TURNS = Path(__file__).with_name("turns")

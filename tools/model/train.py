@@ -1,4 +1,4 @@
-"""Makes the pretrained model of `askwise.nlu.model`. It takes about a quarter of an hour on one core.
+"""Makes the pretrained model of `askwise.english.understanding.model`. It takes about a quarter of an hour on one core.
 
 python tools/model/train.py --data DIR
 
@@ -23,11 +23,11 @@ import optax
 from calibration import calibrate
 from vectors import word_vectors
 
-from askwise.nlu.model import WEIGHTS_FILE
-from askwise.nlu.model.network import INTENTS, SIDES, STANCES, forward, request_logits
-from askwise.nlu.model.sentence import MARKS, PROMPTS
-from askwise.nlu.model.slots import LIKENESSES
-from askwise.nlu.model.vectors import Vectors
+from askwise.english.understanding.model import WEIGHTS_FILE
+from askwise.english.understanding.model.network import INTENTS, SIDES, STANCES, forward, request_logits
+from askwise.english.understanding.model.sentence import MARKS, PROMPTS
+from askwise.english.understanding.model.slots import LIKENESSES
+from askwise.english.understanding.model.vectors import Vectors
 from askwise.util.files import pack_arrays, write_bytes
 from examples import Example, from_people, questions, written
 

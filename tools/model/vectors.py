@@ -5,7 +5,7 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from askwise.nlu.words import common_words, words
+from askwise.english.words import common_words, words
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 COMMONEST, DIMENSIONS = 24_000, 96

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from askwise.confirm.hypotheses import Heard, joined
-from askwise.confirm.slot import Slot
-from askwise.confirm.words import answer_in, plain_words
+from askwise.confirmer.slot import Slot
 from askwise.dialogue.acts import HAND_OFF
 from askwise.dialogue.turn import Result
-from askwise.domain.symbols import NO
-from askwise.nlg.phrasing import FAULT, MAX_SILENCES, SILENT
+from askwise.domain.symbols import NO, plain_words
+from askwise.english.answers import answer_in
+from askwise.english.speaking.phrasing import FAULT, MAX_SILENCES, SILENT
 
 if TYPE_CHECKING:
     from askwise.agent.chat import Chat

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from askwise.adapters.call import Call, OnEnd, Options, Outcome
 from askwise.confirm.hypotheses import cleaned
-from askwise.confirm.slot import Slot
+from askwise.confirmer.slot import Slot
 
 try:
     from livekit import rtc

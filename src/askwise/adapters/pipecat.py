@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from askwise.adapters.call import TRANSCRIPT_SECONDS, Call, OnEnd, Options, Outcome
 from askwise.confirm.hypotheses import Heard, cleaned, read_result
-from askwise.confirm.slot import Slot
+from askwise.confirmer.slot import Slot
 
 try:
     from pipecat.frames import frames

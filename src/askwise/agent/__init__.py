@@ -13,9 +13,9 @@ from askwise.agent import storage
 from askwise.agent.chat import Chat
 from askwise.agent.live import LiveAgents
 from askwise.agent.parts import part
-from askwise.agent.service import BackendService, Book, CallbackService, Service
-from askwise.backends import Backend
-from askwise.backends.http import backend_at
+from askwise.booking.backend import Backend
+from askwise.booking.http import backend_at
+from askwise.booking.service import BackendService, Book, CallbackService, Service
 from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, main_act
 from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.meanings import KINDS
@@ -24,10 +24,10 @@ from askwise.dialogue.step import Step
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import COMPARE
+from askwise.english.grammar import Grammars
+from askwise.english.understanding.lexical import Lexical
 from askwise.managers import Manager
 from askwise.nlu import Understander
-from askwise.nlu.grammar import Grammars
-from askwise.nlu.lexical import Lexical
 from askwise.nlu.llm import LanguageModel
 from askwise.nlu.recognised import WordReader
 from askwise.util.completions import asking_within

@@ -9,8 +9,8 @@ from typing import Any, cast
 
 from askwise.agent.explanation import reason, role_views
 from askwise.agent.relocation import Positions, close_ranks, named_rows, relocate
-from askwise.agent.service import Service, as_result, log
 from askwise.agent.snapshot import Snapshot, read_snapshot
+from askwise.booking.service import Service, as_result, log
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import PROMPTS, Act, Action, main_act, naming_act
 from askwise.dialogue.bookings import Unreachable
@@ -19,7 +19,7 @@ from askwise.dialogue.situation import plan_of, values_of
 from askwise.dialogue.state import Booking, DialogueState, Line
 from askwise.dialogue.status import RoleView
 from askwise.dialogue.turn import Expected, Result, Turn
-from askwise.nlg.phrasing import Phrasing
+from askwise.english.speaking.phrasing import Phrasing
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.llm import one_turn
 from askwise.util.errors import AskwiseError

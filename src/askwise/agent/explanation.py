@@ -18,9 +18,9 @@ from askwise.dialogue.status import RoleView, role_status
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import ANYTHING
+from askwise.english.words import label
 from askwise.managers.learned import LearnedManager
 from askwise.managers.task_policy import TaskPolicy
-from askwise.nlu.words import label
 
 if TYPE_CHECKING:
     from askwise.agent import Agent

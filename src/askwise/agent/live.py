@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from askwise.confirm import ConceptPolicy, Payoffs
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
 from askwise.domain.domain import Domain
-from askwise.domain.live import digest_of, with_rows
 from askwise.domain.row_finder import Cells
 from askwise.managers import Manager
 from askwise.managers.baselines import EntropyManager, RandomManager
@@ -17,6 +16,7 @@ from askwise.managers.learned import LearnedManager
 from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy
 from askwise.nlu.tagger import Tagger
+from askwise.tables.live import digest_of, with_rows
 
 if TYPE_CHECKING:
     from askwise.agent import Agent

@@ -13,9 +13,9 @@ from askwise.dialogue.acts import Act
 from askwise.dialogue.replay import located_booking
 from askwise.dialogue.transcript import Reply, Transcript, read_transcripts
 from askwise.domain.domain import Domain
-from askwise.domain.yaml_file import YamlFile
 from askwise.util.errors import AskwiseError
 from askwise.util.validation import Model, Problem, Rate, check_format, validate
+from askwise.util.yaml_file import YamlFile
 
 FORMAT = 1
 SUFFIXES = ".yaml", ".yml", ".jsonl"

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from askwise.agent.relocation import NamedRow, named_rows
-from askwise.dialogue.migration import Data, upgraded_state
 from askwise.dialogue.state import DialogueState, Line
 from askwise.dialogue.step import Step
+from askwise.upgrades.format_1 import Data, upgraded_state
 from askwise.util.errors import AskwiseError
 from askwise.util.validation import check_format, explain, upgraded
 

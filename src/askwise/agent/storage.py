@@ -11,18 +11,18 @@ from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import pack_policies, read_policies
-from askwise.confirm.word_model import WORDS_FILE, WordModel
 from askwise.dialogue.confirmation import Confirmation
 from askwise.domain.domain import Domain
-from askwise.domain.load import load_saved_domain
+from askwise.english.understanding.lexical import Lexical
 from askwise.managers.baselines import EntropyManager, RandomManager
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.network import shapes
 from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy, q_sizes
-from askwise.nlu.lexical import Lexical
 from askwise.nlu.tagger import Tagger
+from askwise.nlu.word_model import WORDS_FILE, WordModel
+from askwise.tables.load import load_saved_domain
 from askwise.util.errors import AskwiseError
 from askwise.util.files import Arrays, pack_arrays, read_arrays
 from askwise.util.folders import Record, read_record, write_record

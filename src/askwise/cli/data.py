@@ -10,7 +10,7 @@ app = typer.Typer(help="List the public datasets, or fetch one.", rich_markup_mo
 @app.callback(invoke_without_command=True)
 def _list(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
-        from askwise.domain.datasets import DATASETS
+        from askwise.tables.datasets import DATASETS
 
         for name, dataset in DATASETS.items():
             print(f"{name}: {dataset.locate() or f'not here yet; run `askwise data fetch {name}`'}")
@@ -22,6 +22,6 @@ def fetch(
     url: Annotated[str | None, typer.Option(help="A mirror: the address of a folder with the same files.")] = None,
 ) -> None:
     """Download a dataset into the cache, and check its SHA-256."""
-    from askwise.domain.datasets import find_dataset
+    from askwise.tables.datasets import find_dataset
 
     print(f"{name} is in {find_dataset(name).fetch(url)}")

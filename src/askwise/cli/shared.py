@@ -55,7 +55,7 @@ def through(text: bool, speech: bool) -> dict[str, str]:
 
 def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phrasings: Path | None = None) -> None:
     """Print an evaluation, after the first `show` of its dialogues."""
-    from askwise.nlg.dialogue import dialogue_text
+    from askwise.english.speaking.dialogue import dialogue_text
     from askwise.simulate.evaluation import simulate_dialogues
 
     if as_json:

@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from askwise.confirm import ASSUMED_CONFIDENCE, Hypotheses
-from askwise.confirm.words import plain_words
+from askwise.domain.symbols import plain_words
 from askwise.util.errors import AskwiseError
 
 MAX_CHARACTERS, MAX_HYPOTHESES, MAX_IN_ALL = 2000, 20, 4000  # of a turn

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from askwise.confirm import ConceptPolicy, Decision
 from askwise.confirm.thresholds import Thresholds
-from askwise.confirm.word_model import WordModel
 from askwise.dialogue.acts import Act
 from askwise.dialogue.state import Role
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import NO, YES
+from askwise.nlu.word_model import WordModel
 
 MAX_PROMPTS = 10  # for one role, unless the agent has a limit of its own
 ACCEPTABLE = 0.5  # an offer takes a value in doubt that is this likely

@@ -1,6 +1,5 @@
 """Finds a booking from another dialogue, by its reference together with one detail that the user gave for it."""
 
-from askwise.confirm.words import plain_words
 from askwise.dialogue import prompts
 from askwise.dialogue.acts import REFERENCE, Act
 from askwise.dialogue.bookings import Bookings, Unreachable
@@ -9,7 +8,7 @@ from askwise.dialogue.open_roles import capture_of
 from askwise.dialogue.operations import listed, take_up
 from askwise.dialogue.state import Booking, DialogueState, Lookup
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import ANY, fold
+from askwise.domain.symbols import ANY, fold, plain_words
 
 MAX_GUESSES = 3  # in one dialogue
 _TELLING = "phone", "email", "name", "code"  # the types of detail that are asked for, the best first

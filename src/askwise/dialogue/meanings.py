@@ -10,7 +10,7 @@ from askwise.domain.wishes import COMPARE, Bound, Wish
 WITH_VALUE = ("inform", "maybe", "refuse", "check", "choose", "about", "reference")
 KINDS = (
     *WITH_VALUE,
-    *("request", "help", "revise", "order", "wrong", "status", "question"),
+    *("request", "help", "revise", "order", "wrong", "status", "question", "same", "during", "zone"),
     *("yes", "no", "ok", "consent", "skip", "another", "cancel", "move", "new", "wait"),
     *("thanks", "bye", "hello", "restart", "repeat", "human", "silence", "unused"),
 )

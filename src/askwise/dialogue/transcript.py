@@ -10,9 +10,9 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from askwise.dialogue.acts import Act, Action
-from askwise.dialogue.migration import upgraded_transcript
 from askwise.dialogue.state import DialogueState
 from askwise.domain.goals import Goal
+from askwise.upgrades.format_1 import upgraded_transcript
 from askwise.util.errors import AskwiseError
 from askwise.util.files import open_to_read
 from askwise.util.validation import check_format, explain, upgraded

@@ -13,19 +13,18 @@ import yaml
 from numpy.typing import NDArray
 
 from askwise.domain.catalogue import Catalogues
-from askwise.domain.goal_file import goal_lines
 from askwise.domain.goals import Goal
 from askwise.domain.graph import Graph, Plan
 from askwise.domain.open_types import OpenType
 from askwise.domain.row_finder import Cells, RowFinder
 from askwise.domain.rules import Rules, read_rule
 from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
-from askwise.domain.symbols import ANY, as_flag, fold
+from askwise.domain.symbols import ANY, as_flag, column_key, fold
 from askwise.domain.table import Query, Table
 from askwise.domain.types import Scale, Type
-from askwise.util.numerals import number_in_words
-from askwise.util.sheets import column_key
-from askwise.util.sheets.writing import json_rows
+from askwise.english.numerals import number_in_words
+from askwise.tables.goal_file import goal_lines
+from askwise.tables.sheets.writing import json_rows
 
 DOMAIN_FILE = "domain.yaml"
 FEW_ROLES = 5  # of a task with no more, every column is worth saying

@@ -17,6 +17,7 @@ OpenName = Literal["name", "phone", "email", "code", "text"]
 OPEN_NAMES: tuple[str, ...] = get_args(OpenName)
 FEWEST_DIGITS, MOST_DIGITS = 8, 15  # of a phone number with no region to judge it by
 CACHED_NUMBERS = 4096  # each decision looks at the same few again, and phonenumbers is slow
+UNSAID = "?"  # stands at the positions that were not asked for
 _LONGEST = {"name": 80, "phone": MOST_DIGITS + 5, "email": 100, "code": MAX_LENGTH, "text": 200}
 _LOOK_ALIKE = {"O": "0", "0": "O"}  # both are said as "oh"
 _NOT_IN_NAMES = re.compile(r"[\d_@<>/\\{}\[\]=+*#$%&|~^`\"();:!?]")

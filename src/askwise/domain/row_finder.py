@@ -7,9 +7,8 @@ from functools import lru_cache
 from itertools import product
 from typing import TYPE_CHECKING
 
-from askwise.domain.symbols import fold
+from askwise.domain.symbols import column_key, fold
 from askwise.domain.types import Scale
-from askwise.util.sheets import column_key
 
 if TYPE_CHECKING:
     from askwise.domain.domain import Task

@@ -136,7 +136,9 @@ class TaskSpec(Model):
 class BothForms(Model):
     format: int = Field(ge=1)
     name: str | None = None
+    timezone: str | None = None
     greeting: str | None = None
+    wording: dict[str, str] = Field(default_factory=dict)
     answers: Literal["describe", "constrain"] = "describe"
     user: Literal["goal", "benchmark"] = "goal"
     script: Names | None = None

@@ -27,6 +27,18 @@ def bare(value: str) -> str:
     return value if value.isascii() else _fold(_ACCENTS.sub("", unicodedata.normalize("NFD", value)))
 
 
+def tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
+
+
+def column_key(name: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(name.replace("_", " "))).casefold()
+
+
+def plain_words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub("['\u2019]", "", bare(text)))
+
+
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _ANSWERS = {YES: YES, NO: NO} | dict.fromkeys(("yes", "yeah", "yep"), YES) | dict.fromkeys(("no", "nope"), NO)

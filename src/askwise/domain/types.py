@@ -6,9 +6,8 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from askwise.domain.symbols import as_flag, fold
+from askwise.domain.symbols import as_flag, column_key, fold
 from askwise.util.moments import NAMES, Moment, read_moment, read_moments
-from askwise.util.sheets import column_key
 
 Type = Literal["number", "money", "date", "time", "weekday", "month", "day"]
 MINUTES_A_DAY = 24 * 60

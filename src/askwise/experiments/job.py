@@ -11,16 +11,16 @@ from types import ModuleType
 from typing import Any
 
 from askwise.agent import Agent
-from askwise.domain.load import load_domain
+from askwise.english.speaking.dialogue import dialogue_text
 from askwise.experiments.imports import imported_files
 from askwise.experiments.plan import FORMAT, Job
 from askwise.experiments.practice import Practice
 from askwise.learn.curve import Point
 from askwise.learn.training import train
-from askwise.nlg.dialogue import dialogue_text
 from askwise.simulate.evaluation import evaluate, simulate_dialogues
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
+from askwise.tables.load import load_domain
 from askwise.util.errors import AskwiseError
 from askwise.util.streams import dialogue_streams
 from askwise.util.threads import keep_to_one_thread

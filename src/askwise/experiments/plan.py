@@ -12,12 +12,12 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from askwise.domain.domain import Domain
-from askwise.domain.load import BUNDLED, load_domain
-from askwise.domain.yaml_file import YamlFile
 from askwise.learn.presets import KINDS, PATHS, choose_settings, default_manager, split_settings
+from askwise.tables.load import BUNDLED, load_domain
 from askwise.util.errors import AskwiseError
 from askwise.util.files import decode, read_bytes
 from askwise.util.validation import Model, Names, check_format, validate
+from askwise.util.yaml_file import YamlFile
 
 FORMAT = 1
 MAX_SEEDS = 1000

@@ -11,9 +11,9 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from askwise.experiments.statistics import estimate, mean
+from askwise.tables.sheets.writing import csv_lines
 from askwise.util.files import write_bytes
 from askwise.util.pages import embedded, render
-from askwise.util.sheets.writing import csv_lines
 
 MEASURES = "success", "turns", "reward"
 REPORT_FILES = RESULTS, CURVES, PICTURE, PAGE = "results.csv", "curves.csv", "curves.png", "report.html"

@@ -11,12 +11,11 @@ from askwise.agent import Agent
 from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
-from askwise.confirm.confirmer import Confirmer
 from askwise.confirm.fitting import fit_models, fit_paper_models
 from askwise.confirm.log import Log
 from askwise.confirm.observation_model import ObservationModel
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds, tune_thresholds
-from askwise.confirm.word_model import WordModel
+from askwise.confirmer.confirmer import Confirmer
 from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.transcript import Transcript, read_transcripts
 from askwise.domain.domain import Domain
@@ -28,6 +27,7 @@ from askwise.logs.rows import LogBuilder, Unusable
 from askwise.logs.transcripts import transcript_rows
 from askwise.logs.words import Worded, reads_better, worded_concepts
 from askwise.managers.graph_walker import GraphWalker
+from askwise.nlu.word_model import WordModel
 from askwise.simulate.loop import Simulator
 from askwise.simulate.text import Wording
 from askwise.simulate.user import MakeUser

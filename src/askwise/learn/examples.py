@@ -11,14 +11,14 @@ from askwise.dialogue.acts import ACT_TYPES, PROMPTS, Act, Meaning
 from askwise.dialogue.meanings import KINDS, WITH_VALUE
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import ANY, fold
-from askwise.nlg.speaker import Speaker
-from askwise.nlu.spotting import Spotter
-from askwise.nlu.words import ENGLISH, FILLERS, common_words, label
+from askwise.domain.symbols import ANY, column_key, fold, tidy
+from askwise.english.speaking.speaker import Speaker
+from askwise.english.understanding.spotting import Spotter
+from askwise.english.words import ENGLISH, FILLERS, common_words, label
+from askwise.tables.sheets import read_rows
+from askwise.tables.sheets.writing import unguarded
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
-from askwise.util.sheets import column_key, read_rows, tidy
-from askwise.util.sheets.writing import unguarded
 
 log = logging.getLogger("askwise")
 MAX_MEGABYTES = 50

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from askwise.domain.domain import Domain
-from askwise.domain.overrides import check_override
 from askwise.learn.settings import (
     BaselineSettings,
     ConfirmSettings,
@@ -16,6 +15,7 @@ from askwise.learn.settings import (
     RoundSettings,
     Settings,
 )
+from askwise.tables.overrides import check_override
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.validation import Keys, validate
 

@@ -11,7 +11,6 @@ from askwise.agent import Agent
 from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.domain.load import load_domain
 from askwise.learn.baselines import fit_baseline
 from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.collection import earlier_collection, fit_agent
@@ -31,6 +30,7 @@ from askwise.learn.settings import BaselineSettings, ConfirmSettings, DynaSettin
 from askwise.learn.sources import settings_and_people
 from askwise.nlu import Understander
 from askwise.simulate.text import wording
+from askwise.tables.load import load_domain
 from askwise.util.errors import AskwiseError
 from askwise.util.files import write_bytes
 from askwise.util.interrupts import postponed_signals

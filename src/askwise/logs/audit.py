@@ -11,11 +11,10 @@ import numpy as np
 from askwise.confirm import Observation, payoffs
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.bins import varies
-from askwise.confirm.confirmer import Confirmer, read_policy_record
-from askwise.confirm.listed import ListPolicy
 from askwise.confirm.log import UNKNOWN, Log
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds
-from askwise.confirm.word_model import WordModel
+from askwise.confirmer.confirmer import Confirmer, read_policy_record
+from askwise.confirmer.listed import ListPolicy
 from askwise.logs.drift import drift
 from askwise.logs.fit import FITTING_FILE, FRONTIER_COSTS, call_hashes
 from askwise.logs.inference import with_inferred_labels
@@ -24,6 +23,7 @@ from askwise.logs.reading import read_logs
 from askwise.logs.replay import Decide, Outcomes, Replay
 from askwise.logs.verdict import FEWEST_GOALS, next_step, verdict
 from askwise.logs.words import Worded
+from askwise.nlu.word_model import WordModel
 from askwise.store.postgresql import name_of
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError

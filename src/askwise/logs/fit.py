@@ -11,14 +11,12 @@ import numpy as np
 from askwise.confirm import payoffs
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.bins import varies
-from askwise.confirm.confirmer import ENOUGH_RESULTS, FORMAT, POLICY_FILE
 from askwise.confirm.fitting import fit_models, fit_paper_models
-from askwise.confirm.listed import SPARES
 from askwise.confirm.log import NOTHING, VERIFIED, Log
 from askwise.confirm.storage import pack_policies
 from askwise.confirm.thresholds import tune_thresholds
-from askwise.confirm.word_model import WORDS_FILE
-from askwise.confirm.word_model.vocabulary import Synonyms
+from askwise.confirmer.confirmer import ENOUGH_RESULTS, FORMAT, POLICY_FILE
+from askwise.confirmer.listed import SPARES
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
 from askwise.logs.drift import profile, share_of_new
@@ -26,6 +24,8 @@ from askwise.logs.inference import with_inferred_labels
 from askwise.logs.privacy import shared_values
 from askwise.logs.reading import read_logs
 from askwise.logs.words import worded_concepts
+from askwise.nlu.word_model import WORDS_FILE
+from askwise.nlu.word_model.vocabulary import Synonyms
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import Arrays, nest, pack_arrays

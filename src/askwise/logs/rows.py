@@ -12,13 +12,13 @@ import numpy as np
 from askwise.confirm import Hypotheses
 from askwise.confirm.hypotheses import MAX_CHARACTERS, MAX_READ, Heard, best_first, read_response
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
-from askwise.confirm.word_model.vocabulary import Synonyms, Vocabulary, spoken_words
-from askwise.confirm.words import answer_in
-from askwise.domain.symbols import NO, SPECIAL_VALUES, YES, as_answer, as_flag, fold
+from askwise.domain.symbols import NO, SPECIAL_VALUES, YES, as_answer, as_flag, fold, tidy
+from askwise.english.answers import answer_in
+from askwise.english.numerals import spelled_out
+from askwise.nlu.word_model.vocabulary import Synonyms, Vocabulary, spoken_words
+from askwise.tables.sheets import CONTROL
+from askwise.tables.sheets.writing import unguarded
 from askwise.util.arrays import Flags, Floats, Ints
-from askwise.util.numerals import spelled_out
-from askwise.util.sheets import CONTROL, tidy
-from askwise.util.sheets.writing import unguarded
 
 MAX_RUNNERS = 4  # of an n-best list, after the first
 MAX_VALUE_LENGTH = 200

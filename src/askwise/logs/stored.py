@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, TypeVar
 
-from askwise.confirm.slot import SlotState
+from askwise.confirmer.slot import SlotState
 from askwise.dialogue.transcript import Transcript
 from askwise.logs.rows import Row
 from askwise.logs.transcripts import transcript_rows
 from askwise.store.database import Store
 from askwise.store.records import Entry
 from askwise.store.transcripts import stored_transcripts
-from askwise.util.sheets.writing import UTF8_MARK, csv_lines
+from askwise.tables.sheets.writing import UTF8_MARK, csv_lines
 
 T = TypeVar("T")
 _OF_CONVERSATION = "conversation", "channel", "agent", "version", "label", "status", "judged", "goal", "result"

@@ -5,10 +5,10 @@ from pathlib import Path
 from pydantic import RootModel
 
 from askwise.domain.domain import Domain
-from askwise.domain.load import load_domain
-from askwise.domain.yaml_file import YamlFile
+from askwise.tables.load import load_domain
 from askwise.util.folders import read_json
 from askwise.util.validation import Model, Names, validate
+from askwise.util.yaml_file import YamlFile
 
 
 class _Values(RootModel[dict[str, Names]]):

@@ -14,8 +14,11 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from askwise.confirm.log import NO_CODE, NOTHING, YES_CODE, Log
-from askwise.confirm.word_model import WordModel, as_reading, blended, corrections, shapes
-from askwise.confirm.word_model.candidates import (
+from askwise.domain.symbols import fold
+from askwise.logs.word_turns import WordedTurn, associations, logged_turns, usual_turns
+from askwise.logs.words import Worded
+from askwise.nlu.word_model import WordModel, as_reading, blended, corrections, shapes
+from askwise.nlu.word_model.candidates import (
     CANDIDATES,
     FEATURES,
     IMPOSSIBLE,
@@ -28,10 +31,7 @@ from askwise.confirm.word_model.candidates import (
     Candidates,
     candidates,
 )
-from askwise.confirm.word_model.vocabulary import Synonyms
-from askwise.domain.symbols import fold
-from askwise.logs.word_turns import WordedTurn, associations, logged_turns, usual_turns
-from askwise.logs.words import Worded
+from askwise.nlu.word_model.vocabulary import Synonyms
 from askwise.util.arrays import Floats
 from askwise.util.descent import Descent, Tree
 from askwise.util.files import Arrays

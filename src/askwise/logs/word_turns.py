@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, VERIFIED, YES_CODE
-from askwise.confirm.word_model import WordModel
-from askwise.confirm.word_model.associations import Associations
-from askwise.confirm.word_model.candidates import A_VALUE, Question, Words, kind_of
-from askwise.confirm.word_model.vocabulary import Vocabulary
 from askwise.domain.symbols import NO, NONE, YES, fold
 from askwise.logs.outcomes import Outcomes, outcomes
 from askwise.logs.privacy import FEWEST_CALLS
 from askwise.logs.words import Worded
+from askwise.nlu.word_model import WordModel
+from askwise.nlu.word_model.associations import Associations
+from askwise.nlu.word_model.candidates import A_VALUE, Question, Words, kind_of
+from askwise.nlu.word_model.vocabulary import Vocabulary
 from askwise.util.arrays import Ints
 
 SYNTHETIC_WEIGHT = 0.2  # beside real rows, they teach what each value sounds like, and count for little else

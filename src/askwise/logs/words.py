@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from askwise.confirm.log import NO_CODE, NOTHING, YES_CODE, Log
-from askwise.confirm.word_model import Reading, WordModel
-from askwise.confirm.word_model.candidates import Question
-from askwise.confirm.word_model.vocabulary import Synonyms, Vocabulary
 from askwise.domain.symbols import NO, YES, fold
 from askwise.logs.outcomes import outcomes
+from askwise.nlu.word_model import Reading, WordModel
+from askwise.nlu.word_model.candidates import Question
+from askwise.nlu.word_model.vocabulary import Synonyms, Vocabulary
 
 _CODES = {YES: YES_CODE, NO: NO_CODE}
 

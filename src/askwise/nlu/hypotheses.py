@@ -6,16 +6,17 @@ from itertools import accumulate
 
 from askwise.confirm import Hypotheses
 from askwise.confirm.hypotheses import MAX_READ, check_hypotheses, ranked
-from askwise.confirm.words import answer_in, plain_words
 from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.meanings import to_act
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
+from askwise.domain.symbols import plain_words
+from askwise.english.answers import answer_in
+from askwise.english.understanding.bookings import about_a_booking, take_bookings
+from askwise.english.understanding.open_values import take_open_values
+from askwise.english.words import FILLERS
 from askwise.nlu import Understander
-from askwise.nlu.bookings import about_a_booking, take_bookings
-from askwise.nlu.open_values import take_open_values
 from askwise.nlu.recognised import WordReader
-from askwise.nlu.words import FILLERS
 
 MAX_READ_CHARACTERS = 600  # of the best hypotheses together
 ACCEPT = 0.8  # a value that is understood with a lower probability is checked, whatever the manager

@@ -2,15 +2,15 @@
 
 from askwise.confirm import Hypotheses
 from askwise.confirm.log import ASKED, VERIFIED
-from askwise.confirm.word_model import WordModel
-from askwise.confirm.word_model.candidates import Question
-from askwise.confirm.word_model.vocabulary import Vocabulary
-from askwise.confirm.words import ANSWER_WORDS
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.confirmation import verified
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
+from askwise.english.answers import ANSWER_WORDS
+from askwise.nlu.word_model import WordModel
+from askwise.nlu.word_model.candidates import Question
+from askwise.nlu.word_model.vocabulary import Vocabulary
 
 _REPLACED = "yes", "no", "ok", "consent", "thanks", "hello", "about", "unused", "question"  # noise is often taken so
 CLEAR = 0.5  # from this confidence, words that mean more than a value or an answer are left to the understander

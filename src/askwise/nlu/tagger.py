@@ -18,11 +18,11 @@ from askwise.dialogue.acts import ACT_TYPES, PROMPTS, Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
-from askwise.nlu.lexical import Lexical
+from askwise.english.understanding.lexical import Lexical
+from askwise.english.understanding.roles import bind_roles
+from askwise.english.understanding.spotting import PHRASE_KINDS, Spotted
+from askwise.english.understanding.wishes import GUESS
 from askwise.nlu.lstm import Scan, bilstm, numpy_scan
-from askwise.nlu.roles import bind_roles
-from askwise.nlu.spotting import PHRASE_KINDS, Spotted
-from askwise.nlu.wishes import GUESS
 from askwise.util.files import Arrays
 
 UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value

@@ -14,8 +14,8 @@ from askwise.domain.domain import Domain
 from askwise.store.database import Store
 from askwise.store.index import HOME, STORE_FILE
 from askwise.store.ledger import Intent, Status
+from askwise.tables.sheets.writing import UTF8_MARK, csv_lines
 from askwise.util.errors import AskwiseError
-from askwise.util.sheets.writing import UTF8_MARK, csv_lines
 
 
 class ListedBooking(BaseModel):

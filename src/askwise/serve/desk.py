@@ -11,7 +11,8 @@ from fastapi import HTTPException, Request
 
 from askwise.agent import Agent
 from askwise.agent.chat import Chat
-from askwise.backends.http import backend_at
+from askwise.booking.http import backend_at
+from askwise.booking.outbox import Outbox
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goals import Goal, Goals
@@ -19,7 +20,6 @@ from askwise.serve.bookings import check_for_other_ledger
 from askwise.serve.metrics import Metrics
 from askwise.serve.notes import Before, catch_up, goal_columns, notes_of_turn
 from askwise.serve.options import Options
-from askwise.serve.outbox import Outbox
 from askwise.serve.rates import WINDOW_SECONDS, Rates
 from askwise.serve.registry import Registry, Served
 from askwise.serve.services import LedgerService, OutboxService, StoredService

@@ -8,8 +8,8 @@ from pydantic import Field
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
 from askwise.serve.messages import Body, Name
+from askwise.tables.sheets.writing import UTF8_MARK, csv_lines
 from askwise.util.errors import AskwiseError, suggest
-from askwise.util.sheets.writing import UTF8_MARK, csv_lines
 
 
 class Lesson(Body):

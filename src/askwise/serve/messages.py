@@ -16,10 +16,10 @@ from askwise.dialogue.turn import Choice, Expected, Result
 from askwise.domain.domain import Task
 from askwise.domain.goals import Goal
 from askwise.domain.row_finder import Cells
+from askwise.domain.symbols import column_key
 from askwise.domain.wishes import Relation, Wish
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation, Entry, Standing
-from askwise.util.sheets import column_key
 from askwise.util.validation import Problem, Rate
 
 

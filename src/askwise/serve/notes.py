@@ -13,7 +13,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import Wish
-from askwise.nlu.words import label
+from askwise.english.words import label
 from askwise.simulate.precision import Mention, mentions
 from askwise.store.database import PAGE, Store
 from askwise.store.records import Conversation, Entry

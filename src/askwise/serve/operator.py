@@ -12,8 +12,8 @@ from askwise.agent.saved_chats import SavedChat
 from askwise.agent.testing import result_by_slot
 from askwise.dialogue.turn import Result
 from askwise.domain.domain import Domain
+from askwise.english.words import label
 from askwise.logs.stored import export_lines, export_sheet
-from askwise.nlu.words import label
 from askwise.serve.api import overview
 from askwise.serve.bookings import ListedBooking, bookings_sheet, cancel_booking, listed_bookings
 from askwise.serve.desk import Desk

@@ -9,7 +9,7 @@ from fastapi import HTTPException
 
 from askwise.confirm import Hypotheses
 from askwise.dialogue.keypad import keys_as_words
-from askwise.nlg.phrasing import FAULT, HAND_OFF, MAX_SILENCES, SILENT
+from askwise.english.speaking.phrasing import FAULT, HAND_OFF, MAX_SILENCES, SILENT
 from askwise.serve.desk import Desk
 from askwise.serve.faults import log, log_fault
 from askwise.store.connections import writing_within

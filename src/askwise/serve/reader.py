@@ -2,7 +2,7 @@
 
 from askwise.dialogue.acts import Act
 from askwise.domain.domain import Domain
-from askwise.nlu.words import label
+from askwise.english.words import label
 from askwise.serve.notes import wish_in_words
 
 _TYPES = {

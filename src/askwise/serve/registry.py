@@ -12,9 +12,9 @@ from typing import Any
 from askwise.agent import Agent
 from askwise.agent.own_understander import own_understander
 from askwise.agent.storage import AGENT_FILE
-from askwise.confirm.confirmer import POLICY_FILE, Confirmer
+from askwise.confirmer.confirmer import POLICY_FILE, Confirmer
 from askwise.domain.domain import Domain
-from askwise.nlu.words import label
+from askwise.english.words import label
 from askwise.serve.faults import log
 from askwise.serve.options import Options
 from askwise.serve.table_file import TableFile

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from datetime import date
 
 from askwise.agent import Agent
-from askwise.agent.service import BackendService, Service, operation_key
+from askwise.booking.outbox import Outbox
+from askwise.booking.service import BackendService, Service, operation_key
 from askwise.dialogue.bookings import Outcome, Unreachable
 from askwise.dialogue.state import Booking, Operation
 from askwise.domain.catalogue import Vacancies
 from askwise.domain.domain import Domain
-from askwise.serve.outbox import Outbox
 from askwise.serve.registry import Served
 from askwise.serve.tally import Tallies
 from askwise.store.ledger import REFERENCE_DIGITS, Book, Intent, Ledger, Stale

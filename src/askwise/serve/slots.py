@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from askwise.confirm import Decision
 from askwise.confirm.hypotheses import MAX_HYPOTHESES
-from askwise.confirm.listed import ListPolicy
+from askwise.confirmer.listed import ListPolicy
 from askwise.domain.open_types import OpenName
 from askwise.serve.desk import Desk, Step
 from askwise.serve.messages import Body, Name, TurnId

@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 
 from askwise.agent import Agent
-from askwise.domain.live import with_file
-from askwise.domain.table_file import MAX_MEGABYTES
 from askwise.serve.faults import log
+from askwise.tables.live import with_file
+from askwise.tables.table_file import MAX_MEGABYTES
 from askwise.util.errors import AskwiseError
 from askwise.util.files import read_bytes
 

@@ -11,14 +11,14 @@ from fastapi.responses import Response
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from askwise.confirm.capture import wording
-from askwise.confirm.capture.spelling import CODE_WORDS
 from askwise.confirm.hypotheses import MAX_CHARACTERS
 from askwise.dialogue.keypad import single_keys
 from askwise.domain.open_types import OpenType
 from askwise.domain.patterns import MAX_LENGTH
-from askwise.nlg.phrasing import FAULT
-from askwise.nlu.grammar import Grammar
+from askwise.english.dictation import wording
+from askwise.english.dictation.spelling import CODE_WORDS
+from askwise.english.grammar import Grammar
+from askwise.english.speaking.phrasing import FAULT
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Name
 from askwise.serve.phone import (

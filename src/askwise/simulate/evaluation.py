@@ -13,7 +13,7 @@ from askwise.agent import Agent
 from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.nlg.speaker import read_phrasings
+from askwise.english.speaking.speaker import read_phrasings
 from askwise.simulate import channel
 from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score

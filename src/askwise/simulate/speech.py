@@ -8,22 +8,22 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from askwise.confirm.word_model import WordModel
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
-from askwise.nlg.speaker import Phrasings, Speaker
+from askwise.english.grammar import Grammar
+from askwise.english.numerals import spelled_out
+from askwise.english.speaking.speaker import Phrasings, Speaker
+from askwise.english.understanding.lexical import Lexical
 from askwise.nlu import Understander
-from askwise.nlu.grammar import Grammar
 from askwise.nlu.hypotheses import understand
-from askwise.nlu.lexical import Lexical
 from askwise.nlu.recognised import WordReader
+from askwise.nlu.word_model import WordModel
 from askwise.speech import Recogniser, Recognition, Samples, Voice
 from askwise.speech.line import telephone
 from askwise.speech.moonshine import load_recogniser
 from askwise.speech.turns import TurnRecogniser
 from askwise.speech.voices import load_voice
-from askwise.util.numerals import spelled_out
 
 
 class SpeechChannel:

@@ -3,16 +3,16 @@
 from random import Random
 from typing import Protocol
 
-from askwise.confirm.word_model import WordModel
 from askwise.dialogue.confirmation import Confirmation
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
-from askwise.nlg.speaker import Phrasings, Speaker
+from askwise.english.speaking.speaker import Phrasings, Speaker
+from askwise.english.understanding.lexical import Lexical
 from askwise.nlu import Understander
 from askwise.nlu.hypotheses import understand
-from askwise.nlu.lexical import Lexical
 from askwise.nlu.recognised import WordReader
+from askwise.nlu.word_model import WordModel
 from askwise.speech import require_speech
 
 

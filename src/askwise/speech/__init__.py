@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.nlu.grammar import Grammar
+from askwise.english.grammar import Grammar
 from askwise.util.errors import AskwiseError
 
 RATE = 16_000

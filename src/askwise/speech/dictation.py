@@ -1,9 +1,9 @@
 """Hears a phone number or a code under its pattern, one character to a position."""
 
-from askwise.confirm.capture.reading import Context, read
-from askwise.confirm.capture.spelling import CODE_WORDS, MARKS, UNITS
 from askwise.domain.open_types import OpenType
-from askwise.nlu.grammar import Grammar
+from askwise.english.dictation.reading import Context, read
+from askwise.english.dictation.spelling import CODE_WORDS, MARKS, UNITS
+from askwise.english.grammar import Grammar
 from askwise.speech import CLEAR, RATE, Recogniser, Samples
 
 FITS_ABOVE = 0.1  # the confidence of all the hypotheses that have the pattern, below which it may be something else

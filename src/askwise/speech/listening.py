@@ -15,16 +15,16 @@ from askwise.dialogue.acts import Act
 from askwise.dialogue.confirmation import ANSWERS
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.load import load_domain
 from askwise.domain.symbols import ANY, NO, YES, bare
-from askwise.nlu.grammar import Grammars
+from askwise.english.grammar import Grammars
+from askwise.english.numerals import spelled_out
+from askwise.english.understanding.lexical import Lexical
 from askwise.nlu.hypotheses import understand
-from askwise.nlu.lexical import Lexical
 from askwise.speech import Samples, Voice, require_speech
+from askwise.tables.load import load_domain
+from askwise.tables.sheets.writing import csv_lines
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import creating, read_bytes
-from askwise.util.numerals import spelled_out
-from askwise.util.sheets.writing import csv_lines
 from askwise.util.streams import array_stream
 
 SNRS = 20, 10, 5

@@ -11,7 +11,8 @@ from rapidfuzz import fuzz
 from scipy.special import softmax
 from tokenizers import Tokenizer
 
-from askwise.nlu.grammar import Grammar
+from askwise.english.grammar import Grammar
+from askwise.english.numerals import spelled_out
 from askwise.speech import RATE, Recognition, Samples
 from askwise.speech.beam import END, START, Beam, Path
 from askwise.speech.hub import model_files
@@ -19,7 +20,6 @@ from askwise.speech.noise import without_noise
 from askwise.speech.spelling import Part, Tokens, letters
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError
-from askwise.util.numerals import spelled_out
 
 DEFAULT_MODEL = "onnx-community/moonshine-tiny-ONNX"
 N_BEST, CANDIDATES = 5, 10

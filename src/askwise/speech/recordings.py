@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import ANY, fold
+from askwise.domain.symbols import ANY, fold, tidy
+from askwise.tables.sheets import read_rows
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
-from askwise.util.sheets import read_rows, tidy
 
 SOUNDS = ".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au", ".m4a", ".webm"
 _COLUMNS = "file", "concept", "value"

@@ -10,7 +10,7 @@ import numpy as np
 from text_to_num import alpha2digit
 
 from askwise.domain.symbols import bare
-from askwise.nlu.grammar import Grammar
+from askwise.english.grammar import Grammar
 from askwise.util.arrays import Ints
 
 

@@ -5,13 +5,13 @@ from askwise.dialogue.open_roles import capture_of, evidence_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
+from askwise.english.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars
+from askwise.english.numerals import spelled_out
+from askwise.english.words import label
 from askwise.nlu import Understander
-from askwise.nlu.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars
-from askwise.nlu.words import label
 from askwise.speech import CLEAR, Recogniser, Recognition, Samples
 from askwise.speech.dictation import hear_dictation
 from askwise.speech.spelling import letters
-from askwise.util.numerals import spelled_out
 
 # What people put around a value
 _BEFORE = "", "in", "on", "at", "for", "a", "um", "it's", "it is", "make it", "I want", "I'd like", "I would like"

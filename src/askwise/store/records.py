@@ -10,10 +10,10 @@ from typing import Any, Literal, get_args
 from pydantic import TypeAdapter
 
 from askwise.confirm import Decision
-from askwise.dialogue.migration import upgraded_act
 from askwise.dialogue.status import RoleView
 from askwise.dialogue.turn import Result, Turn
 from askwise.domain.goals import Goal
+from askwise.upgrades.format_1 import upgraded_act
 
 Channel = Literal["api", "confirmer", "rasa", "twilio", "voicexml"]
 Ending = Literal["closed", "handed off", "left"]

@@ -7,18 +7,18 @@ from functools import lru_cache, partial
 from pydantic import TypeAdapter
 
 from askwise.dialogue.acts import Act, Meaning
-from askwise.dialogue.migration import upgraded_state
 from askwise.dialogue.situation import plan_of
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Exchange, Origin, Reply, Transcript
 from askwise.dialogue.turn import Turn
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.goals import Goal
-from askwise.domain.load import load_saved_domain
 from askwise.domain.symbols import ANY, SPECIAL_VALUES
 from askwise.domain.wishes import exactly
 from askwise.store.database import Store
 from askwise.store.records import Conversation, Entry
+from askwise.tables.load import load_saved_domain
+from askwise.upgrades.format_1 import upgraded_state
 
 _STATE = TypeAdapter(DialogueState)
 _SILENCE = Act("not_sure", others=(Meaning("silence"),))

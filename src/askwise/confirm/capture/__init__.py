@@ -16,12 +16,12 @@ from askwise.confirm import (
     Observation,
     count_exchanges,
 )
-from askwise.confirm.capture import wording
-from askwise.confirm.capture.belief import FALSE_NO, UNSAID, Belief, Try, likeliest
-from askwise.confirm.capture.reading import Context, Reading, read
-from askwise.confirm.words import answer_in
-from askwise.domain.open_types import Incomplete, Invalid, OpenType
+from askwise.confirm.capture.belief import FALSE_NO, Belief, Try, likeliest
+from askwise.domain.open_types import UNSAID, Incomplete, Invalid, OpenType
 from askwise.domain.symbols import NO, YES, fold
+from askwise.english.answers import answer_in
+from askwise.english.dictation import wording
+from askwise.english.dictation.reading import Context, Reading, read
 
 VERIFY_ABOVE = 0.3  # below this, hearing it again saves more exchanges than a read-back
 OTHERS_SURE = 0.95  # a group is asked for alone only if the rest is this likely

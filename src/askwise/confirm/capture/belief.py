@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Hamming, Levenshtein
 
+from askwise.domain.open_types import UNSAID
+
 Try = Sequence[tuple[str, float]]  # an n-best list of characters, with the chance that each is right
-UNSAID = "?"  # stands at the positions that were not asked for
 LEAST_ERROR = 0.003  # at one position
 REPEAT = 0.6  # the weight of each of several tries: one voice on one line makes the same errors again
 FADING = 0.95  # and of a try against the next, since the caller may have corrected themselves

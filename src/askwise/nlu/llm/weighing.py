@@ -6,8 +6,8 @@ from askwise.dialogue.acts import PROMPTS, Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import bare
-from askwise.nlu.intents import is_hedged
-from askwise.nlu.words import words
+from askwise.english.understanding.intents import is_hedged
+from askwise.english.words import words
 
 UNSURE = 0.7  # of what only one of the two has heard. It is low enough for the step to check a value.
 LIKELY = 0.5

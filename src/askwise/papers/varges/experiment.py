@@ -11,12 +11,12 @@ import numpy as np
 from scipy import stats
 
 from askwise.agent import Agent
-from askwise.domain.load import load_domain
 from askwise.learn.presets import SYSTEMS, split_settings
 from askwise.learn.training import train
 from askwise.simulate.evaluation import simulate_dialogues, usual_dialogues
 from askwise.simulate.precision import Mention, mentions
 from askwise.simulate.tables import call, table_1, table_2
+from askwise.tables.load import load_domain
 from askwise.util.errors import AskwiseError
 
 COMPARED: dict[str, dict[str, Any]] = {

@@ -1,0 +1,1 @@
+"""Confirms single values for an agent that is not askwise's own."""

@@ -1,0 +1,169 @@
+"""Turns the reader's spans into mentions of a domain's concepts."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+
+from askwise.domain.domain import Domain
+from askwise.english.quantities.almanac import coming, days_of
+from askwise.english.quantities.bounds import marker_after, marker_before
+from askwise.english.quantities.figures import number_at
+from askwise.english.quantities.kinds import (
+    DOUBTED,
+    Between,
+    Days,
+    Digits,
+    Hours,
+    Money,
+    Number,
+    People,
+    Span,
+    Time,
+    Trust,
+)
+from askwise.english.quantities.moments import Moments
+from askwise.english.quantities.numbers import Numbers
+from askwise.english.quantities.reader import count_at, read
+from askwise.english.understanding.lexicon import Mention, Needs, Reading
+from askwise.util.moments import NAMES, Moment
+
+
+class Quantities:
+    """Its concepts are the domain's, and the ordered columns that are only told."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.months: dict[str, dict[int | None, str]] = {}
+        self._numbers: dict[str, Numbers] = {}
+        self._days: list[str] = []
+        moments = list[Moments]()
+        scales = {domain.concept_of.get(slot, slot): scale for slot, scale in domain.scales.items()}
+        searched = {domain.concept_of.get(slot, slot) for slot in domain.searched if slot in domain.scales}
+        for name in dict.fromkeys([*domain.concepts, *scales]):
+            scale, values = scales.get(name), domain.concepts.get(name) or domain.values_of(name)
+            if scale and scale.type == "month":
+                self.months[name] = {NAMES.month(value): value for value in values}
+            elif scale and scale.type in ("date", "time", "weekday"):
+                moments.append(Moments(name, values, scale, name in searched))
+            else:
+                self._days += [name] * bool(scale and scale.type == "day")
+                if numbers := Numbers(domain, name, values, scale, name in searched):
+                    self._numbers[name] = numbers
+        self.units = {name: each.units for name, each in self._numbers.items()}  # the words that its numbers come with
+        self._dated = [each for each in moments if each.has_days]
+        self._timed = [each for each in moments if each.has_times]
+        self._people = [each for each in self._numbers.values() if each.counts_people]
+        self._by_age = any(each.counts_children for each in self._people)
+
+    def number(self, sentence: list[str], at: int) -> Mention | None:
+        """A number, a count of people, a sum of money or a string of digits that starts at a word."""
+        span = count_at(sentence, at, self._by_age)
+        if span and isinstance(span.quantity, Digits) and not self._number(sentence, span).readings:
+            span = number_at(sentence, at)
+        return span and self._number(sentence, span)
+
+    def _number(self, sentence: list[str], span: Span) -> Mention:
+        (start, end, said, trust), readings, concepts = span, list[Reading](), self._numbers.values()
+        if isinstance(said, People):
+            is_child = said.age == "child"
+            fitting = [each for each in self._people if not self._by_age or each.counts_children == is_child]
+            readings = [each.reading(str(said.total), Needs.NOTHING) for each in fitting]
+            # Where adults and children have roles of their own, the noun is left to be a cue.
+            end -= self._by_age and end == start + 2 and bool(said.age)
+        elif isinstance(said, Money):
+            fitting = [each for each in concepts if each.is_money] or [e for e in concepts if not e.counts_people]
+            is_plain = sentence[start] == said.figures  # then the currency is left to be a cue
+            readings = [each.reading(said.figures, Needs.CONTEXT if is_plain else Needs.NOTHING) for each in fitting]
+            end = start + 1 if is_plain else end
+        elif isinstance(said, Number | Digits):
+            is_spelt = isinstance(said, Digits)
+            readings = [each.reading(said.figures) for each in concepts if not is_spelt or each.is_near(said.figures)]
+            if is_spelt and len(said.figures) >= 5:
+                readings = [each._replace(needs=Needs.NOTHING) if each.values else each for each in readings]
+            readings += self._as_times(said)
+        if trust == Trust.GUESS:
+            readings = [each._replace(needs=Needs.EMPHASIS) for each in readings]
+        return Mention(start, end, _trusted(readings, trust), number=True)
+
+    def _as_times(self, said: Number | Digits) -> Iterator[Reading]:
+        """ "7 30" and "7.30" are times by themselves. "730" needs a cue, and "2027" a row at 20:27 as well."""
+        is_clear = isinstance(said, Digits) or "." in said.figures
+        for concept in self._timed if said.minutes else ():
+            reading = concept.time(said.minutes, date.min)
+            if is_clear or reading.values or said.minutes[0] % 5 == 0:
+                yield reading if is_clear else reading._replace(needs=Needs.CONTEXT)
+
+    def moments(self, sentence: list[str], now: datetime) -> Iterator[Mention]:
+        """A date gives two mentions in a domain that asks for its month and its day apart."""
+        spans = read(sentence, now)
+        for whole in spans:
+            for span in self._ends(whole.quantity, now.date()) if isinstance(whole.quantity, Between) else [whole]:
+                if isinstance(span.quantity, Number) and span is not whole:
+                    yield self._number(sentence, span)
+                elif isinstance(span.quantity, Moment | Days | Time | Hours):
+                    needs = Needs.CONTEXT if span.trust == Trust.CHANCE else Needs.NOTHING
+                    found = [each for each in self._readings(sentence, span, now.date()) if each]
+                    for readings in found:
+                        readings = [each._replace(needs=needs) for each in readings]
+                        yield Mention(span.start, span.end, _trusted(readings, span.trust))
+                    if not found and self._is_a_wish(sentence, span, spans):
+                        yield Mention(span.start, span.end, [])
+
+    def _is_a_wish(self, sentence: list[str], span: Span, spans: list[Span]) -> bool:
+        """Of a span that no concept can hold. "In 3 days" may be a number of days, and "tonight" is held as a day."""
+        is_second = not isinstance(span.quantity, Moment) and sum(each.start == span.start for each in spans) > 1
+        is_counted = any(each.counts(sentence[span.end - 1]) for each in self._numbers.values())
+        return span.trust != Trust.CHANCE and not is_second and not is_counted
+
+    def _ends(self, between: Between, today: date) -> list[Span]:
+        """Both ends of "between 7 and 9" are in one half of the day: that with more of the values, or the later."""
+        first, last = between.first.quantity, between.last.quantity
+        if self._dated and isinstance(first, Moment) and isinstance(last, Moment):  # of all the Mondays, the next
+            if (begins := coming(first, today)) and (ends := coming(last, begins)):
+                days = zip(between, (begins, ends), strict=True)
+                return [end._replace(quantity=Moment.of_day(day)) for end, day in days]
+        if not (
+            isinstance(first, Time | Number) and isinstance(last, Time | Number) and first.minutes and last.minutes
+        ):
+            return [*between]
+        pairs = zip(first.minutes, last.minutes, strict=False)
+        start, stop = max(pairs, key=lambda pair: (sum(each.count_between(*pair) for each in self._timed), pair))
+        return [
+            between.first._replace(quantity=first._replace(minutes=(start,))),
+            between.last._replace(quantity=last._replace(minutes=(stop,))),
+        ]
+
+    def _readings(self, sentence: list[str], span: Span, today: date) -> Iterator[list[Reading]]:
+        said = span.quantity
+        if isinstance(said, Time):
+            yield [each.time(said.minutes, today) for each in self._timed]
+        elif isinstance(said, Hours):
+            yield [each.hours(said, today) for each in self._timed]
+        elif isinstance(said, Moment | Days):
+            if self._dated and not (self.months and isinstance(said, Moment) and not coming(said, today)):
+                said = _bounding_day(sentence, span, said, today)
+                yield [e.days(said, today) if isinstance(said, Days) else e.day(said, today) for e in self._dated]
+            elif isinstance(said, Moment):
+                yield from self._month_and_day(said)
+
+    def _month_and_day(self, said: Moment) -> Iterator[list[Reading]]:
+        if said.month:
+            yield [
+                Reading(name, (each[said.month],) if said.month in each else ()) for name, each in self.months.items()
+            ]
+        if said.day:
+            is_possible = coming(said._replace(year=None), date.min) is not None
+            yield [Reading(name, (str(said.day),) * is_possible) for name in self._days]
+
+
+def _bounding_day(sentence: list[str], span: Span, said: Moment | Days, today: date) -> Moment | Days:
+    """ "After next week" is after its last day, and "before May" is before its first."""
+    marker = marker_before(sentence, span.start) or marker_after(sentence, span.end)
+    days = days_of(said, today)
+    if not days or days.first == days.last:
+        return said
+    if marker and "date" in marker.types:
+        return Moment.of_day(days.last if marker.relation in (">", "<=") else days.first)
+    return days if isinstance(said, Moment) and said.year else said
+
+
+def _trusted(readings: list[Reading], trust: Trust) -> list[Reading]:
+    return [each._replace(confidence=DOUBTED) for each in readings] if trust == Trust.GUESS else readings

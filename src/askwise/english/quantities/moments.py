@@ -1,0 +1,88 @@
+"""A concept whose values are dates, times or weekdays, and what a moment means to it."""
+
+from datetime import date, timedelta
+from functools import lru_cache
+
+from askwise.domain.symbols import fold
+from askwise.domain.types import DAYS_FROM_TODAY, MINUTES_A_DAY, Scale
+from askwise.english.quantities.almanac import coming, each_day
+from askwise.english.quantities.kinds import Days, Hours
+from askwise.english.understanding.lexicon import Reading
+from askwise.util.moments import NAMES, Moment, clock_time
+
+MAX_DAYS = 62  # in a stretch whose days are all named. A longer one is given by its ends.
+_MONTH, _DAY, _WEEKDAY = map(Moment._fields.index, ("month", "day", "weekday"))
+
+
+class Moments:
+    def __init__(self, concept: str, values: list[str], scale: Scale, searched: bool) -> None:
+        self._concept, self._scale, self._searched = concept, scale, searched
+        self._values = {value: each for value in values if (each := scale.moment(value))}
+        self._relative = [value for value in scale.values[:50] if fold(value) in DAYS_FROM_TODAY]
+        self._candidates: dict[tuple[int, object], dict[str, Moment]] = {}
+        self._at: dict[int, list[str]] = {}  # by the minute of the day
+        for value, moment in self._values.items():
+            for minute in moment.minutes:
+                self._at.setdefault(minute, []).append(value)
+        self._order = {value: at for at, value in enumerate(self._values)}
+        self.has_days, self.has_times = scale.type != "time", bool(self._at)
+        self.day, self.days = lru_cache(1024)(self._day), lru_cache(64)(self._days)
+
+    def count_between(self, first: int, last: int) -> int:
+        return sum(first <= minute <= last for minute in self._at)
+
+    def _at_any(self, minutes: tuple[int, ...] | range, today: date) -> tuple[str, ...]:
+        found = sorted({value for minute in minutes for value in self._at.get(minute, ())}, key=self._order.__getitem__)
+        return tuple(value for value in found if not self.has_days or self._is_to_come(value, today))
+
+    def _is_to_come(self, value: str, today: date) -> bool:
+        return (self._scale.place(value, today) or 0) >= today.toordinal()
+
+    def time(self, minutes: tuple[int, ...], today: date) -> Reading:
+        """The values that fit, or else the time itself, in the half of the day that is nearest to any of them."""
+        if (fitting := self._at_any(minutes, today)) or self.has_days or not self._searched:
+            return Reading(self._concept, fitting, any_of=self.has_days)
+        nearest = min(minutes, key=lambda mine: min(abs(mine - theirs) for theirs in self._at))
+        return Reading(self._concept, (), other=clock_time(nearest))
+
+    def hours(self, part: Hours, today: date) -> Reading:
+        fitting = self._at_any(range(*part), today)
+        if self.has_days:
+            return Reading(self._concept, fitting, any_of=True)
+        ends = clock_time(part.start), clock_time(min(part.stop, MINUTES_A_DAY - 1))
+        return Reading(self._concept, fitting, ends=ends)
+
+    def _days(self, days: Days, today: date) -> Reading:
+        """As in "next week": any of its days that is still to come."""
+        left = Days(min(max(days.first, today), days.last), days.last)
+        if self._scale.type == "date" and (left.last - left.first).days >= MAX_DAYS:
+            return Reading(self._concept, (), ends=(str(left.first), str(left.last + timedelta(1))))
+        each = [self.day(Moment.of_day(day), today) for day in each_day(left)[:MAX_DAYS]]
+        values = tuple(dict.fromkeys(value for reading in each for value in reading.values))
+        return Reading(self._concept, values, any_of=True) if values else each[0]
+
+    def _day(self, said: Moment, today: date) -> Reading:
+        """The values that fit, or else the day itself. "January 2" is also `Saturday`, if that is the coming one."""
+        day = coming(said, today)
+        if self._scale.type == "weekday":
+            fitting = self._fitting(Moment.of_day(day) if day else said, today)
+            other = day and NAMES.WEEKDAYS[day.weekday()][-1]
+        else:
+            fitting = () if said.year and day else self._fitting(said, today)
+            fitting = tuple(value for value in fitting if self._is_to_come(value, today))
+            if day and said.day and not fitting:
+                alike = self._fitting(Moment.of_day(day), today)
+                fitting = tuple(each for each in alike if int(self._scale.place(each, today) or 0) == day.toordinal())
+            other = day and (str(day) if said.day else NAMES.WEEKDAYS[day.weekday()][-1])
+        if fitting or not self._searched:
+            return Reading(self._concept, fitting, any_of=True)
+        return Reading(self._concept, (), other=other or None)
+
+    def _fitting(self, said: Moment, today: date) -> tuple[str, ...]:
+        """Only those that agree in the day, or else in the weekday or the month, are looked at."""
+        field = next(field for field in (_DAY, _WEEKDAY, _MONTH) if said[field] is not None)
+        if (key := (field, said[field])) not in self._candidates:
+            values = self._values.items()
+            self._candidates[key] = {value: each for value, each in values if each[field] in (None, said[field])}
+        relative = {value: Moment.of_day(today + timedelta(DAYS_FROM_TODAY[fold(value)])) for value in self._relative}
+        return tuple(value for value, moment in (self._candidates[key] | relative).items() if said.fits(moment))

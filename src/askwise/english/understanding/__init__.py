@@ -1,0 +1,1 @@
+"""The default understander: English text to meanings."""

@@ -1,0 +1,203 @@
+"""`askwise.init`: from a table to a domain folder."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from askwise.domain.domain import DOMAIN_FILE, Domain
+from askwise.domain.schema import FORMAT, json_schema
+from askwise.domain.symbols import column_key
+from askwise.tables.availability import EMPTY, EVERY, capacity_of, free_values
+from askwise.tables.columns import WORDS, Column, about_the_offer, meaning_words
+from askwise.tables.load import load_domain
+from askwise.tables.proposal import Proposal, propose
+from askwise.tables.sheets import read_sheet
+from askwise.tables.sheets.survey import find_table
+from askwise.tables.sheets.writing import json_rows
+from askwise.tables.synonyms import draft_synonyms
+from askwise.tables.table_file import MAX_MEGABYTES, read_columns, without_errors, without_stray_periods
+from askwise.util.endpoint import HOW_TO_NAME, named_endpoint
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import write_bytes
+from askwise.util.terminal import printable
+
+SCHEMA_FILE = "domain.schema.json"
+_HOW_TO_ADD = "To use one, add it to ask or tell, where any user can hear it, or to keep, for results alone."
+_CAPACITY = """
+# How many bookings a row takes: a number, or a column. Without this line, rows are found and not booked.
+capacity: {}
+"""
+_TEMPLATE = """\
+# yaml-language-server: $schema={schema}
+format: {format}
+table: {table}
+
+# What users choose by. The agent asks for these, and "any" is always an answer.
+ask:{ask}
+
+# What the agent says about the row that it finds. Any user can hear these. The first names the row.
+tell:{tell}
+
+# The columns that have an order, so that users can say "under 20", "later" or "the cheapest".
+types: {types}
+{capacity}{only}{left_out}
+# To reword a question or add words for a value, start from this:
+# roles:
+#   {role}: {{ask: "Which one would you like?", cues: [other, words, for, it]}}
+# concepts:
+#   {role}: {{synonyms: {{{value}: [another word]}}}}
+"""
+
+
+def init(
+    table: str | Path,
+    out: str | Path,
+    *,
+    ask: Sequence[str] | None = None,
+    tell: Sequence[str] | None = None,
+    only: Mapping[str, Sequence[str]] | None = None,
+    sheet: str | None = None,
+    synonyms: bool = False,
+    overwrite: bool = False,
+    log: Callable[[str], None] = lambda line: None,
+) -> Domain:
+    """Write a domain file and a copy of the table into `out`. What is not chosen is proposed.
+
+    `only` gives the values that a row on offer has in some columns. `log` is told what was left out.
+    With `synonyms`, the language model that the environment names drafts some for the values that are asked.
+    """
+    endpoint = named_endpoint() if synonyms else None
+    if synonyms and not endpoint:
+        raise AskwiseError(f"--synonyms: no language model is named. {HOW_TO_NAME}")
+    path, folder = Path(table).expanduser(), Path(out).expanduser()
+    found = find_table(path, sheet, [*(ask or ()), *(tell or ())], MAX_MEGABYTES)
+    spelled = {name.lower() if column_key(name.lower()) == column_key(name) else name: name for name in found.header}
+    header = list(spelled)
+    ask, tell = _columns(ask, header, "--ask"), _columns(tell, header, "--tell")
+    chosen = {
+        name: _listed(values)
+        for key, values in (only or {}).items()
+        for name in _columns([key], header, "--only") or ()
+    }
+    shown = path if found.suffix in (path.suffix.lower(), ".csv") else path.with_name(path.name + found.suffix)
+    read = read_sheet(found.content, shown, dict.fromkeys(found.header, str(path)), (), found.sheet)
+    cells = read_columns(read, shown, {name: read.positions[spelled[name]] for name in header})
+    columns = {
+        name: Column(name, without_stray_periods(without_errors(cells[name])), _words(spelled[name], found.groups))
+        for name in header
+    }
+    _check_days(columns, path)
+    recognised = about_the_offer(columns)
+    filters = free_values(columns, [*chosen, *(ask or ())], recognised, path)
+    filters |= {name: values or [EMPTY] for name, values in chosen.items() if values != [EVERY]}
+    hidden = [name for name in header if spelled[name] in found.hidden]
+    capacity = capacity_of(columns, filters)
+    proposal = propose(columns, ask, tell, hidden, [*filters, capacity or ""], recognised)
+    proposal.left_out.pop(capacity or "", None)
+    if capacity in filters and capacity not in chosen:  # a row without places is not offered anyway
+        del filters[capacity]
+    if not proposal.ask:
+        raise AskwiseError(
+            f"{path}: no column tells the rows apart and is recognisably about what is on offer. Name those to ask for "
+            f"with --ask, and those that any user may hear with --tell. {suggest('', header)}"
+        )
+
+    content, suffix = found.content, found.suffix
+    if found.sheet:  # the file's other tables stay behind
+        records = (dict(zip(spelled.values(), row, strict=True)) for row in zip(*cells.values(), strict=True))
+        content, suffix = json_rows(records), ".jsonl"
+    beside = path.resolve().parent == folder.resolve() and shown == path and not found.sheet
+    name = path.name if beside else f"table{suffix}"
+    files = {name: content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
+    files[DOMAIN_FILE] = _domain_file(name, proposal, filters, capacity).encode()
+    with TemporaryDirectory() as trial:  # so that nothing is written unless it loads
+        for each, content in files.items():
+            (Path(trial) / each).write_bytes(content)
+        try:
+            domain = load_domain(trial)
+        except AskwiseError as error:
+            message = str(error).replace(str(Path(trial) / name), str(path))
+            raise AskwiseError(message.replace(str(Path(trial) / DOMAIN_FILE), DOMAIN_FILE)) from None
+    if beside:
+        del files[name]
+    for each in reversed(files):
+        if (folder / each).exists() and not overwrite and each != SCHEMA_FILE:
+            raise AskwiseError(f"{folder / each} exists already. Add --overwrite to replace it, or change --out.")
+    if endpoint:
+        files[DOMAIN_FILE] += draft_synonyms(domain, endpoint, log).encode()
+    for each, content in files.items():
+        write_bytes(folder / each, content)
+    if proposal.left_out:
+        log(f"{_left_out(proposal)} {_HOW_TO_ADD}")
+    domain = load_domain(folder.resolve())
+    if capacity:
+        log(printable(f"The rows look like slots, so they are booked, with capacity: {capacity}."))
+    if filters:
+        offered, rows = sum(len(task.table) for task in domain.tasks.values()), len(cells[header[0]])
+        log(printable(f"{offered:,} of the {rows:,} rows are on offer, by {json.dumps(filters, ensure_ascii=False)}."))
+    return domain
+
+
+def _words(name: str, groups: Mapping[str, str]) -> set[str]:
+    """Under `Owner`, a `Name` is the owner's."""
+    return meaning_words(name) | (meaning_words(groups.get(name, "")) & (WORDS["insiders"] | WORDS["customers"]))
+
+
+def _check_days(columns: Mapping[str, Column], path: Path) -> None:
+    """A diary may give each day only once, above its times."""
+    times = [each for each in columns.values() if each.type == "time" and each.counts.total() == each.rows]
+    for column in columns.values() if times else ():
+        if column.words <= {"date", "day"} and column.says_when and None in column.cells:
+            raise AskwiseError(
+                f'{path}: "{column.name}" is empty in row {list(column.cells).index(None) + 1} of the table, which '
+                "has a time. Give every row its day, or merge each day's cells."
+            )
+
+
+def _listed(given: Sequence[str]) -> list[str]:
+    return [each.strip() for each in given.split(",") if each.strip()] if isinstance(given, str) else list(given)
+
+
+def _columns(chosen: Sequence[str] | None, header: list[str], option: str) -> list[str] | None:
+    names = {column_key(name): name for name in header}
+    chosen = chosen if chosen is None else _listed(chosen)
+    for name in chosen or ():
+        if column_key(name) not in names:
+            raise AskwiseError(f'{option}: the table has no column "{name.strip()}". {suggest(name.strip(), header)}')
+    return None if chosen is None else list(dict.fromkeys(names[column_key(name)] for name in chosen))
+
+
+def _left_out(proposal: Proposal) -> str:
+    return printable(f"Left out: {', '.join(f'{name} ({why})' for name, why in proposal.left_out.items())}.")
+
+
+def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]], capacity: str | None) -> str:
+    first = proposal.ask[0]
+    return _TEMPLATE.format(
+        schema=SCHEMA_FILE,
+        format=FORMAT,
+        table=_scalar(table),
+        ask=_listing(proposal.ask),
+        tell=_listing(proposal.tell),
+        types=yaml.safe_dump(proposal.types, default_flow_style=True, allow_unicode=True, width=2**20).strip(),
+        capacity=_CAPACITY.format(capacity if capacity == "1" else _scalar(capacity)) if capacity else "",
+        only=f"\n# The rows that are on offer.\nonly: {json.dumps(only, ensure_ascii=False)}\n" if only else "",
+        left_out=f"\n# {_left_out(proposal)}\n# {_HOW_TO_ADD}\n" if proposal.left_out else "",
+        role=_scalar(first.name),
+        value=_scalar(next(iter(first.examples), "value")),
+    )
+
+
+def _listing(columns: list[Column]) -> str:
+    width, lines = max((len(_scalar(column.name)) for column in columns), default=0), []
+    for column in columns:
+        examples = ", ".join(example[:30] for example in column.examples) + ", ..." * (len(column.counts) > 3)
+        lines.append(f"\n  - {_scalar(column.name):{width}}  # {len(column.counts):,} values: {printable(examples)}")
+    return "".join(lines) or " []"
+
+
+def _scalar(text: str) -> str:
+    return yaml.safe_dump([text], default_flow_style=True, allow_unicode=True, width=2**20).strip()[1:-1]

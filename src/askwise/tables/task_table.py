@@ -1,0 +1,117 @@
+"""Gives a task the rows that are on offer, in the columns that its domain names."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from itertools import compress
+from pathlib import Path
+
+from askwise.domain.domain import Task
+from askwise.domain.schema import DomainSpec
+from askwise.domain.symbols import fold
+from askwise.domain.table import Table
+from askwise.domain.types import Scale
+from askwise.tables import table_file
+from askwise.tables.availability import EMPTY
+from askwise.tables.columns import is_key
+from askwise.tables.sheets import read_sheet
+from askwise.tables.table_file import Cells
+from askwise.util.errors import AskwiseError, suggest
+from askwise.util.files import read_bytes
+from askwise.util.validation import Keys, Locate
+
+
+class NoRows(AskwiseError):
+    """The table has rows, but none is on offer."""
+
+
+def check_values(values: Iterable[str], known: list[str], place: str) -> None:
+    folded = set(map(fold, known))
+    for value in values:
+        if fold(value) not in folded:
+            raise AskwiseError(f'{place}: there is no value "{value}". {suggest(value, known)}')
+
+
+def named_columns(spec: DomainSpec, name: str) -> tuple[dict[str, str], dict[str, Keys]]:
+    """Role to the column that it matches if the table has it, and the columns that the table must have."""
+    task, on_the_way = spec.tasks[name], spec.root().roles(name)
+    match = dict(task.match or {})
+    wanted: dict[str, Keys] = {column: ("tasks", name, "match", role) for role, column in match.items()}
+    for role in spec.roles:
+        if task.match is None and role in on_the_way and not spec.roles[role].open_type():
+            concept = spec.concepts.get(spec.concept_of(role))
+            match[role] = (concept and concept.column) or role
+            if concept is None or concept.column:
+                wanted[match[role]] = ("concepts", spec.concept_of(role)) if concept else ("roles", role)
+    for key, columns in (
+        ("tell", [match.get(slot, slot) for slot in task.tell]),
+        ("complete", task.row_columns()),
+        ("only", list(task.only)),
+        ("capacity", list(filter(None, [task.capacity_column()]))),
+    ):
+        for column in columns:
+            wanted.setdefault(column, ("tasks", name, key))
+    return match, wanted
+
+
+def read_task_file(spec: DomainSpec, name: str, folder: Path, locate: Locate, is_saved: bool) -> Task:
+    path = folder / str(spec.tasks[name].table)
+    if not path.is_file():
+        hint = suggest(path.name, sorted(other.name for other in path.parent.glob("*.*sv")))
+        raise AskwiseError(f"{locate(('tasks', name, 'table'))}: there is no table {path}. {hint}")
+    return read_task(spec, name, read_bytes(path, table_file.MAX_MEGABYTES), path, locate, is_saved)
+
+
+def read_task(spec: DomainSpec, name: str, content: bytes, path: Path, locate: Locate, is_saved: bool) -> Task:
+    task, (match, wanted) = spec.tasks[name], named_columns(spec, name)
+    used = [*wanted, *match.values(), *(concept.column for concept in spec.concepts.values() if concept.column)]
+    places = dict.fromkeys(task.keep, locate(("tasks", name, "keep"))) | {c: locate(keys) for c, keys in wanted.items()}
+    sheet = read_sheet(content, path, places, used, task.sheet, literal=is_saved)
+    if not (positions := {column: sheet.positions[column] for column in used if column in sheet.positions}):
+        place = f"{path}:{sheet.header_line}"
+        raise AskwiseError(f"{place}: the domain uses none of these columns. Name some in match or tell.")
+
+    kept = {
+        column: at
+        for at, column in enumerate(sheet.header)
+        if column and (is_saved or at in sheet.positions.values() or is_key(column))
+    }
+    searched = {sheet.header[positions[column]] for column in match.values() if column in positions}
+    filters = {sheet.header[positions[column]]: values for column, values in task.only.items()}
+    if is_saved:
+        columns = table_file.read_saved_columns(sheet, kept)
+    else:
+        columns = table_file.read_columns(sheet._replace(positions=kept), path, kept, searched)
+        columns |= {each: table_file.without_errors(columns[each]) for each in columns.keys() - filters}
+        columns |= {each: table_file.without_stray_periods(columns[each]) for each in searched}
+    for column in searched or [*columns][:1]:
+        if not any(columns[column]):
+            raise AskwiseError(f'{path}: the column "{column}" has no values. Add rows below the header.')
+    columns |= {each: table_file.in_one_spelling(columns[each]) for each in searched}
+
+    on_offer = _on_offer(columns, filters, locate(("tasks", name, "only")))
+    if not is_saved:  # a row with nothing in these columns could not be saved
+        on_offer = [is_free and any(row) for is_free, *row in zip(on_offer, *columns.values(), strict=True)]
+    columns = {column: list(compress(cells, on_offer)) for column, cells in columns.items()}
+    table = Table({column: columns[sheet.header[at]] for column, at in positions.items()})
+    for value in table.values(column) if (column := task.capacity_column() or "") else ():
+        if Scale("number", []).place(value, date.min) is None:
+            raise AskwiseError(f'{path}: "{column}" is the capacity, and has "{value}". Give a number or nothing.')
+    matched = {role: column for role, column in match.items() if column in table}
+    also_said = [each for each in task.row_columns() if each not in (*matched.values(), *task.tell, *spec.roles)]
+    return Task(name, task, table, matched, columns, tuple(dict.fromkeys(also_said)))
+
+
+def _on_offer(columns: Mapping[str, Cells], only: Mapping[str, list[str]], place: str) -> list[bool]:
+    on_offer = [True] * len(next(iter(columns.values())))
+    for column, values in only.items():
+        allowed = set(map(fold, values))
+        having = [fold(cell or EMPTY) in allowed for cell in columns[column]]
+        if not any(having):
+            try:
+                check_values(filter(None, values), list(dict.fromkeys(filter(None, columns[column]))), place)
+            except AskwiseError as error:
+                raise NoRows(error) from None
+        on_offer = list(map(min, on_offer, having))
+    if not any(on_offer):
+        raise NoRows(f"{place}: no row has all of these values. Allow more.")
+    return on_offer
