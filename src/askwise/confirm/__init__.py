@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
+from askwise.domain.open_types import Fault
 from askwise.domain.symbols import NO, YES
 from askwise.util.files import Arrays
 
@@ -34,14 +35,28 @@ def count_exchanges(evidence: Sequence[Observation]) -> int:
     return sum(not each.unprompted for each in evidence)
 
 
+class Retry(NamedTuple):
+    """Why a dictated value is asked for again. It holds all that a language needs to word the question."""
+
+    why: Literal["unclear", "incomplete", "invalid", "part"]
+    characters: str = ""  # that were heard
+    part: tuple[int, int] | None = None  # of them, if only those are asked for
+    fault: Fault | None = None  # what is wrong with them, if they are incomplete or invalid
+
+
 @dataclass(slots=True)
 class Decision:
     action: Literal["ask", "verify", "submit", "give_up"]
     value: str | None = None  # the best so far
     probability: float | None = field(default=None, compare=False)  # that it is right, where the policy has a belief
-    reason: str = field(default="", compare=False)
+    reason: str = field(default="", compare=False)  # a Confirmer fills in this and the prompt, and no policy does
     prompt: str = field(default="", compare=False)  # what to say for an ask or a verify
-    part: tuple[int, int] | None = field(default=None, compare=False)  # the characters, if only some are asked for
+    retry: Retry | None = field(default=None, compare=False)  # if a dictated value is asked for again
+
+    @property
+    def part(self) -> tuple[int, int] | None:
+        """The characters that are asked for, if only some are."""
+        return self.retry.part if self.retry else None
 
 
 class Payoffs(NamedTuple):

@@ -18,6 +18,7 @@ from askwise.confirmer.slot import FORMAT as SLOT_FORMAT
 from askwise.confirmer.slot import Slot, SlotState
 from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import SPECIAL_VALUES, fold, plain_words
+from askwise.english.dictation import DICTATION
 from askwise.nlu.word_model import WORDS_FILE, Reading, WordModel
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.folders import Record, read_record
@@ -145,7 +146,7 @@ class Confirmer:
             raise AskwiseError(f"{state.concept}: {problem}") from None
         knows_confidence = fitted and fitted.results >= ENOUGH_RESULTS and not fitted.word_thresholds
         model = self.policies[state.concept].policy.model if knows_confidence else None
-        capture = Capture(type, state.concept.replace("_", " "), model.first_results.chance if model else None)
+        capture = Capture(type, DICTATION, model.first_results.chance if model else None)
         return Slot(capture, state, cost, scale)
 
     @cached_property

@@ -12,11 +12,11 @@ from pydantic import TypeAdapter, ValidationError
 from askwise.confirm import MAX_EXCHANGES, Decision, Hypotheses, Observation, count_exchanges
 from askwise.confirm.capture import Capture
 from askwise.confirm.hypotheses import best_first
-from askwise.confirm.keypad import as_words
 from askwise.confirmer.listed import ListPolicy
 from askwise.domain.symbols import NO, YES
 from askwise.english.answers import ANSWER_WORDS, answer_in
-from askwise.english.dictation.wording import hints
+from askwise.english.dictation import wording
+from askwise.english.keypad import as_words
 from askwise.nlu.word_model import Reading
 from askwise.util.errors import AskwiseError
 from askwise.util.validation import check_format, explain
@@ -90,7 +90,7 @@ class Slot:
         decision = self.policy.decide(self.evidence)
         if decision.action != "submit" and count_exchanges(self.evidence) >= MAX_EXCHANGES:
             decision = Decision("give_up", decision.value, decision.probability)
-        return replace(decision, reason=self._reason(decision), prompt=decision.prompt or self._prompt(decision))
+        return replace(decision, reason=self._reason(decision), prompt=self._prompt(decision))
 
     def hear(
         self,
@@ -142,7 +142,7 @@ class Slot:
 
     def hints(self) -> list[str]:
         """Words for the recogniser to favour in the reply."""
-        own = hints(self.policy.type) if isinstance(self.policy, Capture) else self.policy.spellings.values()
+        own = wording.hints(self.policy.type) if isinstance(self.policy, Capture) else self.policy.spellings.values()
         return [*["yes", "no"] * (self.decide().action == "verify"), *own]
 
     def state(self) -> dict[str, Any]:
@@ -172,8 +172,14 @@ class Slot:
 
     def _prompt(self, decision: Decision) -> str:
         name = self.concept.replace("_", " ")
-        if decision.action != "ask" or not isinstance(self.policy, ListPolicy):
-            return f"The {name} is {decision.value}, is that right?" * (decision.action == "verify")
+        if decision.action not in ("ask", "verify"):
+            return ""
+        if isinstance(self.policy, Capture):
+            if decision.action == "verify":
+                return wording.read_back(decision.value or "", name, self.policy.type)
+            return wording.ask(name, self.policy.type, decision.retry)
+        if decision.action == "verify":
+            return f"The {name} is {decision.value}, is that right?"
         values: Sequence[str] = [*self.policy.spellings.values()]
         latest = self.evidence[-1] if self.evidence else Observation(None)
         if latest.heard and not (latest.is_answer or self.policy.takes_new or latest.heard in values):

@@ -1,8 +1,8 @@
 """What the keys of a telephone mean after the agent's prompt."""
 
-from askwise.confirm.keypad import as_words
 from askwise.dialogue.acts import PROMPTS
 from askwise.dialogue.state import DialogueState
+from askwise.english.keypad import as_words
 
 
 def keys_as_words(keys: str, state: DialogueState) -> str:

@@ -11,10 +11,11 @@ from askwise.dialogue.tracker import Tracker
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, YES
 from askwise.domain.wishes import ANYTHING, OPEN, exactly
+from askwise.english.dictation import DICTATION, wording
 
 
 def capture_of(domain: Domain, role: str) -> Capture:
-    return Capture(domain.open_types[role], domain.roles[role].label or role.replace("_", " "))
+    return Capture(domain.open_types[role], DICTATION)
 
 
 def evidence_of(domain: Domain, state: DialogueState, role: str) -> list[Observation]:
@@ -42,7 +43,9 @@ class OpenRoles:
                 decision = capture_of(self._domain, name).decide(role.evidence)
                 if decision.action == "verify":
                     return Act("confirm_question", {name: decision.value or ""})
-                return Act("request", {}, (name,), message=decision.prompt)
+                label = self._domain.roles[name].label or name.replace("_", " ")
+                question = wording.ask(label, self._domain.open_types[name], decision.retry)
+                return Act("request", {}, (name,), message=question)
         return None
 
     def _hear(self, turn: Hearing, role: str) -> None:

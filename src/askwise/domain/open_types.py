@@ -15,6 +15,18 @@ from askwise.util.validation import Problem
 
 OpenName = Literal["name", "phone", "email", "code", "text"]
 OPEN_NAMES: tuple[str, ...] = get_args(OpenName)
+Fault = Literal[
+    "too_long",
+    "not_a_name",
+    "empty",
+    "not_digits",
+    "too_short",
+    "too_many_digits",
+    "no_such_number",
+    "wrong_form",
+    "partial_address",
+    "bad_address",
+]
 FEWEST_DIGITS, MOST_DIGITS = 8, 15  # of a phone number with no region to judge it by
 CACHED_NUMBERS = 4096  # each decision looks at the same few again, and phonenumbers is slow
 UNSAID = "?"  # stands at the positions that were not asked for
@@ -24,7 +36,11 @@ _NOT_IN_NAMES = re.compile(r"[\d_@<>/\\{}\[\]=+*#$%&|~^`\"();:!?]")
 
 
 class Invalid(ValueError):
-    """Why some characters are no value, as a caller is told it."""
+    """Some characters are no value."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault
 
 
 class Incomplete(Invalid):
@@ -52,7 +68,7 @@ class OpenType:
     def value(self, characters: str) -> str:
         """The one way to write it. Raises Invalid."""
         if len(characters) > _LONGEST[self.name]:
-            raise Invalid("is too long")
+            raise Invalid("too_long")
         if self.name == "phone":
             return self._phone(characters)
         if self.name == "email":
@@ -60,9 +76,9 @@ class OpenType:
         if self.name == "code" and self.pattern:
             return self._code(characters)
         if self.name == "name" and (_NOT_IN_NAMES.search(characters) or not any(map(str.isalpha, characters))):
-            raise Invalid("is not a name")
+            raise Invalid("not_a_name")
         if not characters:
-            raise Incomplete("is empty")
+            raise Incomplete("empty")
         return characters
 
     def valid(self, characters: str) -> str | None:
@@ -114,7 +130,7 @@ class OpenType:
     def _phone(self, characters: str) -> str:
         """Without a region or a plus, no country is guessed, and the value is the digits."""
         if not re.fullmatch(r"\+?[0-9]*", characters):
-            raise Invalid("has more than digits")
+            raise Invalid("not_digits")
         if number := _existing_number(characters, self.country):
             return number
         if not self.country and not characters.startswith("+"):
@@ -126,8 +142,8 @@ class OpenType:
         else:
             shortest = longest = len(self.shapes[-1])
         if len(characters) < shortest:
-            raise Incomplete("is too short")
-        raise Invalid("has too many digits" if len(characters) > longest else "is not a number that exists")
+            raise Incomplete("too_short")
+        raise Invalid("too_many_digits" if len(characters) > longest else "no_such_number")
 
     @cached_property
     def _by_length(self) -> dict[int, list[Shape]]:
@@ -144,8 +160,8 @@ class OpenType:
                 return "".join(written)
         longer = (shape for shape in self.shapes if len(shape) > len(characters))
         if any(all(map(_as_allowed, characters, shape)) for shape in longer):
-            raise Incomplete("is too short")
-        raise Invalid("is too long" if len(characters) > max(self._by_length) else "does not have the right form")
+            raise Incomplete("too_short")
+        raise Invalid("too_long" if len(characters) > max(self._by_length) else "wrong_form")
 
 
 def _as_allowed(character: str, position: str) -> str:
@@ -185,5 +201,5 @@ def _email(characters: str) -> str:
         return email_validator.validate_email(characters, check_deliverability=False).normalized.lower()
     except email_validator.EmailNotValidError:
         if re.fullmatch(r"[^@]+(@([^@.]+\.?)?)?", characters):
-            raise Incomplete("is not a whole address") from None
-        raise Invalid("is not a valid address") from None
+            raise Incomplete("partial_address") from None
+        raise Invalid("bad_address") from None

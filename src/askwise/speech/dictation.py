@@ -1,7 +1,8 @@
 """Hears a phone number or a code under its pattern, one character to a position."""
 
+from askwise.confirm.capture import Context
 from askwise.domain.open_types import OpenType
-from askwise.english.dictation.reading import Context, read
+from askwise.english.dictation.reading import read
 from askwise.english.dictation.spelling import CODE_WORDS, MARKS, UNITS
 from askwise.english.grammar import Grammar
 from askwise.speech import CLEAR, RATE, Recogniser, Samples

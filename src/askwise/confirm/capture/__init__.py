@@ -14,14 +14,15 @@ from askwise.confirm import (
     Decision,
     Hypotheses,
     Observation,
+    Retry,
     count_exchanges,
 )
 from askwise.confirm.capture.belief import FALSE_NO, Belief, Try, likeliest
+from askwise.confirm.capture.dictation import Context, Dictation, Passage
 from askwise.domain.open_types import UNSAID, Incomplete, Invalid, OpenType
 from askwise.domain.symbols import NO, YES, fold
-from askwise.english.answers import answer_in
-from askwise.english.dictation import wording
-from askwise.english.dictation.reading import Context, Reading, read
+
+__all__ = ["Capture", "Context", "Dictation", "Passage"]
 
 VERIFY_ABOVE = 0.3  # below this, hearing it again saves more exchanges than a read-back
 OTHERS_SURE = 0.95  # a group is asked for alone only if the rest is this likely
@@ -35,12 +36,12 @@ SAME_VALUE = 0.4  # a try that differs from the latest in more than this share i
 @dataclass(frozen=True)
 class Capture:
     type: OpenType
-    label: str
+    dictation: Dictation
     calibration: Callable[[float], float] | None = None  # from a confidence to the chance of being right
 
     def value_of(self, text: str) -> str | None:
-        """If the text gives a whole one."""
-        reading = read(text, self.type, Context())
+        """Returns the value, if the text gives a whole one."""
+        reading = self.dictation.read(text, self.type, Context())
         return reading and self.type.valid(reading.characters)
 
     def context(self, evidence: Sequence[Observation]) -> Context:
@@ -59,11 +60,12 @@ class Capture:
     ) -> list[Observation]:
         """What a reply adds to the evidence. `answer` has its yes, no or nothing, and what it replies to."""
         context, hypotheses = self.context(evidence), hypotheses[:MAX_HYPOTHESES]
-        readings = [(read(text, self.type, context), chance) for text, chance in hypotheses]
+        readings = [(self.dictation.read(text, self.type, context), chance) for text, chance in hypotheses]
         if hypotheses and (best := readings[0][0]) and not answer.heard:  # as in "yes, that is 4 1 5 ..."
-            answer = replace(answer, heard=answer_in(hypotheses[0][0][: best.start] + hypotheses[0][0][best.end :]))
+            around = hypotheses[0][0][: best.start] + hypotheses[0][0][best.end :]
+            answer = replace(answer, heard=self.dictation.answer_in(around))
         elif answer.heard == YES and not (hypotheses and readings[0][0]):
-            against = sum(chance or 0 for text, chance in hypotheses if answer_in(text) == NO)
+            against = sum(chance or 0 for text, chance in hypotheses if self.dictation.answer_in(text) == NO)
             is_contested = against >= (answer.confidence or 1) / 2
             return [replace(answer, confidence=min(answer.confidence or 1, SURE_YES / 2)) if is_contested else answer]
         heard = self._as_try([(each, chance) for each, chance in readings if each], evidence)
@@ -79,7 +81,7 @@ class Capture:
         return [replace(answer, heard=NO), replace(heard, unprompted=True)]
 
     def _as_try(
-        self, readings: list[tuple[Reading, float | None]], evidence: Sequence[Observation]
+        self, readings: list[tuple[Passage, float | None]], evidence: Sequence[Observation]
     ) -> Observation | None:
         """A hypothesis that is a value comes before one that is not, unless it is much fainter."""
         if not readings:
@@ -99,25 +101,26 @@ class Capture:
         return Observation(characters, chance * so_far, None, kind == "correction", kind == "continuation", alike)
 
     def decide(self, evidence: Sequence[Observation]) -> Decision:
-        type, label, tries = self.type, self.label, _tries(evidence)
+        tries = _tries(evidence)
         if (agreed := self._agreed(evidence)) is not None:
             return agreed
         if not tries:
-            return Decision("ask", prompt=wording.question(label, type))
+            return Decision("ask")
         if UNSAID not in (latest := tries[-1].heard or ""):
             try:
-                type.value(latest)
-            except Invalid as fault:
-                return Decision("ask", prompt=self._objection(latest, fault))
+                self.type.value(latest)
+            except Incomplete as error:
+                return Decision("ask", retry=Retry("incomplete", latest, fault=error.fault))
+            except Invalid as error:
+                return Decision("ask", retry=Retry("invalid", latest, fault=error.fault))
         if not (belief := self._belief(evidence, tries)):
-            return Decision("ask", prompt=wording.ask_again(label, type))
-        value = type.value(belief.characters)
+            return Decision("ask", retry=Retry("unclear"))
+        value = self.type.value(belief.characters)
         if self._reads_back(evidence, belief):
-            return Decision("verify", value, belief.probability, prompt=wording.read_back(value, label, type))
-        if part := self._doubtful_part(value, belief, tries):
-            prompt = wording.ask_for_part(belief.characters, *part, type)
-            return Decision("ask", value, belief.probability, prompt=prompt, part=part)
-        return Decision("ask", value, belief.probability, prompt=wording.ask_again(label, type))
+            return Decision("verify", value, belief.probability)
+        part = self._doubtful_part(value, belief, tries)
+        retry = Retry("part", belief.characters, part) if part else Retry("unclear")
+        return Decision("ask", value, belief.probability, retry=retry)
 
     def _reads_back(self, evidence: Sequence[Observation], belief: Belief) -> bool:
         """Nobody is asked three times in a row, and nobody hears three guesses in a row."""
@@ -143,14 +146,7 @@ class Capture:
         chance = 1 - max(prod(1 - each for each in yeses) / 2, DOUBT_AFTER_YES)
         if max(yeses) >= SURE_YES or len(yeses) >= ENOUGH_YESES:
             return Decision("submit", value, chance)
-        return Decision("verify", value, chance, prompt=wording.read_back(value, self.label, self.type))
-
-    def _objection(self, characters: str, fault: Invalid) -> str:
-        noun, heard = wording.noun(self.label, self.type), wording.by_ear(characters, self.type)
-        if isinstance(fault, Incomplete):
-            return f"I have {heard} so far, which {fault}. Please go on, or say the whole {noun} again."
-        said = "That" if self.type.name in ("name", "text") or len(characters) > 40 else f"I heard {heard}, which"
-        return f"{said} {fault}. {wording.ask_again(self.label, self.type)}"
+        return Decision("verify", value, chance)
 
     def _belief(self, evidence: Sequence[Observation], tries: list[Observation]) -> Belief | None:
         wholes = [each.heard for each in tries if each.heard and UNSAID not in each.heard]

@@ -1,10 +1,10 @@
 """What a caller's words make of an open value: a whole try, more of one, or a change to the one in hand."""
 
 import re
-from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from askwise.confirm.capture.dictation import Context, Kind, Passage
 from askwise.domain.open_types import UNSAID, Incomplete, Invalid, OpenType
 from askwise.domain.symbols import NO, plain_words
 from askwise.english.answers import answer_in
@@ -18,24 +18,7 @@ _ADDITION = re.compile(r"(?i)(?:(?:yes|yeah),? )?(?:and also|and|also) ")
 _SECOND_THOUGHT = re.compile(r"(?i)\b(?:sorry|no(?=,)|i mean|make that|correction|actually)\b")
 
 
-Kind = Literal["whole", "continuation", "part", "correction"]
-
-
-class Reading(NamedTuple):
-    characters: str
-    kind: Kind
-    start: int  # of the words in the text
-    end: int
-
-
-class Context(NamedTuple):
-    characters: str = ""  # in hand: the best so far, or the beginning of a value
-    part: tuple[int, int] | None = None  # of them, that was asked for
-    is_read_back: bool = False  # they have been
-    is_refused: bool = False  # just now
-
-
-def read(text: str, type: OpenType, context: Context) -> Reading | None:
+def read(text: str, type: OpenType, context: Context) -> Passage | None:
     text = _NOISE.sub(lambda found: " " * len(found[0]), text[:MAX_CHARACTERS])
     if type.name == "text":
         return _read_note(text, context)
@@ -52,15 +35,15 @@ def read(text: str, type: OpenType, context: Context) -> Reading | None:
     return reading
 
 
-def _read_note(text: str, context: Context) -> Reading | None:
+def _read_note(text: str, context: Context) -> Passage | None:
     if not (found := read_text(text)):
         return None
     if context.characters and (addition := _ADDITION.match(found.characters)):
-        return Reading(f"{context.characters}, and {found.characters[addition.end() :]}", "correction", *found[1:])
-    return Reading(found.characters, "whole", found.start, found.end)
+        return Passage(f"{context.characters}, and {found.characters[addition.end() :]}", "correction", *found[1:])
+    return Passage(found.characters, "whole", found.start, found.end)
 
 
-def _read_once(text: str, type: OpenType, context: Context) -> Reading | None:
+def _read_once(text: str, type: OpenType, context: Context) -> Passage | None:
     corrected = correct(text, context.characters, type)
     if type.name == "name":
         found = _read_name(text, context)
@@ -69,14 +52,14 @@ def _read_once(text: str, type: OpenType, context: Context) -> Reading | None:
     # A whole value that begins before the correction's words was not meant as a part of them.
     is_whole = found and corrected and found.start < corrected.start and type.valid(found.characters)
     if corrected and not is_whole:
-        return Reading(corrected.characters, "correction", corrected.start, corrected.end)
+        return Passage(corrected.characters, "correction", corrected.start, corrected.end)
     if not found:
         return None
     if type.name == "name":
-        return Reading(found.characters, "correction" if context.is_read_back else "whole", found.start, found.end)
+        return Passage(found.characters, "correction" if context.is_read_back else "whole", found.start, found.end)
     characters, kind = _placed(found.characters, type, context)
     is_idle = kind == "whole" and len(characters) == 1 and type.valid(context.characters)
-    return None if is_idle or (kind == "whole" and characters == "0") else Reading(characters, kind, *found[1:])
+    return None if is_idle or (kind == "whole" and characters == "0") else Passage(characters, kind, *found[1:])
 
 
 def _read_name(text: str, context: Context) -> Dictated | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from askwise.confirm import Retry
 from askwise.domain.open_types import OpenType
 from askwise.english.dictation.characters import PROVIDERS
 from askwise.english.dictation.spelling import CODE_WORDS, UNITS
@@ -9,6 +10,18 @@ from askwise.english.dictation.spelling import CODE_WORDS, UNITS
 _MARKS = {".": "dot", "@": "at", "_": "underscore", "-": "dash", "+": "plus", "/": "slash", "'": "apostrophe"}
 _WELL_KNOWN = PROVIDERS | {"com", "org", "net", "edu", "gov"}
 _LABELS = {"phone": "phone number", "telephone": "phone number", "mobile": "mobile number", "email": "email address"}
+_FAULTS = {
+    "too_long": "is too long",
+    "not_a_name": "is not a name",
+    "empty": "is empty",
+    "not_digits": "has more than digits",
+    "too_short": "is too short",
+    "too_many_digits": "has too many digits",
+    "no_such_number": "is not a number that exists",
+    "wrong_form": "does not have the right form",
+    "partial_address": "is not a whole address",
+    "bad_address": "is not a valid address",
+}
 
 
 def noun(label: str, type: OpenType) -> str:
@@ -49,14 +62,29 @@ def read_back(value: str, label: str, type: OpenType) -> str:
     return f"I have the {noun(label, type)} as {by_ear(value, type)}. Is that right?"
 
 
-def ask_for_part(characters: str, start: int, end: int, type: OpenType) -> str:
+def ask(label: str, type: OpenType, retry: Retry | None) -> str:
+    """Words the first question for a value, or the one that asks for it again."""
+    if retry is None:
+        return question(label, type)
+    if retry.part:
+        return _ask_for_part(retry.characters, retry.part[0], retry.part[1], type)
+    if retry.fault is None:
+        return _ask_again(label, type)
+    heard, fault = by_ear(retry.characters, type), _FAULTS[retry.fault]
+    if retry.why == "incomplete":
+        return f"I have {heard} so far, which {fault}. Please go on, or say the whole {noun(label, type)} again."
+    said = "That" if type.name in ("name", "text") or len(retry.characters) > 40 else f"I heard {heard}, which"
+    return f"{said} {fault}. {_ask_again(label, type)}"
+
+
+def _ask_for_part(characters: str, start: int, end: int, type: OpenType) -> str:
     unit = "characters" if type.has_letters else "digits"
     if start == 0 or end == len(characters):
         return f"Please say just the {'last' if start else 'first'} {UNITS[end - start]} {unit} again."
     return f"Please say just the {UNITS[end - start]} {unit} after {by_ear(characters[:start], type)}."
 
 
-def ask_again(label: str, type: OpenType) -> str:
+def _ask_again(label: str, type: OpenType) -> str:
     return {
         "name": f"Please spell the {noun(label, type)}.",
         "email": f"Please spell the {noun(label, type)}, letter by letter.",

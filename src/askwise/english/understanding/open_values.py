@@ -2,6 +2,7 @@
 
 import re
 
+from askwise.confirm.capture import Context, Passage
 from askwise.dialogue.acts import REFERENCE, Meaning
 from askwise.dialogue.open_roles import capture_of, evidence_of
 from askwise.dialogue.state import DialogueState
@@ -11,7 +12,7 @@ from askwise.domain.symbols import YES, plain_words
 from askwise.english.answers import answer_in
 from askwise.english.dictation.corrections import correct
 from askwise.english.dictation.names import is_introduced, respelled
-from askwise.english.dictation.reading import Context, Reading, read
+from askwise.english.dictation.reading import read
 from askwise.english.dictation.spelling import spell
 from askwise.english.words import FILLERS, label
 
@@ -44,7 +45,7 @@ def take_open_values(domain: Domain, text: str, state: DialogueState) -> tuple[l
     return found, text
 
 
-def _reading(domain: Domain, role: str, text: str, state: DialogueState) -> Reading | None:
+def _reading(domain: Domain, role: str, text: str, state: DialogueState) -> Passage | None:
     type, said = domain.open_types[role], {*plain_words(text)}
     context = Context() if state.lookup else capture_of(domain, role).context(evidence_of(domain, state, role))
     if role == state.prompted:
@@ -69,7 +70,7 @@ def _reading(domain: Domain, role: str, text: str, state: DialogueState) -> Read
     return reading if is_cued and not is_too_short else None
 
 
-def _change(text: str, type: OpenType, context: Context) -> Reading | None:
+def _change(text: str, type: OpenType, context: Context) -> Passage | None:
     """To a value that was not asked about. It must say what it changes, or be like what it replaces."""
     if corrected := correct(text, context.characters, type):
         is_about_it = _OF_PARTS & {*plain_words(text)} and type.valid(corrected.characters)
