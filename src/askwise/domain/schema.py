@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
 
@@ -14,6 +15,7 @@ from askwise.domain.templates import ROW, placeholders
 from askwise.domain.types import Type
 from askwise.util.errors import suggest
 from askwise.util.validation import Model, Names, Problem, check_names
+from askwise.util.zones import machine_zone, suggest_zone, zone_names
 
 FORMAT = 2
 MAX_RANGE = 100_000
@@ -146,6 +148,17 @@ class BothForms(Model):
     rules: Names = Field(default_factory=list)
     goals: str | None = None  # a file
     simulation: SimulationSpec = SimulationSpec()
+
+    def zone(self) -> ZoneInfo:
+        """The zone that the domain's dates and times are in, which is the machine's unless the file names one."""
+        return ZoneInfo(self.timezone) if self.timezone else machine_zone()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is not None and name not in zone_names():
+            raise Problem(f'there is no time zone "{name}". {suggest_zone(name)}')
+        return name
 
 
 class ShortSpec(BothForms):

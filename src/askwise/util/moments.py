@@ -1,16 +1,26 @@
 """Dates and times as people write them, read by dateutil."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
 NAMES = parser.parserinfo()
+_LONGEST = 50
+_FIRST_AMERICAN_OFFSET = 3  # hours behind UTC. After a time, a smaller number is likelier to end a span.
 _DEFAULTS = datetime(2000, 1, 1, 1, 1), datetime(2004, 3, 2, 2, 2)  # a field that follows these was not given
 _SHAPE = re.compile(r".*\d:\d\d.*|.*\d ?[ap]\.?m\.?|\d+([-/.])\d+\1\d+|(?=.*[a-z]{3}).*\d.*", re.IGNORECASE)
 _NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(?:\d\d|\d{4})\b")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?)?", re.IGNORECASE)
+_ZONED = re.compile(
+    r"(?P<local>.*\d.*[T ](?P<hour>\d\d?):\d\d(?P<seconds>:\d\d([.,]\d+)?)?( ?[ap]m)?) ?"
+    r"(?P<zone>(Z|UTC|GMT)?((?P<sign>[-+])(?P<hours>0?\d|1[0-4])(:?(?P<minutes>00|30|45))?)?)",
+    re.IGNORECASE,
+)
+_EITHER_HALF = re.compile(r"(?<![\d:t])([1-9]|1[01]):\d\d(?!.*[ap]\.?m)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]+")
 _DATE_WORDS = {"st", "nd", "rd", "th", "of", "at", "t", "am", "pm", "a", "p", "m"}
 
@@ -59,19 +69,67 @@ def is_ambiguous(text: str) -> bool:
     return bool(found and int(found[1]) != int(found[3]) and max(int(found[1]), int(found[3])) <= 12)
 
 
-def read_moments(texts: list[str]) -> list[Moment | None]:
+def read_moments(texts: list[str], zone: ZoneInfo | None = None) -> list[Moment | None]:
     """A column's cells. One date that shows whether the day comes first settles that for the others."""
     orders = set(map(day_first, texts)) - {None}
     order = orders.pop() if len(orders) == 1 else None
-    return [read_moment(text, order) for text in texts]
+    return [read_moment(text, order, zone) for text in texts]
 
 
 @lru_cache(maxsize=4096)
-def read_moment(text: str, starts_with_day: bool | None = None) -> Moment | None:
-    """None unless the whole text is a date, a time, both, or a day of the week. Nothing ambiguous is guessed."""
+def read_moment(text: str, starts_with_day: bool | None = None, zone: ZoneInfo | None = None) -> Moment | None:
+    """None unless the whole text is a date, a time, both, or a day of the week. Nothing ambiguous is guessed.
+
+    A text with `Z` or an offset is given as the clocks of `zone` show it, or without a zone as it is written.
+    """
+    if instant := instant_of(text, starts_with_day):
+        shown = instant.astimezone(zone) if zone else instant
+        return Moment.of_day(shown)._replace(minutes=(60 * shown.hour + shown.minute,))
+    moment = _read_iso(text) or _read_words(text, starts_with_day)
+    if moment and moment.minutes and _EITHER_HALF.search(text):
+        return moment._replace(minutes=(moment.minutes[0], moment.minutes[0] + 12 * 60))
+    return moment
+
+
+def instant_of(text: str, starts_with_day: bool | None = None) -> datetime | None:
+    """The instant that a date and a time with `Z`, `UTC` or an offset stand for. Any other text gives None."""
+    found = _ZONED.fullmatch(text) if len(text) <= _LONGEST else None
+    if not found or not found["zone"] or _is_span(found):
+        return None
+    local = _read_iso(found["local"]) or _read_words(found["local"], starts_with_day)
+    if not (local and local.year and local.month and local.day and local.minutes) or not 1 < local.year < 9999:
+        return None
+    offset = timedelta(hours=int(found["hours"] or 0), minutes=int(found["minutes"] or 0))
+    midnight = datetime(
+        local.year, local.month, local.day, tzinfo=timezone(-offset if found["sign"] == "-" else offset)
+    )
+    seconds = float((found["seconds"] or ":0")[1:].replace(",", "."))
+    return midnight + timedelta(minutes=local.minutes[0], seconds=seconds)
+
+
+def _is_span(found: re.Match[str]) -> bool:
+    """After a date, `09:00-10:00` and `12:00-1:00` are spans, but `09:00-05:00` and `T09:00-10:00` have an offset."""
+    if not found["zone"].startswith("-") or found["seconds"] or re.search(r"\d[Tt]\d", found["local"]):
+        return False
+    is_padded = len(found["hour"]) == len(found["hours"]) == 2
+    return not (is_padded and _FIRST_AMERICAN_OFFSET <= int(found["hours"]) < int(found["hour"]))
+
+
+def _read_iso(text: str) -> Moment | None:
+    """This is the common case, and far quicker without dateutil."""
+    if not (found := _ISO.fullmatch(text)):
+        return None
+    try:
+        read = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return Moment.of_day(read)._replace(minutes=(60 * read.hour + read.minute,) if found["time"] else ())
+
+
+def _read_words(text: str, starts_with_day: bool | None) -> Moment | None:
     if (weekday := NAMES.weekday(text)) is not None:
         return Moment(weekday=weekday)
-    if len(text) > 50 or not _SHAPE.fullmatch(text) or (starts_with_day is None and is_ambiguous(text)):
+    if len(text) > _LONGEST or not _SHAPE.fullmatch(text) or (starts_with_day is None and is_ambiguous(text)):
         return None
     words = [word for word in _WORD.findall(text.lower()) if word not in _DATE_WORDS]
     weekdays = [NAMES.weekday(word) for word in words if NAMES.month(word) is None]
@@ -88,8 +146,6 @@ def read_moment(text: str, starts_with_day: bool | None = None) -> Moment | None
         for mine, theirs in zip(first.timetuple()[:5], second.timetuple(), strict=False)
     )
     minutes: tuple[int, ...] = () if hour is None else (60 * hour + (minute or 0),)
-    if minutes and re.search(r"(?<![\d:])([1-9]|1[01]):\d\d(?!.*[ap]\.?m)", text.lower()):
-        minutes += (minutes[0] + 12 * 60,)
     if year and month and day:
         return Moment.of_day(first)._replace(minutes=minutes)
     moment = Moment(year, month, day, weekdays[0] if weekdays else None, minutes)
