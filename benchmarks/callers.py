@@ -6,11 +6,11 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import asdict
 from pathlib import Path
 
 import httpx
+from deadlines import wait_until
 from pydantic import TypeAdapter
 
 from askwise import Act
@@ -42,13 +42,16 @@ class Server:
         self.process = subprocess.Popen(
             command, stdout=self._log, stderr=self._log, env=environment, start_new_session=True
         )
-        while not self._is_up():
-            if self.process.poll() is not None:
-                raise RuntimeError(self.log())
-            time.sleep(0.05)
+        try:
+            wait_until(self._is_up, seconds=300)
+        except TimeoutError:
+            self.kill()
+            raise
         self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
 
     def _is_up(self):
+        if self.process.poll() is not None:
+            raise RuntimeError(self.log())
         if not (found := re.search(r"http://127\.0\.0\.1:\d+", self.log())):
             return False
         self.url = found[0]
@@ -68,7 +71,7 @@ class Server:
         """As `kill -9`, for the workers too."""
         if self.process.poll() is None:
             os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+            self.process.wait(60)
 
     def __enter__(self):
         return self

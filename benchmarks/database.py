@@ -32,7 +32,7 @@ class Postgres:
 
     def _run(self, program, *arguments):
         command = [programs() / program, "-D", "data", *arguments]
-        subprocess.run(command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL, timeout=120)
 
     def start(self):
         self._run("pg_ctl", "start", "-l", "log", "-o", f"-p {self._port} -h 127.0.0.1 -k ''")
@@ -44,7 +44,7 @@ class Postgres:
     def new_database(self):
         """Returns its address."""
         address, name = f"postgresql://askwise:{PASSWORD}@127.0.0.1:{self._port}", f"d{secrets.token_hex(4)}"
-        subprocess.run([programs() / "createdb", f"--maintenance-db={address}/postgres", name], check=True)
+        subprocess.run([programs() / "createdb", f"--maintenance-db={address}/postgres", name], check=True, timeout=120)
         return f"{address}/{name}"
 
     def __enter__(self):

@@ -11,6 +11,7 @@ from random import Random, choice
 
 import httpx
 from callers import Caller, Server
+from deadlines import Deadline
 
 import askwise
 
@@ -145,7 +146,7 @@ class Race:
     def run(self, callers, seed, backend=None, kills=0, database=None):
         """Kills come at random, or just after callers agree to book. After each, the `database` crashes too."""
         is_booking = backend.is_booking if backend else threading.Event()
-        start, rng = threading.Barrier(callers, None if backend else is_booking.set), Random(seed)
+        start, rng = threading.Barrier(callers, None if backend else is_booking.set, timeout=600), Random(seed)
         with ThreadPoolExecutor(callers) as pool:
             calls = [pool.submit(self._call, Random(rng.random()), start) for _ in range(callers)]
             for _ in range(kills):
@@ -165,9 +166,9 @@ class Race:
 
     def settled(self, seconds=120):
         """The ledger, once it knows how every operation came out."""
-        deadline = time.monotonic() + seconds
+        deadline = Deadline(seconds)
         while any(each["status"] == "unknown" for each in self.server.get("operator/bookings")):
-            assert time.monotonic() < deadline
+            deadline.check()
             time.sleep(0.2)
         return [each for each in self.server.get("operator/bookings") if each["status"] == "booked"]
 
@@ -207,7 +208,9 @@ class Race:
 
     def _post(self, path, body=None):
         """Sent again, with the same turn id, until it is answered."""
+        deadline = Deadline(300)
         while True:
+            deadline.check()
             with suppress(httpx.TransportError):
                 response = self._client.post(f"{choice(self._servers).url}/api/conversations{path}", json=body)
                 if response.status_code not in (429, 503):

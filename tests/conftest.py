@@ -84,6 +84,7 @@ def cli(tmp_path):
             input="".join(f"{line}\n" for line in lines),
             capture_output=True,
             encoding="utf-8",
+            timeout=1200,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
@@ -103,7 +104,7 @@ def trained(tmp_path_factory, worker_id):
 
     def folder(domain, manager):
         path = root / f"trained-{hashlib.sha256(f'{domain} {manager}'.encode()).hexdigest()[:12]}"
-        with FileLock(path.with_suffix(".lock")):
+        with FileLock(path.with_suffix(".lock"), timeout=1200):
             if not (path / "agent.json").exists():
                 settings = {"epochs": 0, "sweeps": 3, "k": 4, "evaluate_every": 0} if manager is None else {}
                 askwise.train(domain, path, manager=manager, settings=settings)

@@ -4,13 +4,17 @@ import asyncio
 import runpy
 from pathlib import Path
 
+from deadlines import Deadline
+
 
 def example(name):
     return runpy.run_path(str(Path(__file__).parent.parent / "examples" / name))
 
 
 async def until(condition):
+    deadline = Deadline()
     while not condition():
+        deadline.check()
         await asyncio.sleep(0.005)
 
 

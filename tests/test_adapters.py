@@ -10,6 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from deadlines import Deadline
 from rig import until
 
 import askwise
@@ -302,7 +303,9 @@ def test_a_capture_that_gives_up_has_no_value(rig):
     async def scene():
         await rig.open_example()
         prompt = await rig.ask("call me back")
+        deadline = Deadline()
         while not prompt.startswith("Noted"):
+            deadline.check()
             prompt = await rig.dial("2" if "right?" in prompt else "4155550134#")
         assert prompt == "Noted gave up None."
 

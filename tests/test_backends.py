@@ -6,13 +6,13 @@ import os
 import re
 import subprocess
 import sys
-import time
 from datetime import datetime
 from pathlib import Path
 from random import Random
 
 import pytest
 from callers import Server
+from deadlines import wait_until
 from racing import FAULTS, Race, StandIn, make_agent, slots
 from test_bookings import Call
 
@@ -118,15 +118,13 @@ def test_server_settles_in_the_background_and_flags_the_caller_who_was_not_told(
         assert "do not know yet" in call.say("yes")
         assert [each["status"] for each in server.get("operator/bookings")] == ["unknown"]
         assert "do not know yet" in call.say("bye") or call.answer["result"]
-        while server.get("operator/bookings")[0]["status"] != "booked":
-            time.sleep(0.1)
+        wait_until(lambda: server.get("operator/bookings")[0]["status"] == "booked", pause=0.1)
         assert bool(server.get("operator/conversations")[0]["operation"]) != bool(call.answer["result"])
 
         backend.fault = once("fail", "cancel")
         call = Call(server, "move my appointment", "b one zero zero", "Jane Doe", "Tuesday", "yes")
         assert "not cancelled yet" in call.answer["text"]
-        while len(backend.bookings) > 1:
-            time.sleep(0.1)
+        wait_until(lambda: len(backend.bookings) <= 1)
         assert [each["row"]["date"] for each in backend.bookings.values()] == ["Tuesday"]
 
         backend.fault = once("refuse", "cancel")

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import gymnasium
 import numpy as np
 import pytest
+from deadlines import Deadline
 from gymnasium.utils.env_checker import check_env
 
 import askwise
@@ -126,7 +127,9 @@ def test_policies_score_as_in_the_reference(reference, policy):
     for _ in range(min(expected["dialogues"], 6000)):
         env.reset()
         rewards, ended = [], False
+        deadline = Deadline()
         while not ended:
+            deadline.check()
             action = policy(inner.transcript.state, inner.actions, rng)
             _, reward, ended, _, info = env.step(inner.actions.index(action))
             rewards.append(reward)
@@ -211,7 +214,9 @@ def test_only_constraining_answers_narrow_the_search(make_domain, answers, avail
 def test_a_chat_with_an_agent_of_the_benchmark_still_waits_for_consent(data, manager):
     chat = askwise.train("miulab-movie", manager=manager).start(book=lambda result: None)
     turn = chat.reply(Act("inform", {"moviename": "zootopia", "numberofpeople": "2", "city": "seattle"}))
+    deadline = Deadline()
     while turn.expects != "consent":
+        deadline.check()
         assert turn.result is None
         turn = chat.reply("any")
     assert chat.reply("yes").result.row == turn.rows[0]

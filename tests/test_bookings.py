@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from callers import OPERATOR, Server
+from deadlines import Deadline
 from racing import Race, make_agent, slots
 
 import askwise
@@ -45,7 +46,9 @@ class Call:
     def say(self, *lines):
         for line in lines:
             path, body = f"/api/conversations/{self.id}/turns", {"text": line, "turn_id": next(_TURNS)}
+            deadline = Deadline()
             while (response := self.server.client.post(path, json=body)).status_code == 429:
+                deadline.check()
                 time.sleep(0.2)
             self.answer = response.raise_for_status().json()
         return self.answer["text"]

@@ -1,16 +1,15 @@
-"""The model-written conversations of data/cases with what each should come to, for `rule` and the default manager."""
+"""Model-written conversations with what each should come to, for `rule` and the default manager."""
 
-import json
 import re
 from datetime import datetime
 from pathlib import Path
 
 import pytest
+from deadlines import Deadline
 
 import askwise
 
-CASES = Path(__file__).parent / "data" / "cases"
-CONVERSATIONS = [json.loads(line) for line in (CASES / "conversations.jsonl").read_text(encoding="utf-8").splitlines()]
+DOMAINS = Path(__file__).parent / "data" / "cases" / "domains"
 NOW = datetime(2026, 12, 31, 10)
 TIMES = ["1:00 pm", "3:30 pm", "6:10 pm", "7:30 pm", "8:45 pm", "10:00 pm"]
 SHOWING = {"moviename": "Velvet Avalanche", "date": "tomorrow", "starttime": "7:30 pm", "city": "Seattle"}
@@ -25,7 +24,9 @@ class Talk:
             self.say(line)
 
     def say(self, line):
+        deadline = Deadline()
         while self.turns and self.turns[-1].expects == "check":
+            deadline.check()
             self.turns.append(self.chat.reply("yes"))
         # The lines say "any" to the question of stars, which a learned manager may ask later or not at all.
         if line != "any" or self.turns[-1].role == "stars":
@@ -33,12 +34,16 @@ class Talk:
         return self.turns[-1]
 
     def until_rows(self):
+        deadline = Deadline()
         while not self.turns[-1].rows:
+            deadline.check()
             self.turns.append(self.chat.reply("yes" if self.last.expects == "check" else "any"))
         return self.turns[-1].rows
 
     def settled(self):
+        deadline = Deadline()
         while self.last.expects == "check":
+            deadline.check()
             self.turns.append(self.chat.reply("yes"))
         return {role: view.value for role, view in self.chat.roles().items()}
 
@@ -179,25 +184,133 @@ def waits(talk):
     assert talk.say("four").result.values["guests"] == "4"
 
 
-CHECKS = [
-    *(asks_or_lists, says_that_it_is_free, nothing_is_booked, nine_and_never_two, *[is_booked] * 4),
-    *(names_other_films, names_all_days, names_both_cinemas, names_the_times),
-    *(reads_the_second_back, offers_one_near_seven, offers_later_ones, offers_the_nearest),
-    *(booking_stands, hands_off, answers_about_another_film),
-    *(stays("June", "12", None, None), stays("June", "10", "June", "17"), *[stays("June", "10", "June", "15")] * 2),
-    *(objects_and_asks, stays("December", "30", "January", "2"), three_stars_or_more),
-    *(offers("model", "Ciaz"), offers("street", "4 Fir St"), offers("street", "3 Ash St"), answers_no),
-    *(offers("street", "3 Ash St", "2 Elm St"), offers_nothing_italian, offers_nothing_past, waits),
-]
+# By kind of fault: the domain, what the user says, and the check of what it comes to.
+CONVERSATIONS = {
+    "booked-unasked": [
+        ("movie", ["Velvet Avalanche", "tomorrow", "I'm in Seattle", "two tickets"], asks_or_lists),
+        (
+            "dentist",
+            ["is there a cleaning free on January 7 at 2 pm?", "ok I'll check with my wife and call back"],
+            says_that_it_is_free,
+        ),
+        ("dentist", ["I'd like to cancel my cleaning on January 7 at 2 pm", "yes"], nothing_is_booked),
+        ("dentist", ["cleaning on January 7 at 2 pm", "anything earlier?", "ok"], nine_and_never_two),
+    ],
+    "consent-lost": [
+        ("movie", ["two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle", "yes, see you then"], is_booked),
+        (
+            "movie",
+            ["two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle", "yes that's all correct"],
+            is_booked,
+        ),
+        ("movie", ["two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle", "Yes, that is correct."], is_booked),
+        (
+            "movie",
+            ["two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle", "yes please. how much is it?"],
+            is_booked,
+        ),
+    ],
+    "what-is-there": [
+        ("movie", ["what's on?", "what else is there?"], names_other_films),
+        ("movie", ["Velvet Avalanche", "which days is it on?"], names_all_days),
+        ("movie", ["Velvet Avalanche tomorrow in Seattle", "which cinemas show it?"], names_both_cinemas),
+        ("movie", ["Salt and Semaphore", "what times are there on Friday?"], names_the_times),
+    ],
+    "choosing": [
+        (
+            "movie",
+            ["two tickets for Velvet Avalanche tomorrow in Seattle", "which times are there?", "the second one"],
+            reads_the_second_back,
+        ),
+        (
+            "movie",
+            ["two tickets for Velvet Avalanche tomorrow in Seattle", "which times are there?", "7"],
+            offers_one_near_seven,
+        ),
+    ],
+    "relative": [
+        (
+            "movie",
+            ["two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle", "is there a later showing?"],
+            offers_later_ones,
+        ),
+        ("homes", ["Folsom, 3 bedrooms", "anything cheaper?"], offers_the_nearest),
+    ],
+    "booking-vanishes": [
+        (
+            "movie",
+            ["two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle", "yes", "what about Saturday?", "ok bye"],
+            booking_stands,
+        ),
+        (
+            "movie",
+            ["two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle", "yes", "I want to speak to a human"],
+            hands_off,
+        ),
+        (
+            "movie",
+            [
+                "two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle",
+                "yes",
+                "what time is Orbit of Moths on Friday?",
+            ],
+            answers_about_another_film,
+        ),
+    ],
+    "correction": [
+        ("tourist", ["a hotel in Trento", "any", "June 10", "sorry, I meant June 12"], stays("June", "12", None, None)),
+        (
+            "tourist",
+            ["a hotel in Trento", "any", "June 10", "June 16", "sorry, I meant June 17"],
+            stays("June", "10", "June", "17"),
+        ),
+        (
+            "tourist",
+            ["a hotel in Trento", "any", "from June 10 to June 14", "change the 14th to the 15th"],
+            stays("June", "10", "June", "15"),
+        ),
+        (
+            "tourist",
+            ["a hotel in Trento", "any", "from June 10 to June 14", "the departure date is wrong", "the 15th"],
+            stays("June", "10", "June", "15"),
+        ),
+    ],
+    "rule-between-roles": [
+        ("tourist", ["a hotel in Trento", "any", "from August 20 to August 10"], objects_and_asks),
+        (
+            "tourist",
+            ["a hotel in Trento", "any", "from December 30 to January 2"],
+            stays("December", "30", "January", "2"),
+        ),
+    ],
+    "range": [
+        ("tourist", ["a hotel in Trento with at least 3 stars"], three_stars_or_more),
+        ("cars", ["petrol newer than 2013"], offers("model", "Ciaz")),
+        ("homes", ["3+ bedrooms in Galt"], offers("street", "4 Fir St")),
+        ("homes", ["Folsom under 300000"], offers("street", "3 Ash St")),
+        ("homes", ["Folsom, 3 bedrooms", "is it under 300000?"], answers_no),
+    ],
+    "superlative": [
+        ("homes", ["cheapest in Folsom"], offers("street", "3 Ash St", "2 Elm St")),
+    ],
+    "alternatives": [
+        ("dining", ["Thai or Indian for 4 people", "I don't mind"], offers_nothing_italian),
+    ],
+    "past-rows": [
+        ("dentist", ["whitening"], offers_nothing_past),
+    ],
+    "waiting": [
+        ("dining", ["Thai in the north", "hold on, let me ask"], waits),
+    ],
+}
 
 
 @pytest.mark.parametrize("manager", ["rule", None])
 @pytest.mark.parametrize(
-    ("case", "check"),
-    list(zip(CONVERSATIONS, CHECKS, strict=True)),
-    ids=[f"{number}-{case['kind']}" for number, case in enumerate(CONVERSATIONS, 1)],
+    ("domain", "lines", "check"),
+    [pytest.param(*case, id=f"{kind}: {case[1][-1]}") for kind, cases in CONVERSATIONS.items() for case in cases],
 )
-def test_conversation(trained, case, check, manager):
-    folder = CASES / "domains" / case["domain"]
-    agent = askwise.Agent.load(trained(folder if folder.exists() else case["domain"], manager))
-    check(Talk(agent, case["lines"]))
+def test_conversation(trained, domain, lines, check, manager):
+    folder = DOMAINS / domain
+    agent = askwise.Agent.load(trained(folder if folder.exists() else domain, manager))
+    check(Talk(agent, lines))

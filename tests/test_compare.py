@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from deadlines import killed_after
 
 import askwise
 from askwise import AskwiseError
@@ -98,7 +99,7 @@ def test_experiment_file_alone_runs_no_code(compared):
 def test_interrupted_comparison_goes_on_without_redoing_runs(compared, cli, tmp_path):
     arguments = ["compare", compared[0] / "e.yaml", "--with", OWN[0], "--out", tmp_path / "out", "--json"]
     command = [sys.executable, "-m", "askwise", *map(str, arguments), "--workers", "1"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process, killed_after(process):
         assert [process.stderr.readline() for _ in "123"][-1].startswith("2 of 18")
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()

@@ -4,6 +4,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from deadlines import Deadline
 
 import askwise
 from askwise import ANY, Act, Action, AskwiseError
@@ -180,7 +181,9 @@ def test_hybrid_chat_drops_a_refused_doubt_and_a_faint_value_holds_a_booking_up(
     assert chat.state.known.get("food") != "f1"
     chat = hybrid.agent().start(book=lambda result: pytest.fail("booked"))
     turn = chat.reply("f2 in a1")
+    deadline = Deadline()
     while turn.expects != "consent":
+        deadline.check()
         turn = chat.reply({"check": "yes"}.get(turn.expects, "any"))
     assert chat.reply(Act("confirm_answer", {"area": "a2"}, confidence={"area": 0.1})).result is None
 

@@ -1,6 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
+from deadlines import Deadline
 from gymnasium.utils.env_checker import check_env
 
 from askwise.dialogue.acts import OFFER
@@ -66,6 +67,8 @@ def test_default_view_has_the_steps_mask_and_rows_can_be_looked_up():
     _, info = inner.reset(seed=1)
     state = inner.transcript.state
     assert {inner.action(state, index) for index in np.flatnonzero(info["action_mask"])} == {*state.allowed}
+    deadline = Deadline()
     while state.offer.phase == "none":
+        deadline.check()
         _, _, _, _, info = inner.step(np.flatnonzero(info["action_mask"])[-1])
     assert {row["moviename"] for row in inner.rows()} == {state.known["moviename"]}

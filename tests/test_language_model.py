@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import jsonschema
 import pytest
 from callers import CHAT_TOKEN, Server
+from deadlines import wait_until
 from stand_in import Handler, StandIn, completion
 
 import askwise
@@ -287,9 +288,7 @@ def test_server_keeps_the_recent_turns_and_answers_others_while_the_model_hangs(
         assert time.monotonic() - began < 4.5  # though the model is allowed 20 seconds
 
         turns = [pool.submit(say, "Zanzibar") for _ in range(45)]  # more than the server has threads
-        while sum(turn.done() for turn in turns) < 45 - MAX_WAITING:
-            assert time.monotonic() - began < 15
-            time.sleep(0.02)
+        wait_until(lambda: sum(turn.done() for turn in turns) >= 45 - MAX_WAITING, seconds=12)
         model.closing.set()
         assert all(turn.result()["text"] for turn in turns)
         assert len(model.requests) == 1 + MAX_WAITING

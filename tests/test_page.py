@@ -5,6 +5,7 @@ import shutil
 import pytest
 from browsing import browser, page  # noqa: F401
 from callers import TOKEN, Server
+from deadlines import Deadline
 from playwright.sync_api import expect
 
 from askwise.speech import RATE
@@ -97,7 +98,9 @@ def test_study_at_phone_width_reaches_the_operators_tables(page):
         for verb, noun in (("arrive", "arrival"), ("leave", "departure"))
     }
     answer = say(page, card["activity"])
+    deadline = Deadline()
     while "anything else" not in answer:
+        deadline.check()
         usual = "the first one" if "Which would" in answer else "yes"
         answer = say(page, next((card.get(name, "any") for cue, name in cues.items() if cue in answer), usual))
     assert card["town"] in answer

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from callers import CHAT_TOKEN, OPERATOR, TOKEN, Server
+from deadlines import Deadline
 from lxml import etree
 
 import askwise
@@ -71,7 +72,9 @@ def test_our_signing_matches_the_known_vector():
 @pytest.mark.parametrize("confidence", [{"Confidence": "0.9"}, {"Confidence": "0.0"}, {}])
 def test_twilio_call_books_and_hangs_up(server, confidence):
     document = dial(server, call := f"CA{confidence}")
+    deadline = Deadline()
     while (gather := document.find("Gather")) is not None:
+        deadline.check()
         assert (gather.get("actionOnEmptyResult"), gather.get("input")) == ("true", "speech dtmf")
         answer = answer_to(gather.findtext("Say"))
         assert answer.replace("twenty one", "twenty-one") in gather.get("hints").split(",")
@@ -248,7 +251,9 @@ def schemas(data):
 def test_voicexml_call_books_and_exits(server, schemas):
     call = Platform(server, schemas)
     assert float(*call.find("//v:property[@name='confidencelevel']/@value")) < 0.1
+    deadline = Deadline()
     while call.find("//v:field"):
+        deadline.check()
         call.say((answer_to(call.prompt), 0.9))
     assert (call.prompt, len(call.find("//v:exit"))) == ("Thank you. Goodbye.", 1)
     assert stored(server)["turns"][-1]["result"]["values"]["checkin_day"] == "3"
@@ -277,7 +282,9 @@ def test_voicexml_n_best_silence_no_match_keys_and_hang_up(server, schemas):
         assert f"{apology}. In which town?" in call.prompt
     call.say(("Trento", 0.55), ("Tesero", 0.4))
     assert list(stored(server)["roles"]["location"]["beliefs"])[:2] == ["Trento", "Tesero"]
+    deadline = Deadline()
     while "Trento, right" not in call.prompt:
+        deadline.check()
         call.say(("Trento", 0.55))
     call.say(("1", 1), mode="dtmf")
     assert call.prompt.startswith("How many stars?")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from callers import OPERATOR, Server
+from deadlines import Deadline
 
 import askwise
 
@@ -42,7 +43,9 @@ def released(unpack):
 
 
 def finish(chat, turn):
+    deadline = Deadline()
     while turn.result is None:
+        deadline.check()
         turn = chat.reply(ANSWERS[turn.expects])
     return turn.result
 

@@ -9,6 +9,7 @@ import sys
 
 import numpy as np
 import pytest
+from deadlines import killed_after
 
 import askwise
 from askwise import Agent, AskwiseError
@@ -149,7 +150,7 @@ def test_crashed_run_goes_on_from_its_last_periodic_save(unbroken, tmp_path, mon
 @pytest.mark.thorough
 def test_signal_to_the_command_saves_the_run(tmp_path, number, status):
     command = [sys.executable, "-m", "askwise", "train", "movie", "--out", tmp_path]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process, killed_after(process):
         assert "10 of 300" in process.stderr.readline()
         with pytest.raises(AskwiseError, match="another run is training here"):
             askwise.train("movie", tmp_path, manager="rule")

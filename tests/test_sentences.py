@@ -1,15 +1,14 @@
-"""The model-written sentences of data/cases, which were once misread, with what each should come to."""
+"""Model-written sentences that were once misread, with what each should come to."""
 
-import json
 from datetime import datetime
 from pathlib import Path
 
 import pytest
+from deadlines import Deadline
 
 import askwise
 
-CASES = Path(__file__).parent / "data" / "cases"
-SENTENCES = [json.loads(line) for line in (CASES / "sentences.jsonl").read_text(encoding="utf-8").splitlines()]
+DOMAINS = Path(__file__).parent / "data" / "cases" / "domains"
 NOW = datetime(2026, 12, 31, 10)
 
 
@@ -29,7 +28,9 @@ class Talk:
 
     def rows(self):
         """Those that are offered in the end, to a user who minds nothing else."""
+        deadline = Deadline()
         while not self.last.rows:
+            deadline.check()
             self.turns.append(self.chat.reply("yes" if self.last.expects == "check" else "any"))
         return self.last.rows
 
@@ -98,48 +99,170 @@ def is_after_september(talk):
 
 
 LATER_DAYS = "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
-CHECKS = [
-    *[asks_again] * 3,
-    says("change"),
-    *[leaves_out("day", day) for day in ("Monday", "Monday", "Friday")],
-    *[leaves_out("food", food) for food in ("Thai", "Thai", "Thai", "Thai", "Indian", "Thai")],
-    takes(food="Italian"),
-    *[takes(date=date) for date in ("2027-01-07", "2027-01-08", "2027-01-14")],
-    says("nothing matches: Nine Wet Tuesdays, on Saturday, January 9"),
-    takes(date="2027-01-14"),
-    *(offers("day", "Tuesday", *LATER_DAYS), offers("day", *LATER_DAYS), takes(day="Tuesday")),
-    *(*[takes(guests=None)] * 3, takes(time=None), takes(checkin_day=None)),
-    *[takes(guests=count) for count in "24542"],
-    *[takes(destination="Colne", departure=None)] * 3,
-    takes(departure="Ashby", destination=None),
-    *[says("cannot search by", stars=None)] * 2,
-    *(takes(time="11:45 am"), says("nothing matches: on Tuesday, January 5 at 12:30 pm"), *[takes(time="6:45 pm")] * 2),
-    *[takes(time="9:05 am")] * 2,
-    *[takes(zip=code) for code in ("02108", "60611", "94110")],
-    *[takes(time=time) for time in ("6:30 pm", "9:05 am", "7:30 am")],
-    *[offers("time", "2:00 pm", "2:30 pm", "3:00 pm", "3:30 pm", "4:00 pm")] * 2,
-    *(*[takes(city=None)] * 3, *[takes(checkin_month=None)] * 2),
-    *(*[takes(drink="Iced Caffè Latte", size="tall")] * 2, takes(drink="Iced Caffè Mocha", size="grande")),
-    *[takes(numberofpeople="5")] * 3,
-    *(stays_open, checks("food", "Thai")),
-    *(*[checks("guests", count) for count in "421"], takes(guests="4")),
-    *(leaves_out("food", "Italian"), leaves_out("area", "north"), leaves_out("time", "14:00")),
-    *(takes(date="2027-01-05"), takes(time="2:00 pm", date=None)),
-    *(takes(date="2027-01-06"), takes(date="2027-01-02")),
-    *[offers("time", "14:00", "16:30")] * 3,
-    offers("starttime", "6:10 pm", "7:30 pm", "8:45 pm", "10:00 pm"),
-    *(takes(numberofpeople="2"), hands_off, says("pool"), is_after_september),
-]
+# By kind of fault: the domain, what the user says, and the check of what it comes to.
+SENTENCES = {
+    "negated-yes": [
+        ("dining", ["4 people", [["Thai", 0.6]], "I don't think that's right"], asks_again),
+        ("dining", ["4 people", [["Thai", 0.6]], "I'm not sure that's right"], asks_again),
+        ("dining", ["4 people", [["Thai", 0.6]], "I didn't say yes"], asks_again),
+        ("dining", ["Thai north for 4 people", "I don't think that's right"], says("change")),
+    ],
+    "refusal-as-wish": [
+        ("coach", ["I'm busy on Monday", "14:00"], leaves_out("day", "Monday")),
+        ("coach", ["Monday is no good", "14:00"], leaves_out("day", "Monday")),
+        ("coach", ["I work Fridays", "14:00"], leaves_out("day", "Friday")),
+        ("dining", ["4 people", "Thai is out", "any"], leaves_out("food", "Thai")),
+        ("dining", ["4 people", "Thai, definitely not", "any"], leaves_out("food", "Thai")),
+        ("dining", ["4 people", "forget Thai", "any"], leaves_out("food", "Thai")),
+        ("dining", ["4 people", "Thai is off the table", "any"], leaves_out("food", "Thai")),
+        ("dining", ["4 people", "Indian makes me ill", "any"], leaves_out("food", "Indian")),
+        ("dining", ["4 people", "my wife hates Italian"], leaves_out("food", "Italian")),
+        ("dining", ["4 people", "far from the north"], leaves_out("area", "north")),
+        ("dentist", ["cleaning on January 7", "2 pm is no good"], leaves_out("time", "14:00")),
+    ],
+    "refusal-offered-back": [
+        ("dining", ["4 people", "Thai won't work"], leaves_out("food", "Thai")),
+        ("dining", ["4 people", "my wife hates Thai, so Italian"], takes(food="Italian")),
+    ],
+    "date-offset": [
+        ("clinic", ["a week from today", "2 pm"], takes(date="2027-01-07")),
+        ("clinic", ["a week tomorrow", "2 pm"], takes(date="2027-01-08")),
+        ("clinic", ["a fortnight from today", "2 pm"], takes(date="2027-01-14")),
+        (
+            "movie",
+            ["Nine Wet Tuesdays", "a week from Saturday"],
+            says("nothing matches: Nine Wet Tuesdays, on Saturday, January 9"),
+        ),
+        ("clinic", ["two weeks from today", "2 pm"], takes(date="2027-01-14")),
+    ],
+    "before-after-weekday": [
+        ("coach", ["after Monday", "14:00"], offers("day", "Tuesday", *LATER_DAYS)),
+        ("coach", ["later than Tuesday", "14:00"], offers("day", *LATER_DAYS)),
+        ("coach", ["the day after Monday", "14:00"], takes(day="Tuesday")),
+    ],
+    "idiom-as-number": [
+        ("dining", ["Thai in the north", "one moment"], takes(guests=None)),
+        ("dining", ["Thai in the north", "hang on one sec"], takes(guests=None)),
+        ("dining", ["Thai in the north", "one question first"], takes(guests=None)),
+        ("clinic", ["January 5", "give me five"], takes(time=None)),
+        ("tourist", ["hotel in Trento", "any", "June", "first let me check"], takes(checkin_day=None)),
+    ],
+    "party-sum": [
+        ("dining", ["Thai in the north", "me plus one"], takes(guests="2")),
+        ("dining", ["Thai in the north", "three adults and a child"], takes(guests="4")),
+        ("dining", ["Thai in the north", "four adults plus my son"], takes(guests="5")),
+        ("dining", ["Thai in the north", "2 adults, 2 children"], takes(guests="4")),
+        ("dining", ["Thai in the north", "my wife and I"], takes(guests="2")),
+    ],
+    "origin-destination": [
+        ("trains", ["leaving for Colne"], takes(destination="Colne", departure=None)),
+        ("trains", ["bound for Colne"], takes(destination="Colne", departure=None)),
+        ("trains", ["I need to reach Colne"], takes(destination="Colne", departure=None)),
+        ("trains", ["arriving from Ashby"], takes(departure="Ashby", destination=None)),
+    ],
+    "party-as-stars": [
+        ("hotels", ["4 of us"], says("cannot search by", stars=None)),
+        ("hotels", ["there are two of us"], says("cannot search by", stars=None)),
+    ],
+    "minutes-dropped": [
+        ("clinic", ["January 5", "quarter to noon"], takes(time="11:45 am")),
+        ("clinic", ["January 5", "half past noon"], says("nothing matches: on Tuesday, January 5 at 12:30 pm")),
+        ("clinic", ["January 5", "15 minutes to 7 pm"], takes(time="6:45 pm")),
+        ("clinic", ["January 5", "quarter before seven pm"], takes(time="6:45 pm")),
+    ],
+    "oh-as-zero": [
+        ("clinic", ["January 5", "nine oh five am"], takes(time="9:05 am")),
+        ("clinic", ["January 5", "nine oh five"], takes(time="9:05 am")),
+        ("branches", ["oh two one oh eight"], takes(zip="02108")),
+        ("branches", ["six oh six eleven"], takes(zip="60611")),
+        ("branches", ["nine four double one zero"], takes(zip="94110")),
+    ],
+    "time-without-colon": [
+        ("clinic", ["January 5", "630"], takes(time="6:30 pm")),
+        ("clinic", ["January 5", "905"], takes(time="9:05 am")),
+        ("clinic", ["January 5", "0730"], takes(time="7:30 am")),
+    ],
+    "range-takes-first": [
+        (
+            "clinic",
+            ["January 5", "between 2 and 4"],
+            offers("time", "2:00 pm", "2:30 pm", "3:00 pm", "3:30 pm", "4:00 pm"),
+        ),
+        ("clinic", ["January 5", "2-4"], offers("time", "2:00 pm", "2:30 pm", "3:00 pm", "3:30 pm", "4:00 pm")),
+    ],
+    "common-word-value": [
+        ("cities", ["call my mobile"], takes(city=None)),
+        ("cities", ["a room with a bath"], takes(city=None)),
+        ("cities", ["we will split a room"], takes(city=None)),
+        ("tourist", ["hotel in Trento", "any", "my name is April"], takes(checkin_month=None)),
+        ("tourist", ["hotel in Trento", "any", "it is for my daughter April"], takes(checkin_month=None)),
+    ],
+    "menu-modifier": [
+        ("drinks", ["tall caffe latte, iced", "no"], takes(drink="Iced Caffè Latte", size="tall")),
+        ("drinks", ["caffe latte over ice, tall", "no"], takes(drink="Iced Caffè Latte", size="tall")),
+        ("drinks", ["an iced grande caffe mocha"], takes(drink="Iced Caffè Mocha", size="grande")),
+    ],
+    "early-correction-lost": [
+        ("movie", ["4 tickets", "make it 5", "Nine Wet Tuesdays tomorrow in Seattle"], takes(numberofpeople="5")),
+        (
+            "movie",
+            ["4 tickets", "sorry, I meant 5", "Nine Wet Tuesdays tomorrow in Seattle"],
+            takes(numberofpeople="5"),
+        ),
+        ("movie", ["4 tickets", "make that five", "Nine Wet Tuesdays tomorrow in Seattle"], takes(numberofpeople="5")),
+    ],
+    "weak-thanks-ends-chat": [
+        ("dining", ["Thai north for 4 people", [["Thank you.", 0.1]]], stays_open),
+    ],
+    "zero-confidence": [
+        ("dining", ["4 people", [["Thai", 0.0]], [["Thai", 0.0]], [["Thai", 0.0]]], checks("food", "Thai")),
+    ],
+    "number-wording": [
+        ("dining", ["Thai in the north", "for"], checks("guests", "4")),
+        ("dining", ["Thai in the north", "too"], checks("guests", "2")),
+        ("dining", ["Thai in the north", "won"], checks("guests", "1")),
+        ("dining", ["Thai in the north", "two couples"], takes(guests="4")),
+    ],
+    "idiom-as-date": [
+        ("clinic", ["January 5 at 2 pm", "thanks, that's all I need today"], takes(date="2027-01-05")),
+        ("clinic", ["on second thought, make it 2 pm"], takes(time="2:00 pm", date=None)),
+    ],
+    "weekday-as-date": [
+        ("clinic", ["next Wednesday"], takes(date="2027-01-06")),
+        ("clinic", ["Saturday this week"], takes(date="2027-01-02")),
+    ],
+    "part-of-day": [
+        ("dentist", ["cleaning on Thursday afternoon", "the 7th"], offers("time", "14:00", "16:30")),
+        ("dentist", ["cleaning on Jan 7 after 1 pm"], offers("time", "14:00", "16:30")),
+        ("dentist", ["cleaning on January 7", "any time after lunch"], offers("time", "14:00", "16:30")),
+        (
+            "movie",
+            ["two tickets for Velvet Avalanche tonight in Seattle"],
+            offers("starttime", "6:10 pm", "7:30 pm", "8:45 pm", "10:00 pm"),
+        ),
+    ],
+    "count": [
+        ("movie", ["Salt and Semaphore on Friday in Portland", "me and my wife"], takes(numberofpeople="2")),
+    ],
+    "asks-for-a-person": [
+        ("tourist", ["can I talk to a person"], hands_off),
+    ],
+    "unused-wish": [
+        ("homes", ["Folsom with a pool"], says("pool")),
+    ],
+    "before-after-month": [
+        ("tourist", ["an event in Trento", "after September"], is_after_september),
+    ],
+}
 
 
 @pytest.mark.parametrize(
-    ("case", "check"),
-    list(zip(SENTENCES, CHECKS, strict=True)),
-    ids=[f"{number}-{case['kind']}" for number, case in enumerate(SENTENCES, 1)],
+    ("domain", "lines", "check"),
+    [pytest.param(*case, id=f"{kind}: {case[1][-1]}") for kind, cases in SENTENCES.items() for case in cases],
 )
-def test_sentence(trained, case, check):
-    folder = CASES / "domains" / case["domain"]
-    check(Talk(askwise.Agent.load(trained(folder if folder.exists() else case["domain"], "rule")), case["lines"]))
+def test_sentence(trained, domain, lines, check):
+    folder = DOMAINS / domain
+    check(Talk(askwise.Agent.load(trained(folder if folder.exists() else domain, "rule")), lines))
 
 
 STAYS = """name,city,album,pets,rooms

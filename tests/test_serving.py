@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 import pytest
 from callers import CHAT_TOKEN, OPERATOR, TOKEN, Caller, Server, as_json
+from deadlines import Deadline
 from pydantic import TypeAdapter
 
 import askwise
@@ -57,7 +58,9 @@ def say(server, id, text, **more):
 
 def book(server, id):
     answer = say(server, id, WISH)
+    deadline = Deadline()
     while not answer["result"]:
+        deadline.check()
         answer = say(server, id, "yes" if answer["expects"] == "consent" else "any")
     return answer
 

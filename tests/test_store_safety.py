@@ -16,6 +16,7 @@ from contextlib import closing
 
 import pytest
 from callers import OPERATOR, Server
+from deadlines import wait_until
 from filelock import FileLock
 
 import askwise
@@ -97,18 +98,13 @@ def test_delete_under_another_reader_claims_nothing_stalls_nobody_and_is_finishe
         reader.execute("SELECT count(*) FROM entries").fetchall()
         with ThreadPoolExecutor() as pool:
             deleting = pool.submit(server.client.delete, f"/api/operator/conversations/{first}", headers=OPERATOR)
-            while server.client.get(f"/api/conversations/{first}").is_success:
-                time.sleep(0.01)
+            wait_until(lambda: not server.client.get(f"/api/conversations/{first}").is_success, pause=0.01)
             talk(server, "old", "samarkand")
             assert not deleting.done()
             assert "still in its files" in cli("conversations", folders[0], "--delete", second, status=1).stderr
         assert (deleting.result().status_code, holds(server.store.parent, "zanzibar")) == (503, True)
         reader.execute("COMMIT")
-        for _ in range(200):
-            if not holds(server.store.parent, "zanzibar\\|timbuktu"):
-                break
-            time.sleep(0.1)
-        assert not holds(server.store.parent, "zanzibar\\|timbuktu")
+        wait_until(lambda: not holds(server.store.parent, "zanzibar\\|timbuktu"), seconds=20)
 
 
 def test_writes_wait_for_the_lock_that_keeps_them_apart_from_checkpoints(folders):
@@ -145,7 +141,7 @@ sys.addaudithook(lambda event, _: event == "tempfile.mkdtemp" and os.kill(os.get
 sys.argv = ["askwise", "conversations", {str(folders[0])!r}, "--export", {str(out / "all.jsonl")!r}]
 askwise.cli.main()
 """
-    assert subprocess.run([sys.executable, "-c", killed_while_writing]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", killed_while_writing], timeout=60).returncode == -signal.SIGKILL
     assert os.listdir(out) == []
 
 
@@ -165,7 +161,7 @@ def test_reload_that_hangs_holds_up_nobody_else(folders):
         finder = threading.Thread(target=talk, args=[server, "old", "zanzibar"])
         finder.start()
         talk(server, "old", "timbuktu")
-        finder.join()
+        finder.join(60)
         assert len(server.get("operator/conversations")) == 2
 
 

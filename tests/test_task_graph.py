@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from deadlines import Deadline
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
@@ -49,7 +50,9 @@ class Call:
     def say(self, kind="inform", **inform):
         self.given |= {value.lower() for value in inform.values()}
         act = self.agent.turn(self.state, Act(kind, inform))
+        deadline = Deadline()
         while act.type == "confirm_question" and {value.lower() for value in act.inform.values()} <= self.given:
+            deadline.check()
             act = self.agent.turn(self.state, Act("confirm_answer"))
         return act
 
