@@ -148,7 +148,7 @@ def test_capacity_is_proposed_for_slots_and_not_for_a_timetable(init, header, ce
 def test_one_date_in_several_spellings_is_one_value(init):
     rows = [["name", "day"], ["A", "2027-05-13"], ["B", "13 May 2027"], ["C", "13/05/2027"], ["D", "04/05/2027"]]
     domain = init("t.csv", as_csv([*rows, ["E", "May 4, 2027"]]))
-    assert domain.concepts == {"day": ["2027-05-13", "04/05/2027"]}
+    assert domain.concepts == {"day": ["2027-05-13", "2027-05-04"]}
 
 
 def test_chosen_columns_ignore_case_and_spaces_and_a_domain_is_not_overwritten(cli, tmp_path):

@@ -86,9 +86,9 @@ def _describe(domain: "Domain", as_json: bool) -> None:
         return
     print(f"{domain.spec.name} is valid. The ceiling on success is {found.ceiling:.3f}.")
     for name, count in rows.items():
-        print(f"task {name}: {count} rows" + f", tells {', '.join(told[name])}" * bool(told[name]))
+        print(f"task {name}: {count} rows" + (f", tells {', '.join(told[name])}" if told[name] else ""))
     for name, values in domain.concepts.items():
-        shown = ", ".join(values[:4]) + ", ..." * (len(values) > 4)
+        shown = ", ".join(values[:4]) + (", ..." if len(values) > 4 else "")
         print(f"concept {name}: {len(values)} values ({shown}), for {', '.join(domain.roles_of[name])}")
     for role, type in domain.open_types.items():
         print(f"role {role}: any {type.name}{f' ({detail})' if (detail := type.pattern or type.region) else ''}")

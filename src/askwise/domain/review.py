@@ -12,7 +12,6 @@ from rapidfuzz.distance import OSA
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal, Goals
 from askwise.domain.symbols import bare, fold
-from askwise.util.moments import is_ambiguous, read_moments
 
 MAX_COMPARED = 20_000  # values of a concept. With more, only those that differ in accents or punctuation are found.
 MAX_LISTED = 5
@@ -32,7 +31,7 @@ def review(domain: Domain) -> Review:
     impossible = [goal for goal in domain.goals if not _possible(domain, goal)]
     alike = {name: pairs for name, values in domain.concepts.items() if (pairs := _near_duplicates(values))}
     missing, unreachable = [name for name, role in domain.roles.items() if not role.ask], _unreachable(domain)
-    notes = [f"{len(impossible)} of the {len(domain.goals)} goals have no row that meets them."] * bool(impossible)
+    notes = [f"{len(impossible)} of the {len(domain.goals)} goals have no row that meets them."] if impossible else []
     needed = 2 + max(sum(not domain.roles[r].optional for r in domain.graph.root.roles(task)) for task in domain.tasks)
     if needed > domain.max_exchanges:
         notes.append(f"A dialogue can need {needed} exchanges, over max_exchanges. Raise that.")
@@ -41,6 +40,7 @@ def review(domain: Domain) -> Review:
         notes.append(f"{name} has values that look alike: {listed}. If they are the same, spell them the same.")
     notes += [f"No dialogue reaches the role {role}. Check the conditions above it." for role in unreachable]
     notes += _table_notes(domain)
+    notes += _time_notes(domain)
     for role, type in domain.open_types.items():
         if type.name == "phone" and not type.region:
             notes.append(f"{role} has no region, so only the length of a number is checked. Set roles.{role}.region.")
@@ -102,6 +102,21 @@ def _unreachable(domain: Domain) -> list[str]:
     return [role for role in domain.roles if role not in reached]
 
 
+def _time_notes(domain: Domain) -> Iterator[str]:
+    if not domain.spec.timezone and {"date", "weekday", "time"} & set(domain.types.values()):
+        yield (
+            "The domain has dates or times and no timezone, so they are in the zone of whichever machine runs it. "
+            "Add a line such as `timezone: Europe/London`."
+        )
+    for slot, scale in domain.scales.items():
+        values = scale.values if scale.type in ("date", "time") else ()
+        if unclear := [value for value in values if (moment := scale.moment(value)) and len(moment.minutes) > 1]:
+            yield (
+                f"{slot} has times that do not show the half of the day: {_listed(unclear)}. 8:00 to 11:59 are taken "
+                "as morning, and the rest as afternoon and evening. To be sure, write them as 09:00 and 14:00."
+            )
+
+
 def _table_notes(domain: Domain) -> Iterator[str]:
     for task in () if domain.spec.dataset else domain.tasks.values():
         for role, column in task.match.items():
@@ -109,13 +124,6 @@ def _table_notes(domain: Domain) -> Iterator[str]:
                 effect = 'match only "any"' if domain.roles[role].optional else "can never be booked"
                 yield f"{unmet:,} row(s) of {task.spec.table} have no usable {column}, so they {effect}."
     for name, values in domain.concepts.items():
-        if any(map(is_ambiguous, values)):
-            unread = [value for value, moment in zip(values, read_moments(values), strict=True) if not moment]
-            if unclear := next(filter(is_ambiguous, unread), None):
-                yield (
-                    f"{name} has dates such as {unclear} that could start with the day or the month, so users must "
-                    "type them exactly. Write them as 2027-05-03."
-                )
         matched = [
             (task, task.match[role])
             for task in domain.tasks.values()

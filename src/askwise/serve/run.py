@@ -6,12 +6,16 @@ import os
 import socket
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
 from pydantic import TypeAdapter
 
+from askwise.agent.storage import AGENT_FILE
+from askwise.domain.domain import DOMAIN_FILE
+from askwise.domain.schema import DomainSpec
 from askwise.serve.app import create_app
 from askwise.serve.faults import log
 from askwise.serve.gate import read_tokens
@@ -21,6 +25,9 @@ from askwise.serve.registry import record_of
 from askwise.store.homes import Placement, names_of, place_conversations
 from askwise.store.postgresql import is_url, name_of
 from askwise.util.errors import AskwiseError
+from askwise.util.folders import read_json
+from askwise.util.validation import validate
+from askwise.util.yaml_file import YamlFile
 
 _OPTIONS_VARIABLE = "ASKWISE_SERVER_OPTIONS"  # by which each worker gets them
 _SETUP = TypeAdapter(tuple[Options, Placement])
@@ -88,7 +95,7 @@ def _notices(options: Options, store: str) -> list[str]:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     local = f"http://{f'[{host}]' if ':' in host else host}:{options.port}"
     base, tokens = options.public_url or local, read_tokens(store, options.folders[0])
-    operator, chat = (f"#token={each.secret}" * sys.stderr.isatty() for each in tokens.values())
+    operator, chat = (f"#token={each.secret}" if sys.stderr.isatty() else "" for each in tokens.values())
     chat = "" if options.is_private or "api" in options.open else chat
     lines = [
         f"Serving {', '.join(names_of(options.folders))} on {local} until Ctrl-C.",
@@ -97,9 +104,22 @@ def _notices(options: Options, store: str) -> list[str]:
         f"  Operator  {base}/operator{operator}",
         f"  API       {base}/openapi.json",
         f"  Store     {name_of(store)}",
+        *_zone_notices(options.folders),
         f"The operator's token is in {tokens['operator'].place}",
     ]
     if is_url(store) and any(not each.place.startswith("ASKWISE") for each in tokens.values()):
         lines.append("Other servers have tokens of their own, unless all get ASKWISE_TOKEN and ASKWISE_CHAT_TOKEN.")
-    others = f" other than {', '.join(options.open)}" * bool(options.open)
-    return lines + [f"Chat channels{others} need the token in {tokens['chat'].place}"] * (not options.is_private)
+    if not options.is_private:
+        others = f" other than {', '.join(options.open)}" if options.open else ""
+        lines.append(f"Chat channels{others} need the token in {tokens['chat'].place}")
+    return lines
+
+
+def _zone_notices(folders: list[Path]) -> Iterator[str]:
+    """Only each agent's domain file is read again, since its table may be large."""
+    for name, folder in zip(names_of(folders), folders, strict=True):
+        if (record := record_of(folder)).name == AGENT_FILE:
+            file = YamlFile(folder / read_json(record)["parts"] / DOMAIN_FILE)
+            spec = validate(DomainSpec, file.data, file.locate)
+            remark = "" if spec.timezone else ". That is only this machine's, as its domain has no timezone."
+            yield f"  Zone      {spec.zone().key} for {name}{remark}"

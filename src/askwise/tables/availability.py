@@ -5,16 +5,12 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from askwise.domain.symbols import as_flag
-from askwise.tables.columns import FREE_VALUES, WORDS, Column, is_key, is_schedule, meaning_words
+from askwise.english.columns import CAPACITY, FILLERS, FREE_VALUES, PLACES, REMAINING, SLOTS, WORDS, meaning_words
+from askwise.tables.columns import Column, is_key, is_schedule
 from askwise.util.errors import AskwiseError
 
 EMPTY = ""  # among the values of `only`, a cell without one
 EVERY = "*"  # for `--only`: the column is no filter
-_FILLERS = {"is", "in", "currently", "still", "now", "slot", "booking", "appointment", "room", "table", "fully"}
-_LEFT = {"left", "remaining", "quantity", "qty", "space", "spots"}
-_PLACES = _LEFT | {"seat", "place", "ticket", "number", "of"}
-_ROOM = {"capacity", "seat", "place", "space", "spots", "max"}
-_SLOTS = {"slot", "appointment", "court"}
 _TICKS = {"x", "\u2713", "\u2714", "\u2705", "\u2611"}
 _COUNT = re.compile(r"-?\d+([.,]0+)?")
 
@@ -49,11 +45,11 @@ def capacity_of(columns: Mapping[str, Column], filters: Collection[str]) -> str 
     if not is_schedule(columns) or not any(each.says_when for each in columns.values()):
         return None
     for column in columns.values():
-        is_places = column.words & _ROOM and column.words - _FILLERS <= _ROOM | _PLACES | WORDS["free_if_yes"]
+        is_places = column.words & CAPACITY and column.words - FILLERS <= CAPACITY | PLACES | WORDS["free_if_yes"]
         if is_places and column.counts.total() == column.rows and all(map(_COUNT.fullmatch, column.counts)):
             return column.name
     words = set[str]().union(*(each.words for each in columns.values()))
-    is_diary = filters or words & {*WORDS["providers"], *_SLOTS} or all(each.says_when for each in columns.values())
+    is_diary = filters or words & {*WORDS["providers"], *SLOTS} or all(each.says_when for each in columns.values())
     return "1" if is_diary and any(each.type == "time" for each in columns.values()) else None
 
 
@@ -64,7 +60,7 @@ def _may_name_takers(column: Column) -> bool:
 
 def _free(column: Column) -> list[str] | None:
     """None if the column is not about that, and empty if it does not show which rows are free."""
-    words, values = column.words - _FILLERS, list(column.counts)
+    words, values = column.words - FILLERS, list(column.counts)
     blank = [EMPTY] if column.counts.total() < column.rows else []
     said_free = [value for value in values if value in FREE_VALUES]
     counts = [value for value in values if _COUNT.fullmatch(value)]
@@ -76,7 +72,7 @@ def _free(column: Column) -> list[str] | None:
         is_tally = any(value[0] not in "01" for value in counts)  # which is full only at some capacity
         return [] if is_tally else said_free + [value for value in values if _is_yes(value) is False] + blank
     taken = [value for value in values if meaning_words(value) & WORDS["free_if_no"] and value not in FREE_VALUES]
-    if counts and words & (_LEFT | WORDS["free_if_yes"]) and words <= _PLACES | WORDS["free_if_yes"]:
+    if counts and words & (REMAINING | WORDS["free_if_yes"]) and words <= PLACES | WORDS["free_if_yes"]:
         free = said_free + [value for value in counts if _is_yes(value)]
         return [] if {*values} - {*counts, *taken, *free} else free if len(free) < len(values) else None
     if not words <= {"status", *WORDS["free_if_yes"]}:

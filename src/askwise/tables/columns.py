@@ -5,45 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
-
-import yaml
 
 from askwise.domain.symbols import as_flag, fold
-from askwise.domain.types import MOST, Type, propose_type
-from askwise.util.moments import NAMES
+from askwise.domain.types import MOST, Type
+from askwise.english.columns import JOURNEY_ENDS, OPENING_HOURS, PRICES, WEEKDAYS, WHEN_NAMES
+from askwise.english.columns import WORDS as WORDS
+from askwise.english.columns import column_words as column_words
+from askwise.english.columns import meaning_words as meaning_words
+from askwise.tables.dates import column_type
 
-_LISTS: dict[str, str] = yaml.load(Path(__file__).with_name("column_words.yaml").read_bytes(), yaml.BaseLoader)
-FREE_VALUES = frozenset(_LISTS.pop("free_values").split(", "))
-WORDS = {kind: frozenset(text.split()) for kind, text in _LISTS.items()}
-_KNOWN = frozenset[str]().union(*WORDS.values()) | {"cost", "first", "last"}
 _THINGS = WORDS["providers"] | WORDS["things"]
 _OF_OFFERS = _THINGS | WORDS["listing"] | WORDS["details"] | WORDS["joining"]
-_ENDS = {"origin", "destination", "from", "to", "departure", "arrival", "pickup", "dropoff"}
-_WHEN = [{"date"}, {"day"}, {"time"}, {"when"}, {"slot"}, {"start"}, {"start", "time"}]
-_PRICES = {"price", "rate", "fee", "rent", "fare"}
-_WEEKDAYS = {name.lower() for names in NAMES.WEEKDAYS for name in names}
-_OPENING_HOURS = {"open", "opening", "close", "closing", "hour"}
-
-
-def column_words(name: str) -> list[str]:
-    """In `leaveAt`, `leave_at` and `leaveat` alike. A unit in brackets is left out."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|\(.{1,4}\)", " ", name)
-    return [part for word in re.findall(r"[^\W\d_]+", fold(spaced)) for part in _parted(word)]
-
-
-def _parted(word: str) -> tuple[str, ...]:
-    halves = ((word[:cut], word[cut:]) for cut in range(3, min(len(word) - 1, 20)) if _singular(word) not in _KNOWN)
-    return next((pair for pair in halves if _KNOWN.issuperset(map(_singular, pair))), (word,))
-
-
-def _singular(word: str) -> str:
-    forms = word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)
-    return next((form for form in forms if form in _KNOWN), word)
-
-
-def meaning_words(name: str) -> set[str]:
-    return set(map(_singular, column_words(name)))
 
 
 def is_key(name: str) -> bool:
@@ -63,11 +35,11 @@ class Column:
 
     @cached_property
     def type(self) -> Type | None:
-        return propose_type(self.name, list(self.counts))
+        return column_type(self.name, list(self.counts))
 
     @property
     def says_when(self) -> bool:
-        return self.type in ("date", "time", "weekday") and not self.words & _OPENING_HOURS
+        return self.type in ("date", "time", "weekday") and not self.words & OPENING_HOURS
 
     @property
     def is_flag(self) -> bool:
@@ -100,7 +72,7 @@ class Column:
 def is_schedule(columns: Mapping[str, Column]) -> bool:
     """Its rows are times that somebody may have taken, and not things that happen to have a date."""
     is_listing = any(column.words & WORDS["listing"] for column in columns.values())
-    return not is_listing and any(each.says_when or each.words in _WHEN for each in columns.values())
+    return not is_listing and any(each.says_when or each.words in WHEN_NAMES for each in columns.values())
 
 
 def about_the_offer(columns: Mapping[str, Column]) -> set[str]:
@@ -131,14 +103,14 @@ def _is_identity(words: set[str]) -> bool:
 
 def _is_plain(column: Column, other_words: set[str]) -> bool:
     """Beside a price, a cost and an artist's fee are the seller's own. Words under `Monday` may name anybody."""
-    words, has_price = column.words, bool(other_words & _PRICES)
+    words, has_price = column.words, bool(other_words & PRICES)
     if has_price and "fee" in words and words & _THINGS:
         return False
-    if words & _WEEKDAYS and not all(value in ("closed", "x") or re.search(r"\d", value) for value in column.counts):
+    if words & WEEKDAYS and not all(value in ("closed", "x") or re.search(r"\d", value) for value in column.counts):
         return column.is_flag
     if words & WORDS["identity"]:
         owner = words - WORDS["identity"] - WORDS["identity_parts"] - WORDS["joining"]
-        return bool(owner & _THINGS) and owner <= _THINGS | _ENDS
+        return bool(owner & _THINGS) and owner <= _THINGS | JOURNEY_ENDS
     counts = WORDS["counts"] if column.type == "number" or column.is_flag else set()
     allowed = _OF_OFFERS | counts | (set() if has_price else {"cost"})
     is_reference = words & {"number", "no"} and "of" not in words and not words & _THINGS

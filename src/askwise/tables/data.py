@@ -11,16 +11,22 @@ from askwise.domain.domain import SOME_MIDNIGHT, Domain, Task
 from askwise.domain.rules import read_rule
 from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import column_key, fold
-from askwise.domain.types import MOST, Scale, Type, propose_type
+from askwise.domain.types import MOST, Scale, Type
+from askwise.tables.dates import DayFirst, with_iso_dates
 from askwise.tables.goal_file import read_goals
 from askwise.tables.miulab import read_benchmark
-from askwise.tables.task_table import check_values, named_columns, read_task_file
+from askwise.tables.task_table import check_values, named_columns, read_task_table, table_content
+from askwise.upgrades.domains import upgraded_domain
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.validation import Keys, Locate
 
 
 def read_data(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) -> Domain:
-    domain = _from_dataset(spec, locate) if spec.dataset else _from_tables(spec, folder, locate, is_saved)
+    if spec.dataset:
+        domain, day_first = _from_dataset(spec, locate), DayFirst()
+    else:
+        domain, day_first = _from_tables(spec, folder, locate, is_saved)
+    spec = domain.spec
     for keys, path in spec.root().walk():
         for role, values in path[-1].when.items():
             check_values(values, domain.heard_values(role), locate((*keys, "when", role)))
@@ -32,7 +38,7 @@ def read_data(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) ->
             check_values(concept.prior, ["default", *domain.vocabulary(name)], place)
             if not any(domain.prior(name) or ()):
                 raise AskwiseError(f"{place}: the prior of concept {name} is all zeros. Give some value a weight.")
-    domain = replace(domain, types=_types(domain, locate))
+    domain = upgraded_domain(replace(domain, types=_types(domain, locate)))
     for name, task in spec.tasks.items():
         if task.party and (domain.types.get(task.party) != "number" or task.party in domain.searched):
             problem = f"{task.party} must be a number that is in no table. Give its concept a range."
@@ -43,11 +49,11 @@ def read_data(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) ->
         if later != earlier or None in later or (len(later) == 2 and later != ["month", "day"]):
             problem = f'the two sides of "{text}" must be of one ordered type. Set roles.NAME.type for each.'
             raise AskwiseError(f"{locate(('rules', index))}: {problem}")
-    return replace(domain, goals=read_goals(domain, folder / spec.goals)) if spec.goals else domain
+    return replace(domain, goals=read_goals(domain, folder / spec.goals, day_first)) if spec.goals else domain
 
 
 def _types(domain: Domain, locate: Locate) -> dict[str, Type]:
-    """A role's own, or else its column's, or else its concept's. Format 1 had none, so there they are proposed."""
+    """A slot has its role's type, or else its column's, or else its concept's."""
     spec, declared = domain.spec, dict[str, tuple[Type, Keys]]()
     for name, task in domain.tasks.items():
         slots = {column_key(column): slot for slot, column in task.spoken.items()}
@@ -67,8 +73,6 @@ def _types(domain: Domain, locate: Locate) -> dict[str, Type]:
             types[slot] = _checked_type(slot, declared[slot][0], values, locate(declared[slot][1]))
         elif concept and (concept.type or concept.range):
             types[slot] = concept.type or "number"
-        elif spec.format == 1 and not spec.dataset and (proposed := propose_type(slot, values)):
-            types[slot] = proposed
     return types
 
 
@@ -99,10 +103,15 @@ def _from_dataset(spec: DomainSpec, locate: Locate) -> Domain:
     )
 
 
-def _from_tables(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) -> Domain:
-    tasks = {name: read_task_file(spec, name, folder, locate, is_saved) for name in spec.tasks}
+def _from_tables(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) -> tuple[Domain, DayFirst]:
+    tasks, day_first = {}, DayFirst()
+    for name in spec.tasks:
+        content, path = table_content(spec, name, folder, locate)
+        tasks[name], orders = read_task_table(spec, name, content, path, locate, is_saved)
+        day_first |= {concept: order for concept, order in orders.items() if day_first.get(concept) is None}
+    spec = with_iso_dates(spec, day_first).model_copy(update={"tasks": {name: tasks[name].spec for name in tasks}})
     data_hash = _digest(json.dumps(task.table.columns(), sort_keys=True).encode() for task in tasks.values())
-    return Domain(spec, tasks, concept_values(spec, tasks, locate), (), data_hash, {})
+    return Domain(spec, tasks, concept_values(spec, tasks, locate), (), data_hash, {}), day_first
 
 
 def concept_values(spec: DomainSpec, tasks: Mapping[str, Task], locate: Locate) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """`goals: FILE`: what real users wanted, as JSON Lines."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from askwise.domain.goals import Goal
 from askwise.domain.symbols import ANY
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import decode, read_bytes
+from askwise.util.moments import as_iso
 from askwise.util.validation import Model, explain
 
 if TYPE_CHECKING:
@@ -26,11 +27,12 @@ class _Line(Model):
     questions: tuple[str, ...] = ()
 
 
-def read_goals(domain: "Domain", path: Path) -> tuple[Goal, ...]:
+def read_goals(domain: "Domain", path: Path, day_first: Mapping[str, bool | None]) -> tuple[Goal, ...]:
+    """Dates in figures are read in the order that `day_first` gives for their concept."""
     goals = []
     for number, line in enumerate(decode(read_bytes(path, MAX_MEGABYTES), path).split("\n"), 1):
         if line.strip():
-            goals.append(_goal(domain, line, f"{path}:{number}"))
+            goals.append(_goal(domain, line, f"{path}:{number}", day_first))
     if not goals:
         raise AskwiseError(f"{path}: there is no goal here. Add one a line, or remove the key goals.")
     return tuple(goals)
@@ -41,7 +43,7 @@ def goal_lines(goals: Sequence[Goal]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
-def _goal(domain: "Domain", line: str, place: str) -> Goal:
+def _goal(domain: "Domain", line: str, place: str, day_first: Mapping[str, bool | None]) -> Goal:
     """The value of an open role is left blank, so that no agent keeps it. Simulated users make one up."""
     try:
         given = _Line.model_validate_json(line)
@@ -50,9 +52,13 @@ def _goal(domain: "Domain", line: str, place: str) -> Goal:
     for names, known in (given.constraints, domain.roles), (given.questions, domain.answerable):
         for name in (each for each in names if each not in known):
             raise AskwiseError(f'{place}: there is no slot "{name}" for that. {suggest(name, known)}')
+    wanted = {
+        role: as_iso(value, day_first[concept]) if (concept := domain.concept_of[role]) in day_first else value
+        for role, value in given.constraints.items()
+    }
     constraints = {
         role: "" if role in domain.open_types else domain.spelling(domain.concept_of[role], value) or value
-        for role, value in given.constraints.items()
+        for role, value in wanted.items()
         if role in domain.open_types or value.strip() not in ("", ANY)
     }
     plan = domain.goal_plan(Goal(constraints))

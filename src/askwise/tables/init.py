@@ -10,8 +10,9 @@ import yaml
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.schema import FORMAT, json_schema
 from askwise.domain.symbols import column_key
+from askwise.english.columns import WORDS, meaning_words
 from askwise.tables.availability import EMPTY, EVERY, capacity_of, free_values
-from askwise.tables.columns import WORDS, Column, about_the_offer, meaning_words
+from askwise.tables.columns import Column, about_the_offer
 from askwise.tables.load import load_domain
 from askwise.tables.proposal import Proposal, propose
 from askwise.tables.sheets import read_sheet
@@ -23,6 +24,7 @@ from askwise.util.endpoint import HOW_TO_NAME, named_endpoint
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import write_bytes
 from askwise.util.terminal import printable
+from askwise.util.zones import machine_zone, zone_names
 
 SCHEMA_FILE = "domain.schema.json"
 _HOW_TO_ADD = "To use one, add it to ask or tell, where any user can hear it, or to keep, for results alone."
@@ -34,6 +36,9 @@ _TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 format: {format}
 table: {table}
+
+# The zone of the table's dates and times, and of a caller's "tomorrow".
+{timezone}
 
 # What users choose by. The agent asks for these, and "any" is always an answer.
 ask:{ask}
@@ -84,7 +89,7 @@ def init(
     }
     shown = path if found.suffix in (path.suffix.lower(), ".csv") else path.with_name(path.name + found.suffix)
     read = read_sheet(found.content, shown, dict.fromkeys(found.header, str(path)), (), found.sheet)
-    cells = read_columns(read, shown, {name: read.positions[spelled[name]] for name in header})
+    cells, _ = read_columns(read, shown, {name: read.positions[spelled[name]] for name in header})
     columns = {
         name: Column(name, without_stray_periods(without_errors(cells[name])), _words(spelled[name], found.groups))
         for name in header
@@ -175,11 +180,12 @@ def _left_out(proposal: Proposal) -> str:
 
 
 def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]], capacity: str | None) -> str:
-    first = proposal.ask[0]
+    first, zone = proposal.ask[0], machine_zone().key
     return _TEMPLATE.format(
         schema=SCHEMA_FILE,
         format=FORMAT,
         table=_scalar(table),
+        timezone=f"timezone: {zone}" if zone in zone_names() else "# timezone: Europe/London",
         ask=_listing(proposal.ask),
         tell=_listing(proposal.tell),
         types=yaml.safe_dump(proposal.types, default_flow_style=True, allow_unicode=True, width=2**20).strip(),

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from askwise.domain.schema import RESERVED
 from askwise.domain.symbols import column_key
 from askwise.domain.types import MONEY_NAME, Type
-from askwise.tables.columns import WORDS, Column, is_key
+from askwise.english.columns import NAMING, WORDS
+from askwise.tables.columns import Column, is_key
 
 MAX_ASKED, MAX_TOLD = 6, 8
-_NAMING = {"name", "title", "nom", "nome", "nombre"}
 _CONTACT = WORDS["identity"] - {"name", "zip", "zipcode"}
 _COORDINATES = re.compile(r"-?\d+\.\d{3,}\s*,\s*-?\d+\.\d{3,}")
 _AMOUNT = re.compile(r"[$€£]?\d+([.,]\d+)?( ?[^\W\d]+| ?[$€£])?")
@@ -74,7 +74,7 @@ def _unfit(column: Column, recognised: Collection[str]) -> str | None:
 def _naming(columns: list[Column]) -> Column | None:
     """The column that is called so, or else the first whose values are words that hardly repeat."""
     distinct = [each for each in columns if len(each.counts) > 0.8 * each.rows]
-    called = [each for each in distinct or columns if each.words & _NAMING]
+    called = [each for each in distinct or columns if each.words & NAMING]
     wordy = [each for each in distinct if each.share(_AMOUNT) < 0.5 and not each.words & _CONTACT and not each.type]
     exact = [each for each in columns if column_key(each.name) == "name"]
     return next(iter(exact + called + wordy), None)

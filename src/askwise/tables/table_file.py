@@ -7,11 +7,11 @@ from decimal import Decimal
 from pathlib import Path
 
 from askwise.domain.symbols import SPECIAL_VALUES, fold, tidy
-from askwise.tables.columns import meaning_words
+from askwise.english.columns import DATE_NAMES, TIME_NAMES, meaning_words
 from askwise.tables.sheets import CONTROL, Sheet
 from askwise.tables.sheets.records import Record
 from askwise.util.errors import AskwiseError
-from askwise.util.moments import Moment, read_moments
+from askwise.util.moments import Moment, instant_of, read_moments
 
 MAX_MEGABYTES = 200
 Cells = list[str | None]
@@ -21,8 +21,6 @@ _ERROR = re.compile(
     r"#(N/A|NV|NAME\?|GETTING_DATA|[A-Z/0]{3,8}!)|#{3,}|Err:\d+|n/a|N/A|NaN|nan|NULL"
 )  # as programs write them
 _EXPONENT = re.compile(r"-?\d(?:[.,](\d+))?[Ee]([-+]\d\d)")
-_DATE_NAMES = {"date", "day", "month", "when", "start", "end", "checkin", "checkout", "arrival", "departure"}
-_TIME_NAMES = [{"time"}, {"start"}, {"end"}, {"start", "time"}, {"end", "time"}]
 _DOTTED_TIME = re.compile(r"([01]?\d|2[0-3])[.:][0-5]\d")
 _DAY_SERIAL = re.compile(r"[3-5]\d{4}(\.\d+)?")
 _FULL_WIDTH = re.compile("[\uff0d-\uff19\uff21-\uff3a\uff41-\uff5a]+")
@@ -30,8 +28,12 @@ _FULL_WIDTH = re.compile("[\uff0d-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 
 def read_columns(
     sheet: Sheet, path: Path, positions: Mapping[str, int], searched: Collection[str] = ()
-) -> dict[str, Cells]:
-    """Refuses rows that are no rows, and cells that have lost their value. Users choose by those `searched`."""
+) -> tuple[dict[str, Cells], list[int]]:
+    """The columns, and the line of each row. Users choose by the columns that are `searched`.
+
+    Rows that are no rows are refused, and so are cells that have lost their value.
+    """
+    lines: list[int] = []
     columns: dict[str, Cells] = {name: [] for name in positions}
     tidied: dict[str, str | None] = {}  # equal cells are checked once and share one string
     edges: list[Record] = []  # the first row and the last
@@ -40,6 +42,7 @@ def read_columns(
             raise AskwiseError(f"{path}:{line}: {fault}")
         if _is_total(cells):
             raise _remark(path, line)
+        lines.append(line)
         edges[1:] = [(line, cells)]
         for name, position in positions.items():
             cell = cells[position]
@@ -51,14 +54,14 @@ def read_columns(
         if 2 * sum(map(bool, map(str.strip, cells))) <= len(cells) and not any(cells[at].strip() for at in chosen_by):
             raise _remark(path, line)
     for name, column in columns.items():
-        if meaning_words(name) in _TIME_NAMES and all(map(_DOTTED_TIME.fullmatch, filter(None, column))):
+        if meaning_words(name) in TIME_NAMES and all(map(_DOTTED_TIME.fullmatch, filter(None, column))):
             column[:] = [cell and cell.replace(".", ":") for cell in column]
-        if meaning_words(name) & _DATE_NAMES and any(column) and all(map(_DAY_SERIAL.fullmatch, filter(None, column))):
+        if meaning_words(name) & DATE_NAMES and any(column) and all(map(_DAY_SERIAL.fullmatch, filter(None, column))):
             raise AskwiseError(
                 f'{path}: "{name}" has numbers such as {next(filter(None, column))}, which is how a spreadsheet counts '
                 "days. Format the column as dates, and save it again."
             )
-    return columns
+    return columns, lines
 
 
 def read_saved_columns(sheet: Sheet, positions: Mapping[str, int]) -> dict[str, Cells]:
@@ -83,14 +86,17 @@ def without_stray_periods(cells: Cells) -> Cells:
 
 
 def in_one_spelling(cells: Cells) -> Cells:
-    """In a column of dates or times, cells that mean the same moment take the spelling of the first."""
+    """In a column of dates or times, cells that mean the same moment take the spelling of the first.
+
+    A cell with an offset stays as it is, since the same hour under another offset is another moment.
+    """
     texts, first = [cell for cell in dict.fromkeys(cells) if cell], dict[Moment, str]()
     if 2 * sum(map(bool, read_moments(texts[:20]))) < len(texts[:20]):
         return cells
     spelling: dict[str | None, str] = {
         text: first.setdefault(moment._replace(minutes=moment.minutes[:1]), text)
         for text, moment in zip(texts, read_moments(texts), strict=True)
-        if moment
+        if moment and not instant_of(text)
     }
     return [spelling.get(cell, cell) for cell in cells]
 

@@ -10,10 +10,15 @@ from dateutil import parser
 
 NAMES = parser.parserinfo()
 _LONGEST = 50
+_A_LEAP_YEAR = 2000
 _FIRST_AMERICAN_OFFSET = 3  # hours behind UTC. After a time, a smaller number is likelier to end a span.
 _DEFAULTS = datetime(2000, 1, 1, 1, 1), datetime(2004, 3, 2, 2, 2)  # a field that follows these was not given
 _SHAPE = re.compile(r".*\d:\d\d.*|.*\d ?[ap]\.?m\.?|\d+([-/.])\d+\1\d+|(?=.*[a-z]{3}).*\d.*", re.IGNORECASE)
-_NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(?:\d\d|\d{4})\b")
+_NUMERIC = re.compile(  # `5/2/2027`, `05.02.27` or `5/2`
+    r"(?<![\d:/.])(?<!\d{4}-)(?P<first>\d\d?)(?=/|[-.]\d\d?[-.])(?P<mark>[-/.])(?P<second>\d\d?)"
+    r"((?P=mark)(?P<year>\d{4}|\d\d))?(?![\d/:]|(?P=mark)\d)"
+)
+_YEAR_FIRST = re.compile(r"(?<![\d/.-])(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?)?", re.IGNORECASE)
 _ZONED = re.compile(
     r"(?P<local>.*\d.*[T ](?P<hour>\d\d?):\d\d(?P<seconds>:\d\d([.,]\d+)?)?( ?[ap]m)?) ?"
@@ -59,14 +64,47 @@ def clock_time(minutes: int) -> str:
 
 
 def day_first(text: str) -> bool | None:
-    """Whether a date in figures, such as 13/05/2027, starts with its day, if it shows that."""
-    found = _NUMERIC.match(text)
-    return int(found[1]) > 12 if found and (int(found[1]) > 12) != (int(found[3]) > 12) else None
+    """Whether a date in figures starts with its day, if it shows that, as `13/05/2027` and `Fri 05/02/2027` do."""
+    readings = _readings(found) if (found := _NUMERIC.search(text)) else {}
+    return next(iter(readings)) if len(readings) == 1 else None
 
 
 def is_ambiguous(text: str) -> bool:
-    found = _NUMERIC.match(text)
-    return bool(found and int(found[1]) != int(found[3]) and max(int(found[1]), int(found[3])) <= 12)
+    """Whether a date in figures is one day if it starts with the day, and another if it starts with the month."""
+    return bool((found := _NUMERIC.search(text)) and len(set(_readings(found).values())) == 2)
+
+
+def as_iso(text: str, starts_with_day: bool | None) -> str:
+    """The text with its dates in figures as `2027-02-05`. One that is impossible or ambiguous stays as it is."""
+
+    def rewrite(found: re.Match[str]) -> str:
+        readings = _readings(found) if found["year"] else {}
+        days = {readings[starts_with_day]} if starts_with_day in readings else set(readings.values())
+        return days.pop().isoformat() if len(days) == 1 else found[0]
+
+    def pad(found: re.Match[str]) -> str:
+        day = _date(int(found["year"]), int(found["month"]), int(found["day"]))
+        return day.isoformat() if day else found[0]
+
+    return _YEAR_FIRST.sub(pad, _NUMERIC.sub(rewrite, text))
+
+
+def _readings(found: re.Match[str]) -> dict[bool | None, date]:
+    """The days that some figures can stand for, by whether the day comes first. A weekday beside them may decide."""
+    first, second = int(found["first"]), int(found["second"])
+    year = int(found["year"] or _A_LEAP_YEAR)
+    year = NAMES.convertyear(year) if year < 100 else year
+    either = {True: _date(year, second, first), False: _date(year, first, second)}
+    possible: dict[bool | None, date] = {order: day for order, day in either.items() if day}
+    weekdays = set(map(NAMES.weekday, _WORD.findall(found.string))) if found["year"] else set()
+    return {order: day for order, day in possible.items() if day.weekday() in weekdays} or possible
+
+
+def _date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None
 
 
 def read_moments(texts: list[str], zone: ZoneInfo | None = None) -> list[Moment | None]:
@@ -137,7 +175,8 @@ def _read_words(text: str, starts_with_day: bool | None) -> Moment | None:
         return None
     text = re.sub(r"(?i)\b(\d\d?)\.(\d\d ?[ap]\.?m)", r"\1:\2", text)
     try:
-        dayfirst = bool(starts_with_day and _NUMERIC.match(text))
+        text = as_iso(text, starts_with_day)
+        dayfirst = bool(starts_with_day and _NUMERIC.search(text))  # of a date without a year
         first, second = (parser.parse(text, default=default, dayfirst=dayfirst, ignoretz=True) for default in _DEFAULTS)
     except (ValueError, OverflowError):
         return None

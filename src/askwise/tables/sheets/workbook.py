@@ -7,8 +7,7 @@ import zipfile
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from datetime import datetime, time
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from askwise.tables.sheets.cell_formats import shown
 from askwise.tables.sheets.records import Banner, Record, Source, Uncomputed
+from askwise.upgrades.domains import saved_rows
 from askwise.util.errors import AskwiseError
 
 MAX_MEGABYTES = 1000  # unpacked
@@ -38,7 +38,7 @@ def worksheets(content: bytes, path: Path, literal: bool) -> list[Source]:
     except _DAMAGE as error:
         raise _unreadable(path, error) from None
     if literal:
-        return [Source(_StoredValues(each).records, name=each.title) for each in workbook.worksheets]
+        return [Source(partial(saved_rows, each), name=each.title) for each in workbook.worksheets]
     sheets = [(each, _Worksheet(each, path, is_stale)) for each in workbook.worksheets]
     return [
         Source(sheet.records, None, each.title, each.sheet_state != "visible", sheet.hidden_columns)
@@ -125,25 +125,3 @@ class _Worksheet:
         self._cells += cells
         if self._cells > MAX_CELLS:
             raise ValueError(f"{self._worksheet.title} is over the limit of {MAX_CELLS:,} cells")
-
-
-class _StoredValues:
-    """The workbook in an agent of format 1, whose policies and conversations know its rows and values like this."""
-
-    def __init__(self, worksheet: Any) -> None:
-        self._worksheet = worksheet
-
-    def records(self) -> Iterator[Record]:
-        self._worksheet.reset_dimensions()  # a file may claim a size that it does not have
-        for line, row in enumerate(self._worksheet.iter_rows(), 1):
-            if any(map(str.strip, cells := list(map(self._text, row)))):
-                yield line, cells
-
-    def _text(self, cell: Any) -> str:
-        value = cell.value
-        if isinstance(value, datetime | time):
-            text = str(value).removesuffix(" 00:00:00").removesuffix(":00")
-            return text.removeprefix("0") if isinstance(value, time) and cell.number_format.startswith("h:") else text
-        if isinstance(value, int) and set(cell.number_format) == {"0"}:
-            return str(value).zfill(len(cell.number_format))
-        return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
