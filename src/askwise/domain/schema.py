@@ -20,6 +20,7 @@ from askwise.util.zones import machine_zone, suggest_zone, zone_names
 FORMAT = 2
 MAX_RANGE = 100_000
 MAX_SLOTS = 200
+CHOOSER = "task"  # the role that chooses among several tasks, where the file has no graph
 RESERVED = (COMPLETE, "all")
 _TYPES = {
     "month": "January February March April May June July August September October November December".split(),  # noqa: SIM905
@@ -109,6 +110,7 @@ class TaskSpec(Model):
     table: str | None = None
     sheet: str | None = None
     match: dict[str, str] | None = None
+    roles: Names | None = None  # for a graph that is generated
     only: dict[str, Names] = Field(default_factory=dict)
     tell: Names = Field(default_factory=list)
     keep: Names = Field(default_factory=list)
@@ -118,6 +120,10 @@ class TaskSpec(Model):
     party: str | None = None  # the role that says how many places a booking takes
     complete: str | None = None
     user_asks: str | None = None
+
+    def makes_bookings(self) -> bool:
+        """Whether the task books, where no callback or backend makes it do so."""
+        return bool(self.complete or self.capacity) if self.books is None else self.books
 
     def capacity_column(self) -> str | None:
         return None if self.capacity is None or re.fullmatch(r"-?[0-9.]+", self.capacity) else self.capacity
@@ -185,10 +191,20 @@ class DomainSpec(BothForms):
     roles: dict[str, RoleSpec] = Field(min_length=1)
     tasks: dict[str, TaskSpec] = Field(min_length=1)
     graph: Node | None = None
+    chooser: str | None = None  # the role that chooses the task, if the graph was generated
     slots: Names | None = None
 
     def concept_of(self, role: str) -> str:
         return self.roles[role].concept or role
+
+    def column_of(self, role: str) -> str:
+        """The column that a role is matched with, in a task without `match`."""
+        concept = self.concepts.get(self.concept_of(role))
+        return (concept and concept.column) or role
+
+    def lacks_graph(self) -> bool:
+        """Whether there are several tasks, and the graph that chooses between them has yet to be generated."""
+        return len(self.tasks) > 1 and self.graph is None
 
     def root(self) -> Node:
         """Without a graph, the required roles come first."""
@@ -224,13 +240,20 @@ class DomainSpec(BothForms):
                 raise Problem(f'role {name} uses concept "{role.concept}". {hint}', "roles", name, "concept")
             if role.open_type():
                 self._check_open(name)
+        for name, task in self.tasks.items():
+            self._check_task(name, task)
+        if len(self.tasks) > 1 and (self.dataset or self.user == "benchmark"):
+            raise Problem("a domain with a dataset or the benchmark's user has one task. Remove the others.", "tasks")
+        if self.chooser is not None and not any(self.chooser in path[-1].when for _, path in self.root().walk()):
+            raise Problem("chooser is set by askwise, for a graph that it generates. Remove it.", "chooser")
+        if not self.lacks_graph():  # otherwise the rest is checked once there is a role that chooses the task
+            self._check_uses_of_roles()
+        return self
+
+    def _check_uses_of_roles(self) -> None:
         for name in self.concepts:
             if self.concepts[name].synonyms and name not in (used := list(map(self.concept_of, self.roles))):
                 raise Problem(f'no role uses concept "{name}". {suggest(name, used)}', "concepts", name)
-        for name, task in self.tasks.items():
-            self._check_task(name, task)
-        if len(self.tasks) > 1 and (self.graph is None or self.dataset or self.user == "benchmark"):
-            raise Problem("several tasks need a graph that chooses between them, and the goal user. Add one.", "tasks")
         self.root().check(self.roles, self.tasks)
         for index, rule in enumerate(self.rules):
             read_rule(rule, self.roles, index)
@@ -240,7 +263,6 @@ class DomainSpec(BothForms):
         check_names(self.simulation.channel.error_rate, concepts, "concept", "simulation", "channel", "error_rate")
         if self.slots is not None and (missing := [slot for slot in self.used_slots() if slot not in self.slots]):
             raise Problem(f"slots leaves out {', '.join(missing)}. List every slot, or remove the key.", "slots")
-        return self
 
     def _check_open(self, name: str) -> None:
         columns = [slot for task in self.tasks.values() for slot in (*task.tell, *(task.match or ()))]
@@ -259,6 +281,8 @@ class DomainSpec(BothForms):
         check_names(task.match or (), self.roles, "role", "tasks", name, "match")
         if task.party and task.party not in self.roles:
             raise Problem(f'there is no role "{task.party}". {suggest(task.party, self.roles)}', "tasks", name, "party")
+        if task.roles is not None:
+            self._check_task_roles(name, task.roles, needed=[*(task.match or ()), *filter(None, [task.party])])
         for slot in task.tell:
             if task.match is not None and slot in self.roles and slot not in task.match:
                 raise Problem(f"{slot} is a role and a column. Add it to match, or rename it.", "tasks", name, "tell")
@@ -266,6 +290,14 @@ class DomainSpec(BothForms):
             if not slot.startswith(ROW) and slot not in (slots := [*self.roles, *task.tell]):
                 hint = f"{suggest(slot, slots)} For a column, write {{row.{slot}}}."
                 raise Problem(f'complete uses "{slot}", which is no role. {hint}', "tasks", name, "complete")
+
+    def _check_task_roles(self, name: str, roles: list[str], needed: list[str]) -> None:
+        keys = "tasks", name, "roles"
+        if not (self.lacks_graph() or self.chooser):
+            raise Problem("a task has roles of its own only among several tasks without a graph. Remove them.", *keys)
+        check_names(roles, self.roles, "role", *keys)
+        if missing := [role for role in needed if role not in roles]:
+            raise Problem(f"task {name} uses {missing[0]}, which is not among its roles. Add it.", *keys)
 
 
 def json_schema() -> dict[str, Any]:

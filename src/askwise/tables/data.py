@@ -15,6 +15,7 @@ from askwise.domain.types import MOST, Scale, Type
 from askwise.tables.dates import DayFirst, with_iso_dates
 from askwise.tables.goal_file import read_goals
 from askwise.tables.miulab import read_benchmark
+from askwise.tables.task_choice import with_task_choice
 from askwise.tables.task_table import check_values, named_columns, read_task_table, table_content
 from askwise.upgrades.domains import upgraded_domain
 from askwise.util.errors import AskwiseError, suggest
@@ -22,6 +23,8 @@ from askwise.util.validation import Keys, Locate
 
 
 def read_data(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) -> Domain:
+    if spec.lacks_graph():
+        spec = with_task_choice(spec, folder, locate)
     if spec.dataset:
         domain, day_first = _from_dataset(spec, locate), DayFirst()
     else:

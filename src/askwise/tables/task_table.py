@@ -46,7 +46,7 @@ def named_columns(spec: DomainSpec, name: str) -> tuple[dict[str, str], dict[str
     for role in spec.roles:
         if task.match is None and role in on_the_way and not spec.roles[role].open_type():
             concept = spec.concepts.get(spec.concept_of(role))
-            match[role] = (concept and concept.column) or role
+            match[role] = spec.column_of(role)
             if concept is None or concept.column:
                 wanted[match[role]] = ("concepts", spec.concept_of(role)) if concept else ("roles", role)
     for key, columns in (
