@@ -49,6 +49,13 @@ def test_an_offset_can_change_the_day_and_without_a_zone_is_read_as_written():
     "cell",
     [
         "9:00-10:00",
+        "9am-5pm",
+        "9:00, 10:00",
+        "5-7 March",
+        "March 5-7, 2027",
+        "5-2 09:00",
+        "05/02 09:00",
+        "5 2 2027 09:00",
         "2027-03-12 09:00-10:00",
         "2027-03-12 9:00-5:00",
         "2027-03-12 12:00-01:00",
@@ -57,7 +64,7 @@ def test_an_offset_can_change_the_day_and_without_a_zone_is_read_as_written():
         "0001-01-01T00:00+05:00",
     ],
 )
-def test_a_span_or_an_impossible_date_is_no_moment(cell):
+def test_a_span_or_a_date_that_is_unclear_or_impossible_is_no_moment(cell):
     assert instant_of(cell) is None
     assert read_moment(cell, zone=NEW_YORK) is None
 

@@ -48,6 +48,7 @@ def test_dates_in_figures_become_iso(load, days, keys):
     ("days", "problem"),
     [
         (["2027-01-29", "01/02/2027"], "table.csv:3: 01/02/2027 could start .* as 2027-02-01 or 2027-01-02"),
+        (["27-02-05", "27-02-08"], "table.csv:2: .* such as 27-02-05, could start with the year"),
         (["29/01/2027", "01/30/2027"], r"table.csv:3: .*01/30/2027 starts with the month, but 29/01/2027 \(.*csv:2\)"),
     ],
 )

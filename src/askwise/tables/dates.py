@@ -14,6 +14,7 @@ from askwise.util.moments import as_iso, day_first, is_ambiguous
 # For each column or concept of dates, whether its day comes first. It is None where no date depends on that.
 DayFirst = dict[str, bool | None]
 SAMPLED = 200  # values of a column, which are enough to propose its type
+_SHORT_YEAR = re.compile(r"(?P<first>[23]\d)[-/.]\d\d[-/.](?P<last>\d\d)\b")
 _VERSION = re.compile(r"\d\d?\.\d\d?\.\d\d")  # `1.2.10`, which is a date only under a name such as `day`
 
 
@@ -31,6 +32,11 @@ def judge_order(column: str, cells: Sequence[str | None], path: Path, lines: Seq
         return f"{path}:{lines[cells.index(cell)]}"
 
     values = [cell for cell in dict.fromkeys(cells) if cell]
+    if _starts_with_short_year(values):
+        raise AskwiseError(
+            f'{place_of(values[0])}: the dates in "{column}", such as {values[0]}, could start with the year. '
+            "Write the year in full, as in 2027-05-03."
+        )
     showing = {day_first(value): value for value in reversed(values)}
     if True in showing and False in showing:
         raise AskwiseError(
@@ -45,6 +51,13 @@ def judge_order(column: str, cells: Sequence[str | None], path: Path, lines: Seq
             f"shows which. Write the dates with the year first, as {as_iso(unclear, True)} or {as_iso(unclear, False)}."
         )
     return None
+
+
+def _starts_with_short_year(values: Sequence[str]) -> bool:
+    """`27-02-05` and `27-02-08` are likelier to be days of one year than the same day of two years far apart."""
+    found = [each for value in values if (each := _SHORT_YEAR.match(value))]
+    ends = [int(each["last"]) for each in found]
+    return len({each["first"] for each in found}) in (1, 2) and max(ends) - min(ends) > 1
 
 
 def rewritten(cells: Sequence[str | None], starts_with_day: bool | None) -> list[str | None]:

@@ -26,6 +26,7 @@ _ZONED = re.compile(
     re.IGNORECASE,
 )
 _EITHER_HALF = re.compile(r"(?<![\d:t])([1-9]|1[01]):\d\d(?!.*[ap]\.?m)", re.IGNORECASE)
+_TIME = re.compile(r"\d\d?(?::\d\d)+(?:[.,]\d+)?|\d\d?(?= ?[ap]\.?m)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]+")
 _DATE_WORDS = {"st", "nd", "rd", "th", "of", "at", "t", "am", "pm", "a", "p", "m"}
 
@@ -174,8 +175,9 @@ def _read_words(text: str, starts_with_day: bool | None) -> Moment | None:
     if None in weekdays or re.search(r":\d\d ?[-+] ?\d", text):  # other words, a span of time or a time zone
         return None
     text = re.sub(r"(?i)\b(\d\d?)\.(\d\d ?[ap]\.?m)", r"\1:\2", text)
+    if not _is_one_moment(text := as_iso(text, starts_with_day)):
+        return None
     try:
-        text = as_iso(text, starts_with_day)
         dayfirst = bool(starts_with_day and _NUMERIC.search(text))  # of a date without a year
         first, second = (parser.parse(text, default=default, dayfirst=dayfirst, ignoretz=True) for default in _DEFAULTS)
     except (ValueError, OverflowError):
@@ -189,3 +191,11 @@ def _read_words(text: str, starts_with_day: bool | None) -> Moment | None:
         return Moment.of_day(first)._replace(minutes=minutes)
     moment = Moment(year, month, day, weekdays[0] if weekdays else None, minutes)
     return moment if moment != Moment() else None
+
+
+def _is_one_moment(text: str) -> bool:
+    """Left to itself, dateutil finds one moment in `9am-5pm`, `5-7 March` and `5 2 2027`, and mostly a wrong one."""
+    rest, times = _TIME.subn(" ", text)
+    if any(map(NAMES.month, _WORD.findall(rest))):
+        return times <= 1 and not re.search(r"\d ?[-/] ?\d", rest)
+    return times <= 1 and len(re.findall(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?|\d+", rest)) <= 1
