@@ -13,7 +13,9 @@ from askwise.confirmer.slot import Slot
 from askwise.dialogue.acts import HAND_OFF
 from askwise.dialogue.turn import Result
 from askwise.domain.symbols import NO, plain_words
-from askwise.english.answers import answer_in
+from askwise.english.answers import ANSWER_WORDS, answer_in
+from askwise.english.calls import TOO_EARLY
+from askwise.english.keypad import as_words
 from askwise.english.speaking.phrasing import FAULT, MAX_SILENCES, SILENT
 
 if TYPE_CHECKING:
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("askwise.adapters")
 Ending = Literal["closed", "handed off", "submitted", "gave up", "silent", "hung up", "failed"]
-TOO_EARLY = "Please answer when I have finished."
 MAX_HINTS = 50
 TRANSCRIPT_SECONDS = 2  # a sound that has led to no words by then was only a noise
 
@@ -205,12 +206,12 @@ class Call:
     def _refusal(self, said: Heard | str) -> Heard | str:
         """What counts of an answer to a read-back that the caller had not heard out: a no, and nothing else."""
         if isinstance(said, str):
-            return said if said.removesuffix("#") == "2" else ""
+            return said if answer_in(as_words(said, wants_yes_or_no=True)) == NO else ""
         if answer_in(said[0][0]) != NO:
             return []
         if isinstance(self._talk, Slot):
             return [each for each in said if answer_in(each[0]) == NO]
-        return [("no", said[0][1])]  # a chat could find agreement in the rest, as in "why not"
+        return [(ANSWER_WORDS[NO], said[0][1])]  # a chat could find agreement in the rest of the words
 
     def _answer(self, said: Heard | str) -> _Prompt:
         talk = self._talk

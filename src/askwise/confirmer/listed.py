@@ -1,6 +1,5 @@
 """The concept policy for a value from a list, as a Confirmer runs it: on a recogniser's own words."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,21 +8,17 @@ from itertools import takewhile
 from askwise.confirm import ENOUGH_YESES, Decision, Hypotheses, Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.log import ASKED, UNPROMPTED, VERIFIED
-from askwise.domain.symbols import NO, YES, as_answer, fold, plain_words
-from askwise.english.answers import ANSWER_WORDS, COMMON, GLUE, answer_in
+from askwise.domain.symbols import NO, YES, fold, plain_words
+from askwise.english.answers import ANSWER_WORDS, after_answer, answer_in, is_bare_answer
 from askwise.english.dictation.spelling import spell
+from askwise.english.everyday import AROUND_A_VALUE, COMMON
+from askwise.english.naming import name_key, spoken_words
 from askwise.nlu.word_model import Reading, WordModel
 from askwise.nlu.word_model.candidates import Question
-from askwise.nlu.word_model.vocabulary import Vocabulary, spoken_words
+from askwise.nlu.word_model.vocabulary import Vocabulary
 
 SPARES = tuple(f"<new {n}>" for n in range(1, 7))  # places in a model for values that the logs never had
-_AROUND = GLUE | {"go", "going", "need", "take", "try", "from", "we", "us", "of", "people", "one", "city"}
-_ANSWER_FIRST = re.compile(r"(?i)^(?:yes|yeah|no|nope)[,.] *")
 MAX_LEAD = 8  # everyday words before a value, or after it
-
-
-def _key(words: str) -> str:
-    return re.sub(r"\bsaint\b", "st", words).replace(" ", "")
 
 
 @dataclass(frozen=True)
@@ -75,9 +70,11 @@ class ListPolicy:
         return named.pop() if len(named) == 1 and not self.takes_new else None
 
     def _within(self, words: list[str]) -> str | None:
-        before, after = (len([*takewhile(_AROUND.__contains__, each[:MAX_LEAD])]) for each in (words, words[::-1]))
+        before, after = (
+            len([*takewhile(AROUND_A_VALUE.__contains__, each[:MAX_LEAD])]) for each in (words, words[::-1])
+        )
         spans = (" ".join(words[start : len(words) - cut]) for start in range(before + 1) for cut in range(after + 1))
-        keys = (key for span in spans if span for key in (_key(span), spell(span, letters=False)))
+        keys = (key for span in spans if span for key in (name_key(span), spell(span, letters=False)))
         return next(filter(None, map(self._by_letters.get, keys)), None)
 
     @cached_property
@@ -85,7 +82,7 @@ class ListPolicy:
         """None where two values differ only in their punctuation."""
         found: dict[str, str | None] = {}
         for value in self.spellings.values():
-            if key := _key(" ".join(plain_words(value))):
+            if key := name_key(" ".join(plain_words(value))):
                 found[key] = None if key in found else value
         return found
 
@@ -98,14 +95,14 @@ class ListPolicy:
         if value is None and reply.heard and not is_check:
             value = self.spellings.get(ANSWER_WORDS[reply.heard])
         is_new = (
-            value is None and self.takes_new and _ANSWER_FIRST.match(text) and not COMMON.issuperset(plain_words(text))
+            value is None and self.takes_new and after_answer(text) != text and not COMMON.issuperset(plain_words(text))
         )
-        if reply.heard and not is_new and (value is None or (is_check and as_answer(text))):
+        if reply.heard and not is_new and (value is None or (is_check and is_bare_answer(value))):
             return [reply]
         if reply.heard == NO and value == reply.verifying:
             return [reply]
         if value is None and self.takes_new:  # neither "what?" nor the "yes" before a value is one
-            text = _ANSWER_FIRST.sub("", text)
+            text = after_answer(text)
             if COMMON.issuperset(plain_words(text)):
                 return [reply]
         listed = [(self._value(other), chance) for other, chance in hypotheses[1:] if not answer_in(other)]

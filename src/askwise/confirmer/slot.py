@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -14,6 +14,7 @@ from askwise.confirm.capture import Capture
 from askwise.confirm.hypotheses import best_first
 from askwise.confirmer.listed import ListPolicy
 from askwise.domain.symbols import NO, YES
+from askwise.english import calls
 from askwise.english.answers import ANSWER_WORDS, answer_in
 from askwise.english.dictation import wording
 from askwise.english.keypad import as_words
@@ -22,7 +23,6 @@ from askwise.util.errors import AskwiseError
 from askwise.util.validation import check_format, explain
 
 FORMAT = 2
-MAX_NAMED = 5  # a question that is put again names the values, if there are no more than this
 _WORDS = {None: ""} | ANSWER_WORDS
 
 
@@ -110,7 +110,7 @@ class Slot:
         decision, answer = self.policy.decide(self.evidence), answer_in(text)
         # The agent may have read the value back unbidden. A no is safe to take so; a yes to an open question is not.
         if verifying is None and not unprompted:
-            is_value = isinstance(self.policy, ListPolicy) and "no" in self.policy.spellings
+            is_value = isinstance(self.policy, ListPolicy) and ANSWER_WORDS[NO] in self.policy.spellings
             is_answer = answer and (decision.action == "submit" or (answer == NO and not is_value))
             if decision.action == "verify" or is_answer:
                 verifying = decision.value
@@ -143,7 +143,7 @@ class Slot:
     def hints(self) -> list[str]:
         """Words for the recogniser to favour in the reply."""
         own = wording.hints(self.policy.type) if isinstance(self.policy, Capture) else self.policy.spellings.values()
-        return [*["yes", "no"] * (self.decide().action == "verify"), *own]
+        return [*ANSWER_WORDS.values(), *own] if self.decide().action == "verify" else [*own]
 
     def state(self) -> dict[str, Any]:
         """Plain data for JSON, which `Confirmer.restore` takes."""
@@ -179,13 +179,12 @@ class Slot:
                 return wording.read_back(decision.value or "", name, self.policy.type)
             return wording.ask(name, self.policy.type, decision.retry)
         if decision.action == "verify":
-            return f"The {name} is {decision.value}, is that right?"
-        values: Sequence[str] = [*self.policy.spellings.values()]
+            return calls.check_value(name, decision.value or "")
+        values = [*self.policy.spellings.values()]
         latest = self.evidence[-1] if self.evidence else Observation(None)
         if latest.heard and not (latest.is_answer or self.policy.takes_new or latest.heard in values):
-            named = f" I have {', '.join(values)}." * (len(values) <= MAX_NAMED)
-            return f"Sorry, that is not one that I know.{named} Which {name}?"
-        return f"{'Sorry, which' if self.evidence else 'Which'} {name}?"
+            return calls.ask_after_unknown(name, values)
+        return calls.ask_which(name, is_again=bool(self.evidence))
 
     def _reason(self, decision: Decision) -> str:
         """It is meant for logs, so it names no value of an open type."""

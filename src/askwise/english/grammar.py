@@ -9,6 +9,7 @@ from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import ANY, fold
 from askwise.english.dictation import wording
+from askwise.english.dictation.spelling import CODE_WORDS, MARKS, UNITS
 from askwise.english.numerals import spelled_out
 from askwise.english.words import NUMBER, label
 
@@ -33,7 +34,18 @@ _FIXED = {
     CHOICES: {f"the {place} one": f"the {place} one, the {place}, {place}" for place in ("first", "second", "third")}
     | {"the last one": "the last one", "what else is there": "more, what else is there"},
 }
+CHARACTER_PHRASES = {str(digit): [word] for digit, word in enumerate(UNITS)} | {"0": ["zero", "oh"]}
+CHARACTER_PHRASES |= {letter: [letter, word, f"{letter} as in {word}"] for letter, word in CODE_WORDS.items()}
+CHARACTER_PHRASES |= {mark: [word for word in MARKS if MARKS[word] == mark] for mark in MARKS.values()}
 _COMPARISONS = {"cheaper": {"money"}} | {word: {"date", "time", "weekday"} for word in ("earlier", "later")}
+
+
+def dictated_words(type: OpenType) -> list[str]:
+    """Lists the phrases of a grammar in which a value of this type can be dictated."""
+    phrases = [each for each in wording.hints(type) if each != "as in"]
+    if type.has_letters:
+        phrases += [form for letter, word in CODE_WORDS.items() for form in (letter, f"{letter} as in {word}")]
+    return [*phrases, "space"] if type.name in ("name", "text") else phrases
 
 
 class Grammars:

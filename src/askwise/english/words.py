@@ -13,9 +13,11 @@ from text_to_num import alpha2digit
 
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import bare
+from askwise.english.answers import ANSWERS
 from askwise.tables.columns import column_words
 
 ENGLISH: dict[str, Any] = yaml.load((Path(__file__).parent / "words.yaml").read_bytes(), yaml.BaseLoader)
+ENGLISH["phrases"] = ANSWERS["phrases"] | ENGLISH["phrases"]
 STOPS, PAUSES = frozenset(".?!;"), frozenset(".?!;,")
 RARE = 10e-6  # a word that is used less often than this is hardly said by chance
 OBSCURE = 0.3e-6  # and one below this may be a slip, although the dictionary has it

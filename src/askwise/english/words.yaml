@@ -18,6 +18,7 @@ spellings:  # each word of a list is read as the key
   tickets: tix
   please: pls, plz
   you: u
+  mhm: mhmm, mmhmm
   what: wat
   until: till, til
   through: thru
@@ -34,21 +35,7 @@ fillers: >-
   fine, good, great, nice, works, sounds, suits, what, whats, which, where, wheres, when, whens, who, how, kind, type,
   sort, any, all, more, other, another, same, best, now, again, guess, think, thanks, possible, ideally, he, she, him, her
 
-phrases:
-  "yes": >-
-    yes, yeah, yea, ya, yah, yep, yup, aye, uh huh, mhm, correct, thats right, that is right, quite right, sounds right,
-    exactly, indeed, absolutely, definitely, certainly, of course, spot on, you got it, thats it, thats the one, bingo,
-    affirmative, confirmed, i confirm, go ahead, please do, do it, thats what i said, you bet,
-    thats all correct, that is all correct, thats all right, thats all good, thats all fine
-  "yes alone": y, right, sure, true, it is, i do, i am  # only as a clause of their own
-  ok: ok, okay, alright, all right, fine, good, great, perfect, lovely, sounds good, that works, cool, excellent, brilliant, awesome, wonderful, just what, exactly what
-  "no": >-
-    no, nope, nah, naw, wrong, incorrect, negative, not right, not correct, isnt right, isnt correct, not quite, not it,
-    not really, not that, not what, isnt what, afraid not, definitely not, absolutely not, certainly not, of course not,
-    not exactly, not at all, misheard, misunderstood, mixed up, never said, didnt say, way off, uh uh, mistake, no good,
-    not good, not ok, not okay, dont book, do not book, dont do it, do not do it, dont want it, dont want that, keep it, not yet,
-    neither, none of those, none of them, none of these
-  "no alone": n, it isnt, it is not
+phrases:  # beside those for yes and no, which are in answers.yaml
   thanks: >-
     thanks, thank you, thank, thankyou, thx, ty, tysm, ta, cheers, appreciate, appreciated, much obliged, nice one,
     big help, helpful, lifesaver, grateful
@@ -155,10 +142,6 @@ comparisons:  # by what they compare, and then by their meaning's kind and relat
     order <: fewest, least, lowest
     order >: most, highest
 compared: {age: year, quality: star|rating|score, size: bed|room|size|seat|area|sq}  # by a part of the slot's name
-
-approving: >-  # A consent needs one of these, or a phrase for yes, ok or book.
-  right, sure, true, work, suit, suitable, confirm, agree, approve, accept, proceed, continue, accurate, ideal, fantastic,
-  terrific, super, superb, amazing, nice, happy, satisfied, deal, precisely, go, nailed, sounds, totally, y, k
 
 numbers: >-  # for putting slips right
   three, four, five, seven, eight, nine, eleven, twelve, fifteen, twenty, thirty, first, second, third, fourth, fifth,

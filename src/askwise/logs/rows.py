@@ -3,7 +3,7 @@
 import json
 import math
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,10 +12,11 @@ import numpy as np
 from askwise.confirm import Hypotheses
 from askwise.confirm.hypotheses import MAX_CHARACTERS, MAX_READ, Heard, best_first, read_response
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, UNKNOWN, UNPROMPTED, VERIFIED, YES_CODE, Log
-from askwise.domain.symbols import NO, SPECIAL_VALUES, YES, as_answer, as_flag, fold, tidy
-from askwise.english.answers import answer_in
+from askwise.domain.symbols import NO, SPECIAL_VALUES, YES, as_flag, fold, tidy
+from askwise.english.answers import answer_in, is_bare_answer, whole_answer
+from askwise.english.naming import spoken_words
 from askwise.english.numerals import spelled_out
-from askwise.nlu.word_model.vocabulary import Synonyms, Vocabulary, spoken_words
+from askwise.nlu.word_model.vocabulary import Synonyms, Vocabulary
 from askwise.tables.sheets import CONTROL
 from askwise.tables.sheets.writing import unguarded
 from askwise.util.arrays import Flags, Floats, Ints
@@ -237,15 +238,30 @@ class LogBuilder:
         )
         return _with_verifies(log, goal, has_goals_alone)
 
+    def _answers(self, codes: list[int], replies: Ints, is_verify: Flags, listed: Container[str]) -> dict[int, int]:
+        """Finds the spellings that are a yes or a no.
+
+        A word such as "right" may be a value. It is an answer only if it is not listed and mostly replies to a verify.
+        """
+        answers = {}
+        for code in codes:
+            spelling = self._names.spellings[code]
+            if not (answer := whole_answer(spelling)):
+                continue
+            verifies = is_verify[(replies == code).any(axis=1)]
+            if is_bare_answer(spelling) or (fold(spelling) not in listed and 2 * verifies.sum() > len(verifies)):
+                answers[code] = _ANSWERS[answer]
+        return answers
+
     def _recode(self, table: Ints, prompt: Ints, listed: list[str]) -> tuple[Ints, list[str]]:
         """Yes and no answer a verify. Elsewhere they are values only if the concept lists them or has few others."""
         spellings, codes = self._names.spellings, np.setdiff1d(table, [0]).tolist()
-        answers = {code: _ANSWERS[answer] for code in codes if (answer := as_answer(spellings[code]))}
         listed_keys = {fold(spelled_out(value)): place for place, value in enumerate(listed)} | {
             key: place
             for place, value in reversed(list(enumerate(listed)))
             for key in (f"{fold(value)}.", fold(value).removesuffix("."), fold(value))
         }
+        answers = self._answers(codes, table[:, 1:3], prompt == VERIFIED, listed_keys)
         plain = [code for code in codes if code not in answers or fold(spellings[code]) in listed_keys]
         symbols = [code for code in codes if spellings[code] in SPECIAL_VALUES]
         results = table[:, 2] if table[:, 2].any() else table[:, 1]  # a log of words has at most what was said

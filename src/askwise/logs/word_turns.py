@@ -8,6 +8,7 @@ import numpy as np
 
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, VERIFIED, YES_CODE
 from askwise.domain.symbols import NO, NONE, YES, fold
+from askwise.english.naming import USUAL_TURNS
 from askwise.logs.outcomes import Outcomes, outcomes
 from askwise.logs.privacy import FEWEST_CALLS
 from askwise.logs.words import Worded
@@ -19,13 +20,6 @@ from askwise.util.arrays import Ints
 
 SYNTHETIC_WEIGHT = 0.2  # beside real rows, they teach what each value sounds like, and count for little else
 _MEANINGS = {YES_CODE: YES, NO_CODE: NO, NOTHING: NONE}
-# Any caller may say these, though a log may have none. A network knows nothing of a kind of turn that it never saw.
-_USUAL = {
-    YES_CODE: "yes; yeah; yes please; that's right; correct; uh huh; that's it; you got it; sure; exactly",
-    NO_CODE: "no; nope; no it isn't; that's wrong; no that is wrong; not that one; incorrect; no no",
-    NOTHING: "what; sorry; pardon; hello; hold on; I don't know; not sure; say that again; who is this; let me think; "
-    "um; I do; just a moment; can you hear me; twenty four; ninety nine",
-}
 _USUAL_CONFIDENCES = 0.95, 0.9, 0.8
 
 
@@ -53,12 +47,15 @@ def logged_turns(worded: Worded, unfitted: WordModel) -> list[WordedTurn]:
 
 
 def usual_turns(logged: Sequence[WordedTurn]) -> Iterator[WordedTurn]:
-    """Imagined ones for each concept. Their call numbers only spread them over the folds."""
+    """Imagines turns for each concept, since a network knows nothing of a kind of turn that it never saw.
+
+    Their call numbers only spread them over the folds.
+    """
     calls, confidences = count(), cycle(_USUAL_CONFIDENCES)
     for concept, vocabulary in {each.question.concept: each.vocabulary for each in logged}.items():
         values = cycle(vocabulary.values)
-        for meant, texts in _USUAL.items():
-            for text in texts.split("; "):
+        for meant, meaning in _MEANINGS.items():
+            for text in USUAL_TURNS[meaning].split("; "):
                 words = Words.of([(text, next(confidences))])
                 yield WordedTurn(vocabulary, words, Question(concept, VERIFIED, next(values)), meant, next(calls))
                 if meant == NOTHING and not vocabulary.spans(words.texts).named[0]:

@@ -1,6 +1,5 @@
 """A turn as a recogniser gives it: texts with confidences, which are understood together."""
 
-import re
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -13,6 +12,7 @@ from askwise.domain.domain import Domain
 from askwise.domain.symbols import plain_words
 from askwise.english.answers import answer_in
 from askwise.english.understanding.bookings import about_a_booking, take_bookings
+from askwise.english.understanding.intents import is_question
 from askwise.english.understanding.open_values import take_open_values
 from askwise.english.words import FILLERS
 from askwise.nlu import Understander
@@ -25,7 +25,6 @@ _FINAL, LEAST_FINAL = (
     0.35,
 )  # what cannot be undone is not done on a faint guess
 _ASIDES = "about", "ok", "yes", "thanks", "hello"
-_QUESTION = re.compile(r"\w \w+\s*\?|^\s*(?:what|which|where|when|who|how|is|are|does|do)\b", re.IGNORECASE)
 
 
 def understand(
@@ -47,7 +46,7 @@ def understand(
     if words and not isinstance(said, str) and (reread := words.reread(meanings, said, state)):
         return to_act(reread, state.prompted)
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
-    if all(each.kind in _ASIDES for each in sure) and _QUESTION.search(weighed[0][0]):
+    if all(each.kind in _ASIDES for each in sure) and is_question(weighed[0][0]):
         sure.append(Meaning("question"))
     act = to_act(sure, state.prompted)
     act.doubted = tuple(slot for slot in act.inform if _is_doubted(slot, act, understood))

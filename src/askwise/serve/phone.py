@@ -9,6 +9,7 @@ from fastapi import HTTPException
 
 from askwise.confirm import Hypotheses
 from askwise.dialogue.keypad import keys_as_words
+from askwise.english.calls import CALL_AGAIN, GONE, NOBODY
 from askwise.english.speaking.phrasing import FAULT, HAND_OFF, MAX_SILENCES, SILENT
 from askwise.serve.desk import Desk
 from askwise.serve.faults import log, log_fault
@@ -16,10 +17,6 @@ from askwise.store.connections import writing_within
 from askwise.store.records import Conversation
 from askwise.util.completions import asking_within
 
-GONE = "Sorry, this call has ended. Please call again."
-NOBODY = "Sorry, there is nobody that I can pass you on to. Goodbye."
-UNANSWERED = "Sorry, nobody can take your call just now. Please call again later."
-CALL_AGAIN = "Please call again later."
 WRITE_SECONDS, ANSWER_SECONDS = 3, 4.5  # a platform gives up after 15, and a caller sooner
 MODEL_SECONDS = 2  # for a language model, which leaves a second in which to store the turn
 _NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

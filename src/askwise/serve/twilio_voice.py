@@ -12,8 +12,9 @@ from twilio.twiml.voice_response import VoiceResponse
 from askwise.agent.chat import Chat
 from askwise.confirm.hypotheses import MAX_CHARACTERS
 from askwise.domain.open_types import OpenType
+from askwise.english.calls import GONE, UNANSWERED
 from askwise.serve.desk import Desk
-from askwise.serve.phone import GONE, UNANSWERED, Prompt, confidence, in_time, opening, take_turn, xml_text
+from askwise.serve.phone import Prompt, confidence, in_time, opening, take_turn, xml_text
 from askwise.store.records import Conversation, caller_key
 
 SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"

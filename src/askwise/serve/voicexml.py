@@ -15,28 +15,16 @@ from askwise.confirm.hypotheses import MAX_CHARACTERS
 from askwise.dialogue.keypad import single_keys
 from askwise.domain.open_types import OpenType
 from askwise.domain.patterns import MAX_LENGTH
-from askwise.english.dictation import wording
-from askwise.english.dictation.spelling import CODE_WORDS
-from askwise.english.grammar import Grammar
+from askwise.english.calls import CALL_AGAIN, GONE, SPELL, UNANSWERED, asks_to_spell
+from askwise.english.grammar import Grammar, dictated_words
 from askwise.english.speaking.phrasing import FAULT
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Name
-from askwise.serve.phone import (
-    CALL_AGAIN,
-    GONE,
-    UNANSWERED,
-    Prompt,
-    confidence,
-    in_time,
-    opening,
-    take_turn,
-    xml_text,
-)
+from askwise.serve.phone import Prompt, confidence, in_time, opening, take_turn, xml_text
 from askwise.store.records import Conversation
 from askwise.util.errors import AskwiseError
 
 N_BEST = 5
-SPELL = "Please spell it."
 GRAMMAR_TYPE = "application/srgs+xml"
 _VXML, _SRGS = "http://www.w3.org/2001/vxml", "http://www.w3.org/2001/06/grammar"
 _ENGLISH = {"{http://www.w3.org/XML/1998/namespace}lang": "en-US"}
@@ -109,7 +97,7 @@ def _xml(root: Any) -> bytes:
 def _document(desk: Desk, base: str, prompt: Prompt) -> bytes:
     said = [V.prompt(xml_text(prompt.text))] if prompt.text else []
     if prompt.conversation:
-        body = _question(desk, prompt.conversation, said, base)
+        body = _question(desk, prompt.conversation, prompt.text, said, base)
     elif prompt.transfer:
         body = [V.form(_transfer(said, prompt.transfer))]
     else:
@@ -123,7 +111,7 @@ def _transfer(said: list[Any], number: str) -> Any:
     return V.transfer(*said, *failed, name="person", dest=f"tel:{number}", type="consultation", connecttimeout="30s")
 
 
-def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str) -> list[Any]:
+def _question(desk: Desk, conversation: Conversation, prompt_text: str, said: list[Any], base: str) -> list[Any]:
     def submit(event: str) -> list[Any]:
         address = f"{base}/calls/{conversation.id}/{conversation.turns + 1}"
         return [
@@ -143,7 +131,7 @@ def _question(desk: Desk, conversation: Conversation, said: list[Any], base: str
         listening.append(_keys(V("one-of", *(V.item(str(key)) for key in range(1, count + 1)))))
     elif type and type.name in ("phone", "code"):
         listening.append(_keys(V.item(V("one-of", *map(V.item, string.digits)), repeat=f"1-{MAX_LENGTH}")))
-    elif type and state.agent_act and "spell" not in state.agent_act.message:  # there is no grammar of all names
+    elif type and not asks_to_spell(prompt_text):  # there is no grammar of all names
         said = [*said, V.prompt(SPELL)]
     copied = [
         V.assign(name=f"{name}{rank}", expr=f"{results}.length > {rank} ? {results}[{rank}].{field} : ''")
@@ -168,9 +156,7 @@ def _keys(rule: Any) -> Any:
 
 def _dictation(type: OpenType) -> Any:
     """It has no tags, so its result is the words that were said."""
-    letters = [form for letter, word in CODE_WORDS.items() for form in (letter, f"{letter} as in {word}")]
-    words = [each for each in wording.hints(type) if each != "as in"] + letters * type.has_letters
-    run = G.item(G("one-of", *map(G.item, words + ["space"] * (type.name in ("name", "text")))), repeat="1-")
+    run = G.item(G("one-of", *map(G.item, dictated_words(type))), repeat="1-")
     return G.grammar(_ENGLISH, G.rule(run, id="main", scope="public"), version="1.0", mode="voice", root="main")
 
 

@@ -3,15 +3,11 @@
 from askwise.confirm.capture import Context
 from askwise.domain.open_types import OpenType
 from askwise.english.dictation.reading import read
-from askwise.english.dictation.spelling import CODE_WORDS, MARKS, UNITS
-from askwise.english.grammar import Grammar
+from askwise.english.grammar import CHARACTER_PHRASES, Grammar
 from askwise.speech import CLEAR, RATE, Recogniser, Samples
 
 FITS_ABOVE = 0.1  # the confidence of all the hypotheses that have the pattern, below which it may be something else
 SECONDS_A_CHARACTER = 0.3  # at the least, with the pauses
-_PHRASES = {str(digit): [word] for digit, word in enumerate(UNITS)} | {"0": ["zero", "oh"]}
-_PHRASES |= {letter: [letter, word, f"{letter} as in {word}"] for letter, word in CODE_WORDS.items()}
-_PHRASES |= {mark: [word for word in MARKS if MARKS[word] == mark] for mark in MARKS.values()}
 
 
 def hear_dictation(
@@ -37,6 +33,6 @@ def _positions(type: OpenType, context: Context) -> list[Grammar]:
     positions = []
     for at in range(max(map(len, shapes), default=0)):
         characters = dict.fromkeys(each for shape in shapes for each in "".join(shape[at : at + 1]))
-        phrases = {phrase: each for each in characters for phrase in _PHRASES.get(each, ())}
+        phrases = {phrase: each for each in characters for phrase in CHARACTER_PHRASES.get(each, ())}
         positions.append(phrases | ({"": ""} if at >= min(map(len, shapes)) else {}))
     return positions

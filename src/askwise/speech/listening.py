@@ -15,8 +15,9 @@ from askwise.dialogue.acts import Act
 from askwise.dialogue.confirmation import ANSWERS
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import ANY, NO, YES, bare
+from askwise.domain.symbols import NO, YES, bare
 from askwise.english.grammar import Grammars
+from askwise.english.naming import SYMBOL_WORDS
 from askwise.english.numerals import spelled_out
 from askwise.english.understanding.lexical import Lexical
 from askwise.nlu.hypotheses import understand
@@ -40,7 +41,6 @@ COLUMNS = (
     "synthetic",
     "hypotheses",
 )
-_WORDS = {ANY: "I don't mind", YES: "yes", NO: "no"}
 
 
 class _Trial(NamedTuple):
@@ -128,7 +128,7 @@ def _words(domain: Domain, concept: str) -> dict[str, str]:
     """What a voice says for each value: itself or, if it is not in Latin letters or figures, a synonym that is."""
     sayable = {text: phrase for phrase, text in Grammars(domain)[concept].items() if _is_sayable(phrase)}
     return {
-        value: _WORDS.get(value) or (own if _is_sayable(own := spelled_out(value)) else sayable.get(value, ""))
+        value: SYMBOL_WORDS.get(value) or (own if _is_sayable(own := spelled_out(value)) else sayable.get(value, ""))
         for value in (*domain.vocabulary(concept), YES, NO)
     }
 

@@ -6,17 +6,13 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
 from askwise.english.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars
+from askwise.english.naming import AFTER_A_VALUE, BEFORE_A_VALUE, introducing
 from askwise.english.numerals import spelled_out
 from askwise.english.words import label
 from askwise.nlu import Understander
 from askwise.speech import CLEAR, Recogniser, Recognition, Samples
 from askwise.speech.dictation import hear_dictation
 from askwise.speech.spelling import letters
-
-# What people put around a value
-_BEFORE = "", "in", "on", "at", "for", "a", "um", "it's", "it is", "make it", "I want", "I'd like", "I would like"
-_BEFORE_TOO = "I said", "let's say", "how about"
-_AFTER = "", "please"
 
 
 class TurnRecogniser:
@@ -54,7 +50,7 @@ class TurnRecogniser:
         if prompt and PROMPTS.get(prompt.type) == "consent":
             return [self._grammars[ANSWERS]]
         if prompt and prompt.rows:
-            return [self._grammars[CHOICES if prompt.rows[1:] else ANSWERS], dict.fromkeys(_AFTER, "")]
+            return [self._grammars[CHOICES if prompt.rows[1:] else ANSWERS], dict.fromkeys(AFTER_A_VALUE, "")]
         if (role := state.prompted) is None or role not in self._domain.roles:
             return []
         names, name = self._grammars.expected(state), label(self._domain, role)
@@ -63,8 +59,8 @@ class TurnRecogniser:
         for grammar in (self._grammars[each] for each in names if each not in (ANSWERS, CHOICES, COMMANDS)):
             phrases |= {text: text for text in grammar.values()} | grammar  # a recogniser may write figures
         own = fill(self._domain.roles[role].user_says or "{value}", {"value": "\0"}).partition("\0")
-        before = dict.fromkeys([*_BEFORE, *_BEFORE_TOO, own[0].strip(), f"the {name} is"], "")
-        after = dict.fromkeys([*_AFTER, own[2].strip(), name], "")
+        before = dict.fromkeys([*BEFORE_A_VALUE, own[0].strip(), introducing(name)], "")
+        after = dict.fromkeys([*AFTER_A_VALUE, own[2].strip(), name], "")
         if ANSWERS not in names:
             return [before, phrases, after]
         return [self._grammars[ANSWERS] | {"": ""}, before, phrases | {"": ""}, after]

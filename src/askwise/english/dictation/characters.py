@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import plain_words
-from askwise.english.answers import COMMON, GLUE
 from askwise.english.dictation.spelling import MARKS, Piece, pieces_of, spelled_letter, tokens_of
+from askwise.english.everyday import COMMON, GLUE
 
 PROVIDERS = frozenset(("gmail", "yahoo", "hotmail", "outlook", "icloud", "aol", "example"))
 MAX_TRIMMED = 3  # doubtful words at either end of a run

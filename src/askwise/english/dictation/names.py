@@ -8,9 +8,9 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from askwise.domain.symbols import bare
-from askwise.english.answers import COMMON, GLUE
 from askwise.english.dictation.characters import Dictated
 from askwise.english.dictation.spelling import pieces_of, tokens_of
+from askwise.english.everyday import COMMON, GLUE
 
 MAX_WORDS, ALIKE = 6, 55  # the second in percent, for two spellings of one word
 _INTRODUCTION = re.compile(

@@ -25,7 +25,8 @@ def read(text: str, type: OpenType, context: Context) -> Passage | None:
     reading, starts = None, [0, *(found.start() for found in _SECOND_THOUGHT.finditer(text))][:4]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):  # as in "0 1 3 4, sorry, 0 1 3 5"
         own = Context(reading.characters, None, True) if reading else context
-        is_refused = own.is_refused or _SECOND_THOUGHT.match(text, start) or answer_in(text[start:end]) == NO
+        is_denial = answer_in(text[start:end]) == NO and len(text.strip(" .")) > 1  # "N" is a letter here
+        is_refused = own.is_refused or _SECOND_THOUGHT.match(text, start) or is_denial
         if later := _read_once(text[start:end], type, own._replace(is_refused=bool(is_refused))):
             is_stray = reading and later.kind == "whole" and not type.valid(later.characters)
             if not (is_stray and type.valid(own.characters)):

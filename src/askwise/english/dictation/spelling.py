@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from askwise.english.answers import COMMON, FILLERS
+from askwise.english.everyday import COMMON, HESITATIONS
 
 UNITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()  # noqa: SIM905
@@ -100,7 +100,7 @@ def _piece(token: Token, words: list[str], letters: bool, marks: str) -> tuple[P
         return piece._replace(characters=mark, kind="likely"), 1
     if word in ("oh", "o"):
         return piece._replace(characters="O" if letters and word == "o" else "0", kind="likely"), 1
-    if word in FILLERS or word in ("capital", "uppercase", "lowercase") or not word[0].isalnum():
+    if word in HESITATIONS or word in ("capital", "uppercase", "lowercase") or not word[0].isalnum():
         return piece._replace(kind="gap"), 1
     if word in _LIKE_DIGITS:
         return piece._replace(characters=_LIKE_DIGITS[word], kind="unlikely"), 1

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
+from askwise.domain.symbols import bare
+from askwise.english.answers import ACKNOWLEDGING, ANSWERS
 from askwise.english.understanding.model.sentence import ASKING
 from askwise.english.understanding.utterance import Utterance
-from askwise.english.words import ENGLISH, QUESTIONS, stem
+from askwise.english.words import QUESTIONS, stem
+from askwise.english.words import words as words_of
 
 SURE_TO_LEAVE = 0.97
 _COURTESIES = "thanks", "ok", "yes", "no", "help"
-_ACKNOWLEDGING = "ok", "okay", "alright"
-_APPROVING = {*map(stem, ENGLISH["approving"].split(", "))}
+_APPROVING = {*map(stem, ANSWERS["approving"].split(", "))}
 _ASKING_WORDS = frozenset(("is", "are", "does", "do", "can", "could", "will", "would", "what", "whats", "how"))
 _HEDGE = re.compile(
     r"\b(?:but|if|unless|provided|assuming|long as|only|except|though|although|however|maybe|perhaps|probably|first"
@@ -19,9 +21,20 @@ _HEDGE = re.compile(
     r"|rather|different|sorry|mistake|wrong"
     r"|my (?:booking|reservation|appointment|tickets) (?:is|are))\b"
 )
+_RESERVATION = re.compile(r"\?|n['\u2019]t\b|\b(?:instead|not|cant)\b")
+_QUESTION = re.compile(r"(?i)\w \w+\s*\?|^\s*(?:what|which|where|when|who|how|is|are|does|do)\b")
 
 
-def is_hedged(words: list[str]) -> bool:
+def is_question(text: str) -> bool:
+    return bool(_QUESTION.search(text))
+
+
+def is_unreserved(text: str) -> bool:
+    """Whether a text has no hedge, and not even a question or a negation."""
+    return not _RESERVATION.search(bare(text)) and not _is_hedged(words_of(text))
+
+
+def _is_hedged(words: list[str]) -> bool:
     return bool(_HEDGE.search(" ".join(words)))
 
 
@@ -30,10 +43,11 @@ def plausible(intents: dict[str, float], turn: Utterance, found: list[Meaning]) 
     prompt = turn.judged.sentence.prompt
     refuses = prompt in ("offer", "more") and any(each.kind == "refuse" for each in found)
     is_about_values = refuses or (prompt in ("open", *ASKING) and any(each.value for each in found))
+    is_unsure = {each.kind for each in turn.phrases} == {"repeat"}  # as in "not sure"
     for kind, chance in intents.items():
         if kind in ("yes", "no"):
             is_answer = not is_about_values or (kind == "yes" and any(each.kind == kind for each in turn.phrases))
-            is_meant = is_answer and chance > intents.get("no" if kind == "yes" else "yes", 0)
+            is_meant = is_answer and not is_unsure and chance > intents.get("no" if kind == "yes" else "yes", 0)
         elif kind in ("ok", "consent"):
             is_meant = (
                 not is_about_values
@@ -66,7 +80,7 @@ def _may_agree(turn: Utterance, found: list[Meaning]) -> bool:
     if "?" in turn.words or any(each.kind in ("check", "help", "request") for each in found):
         opens = turn.part_around(0)
         return turn.words[0] not in _ASKING_WORDS and any(
-            each.start in opens and turn.words[each.start] not in _ACKNOWLEDGING for each in agreeing
+            each.start in opens and turn.words[each.start] not in ACKNOWLEDGING for each in agreeing
         )
     return bool(agreeing) or not (any(each.value for each in found) or any(each.moment for each in turn.spotted.others))
 
@@ -78,10 +92,10 @@ def _may_consent(turn: Utterance, found: list[Meaning]) -> bool:
     wants_more = any(
         turn.unknown(part) and QUESTIONS.isdisjoint(turn.words[part.start : part.stop]) for part in wishing
     )
-    if is_hedged(turn.words) or "no" in kinds or wants_more:
+    if _is_hedged(turn.words) or "no" in kinds or wants_more:
         return False
     if prompt == "cancel":  # "it's fine" and "I'll take it" keep the booking
-        return "cancel" in kinds or ("book" not in kinds and ("yes" in kinds or turn.words[0] in _ACKNOWLEDGING))
+        return "cancel" in kinds or ("book" not in kinds and ("yes" in kinds or turn.words[0] in ACKNOWLEDGING))
     if kinds.isdisjoint(("yes", "ok")) and any(each.kind == "inform" for each in found):
         return False
     return prompt == "consent" and bool(kinds & {"yes", "ok", "book"} or _APPROVING & {*map(stem, turn.words)})

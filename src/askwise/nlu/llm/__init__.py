@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import as_answer
+from askwise.english.answers import is_bare_answer
 from askwise.nlu import Understander
 from askwise.nlu.llm.checking import Checker, Proposals
 from askwise.nlu.llm.prompt import Prompt
@@ -41,7 +41,7 @@ class LanguageModel:
         found = self._default.understand(text, state)
         if (has_asked := _has_asked.get()) is False:
             _has_asked.set(True)
-        if has_asked or not text.strip() or as_answer(text):  # whatever the model does, a plain yes or no gets through
+        if has_asked or not text.strip() or is_bare_answer(text):  # whatever the model does, a yes or no gets through
             return found
         prompt = self._prompt
         try:

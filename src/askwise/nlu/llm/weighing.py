@@ -6,16 +6,13 @@ from askwise.dialogue.acts import PROMPTS, Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import bare
-from askwise.english.understanding.intents import is_hedged
-from askwise.english.words import words
+from askwise.english.understanding.intents import is_unreserved
 
 UNSURE = 0.7  # of what only one of the two has heard. It is low enough for the step to check a value.
 LIKELY = 0.5
 _WISHES = "inform", "maybe", "refuse"
 _AGREEING = "yes", "ok", "consent"
 _ASKING = "request", "check", "about", "question", "status", "help", "bye"
-# Beside the hedges: to overrule the default understander takes more than for it to consent by itself.
-_RESERVED = re.compile(r"\?|n['\u2019]t\b|\b(?:instead|not|cant)\b")
 
 
 def weigh(
@@ -71,8 +68,7 @@ class _Turn:
         """The default understander hears some agreement itself, and no reservation."""
         likely = [each for each in self._found if each.confidence >= LIKELY]
         agrees = any(each.kind in _AGREEING or self._asks_for_it(each) for each in likely)
-        is_plain = not _RESERVED.search(self._text) and not is_hedged(words(self._text))
-        return agrees and is_plain and all(self._is_mild(each, "inform") for each in self._found)
+        return agrees and is_unreserved(self._text) and all(self._is_mild(each, "inform") for each in self._found)
 
     def weighed(self, meaning: Meaning) -> Meaning:
         """If both have it, it is as the default understander gave it."""

@@ -12,10 +12,11 @@ from askwise.confirm import Hypotheses
 from askwise.confirm.hypotheses import MAX_CHARACTERS, MAX_READ, ranked
 from askwise.confirm.log import UNPROMPTED, VERIFIED
 from askwise.domain.symbols import ANY, NO, NONE, YES, fold
-from askwise.english.answers import NOES, YESES, answer_in
+from askwise.english.answers import NO_WORDS, YES_WORDS, answer_in
+from askwise.english.naming import spoken_words
 from askwise.nlu.word_model import associations
 from askwise.nlu.word_model.associations import NO_ASSOCIATIONS, Associations, Terms, terms_of
-from askwise.nlu.word_model.vocabulary import Vocabulary, spoken_words
+from askwise.nlu.word_model.vocabulary import Vocabulary
 from askwise.util.arrays import Flags, Floats
 
 SHORTLIST = 6
@@ -98,7 +99,9 @@ def candidates(
     matches[0, :, : len(places)] = [[place in named for place in places] for named in spans.named]
     matches[1:, :, : len(places)] = vocabulary.likeness(spans, places)
     matches[0, :, YES_AT:NOTHING_AT] = [(answer == YES, answer == NO) for answer in words.answers]
-    matches[1, :, YES_AT:NOTHING_AT] = [[not some.isdisjoint(text) for some in (YESES, NOES)] for text in words.texts]
+    matches[1, :, YES_AT:NOTHING_AT] = [
+        [not some.isdisjoint(text) for some in (YES_WORDS, NO_WORDS)] for text in words.texts
+    ]
     is_possible = np.arange(CANDIDATES) >= NOTHING_AT
     refused = vocabulary.refused(words.texts[0], spans.named[0])  # logs have too few of those to learn from
     if question.prompt == VERIFIED:  # a yes or a no is then the answer, though the concept has such values

@@ -1,6 +1,5 @@
 """How nearly a recogniser's texts name each value of a concept, by spelling and by sound."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,28 +9,16 @@ from jellyfish import metaphone
 from rapidfuzz import fuzz, process
 
 from askwise.confirm.observation_model import NO_PREFERENCE
-from askwise.domain.symbols import fold, plain_words
-from askwise.english.numerals import spelled_out
+from askwise.domain.symbols import fold
+from askwise.english.answers import BARE
+from askwise.english.naming import INDIFFERENCE, refuses, spoken_words
 from askwise.util.arrays import Flags, Floats, Ints
 
-MAX_WORDS, MAX_SPAN = 40, 8  # that are read of one text, and that are compared with a value at once
-_INDIFFERENCE = "any", "anything", "anywhere", "whatever", "either", "dont care", "dont mind", "doesnt matter"
-_INDIFFERENCE_TOO = "do not care", "do not mind", "does not matter", "no preference"
-_REFUSALS = {"not", "dont", "never", "except", "without", "than"}
+MAX_SPAN = 8  # words, that are compared with a value at once
 REFUSAL_REACH = 5  # words, within which the refused value ends
-_WITHIN_A_NUMBER = re.compile(
-    r"\b((?:twen|thir|for|fif|six|seven|eigh|nine)ty(?= (?:one|two|three|four|five|six|seven|eight|nine|first|second"
-    r"|third|fourth|fifth|sixth|seventh|eighth|ninth)\b)|\w+(?= (?:hundred|thousand)\b)) "
-)
-_FLAGS = {"yes": ("yeah", "yep"), "no": ("nope",)}
 
 Synonyms = Mapping[str, Mapping[str, str]]  # by folded concept: phrase to value
 _sound = lru_cache(20_000)(metaphone)
-
-
-def spoken_words(text: str) -> list[str]:
-    """A number such as "twenty four" is one word, so that it does not name four."""
-    return _WITHIN_A_NUMBER.sub(r"\1", " ".join(plain_words(spelled_out(text)))).split()[:MAX_WORDS]
 
 
 class Spans(NamedTuple):
@@ -49,10 +36,10 @@ class Vocabulary:
     def __init__(self, values: Sequence[str], synonyms: Mapping[str, str] | None = None) -> None:
         self.values, self.places = values, {fold(value): place for place, value in enumerate(values)}
         self.indifferent = next((self.places[each] for each in NO_PREFERENCE if each in self.places), None)
-        self.flags = {self.places[each] for each in _FLAGS if each in self.places}
-        phrases = [[value, *_FLAGS.get(fold(value), ())] for value in values]
+        self.flags = {self.places[each] for each in BARE if each in self.places}
+        phrases = [[value, *BARE.get(fold(value), ())] for value in values]
         if self.indifferent is not None:
-            phrases[self.indifferent] = [*_INDIFFERENCE, *_INDIFFERENCE_TOO, values[self.indifferent]]
+            phrases[self.indifferent] = [*INDIFFERENCE, values[self.indifferent]]
         for phrase, value in (synonyms or {}).items():
             if fold(value) in self.places:
                 phrases[self.places[fold(value)]].append(phrase)
@@ -92,7 +79,7 @@ class Vocabulary:
     def refused(self, words: Sequence[str], named: set[int]) -> set[int]:
         """Of the values that a text names, the first after each word such as "not"."""
         found: set[int] = set()
-        for start in (at + 1 for at in range(len(words)) if named and _refuses(words, at)):
+        for start in (at + 1 for at in range(len(words)) if named and refuses(words, at)):
             after = self.spans([words[start:end] for end in range(start + 1, start + REFUSAL_REACH + 1)]).named
             found |= next(filter(None, (each & named for each in after)), set())
         return found - {self.indifferent}
@@ -109,12 +96,6 @@ class Vocabulary:
         spelling, sound = spans.spelling[:, columns], spans.sound[:, columns]
         each = np.stack([2 * spelling, 2 * sound, spelling + sound])[:, None] * spans.is_in[:, :, None]
         return np.maximum.reduceat(each.max(axis=2, initial=0), starts, axis=2) / 200
-
-
-def _refuses(words: Sequence[str], at: int) -> bool:
-    is_exception = words[at] == "but" and at > 0 and words[at - 1].startswith(("any", "every", "all"))
-    is_indifference = not {"care", "mind", "matter", "know", "sure"}.isdisjoint(words[at + 1 : at + 2])
-    return is_exception or (words[at] in _REFUSALS and not is_indifference)
 
 
 def _outermost(names: list[tuple[int, int, set[int]]]) -> set[int]:
