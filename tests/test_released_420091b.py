@@ -212,6 +212,13 @@ def test_every_conversation_is_listed_shown_and_exported(own_copy, name):
         assert statuses(server) == sorted(json.loads((own_copy / "stored-bookings.json").read_text())[name].items())
 
 
+@pytest.mark.thorough
+def test_served_store_is_marked_so_that_the_earlier_release_refuses_it(own_copy):
+    with serve(own_copy / "court-rule") as server, closing(sqlite3.connect(server.store)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
+        assert database.execute("SELECT * FROM askwise_version").fetchone() != ("summaries",)
+
+
 def test_commands_find_each_store_by_its_folder(own_copy, cli, tmp_path):
     cli("conversations", own_copy / "clinic-rule", "--export", "clinic.jsonl")
     assert [each.opening.text for each in askwise.read_transcripts(tmp_path / "clinic.jsonl")] == [

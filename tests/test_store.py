@@ -163,8 +163,8 @@ def test_store_from_a_later_release_is_refused(scripted, tmp_path):
     (path,) = scripted[0].parent.glob(".askwise/*/conversations.sqlite")
     with sqlite3.connect(path) as store, sqlite3.connect(tmp_path / "later") as later:
         store.backup(later)
-        later.execute("PRAGMA user_version = 3")
-    with pytest.raises(askwise.AskwiseError, match="format 3 is newer"):
+        later.execute("PRAGMA user_version = 4")
+    with pytest.raises(askwise.AskwiseError, match="format 4 is newer"):
         askwise.fit(tmp_path / "later", tmp_path / "policy")
 
 

@@ -185,3 +185,16 @@ def test_no_kind_of_copy_reaches_the_original_and_a_swap_outlasts_a_change_of_pe
     (tmp_path / "deeper").mkdir()
     parent = parent.rename(tmp_path / "deeper" / "project")
     assert [count(each) for each in (parent / "before", parent / "old", namesake)] == [1, 2, 1]
+
+
+def test_copy_is_not_taken_for_the_original_once_that_is_removed_or_renamed(folders, tmp_path):
+    """Both histories leave the same names and contents as a renaming would."""
+    old, new = folders
+    with Server(old, new) as server:
+        talk(server, "old", "zanzibar")
+        talk(server, "new", "timbuktu")
+    staging = shutil.copytree(old, tmp_path / "staging")
+    shutil.rmtree(old)
+    assert (has_conversations(staging), has_conversations(old)) == (False, True)
+    shutil.copytree(live := new.rename(tmp_path / "live"), new)
+    assert (has_conversations(new), has_conversations(live)) == (False, True)

@@ -13,6 +13,7 @@ from askwise.domain.domain import Domain
 from askwise.learn.curve import Point
 from askwise.learn.presets import choose_settings
 from askwise.learn.settings import DynaSettings
+from askwise.upgrades.checkpoints import upgraded_checkpoint
 from askwise.util.errors import AskwiseError
 from askwise.util.files import Arrays, nest, pack_arrays, read_arrays, unnest, write_bytes
 from askwise.util.validation import Model, check_format, validate
@@ -39,38 +40,28 @@ class Checkpoint:
         write_bytes(path, pack_arrays({"record": np.array(self.record.model_dump_json()), **nest(self.parts)}))
 
     @classmethod
-    def read(cls, path: Path) -> "Checkpoint":
-        arrays = read_arrays(path)
-        try:
-            data = json.loads(str(arrays.pop("record")))
-        except (KeyError, ValueError):
-            raise AskwiseError(f"{path}: this is not an askwise checkpoint. Choose another --out.") from None
-        check_format(data, FORMAT, str(path))
-        return cls(validate(Record, data, lambda _: str(path)), unnest(arrays, deep=True))
-
-    def upgrade(self, domain: Domain, folder: Path) -> None:
-        """Format 1 knew a domain by a hash that gaining types and rules has changed, so its data and slots decide."""
-        if self.record.format == 1:
-            before = Agent.load(folder).domain
-            if (before.data_hash, before.slots, before.concepts) == (domain.data_hash, domain.slots, domain.concepts):
-                self.record = self.record.model_copy(update={"domain_hash": domain.hash})
+    def read(cls, path: Path, domain: Domain) -> "Checkpoint":
+        """Reads a checkpoint for a run that goes on from it with this domain."""
+        record, arrays = _read(path)
+        data, arrays = upgraded_checkpoint(record.model_dump(), arrays, path.parent, domain, _domain_in)
+        return cls(Record(**data), unnest(arrays, deep=True))
 
     def continued(self, domain: Domain, given: Mapping[str, Any], real_dialogues: int | None) -> DynaSettings:
-        """The settings to go on with. What is not given stays; what is given must agree, but for the run's length."""
+        """Returns the settings to go on with. Those that are given must agree with the run's, but for its length."""
         record, advice = self.record, "or start again with --overwrite"
         if domain.hash != record.domain_hash:
             raise AskwiseError(
                 f"--resume: the domain or its table is not the one of this run. Give that one, {advice}."
             )
-        before = record.settings
+        before = choose_settings(record.settings, None, record.settings["manager"]).model_dump()
         if before.get("store"):
             raise AskwiseError("--resume: a run on stored conversations is not resumed. Start again with --overwrite.")
         if given.get("manager", before["manager"]) != before["manager"]:
             raise AskwiseError(f"--resume: this is a run of {before['manager']}. Leave out --manager, {advice}.")
-        settings = choose_settings(before | dict(given), real_dialogues, before["manager"])
+        settings = choose_settings(record.settings | dict(given), real_dialogues, before["manager"])
         assert isinstance(settings, DynaSettings)
         for key, value in settings.model_dump().items():
-            if value != before.get(key, value) and key not in _MAY_CHANGE:  # an earlier release had fewer settings
+            if value != before.get(key) and key not in _MAY_CHANGE:
                 raise AskwiseError(
                     f"--resume: this run has {key}={before.get(key)}, not {value}. Leave it out, {advice}."
                 )
@@ -80,3 +71,22 @@ class Checkpoint:
             used = settings.real_dialogues(record.epoch)
             raise AskwiseError(f"--resume: this run has used {used} real dialogues already. Ask for more, {advice}.")
         return settings
+
+
+def read_overrides(path: Path) -> dict[str, Any]:
+    """Returns the domain's keys that the run of a checkpoint has changed."""
+    return _read(path)[0].overrides
+
+
+def _read(path: Path) -> tuple[Record, Arrays]:
+    arrays = read_arrays(path)
+    try:
+        data = json.loads(str(arrays.pop("record")))
+    except (KeyError, ValueError):
+        raise AskwiseError(f"{path}: this is not an askwise checkpoint. Choose another --out.") from None
+    check_format(data, FORMAT, str(path))
+    return validate(Record, data, lambda _: str(path)), arrays
+
+
+def _domain_in(folder: Path) -> Domain:
+    return Agent.load(folder).domain

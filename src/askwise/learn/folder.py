@@ -8,7 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from askwise.agent.storage import AGENT_FILE, holds_finished_agent
-from askwise.store.moving import migrate
+from askwise.store import index
+from askwise.upgrades.stores import upgrade_folder
 from askwise.util.errors import AskwiseError
 
 CHECKPOINT, TRANSCRIPTS, CURVE_CSV, CURVE_PNG = "checkpoint.npz", "transcripts.jsonl", "curve.csv", "curve.png"
@@ -40,12 +41,12 @@ def claim(folder: Path, may_replace: bool) -> Iterator[None]:
                 f"Add {resume}--overwrite to replace it, or choose another --out."
             )
         with suppress(AskwiseError):  # so that the folder can be removed afterwards without loss
-            migrate(folder.resolve())
+            upgrade_folder(folder.resolve(), index)
         yield
 
 
 def working_folder(folder: Path) -> Path:
-    """Where a run saves while it is under way."""
+    """Returns where a run saves while it is under way."""
     return folder / UNFINISHED if holds_finished_agent(folder) else folder
 
 

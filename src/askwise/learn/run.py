@@ -127,8 +127,6 @@ class Run:
         self.epoch, self.curve = checkpoint.record.epoch, checkpoint.record.curve
         self.learner.q.restore(checkpoint.parts["q"])
         self.learner.world_model.restore(checkpoint.parts["model"])
-        if isinstance(model := self.learner.world_model, UserModel):
-            model.openings.recall(folder / TRANSCRIPTS)
         if (folder / TRANSCRIPTS).exists():
             with (folder / TRANSCRIPTS).open("rb") as file:
                 self._transcripts = list(islice(file, self.settings.real_dialogues(self.epoch)))

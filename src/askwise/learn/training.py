@@ -12,7 +12,7 @@ from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.learn.baselines import fit_baseline
-from askwise.learn.checkpoint import Checkpoint
+from askwise.learn.checkpoint import Checkpoint, read_overrides
 from askwise.learn.collection import earlier_collection, fit_agent
 from askwise.learn.folder import (
     CHECKPOINT,
@@ -80,20 +80,17 @@ def train(
         raise AskwiseError(f"--real-dialogues and --set {lengths.pop()} both set the length of the run. Choose one.")
 
     folder = None if out is None else Path(out).expanduser()
-    checkpoint = None
-    if resume:
-        if folder is None or not (latest_run(folder) / CHECKPOINT).exists():
-            raise AskwiseError(
-                f"--resume: {out} holds no run of a learner. Check --out, or start one without --resume."
-            )
-        checkpoint = Checkpoint.read(latest_run(folder) / CHECKPOINT)
-        overrides = checkpoint.record.overrides | overrides
+    resumed = latest_run(folder) / CHECKPOINT if folder and resume else None
+    if resume and not (resumed and resumed.exists()):
+        raise AskwiseError(f"--resume: {out} holds no run of a learner. Check --out, or start one without --resume.")
+    if resumed:
+        overrides = read_overrides(resumed) | overrides
     if isinstance(domain, Domain) and overrides:
         raise AskwiseError(f"{next(iter(overrides))} is a key of the domain, which is loaded. Give it to load_domain.")
     loaded = domain if isinstance(domain, Domain) else load_domain(domain, overrides)
+    checkpoint = Checkpoint.read(resumed, loaded) if resumed else None
     chosen: Settings
-    if folder and checkpoint:
-        checkpoint.upgrade(loaded, folder)
+    if checkpoint:
         chosen, people = checkpoint.continued(loaded, given, real_dialogues), list[Transcript]()
     else:
         chosen, people = settings_and_people(loaded, given, real_dialogues, given.pop("store", None) or store, log)

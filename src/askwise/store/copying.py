@@ -10,7 +10,7 @@ ROWS = 500  # at a time
 
 
 def copy_store(source: Store, target: Store) -> dict[str, int]:
-    """All of it or nothing, as it was at one moment. Returns the number of rows in each table."""
+    """Copies all or nothing, as it was at one moment. Returns the number of rows in each table."""
     counts, tables = {}, [each for each in METADATA.sorted_tables if each is not requests]
     if source.connections.name == target.connections.name:
         raise AskwiseError(f"{source.connections.name} is both the store and its copy. Name another.")

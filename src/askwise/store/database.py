@@ -72,18 +72,13 @@ class Store:
         self.connections.close()
 
     def of(self, owners: Collection[str] | None) -> Self:
-        """The same store, in which only the conversations of these owners are read and deleted."""
+        """Returns a view of the store in which only the conversations of these owners are read and deleted."""
         view = copy.copy(self)
         view._owners, view.summaries = owners, Summaries(self.connections, owners)
         return view
 
-    def owners(self, having: bytes | None = None) -> list[str]:
-        """All, or those that have had a version with a file of this content."""
-        alike = conversations.c.version.in_(select(files.c.version).where(files.c.content == having))
-        return [*dict.fromkeys(each.owned_by for each in self._select(*[alike] * (having is not None)))]
-
     def check(self) -> None:
-        """That a turn could be stored now. A write within the last second is proof enough."""
+        """Raises an error unless a turn could be stored now. A write within the last second is proof enough."""
         if (written_at := self.connections.written_at) is None or time.monotonic() - written_at > 1:
             with self.connections.transaction() as db:
                 db.execute(insert(versions).values(id=(trial := new_id()), digest=trial))
@@ -102,7 +97,7 @@ class Store:
 
     @contextmanager
     def unpacked(self, version: str) -> Iterator[Path]:
-        """A folder with the files of a version. It is empty if there is no such version."""
+        """Gives a folder with the files of a version. It is empty if there is no such version."""
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name).resolve()
             for file, content in self._rows(select(files.c.name, files.c.content).where(files.c.version == version)):
@@ -125,7 +120,7 @@ class Store:
     def update(
         self, before: Conversation, after: Conversation, notes: Notes, entry: Entry | None, turn_id: str | None
     ) -> bool:
-        """False, and nothing is written, if somebody else has changed the conversation since `before` was read."""
+        """Returns False and writes nothing if somebody else has changed the conversation since `before` was read."""
         record, entry_record = to_record(after), entry and to_record(entry)
         with self.connections.transaction() as db:
             if stored_progress(db, before.id) != progress_of(before):
@@ -144,12 +139,12 @@ class Store:
         return next(self._owned(self._rows(_LATEST, caller=caller)), None)
 
     def conversations(self, ids: list[str]) -> list[Conversation]:
-        """Those that are still there, in the same order."""
+        """Returns the conversations with these ids that are still there, in the same order."""
         found = {each.id: each for each in self._select(conversations.c.id.in_(ids))}
         return [found[id] for id in ids if id in found]
 
     def everything(self, *channels: Channel) -> Iterator[tuple[Conversation, list[Entry]]]:
-        """Every conversation that has a turn or was ended, of these channels or of all, oldest first."""
+        """Yields every conversation that has a turn or was ended, of these channels or of all, oldest first."""
         for conversation in self._select():
             if (conversation.turns or conversation.ending) and (not channels or conversation.channel in channels):
                 yield conversation, self.entries(conversation)
@@ -165,7 +160,7 @@ class Store:
         return self.ledger.everything(self._owners, latest)
 
     def cancel(self, booked: Intent) -> None:
-        """For the operator. If its conversation has been deleted, the booking's details go now."""
+        """Cancels a booking for the operator. If its conversation has been deleted, its details go now."""
         with self.connections.transaction(LOCK) as db:
             self.connections.before_deleting()
             self.ledger.cancel(db, booked)
@@ -179,11 +174,16 @@ class Store:
         label: str | None = None,
         before: float | None = None,
     ) -> int:
-        """Those with these ids, callers or label, or that began before this time. In a file they are overwritten."""
+        """Deletes the conversations with these ids, callers or label, and those that began before this time.
+
+        In a file their text is overwritten. Returns how many there were.
+        """
         own = conversations.c
         which: list[ColumnElement[bool]] = [own.id.in_(ids), own.caller.in_(callers)]
-        which += [own.id.in_(select(summaries.c.conversation).where(summaries.c.label == label))] if label else []
-        which += [own.began < before] if before is not None else []
+        if label:
+            which.append(own.id.in_(select(summaries.c.conversation).where(summaries.c.label == label)))
+        if before is not None:
+            which.append(own.began < before)
         found, count = [each.id for each in self._select(or_(*which))], 0
         for start in range(0, len(found), PAGE):
             with self.connections.transaction() as db:
@@ -206,7 +206,7 @@ class Store:
         return count
 
     def _select(self, *conditions: ColumnElement[bool]) -> Iterator[Conversation]:
-        """The oldest first, a page at a time."""
+        """Yields the oldest first, and reads a page at a time."""
         number, last = conversations.c.number, 0
         query = select(conversations.c.record, number).where(number > bindparam("last"), *conditions)
         while page := self._rows(query.order_by(number).limit(PAGE), last=last):

@@ -1,24 +1,23 @@
 """Finds the conversations of a served folder. They are kept outside it, so that no copy of the folder has them."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from askwise.store import index
 from askwise.store.database import Store
-from askwise.store.index import HOME, STORE_FILE, add_link, links_of, new_store
-from askwise.store.moving import followed, migrate
 from askwise.store.postgresql import is_url
-from askwise.store.sqlite import is_store_file
+from askwise.upgrades.stores import upgrade_folder, upgrade_path
 from askwise.util.errors import AskwiseError
-from askwise.util.files import write_bytes
+from askwise.util.files import is_sqlite_file, write_bytes
 
 SUPERSEDED = ".copied"
 
 
 class Placement(NamedTuple):
-    """Of a server's conversations."""
+    """Says where a server keeps its conversations, and which folder owns which."""
 
     store: str  # a file, or the address of a database
     owners: list[str]  # of each folder
@@ -27,48 +26,61 @@ class Placement(NamedTuple):
 
 
 def has_conversations(place: Path) -> bool:
-    return bool(_shares(place))
+    return bool(_stores_of(place))
 
 
 @contextmanager
 def open_stores(place: str | Path) -> Iterator[list[Store]]:
-    """A whole store by its file or address, or the conversations of a served folder, even if that is gone."""
+    """Opens a whole store by its file or address, or the conversations of a served folder, even if that is gone."""
     if is_url(place):
         with Store(place) as store:
             yield [store]
         return
-    if not (shares := _shares(path := Path(place).expanduser())):
+    if not (stores := _stores_of(path := Path(place).expanduser())):
         raise AskwiseError(
             f"{path}: this is neither a store nor a folder that was served. If it was served under another name, give "
-            f"the store's file, which by default is under {path.resolve().parent / HOME}."
+            f"the store's file, which by default is under {path.resolve().parent / index.HOME}."
         )
-    for file in shares.keys() - {path.resolve()}:
+    for file in stores.keys() - {path.resolve()}:
         _check_not_superseded(file)
     with ExitStack() as stack:
-        yield [stack.enter_context(Store(store)).of(owners) for store, owners in shares.items()]
+        yield [stack.enter_context(Store(store)).of(owners) for store, owners in stores.items()]
 
 
 def place_conversations(folders: Sequence[Path], given: str | None) -> Placement:
-    """In the store that is `given`, or else in one that a folder has, its default first, or else in a new one."""
+    """Chooses the store of a server, and links each of its folders to that store."""
     if given and is_url(given):
         return _in_database(folders, given)
-    shares = {folder: _shares(folder) for folder in folders}
-    if named := Path(given).expanduser() if given else None:
-        store = [*_shares(named)][-1] if has_conversations(named) else named / STORE_FILE if named.is_dir() else named
-    else:
-        earlier = [store for each in shares.values() for store in reversed(each)]
-        store = max(earlier, key=lambda each: HOME in each.parts) if earlier else new_store(folders[0].resolve())
-        _check_not_superseded(store)
-    with Store(store := store.resolve(), create=True):  # so that no folder is sent to what is no store
-        owners, unlinked = [], []
+    stores = {folder: _stores_of(folder) for folder in folders}
+    store = (_named_store(Path(given).expanduser()) if given else _default_store(stores)).resolve()
+    with Store(store, create=True):  # so that no folder is sent to what is no store
+        owners, shown, unlinked = [], [], []
     for folder in folders:
-        owners.append((shares[folder].get(store) or [secrets.token_hex(8)])[-1])
+        folders_owners = stores[folder].get(store) or [secrets.token_hex(8)]
+        owners.append(folders_owners[-1])
+        shown += folders_owners
         try:
-            add_link(folder.resolve(), store, owners[-1])
+            index.add_link(folder.resolve(), store, owners[-1])
         except OSError:
             unlinked.append(folder)
-    shown = [*owners, *(owner for each in shares.values() for owner in each.get(store) or ())]
-    return Placement(str(store), owners, None if named or unlinked else shown, unlinked)
+    return Placement(str(store), owners, None if given or unlinked else shown, unlinked)
+
+
+def _named_store(place: Path) -> Path:
+    """Returns the store that `--store` means: a served folder's latest, the one in any other folder, or the file."""
+    if stores := _stores_of(place):
+        return list(stores)[-1]
+    return place / index.STORE_FILE if place.is_dir() else place
+
+
+def _default_store(stores: Mapping[Path, Iterable[Path]]) -> Path:
+    """Returns the latest store of the first folder that has one, or a new store. One under `.askwise` comes first."""
+    known = [store for each in stores.values() for store in reversed(list(each))]
+    if not known:
+        return index.new_store(next(iter(stores)).resolve())
+    store = next((each for each in known if index.HOME in each.parts), known[0])
+    _check_not_superseded(store)
+    return store
 
 
 def supersede(store: Path, database: str) -> None:
@@ -96,11 +108,13 @@ def names_of(folders: Sequence[Path]) -> list[str]:
     return names
 
 
-def _shares(place: Path) -> dict[Path, list[str] | None]:
-    """Each store with the owners in it that are meant, or None for all. The latest comes last."""
-    place = place.resolve()
-    if (store := followed(place)).is_file():
-        return {store: None} if is_store_file(store) else {}
-    links = [(followed(store), owner) for store, owner in (*migrate(place), *links_of(place))]
-    stores = reversed(dict.fromkeys(store for store, _ in reversed(links) if store.is_file()))
-    return {each: [owner for store, owner in links if store == each] for each in stores}
+def _stores_of(place: Path) -> Mapping[Path, list[str] | None]:
+    """Maps each store of a folder to the folder's owners in it, the latest last. A store's own file maps to None."""
+    place = upgrade_path(place.resolve(), index)
+    if place.is_file():
+        return {place: None} if is_sqlite_file(place) else {}
+    owners: dict[Path, list[str]] = {}
+    for linked, owner in (*upgrade_folder(place, index), *index.links_of(place)):
+        if (store := upgrade_path(linked, index)).is_file():
+            owners[store] = [*owners.pop(store, []), owner]  # taken out and put back, so that the latest is last
+    return owners

@@ -1,7 +1,8 @@
 """The index in `.askwise`, which gives each folder beside it its stores, and the `owner` of its conversations in each.
 
-A folder is known by a mark in it together with its inode, which a renaming keeps and a copy does not. One that is gone
-is known by its last name.
+A folder is known by a random mark in it together with its inode, which a renaming keeps and a copy does not. Names and
+contents alone cannot tell the two apart: `mv a b` leaves the same files as `cp -a a b; rm -r a`. The mark is there
+because a new folder may get the inode of a removed one. A folder that is gone is known by its last name.
 """
 
 import os
@@ -25,17 +26,19 @@ HOME, INDEX_FILE, MARK_FILE, STORE_FILE = ".askwise", "folders.json", ".served",
 
 @dataclass
 class Link:
-    folder: str
+    """Says that a folder's conversations in a store are those of this owner."""
+
+    folder: str  # its name when it was last seen
     identity: str | None  # a read-only folder has none
-    store: str  # from the folders' parent
+    store: str  # relative to the folders' parent
     owner: str
 
 
 @dataclass
 class Index:
-    parent: str  # where it was written
+    parent: str  # the folders' parent, when the index was written
     links: list[Link] = field(default_factory=list)  # the latest last
-    moved: dict[str, str] = field(default_factory=dict)  # where the store that a folder held has gone
+    moved: dict[str, str] = field(default_factory=dict)  # by a folder's name, where a store that lay in it is now
     format: int = FORMAT
 
 
@@ -43,6 +46,7 @@ _INDEX = TypeAdapter(Index)
 
 
 def links_of(folder: Path) -> list[tuple[Path, str]]:
+    """Returns each store of a folder with the folder's owner in it, and records any renaming that it finds."""
     index, is_stale = _read(folder.parent)
     if is_stale:
         with suppress(OSError), _changing(folder.parent):
@@ -52,13 +56,15 @@ def links_of(folder: Path) -> list[tuple[Path, str]]:
 
 def add_link(folder: Path, store: Path, owner: str) -> None:
     with _changing(folder.parent) as index:
-        own = [each for each in index.links if each.folder == folder.name]
-        if _identity(folder) not in {each.identity for each in own} - {None}:
+        links = [link for link in index.links if link.folder == folder.name]
+        identity = _identity(folder)
+        if identity is None or all(link.identity != identity for link in links):
             with suppress(OSError):
                 write_bytes(folder / MARK_FILE, secrets.token_hex(8).encode())
-        for each in own:
-            each.identity = _identity(folder)
-        new = Link(folder.name, _identity(folder), os.path.relpath(store, folder.parent), owner)
+            identity = _identity(folder)
+        for link in links:
+            link.identity = identity
+        new = Link(folder.name, identity, os.path.relpath(store, folder.parent), owner)
         index.links = [*(each for each in index.links if each != new), new]
 
 
@@ -73,12 +79,12 @@ def new_store(folder: Path) -> Path:
 
 
 def moved_store(folder: Path) -> Path | None:
-    way = _read(folder.parent)[0].moved.get(folder.name)
-    return folder.parent / way if way else None
+    store = _read(folder.parent)[0].moved.get(folder.name)
+    return folder.parent / store if store else None
 
 
 def plan_move(folder: Path) -> Path:
-    """Where the store in a folder is to go. A move that was cut off keeps its plan."""
+    """Returns where the store that lies in a folder is to go. A move that was cut off keeps its plan."""
     with _changing(folder.parent) as index:
         if folder.name not in index.moved or (folder.parent / index.moved[folder.name]).exists():
             index.moved[folder.name] = os.path.relpath(new_store(folder), folder.parent)
@@ -93,7 +99,7 @@ def _identity(folder: Path) -> str | None:
 
 
 def _read(parent: Path) -> tuple[Index, bool]:
-    """As things now stand, and whether that differs from the file. Another user's index counts as none."""
+    """Returns the index as things now stand, and whether its file differs. Another user's index counts as empty."""
     if not os.access(path := parent / HOME / INDEX_FILE, os.R_OK):
         return Index(str(parent)), False
     check_format(data := read_json(path), FORMAT, str(path))
@@ -101,16 +107,24 @@ def _read(parent: Path) -> tuple[Index, bool]:
         index = _INDEX.validate_python(data)
     except ValidationError as error:
         raise explain(error, lambda _: str(path)) from None
-    names = {identity: each.name for each in parent.iterdir() if (identity := _identity(each))}
+    names = {identity: folder.name for folder in parent.iterdir() if (identity := _identity(folder))}
     for link in index.links:
-        link.folder = names.get(link.identity or "", link.folder)
-    if (before := Path(index.parent)) != parent:
-        is_copy = os.access(before / HOME / INDEX_FILE, os.F_OK) and not before.samefile(parent)
-        outside = [link for link in index.links if link.store.startswith("..")]
-        index.parent, index.links = str(parent), [link for link in index.links if not (is_copy and link in outside)]
-        for link in (each for each in outside if not (parent / each.store).exists()):  # that store has stayed behind
-            link.store = os.path.relpath(os.path.normpath(before / link.store), parent)
+        if link.identity in names:
+            link.folder = names[link.identity]
+    if Path(index.parent) != parent:
+        _follow_parent(index, parent)
     return index, _INDEX.dump_python(index) != data
+
+
+def _follow_parent(index: Index, parent: Path) -> None:
+    """Mends the links to stores outside the folders' parent, once that has been moved. A copy of it loses them."""
+    before, index.parent = Path(index.parent), str(parent)
+    is_copy = os.access(before / HOME / INDEX_FILE, os.F_OK) and not before.samefile(parent)
+    for link in [link for link in index.links if link.store.startswith("..")]:
+        if is_copy:
+            index.links.remove(link)
+        elif not (parent / link.store).exists():  # that store has stayed behind
+            link.store = os.path.relpath(os.path.normpath(before / link.store), parent)
 
 
 @contextmanager

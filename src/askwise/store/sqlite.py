@@ -18,29 +18,14 @@ from sqlalchemy import Connection, QueuePool, create_engine, text
 from askwise.store.connections import WAIT_SECONDS, Connections, seconds_until, write_deadline
 from askwise.util.errors import AskwiseError
 
-FORMAT = 2  # of the records
+FORMAT = 3  # of the records; a new one also needs a revision in migrations/, which guards PostgreSQL
 APPLICATION = int.from_bytes(b"askw")
 READERS = 16  # connections that are kept open
 
 
-def is_store_file(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
-
-
 def lock_of(store: Path) -> FileLock:
-    """Held while the store or a file beside it is written."""
+    """Returns the lock that is held while the store or a file beside it is written."""
     return FileLock(store.with_name(f".{store.name}.lock"), mode=0o600, thread_local=False)
-
-
-def release(store: Path) -> bool:
-    """Leaves all of a store in its one file. False if another program has it open."""
-    try:
-        with closing(sqlite3.connect(store, 0)) as connection:
-            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
-    except sqlite3.DatabaseError:
-        return False
-    return not Path(f"{store}-wal").exists()
 
 
 class SqliteFile(Connections):
@@ -89,7 +74,7 @@ class SqliteFile(Connections):
             raise AskwiseError(
                 f"{self.name}: format {version} is newer than this askwise reads ({FORMAT}). Upgrade askwise."
             )
-        if create and version < FORMAT:  # an earlier askwise could not read what a server will now write
+        if create and version < FORMAT:  # a server is about to write records of this version
             with self._writing() as db:
                 db.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
 
@@ -106,7 +91,7 @@ class SqliteFile(Connections):
         self._erasing.touch(0o600)
 
     def erase(self) -> bool:
-        """It cannot while a reader still sees the store as it was."""
+        """Returns False while a reader still sees the store as it was, since its text cannot be overwritten then."""
         if not self._erasing.exists():
             return True
         with self.explained(), self._writing() as db:
@@ -134,7 +119,7 @@ class SqliteFile(Connections):
 
     @contextmanager
     def _writing(self) -> Iterator[Connection]:
-        """The connection that writes, outside a transaction."""
+        """Gives the connection that writes, under both locks and outside a transaction."""
         deadline = write_deadline()
         if not self._thread_lock.acquire(timeout=seconds_until(deadline)):
             raise TimeoutError

@@ -76,7 +76,7 @@ class Filter:
 
 
 class Summaries:
-    """Of the conversations that have a turn or were ended."""
+    """Writes and queries one summary for each conversation that has a turn or was ended."""
 
     def __init__(self, connections: Connections, owners: Collection[str] | None) -> None:
         self._connections, self._rows, self._owners = connections, connections.rows, owners
@@ -102,13 +102,13 @@ class Summaries:
             db.execute(_ADD_FINDINGS, [shared | one._asdict() | {"conversation": each.id} for one in notes.findings])
 
     def behind(self) -> list[str]:
-        """The conversations whose summary is missing or out of date, as those that an earlier askwise has stored."""
+        """Returns the ids of the conversations whose summary is missing or out of date."""
         later = exists().where(entries.c.conversation == _S.conversation, entries.c.number > _S.turns)
         is_behind = conversations.c.unused_until.is_(None) & (_S.conversation.is_(None) | later)
         return [id for (id,) in self._rows(select(conversations.c.id).outerjoin(summaries).where(is_behind))]
 
     def rewrite(self, whole: Sequence[tuple[Conversation, Notes]]) -> None:
-        """With the notes of all their turns. One that has gone on meanwhile is left for the next time."""
+        """Writes summaries anew, from the notes of all turns. A conversation that has gone on meanwhile is skipped."""
         with self._connections.transaction("summaries") as db:
             for conversation, notes in whole:
                 if stored_progress(db, conversation.id) == progress_of(conversation):
@@ -117,7 +117,7 @@ class Summaries:
                     self.write(db, conversation, notes)
 
     def find(self, chosen: Filter, count: int, before: str | None = None) -> list[tuple[str, Outcome]]:
-        """Ids, from the latest back, or from just before the conversation with this id."""
+        """Returns ids and outcomes, from the latest back, or from just before the conversation with this id."""
         query = select(_S.conversation, _OUTCOME).where(*self._conditions(chosen))
         for (began,) in self._rows(select(_S.began).where(_S.conversation == before)) if before else ():
             query = query.where(tuple_(_S.began, _S.conversation) < (began, before))
@@ -130,9 +130,8 @@ class Summaries:
         return self._rows(select(func.count()).select_from(summaries).where(*self._conditions(chosen)))[0][0]
 
     def agents(self) -> list[str]:
-        return sorted(
-            name for (name,) in self._rows(select(_S.agent).where(*self._shared(summaries, Filter())).distinct())
-        )
+        query = select(_S.agent).where(*self._common_conditions(summaries, Filter())).distinct()
+        return sorted(name for (name,) in self._rows(query))
 
     def latest_owner(self, agent: str) -> str | None:
         rows = self._rows(select(_S.owner).where(_S.agent == agent).order_by(_S.began.desc()).limit(1))
@@ -142,7 +141,7 @@ class Summaries:
         return [each for (each,) in self._rows(select(_S.version).where(_status() == "open").distinct())]
 
     def tally(self, chosen: Filter, *names: str) -> Sequence[Any]:
-        """The chats that are over, grouped by `outcome` and these columns, of which `status` may be one.
+        """Counts the chats that are over, grouped by `outcome` and these columns, of which `status` may be one.
 
         Each group has its number of `chats`, the sums of their `turns` and of the `squares` of those, when the first
         began (`since`), and one `example`.
@@ -157,22 +156,25 @@ class Summaries:
         return self._rows(select(*keys, func.count().label("chats"), *sums, *firsts).group_by(*keys))
 
     def commonest(self, chosen: Filter, most: int) -> Sequence[Any]:
-        """For each `agent` and `kind`, the findings by `role` and `text`, with their `times` and an `example`."""
+        """Returns each `agent`'s findings of each `kind`, by `role` and `text`, with their `times` and an `example`."""
         keys, times = [findings.c[name] for name in ("agent", "kind", "role", "text")], func.count()
         rank = func.row_number().over(partition_by=keys[:2], order_by=[times.desc(), *keys[2:]]).label("rank")
         counted = select(*keys, times.label("times"), func.min(findings.c.conversation).label("example"), rank)
-        ranked = counted.where(*self._shared(findings, chosen)).group_by(*keys).subquery()
+        ranked = counted.where(*self._common_conditions(findings, chosen)).group_by(*keys).subquery()
         return self._rows(select(ranked).where(ranked.c.rank <= most).order_by(ranked.c.rank))
 
-    def _shared(self, table: Table, chosen: Filter) -> list[ColumnElement[bool]]:
-        """The conditions that both tables have the columns for."""
-        own = table.c
-        return [
-            *([own.owner.in_(self._owners)] if self._owners is not None else ()),
-            *([own.agent == chosen.agent] if chosen.agent else ()),
-            *([own.began >= chosen.since] if chosen.since is not None else ()),
-            *([own.began < chosen.until] if chosen.until is not None else ()),
-        ]
+    def _common_conditions(self, table: Table, chosen: Filter) -> list[ColumnElement[bool]]:
+        """Returns the conditions that both `summaries` and `findings` have the columns for."""
+        columns, conditions = table.c, list[ColumnElement[bool]]()
+        if self._owners is not None:
+            conditions.append(columns.owner.in_(self._owners))
+        if chosen.agent:
+            conditions.append(columns.agent == chosen.agent)
+        if chosen.since is not None:
+            conditions.append(columns.began >= chosen.since)
+        if chosen.until is not None:
+            conditions.append(columns.began < chosen.until)
+        return conditions
 
     def _conditions(self, chosen: Filter) -> list[ColumnElement[bool]]:
         wanted = (
@@ -181,8 +183,11 @@ class Summaries:
             (_OUTCOME, chosen.outcome),
             (_S.label, chosen.label),
         )
-        conditions = [*self._shared(summaries, chosen), *(column == value for column, value in wanted if value)]
-        return [*conditions, _matches(chosen.words.strip())] if chosen.words.strip() else conditions
+        conditions = self._common_conditions(summaries, chosen)
+        conditions += [column == value for column, value in wanted if value]
+        if words := chosen.words.strip():
+            conditions.append(_matches(words))
+        return conditions
 
 
 def _status() -> ColumnElement[str]:

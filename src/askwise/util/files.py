@@ -34,6 +34,11 @@ def read_bytes(path: Path, max_megabytes: int) -> bytes:
         return file.read()
 
 
+def is_sqlite_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
 def decode(content: bytes, path: Path) -> str:
     try:
         return content.decode("utf-8-sig")
@@ -118,7 +123,7 @@ def read_arrays(path: Path) -> Arrays:
             if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_MEGABYTES * 1_000_000:
                 raise ValueError(f"they unpack to more than {MAX_ARRAY_MEGABYTES} MB")
         with np.load(path, allow_pickle=False) as arrays:
-            # Under NumPy 2.1, format 1 got an option of the writer's as one more array.
+            # NumPy 2.1 does not know this option of `savez`, and saves it as one more array.
             return {name: np.asarray(arrays[name]) for name in arrays if name != "allow_pickle"}
     except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise AskwiseError(f"{path}: cannot read the arrays ({error}). Restore the file, or train again.") from None

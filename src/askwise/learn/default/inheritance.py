@@ -9,7 +9,7 @@ from askwise.learn.checkpoint import Checkpoint
 from askwise.learn.default.q_learner import QLearner
 from askwise.learn.default.user_model import UserModel
 from askwise.learn.dyna import DynaQ
-from askwise.learn.folder import CHECKPOINT, TRANSCRIPTS
+from askwise.learn.folder import CHECKPOINT
 from askwise.managers.slot_network import IDENTITY
 from askwise.managers.task_policy import TaskPolicy
 from askwise.util.errors import AskwiseError
@@ -53,9 +53,8 @@ def inherit(learner: DynaQ, source: Agent, folder: Path) -> None:
         model.settings.model_copy(update={"world_models": source.settings["world_models"]}),
         np.random.default_rng(0),
     )
-    earlier.restore(Checkpoint.read(folder / CHECKPOINT).parts["model"])
+    earlier.restore(Checkpoint.read(folder / CHECKPOINT, source.domain).parts["model"])
     for member, other in zip(model.members, earlier.members, strict=False):
         member.start_from(moved(other.weights, member.weights))
     if set(old) <= set(new) and (source.domain.spec.user, before.channel) == (model.domain.spec.user, now.channel):
-        earlier.openings.recall(folder / TRANSCRIPTS)
         model.take_over(earlier)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from random import Random
 from typing import NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
-from askwise.dialogue.transcript import Transcript, read_transcripts
+from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.goals import Goal, Goals
 from askwise.domain.symbols import ANY, fold
@@ -26,7 +25,7 @@ class Mention(NamedTuple):
 
 @dataclass
 class Opening:
-    """It holds neither words nor the value of an open role."""
+    """A user's goal and the shape of their first turn. It holds neither words nor the value of an open role."""
 
     goal: Goal
     type: str
@@ -57,13 +56,8 @@ class Openings:
         type = heard.type if heard.type in ("request", "inform") else "inform" if mentions else "greeting"
         self.add(Opening(replace(goal, constraints=constraints), type, mentions, heard.request))
 
-    def recall(self, transcripts: Path) -> None:
-        """A checkpoint of format 1 has none, but the file beside it has its dialogues."""
-        for transcript in read_transcripts(transcripts) if not self.seen and transcripts.is_file() else ():
-            self.remember(transcript)
-
     def add(self, opening: Opening) -> None:
-        """Unless its goal is not a whole one of this domain, as when a person has left halfway."""
+        """Keeps an opening only if its goal is whole in this domain. That of a person who left halfway is not."""
         roles, constraints = self._domain.roles, opening.goal.constraints
         if constraints.keys() <= roles.keys() and (plan := self._domain.goal_plan(opening.goal)).task:
             if all(role in constraints or roles[role].optional for role in plan.roles):
@@ -98,4 +92,6 @@ class Openings:
         return [_OPENING.dump_json(each).decode() for each in self.seen]
 
     def restore(self, lines: list[str]) -> None:
-        self.seen = list(map(_OPENING.validate_json, lines))
+        self.seen = []
+        for line in lines:
+            self.add(_OPENING.validate_json(line))

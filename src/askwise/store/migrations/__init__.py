@@ -5,18 +5,18 @@ from pathlib import Path
 from sqlalchemy import Connection, column, inspect, select, table
 
 VERSION_TABLE = "askwise_version"
-REVISIONS = "conversations", "ledger", "summaries"  # in order
+REVISIONS = "conversations", "ledger", "summaries", "records_3"  # in order
 
 
 def revision_of(connection: Connection) -> str | None:
-    """None for a new store, and for one from before there were migrations."""
+    """Returns None if no revision has been applied."""
     if not inspect(connection).has_table(VERSION_TABLE):
         return None
     return connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
 
 
 def upgrade(connection: Connection) -> None:
-    """Within the caller's transaction."""
+    """Applies the missing revisions, within the caller's transaction."""
     from alembic import command, config  # slow to import, and seldom needed
 
     settings = config.Config(attributes={"connection": connection})

@@ -1,4 +1,4 @@
-"""The tables of format 1. A store of that format has them already."""
+"""Conversations, their turns and their agents' versions. Tables that a store has already are kept."""
 
 from alembic import op
 from sqlalchemy import BigInteger, Column, Double, ForeignKey, Integer, LargeBinary, Text
