@@ -190,7 +190,7 @@ def test_out_of_scope_text_gets_a_question_and_never_a_value(agents, domain, tex
         ("places", "Japanese food", "japanese is not possible"),
         ("places", "Thai isn't what I want", "All right: not Thai"),
         ("places", "Italian, I had Thai yesterday", "not Thai"),
-        ("places", "thai for 20 people", 'I cannot search by "20 people".'),
+        ("places", "thai for 20 people", 'I cannot search by "for 20 people".'),
         ("movie", "tomorrow doesn't work", "All right: not tomorrow."),
         ("movie", "at least 4 tickets", "I need to know the exact number of tickets"),
         ("movie", "for 4 or 5", "do you mean 4 or 5?"),

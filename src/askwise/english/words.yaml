@@ -143,6 +143,21 @@ comparisons:  # by what they compare, and then by their meaning's kind and relat
     order >: most, highest
 compared: {age: year, quality: star|rating|score, size: bed|room|size|seat|area|sq}  # by a part of the slot's name
 
+references:
+  places: >-  # A role is a place if its name, its label or one of its cues has such a word.
+    place, location, city, town, village, area, district, neighborhood, region, venue, theater, cinema, branch, campus,
+    origin, destination, where
+  # Beside these, "there" is no place to look in.
+  before no place: >-
+    is, are, was, were, isn.?t, aren.?t, what.?s, will, would, could, might, be, hi, hello, hey, you, still, anyone,
+    anybody, get, getting, out
+  after no place: is, are, was, were, isn.?t, aren.?t, will, would, must, might, may, should, seems, has, have, you
+  zones: >-  # before "time"
+    eastern, central, mountain, pacific, atlantic, alaska, hawaii, east coast, west coast, greenwich mean, british,
+    central european, european, local, uk, us, london, paris, berlin, new york, chicago, california, india, tokyo, sydney
+  zone letters: utc, gmt, est, edt, cst, cdt, mst, mdt, pst, pdt, bst, cet, cest, eet, ist, jst, aest, aedt
+  zones after a time: eastern, central, mountain, pacific, et, ct, mt, pt
+
 numbers: >-  # for putting slips right
   three, four, five, seven, eight, nine, eleven, twelve, fifteen, twenty, thirty, first, second, third, fourth, fifth,
   sixth, seventh, eighth, ninth, tenth, eleventh, twelfth, thirteenth, fourteenth, fifteenth, sixteenth, seventeenth,

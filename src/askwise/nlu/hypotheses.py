@@ -14,6 +14,7 @@ from askwise.english.answers import answer_in
 from askwise.english.understanding.bookings import about_a_booking, take_bookings
 from askwise.english.understanding.intents import is_question
 from askwise.english.understanding.open_values import take_open_values
+from askwise.english.understanding.references import beside_references, take_references
 from askwise.english.words import FILLERS
 from askwise.nlu import Understander
 from askwise.nlu.recognised import WordReader
@@ -55,12 +56,18 @@ def understand(
 
 def _meanings(domain: Domain, understander: Understander, text: str, state: DialogueState) -> list[Meaning]:
     """References and open values are read in the same way whatever the understander, which gets the rest."""
-    about_bookings, rest = take_bookings(domain, text, state)
+    references, rest = take_references(domain, text, state)
+    about_bookings, rest = take_bookings(domain, rest, state)
     values, rest = take_open_values(domain, rest, state)
-    if (found := about_bookings + values) and FILLERS.issuperset(plain_words(rest)) and not answer_in(rest):
-        return found
+    found = about_bookings + values
+    if (found or references) and FILLERS.issuperset(plain_words(rest)) and not answer_in(rest):
+        return references + found
     given, meanings = {each.slot for each in values if each.slot}, understander.understand(rest, state)
-    return found + [about_a_booking(each, text, domain, state) for each in meanings if each.slot not in given]
+    found += [about_a_booking(each, text, domain, state) for each in meanings if each.slot not in given]
+    is_aside = not found and is_question(rest) and all(each.kind != "zone" for each in references)
+    if references and is_aside:  # "can I park there?" wishes for no place
+        return [Meaning("question")]
+    return beside_references(references, found)
 
 
 def _is_doubted(slot: str, act: Act, understood: Sequence[tuple[list[Meaning], float]]) -> bool:

@@ -26,6 +26,8 @@ from askwise.english.quantities.reader import count_at, read
 from askwise.english.understanding.lexicon import Mention, Needs, Reading
 from askwise.util.moments import NAMES, Moment
 
+_ANY = frozenset(("a", "any", "some", "every", "each"))
+
 
 class Quantities:
     """Its concepts are the domain's, and the ordered columns that are only told."""
@@ -102,6 +104,8 @@ class Quantities:
                     needs = Needs.CONTEXT if span.trust == Trust.CHANCE else Needs.NOTHING
                     found = [each for each in self._readings(sentence, span, now.date()) if each]
                     for readings in found:
+                        if _is_any_such_day(sentence, span, spans):
+                            readings = [*map(_with_later_days, readings)]
                         readings = [each._replace(needs=needs) for each in readings]
                         yield Mention(span.start, span.end, _trusted(readings, span.trust))
                     if not found and self._is_a_wish(sentence, span, spans):
@@ -152,6 +156,21 @@ class Quantities:
         if said.day:
             is_possible = coming(said._replace(year=None), date.min) is not None
             yield [Reading(name, (str(said.day),) * is_possible) for name in self._days]
+
+
+def _is_any_such_day(sentence: list[str], span: Span, spans: list[Span]) -> bool:
+    """Whether a weekday is not just the coming one, as in "Fridays", "any Friday" and "Friday in March"."""
+    is_general = sentence[span.start].endswith("days") or not _ANY.isdisjoint(sentence[: span.start][-1:])
+    said = [each.quantity for each in spans]
+    return is_general or any(
+        isinstance(each, Days) or (isinstance(each, Moment) and each.month and not each.day) for each in said
+    )
+
+
+def _with_later_days(reading: Reading) -> Reading:
+    if not reading.later:
+        return reading
+    return reading._replace(values=(*reading.values, *reading.later), later=(), other=None, any_of=True)
 
 
 def _bounding_day(sentence: list[str], span: Span, said: Moment | Days, today: date) -> Moment | Days:

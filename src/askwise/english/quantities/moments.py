@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from askwise.domain.symbols import fold
 from askwise.domain.types import DAYS_FROM_TODAY, MINUTES_A_DAY, Scale
-from askwise.english.quantities.almanac import coming, each_day
+from askwise.english.quantities.almanac import coming, days_of, each_day
 from askwise.english.quantities.kinds import Days, Hours
 from askwise.english.understanding.lexicon import Reading
 from askwise.util.moments import NAMES, Moment, clock_time
@@ -19,6 +19,7 @@ class Moments:
         self._concept, self._scale, self._searched = concept, scale, searched
         self._values = {value: each for value in values if (each := scale.moment(value))}
         self._relative = [value for value in scale.values[:50] if fold(value) in DAYS_FROM_TODAY]
+        self._weekly = {each.weekday for each in self._values.values() if not each.day}  # the weekdays that are rows
         self._candidates: dict[tuple[int, object], dict[str, Moment]] = {}
         self._at: dict[int, list[str]] = {}  # by the minute of the day
         for value, moment in self._values.items():
@@ -36,7 +37,7 @@ class Moments:
         return tuple(value for value in found if not self.has_days or self._is_to_come(value, today))
 
     def _is_to_come(self, value: str, today: date) -> bool:
-        return (self._scale.place(value, today) or 0) >= today.toordinal()
+        return (self._date(value, today) or date.min) >= today
 
     def time(self, minutes: tuple[int, ...], today: date) -> Reading:
         """The values that fit, or else the time itself, in the half of the day that is nearest to any of them."""
@@ -53,30 +54,47 @@ class Moments:
         return Reading(self._concept, fitting, ends=ends)
 
     def _days(self, days: Days, today: date) -> Reading:
-        """As in "next week": any of its days that is still to come."""
+        """As in "next week": any of its days that is still to come, or its ends if there are none or too many."""
         left = Days(min(max(days.first, today), days.last), days.last)
-        if self._scale.type == "date" and (left.last - left.first).days >= MAX_DAYS:
-            return Reading(self._concept, (), ends=(str(left.first), str(left.last + timedelta(1))))
-        each = [self.day(Moment.of_day(day), today) for day in each_day(left)[:MAX_DAYS]]
-        values = tuple(dict.fromkeys(value for reading in each for value in reading.values))
-        return Reading(self._concept, values, any_of=True) if values else each[0]
+        values = list[str]()
+        for day in each_day(left) if (left.last - left.first).days < MAX_DAYS or not self._searched else ():
+            reading = self.day(Moment.of_day(day), today)
+            values += [reading.other] if reading.other and day.weekday() in self._weekly else reading.values
+        if values or not self._searched:
+            return Reading(self._concept, tuple(dict.fromkeys(values)), any_of=True)
+        if left.first == left.last or self._scale.type == "weekday":  # weekdays have no bounds that are dates
+            return self.day(Moment.of_day(left.first), today)
+        return Reading(self._concept, (), ends=(str(left.first), str(left.last + timedelta(1))))
 
     def _day(self, said: Moment, today: date) -> Reading:
-        """The values that fit, or else the day itself. "January 2" is also `Saturday`, if that is the coming one."""
+        """The values that mean that day, or else its date. "January 2" is `Saturday`, if that is the coming one."""
+        if said.day is None and said.weekday is None and self._searched and (month := days_of(said, today)):
+            return self.days(month, today)
         day = coming(said, today)
-        if self._scale.type == "weekday":
-            fitting = self._fitting(Moment.of_day(day) if day else said, today)
-            other = day and NAMES.WEEKDAYS[day.weekday()][-1]
-        else:
-            fitting = () if said.year and day else self._fitting(said, today)
-            fitting = tuple(value for value in fitting if self._is_to_come(value, today))
-            if day and said.day and not fitting:
-                alike = self._fitting(Moment.of_day(day), today)
-                fitting = tuple(each for each in alike if int(self._scale.place(each, today) or 0) == day.toordinal())
-            other = day and (str(day) if said.day else NAMES.WEEKDAYS[day.weekday()][-1])
+        if self._scale.type == "weekday" and not self._searched:  # a weekday that is only noted has no date
+            return Reading(self._concept, self._fitting(Moment.of_day(day) if day else said, today), any_of=True)
+        fitting = () if said.year and day else self._fitting(said, today)
+        fitting = tuple(value for value in fitting if self._is_to_come(value, today))
+        later: tuple[str, ...] = ()
+        if day and (said.day is None or not fitting):
+            on_the_day = [each for each in self._fitting(Moment.of_day(day), today) if self._date(each, today) == day]
+            fitting, later = tuple(on_the_day), tuple(value for value in fitting if value not in on_the_day)
         if fitting or not self._searched:
-            return Reading(self._concept, fitting, any_of=True)
-        return Reading(self._concept, (), other=other or None)
+            return Reading(self._concept, fitting, any_of=True, later=later)
+        return Reading(self._concept, (), other=self._spelled(day, today) if day else None, later=later)
+
+    def _spelled(self, day: date, today: date) -> str:
+        """Among weekdays, a day of the coming week is its name. Any other is its ISO date."""
+        is_named = self._scale.type == "weekday" and day == coming(Moment(weekday=day.weekday()), today)
+        return NAMES.WEEKDAYS[day.weekday()][-1] if is_named else str(day)
+
+    def _date(self, value: str, today: date) -> date | None:
+        """Returns the day that a value stands for. Of a weekday, that is the coming one."""
+        place = self._scale.place(value, today)
+        if place is None:
+            return None
+        is_weekday = self._scale.type == "weekday"
+        return coming(Moment(weekday=int(place)), today) if is_weekday else date.fromordinal(int(place))
 
     def _fitting(self, said: Moment, today: date) -> tuple[str, ...]:
         """Only those that agree in the day, or else in the weekday or the month, are looked at."""

@@ -46,6 +46,8 @@ def evidence(turn: Utterance, bound: Bound) -> list[float]:
 
 def confidence(turn: Utterance, bound: Bound, stances: tuple[str, ...] = ("wish",)) -> float:
     """A reading that is known to be a guess, such as "for" for 4, stays one."""
+    if bound.mention.start in turn.task_words:
+        return bound.reading.confidence
     match = float(expit(np.dot(turn.model.weights["calibration"], evidence(turn, bound))))
     match = min(match, SUSPECT) if _is_suspect(turn, bound) else match
     chances = turn.stance(bound.mention.start)

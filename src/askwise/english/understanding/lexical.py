@@ -116,10 +116,12 @@ def _drop_asides(turn: Utterance, kinds: dict[str, None], found: list[Meaning]) 
         kinds["browse"] = None
     if found or kinds.keys() & {"thanks", "bye", "consent"}:
         kinds.pop("help", None)
-    if found and "instead" in kinds:
+    if found and "instead" in kinds and not turn.task_words:
         kinds["another"] = None
+    if turn.task_words and all(each.kind != "no" for each in turn.phrases):  # to turn to another task refuses nothing
+        kinds.pop("no", None)
     is_asking = any(each.kind in ("help", "request") and each.slot != turn.domain.booking_slot for each in found)
-    if "browse" in kinds and not is_asking:
+    if "browse" in kinds and not is_asking and not turn.task_words:
         kinds["help"] = None
     if kinds.keys() & {"thanks", "bye", "another"} or (found and not turn.state.agent_act):
         kinds.pop("ok", None)

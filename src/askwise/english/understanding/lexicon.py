@@ -31,10 +31,11 @@ class Reading(NamedTuple):
     confidence: float = 1
     needs: Needs = Needs.NOTHING
     doubtful: bool = False  # even one value is only a guess, to be put to the user
-    any_of: bool = False  # several values are all meant, as every Friday is by "Friday"
+    any_of: bool = False  # several values are all meant, as every Friday is by "Fridays"
     other: str | None = None  # what was said, as a point of the concept's scale, if it is none of its values
     is_far: bool = False  # and that is far from all of them
     ends: tuple[str, str] | None = None  # of the range that was named, as by "in the evening"
+    later: tuple[str, ...] = ()  # the values on that weekday of other weeks, where a bare weekday was said
 
     def is_clear(self, supported: bool) -> bool:
         """Part of a name is enough where a cue or a prompt supports it."""

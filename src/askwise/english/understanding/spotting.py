@@ -1,5 +1,6 @@
 """Marks what a sentence holds: values, cues and set phrases. Both understanders start from this."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -64,6 +65,8 @@ class Spotted:
     phrases: list[Phrase]
     others: list[Mention]  # numbers, dates and values of columns that no role is for
     capitals: frozenset[str] = frozenset()  # the words that were typed as names are
+    said: str = ""  # the text as it came
+    origins: Sequence[int] = ()  # for each word, its place among the words of that text, some of which were parted
 
     def around(self, at: int, ends: frozenset[str] = STOPS) -> range:
         """The sentence that a word is in or, with PAUSES, its clause."""
@@ -73,6 +76,18 @@ class Spotted:
     def text(self, start: int, end: int) -> str:
         return " ".join(self.words[start:end])
 
+    def quote(self, span: range) -> str:
+        """Returns some words as the caller gave them: "under $20", and not "under 20 dollar"."""
+        pieces = self.said.split()
+
+        def words_up_to(piece: int) -> int:
+            return len(words(" ".join(pieces[: piece + 1])))
+
+        first, last = self.origins[span.start], self.origins[span.stop - 1]
+        start, end = (bisect_right(range(len(pieces)), at, key=words_up_to) for at in (first, last))
+        stop = max(end + 1, bisect_right(range(len(pieces)), last + 1, key=words_up_to))  # "twenty five" is one word
+        return " ".join(pieces[start:stop]).strip(" .,;?!")
+
     def without(self, taken: range) -> "Spotted":
         """With words that have been read already as mere fillers."""
 
@@ -81,11 +96,16 @@ class Spotted:
 
         words = ["that" if at in taken else word for at, word in enumerate(self.words)]
         spans = outside(self.mentions), outside(self.cues), outside(self.phrases), outside(self.others)
-        return Spotted(words, *spans, self.capitals)
+        return Spotted(words, *spans, self.capitals, self.said, self.origins)
 
 
 def covered(spans: Iterable[Mention | Cue | Phrase]) -> set[int]:
     return {at for each in spans for at in range(each.start, each.end)}
+
+
+def task_roles(domain: Domain) -> set[str]:
+    """Returns the roles whose values say which of several tasks the caller wants."""
+    return {*domain.graph.deciding} if len(domain.tasks) > 1 else set()
 
 
 class Spotter:
@@ -107,6 +127,8 @@ class Spotter:
             yield from ((concept, value, value) for value in values if value not in elsewhere)
             for value, synonyms in spec.synonyms.items() if spec else ():
                 yield from ((concept, domain.spelling(concept, value) or value, synonym) for synonym in synonyms)
+            if not task_roles(domain).isdisjoint(domain.roles_of[concept]):  # "events", though that is also a cue
+                yield from ((concept, value, f"{value}s") for value in values)
 
     def spot(self, text: str, now: datetime = SOME_MIDNIGHT) -> Spotted:
         """Do not change the result: callers give the same short answers, so those are remembered."""
@@ -126,7 +148,8 @@ class Spotter:
         sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
         taken = covered(sure)
         free = [at not in taken for at in range(len(sentence))] + [False]
-        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others, capitals), 0, 0
+        origins = [at for at, word in enumerate(typed) for _ in read[word]]
+        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others, capitals, text, origins), 0, 0
         for at in range(len(sentence)):
             stop = free.index(False, at)
             if at >= cue_end and (cue := self.cues.at(sentence, at, stop)):
@@ -197,9 +220,11 @@ class Spotter:
         moments, mentions, at = [*islice(self._quantities.moments(sentence, now), 2 * MAX_MENTIONS)], list[Mention](), 0
         while at < len(sentence) and len(mentions) < MAX_MENTIONS:
             may_name = self._names.knows(sentence[at]) or not self.lexicon.knows(sentence[at])
+            written = self.lexicon.find(sentence, at, slips, capitals)
+            understood = [each._replace(moment=True) for each in moments if each.start == at]
             options: list[Sequence[Mention | None]] = [
-                [self.lexicon.find(sentence, at, slips, capitals)],
-                [each._replace(moment=True) for each in moments if each.start == at],
+                [None if _is_another_day(written, understood) else written],
+                understood,
                 [self._quantities.number(sentence, at)],
                 [self._name(sentence, at, slips, capitals) if may_name else None],
                 [Mention(at, end, []) for end in range(at + 1, at + 4) if tuple(sentence[at:end]) in self._told][:1],
@@ -220,6 +245,13 @@ class Spotter:
 
 
 _remembered = lru_cache(2048)(Spotter._spot)
+
+
+def _is_another_day(written: Mention | None, understood: list[Mention]) -> bool:
+    """Whether a weekday is not the one that the table means by that word, as in "Monday to Friday next week"."""
+    if written is None or NAMES.weekday("".join(written.readings[0].values[:1])) is None:
+        return False
+    return any(reading.other for each in understood if each.end == written.end for reading in each.readings)
 
 
 def _needing_emphasis(mention: Mention) -> Mention:

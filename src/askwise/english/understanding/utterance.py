@@ -11,8 +11,8 @@ from askwise.english.understanding.model import Model
 from askwise.english.understanding.model.sentence import FEATURE, WORD, sentence_of
 from askwise.english.understanding.model.slots import Slots
 from askwise.english.understanding.ranges import marker
-from askwise.english.understanding.roles import CLEAR_LEAD, bind_roles
-from askwise.english.understanding.spotting import Cue, Spotted, covered
+from askwise.english.understanding.roles import CLEAR_LEAD, Bound, bind_roles
+from askwise.english.understanding.spotting import Cue, Spotted, covered, task_roles
 from askwise.english.words import FILLERS, PAUSES, QUESTIONS
 
 IDLE = 0.7  # the chance, of being there by chance, from which a value is passed over
@@ -34,6 +34,7 @@ class Utterance:
         self._known = covered([*spotted.mentions, *spotted.others]) | covered(spotted.cues) | covered(spotted.phrases)
         bound = bind_roles(domain, state, spotted)
         self._known |= {at for each in bound if (found := marker(spotted, each.mention)) for at in found.words}
+        self.task_words = covered(each.mention for each in bound if self._names_a_task(each))
         self.judged = model.judge(sentence_of(domain, state, spotted, bound, model.vectors), spotted, slots)
         by_chance = [each.mention for each in bound if self.stance(each.mention.start)["none"] > IDLE]
         if by_chance or any(each.lead != CLEAR_LEAD for each in bound):
@@ -44,6 +45,13 @@ class Utterance:
         self.explained = set(self.valued)  # and the words that make those values bounds
         self.phrases = [each for each in spotted.phrases if each.start not in self.valued]
         self.cues = [each for each in spotted.cues if each.start not in self.valued]
+
+    def _names_a_task(self, bound: Bound) -> bool:
+        """Where its clause has a denial, the model is left to judge."""
+        if bound.role not in task_roles(self.domain) or bound.reading.doubtful:
+            return False
+        part = self.part_around(bound.mention.start)
+        return not any(each.kind in _REFUSING and each.start in part for each in self.spotted.phrases)
 
     def unknown(self, span: range) -> list[str]:
         return [self.words[at] for at in span if at not in self._known and self.words[at] not in FILLERS]
@@ -57,7 +65,9 @@ class Utterance:
     def stance(self, at: int) -> dict[str, float]:
         """Toward the value at a word. To ask for one is to wish for it, in an open question or before any offer."""
         chances, part = self.judged.stance(at), self.part_around(at)
-        if self.judged.familiar == 1:  # a value by itself, or among words of another language
+        # To name a task, even in "is there an event?", is to wish for it. So is a value by itself, or among words of
+        # another language.
+        if at in self.task_words or self.judged.familiar == 1:
             return dict.fromkeys(chances, 0.0) | {"wish": 1.0}
         if self._is_plain(part, _WISHING | _REFUSING) and self.judged.token(at) != WORD:
             chances["none"] *= PLAIN

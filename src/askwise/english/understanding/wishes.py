@@ -1,25 +1,28 @@
 """Reads what a turn says about values: those that it gives, refuses or checks, and where it has no preference."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from askwise.dialogue.acts import Meaning
 from askwise.domain.symbols import ANY
 from askwise.english.understanding.confidence import SUSPECT, confidence
 from askwise.english.understanding.cues import NAME, RELATED
-from askwise.english.understanding.lexicon import Lexicon, Reading
+from askwise.english.understanding.lexicon import Lexicon, Mention, Reading
 from askwise.english.understanding.model.sentence import ASKING, feature_cues
 from askwise.english.understanding.ranges import marker, spans
 from askwise.english.understanding.roles import Bound
 from askwise.english.understanding.spotting import Phrase, covered
 from askwise.english.understanding.utterance import IDLE, Utterance
 from askwise.english.words import FILLERS, PAUSES, QUESTIONS, is_english, is_rare
+from askwise.util.moments import NAMES
 
 GUESS = 0.4  # the confidence in words that are no value
 _CORRECTING = frozenset(
     ("no", "wait", "actually", "sorry", "instead", "rather", "mean", "meant", "make", "change", "but")
 )
 _HAVING, _OF_PEOPLE = ("with", "near", "without"), ("my", "our", "me", "us", "you", "your", "that", "this", "it")
+_LEADING = frozenset(("for", "at", "in", "on", "with", "about", "around", "a", "the", "my", "our"))
+MAX_NOUNS = 3  # that are quoted after a number or a "with"
 _UNCOMMON, _NAME_OF_A_PLACE = 100e-6, 2e-6  # how rare a word before "food", or after "to", must be to count as a value
 
 
@@ -58,11 +61,11 @@ def values(turn: Utterance) -> Iterator[Meaning]:
         elif stance == "refuse":
             yield from _refusal(turn, bound)
         elif stance == "ask":
-            checked = _points(reading) or (ANY,)
+            checked = (*_points(reading), *reading.later) or (ANY,)
             relation = "or" if checked[1:] else "="  # as "Monday" stands for any of the Mondays
             yield from (Meaning("check", role, value, reading.confidence, relation) for value in checked)
         else:
-            wishes[role] = _after(turn, wishes.get(role), bound)
+            wishes[role] = _after(turn, wishes.get(role), _on_a_day_in_hand(turn, wishes.get(role), bound))
     for role, bounds in ranges.items():
         least = min(each.confidence for each in bounds)
         yield from (each._replace(confidence=least) for each in bounds if role not in wishes)
@@ -126,6 +129,8 @@ def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
         earlier.candidates if earlier else _put_to_user(turn, bound.role),
     )
     between = turn.words[earlier.bound.mention.end : mention.start] if earlier else []
+    if earlier and between == ["in"] and (weekday := _weekday_said(turn, earlier.bound)) is not None:
+        before = _on_weekday(turn, bound.role, reading.values, weekday) or before  # as in "a Friday in March"
     # A date and then a time, say, each fit several values and together fit one.
     if (
         "or" not in between
@@ -150,6 +155,33 @@ def _after(turn: Utterance, earlier: _Wish | None, bound: Bound) -> _Wish:
     return _Wish(bound, said, _points(reading), is_clear, reading.any_of)
 
 
+def _on_a_day_in_hand(turn: Utterance, earlier: _Wish | None, bound: Bound) -> Bound:
+    """Where some dates are being talked of, "Friday" is the Friday among them, and not the coming one."""
+    role, weekday = bound.role, _weekday_said(turn, bound)
+    if weekday is None:
+        return bound
+    wished = turn.state.roles[role].wish.wanted if role in turn.state.roles else ()
+    for in_hand in [earlier.candidates] if earlier else [_put_to_user(turn, role), wished]:
+        if days := _on_weekday(turn, role, in_hand, weekday):
+            return bound._replace(reading=bound.reading._replace(values=days, other=None, any_of=True))
+    return bound
+
+
+def _is_dated(turn: Utterance, role: str) -> bool:
+    return turn.domain.types.get(role) in ("date", "weekday")
+
+
+def _weekday_said(turn: Utterance, bound: Bound) -> int | None:
+    """Returns the weekday, if that is all that a mention says."""
+    said = turn.spotted.text(bound.mention.start, bound.mention.end)
+    return NAMES.weekday(said.removesuffix("s")) if _is_dated(turn, bound.role) else None
+
+
+def _on_weekday(turn: Utterance, role: str, values: Iterable[str], weekday: int) -> tuple[str, ...]:
+    moments = {value: turn.domain.scales[role].moment(value) for value in values}
+    return tuple(value for value, moment in moments.items() if moment and moment.weekday == weekday)
+
+
 def _hedge(turn: Utterance, bound: Bound) -> str | None:
     """The words, if they are a bound on what has no order."""
     mention = bound.mention
@@ -171,8 +203,9 @@ def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
 def _refusal(turn: Utterance, bound: Bound) -> Iterator[Meaning]:
     """ "Any day but tomorrow" also says that the rest are all the same."""
     mention, role, reading = bound[:3]
-    for value in reading.values * (not reading.doubtful or reading.confidence < 1):
-        yield Meaning("refuse", role, value, reading.confidence)
+    refused = (*_points(reading), *reading.later) if _is_dated(turn, role) else reading.values
+    if not reading.doubtful or reading.confidence < 1:
+        yield from (Meaning("refuse", role, value, reading.confidence) for value in refused)
     before = range(turn.spotted.around(mention.start).start, mention.start)
     if anything := [each for each in turn.phrases if each.start in before and turn.words[each.start].startswith("any")]:
         turn.phrases = [each for each in turn.phrases if each not in anything]
@@ -264,18 +297,39 @@ def unknown_values(turn: Utterance, lexicon: Lexicon, given: set[str | None]) ->
 
 def unused(turn: Utterance) -> Iterator[Meaning]:
     """Wishes that no role can hold, such as "under 1000 pounds". The user must not think that they were met."""
-    for mention in [*turn.spotted.others, *(each for each in turn.spotted.mentions if each.number)]:
-        if mention.start in turn.valued or mention.start in covered(turn.phrases):
-            continue
-        if turn.stance(mention.start)["wish"] < 0.5:
-            continue
-        unit = mention.number and turn.words[mention.end : mention.end + 1]
-        if unit and unit[0] not in FILLERS:
-            yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end + 1))
-        elif turn.words[mention.start] != "1" or not mention.number:
-            yield Meaning("unused", None, turn.spotted.text(mention.start, mention.end))
+    phrases = list[range]()
     for at in (at for at, word in enumerate(turn.words) if word in _HAVING):  # "with a pool"
         rest = range(at + 1, min(turn.part_around(at).stop, at + 4))
         if turn.valued.isdisjoint(rest) and (unknown := turn.unknown(rest)):
             if turn.words[at + 1] not in _OF_PEOPLE and all(map(is_english, unknown)):
-                yield Meaning("unused", None, " ".join(unknown))
+                phrases.append(range(at, _end_of_nouns(turn, max(n for n in rest if turn.unknown(range(n, n + 1))))))
+    for mention in [*turn.spotted.others, *(each for each in turn.spotted.mentions if each.number)]:
+        if mention.start in turn.valued or mention.start in covered(turn.phrases):
+            continue
+        if turn.stance(mention.start)["wish"] < 0.5 or any(mention.start in each for each in phrases):
+            continue
+        has_unit = mention.number and _end_of_nouns(turn, mention.end) > mention.end
+        if has_unit or turn.words[mention.start] != "1" or not mention.number:  # "a good one" counts nothing
+            phrases.append(_whole_phrase(turn, mention))
+    for phrase in sorted(phrases, key=lambda each: each.start):
+        yield Meaning("unused", None, turn.spotted.quote(phrase))
+
+
+def _end_of_nouns(turn: Utterance, at: int) -> int:
+    """Returns where the words of substance that start at this one end."""
+    stop = min(at + MAX_NOUNS, len(turn.words))
+    return next((n for n in range(at, stop) if turn.words[n] in FILLERS or n in turn.valued), stop)
+
+
+def _whole_phrase(turn: Utterance, mention: Mention) -> range:
+    """A mention with its unit, its bound and the words that lead to it. A bare number takes its whole sentence."""
+    start, stop = mention.start, _end_of_nouns(turn, mention.end) if mention.number else mention.end
+    if found := marker(turn.spotted, mention):
+        start, stop = min(start, found.words.start), max(stop, found.words.stop)
+    first = turn.part_around(mention.start).start
+    while start > first and start - 1 not in turn.valued and turn.words[start - 1] in _LEADING:
+        start -= 1
+    if stop - start > 1 or not mention.number:
+        return range(start, stop)
+    clause = turn.part_around(start)
+    return clause if len(clause) > 1 else turn.spotted.around(start)

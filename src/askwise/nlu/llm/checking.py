@@ -61,8 +61,8 @@ class Checker:
             return Meaning(kind, slot, own, relation="=" if relation == "or" and kind != "inform" else relation)
         if kind in ("revise", "order"):
             return Meaning(kind, slot, relation=relation[0]) if slot in domain.scales and relation in COMPARE else None
-        fitting = {"request": domain.answerable, "help": [*domain.roles, *domain.row_names], "wrong": [*domain.roles]}
-        return Meaning(kind, slot) if slot in fitting.get(kind, ()) else None
+        fitting = {"request": domain.answerable, "help": [*domain.roles, *domain.row_names]}
+        return Meaning(kind, slot) if slot in fitting.get(kind, domain.roles) else None
 
     def _value(self, slot: str, value: str, state: DialogueState) -> str | None:
         """As the domain spells it. Of a scale, any point will do, and a near spelling would be another point."""

@@ -11,12 +11,17 @@ OF_SLOTS = {
     "revise": "wants more or later (relation >) or less or earlier (<) than the offer",
     "order": "wants the highest or latest (relation >) or the lowest or earliest (<)",
     "wrong": "says that the slot is wrong or, with no slot, that something is",
+    "same": "wants the slot as in an earlier booking or task, as by: there, the same day",
+    "during": "wants the slot's day to fall within an earlier stay",
 }
 OF_POSITIONS = {
     "choose": "takes one of the things just listed. The value is its position: 1, 2, 3, or -1 for the last",
     "about": "asks about one of them. The value is its position",
 }
-OF_WORDS = {"unused": "wishes for something that no slot can hold. The value is the caller's own words for it"}
+OF_WORDS = {
+    "unused": "wishes for something that no slot can hold. The value is the caller's own words for it",
+    "zone": "names a time zone, or asks about it. The value is the caller's own words for it",
+}
 PLAIN = {
     "yes": "says yes",
     "no": "says no",
