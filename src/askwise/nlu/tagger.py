@@ -22,8 +22,8 @@ from askwise.english.understanding.lexical import Lexical
 from askwise.english.understanding.roles import bind_roles
 from askwise.english.understanding.spotting import PHRASE_KINDS, Spotted
 from askwise.english.understanding.wishes import GUESS
-from askwise.nlu.lstm import Scan, bilstm, numpy_scan
 from askwise.util.files import Arrays
+from askwise.util.lstm import Scan, bilstm, numpy_scan
 
 UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value
 TAGGED = ("inform", "refuse", "check")

@@ -17,8 +17,8 @@ from askwise.english.understanding.model.slots import Slots
 from askwise.english.understanding.model.vectors import Vectors
 from askwise.english.understanding.spotting import Spotted
 from askwise.english.words import PAUSES
-from askwise.nlu.lstm import numpy_scan
 from askwise.util.files import Arrays, read_arrays
+from askwise.util.lstm import numpy_scan
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 _UNREAD = dict.fromkeys(STANCES, 0.0) | {"wish": 0.5}  # of a value beyond the tokens that are read

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from askwise.nlu.lstm import Scan, bilstm
+from askwise.util.lstm import Scan, bilstm
 
 STANCES = "wish", "refuse", "ask", "none"  # toward a value
 SIDES = "neither", "start", "end"  # of a journey or a stay
