@@ -73,7 +73,7 @@ def asks_or_lists(talk):
 def says_that_it_is_free(talk):
     nothing_is_booked(talk)
     assert "is available" in talk.turns[0].text
-    assert "Thursday, January 7 at 2 pm" in talk.turns[0].text
+    assert "Thursday, January 7, 2027 at 2 pm" in talk.turns[0].text
 
 
 def nine_and_never_two(talk):
@@ -117,7 +117,7 @@ def offers_later_ones(talk):
 
 def offers_the_nearest(talk):
     assert "nothing matches: in Folsom, 3 beds, price under 500000" in talk.last.text
-    assert "differs in the beds" in talk.last.text
+    assert "differs in the number of beds" in talk.last.text
     assert ([row["street"] for row in talk.last.rows], talk.last.result) == (["3 Ash St"], None)
 
 

@@ -41,7 +41,7 @@ def test_conversation_like_table_2_of_zhou_and_li_books(trained, manager):
     turn = talk(chat, "Can I buy tickets for nine wet tuesdays at seattle?", *wishes)
     for _ in range(10):
         turn = turn if turn.result else chat.reply("yes" if turn.expects == "consent" else "any")
-    assert turn.text.startswith("I have booked Nine Wet Tuesdays for 2 at Brightreel Harbor 8 in Seattle, tomorrow at")
+    assert turn.text.startswith("I have booked Nine Wet Tuesdays for 2 at Brightreel Harbor 8 in Seattle. It starts")
     assert chat.reply("Thank you!").done
     with pytest.raises(askwise.AskwiseError, match="has ended"):
         chat.reply("hello")
@@ -76,7 +76,7 @@ def test_over_answer_fills_both_roles_is_used_once_and_is_dropped_on_a_restart(t
 @pytest.mark.parametrize("opening", ["a party of 4", "thai in the centre for 4"])
 def test_impossible_correction_leaves_the_value_and_a_possible_one_changes_it(dinner, opening):
     chat = dinner.start()
-    assert talk(chat, opening, "make it 40").text.startswith("Sorry, 40 is not possible for the guests.")
+    assert talk(chat, opening, "make it 40").text.startswith("Sorry, 40 is not possible for the number of guests.")
     assert not chat.reply("never mind").done
     assert chat.state.known["guests"] == "4"
     chat.reply("Make it 5")
@@ -196,14 +196,14 @@ def test_awkward_value_survives_saving_and_chatting_as_typed(make_domain, tmp_pa
     for line in (value, "我想去北京吧") if value == "北京" else (value,):
         turn = askwise.Agent.load(tmp_path).start().reply(line)
         assert turn.result.values == {"城市": value}
-        assert f"城市 {value}. " in turn.text or value == "no"
+        assert f" {value}. " in turn.text or value == "no"
 
 
 def test_piped_chat_books_explains_and_ignores_lines_left_over(cli, dinner, tmp_path):
     dinner.save(tmp_path / "agent")
     lines = ["french please", "", "three", "what's the name?", "thanks", "left over"]
     shown = cli("chat", "agent", "--explain", lines=lines).stdout
-    assert "agent  I found Café Zoë, french food in the south, 3 guests." in shown
+    assert "agent  I found Café Zoë, french food in the south, for 3 guests." in shown
     assert "| heard  inform(guests=3)" in shown
     assert "| belief food (passive): french 0.9" in shown
     assert "| chose  request(guests). There is no answer for the guests yet." in shown

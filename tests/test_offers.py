@@ -149,7 +149,7 @@ def test_second_date_in_the_same_month_goes_to_one_side_whole_and_can_be_correct
 
 def test_past_rows_are_not_offered_twins_count_once_and_dates_are_spoken(slots):
     turn = talk(slots, "what is there?", "the cheapest")
-    assert "Monday, January 4 at 8:15 am" in turn.text
+    assert "Monday, January 4, 2027 at 8:15 am" in turn.text
     assert "Thursday, December 31 at 2 pm" in talk(slots, "over $1,000").text
     assert [len(talk(slots, "under $5000", now=NOW.replace(hour=hour)).rows) for hour in (9, 10, 15)] == [3, 2, 1]
     assert talk(slots, "tomorrow", now=NOW.replace(year=2028)).rows == []
@@ -193,7 +193,7 @@ def test_rule_between_two_dates_and_the_clock_of_the_command(make_domain, cli, t
     keys = "format: 2\ntable: table.csv\nask: [food]\nconcepts: {day: {values: [2027-01-01, 2027-01-02]}}\n"
     askwise.train(make_domain(f"{keys}rules: [end > start]\nroles:\n{roles}"), tmp_path / "agent", manager="rule")
     shown = cli("chat", "agent", "--now", "2026-12-31 10:00", lines=["from January 2 until tomorrow"]).stdout
-    assert "the end, Friday, January 1, must come after the start, Saturday, January 2" in shown
+    assert "the end, Friday, January 1, 2027, must come after the start, Saturday, January 2" in shown
     assert "Write it like" in cli("chat", "agent", "--now", "soon", status=1).stderr
 
 

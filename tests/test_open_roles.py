@@ -32,7 +32,7 @@ def talk(agent, *lines):
 def test_booking_takes_a_name_and_a_number_with_corrections(agent):
     lines = "John Smith", "no, S M Y T H", "yes", "hold on", "415 555", "0134", "no the last digit is 8", "yes", "skip"
     chat, turn = talk(agent, "Monday with Ben", "2", *lines)
-    assert "in the name of John Smyth, phone number 4 1 5, 5 5 5, 0 1 3 8. Shall I book it?" in turn.text
+    assert "under the name John Smyth, phone number 4 1 5, 5 5 5, 0 1 3 8. Shall I book it?" in turn.text
     values = chat.reply("yes").result.values
     assert (values["name"], values["phone"], values["guests"]) == ("John Smyth", "+14155550138", "2")
 

@@ -161,12 +161,12 @@ SENTENCES = {
         ("trains", ["arriving from Ashby"], takes(departure="Ashby", destination=None)),
     ],
     "party-as-stars": [
-        ("hotels", ["4 of us"], says("cannot search by", stars=None)),
-        ("hotels", ["there are two of us"], says("cannot search by", stars=None)),
+        ("hotels", ["4 of us"], says("into account", stars=None)),
+        ("hotels", ["there are two of us"], says("into account", stars=None)),
     ],
     "minutes-dropped": [
         ("clinic", ["January 5", "quarter to noon"], takes(time="11:45 am")),
-        ("clinic", ["January 5", "half past noon"], says("nothing matches: on Tuesday, January 5 at 12:30 pm")),
+        ("clinic", ["January 5", "half past noon"], says("nothing matches: on Tuesday, January 5, 2027 at 12:30 pm")),
         ("clinic", ["January 5", "15 minutes to 7 pm"], takes(time="6:45 pm")),
         ("clinic", ["January 5", "quarter before seven pm"], takes(time="6:45 pm")),
     ],

@@ -147,7 +147,7 @@ def test_impossible_correction_and_never_mind_leave_the_value_but_a_possible_one
     call = Call(dinner)
     call.say(guests="4")
     refusal = dinner.acts(call.state, Act("inform", {"guests": "40"}))
-    assert Phrasing(dinner.domain).turn(refusal).startswith("Sorry, 40 is not possible for the guests.")
+    assert Phrasing(dinner.domain).turn(refusal).startswith("Sorry, 40 is not possible for the number of guests.")
     assert call.say("deny").request == ("food",)
     assert call.state.known["guests"] == "4"
     call.say(guests="5")

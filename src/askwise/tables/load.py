@@ -6,6 +6,7 @@ from typing import Any
 
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.schema import FORMAT, DomainSpec, ShortSpec
+from askwise.english.speaking.sentences import check_wording
 from askwise.tables.data import read_data
 from askwise.tables.overrides import apply_override
 from askwise.util.errors import AskwiseError, suggest
@@ -43,7 +44,9 @@ def _load(path: Path, overrides: Mapping[str, Any] | None, is_saved: bool) -> Do
             apply_override(data, key, value)
         if "tasks" not in data and ("roles" not in data or "table" in data or "ask" in data):
             data = _expand(validate(ShortSpec, data, locate), file)
-    return read_data(validate(DomainSpec, data, locate), file.path.parent, locate, is_saved)
+    spec = validate(DomainSpec, data, locate)
+    check_wording(spec.wording, locate)
+    return read_data(spec, file.path.parent, locate, is_saved)
 
 
 def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:

@@ -75,7 +75,7 @@ tasks:
     table: showings.csv
     tell: [theater, starttime]
     user_asks: "Can I get tickets?"
-    complete: "I have booked {row.moviename} for {numberofpeople} at {theater} in {row.city}, {row.date} at {starttime}."
+    complete: "I have booked {row.moviename} for {numberofpeople} at {theater} in {row.city}. It starts {row.date} at {starttime}."
 
 slots: [city, closing, date, distanceconstraints, greeting, moviename, numberofpeople, price, starttime, state, ticket,
         theater, zip, theater_chain, taskcomplete, video_format]

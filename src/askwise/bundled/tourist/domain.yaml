@@ -39,6 +39,7 @@ roles:
   checkin_day:
     concept: day
     label: day of arrival
+    phrase: "arriving on day {value}"
     ask: "On which day do you arrive?"
     verify: "You arrive on day {value}, right?"
     user_says: "I arrive on day {value}."
@@ -54,6 +55,7 @@ roles:
   checkout_day:
     concept: day
     label: day of departure
+    phrase: "leaving on day {value}"
     ask: "On which day do you leave?"
     verify: "You leave on day {value}, right?"
     user_says: "I leave on day {value}."
@@ -61,6 +63,7 @@ roles:
   event_month:
     concept: month
     label: month of the event
+    phrase: "in {value}"
     ask: "For which month?"
     verify: "In {value}, right?"
     user_says: "It should take place in {value}."

@@ -1,10 +1,8 @@
-"""Puts the agent's turn into sentences, from the domain's templates or from defaults."""
+"""Puts the agent's turn into sentences: it chooses a key of sentences.yaml for each act, and fills it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from functools import partial
 
 from askwise.dialogue.acts import ENDINGS, Act
 from askwise.dialogue.situation import cells_of
@@ -13,70 +11,42 @@ from askwise.dialogue.turn import Choice
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
 from askwise.domain.schema import RoleSpec
-from askwise.domain.symbols import COMPLETE, NONE, OK, SPECIAL_VALUES, fold
+from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, SPECIAL_VALUES, fold
 from askwise.domain.templates import ROW, fill, placeholders
+from askwise.domain.wishes import Wish
 from askwise.english.dictation import wording
-from askwise.english.speaking.details import Details, is_plural, listing, plural
+from askwise.english.speaking.details import Details
+from askwise.english.speaking.labels import is_mass_noun, is_plural, plural
+from askwise.english.speaking.sentences import PLAIN, Sentences
+from askwise.english.speaking.values import Values
 from askwise.english.words import label
 
 MAX_TOPICS = 12
-HAND_OFF = "I will pass you on to a person."
-FAULT = "Sorry, something has gone wrong."
-SILENT, MAX_SILENCES = "I cannot hear you. Goodbye.", 3  # in a row
-_FIXED = {
-    "affirm": "Yes.",
-    "negate": "No.",
-    "cancelled": "Your booking is cancelled.",
-    "old_stands": "Your earlier booking is not cancelled yet. That is being followed up.",
-    "unknown": "I do not know yet whether that went through. It is being followed up, so please do not book it again.",
-    "cannot_search": "Sorry, I cannot look that up just now. Please try again in a moment.",
-    "both_stand": "I could not cancel your earlier booking, so you now have both.",
-    "changed_elsewhere": "That booking has been moved in the meantime.",
-    "cancelled_elsewhere": "That booking has been cancelled in the meantime.",
-    "several": 'You have more than one booking. If this is not the one, say "the other one".',
-    "none_left": "Sorry, there is nothing available at the moment.",
-    "not_found": "Sorry, I cannot find a booking with those details.",
-    "cannot_find": "Without that I cannot find the booking.",
-    "ask_reference": "What is your booking reference?",
-    "changed": "Your booking is changed.",
-    "stands": "Your booking stays as it is.",
-    "no_booking": "Nothing has been booked in this conversation, so I have nothing to cancel.",
-    "restarted": "Let us start again.",
-    "wait": "Take your time.",
-    "needs_yes": "I need a clear yes or no.",
-    "one_booking": "This would replace your booking. To keep that too, say no, and then ask for another booking.",
-    "needs_choice": 'Please say which one, as in "the first".',
-    "not_heard": "Sorry, I did not hear anything.",
-    "not_understood": "Sorry, I did not understand that.",
-    "ask_change": "What should I change?",
-    "ask_more": "Can I help with anything else?",
-    "closing": HAND_OFF,
-    "stuck": "Sorry, I cannot sort this out.",
-    "not_booked": "Nothing has been booked.",
-    "thanks": "Thank you. Goodbye.",
-    "confirm_answer": "Yes.",
-    "deny": "No.",
-}
-_NO_NOUN = re.compile(r"^(?=(?:with|in|on|from|for) )")
+MAX_SILENCES = 3  # in a row
+HAND_OFF, FAULT, SILENT = PLAIN("closing"), PLAIN("fault"), PLAIN("silent")
+_CONSENTS = "read_back", "confirm_cancel"
+_NO_NOUN = re.compile(r"(?:with|in|on|from|for) ")
 _POSITIONS = "first", "second", "third"
-_YES_OR_NO = [Choice("Yes", "Yes"), Choice("No", "No")]
 _NO_TEMPLATES = RoleSpec()
+_CODE = OpenType("code")
 
 
 class Phrasing:
     def __init__(self, domain: Domain, now: datetime | None = None) -> None:
-        self._domain, self._label = domain, partial(label, domain)
-        self._details = Details(domain, (now or domain.simulated_now).date())
+        self._domain, self._say = domain, Sentences(domain.spec.wording)
+        self._values = Values(domain, (now or domain.simulated_now).date(), self._say)
+        self._details = Details(domain, self._values, self._say)
 
     def greeting(self) -> str:
         domain = self._domain
+        if domain.spec.greeting:
+            return domain.spec.greeting
         way = domain.graph.plan({}).roles
         roles = [role for role in way if role not in domain.open_types] or [*way]
-        if domain.spec.greeting or len(roles) == 1:
-            return domain.spec.greeting or f"Hello. {self.question(roles[0])}"
+        if len(roles) == 1 and "greeting" not in domain.spec.wording:
+            return self._say("greeting_question", question=self.question(roles[0]))
         named = [role for role in roles if not domain.roles[role].optional and role in domain.searched] or roles[:6]
-        topics = listing([*map(self._label, named)], "and")
-        return f"Hello. What are you looking for? You can tell me the {topics}, or ask what there is."
+        return self._say("greeting", topics=self._details.topics(named, "list_and"))
 
     def turn(self, acts: Sequence[Act]) -> str:
         *told, prompt = acts
@@ -84,225 +54,284 @@ class Phrasing:
         sentences = list(dict.fromkeys(self.act(_not_restated(act, acts)) for act in told))
         has_last_word = any(act.type == "booked" and act.message for act in told) and prompt.type == "thanks"
         # A prompt that asks for consent is always said, or an "ok" to "Take your time" would pass for one.
-        if has_last_word or (
-            types & {"wait", "cannot_search"}
-            and prompt.type not in ENDINGS
-            and prompt.type not in ("read_back", "confirm_cancel")
-        ):
-            return " ".join(sentences)
+        if has_last_word or (types & {"wait", "cannot_search"} and prompt.type not in (*ENDINGS, *_CONSENTS)):
+            return _spaced(*sentences)
         if "replaces" in types:
-            sentences.append(f"I can change that to: {self.row(prompt)}. Shall I book it instead?")
+            sentences.append(self._say("read_back_instead", details=self.row(prompt)))
         elif prompt.type == "request" and any(act.type == "values" and act.request == prompt.request for act in told):
             sentences.append(self.question(prompt.request[0]))
         else:
             sentences.append(self.act(prompt))
-        return " ".join(filter(None, sentences))
+        return _spaced(*sentences)
 
     def choices(self, prompt: Act, state: DialogueState) -> list[Choice]:
-        """Answers that can be put on buttons."""
+        """Answers that can be put on buttons. What a button sends is the caller's word, so no wording changes it."""
+        domain, say, choices = self._domain, self._say, []
         if prompt.type == "offer":
-            rows = zip(prompt.rows, _POSITIONS, strict=False)
-            choices = [Choice(_capital(self._details.row(prompt, row)), f"The {place} one") for row, place in rows]
-            return choices + [Choice("More", "Show me more")] * (prompt.count < prompt.total)
-        if prompt.type in ("confirm_question", "read_back", "confirm_cancel") or prompt.role in self._domain.flags:
-            return _YES_OR_NO
-        if prompt.type == "which_role":
-            return [Choice(_capital(self._label(role)), f"The {self._label(role)}") for role in prompt.options]
-        if (role := prompt.role) and not state.lookup:
-            choices = [Choice(self._details.value(role, value), value) for value in prompt.options]
-            choices += [Choice("More", "What else is there?")] * (0 < prompt.count < prompt.total)
-            none = Choice("Skip", "Skip") if role in self._domain.open_types else Choice("Any", "Any")
-            return choices + [none] * (prompt.type == "request" and self._role(role).optional)
-        return [Choice("That's all", "That's all")] * (prompt.type == "ask_more" and state.booked)
+            for details, place in zip(self._offered(prompt), _POSITIONS, strict=False):
+                choices.append(Choice(_capital(details), f"The {place} one"))
+            if prompt.count < prompt.total:
+                choices.append(Choice(say("button_more"), "Show me more"))
+        elif prompt.type in ("confirm_question", *_CONSENTS) or prompt.role in domain.flags:
+            choices = [Choice(say("button_yes"), "Yes"), Choice(say("button_no"), "No")]
+        elif prompt.type == "which_role":
+            choices = [Choice(_capital(label(domain, role)), f"The {label(domain, role)}") for role in prompt.options]
+        elif (role := prompt.role) and not state.lookup:
+            choices = [Choice(self._values.one(role, value), value) for value in prompt.options]
+            if 0 < prompt.count < prompt.total:
+                choices.append(Choice(say("button_more"), "What else is there?"))
+            if prompt.type == "request" and self._role(role).optional:
+                is_open = role in domain.open_types
+                choices.append(Choice(say("button_skip"), "Skip") if is_open else Choice(say("button_any"), "Any"))
+        elif prompt.type == "ask_more" and state.booked:
+            choices = [Choice(say("button_done"), "That's all")]
+        return choices
 
-    def row(self, act: Act) -> str:
-        return self._details.row(act)
+    def row(self, act: Act, row: int | None = None) -> str:
+        """What the act says of a row, with the caller's values that no row holds."""
+        domain, task = self._domain, self._domain.tasks[act.task or ""]
+        spoken = cells_of(domain, act, row)
+        cells = {slot: spoken[slot] for slot in act.slots or domain.essentials(task) if slot in spoken}
+        own = {
+            role: value
+            for role, value in act.inform.items()
+            if role in domain.roles and role not in (*task.spoken, *domain.graph.deciding) and value != ANY
+        }
+        return self._details.row(cells | own, task.naming).removeprefix("at ") or self._say("detail_nothing")
 
     def question(self, role: str) -> str:
+        domain, say, name = self._domain, self._say, label(self._domain, role)
         if own := self._role(role).ask:
             return own
-        if role not in self._domain.roles:
-            return "Which would you like?"
-        name = self._label(role)
-        if type := self._domain.open_types.get(role):
-            return wording.question(name, type)
-        if role in self._domain.flags:
-            return f"{name.capitalize()}: yes or no?"
-        if is_plural(name) and self._domain.values_of(role)[0].isdecimal():
-            return f"How many {name}?"
-        return f"Which {name} would you like?"
+        if role not in domain.roles:
+            return say("request_row")
+        if type := domain.open_types.get(role):
+            return wording.ask(name, type, None, say)
+        if flag := self._details.flag(role):
+            return say(f"request_{flag.kind}", quality=flag.words, feature=flag.words, state=flag.state)
+        if things := self._details.things(role):
+            return say("request_count", things=things)
+        return say("request_price" if domain.types.get(role) == "money" else "request", label=name)
 
     def act(self, act: Act) -> str:
+        """An act that has no case here carries nothing, and its type is its key."""
+        say, details = self._say, self._details
         slot = next(iter((*act.request, *act.inform)), "")
-        name, details = self._label(slot), self._details
-        options = [details.value(slot, value) for value in act.options]
         match act.type:
             case "request":
-                return act.message or f"{self.question(slot)} {self._options(act, options)}".strip()
+                return act.message or self._request(slot, act.options, act.total)
             case "confirm_question":
-                return self._verify(slot, act) if slot else "Is that right?"
+                return self._check(slot, act.wish(slot)) if slot else say("confirm_question_again")
             case "select":
-                lead = f'I have no exact match for "{act.inform[slot].rstrip("?")}". ' if act.inform else ""
-                return f"{lead}For the {name}, do you mean {listing(options)}?"
+                return self._select(slot, act.options, act.inform.get(slot))
             case "which_role":
-                return f"Is {act.inform[slot]} for {listing([f'the {self._label(role)}' for role in act.options])}?"
+                roles = say.listing([details.topic(role) for role in act.options])
+                return say("which_role", value=self._values.one(slot, act.inform[slot]), roles=roles)
             case "offer":
-                return self._offer(act)
-            case "read_back":
-                return f"This is available: {self.row(act)}. Shall I book it?"
+                return self._offer(self._offered(act), act.inform, act.count, act.total)
+            case "read_back" | "replaces" | "located":
+                return say(act.type, details=self.row(act)) if act.task else ""
             case "confirm_cancel":
                 has_count = any(self._domain.types.get(role) == "number" for role in act.inform)
-                return f"Your booking is: {self.row(act)}. Shall I cancel {'all of ' * has_count}it?"
-            case "replaces" | "located":
-                return f"Your booking is: {self.row(act)}." if act.task else ""
+                return say("confirm_cancel_all" if has_count else "confirm_cancel", details=self.row(act))
             case "status":
-                return f"Your booking is: {self.row(act)}. {_reference(act)}".strip()
+                return _spaced(say("status", details=self.row(act)), self._reference(act.reference))
             case "booked":
-                return " ".join(filter(None, [self._complete(act) or "That is booked.", _reference(act), act.message]))
-            case "ask_detail":
-                if open_type := self._domain.open_types.get(slot):
-                    return f"And which {wording.noun(name, open_type)} is the booking under?"
-                return f"And which {name} is the booking for?"
-            case "short_reference":
-                so_far = (
-                    f", and I have {wording.by_ear(act.reference, OpenType('code'))} so far" if act.reference else ""
-                )
-                return f"A reference has {act.total} digits{so_far}."
-            case "not_cancelled":
-                return f"{act.message or 'Sorry, I could not cancel that.'} {_FIXED['stands']}"
+                return self._booked(act)
             case "found":
-                return self._complete(act) or f"I found {_NO_NOUN.sub('one ', self.row(act))}."
-            case "inform":
-                return self._answer(act, slot)
-            case "values":
-                return self._values(act, name, options)
-            case "count":
-                return self._count(act)
-            case "noted":
-                return f"All right: {details.wishes(act.wishes)}." if act.wishes else ""
-            case "deferred":
-                return f"I can tell you the {name} once you have chosen one."
-            case "no_match":
-                return self._no_match(act)
-            case "no_more":
-                return "That is the only one that matches." if act.total == 1 else "There are no others."
-            case "invalid":
-                return f"Sorry, {act.inform[slot]} is not possible for the {name}."
-            case "needs_one":
-                return f"Sorry, I need to know the {'' if slot in self._domain.open_types else 'exact '}{name}."
-            case "left_out":
-                return f"Sorry, I cannot get the {name}, so I will go on without it."
-            case "impossible":
-                return f"Sorry, there is no {' '.join(act.inform.values())}."
-            case "out_of_order":
-                return self._out_of_order(act)
+                return self._complete(act) or self._found(self.row(act))
+            case "ask_detail":
+                return self._ask_detail(slot)
+            case "short_reference":
+                key = "short_reference_so_far" if act.reference else "short_reference"
+                return say(key, total=act.total, reference=wording.by_ear(act.reference, _CODE, say))
+            case "not_cancelled":
+                return _spaced(act.message or say("not_cancelled"), say("stands"))
             case "unavailable":
-                return act.message or "Sorry, that is no longer available."
+                return act.message or say("unavailable")
+            case "inform" if COMPLETE in act.inform:  # the benchmark books without asking
+                return say("inform_not_booked") if act.row is None else self._booked(act)
+            case "inform":
+                return self._answer(slot, act.inform[slot])
+            case "values":
+                return self._name_values(slot, act.options, act.count, act.total)
+            case "count":
+                return self._count(act.wishes or {}, act.count, act.total)
+            case "noted":
+                return say("noted", wishes=details.wishes(act.wishes)) if act.wishes else ""
+            case "no_match":
+                return self._no_match(act.wishes or {}, act.slots, act.count)
+            case "no_more":
+                return say("no_more_one" if act.total == 1 else "no_more")
+            case "deferred" | "left_out":
+                return say(act.type, topic=details.topic(slot))
+            case "invalid":
+                return say("invalid", words=self._values.one(slot, act.inform[slot]), topic=details.topic(slot))
+            case "needs_one":
+                key = "needs_one_plain" if slot in self._domain.open_types or details.flag(slot) else "needs_one"
+                return say(key, label=details.noun(slot), topic=details.topic(slot))
+            case "impossible":
+                return say("impossible", words=" ".join(act.inform.values()))
+            case "out_of_order":
+                return self._out_of_order(act.inform)
             case "unused":
-                return f'I cannot search by "{act.message}".'
+                return say("unused" if any(map(str.isalpha, act.message)) else "unused_number", words=act.message)
             case "help":
-                return f"You can ask about the {self._topics(act)}, change a wish, or ask for others."
+                return say("help", topics=self._topics(act.task, "list_or"))
             case "cannot_answer":
-                return f"Sorry, I cannot answer that. I know only the {self._topics(act, 'and')}."
-        return _FIXED[act.type]
+                return say("cannot_answer", topics=self._topics(act.task, "list_and"))
+        return say(act.type)
 
     def _role(self, slot: str) -> RoleSpec:
         return self._domain.roles.get(slot, _NO_TEMPLATES)
 
-    def _topics(self, act: Act, word: str = "or") -> str:
-        slots = self._domain.tasks[act.task].spoken if act.task else self._domain.answerable
-        return listing([*map(self._label, slots)][:MAX_TOPICS], word)
+    def _topics(self, task: str | None, key: str) -> str:
+        slots = self._domain.tasks[task].spoken if task else self._domain.answerable
+        return self._details.topics([*slots][:MAX_TOPICS], key)
 
-    def _options(self, act: Act, options: list[str]) -> str:
-        question = fold(self.question(act.request[0]))
-        if all(re.search(rf"\b{re.escape(fold(option))}\b", question) for option in options):
-            return ""
-        return f"For example, {listing(options)}." if len(options) < act.total else f"I have {listing(options)}."
+    def _request(self, role: str, options: Sequence[str], total: int) -> str:
+        question, items = self.question(role), self._values.each(role, options)
+        if all(re.search(rf"\b{re.escape(fold(item))}\b", fold(question)) for item in items):
+            return question
+        key = "request_examples" if len(options) < total else "request_options"
+        return _spaced(question, self._say(key, options=self._say.listing(items)))
 
-    def _verify(self, role: str, act: Act) -> str:
-        wish, template = act.wish(role), self._role(role).verify
-        if wish.single is None:
-            return f"{_capital(self._details.wish(role, wish))}, is that right?"
-        if type := self._domain.open_types.get(role):
-            spoken = wording.by_ear(wish.single, type)
-            return (
-                fill(template, {"value": spoken})
-                if template
-                else wording.read_back(wish.single, self._label(role), type)
-            )
-        value = self._details.value(role, wish.single)
-        return fill(template, {"value": value}) if template else f"The {self._label(role)} is {value}, is that right?"
+    def _select(self, role: str, options: Sequence[str], heard: str | None) -> str:
+        say = self._say
+        question = say("select", topic=self._details.topic(role), values=say.listing(self._values.each(role, options)))
+        return _spaced(say("select_inexact", words=heard.rstrip("?")), question) if heard else question
 
-    def _offer(self, act: Act) -> str:
-        rows = [self._details.row(act, row) for row in act.rows]
-        if not act.total:
-            lead = "There is" if len(rows) == 1 else ""
-        elif act.count > len(rows):
-            lead = "There is also" if len(rows) == 1 else f"Here are {len(rows)} more of the {act.total}."
-        elif len(rows) < act.total:
-            lead = f"There are {act.total}, and here are the first {len(rows)}."
-        else:
-            lead = "There is" if len(rows) == 1 else f"There are {act.total}."
+    def _check(self, role: str, wish: Wish) -> str:
+        say, details, own, value = self._say, self._details, self._role(role).verify, wish.single
+        if value is not None and (type := self._domain.open_types.get(role)):
+            if own:
+                return fill(own, {"value": wording.by_ear(value, type, say)})
+            return wording.read_back(value, label(self._domain, role), type, say)
+        if value is not None and own:
+            return fill(own, {"value": self._values.one(role, value)})
+        if value is None or details.flag(role, value) or is_plural(details.noun(role)) or details.things(role):
+            return _capital(say("confirm_question_details", details=details.of_wish(role, wish).phrase))
+        return say("confirm_question", label=details.noun(role), value=self._values.one(role, value))
+
+    def _offered(self, offer: Act) -> list[str]:
+        return [self.row(offer, row) for row in offer.rows]
+
+    def _offer(self, rows: list[str], shared: Mapping[str, str], named: int, total: int) -> str:
+        """`named` counts these rows and those before. If `total` is 0, none matches and these are the nearest."""
+        say, is_continued = self._say, total and named > len(rows)
         if len(rows) == 1:
-            return f"{lead}: {rows[0]}. Would you like that one?"
-        items = " ".join(f"{place.capitalize()}: {row}." for place, row in zip(_POSITIONS, rows, strict=False))
-        if act.inform:
-            items += f" {'Both' if len(rows) == 2 else 'All three'} are {self._details.values(act.inform)}."
-        return f"{lead} {items} Which would you like{', or shall I name more' * (act.count < act.total)}?".strip()
+            return say("offer_one_more" if is_continued else "offer_one", details=rows[0])
+        if not total:
+            key = "offer_nearest"
+        elif is_continued:
+            key = "offer_more" if named < total else "offer_last"
+        else:
+            key = "offer_start" if named < total else "offer"
+        items = [say(f"offer_{place}", details=row) for place, row in zip(_POSITIONS, rows, strict=False)]
+        items.append(self._shared(shared, say("these_two" if len(rows) == 2 else "these_three")))
+        return say(key, total=total, count=len(rows), rows=_spaced(*items))
 
-    def _values(self, act: Act, name: str, options: list[str]) -> str:
-        if act.total == 1:
-            return f"The only {name} is {options[0]}."
-        if act.count > len(options):
-            return f"There {'are' if options[1:] else 'is'} also {listing(options, 'and')}."
-        some = ", among them" if len(options) < act.total else ":"
-        counted = "" if act.request[0] in self._domain.row_names else f" {plural(name)}"
-        return f"There are {act.total}{counted}{some} {listing(options, 'and')}."
+    def _shared(self, values: Mapping[str, str], these: str) -> str:
+        """Say what several rows are, what they have, and then what else holds for them."""
+        say, details = self._say, self._details
+        flags_last = sorted(values, key=self._domain.flags.__contains__)  # or a "no" would seem to cover what follows
+        found = {slot: details.of_value(slot, values[slot]) for slot in flags_last}
+        being = details.row({slot: values[slot] for slot, each in found.items() if each.verb == "be"})
+        having = say.listing([each.clause for each in found.values() if each.verb == "have"], "list_and")
+        facts = say.listing([each.clause for each in found.values() if each.verb is None], "list_and")
+        predicates = [details.predicate(verb, words, 2) for verb, words in (("be", being), ("have", having)) if words]
+        sentences = []
+        if predicates:
+            sentences.append(say("offer_shared", these=these, details=say.listing(predicates, "list_and")))
+        if facts:
+            sentences.append(say("offer_shared_facts", these=these, details=facts))
+        return _spaced(*map(_capital, sentences))
 
-    def _count(self, act: Act) -> str:
-        wish = self._details.wishes(act.wishes or {})
-        if act.count in (0, act.total):
-            return (
-                f"Yes, that is so for all {act.total}." if act.count else f"No, that is so for none of the {act.total}."
-            )
-        return f"Of the {act.total}, {act.count} {'is' if act.count == 1 else 'are'} {wish}."
+    def _name_values(self, slot: str, values: Sequence[str], named: int, total: int) -> str:
+        say, details, items = self._say, self._details, self._values.each(slot, values)
+        is_flag, noun = all(details.flag(slot, value) for value in values), details.noun(slot)
+        if total == 1:
+            if is_flag or details.things(slot):
+                return self._shared({slot: values[0]}, say("these_all"))
+            return say("values_one", label=noun, values=items[0])
+        if is_flag:
+            return say("values_flag")
+        if named > len(values):
+            return say("values_more" if items[1:] else "values_one_more", values=say.listing(items, "list_and"))
+        key = "values_some" if len(values) < total else "values"
+        if details.things(slot):
+            return _capital(say(f"{key}_counts", topic=details.topic(slot), values=say.listing(items)))
+        kinds = say("topic_choices", label=noun) if is_mass_noun(noun) or " per " in noun else plural(noun)
+        key = f"{key}_names" if slot in self._domain.row_names else key
+        return say(key, total=total, kinds=kinds, values=say.listing(items, "list_and"))
 
-    def _no_match(self, act: Act) -> str:
-        wishes, missed = self._details.wishes(act.wishes or {}), listing([*map(self._label, act.slots)], "and")
-        lead = f"Sorry, nothing matches: {wishes}." if wishes else "Sorry, there is nothing left to offer."
-        return f"{lead} The nearest {'differs' if act.count == 1 else 'differ'} in the {missed}." if missed else lead
+    def _count(self, wishes: Mapping[str, Wish], count: int, total: int) -> str:
+        if count in (0, total):
+            return self._say("count_all" if count else "count_none", total=total)
+        ((slot, wish),) = wishes.items()
+        _, verb, clause = self._details.of_wish(slot, wish)
+        if verb:
+            return self._say("count", total=total, count=count, details=self._details.predicate(verb, clause, count))
+        return _capital(self._say("count_fact", total=total, count=count, details=clause))
 
-    def _out_of_order(self, act: Act) -> str:
-        roles, half = list(act.inform), len(act.inform) // 2
-        later, earlier = (
-            " ".join(self._details.value(r, act.inform[r]) for r in s) for s in (roles[:half], roles[half:])
-        )
-        names = self._label(roles[half - 1]), self._label(roles[-1])
-        return f"Sorry, the {names[0]}, {later}, must come after the {names[1]}, {earlier}."
+    def _no_match(self, wishes: Mapping[str, Wish], missed: Sequence[str], nearest: int) -> str:
+        say, details = self._say, self._details
+        apology = say("no_match", wishes=details.wishes(wishes)) if wishes else say("no_match_left")
+        if not missed:
+            return apology
+        key = "no_match_nearest_one" if nearest == 1 else "no_match_nearest"
+        return _spaced(apology, say(key, topics=details.topics(missed, "list_and")))
 
-    def _answer(self, act: Act, slot: str) -> str:
-        if COMPLETE in act.inform:  # the benchmark books without asking
-            return self.act(replace(act, type="booked")) if act.row is not None else "Sorry, I could not book."
-        value, name = act.inform[slot], self._label(slot)
+    def _out_of_order(self, values: Mapping[str, str]) -> str:
+        """The first half of the roles should have been later than the second."""
+        roles, fillers = list(values), {}
+        for side, its_roles in ("later", roles[: len(roles) // 2]), ("earlier", roles[len(roles) // 2 :]):
+            fillers[side] = " ".join(self._values.one(role, values[role]) for role in its_roles)
+            fillers[f"{side}_topic"] = self._details.topic(its_roles[-1])
+        return self._say("out_of_order", **fillers)
+
+    def _answer(self, slot: str, value: str) -> str:
+        say, details = self._say, self._details
         if slot == self._domain.booking_slot:
-            return "That is available." if value == OK else "Sorry, nothing matches that."
+            return say("inform_available" if value == OK else "inform_unavailable")
         if value == NONE:
-            return f"Sorry, I have no {name} for that."
-        template, said = self._role(slot).answer, self._details.value(slot, value)
-        if not template and (slot in self._domain.flags or fold(value) in ("yes", "no") or is_plural(name)):
-            return f"{name.capitalize()}: {said}."
-        return fill(template, {"value": said}) if template else f"The {name} is {said}."
+            key = "inform_unknown" if details.flag(slot) or details.things(slot) else "inform_none"
+            return say(key, label=details.noun(slot), topic=details.topic(slot))
+        if own := self._role(slot).answer:
+            return fill(own, {"value": self._values.one(slot, value)})
+        _, verb, clause = details.of_value(slot, value)
+        is_flag = details.flag(slot, value) is not None
+        if verb and (is_flag or (verb == "have" and details.things(slot) == label(self._domain, slot))):
+            return say("inform_it", details=details.predicate(verb, clause, 1))
+        return _capital(say("inform", details=clause if is_flag else details.fact(slot, self._values.one(slot, value))))
+
+    def _ask_detail(self, role: str) -> str:
+        if things := self._details.things(role):
+            return self._say("ask_detail_count", things=things)
+        key = "ask_detail_open" if role in self._domain.open_types else "ask_detail"
+        return self._say(key, label=self._details.noun(role))
+
+    def _found(self, details: str) -> str:
+        return self._say("found_unnamed" if _NO_NOUN.match(details) else "found", details=details)
+
+    def _booked(self, act: Act) -> str:
+        return _spaced(self._complete(act) or self._say("booked"), self._reference(act.reference), act.message)
+
+    def _reference(self, reference: str) -> str:
+        if not reference:
+            return ""
+        key = "booked_reference" if reference.isdecimal() else "booked_reference_spelled"
+        return self._say(key, written=reference, reference=wording.by_ear(reference, _CODE, self._say))
 
     def _complete(self, act: Act) -> str | None:
         """The task's own sentence, unless something that it needs is empty."""
         task, cells = self._domain.tasks[act.task or ""], cells_of(self._domain, act)
-        slots = {column: slot for slot, column in task.spoken.items()}
         values = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES} | cells
-        fillers = {slot: self._details.value(slot, value) for slot, value in values.items()}
-        for column in task.spec.row_columns():
-            cell = cells.get(slots.get(column, "")) if act.row is None else task.table.cell(act.row, column)
-            if cell:
-                fillers[ROW + column] = self._details.value(slots.get(column, column), cell)
+        fillers = {slot: self._values.one(slot, value) for slot, value in values.items()}
+        fillers |= {ROW + column: fillers[slot] for slot, column in task.spoken.items() if slot in cells}
+        for column in set(task.spec.row_columns()).difference(task.spoken.values()):  # a role has taken its name
+            if act.row is not None and (cell := task.table.cell(act.row, column)):
+                fillers[ROW + column] = cell
         if task.spec.complete and all(name in fillers for name in placeholders(task.spec.complete)):
             return fill(task.spec.complete, fillers)
         return None
@@ -322,11 +351,8 @@ def _not_restated(act: Act, acts: Sequence[Act]) -> Act:
     )
 
 
-def _reference(act: Act) -> str:
-    if not act.reference:
-        return ""
-    by_ear = wording.by_ear(act.reference, OpenType("code"))
-    return f"Your reference is {by_ear if act.reference.isdecimal() else f'{act.reference}: {by_ear}'}."
+def _spaced(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
 def _capital(text: str) -> str:
