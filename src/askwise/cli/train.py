@@ -1,5 +1,6 @@
 """`askwise train`."""
 
+import math
 import shlex
 from pathlib import Path
 from statistics import fmean
@@ -53,12 +54,13 @@ def train(
     """Train an agent, save it, and score it. Ctrl-C stops after the epoch; --resume goes on from there."""
     from askwise.learn.folder import latest_run
 
-    epochs: list[int] = []  # that are saved if the run is stopped
+    saved_epochs: list[int] = []  # a run on stored conversations saves nothing when it is stopped
     before = askwise.Agent.load(source) if source else None
 
     def watch(run: "Run") -> None:
-        epochs.extend([] if run.settings.store else [run.epoch])
-        progress.show(run.epoch, run.settings.epochs, _standing(run))
+        if not run.settings.store:
+            saved_epochs.append(run.epoch)
+        progress.show(run.epoch, run.settings.epochs, _progress_line(run))
 
     try:
         with Progress() as progress:
@@ -78,8 +80,8 @@ def train(
                 log=note,
             )
     except KeyboardInterrupt:
-        if epochs:
-            note(f"Stopped after epoch {epochs[-1]} and saved in {latest_run(out)}. Use --resume to go on.")
+        if saved_epochs:
+            note(f"Stopped after epoch {saved_epochs[-1]} and saved in {latest_run(out)}. Use --resume to go on.")
         raise typer.Exit(130) from None
     note(f"Saved in {agent.folder}. Talk to it with: askwise chat {shlex.quote(str(agent.folder))}")
     result = score(agent)
@@ -88,8 +90,8 @@ def train(
     report(agent, result | {"folder": str(agent.folder)}, as_json, show=1)
 
 
-def _standing(run: "Run") -> str:
+def _progress_line(run: "Run") -> str:
     settings = run.settings
     text = f"{settings.real_dialogues(run.epoch)} of {settings.real_dialogues(settings.epochs)} real dialogues"
-    steady = -(-200 // settings.evaluation_dialogues)  # enough of the latest points to make 200 dialogues
+    steady = math.ceil(200 / settings.evaluation_dialogues)  # enough of the latest points to make 200 dialogues
     return f"{text}, success {fmean(point.success for point in run.curve[-steady:]):.2f}" if run.curve else text

@@ -40,8 +40,8 @@ def compare(
         missing = list({job.key: job for job in jobs if not _is_done(_path(folder, job))}.values())
         log(f"{len(missing)} run(s) to do; {len(jobs) - len(missing)} done before")
         failures = []
-        outcomes = () if not missing else on_ray(missing, ray) if ray else on_cores(missing, workers)
-        for n, (job, result) in enumerate(outcomes, 1):
+        finished = () if not missing else on_ray(missing, ray) if ray else on_cores(missing, workers)
+        for n, (job, result) in enumerate(finished, 1):
             name = f"entry {job.entry}, seed {job.seed}"
             if isinstance(result, AskwiseError):
                 failures.append(f"{name}: {result}")

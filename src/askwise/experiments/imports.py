@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def imported_files() -> dict[str, str]:
-    """With a digest of each. An installed package goes by its first file."""
+    """Returns the path and a digest of each imported file. An installed package goes by its first file."""
     digests = {}
     for name, module in [*sys.modules.items()]:
         path, package = Path(getattr(module, "__dict__", {}).get("__file__") or ""), name.partition(".")[0]
@@ -18,7 +18,7 @@ def imported_files() -> dict[str, str]:
 
 
 def have_changed(digests: Mapping[str, str]) -> bool:
-    """A file that is not here was on another machine."""
+    """Says whether any of the files differs now. One that is missing was on another machine, and does not count."""
     return any(Path(path).is_file() and _digest(Path(path)) != digest for path, digest in digests.items())
 
 

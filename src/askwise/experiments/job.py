@@ -29,7 +29,7 @@ CURVE_DIALOGUES, SAMPLED = 200, 200
 
 
 def run_job(job: Job) -> dict[str, Any]:
-    """The final policy's scores, its learning curve, and a good dialogue and a bad one."""
+    """Returns the final policy's scores, its learning curve, and a good dialogue and a bad one."""
     keep_to_one_thread()
     started = time.process_time()
     with TemporaryDirectory() as folder:

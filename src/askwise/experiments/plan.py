@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from askwise.domain.domain import Domain
-from askwise.learn.presets import KINDS, PATHS, choose_settings, default_manager, split_settings
+from askwise.learn.presets import PATH_SETTINGS, SETTINGS_CLASSES, choose_settings, default_manager, split_settings
 from askwise.tables.load import BUNDLED, load_domain
 from askwise.util.errors import AskwiseError
 from askwise.util.files import decode, read_bytes
@@ -62,10 +62,10 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        """Equal for jobs that give the same result, whatever the entry is called. It is fixed at its first use."""
-        named = [Path(self.settings[name]) for name in PATHS if self.settings.get(name)]
+        """Jobs that give the same result have the same key, whatever their entries are called."""
+        named = [Path(self.settings[name]) for name in PATH_SETTINGS if self.settings.get(name)]
         files = [file.read_bytes() for path in named for file in (path, *sorted(path.glob("*.json"))) if file.is_file()]
-        parts = [asdict(self) | {"entry": None}, files, _own_source()]
+        parts = [asdict(self) | {"entry": None}, files, _source_digest()]
         return _digest(json.dumps(parts, sort_keys=True, default=_digest).encode())
 
 
@@ -74,8 +74,8 @@ def _digest(content: bytes) -> str:
 
 
 @cache
-def _own_source() -> str:
-    """Researchers change askwise itself between runs."""
+def _source_digest() -> str:
+    """Returns a digest of askwise's source, since researchers change that between runs."""
     package = Path(__file__).parent.parent
     files = sorted(path for pattern in ("*.py", "*.yaml") for path in package.rglob(pattern))
     return _digest(b"".join(path.read_bytes() for path in files))
@@ -87,7 +87,7 @@ def read_plan(path: Path, own_managers: Sequence[Path]) -> tuple[Domain, list[Jo
     check_format(file.data, FORMAT, file.locate(("format",)))
     experiment = validate(_Experiment, file.data, file.locate)
     code = {each.stem: decode(read_bytes(each, 10), each) for each in own_managers}
-    if clashes := code.keys() & KINDS.keys():
+    if clashes := code.keys() & SETTINGS_CLASSES.keys():
         raise AskwiseError(f"--with: {clashes.pop()} is one of askwise's own managers. Rename the file.")
     try:
         shared, overrides = split_settings(experiment.set)
@@ -121,18 +121,19 @@ def read_plan(path: Path, own_managers: Sequence[Path]) -> tuple[Domain, list[Jo
 def _settings(
     entry: _Entry, shared: Mapping[str, Any], budget: int | None, domain: Domain, folder: Path
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    if entry.manager is not None and entry.manager not in KINDS:
-        raise AskwiseError(
-            f'there is no manager "{entry.manager}". Choose from {", ".join(KINDS)}, or add --with {entry.manager}.py.'
-        )
+    if (manager := entry.manager) is not None and manager not in SETTINGS_CLASSES:
+        known = ", ".join(SETTINGS_CLASSES)
+        raise AskwiseError(f'there is no manager "{manager}". Choose from {known}, or add --with {manager}.py.')
     given, overrides = split_settings(entry.set)
     if unlike := [key for key in overrides if key != "script"]:
         raise AskwiseError(f"{unlike[0]} would make its results unlike the others'. Set it for all, at the top.")
     given = {**shared, **given, **entry.model_dump(include={"manager", "preset"}, exclude_none=True)}
     if "seed" in given:
         raise AskwiseError("seeds are the same for all entries. List them under `seeds`.")
-    given |= {name: str((folder / Path(str(given[name])).expanduser()).resolve()) for name in PATHS if given.get(name)}
-    for name in PATHS:
+    given |= {
+        name: str((folder / Path(str(given[name])).expanduser()).resolve()) for name in PATH_SETTINGS if given.get(name)
+    }
+    for name in PATH_SETTINGS:
         if given.get(name) and not Path(given[name]).exists():
             raise AskwiseError(f"there is no {given[name]}. Give {name} as a path from the experiment file.")
     if budget and (lengths := given.keys() & {"epochs", "collection"}):

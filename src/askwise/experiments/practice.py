@@ -31,11 +31,11 @@ class Practice:
         return list(self._user.play(manager, dialogue_streams(dialogues, "practice", self.seed, self.used)))
 
     def env(self) -> "gymnasium.Env[Any, Any]":
-        """The Gymnasium environment. A dialogue counts from its first step."""
-        return _Counted(DialogueEnv(self.domain), self)
+        """Returns the Gymnasium environment. A dialogue counts from its first step."""
+        return _CountingEnv(DialogueEnv(self.domain), self)
 
     def train(self, parts: Parts | None = None, **settings: Any) -> Agent:
-        """One of askwise's own managers, on all the real dialogues that are left."""
+        """Trains one of askwise's own managers, on all the real dialogues that are left."""
         if parts and parts.user:
             raise AskwiseError("All entries of a comparison meet the same user. Leave that part out.")
         settings = {"evaluate_every": 0} | settings if parts else settings
@@ -51,12 +51,13 @@ class Practice:
         self.used += dialogues
 
 
-class _Counted(gymnasium.Wrapper[Any, Any, Any, Any]):
+class _CountingEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def __init__(self, env: DialogueEnv, practice: Practice) -> None:
         super().__init__(env)
         self._dialogues, self._practice = env, practice
         env.reset(seed=practice._seeds.getrandbits(32))
 
     def step(self, action: Any) -> Any:
-        self._practice._spend(not self._dialogues.transcript.exchanges)
+        if not self._dialogues.transcript.exchanges:
+            self._practice._spend(1)
         return super().step(action)

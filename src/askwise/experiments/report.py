@@ -90,8 +90,10 @@ def _curves(summary: dict[str, Any], runs: Runs) -> Figure:
         if measure == "success":
             axes.axhline(summary["ceiling"], color="black", linestyle=":", linewidth=1, label="ceiling")
             figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=8, frameon=False)
-        axes.set(ylabel=measure.capitalize(), xlabel="Real dialogues, warm start included" * has_curves)
-        if not has_curves:
+        axes.set_ylabel(measure.capitalize())
+        if has_curves:
+            axes.set_xlabel("Real dialogues, warm start included")
+        else:
             axes.set_xticks(range(len(runs)), [*runs], rotation=30, ha="right", parse_math=False)
             axes.set_xlim(-0.5, len(runs) - 0.5)
         axes.grid(alpha=0.25)
@@ -99,7 +101,7 @@ def _curves(summary: dict[str, Any], runs: Runs) -> Figure:
 
 
 def _points(runs: list[dict[str, Any]], measure: str) -> dict[float, list[float]]:
-    """Real dialogues to each seed's score, at the places where every seed has one."""
+    """Maps numbers of real dialogues to each seed's score, wherever every seed has one."""
     curves = [{point["real_dialogues"]: point[measure] for point in run["curve"]} for run in runs]
     places = sorted(set(curves[0]).intersection(*curves))
     groups = np.array_split(places, min(len(places), MAX_POINTS)) if len(places) > 1 else []

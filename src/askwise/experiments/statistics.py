@@ -22,12 +22,12 @@ def difference(first: Any, second: Any) -> Any:
 
 
 def improvement(first: Any, second: Any) -> Any:
-    """The chance that a run of the first beats a run of the second. Ties count half."""
+    """Returns the chance that a run of the first beats a run of the second. Ties count half."""
     return sum(mean((1 + np.sign(first[..., [n]] - second)) / 2) for n in range(first.shape[-1])) / first.shape[-1]
 
 
 def estimate(statistic: Callable[..., Any], *samples: Sequence[float], draws: int = DRAWS) -> dict[str, float]:
-    """With a 95% percentile interval from resampling each sample's runs."""
+    """Returns the statistic with a 95% percentile interval, from resampling each sample's runs."""
     rng, arrays = np.random.default_rng(0), [np.array(each, float) for each in samples]
     low, high = np.percentile(statistic(*(rng.choice(each, (draws, len(each))) for each in arrays)), [2.5, 97.5])
     return {"value": float(statistic(*arrays)), "low": float(low), "high": float(high)}

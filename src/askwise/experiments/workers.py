@@ -11,10 +11,10 @@ from askwise.experiments.plan import Job
 from askwise.util.errors import AskwiseError
 from askwise.util.threads import ONE_THREAD
 
-Outcome = tuple[Job, dict[str, Any] | AskwiseError]
+FinishedJob = tuple[Job, dict[str, Any] | AskwiseError]  # with its result, or with why it failed
 
 
-def _attempt(job: Job) -> Outcome:
+def _attempt(job: Job) -> FinishedJob:
     try:
         return job, run_job(job)
     except AskwiseError as error:
@@ -25,7 +25,7 @@ def _attempt(job: Job) -> Outcome:
         return job, AskwiseError(f"its manager failed with {error!r}.")
 
 
-def on_cores(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
+def on_cores(jobs: Sequence[Job], workers: int | None) -> Iterator[FinishedJob]:
     import loky
 
     pool = loky.ProcessPoolExecutor(min(workers or loky.cpu_count(), len(jobs)), env=ONE_THREAD)
@@ -38,7 +38,7 @@ def on_cores(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
         pool.shutdown(kill_workers=True)
 
 
-def on_ray(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
+def on_ray(jobs: Sequence[Job], address: str) -> Iterator[FinishedJob]:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray

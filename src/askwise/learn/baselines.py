@@ -29,14 +29,16 @@ def fit_baseline(domain: Domain, settings: BaselineSettings, text: Wording | Non
         agent = replace(agent, confirmation=walker.confirmation, real_dialogues=walker.real_dialogues)
     if settings.manager == "random":
         return agent
-    each = max(settings.collection - agent.real_dialogues, 0) // len(THRESHOLDS) if settings.bits is None else 0
+    if settings.bits is not None:
+        return replace(agent, manager=EntropyManager(view, settings.bits))
+    dialogues_each = max(settings.collection - agent.real_dialogues, 0) // len(THRESHOLDS)
 
     def reward(bits: float) -> float:
-        """Every threshold meets the same goals, and each time counts."""
-        streams = dialogue_streams(each, "tuning", settings.seed)
+        """Every threshold meets the same goals, and all of those dialogues count as real."""
+        streams = dialogue_streams(dialogues_each, "tuning", settings.seed)
         played = Simulator(domain, step=agent.step, text=text).play(EntropyManager(view, bits), streams)
         return fmean(transcript.reward for transcript in played)
 
-    bits = max(THRESHOLDS, key=reward) if each else THRESHOLDS[0] if settings.bits is None else settings.bits
-    used, chosen = agent.real_dialogues + each * len(THRESHOLDS), agent.settings | {"bits": bits}
+    bits = max(THRESHOLDS, key=reward) if dialogues_each else THRESHOLDS[0]
+    used, chosen = agent.real_dialogues + dialogues_each * len(THRESHOLDS), agent.settings | {"bits": bits}
     return replace(agent, manager=EntropyManager(view, bits), settings=chosen, real_dialogues=used)

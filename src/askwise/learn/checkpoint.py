@@ -22,7 +22,7 @@ FORMAT = 2
 _MAY_CHANGE = ("epochs", "evaluate_every", "evaluation_dialogues")  # these leave the epochs so far as they were
 
 
-class Record(Model):
+class RunRecord(Model):
     format: int = FORMAT
     settings: dict[str, Any]
     overrides: dict[str, Any]  # of the domain's keys
@@ -33,7 +33,7 @@ class Record(Model):
 
 @dataclass
 class Checkpoint:
-    record: Record
+    record: RunRecord
     parts: dict[str, Arrays]
 
     def write(self, path: Path) -> None:
@@ -44,7 +44,7 @@ class Checkpoint:
         """Reads a checkpoint for a run that goes on from it with this domain."""
         record, arrays = _read(path)
         data, arrays = upgraded_checkpoint(record.model_dump(), arrays, path.parent, domain, _domain_in)
-        return cls(Record(**data), unnest(arrays, deep=True))
+        return cls(RunRecord(**data), unnest(arrays, deep=True))
 
     def continued(self, domain: Domain, given: Mapping[str, Any], real_dialogues: int | None) -> DynaSettings:
         """Returns the settings to go on with. Those that are given must agree with the run's, but for its length."""
@@ -78,14 +78,14 @@ def read_overrides(path: Path) -> dict[str, Any]:
     return _read(path)[0].overrides
 
 
-def _read(path: Path) -> tuple[Record, Arrays]:
+def _read(path: Path) -> tuple[RunRecord, Arrays]:
     arrays = read_arrays(path)
     try:
         data = json.loads(str(arrays.pop("record")))
     except (KeyError, ValueError):
         raise AskwiseError(f"{path}: this is not an askwise checkpoint. Choose another --out.") from None
     check_format(data, FORMAT, str(path))
-    return validate(Record, data, lambda _: str(path)), arrays
+    return validate(RunRecord, data, lambda _: str(path)), arrays
 
 
 def _domain_in(folder: Path) -> Domain:

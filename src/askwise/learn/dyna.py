@@ -21,14 +21,14 @@ from askwise.util.streams import array_stream, dialogue_streams
 Rng = np.random.Generator
 
 
-class Part(Protocol):
+class Resumable(Protocol):
     """Holds all that changes in training. Random streams are named by seed and epoch, so they need no saving."""
 
     def snapshot(self) -> Arrays: ...
     def restore(self, saved: Arrays) -> None: ...
 
 
-class Policy(Part, Protocol):
+class Policy(Resumable, Protocol):
     def actor(self, epoch: int, planning: bool, rng: Rng) -> Manager: ...
     def remember(self, transcripts: list[Transcript], rng: Rng) -> None: ...
     def remember_planned(self, transcripts: Iterable[Transcript], actor: Any, rng: Rng) -> None: ...
@@ -36,7 +36,7 @@ class Policy(Part, Protocol):
     def manager(self) -> Manager: ...
 
 
-class WorldModel(Part, Protocol):
+class WorldModel(Resumable, Protocol):
     def remember(self, transcripts: Iterable[Transcript]) -> None: ...
     def fit(self, rng: Rng) -> None: ...
     def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]: ...
@@ -50,7 +50,7 @@ class DynaQ:
         self.people: Sequence[Transcript] = ()  # one for each epoch, in place of a dialogue with the scripted user
         self.parts, self._real = Parts(), list[Transcript]()  # the real dialogues are kept only for a filter
         self.has_converged: Callable[[Manager], bool] | None = None  # since the policy from before a sweep
-        self._modelling = settings.k > 1 and settings.plan_with == "world_model"
+        self._plans_with_model = settings.k > 1 and settings.plan_with == "world_model"
 
     def sweeps_at(self, epoch: int) -> int:
         usual = self.settings.sweeps_at(epoch)
@@ -63,7 +63,7 @@ class DynaQ:
         self.world_model.remember(real)
         for _ in range(settings.pretrain_passes):
             self.q.fit(0, rng)
-        for _ in range(settings.pretrain_passes if self._modelling and settings.pretrain_world_model else 0):
+        for _ in range(settings.pretrain_passes if self._plans_with_model and settings.pretrain_world_model else 0):
             self.world_model.fit(rng)
         return real + self._plan(0, real, rng)
 
@@ -77,7 +77,7 @@ class DynaQ:
         self.q.remember(real, rng)
 
         # World-model learning
-        if self._modelling and not settings.freeze_world_model:
+        if self._plans_with_model and not settings.freeze_world_model:
             self.world_model.remember(real)
             if self.sweeps_at(n):
                 self.world_model.fit(rng)
@@ -91,7 +91,7 @@ class DynaQ:
         streams = dialogue_streams(self.sweeps_at(n) * settings.planned, "planned", settings.seed, n)
         for _ in range(self.sweeps_at(n)):
             actor, some = self.q.actor(n, True, rng), [next(streams) for _ in range(settings.planned)]
-            if self._modelling:
+            if self._plans_with_model:
                 planned: Iterable[Transcript] = self.world_model.play(actor, some)
                 if self.parts.filter and self._real and (planned := list(planned)):
                     planned = self.parts.filter(planned, self._real)

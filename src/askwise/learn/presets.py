@@ -19,7 +19,7 @@ from askwise.tables.overrides import check_override
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.validation import Keys, validate
 
-KINDS: dict[str, type[Settings]] = {
+SETTINGS_CLASSES: dict[str, type[Settings]] = {
     "script": Settings,
     "rule": ConfirmSettings,
     "pomdp": ConfirmSettings,
@@ -53,12 +53,12 @@ _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 _SPOKEN = {"collection": 150, "evaluate_every": 0}  # a call through speech takes seconds
-PATHS = "examples", "model", "source"  # the settings that name a file or a folder
-_KEYS = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **BaselineSettings.model_fields}]
+PATH_SETTINGS = "examples", "model", "source"  # the settings that name a file or a folder
+_SETTING_NAMES = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **BaselineSettings.model_fields}]
 
 
 def default_manager(domain: Domain) -> str:
-    """The one that scores best, of those that verify a doubtful value where there are speech errors."""
+    """Returns the manager that scores best. Under speech errors, only those that can verify a value are considered."""
     channel = domain.spec.simulation.channel
     if domain.spec.simulation.speech:  # a spoken call takes seconds, and the hybrid wants 500
         return "pomdp"
@@ -66,20 +66,20 @@ def default_manager(domain: Domain) -> str:
 
 
 def _is_for_pomdp(given: Mapping[str, Any], fallback: str) -> bool:
-    """Whether a run that names no manager asks for what `pomdp` has and the domain's default lacks."""
+    """Says whether a run that names no manager asks for what `pomdp` has and the domain's default lacks."""
     own = ConfirmSettings.model_fields.keys() - HybridSettings.model_fields.keys()
     is_paper = str(given.get("preset")).lower() == "paper"
     return "model" in given or (fallback == "hybrid" and (is_paper or not own.isdisjoint(given)))
 
 
 def split_settings(assigned: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What `--set` gives, as the run's settings and the domain's overrides. NumPy's numbers become plain ones."""
+    """Splits what `--set` gives into the run's settings and the domain's overrides, as plain JSON values."""
     given, overrides = {}, {}
     for key, value in json.loads(json.dumps(dict(assigned), default=_plain)).items():
-        if (name := key.lower().replace("-", "_")) in _KEYS:
+        if (name := key.lower().replace("-", "_")) in _SETTING_NAMES:
             given[name] = value
         else:
-            check_override(key, _KEYS)
+            check_override(key, _SETTING_NAMES)
             overrides[key] = value
     return given, overrides
 
@@ -91,36 +91,41 @@ def _plain(value: Any) -> Any:
 def choose_settings(
     given: Mapping[str, Any], real_dialogues: int | None, fallback: str, spoken: bool = False
 ) -> Settings:
-    """The preset's settings, changed by those given. `real_dialogues` sets the length of the run."""
+    """Returns the preset's settings, changed by those given. `real_dialogues` sets the length of the run."""
     fallback = "pomdp" if "manager" not in given and _is_for_pomdp(given, fallback) else fallback
     values = _preset(str(given.get("preset", "default")), given.get("manager"), fallback)
     values = values | dict(given) | {"preset": values["preset"]}
-    kind = KINDS[values["manager"]]
-    if values["preset"] == "paper" and kind is HybridSettings:
+    settings_class = SETTINGS_CLASSES[values["manager"]]
+    if values["preset"] == "paper" and settings_class is HybridSettings:
         raise AskwiseError("--preset: neither paper built a hybrid. Leave out --preset, or choose another manager.")
-    kind = PaperSettings if values["preset"] == "paper" and kind is RoundSettings else kind
+    settings_class = (
+        PaperSettings if values["preset"] == "paper" and settings_class is RoundSettings else settings_class
+    )
     for key in given:
-        if key not in kind.model_fields:
-            users = ", ".join(name for name, other in KINDS.items() if key in other.model_fields) or "--preset paper"
-            chosen = "--preset paper" if kind is PaperSettings else values["manager"]
+        if key not in settings_class.model_fields:
+            users = (
+                ", ".join(name for name, other in SETTINGS_CLASSES.items() if key in other.model_fields)
+                or "--preset paper"
+            )
+            chosen = "--preset paper" if settings_class is PaperSettings else values["manager"]
             raise AskwiseError(f"{_locate((key,))}: this is a setting of {users}, not of {chosen}. Leave it out.")
-    values = {key: each for key, each in _SPOKEN.items() if spoken and key in kind.model_fields} | values
-    if kind is BaselineSettings and fallback == "ddq":  # as many as that has
+    values = {key: each for key, each in _SPOKEN.items() if spoken and key in settings_class.model_fields} | values
+    if settings_class is BaselineSettings and fallback == "ddq":  # as many as that has
         values = {"collection": RoundSettings().warm_start + RoundSettings().epochs} | values
-    settings = validate(kind, values, _locate)
-    if real_dialogues is None or kind is Settings:
+    settings = validate(settings_class, values, _locate)
+    if real_dialogues is None or settings_class is Settings:
         return settings
     length = (
         _epochs(settings, real_dialogues, given)
         if isinstance(settings, DynaSettings)
         else {"collection": real_dialogues}
     )
-    return validate(kind, values | length, lambda _: "--real-dialogues")
+    return validate(settings_class, values | length, lambda _: "--real-dialogues")
 
 
 def _preset(name: str, manager: Any, fallback: str) -> dict[str, Any]:
-    if manager is not None and str(manager) not in KINDS:
-        raise AskwiseError(f'--manager: there is no manager "{manager}". {suggest(str(manager), KINDS)}')
+    if manager is not None and str(manager) not in SETTINGS_CLASSES:
+        raise AskwiseError(f'--manager: there is no manager "{manager}". {suggest(str(manager), SETTINGS_CLASSES)}')
     names = {known.lower(): known for known in (*_BY_MANAGER, *SYSTEMS)}
     if (preset := names.get(name.lower())) is None:
         raise AskwiseError(f'--preset: there is no preset "{name}". {suggest(name, names.values())}')
@@ -135,7 +140,8 @@ def _preset(name: str, manager: Any, fallback: str) -> dict[str, Any]:
 def _epochs(settings: DynaSettings, real_dialogues: int, given: Mapping[str, Any]) -> dict[str, Any]:
     warm_start = settings.warm_start
     if real_dialogues <= warm_start and "warm_start" not in given:
-        warm_start = max(real_dialogues // 2, isinstance(settings, HybridSettings))
+        least = 1 if isinstance(settings, HybridSettings) else 0  # its concept policies need some data
+        warm_start = max(real_dialogues // 2, least)
     if real_dialogues < warm_start:
         raise AskwiseError(
             f"--real-dialogues: {real_dialogues} do not cover the warm start. Ask for {warm_start} or more."

@@ -14,8 +14,8 @@ from askwise.util.errors import AskwiseError
 LEAST_SUCCESS = 0.005  # a smaller difference does not matter, nor one in reward of under an exchange
 
 
-def destination(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
-    """The folder or, if the agent there is clearly the better, a new one beside it."""
+def folder_to_save_in(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
+    """Returns the folder or, if the agent there is clearly the better, a new one beside it."""
     if not holds_finished_agent(folder):
         return folder
     if not (before := _comparable(agent, folder)):
@@ -25,13 +25,13 @@ def destination(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
     dialogues = 2 * usual_dialogues(simulation.speech)
     old, new = (score(simulate_dialogues(each, dialogues)) for each in (before, agent))
     success, reward = (
-        _change(old, new, "success", LEAST_SUCCESS),
-        _change(old, new, "reward", simulation.rewards.exchange),
+        _clear_change(old, new, "success", LEAST_SUCCESS),
+        _clear_change(old, new, "reward", simulation.rewards.exchange),
     )
     if reward > 0 or (reward == 0 and success >= 0):
         return folder
     stem = folder.resolve() if folder.name in ("", "..") else folder
-    candidates = (Path(f"{stem}-new" + f"-{number}" * (number > 1)) for number in count(1))
+    candidates = (Path(f"{stem}-new" if number == 1 else f"{stem}-new-{number}") for number in count(1))
     beside = next(path for path in candidates if not path.exists())
     log(
         f"The new agent is clearly worse than the one in {folder}: success {new.success:.3f} against "
@@ -43,7 +43,7 @@ def destination(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
 
 
 def _comparable(agent: Agent, folder: Path) -> Agent | None:
-    """The agent in the folder, before the new one's simulated user. One for another table is out of date."""
+    """Loads the agent in the folder with the new one's simulated user. Returns None if its table or slots differ."""
     domain, keys = agent.domain, {"simulation", "user", "answers"}
     try:
         before = Agent.load(folder, domain.spec.model_dump(mode="json", include=keys, exclude_none=True))
@@ -52,8 +52,8 @@ def _comparable(agent: Agent, folder: Path) -> Agent | None:
     return before if (before.domain.data_hash, before.domain.slots) == (domain.data_hash, domain.slots) else None
 
 
-def _change(old: Scores, new: Scores, measure: str, least: float) -> float:
-    """0 unless it matters, and is over two standard errors."""
+def _clear_change(old: Scores, new: Scores, measure: str, least: float) -> float:
+    """Returns the change in a measure, or 0 unless it is over both `least` and two standard errors."""
     change: float = getattr(new, measure) - getattr(old, measure)
     error = math.hypot(old.standard_error[measure], new.standard_error[measure])
     return change if abs(change) > max(abs(least), 2 * error) else 0

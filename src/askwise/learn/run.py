@@ -10,7 +10,7 @@ from askwise.agent import Agent
 from askwise.agent.parts import part
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.learn.checkpoint import Checkpoint, Record
+from askwise.learn.checkpoint import Checkpoint, RunRecord
 from askwise.learn.collection import earlier_collection, fit_agent
 from askwise.learn.curve import Point, curve_csv, curve_png
 from askwise.learn.default.inheritance import inherit
@@ -103,7 +103,7 @@ class Run:
         """The checkpoint alone says how far the run has come, so a crash between two files costs nothing."""
         with replacing(folder / TRANSCRIPTS) as file:
             file.writelines(self._transcripts)
-        record = Record(
+        record = RunRecord(
             settings=self.settings.model_dump(),
             overrides=dict(overrides),
             domain_hash=self.domain.hash,

@@ -10,7 +10,7 @@ from askwise.util.validation import Model, Problem, Rate
 
 
 class Settings(Model):
-    """What every manager has, and all that `script` has."""
+    """Every manager has these settings, and `script` has no others."""
 
     model_config = ConfigDict(validate_default=True)  # so that 0 is saved as 0.0, as it is once it has been read back
 
@@ -29,7 +29,7 @@ class Settings(Model):
 
 
 class ConfirmSettings(Settings):
-    """For `rule` and `pomdp`."""
+    """These are the settings of `rule` and `pomdp`."""
 
     collection: int = Field(default=500, ge=1, le=1_000_000)  # real dialogues to estimate the errors from
     context: bool = True  # understanding gives each value's role, and not only its concept
@@ -57,13 +57,13 @@ class ConfirmSettings(Settings):
 
 
 class BaselineSettings(ConfirmSettings):
-    """For `random` and `entropy`. The `collection` is all of their real dialogues."""
+    """These are the settings of `random` and `entropy`. The `collection` is all of their real dialogues."""
 
     bits: float | None = None  # entropy: tuned unless it is given
 
 
 class DynaSettings(Settings):
-    """What the learners share. An epoch is one real dialogue, and whatever learning follows it."""
+    """All learners have these settings. An epoch is one real dialogue, and whatever learning follows it."""
 
     ASSEMBLY: ClassVar[str]  # the function that makes a learner of a user and these settings
 
@@ -87,15 +87,15 @@ class DynaSettings(Settings):
 
     @property
     def planned(self) -> int:
-        """Dialogues in one sweep of planning."""
+        """Returns how many dialogues one sweep of planning plays."""
         return self.k - 1
 
     def sweeps_at(self, epoch: int) -> int:
-        """How often an epoch plans and then fits the Q-network. The warm start is epoch 0."""
-        return int(epoch > 0)
+        """Returns how often an epoch plans and then fits the Q-network. The warm start is epoch 0."""
+        return 0 if epoch == 0 else 1
 
     def real_dialogues(self, epoch: int) -> int:
-        """How many have been used by the end of an epoch."""
+        """Returns how many real dialogues have been used by the end of an epoch."""
         sweeps = sum(map(self.sweeps_at, range(epoch + 1))) if self.plan_with == "user" else 0
         return self.warm_start + epoch + sweeps * self.planned
 
@@ -107,7 +107,7 @@ class DynaSettings(Settings):
 
 
 class PaperSettings(DynaSettings):
-    """For `--preset paper`, whose values are in presets.py."""
+    """These are the settings of `--preset paper`, whose values are in presets.py."""
 
     ASSEMBLY = "askwise.papers.zhou_li.assembly:assemble"
 
@@ -123,11 +123,11 @@ class PaperSettings(DynaSettings):
         return self
 
 
-_ROUNDS = 0, 5, 10, 15, 20, 30, 40, 50, 70, 90, 115, 140, 190, 240, 290
+_ROUND_EPOCHS = 0, 5, 10, 15, 20, 30, 40, 50, 70, 90, 115, 140, 190, 240, 290  # the epochs that end in a round
 
 
 class RoundSettings(DynaSettings):
-    """For the default `dqn` and `ddq`, which learn in rounds."""
+    """These are the settings of the default `dqn` and `ddq`, which learn in rounds."""
 
     ASSEMBLY = "askwise.learn.default.assembly:assemble"
 
@@ -154,16 +154,16 @@ class RoundSettings(DynaSettings):
 
     def sweeps_at(self, epoch: int) -> int:
         """After the listed rounds, there is one each time that the real dialogues have grown by a third or so."""
-        later = _ROUNDS[-1]
+        later = _ROUND_EPOCHS[-1]
         while later < epoch:
             later += 100 * ((later + 10) // 300)
         if epoch in (0, self.epochs):
             return self.sweeps
-        return min(self.sweeps, self.middle_sweeps) if epoch in _ROUNDS or epoch == later else 0
+        return min(self.sweeps, self.middle_sweeps) if epoch in _ROUND_EPOCHS or epoch == later else 0
 
 
 class HybridSettings(RoundSettings):
-    """Its warm start is the data collection that its concept policies are fitted to."""
+    """The hybrid's warm start is the data collection that its concept policies are fitted to."""
 
     warm_start: int = Field(default=400, ge=1, le=1_000_000)
     right_reward: float = Field(default=ConfirmSettings().right_reward, gt=0, le=1e6)

@@ -25,7 +25,7 @@ from askwise.learn.folder import (
 )
 from askwise.learn.parts import Parts
 from askwise.learn.presets import split_settings
-from askwise.learn.replacement import destination
+from askwise.learn.replacement import folder_to_save_in
 from askwise.learn.settings import BaselineSettings, ConfirmSettings, DynaSettings, RoundSettings, Settings
 from askwise.learn.sources import settings_and_people
 from askwise.nlu import Understander
@@ -114,7 +114,7 @@ def train(
             agent, collection = Agent(loaded, part(loaded, "script")(loaded), chosen.model_dump()), []
         agent.understander = understander
         if folder:
-            agent.save(saved_in := destination(agent, folder, log), overwrite=True)
+            agent.save(saved_in := folder_to_save_in(agent, folder, log), overwrite=True)
             remove_run_files(saved_in)
             if collection and not people:  # what people said stays in the store alone, where it can be deleted
                 write_bytes(saved_in / TRANSCRIPTS, b"".join(transcript.to_line() for transcript in collection))
@@ -172,7 +172,7 @@ def _learn(
             run.advance()
         agent = run.agent()
         if folder and (agent.finished or not people):  # a run on stored conversations is not resumed
-            agent.folder = destination(agent, folder, log) if agent.finished else working_folder(folder)
+            agent.folder = folder_to_save_in(agent, folder, log) if agent.finished else working_folder(folder)
             run.save(agent.folder, overrides)
             run.draw(agent.folder)
             if agent.finished:

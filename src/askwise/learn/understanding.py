@@ -1,5 +1,6 @@
 """Trains the learned understander."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -46,9 +47,10 @@ def train_tagger(domain: Domain, examples: str | Path | None, seed: int) -> Tagg
     tagger = Tagger(domain, [word for word, count in words.items() if count >= 3], intents, {})
     weights = _initial_weights(len(tagger.vocabulary) + 1, len(marker.index), len(marker.tags), len(intents), rng)
 
-    groups = [[each for each in encoded if (len(each.words) > LENGTHS[0]) == bool(n)] for n in range(2)]
+    short = [each for each in encoded if len(each.words) <= LENGTHS[0]]
+    groups = short, [each for each in encoded if len(each.words) > LENGTHS[0]]
     padded = [_pad(group, length, tagger) for group, length in zip(groups, LENGTHS, strict=True) if group]
-    steps = PASSES * sum(-(-len(group) // BATCH) for group in groups)
+    steps = PASSES * sum(math.ceil(len(group) / BATCH) for group in groups)
     optimiser = optax.chain(optax.clip_by_global_norm(5), optax.adam(optax.linear_schedule(LEARNING_RATE, 0, steps)))
 
     @jax.jit
@@ -104,7 +106,7 @@ def _batches(padded: list[Arrays], rng: np.random.Generator) -> Iterator[Arrays]
     drawn = []
     for arrays in padded:
         count = len(arrays["ids"])
-        drawn += [(arrays, rows) for rows in np.resize(rng.permutation(count), (-(-count // BATCH), BATCH))]
+        drawn += [(arrays, rows) for rows in np.resize(rng.permutation(count), (math.ceil(count / BATCH), BATCH))]
     for place in rng.permutation(len(drawn)):
         batch = {name: array[drawn[place][1]] for name, array in drawn[place][0].items()}
         hidden = rng.random(batch["ids"].shape) < np.where(batch["tags"], HIDDEN_VALUES, HIDDEN_WORDS)

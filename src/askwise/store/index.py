@@ -35,14 +35,14 @@ class Link:
 
 
 @dataclass
-class Index:
+class FolderIndex:
     parent: str  # the folders' parent, when the index was written
     links: list[Link] = field(default_factory=list)  # the latest last
     moved: dict[str, str] = field(default_factory=dict)  # by a folder's name, where a store that lay in it is now
     format: int = FORMAT
 
 
-_INDEX = TypeAdapter(Index)
+_INDEX = TypeAdapter(FolderIndex)
 
 
 def links_of(folder: Path) -> list[tuple[Path, str]]:
@@ -98,10 +98,10 @@ def _identity(folder: Path) -> str | None:
         return None
 
 
-def _read(parent: Path) -> tuple[Index, bool]:
+def _read(parent: Path) -> tuple[FolderIndex, bool]:
     """Returns the index as things now stand, and whether its file differs. Another user's index counts as empty."""
     if not os.access(path := parent / HOME / INDEX_FILE, os.R_OK):
-        return Index(str(parent)), False
+        return FolderIndex(str(parent)), False
     check_format(data := read_json(path), FORMAT, str(path))
     try:
         index = _INDEX.validate_python(data)
@@ -116,7 +116,7 @@ def _read(parent: Path) -> tuple[Index, bool]:
     return index, _INDEX.dump_python(index) != data
 
 
-def _follow_parent(index: Index, parent: Path) -> None:
+def _follow_parent(index: FolderIndex, parent: Path) -> None:
     """Mends the links to stores outside the folders' parent, once that has been moved. A copy of it loses them."""
     before, index.parent = Path(index.parent), str(parent)
     is_copy = os.access(before / HOME / INDEX_FILE, os.F_OK) and not before.samefile(parent)
@@ -128,7 +128,7 @@ def _follow_parent(index: Index, parent: Path) -> None:
 
 
 @contextmanager
-def _changing(parent: Path) -> Iterator[Index]:
+def _changing(parent: Path) -> Iterator[FolderIndex]:
     (home := parent / HOME).mkdir(0o700, exist_ok=True)
     with FileLock(home / ".lock"):
         write_bytes(home / ".gitignore", b"*\n")

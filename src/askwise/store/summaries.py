@@ -29,7 +29,7 @@ from askwise.store.records import CHANNELS, Channel, Conversation, Standing, cal
 from askwise.store.rows import progress_of, stored_progress
 from askwise.store.tables import bookings, conversations, entries, findings, summaries
 
-Kind = Literal["not_understood", "unmet", "corrected"]
+FindingKind = Literal["not_understood", "unmet", "corrected"]
 # A result stands; a booking was cancelled, here or since; one from an earlier call was only found; none of those.
 Outcome = Literal["completed", "cancelled", "looked_up", "nothing"]
 MAX_TERMS, SHORTEST_ID = 12, 6  # of a search, and the characters from which it may be the start of an id
@@ -49,7 +49,7 @@ _OUTCOME = case(
 class Finding(NamedTuple):
     """Something that went wrong in a turn."""
 
-    kind: Kind
+    kind: FindingKind
     role: str  # or empty
     text: str
 

@@ -22,7 +22,7 @@ _OWNERS = """
 """
 
 
-class FolderIndex(Protocol):
+class IndexFunctions(Protocol):
     """The functions of `store/index.py` that are needed here. The caller passes that module."""
 
     def add_link(self, folder: Path, store: Path, owner: str) -> None: ...
@@ -30,7 +30,7 @@ class FolderIndex(Protocol):
     def moved_store(self, folder: Path) -> Path | None: ...
 
 
-def upgrade_folder(folder: Path, index: FolderIndex) -> list[tuple[Path, str]]:
+def upgrade_folder(folder: Path, index: IndexFunctions) -> list[tuple[Path, str]]:
     """Moves out the store that a folder holds or points to.
 
     Returns each such store with the folder's owner in it, since an index that is read-only cannot record them.
@@ -51,7 +51,7 @@ def upgrade_folder(folder: Path, index: FolderIndex) -> list[tuple[Path, str]]:
     return links
 
 
-def upgrade_path(path: Path, index: FolderIndex) -> Path:
+def upgrade_path(path: Path, index: IndexFunctions) -> Path:
     """Returns where a store is once it has been moved out of its agent's folder, and any other path as it is."""
     if path.name != STORE_FILE:
         return path
@@ -59,7 +59,7 @@ def upgrade_path(path: Path, index: FolderIndex) -> Path:
     return path if path.exists() else index.moved_store(path.parent) or path
 
 
-def _move_out(folder: Path, index: FolderIndex) -> list[tuple[Path, str]]:
+def _move_out(folder: Path, index: IndexFunctions) -> list[tuple[Path, str]]:
     """Writes the index first and moves the store last, so that the next try can finish a move that was cut off."""
     store = folder / STORE_FILE
     if not (store.is_file() and _record(folder) and is_sqlite_file(store)):

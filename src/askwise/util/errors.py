@@ -13,7 +13,7 @@ class Refusal(Exception):
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the choice nearest to a mistyped word, or else lists the choices."""
+    """Returns a sentence that offers the choice nearest to a mistyped word, or else lists the choices."""
     by_case = {choice.lower(): choice for choice in choices}
     if nearest := get_close_matches(word.lower(), by_case, n=1):
         return f'Did you mean "{by_case[nearest[0]]}"?'

@@ -49,7 +49,7 @@ def decode(content: bytes, path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
-    """A file to write that takes the place of `path` only once it is whole. Only its owner can read a `private` one."""
+    """Gives a file that takes the place of `path` only once it is whole. Only its owner can read a `private` one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft, mode = path.with_name(f".{path.name}.{secrets.token_hex(4)}"), 0o600 if private else 0o666
     nameless = _nameless_file(path.parent, mode)
@@ -67,7 +67,7 @@ def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
 
 
 def _nameless_file(folder: Path, mode: int) -> BinaryIO | None:
-    """Linux can make one, on most file systems. If the process is killed, nothing is left of it."""
+    """Opens a file of which a killed process leaves nothing. Only Linux can, and not on every file system."""
     if sys.platform == "linux" and Path("/proc/self/fd").is_dir():
         with suppress(OSError):
             return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode), "wb")
@@ -75,7 +75,7 @@ def _nameless_file(folder: Path, mode: int) -> BinaryIO | None:
 
 
 def sync_folder(folder: Path) -> None:
-    """So that its new names outlast a loss of power. Windows, and some file systems, have no such step."""
+    """Makes a folder's new names outlast a loss of power. Windows, and some file systems, have no such step."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -91,7 +91,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 @contextmanager
 def creating(path: Path, private: bool = False) -> Iterator[BinaryIO]:
-    """As `replacing`, for a file that the user names and may already have."""
+    """Works as `replacing` does, but refuses a file that the user has already."""
     if path.exists():
         raise AskwiseError(f"{path} exists already. Choose another name, or remove it.")
     with replacing(path, private) as file:

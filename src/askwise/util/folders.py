@@ -37,7 +37,7 @@ def write_record(path: Path, record: Mapping[str, Any], files: Mapping[str, byte
 
 
 def read_record(path: Path, model: type[R], newest: int, command: str) -> tuple[R, Path]:
-    """The record and the folder of its parts. `command` is the one that makes such a thing."""
+    """Returns the record and the folder of its parts. `command` is the one that makes such a thing."""
     if not path.is_file():
         raise AskwiseError(f"{path.parent}: there is no {path.stem} here. Make one with `askwise {command} --out DIR`.")
     data = read_json(path)
@@ -58,7 +58,7 @@ def read_json(path: Path) -> Any:
 
 
 def record_files(path: Path) -> dict[str, bytes]:
-    """A record and its parts, by their paths within the folder."""
+    """Returns a record and its parts, by their paths within the folder."""
     data = read_json(path)
     named = {"format": 1, "parts": data.get("parts") if isinstance(data, dict) else None}
     parts = path.parent / validate(Record, named, lambda _: str(path)).parts

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For a short stretch that makes many small objects and no cycles. Scanning those can take a third of the time."""
+    """Pauses the collector while code makes many small objects. Scanning those can take a third of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

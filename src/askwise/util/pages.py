@@ -27,7 +27,7 @@ def render(template: Path, **values: Any) -> str:
 
 
 def embedded(figure: Any) -> str:
-    """A Matplotlib figure as the address of an image."""
+    """Returns a Matplotlib figure as the address of an image."""
     picture = io.BytesIO()
     figure.savefig(picture, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"

@@ -11,7 +11,7 @@ def _seeded(name: tuple[str | int, ...]) -> Random:
 
 
 def dialogue_streams(count: int, *name: str | int) -> Iterator[Random]:
-    """A stream for each dialogue, so that its goal depends neither on the manager nor on the batch."""
+    """Yields a stream for each dialogue, so that its goal depends neither on the manager nor on the batch."""
     seeds = _seeded(name)
     return (Random(seeds.getrandbits(64)) for _ in range(count))
 

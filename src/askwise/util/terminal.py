@@ -2,5 +2,5 @@
 
 
 def printable(text: str) -> str:
-    """With a space in place of each line break or control character."""
+    """Puts a space in place of each line break or control character."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -18,7 +18,7 @@ KEPT = 2000  # the latest
 MIXING, FEW = 0.25, 50
 
 
-class Mention(NamedTuple):
+class HeardRole(NamedTuple):
     is_right: bool  # it was heard as the goal has it
     confidence: float
 
@@ -29,7 +29,7 @@ class Opening:
 
     goal: Goal
     type: str
-    mentions: dict[str, Mention]  # by role
+    mentions: dict[str, HeardRole]  # by role
     request: tuple[str, ...]
 
 
@@ -48,7 +48,7 @@ class Openings:
     def remember(self, transcript: Transcript) -> None:
         goal, heard, domain = transcript.goal, transcript.opening.heard, self._domain
         mentions = {
-            role: Mention(fold(value) == fold(goal.constraints.get(role, ANY)), (heard.confidence or {}).get(role, 1))
+            role: HeardRole(fold(value) == fold(goal.constraints.get(role, ANY)), (heard.confidence or {}).get(role, 1))
             for role, value in heard.inform.items()
             if role in domain.roles
         }

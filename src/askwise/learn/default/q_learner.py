@@ -90,7 +90,7 @@ class QLearner:
             self.descent.fit(examples, self._settings.updates, self._settings.batch_size, rng)
 
     def gain_over(self, earlier: Manager) -> float:
-        """In reward a dialogue, as the network now sees it, over the latest planned dialogues."""
+        """Estimates the reward a dialogue that the policy has gained, from the latest planned dialogues."""
         if not self.planned or not isinstance(earlier, TaskPolicy):
             return math.inf
         steps = self.planned[-1]
@@ -99,7 +99,7 @@ class QLearner:
         return reward_scale(self._view.domain) * float(gains.sum() / np.count_nonzero(steps["left"] == 0))
 
     def returns(self, steps: Arrays) -> Any:
-        """[steps, heads]. Watkins's Q(lambda): the look ahead stops at an action that is clearly not the greedy one."""
+        """Returns Watkins's Q(lambda) as [steps, heads]. The look ahead stops at an action that is clearly worse."""
         values, settings = _values(self.manager(), steps["observed"]), self._settings
         best, taken = values.max(axis=1), values[np.arange(len(values)), steps["action"]]
         trace = np.where(taken >= best - NEARLY_GREEDY, settings.trace, 0).astype(np.float32)
