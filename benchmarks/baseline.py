@@ -44,7 +44,7 @@ def exchange(other, targets):
         (theirs,), (ours,) = side_by_side(
             other, EXCHANGE.format(domain=domain, manager=manager, dialogues=dialogues), 3
         )
-        targets.check(f"{manager} on {domain}, {ours:.0f} microseconds over {theirs:.0f}", ours / theirs, at_most=2)
+        targets.check(f"{manager} on {domain}, {ours:.0f} microseconds over {theirs:.0f}", ours / theirs, at_most=1.2)
 
 
 def training(other, targets):

@@ -13,7 +13,7 @@ import httpx
 from deadlines import wait_until
 from pydantic import TypeAdapter
 
-from askwise import Act
+from askwise.dialogue.agent_acts import AgentAct
 from askwise.domain.domain import SOME_MIDNIGHT
 from askwise.domain.goals import Goals
 from askwise.english.speaking.speaker import Speaker
@@ -22,7 +22,7 @@ from askwise.simulate.goal_user import GoalUser
 
 TOKEN, CHAT_TOKEN = "a-token-for-trying-things", "another-token-for-chats"
 OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
-_ACTS = TypeAdapter(list[Act])
+_ACTS = TypeAdapter(list[AgentAct])
 
 
 class Server:

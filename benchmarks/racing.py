@@ -30,7 +30,7 @@ FAULTS = "refuse", "fail", "hang", "drop"
 
 
 def slots(count):
-    days = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday"
+    days = [f"2026-01-{day}" for day in range(12, 17)]  # a weekday would come again each week
     return [{"doctor": "Dr Amari", "date": days[n % 5], "time": f"{1 + n // 5}:00 pm"} for n in range(count)]
 
 

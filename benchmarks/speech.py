@@ -21,6 +21,8 @@ from scipy import stats
 from scipy.stats import mannwhitneyu
 
 import askwise
+from askwise.dialogue.agent_acts import Question
+from askwise.dialogue.meanings import to_act
 from askwise.english.numerals import spelled_out
 from askwise.english.understanding.lexical import Lexical
 from askwise.english.words import common_words
@@ -53,7 +55,7 @@ NEAR = {
 
 
 def asked(role):
-    return askwise.DialogueState(agent_act=askwise.Act("request", {}, (role,)), turns=2)
+    return askwise.DialogueState(agent_act=Question("request", role), turns=2)
 
 
 def sound(text, snr, rng):
@@ -77,12 +79,12 @@ def quality(recogniser, targets):
             counts[2 if not heard.n_best else int(heard.n_best[0][0] != value)] += 1
             for text, confidence in heard.n_best[:1]:
                 (right if text == value else wrong).append(confidence)
-            freely += understand(domain, lexical, heard.words, state).inform.get(role) == value
+            freely += to_act(understand(domain, lexical, heard.words, state), role).inform.get(role) == value
         for _ in range(TRIES):
             state = asked(role := rng.choice(ROLES))
             heard = recogniser.recognise(samples := sound(rng.choice(strays), snr, rng), hearing.parts(state))
             retried.append(not recogniser.recognise(samples, hearing.parts(state), lenient=True).n_best)
-            act = understand(domain, lexical, heard.n_best or heard.words, state)
+            act = to_act(understand(domain, lexical, heard.n_best or heard.words, state), role)
             rejected.append(not heard.n_best)
             unused.append(act.inform.get(role) not in domain.heard_values(role))
         shares = "right {:.2f}, wrong {:.2f}, rejected {:.2f}".format(*np.divide(counts, 2 * TRIES))
@@ -103,7 +105,7 @@ def near_misses(recogniser):
         forced = []
         for role, text in [(role, text) for role, texts in NEAR.items() for text in texts] * 3:
             hypotheses = hearing.hear(sound(text, snr, rng), state := asked(role))
-            act = understand(domain, lexical, hypotheses, state)
+            act = to_act(understand(domain, lexical, hypotheses, state), role)
             forced.append(act.inform.get(role) in domain.concepts[domain.concept_of[role]])
         print(f"{snr} dB: of {len(forced)} near misses, {1 - np.mean(forced):.2f} give no value")
 

@@ -21,6 +21,8 @@ from dstc2 import DSTC2
 from measure import Targets
 
 import askwise
+from askwise.dialogue.agent_acts import Check, Inform, Question
+from askwise.domain.wishes import exactly
 from askwise.english.understanding.lexical import Lexical
 
 PHRASINGS = Path(__file__).parent / "phrasings"
@@ -53,9 +55,13 @@ def prompt(utterance):
         if act["act"] in ("request", "expl-conf", "select", "offer"):
             slot, value = act["slots"][0]
             if act["act"] == "request":
-                return askwise.Act("request", {}, (value,))
-            kind = "inform" if act["act"] == "offer" else "confirm_question"
-            return askwise.Act(kind, {slot: askwise.ANY if value == "dontcare" else value})
+                return Question("request", value)
+            value = askwise.ANY if value == "dontcare" else value
+            return (
+                Inform("inform", {slot: value})
+                if act["act"] == "offer"
+                else Check("confirm_question", slot, exactly(value))
+            )
     return None
 
 

@@ -14,8 +14,9 @@ from deadlines import Deadline
 from rig import until
 
 import askwise
-from askwise.adapters.call import FAULT, SILENT, TOO_EARLY, Call, Options
+from askwise.adapters.call import Call, Options
 from askwise.confirm.hypotheses import cleaned, joined, read_result
+from askwise.english.speaking.sentences import PLAIN
 
 FRAMEWORKS = "livekit", "pipecat"
 BOOKING = "Monday with Ben", "2", "John Smith", "yes", "415 555 0134", "yes", "no thanks"
@@ -155,7 +156,7 @@ def test_agreement_over_the_read_back_books_nothing(rig, salon, how):
             await rig.finish("yes")
         else:
             await rig.say(how)
-        assert await rig.prompt() == f"{TOO_EARLY} {read_back}"
+        assert await rig.prompt() == f"{PLAIN('too_early')} {read_back}"
         assert not desk.booked
         await rig.release()
         await rig.ask("yes")
@@ -173,7 +174,7 @@ def test_a_yes_that_did_not_interrupt_books_nothing(rig, salon):
         await rig.begin()
         await rig.release()
         await rig.finish("yes")
-        assert (await rig.prompt()).startswith(TOO_EARLY)
+        assert (await rig.prompt()).startswith(PLAIN("too_early"))
         assert not desk.booked
 
     desk = Desk(rig, salon)
@@ -236,7 +237,7 @@ def test_three_silences_end_the_call(rig, salon):
 
     desk = Desk(rig, salon)
     play(rig, scene)
-    assert (desk.replies, rig.spoken[-1]) == ([[], []], SILENT)
+    assert (desk.replies, rig.spoken[-1]) == ([[], []], PLAIN("silent"))
 
 
 def test_a_slow_booking_blocks_nothing_and_outlives_a_hang_up(rig, salon):
@@ -262,7 +263,7 @@ def test_a_booking_that_fails_is_told_and_not_logged(rig, salon, caplog):
         raise ValueError(result.values["name"])
 
     async def scene():
-        assert await desk.open(*BOOKING, "yes") == FAULT
+        assert await desk.open(*BOOKING, "yes") == PLAIN("fault")
         outcome = await desk.outcome()
         assert (outcome.ending, outcome.result, str(outcome.error)) == ("failed", None, "John Smith")
 
@@ -279,7 +280,7 @@ def test_a_capture_under_a_language_model(rig):
         rig.holds = "right?"
         read_back = await rig.ask("four one five", "five five five oh one three four")
         assert "yes" in rig.hints[-1]
-        assert await rig.ask("yes") == f"{TOO_EARLY} {read_back}"
+        assert await rig.ask("yes") == f"{PLAIN('too_early')} {read_back}"
         await rig.release()
         assert await rig.ask("yes") == f"Noted submitted {NUMBER}."
         assert await rig.ask("thanks") == "You are welcome."

@@ -19,7 +19,7 @@ from test_bookings import Call
 import askwise
 from askwise.booking.http import signed
 
-NOW = datetime(2027, 1, 3, 9)
+NOW = datetime(2026, 1, 11, 9)
 WISH = "Monday at 1 pm", "Jane Doe", "yes"
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
 
@@ -125,7 +125,7 @@ def test_server_settles_in_the_background_and_flags_the_caller_who_was_not_told(
         call = Call(server, "move my appointment", "b one zero zero", "Jane Doe", "Tuesday", "yes")
         assert "not cancelled yet" in call.answer["text"]
         wait_until(lambda: len(backend.bookings) <= 1)
-        assert [each["row"]["date"] for each in backend.bookings.values()] == ["Tuesday"]
+        assert [each["row"]["date"] for each in backend.bookings.values()] == ["2026-01-13"]
 
         backend.fault = once("refuse", "cancel")
         assert "you now have both" in call.say("move it to Friday", "yes")

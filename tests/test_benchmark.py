@@ -15,7 +15,8 @@ from gymnasium.utils.env_checker import check_env
 import askwise
 from askwise import ANY, Act, Action
 from askwise.dialogue.acts import CLOSE, OFFER
-from askwise.domain.goals import Goal, Goals
+from askwise.domain.goal import Goal
+from askwise.domain.goals import Goals
 from askwise.domain.symbols import NONE, OK
 from askwise.simulate.loop import Simulator
 

@@ -70,9 +70,12 @@ def booked(server, *wish):
     return call
 
 
+WEEKDAYS = {"2026-01-12": "Monday", "2026-01-13": "Tuesday"}  # the coming ones, by the server's clock
+
+
 def ledger(server, name):
     listed = (each for each in server.get("operator/bookings") if each["row"]["class"] == name)
-    return [(each["status"], each["row"]["date"], each["places"]) for each in listed]
+    return [(each["status"], WEEKDAYS[each["row"]["date"]], each["places"]) for each in listed]
 
 
 @pytest.fixture(scope="module")
@@ -245,7 +248,7 @@ def test_operator_lists_exports_and_cancels_and_a_deleted_person_goes_with_their
     call = Call(server, "Ballet on Monday for 3 people", "Quenby Zorn", "yes", "yes")
     server.client.delete(f"/api/operator/conversations/{call.id}", headers=OPERATOR).raise_for_status()
     assert f"{call.reference}  booked" in cli("bookings", store, "--export", "b.csv").stdout
-    assert '"Ballet","Monday","$9"' in (tmp_path / "b.csv").read_text()
+    assert '"Ballet","2026-01-12","$9"' in (tmp_path / "b.csv").read_text()
     assert "No booking stands" in cli("bookings", store, "--cancel", "1", status=1).stderr
     assert "Zorn" not in cli("bookings", store, "--cancel", call.reference).stdout
     assert "Zorn" not in cli("bookings", store, "--json").stdout

@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 from call_logs import save
+from deadlines import Deadline
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -210,8 +211,9 @@ def test_missing_or_zero_confidence_leads_to_one_check(kind, said, confidence):
 
 @pytest.mark.parametrize(("kind", "said"), [("town", "Austin"), ("us", "415 555 0134")])
 def test_confidence_that_is_always_low_is_no_loop(kind, said):
-    slot = after(kind)
+    slot, deadline = after(kind), Deadline()
     while (action := slot.decide().action) in ("ask", "verify"):
+        deadline.check()
         slot.hear(said if action == "ask" else "yes", 0.05)
     assert action == "submit"
 
@@ -236,7 +238,9 @@ def test_listed_value_is_normalised(said, value):
 @pytest.mark.parametrize("confidence", [0.6, 0.75, 0.9])
 def test_one_sure_yes_settles_a_listed_value(count, confidence):
     slot = CONFIRMER.start("thing", [f"thing {number}" for number in range(count)])
+    deadline = Deadline()
     while slot.decide().action == "ask":
+        deadline.check()
         slot.hear("thing 1", confidence)
     slot.hear("yes", 0.9)
     assert (slot.decide().action, slot.decide().value) == ("submit", "thing 1")
@@ -245,7 +249,9 @@ def test_one_sure_yes_settles_a_listed_value(count, confidence):
 @pytest.mark.parametrize(("text", "value"), [("yeah", "yes"), ("nope", "no"), ("no I'm not", "no")])
 def test_yes_and_no_answer_a_question_whose_values_they_are_however_often_it_is_put(text, value):
     slot, chances = CONFIRMER.start("insured", ["yes", "no"]), []
+    deadline = Deadline()
     while slot.decide().action == "ask":
+        deadline.check()
         slot.hear(text, 0.05)
         chances.append(slot.decide().probability)
         assert (slot.evidence[-1].heard, slot.evidence[-1].verifying) == (value, None)

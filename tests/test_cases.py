@@ -11,15 +11,20 @@ import askwise
 
 DOMAINS = Path(__file__).parent / "data" / "cases" / "domains"
 NOW = datetime(2026, 12, 31, 10)
+MOVIE_NOW = datetime(2026, 12, 30, 10)  # a Wednesday, so that the rows of tomorrow and Friday are on different days
 TIMES = ["1:00 pm", "3:30 pm", "6:10 pm", "7:30 pm", "8:45 pm", "10:00 pm"]
-SHOWING = {"moviename": "Velvet Avalanche", "date": "tomorrow", "starttime": "7:30 pm", "city": "Seattle"}
+SHOWING = {"moviename": "Velvet Avalanche", "date": "2026-12-31", "starttime": "7:30 pm", "city": "Seattle"}
 
 
 class Talk:
     """Says the lines, and between them answers the questions that a manager adds."""
 
     def __init__(self, agent, lines):
-        self.agent, self.chat, self.turns = agent, agent.start(now=NOW), []
+        self.agent, self.chat, self.turns = (
+            agent,
+            agent.start(now=MOVIE_NOW if agent.domain.spec.name == "movie" else NOW),
+            [],
+        )
         for line in lines:
             self.say(line)
 
@@ -91,7 +96,8 @@ def names_other_films(talk):
 
 
 def names_all_days(talk):
-    assert talk.named(talk.last, "date") == ["today", "tomorrow", "Friday", "Saturday"]
+    (days,) = (act.options for act in talk.last.acts if act.type == "values")
+    assert days == ("2026-12-30", "2026-12-31", "2027-01-01", "2027-01-02")
 
 
 def names_both_cinemas(talk):

@@ -8,6 +8,7 @@ from deadlines import Deadline
 
 import askwise
 from askwise import ANY, Act, Action, AskwiseError
+from askwise.dialogue.world import Facts
 from askwise.domain.goals import Goals
 from askwise.learn.default.actor import Actor
 from askwise.learn.default.openings import Opening, Openings
@@ -51,8 +52,8 @@ def test_entropy_asks_less_as_its_threshold_rises_and_random_takes_every_allowed
     low, high = (askwise.train("movie", manager="entropy", settings={"bits": bits}) for bits in (0, 9))
     assert askwise.evaluate(low, 100)["turns"] > askwise.evaluate(high, 100)["turns"] + 1
     state = askwise.DialogueState()
-    low.step.hear(
-        state, Act("inform", {"moviename": "Orbit of Moths", "city": "Seattle", "date": "tomorrow"}), state.now
+    low.step.hear_act(
+        state, Act("inform", {"moviename": "Orbit of Moths", "city": "Seattle", "date": "tomorrow"}), Facts(state.now)
     )
     chosen = {RandomManager(low.manager.view, seed).choose([state])[0] for seed in range(200)}
     assert chosen == set(state.allowed)
@@ -169,7 +170,7 @@ def test_hybrid_leaves_out_questions_that_the_table_makes_needless(hybrid, make_
 
 def test_offer_takes_a_likely_value_that_is_still_in_doubt(hybrid):
     step, state = hybrid.agent().step, askwise.DialogueState()
-    step.hear(state, Act("inform", {"food": "f1", "area": ANY}, confidence={"food": 0.65}), state.now)
+    step.hear_act(state, Act("inform", {"food": "f1", "area": ANY}, confidence={"food": 0.65}), Facts(state.now))
     assert "food" not in state.known
     assert (step.say(state, Action("inform", "taskcomplete"))[-1].total, state.known["food"]) == (12, "f1")
 

@@ -30,12 +30,12 @@ def test_agent_answers_acts_until_the_table_is_booked(make_domain):
     keys = "format: 2\ntable: table.csv\nask: [food, area]\ntell: [name, phone]\nbooks: true\n"
     agent, state = askwise.train(make_domain(keys), manager="rule"), DialogueState()
     *_, offer = agent.acts(state, Act("request", {"food": "ITALIAN"}, ("phone",)))
-    assert (offer.type, offer.rows, state.wanted) == ("offer", (0, 4), ["phone"])
+    assert ([row.cells["name"] for row in offer.rows], state.wanted) == (["Casa Verde", "Luigi's"], ["phone"])
     _, answer, read_back = agent.acts(state, Act("inform", {"area": "centre"}))
-    assert (answer.inform, read_back.type, read_back.row) == ({"phone": "01223 2222"}, "read_back", 4)
-    assert (agent.turn(state, Act("deny", {"area": "north"})).row, state.booked) == (0, False)
+    assert (answer.inform, read_back.type, read_back.row) == ({"phone": "01223 2222"}, "read_back", offer.rows[1])
+    assert (agent.turn(state, Act("deny", {"area": "north"})).row, state.booked) == (offer.rows[0], False)
     assert (agent.turn(state, Act("confirm_answer")).type, state.booked) == ("booked", True)
-    assert agent.turn(state, Act("thanks")) == Act("thanks")
+    assert agent.turn(state, Act("thanks")).type == "thanks"
     with pytest.raises(AskwiseError, match=r'no role "fod"\. Did you mean "food"'):
         agent.turn(state, Act("inform", {"fod": "thai"}))
 
@@ -80,7 +80,11 @@ def test_any_actions_leave_a_sound_state(actions, seed):
         NOISY.exchange([dialogue], [action])
         if transcript.success is not None:
             break
-        assert all(value in (ANY, *MOVIE.values_of(role)) for role, value in state.known.items())
+        for role, value in state.known.items():
+            assert value in (
+                ANY,
+                *(MOVIE.resolved_values({role: each}, state.now.date())[role] for each in MOVIE.values_of(role)),
+            )
         assert any(MOVIE_VIEW.mask(state))
         assert not any(byte for byte, live in zip(MOVIE_VIEW.features(state), MOVIE_VIEW.live, strict=True) if not live)
     assert transcript.success is not None

@@ -52,7 +52,7 @@ def test_role_with_listed_values_still_matches_the_column_of_its_name(make_domai
     booking = agent.turn(
         askwise.DialogueState(), askwise.Act("inform", {"food": "italian", "guests": "2", "area": "centre"})
     )
-    assert booking.row == 4
+    assert booking.row.cells["name"] == "Luigi's"
     assert askwise.evaluate(agent, 200)["success"] == 1
 
 

@@ -3,22 +3,25 @@
 import json
 from collections import Counter
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from random import Random
 
 import pytest
 
 import askwise
-from askwise import Act
-from askwise.domain.goals import Goal, Goals
+from askwise.dialogue.agent_acts import Check, Inform, Listing, Question, Remark, Summary
+from askwise.domain.goal import Goal
+from askwise.domain.goals import Goals
+from askwise.domain.wishes import exactly
 from askwise.simulate.goal_user import GoalUser
 
 STEADY = dict.fromkeys(("unmet_rate", "change_rate", "leave_rate", "browse_rate", "decline_rate", "ask_first_rate"), 0)
 STAY = {"checkin_month": "May", "checkin_day": "3", "checkout_month": "May", "checkout_day": "7"}
 GOAL = Goal({"activity": "lodging", "location": "Trento", "stars": "4", **STAY})
-IBEX = Act("read_back", GOAL.constraints, row=2, task="lodging", slots=("name", "location", "stars"))
-LYNX, GOODBYE, MORE = replace(IBEX, row=1), Act("thanks"), Act("ask_more")
-ASK_TOWN = Act("request", {}, ("location",))
+HOTELS = askwise.load_domain("tourist").inventories["lodging"].at(datetime(2027, 1, 4)).search(()).first(3)
+IBEX = Summary("read_back", "lodging", HOTELS[2], GOAL.constraints, ("name", "location", "stars"))
+LYNX, GOODBYE, MORE = replace(IBEX, row=HOTELS[1]), Remark("thanks"), Remark("ask_more")
+ASK_TOWN = Question("request", "location")
 
 
 def domain_with(**habits):
@@ -60,7 +63,7 @@ def test_answer_about_another_row_does_not_count():
     goal = Goal({"activity": "lodging", "location": "Trento", **STAY}, ("stars",))
     read_back = replace(IBEX, slots=("name", "location"))
     for stars, success in ("2", False), ("4", True):
-        answer = [Act("inform", {"stars": stars}), read_back]
+        answer = [Inform("inform", {"stars": stars}), read_back]
         assert play(domain_with(), answer, booked(read_back), GOODBYE, goal=goal)[0].success is success
 
 
@@ -74,7 +77,7 @@ def test_one_who_leaves_is_served_only_if_nothing_is_booked():
 
 def test_it_picks_by_what_a_list_says_and_otherwise_gives_a_wish_that_it_had_kept_back():
     offer, domain = (
-        Act("offer", task="lodging", rows=(0, 1, 2), slots=("name", "stars"), count=3, total=4),
+        Listing("offer", task="lodging", rows=tuple(HOTELS), slots=("name", "stars"), count=3, total=4),
         domain_with(),
     )
     quiet = domain_with(over_answer_rate=0)
@@ -84,11 +87,11 @@ def test_it_picks_by_what_a_list_says_and_otherwise_gives_a_wish_that_it_had_kep
 
 def test_it_answers_a_verify_over_answers_and_redirects_at_its_rates():
     domain = domain_with()
-    assert last_replies(domain, Act("confirm_question", {"location": "Trento"})) == {"confirm_answer()": 1000}
-    denials = last_replies(domain, Act("confirm_question", {"location": "Arco"}))
+    assert last_replies(domain, Check("confirm_question", "location", exactly("Trento"))) == {"confirm_answer()": 1000}
+    denials = last_replies(domain, Check("confirm_question", "location", exactly("Arco")))
     assert denials == {"deny()": pytest.approx(500, abs=50), "deny(location=Trento)": pytest.approx(500, abs=50)}
     assert last_replies(domain, ASK_TOWN)["inform(location=Trento)"] == pytest.approx(780, abs=40)
-    assert last_replies(domain, Act("request", {}, ("event_month",))) == {"deny(activity=lodging)": 1000}
+    assert last_replies(domain, Question("request", "event_month")) == {"deny(activity=lodging)": 1000}
 
 
 def test_it_hangs_up_when_its_patience_is_spent():

@@ -46,7 +46,8 @@ def test_table_features_show_whether_any_row_matches():
     for seed in range(40):
         observation, _ = env.reset(seed=seed)
         task, state = env.unwrapped.domain.tasks["ticket"], env.unwrapped.transcript.state
-        matches = len(task.table.find(task.query(state.known)))
+        days = {"2026-01-07": "today", "2026-01-08": "tomorrow", "2026-01-09": "Friday", "2026-01-10": "Saturday"}
+        matches = len(task.table.find(task.query({role: days.get(each, each) for role, each in state.known.items()})))
         assert observation[-18] == bool(matches)
         assert observation[-1] == pytest.approx(np.log1p(matches) / np.log1p(406), abs=1 / 255)
         seen.add(bool(matches))

@@ -131,7 +131,7 @@ def test_taken_rows_are_not_on_offer_and_private_columns_are_not_told(init, tmp_
     ]
     init("t.csv", as_csv([["slot id", "doctor", "time", "status", "patient name"], *rows]))
     chat = askwise.train(tmp_path / "domain", manager="rule").start()
-    assert "with Dr A at 11:00" in chat.reply("Dr A").text
+    assert "with Dr A at 11 am" in chat.reply("Dr A").text
     assert chat.reply("yes").result.row["slot id"] == "4"
 
 

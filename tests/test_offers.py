@@ -9,6 +9,7 @@ import askwise
 from askwise import AskwiseError
 
 NOW = datetime(2026, 12, 31, 10)
+MOVIE_NOW = datetime(2026, 12, 30, 10)  # a Wednesday, so that the rows of tomorrow and Friday are on different days
 SHOWING = "two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle"
 SHOWINGS = "two tickets for Velvet Avalanche tomorrow in Seattle", "after 7 pm", "any"
 SLOTS = """\
@@ -38,8 +39,8 @@ def slots(make_domain):
     return askwise.train(make_domain(SLOT_KEYS, SLOTS), manager="rule")
 
 
-def talk(agent, *lines, now=NOW):
-    chat = agent.start(now=now)
+def talk(agent, *lines, now=None):
+    chat = agent.start(now=now or (MOVIE_NOW if agent.domain.spec.name == "movie" else NOW))
     return [chat.reply(line) for line in lines][-1]
 
 
@@ -107,7 +108,7 @@ def test_reason_that_has_a_negation_does_not_undo_a_cancellation(movie, text):
 def test_user_hears_what_is_booked_and_what_a_change_would_replace(movie):
     assert talk(movie, SHOWING, "is it booked?").text.startswith("Nothing has been booked.")
     for lines in ["what do I have booked?"], ["I also want Orbit of Moths", "the first", "the first"]:
-        chat = movie.start(now=NOW)
+        chat = movie.start(now=MOVIE_NOW)
         texts = [chat.reply(line).text for line in (SHOWING, "yes", *lines)]
         assert any(text.startswith("Your booking is: Velvet Avalanche at") for text in texts)
     assert talk(movie, SHOWING, "yes", "later", "no, keep the 7:30").text.startswith("Your booking stays as it is.")
@@ -118,7 +119,10 @@ def test_user_hears_what_is_booked_and_what_a_change_would_replace(movie):
     [
         ("how much is the second one?", "A ticket costs $12."),
         ("is the first one 2D?", "No. The format is large format."),
-        ("is the first one 2D or 3D?", "The format is large format. There"),
+        (
+            "is the first one 2D or 3D?",
+            "The format is large format. Would you like the first, the second or the third?",
+        ),
         ("is the first one scary?", "Sorry, I cannot answer that."),
     ],
 )

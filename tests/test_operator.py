@@ -98,7 +98,7 @@ def test_failures_are_grouped_for_each_agent(served):
     }
     assert counts("left_at") == {"Asking for the day": 2, "Offering a choice": 1, "Asking what to change": 1}
     assert counts("not_understood") == {"blah wibble": 3}
-    assert counts("unmet") == {"day: Sunday": 1}
+    assert counts("unmet") == {"day: 2026-01-11": 1}
     assert counts("corrected") == {"name": 1}
     assert (old["not_understood"][0]["role"], new["chats"], new["not_understood"]) == ("date", 1, [])
 

@@ -68,7 +68,7 @@ def test_failures_and_measures_show_the_figures_worked_by_hand(operator):
     expect(rows(old, ".endings").first).to_have_text("Left: no result457%")
     expect(rows(old, ".left-at").first).to_have_text("Asking for the day2")
     expect(rows(old, ".not-understood")).to_have_text(["blah wibble3It meant…"])
-    expect(rows(old, ".unmet")).to_have_text(["day: Sunday1"])
+    expect(rows(old, ".unmet")).to_have_text(["day: 2026-01-111"])
     expect(rows(old, ".corrected")).to_have_text(["name1"])
     expect(rows(operator, "#completion").first).to_contain_text("14% of 7 (3% to 51%)")
     expect(operator.locator("#leads")).to_have_text(

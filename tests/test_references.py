@@ -59,7 +59,7 @@ def meanings(make_domain):
         ("clinic", ["a Friday in February"], "2027-02-05|2027-02-12|2027-02-19|2027-02-26"),
         ("clinic", ["Monday to Wednesday next week"], ">=2027-01-11, <=2027-01-13"),
         ("weekly", ["tomorrow"], "Tuesday"),
-        ("weekly", ["Wednesday"], "Wednesday"),
+        ("weekly", ["Wednesday"], "2027-01-06"),
         ("weekly", ["next week"], "2027-01-11|2027-01-12"),
         ("near", ["Tuesday"], "tomorrow"),
         ("near", ["the week after next"], ">=2027-01-18, <2027-01-25"),

@@ -77,14 +77,24 @@ def test_types_are_proposed_for_a_domain_of_format_1(released):
 def test_transcripts_are_whole(released, name):
     path = released / name / "transcripts.jsonl"
     records = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    domain = askwise.Agent.load(released / name).domain
     for record, transcript in zip(records, askwise.read_transcripts(path), strict=True):
         assert (transcript.success, transcript.goal.constraints) == (record["success"], record["goal"]["constraints"])
         assert transcript.state.known == record["state"].get("known", {})
         assert transcript.state.asked == record["state"].get("asked", {})
         for old, new in zip(record["exchanges"], transcript.exchanges, strict=True):
-            assert (new.reward, new.agent.row) == (old["reward"], old["agent"].get("row"))
+            number = old["agent"].get("row")
+            assert (new.reward, new.agent.row and new.agent.row.key) == (
+                old["reward"],
+                None if number is None else f"row {number}",
+            )
             assert new.agent.inform == old["agent"].get("inform", {})
             assert new.user.heard.inform == old["user"]["heard"].get("inform", {})
+    for record, transcript in zip(records, askwise.read_transcripts(path, domain), strict=True):
+        for old, new in zip(record["exchanges"], transcript.exchanges, strict=True):
+            if row := new.agent.row:
+                task = domain.tasks[row.task]
+                assert {**row.row, "date": None} == {**task.whole_row(old["agent"]["row"]), "date": None}
 
 
 def test_snapshot_and_slot_state_go_on(released):
@@ -121,7 +131,10 @@ def test_store_is_served_exported_and_learned_from(unpack, tmp_path):
     texts = {each["turn"]["text"] for each in stored(store, "SELECT record FROM entries") if "turn" in each}
     with Server(released / "movie-ddq", released / "tourist-pomdp", released / "dstc2-policy") as server:
         listed = server.get("operator/conversations")
-        results = {id: each.get("result") and each["result"] | {"reference": None} for id, each in before.items()}
+        results = {
+            id: each.get("result") and each["result"] | {"reference": None, "start": None}
+            for id, each in before.items()
+        }
         assert {each["id"]: each["result"] for each in listed} == results
         chats = [server.get(f"operator/conversations/{e['id']}") for e in listed if e["channel"] != "confirmer"]
         assert {turn["text"] for chat in chats for turn in chat["turns"]} == texts

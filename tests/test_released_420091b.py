@@ -287,7 +287,7 @@ def test_appointment_holds_its_place_until_it_is_moved_and_then_cancelled(own_co
 
 @pytest.mark.parametrize(
     "table",
-    [None, pytest.param(ISO_COURTS, marks=pytest.mark.xfail(strict=True, reason="the ledger compares dates as text"))],
+    [None, ISO_COURTS],
     ids=["as trained", "with ISO dates"],
 )
 def test_court_booking_holds_three_of_four_places_until_it_is_moved_and_then_cancelled(own_copy, table):

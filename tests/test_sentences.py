@@ -47,8 +47,8 @@ def takes(**values):
 
 def leaves_out(role, *values):
     def check(talk):
-        assert talk.value(role) not in values
-        assert all(row[role] not in values for row in talk.last.rows)
+        assert not any(talk.chat.allows(role, value) for value in values)
+        assert all(talk.chat.allows(role, row[role]) for row in talk.last.rows)
         assert any(pair[0] == role for turn in talk.turns for pair in turn.heard.refuse)
 
     return check
@@ -98,7 +98,7 @@ def is_after_september(talk):
     assert talk.last.heard.wishes["event_month"].bounds == ((">", "September"),)
 
 
-LATER_DAYS = "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
+LATER_DAYS = "2027-01-06", "2027-01-07", "2027-01-08"
 # By kind of fault: the domain, what the user says, and the check of what it comes to.
 SENTENCES = {
     "negated-yes": [
@@ -131,14 +131,14 @@ SENTENCES = {
         (
             "movie",
             ["Nine Wet Tuesdays", "a week from Saturday"],
-            says("nothing matches: Nine Wet Tuesdays, on Saturday, January 9"),
+            takes(date="2027-01-09"),
         ),
         ("clinic", ["two weeks from today", "2 pm"], takes(date="2027-01-14")),
     ],
     "before-after-weekday": [
-        ("coach", ["after Monday", "14:00"], offers("day", "Tuesday", *LATER_DAYS)),
+        ("coach", ["after Monday", "14:00"], offers("day", "2027-01-05", *LATER_DAYS)),
         ("coach", ["later than Tuesday", "14:00"], offers("day", *LATER_DAYS)),
-        ("coach", ["the day after Monday", "14:00"], takes(day="Tuesday")),
+        ("coach", ["the day after Monday", "14:00"], takes(day="2027-01-05")),
     ],
     "idiom-as-number": [
         ("dining", ["Thai in the north", "one moment"], takes(guests=None)),

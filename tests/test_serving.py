@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -72,7 +73,7 @@ def state_of(server, id):
 def test_booking_gives_replies_acts_and_a_result(server):
     answer = book(server, id := begin(server))
     assert answer["result"]["values"]["numberofpeople"] == "2"
-    assert answer["act"]["row"] == answer["result"]["row_number"]
+    assert answer["act"]["row"]["cells"] == answer["result"]["row"]
     assert answer["result"]["row"]["theater"] in answer["text"]
     assert say(server, id, "thanks")["done"]
     late = server.client.post(f"/api/conversations/{id}/turns", json={"text": "one more thing"})
@@ -95,7 +96,8 @@ def test_simulated_dialogues_in_acts_end_in_the_simulators_state(server, folders
         for reply in transcript.replies()[:-1]:
             server.post(f"conversations/{id}/turns", act=as_json(reply.heard))
         served = state_of(server, id)
-        served.booking = served.booking and served.booking._replace(reference="")  # which only a server gives
+        for frame in served.frames:
+            frame.booking = frame.booking and replace(frame.booking, reference="")  # which only a server gives
         assert served == transcript.state
 
 

@@ -17,6 +17,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import askwise
+from askwise.dialogue.agent_acts import Check, Question
+from askwise.dialogue.meanings import to_act
+from askwise.domain.wishes import exactly
 from askwise.english.numerals import spelled_out
 from askwise.english.understanding.lexical import Lexical
 from askwise.nlu.hypotheses import understand
@@ -31,7 +34,7 @@ from askwise.util.files import write_bytes
 
 pytestmark = pytest.mark.skipif(not shutil.which("flite"), reason="needs flite")
 TOWNS = {town: town for town in ("Austin", "Boston", "Rovereto", "Riva del Garda")}
-VERIFY = askwise.Act("confirm_question", {"checkin_month": "March"})
+VERIFY = Check("confirm_question", "checkin_month", exactly("March"))
 NAMES = (
     "format: 1\ntable: table.csv\nask: [name, parking]\nconcepts: {name: {synonyms: {饺子: dumplings}}}\n",
     "name,parking\nKnight,yes\nNight,no\n=Umbrella,no\n饺子,no\n北京,no\n",
@@ -118,15 +121,15 @@ def test_figures_are_spelled_as_people_say_them(text, words):
         (VERIFY, "Incorrect.", "deny()"),
         (VERIFY, "No, not March.", "deny()"),
         (VERIFY, "No, in April.", "deny(checkin_month=April)"),
-        (askwise.Act("request", {}, ("checkin_day",)), "Thirty five.", "inform(checkin_day=35)"),
-        (askwise.Act("request", {}, ("location",)), "Trento, three stars.", "inform(location=Trento, stars=3)"),
-        (askwise.Act("request", {}, ("stars",)), "Goodbye.", "closing()"),
+        (Question("request", "checkin_day"), "Thirty five.", "inform(checkin_day=35)"),
+        (Question("request", "location"), "Trento, three stars.", "inform(location=Trento, stars=3)"),
+        (Question("request", "stars"), "Goodbye.", "closing()"),
     ],
 )
 def test_speech_that_is_close_to_a_phrase_keeps_its_own_meaning(prompt, text, act):
     domain, state = askwise.load_domain("tourist"), askwise.DialogueState(agent_act=prompt, turns=2)
     hypotheses = TurnRecogniser(domain, load_recogniser(), lexical := Lexical(domain)).hear(said(text), state)
-    assert str(understand(domain, lexical, hypotheses, state)) == act
+    assert str(to_act(understand(domain, lexical, hypotheses, state), state.prompted)) == act
 
 
 @given(st.binary(max_size=60), st.integers(0, 60))

@@ -1,8 +1,11 @@
 """What holds of every dialogue, whatever the user says and whichever manager the agent has."""
 
 import re
+from copy import deepcopy
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
+from itertools import product
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -11,14 +14,17 @@ from pydantic import TypeAdapter
 
 import askwise
 from askwise import ANY, Act, Action, Meaning
-from askwise.dialogue.acts import PROMPTS
+from askwise.dialogue.agent_acts import PROMPTS, has_type
 from askwise.dialogue.meanings import KINDS
 from askwise.dialogue.replay import replay
+from askwise.dialogue.situation import plan_of
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
+from askwise.domain.wishes import OPEN
 from askwise.managers.flat_view import FlatView
 
 NOW = datetime(2026, 12, 31, 10)
+TRIP = Path(__file__).parent / "data" / "trip"  # two tasks that book, and no graph
 STATE = TypeAdapter(askwise.DialogueState)
 BRIEF = {"sweeps": 1, "evaluate_every": 0, "epochs": 0}
 MANAGERS = {
@@ -75,35 +81,58 @@ class RandomUser:
         return Meaning(kind, None, str(rng.randint(-1, 4)) if kind == "choose" else None, rng.choice((1, 1, 0.4)))
 
 
-@pytest.mark.parametrize("manager", MANAGERS)
-@pytest.mark.parametrize("domain", ["movie", "tourist"])
-def test_random_meanings_book_only_with_consent_ask_one_thing_end_and_replay(domain, manager):
-    agent, changes = askwise.train(domain, **MANAGERS[manager]), 0
+@pytest.mark.parametrize(
+    ("domain", "manager"), [*product(("movie", "tourist"), MANAGERS), ("trip", "rule"), ("trip", "random")]
+)
+def test_random_meanings_book_only_with_consent_keep_tasks_apart_ask_one_thing_end_and_replay(domain, manager):
+    agent, changes, switches = askwise.train(TRIP if domain == "trip" else domain, **MANAGERS[manager]), 0, 0
     for seed in range(100 if manager == "random" else 40):
         user = RandomUser(agent.domain, Random(seed))
         chooser = RandomManager(agent.domain) if manager == "random" else agent.manager
         chat, turns = replace(agent, manager=chooser, understander=user).start(now=NOW), []
         while not chat.done:
             assert len(turns) < 160
-            before, stood = chat.state.booking, standing(chat.state)
+            earlier, stood = deepcopy(chat.state), standing(chat.state)
             turns.append(turn := chat.reply("anything"))
             assert [act.type in PROMPTS for act in turn.acts] == [False] * (len(turn.acts) - 1) + [True]
             assert turn.text.count("?") <= 1
             assert STATE.validate_json(STATE.dump_json(chat.state)) == chat.state
-            after, stands = chat.state.booking, standing(chat.state)
-            if stands != stood:
+            if (stands := standing(chat.state)) != stood:
                 changes += 1
-                check_consent(agent.domain, user.said, turns[-2], before, after)
-            assert after is None or turn.result.row_number == after.row
-            assert stands != stood or after != before or all(act.type != "booked" for act in turn.acts)
+                check_consent(agent.domain, user.said, turns[-2], earlier.booking, chat.state.booking)
+            assert stands != stood or chat.state.booking != earlier.booking or not has_type(turn.acts, "booked")
+            assert sorted(e.task for e in chat.results if agent.domain.tasks[e.task].books) == [e[0] for e in stands]
+            if "restart" not in {each.kind for each in user.said}:
+                switches += check_other_tasks(agent.domain, earlier, chat.state)
         assert replay(as_transcript(turns), agent.step) == chat.state
     assert changes >= 5
+    assert switches >= 5 or domain == "movie"
+
+
+def check_other_tasks(domain, before, after):
+    """Whatever a turn says, it changes the frame that is in hand after it and no other. Returns if the task changed."""
+
+    def contents(frames):
+        return [
+            ({name: role.wish for name, role in frame.roles.items() if role.wish != OPEN}, frame.booking)
+            for frame in frames
+        ]
+
+    tasks = [plan_of(domain, state).task for state in (before, after)]
+    kept = contents(after.set_aside)
+    assert sum(each not in kept for each in contents(before.set_aside)) <= 1  # the one that was taken up
+    if before.set_aside == after.set_aside:
+        return False
+    # A frame that is new among those set aside is the one that was in hand, untouched, or else just its booking.
+    for frame in (each for each in after.set_aside if each not in before.set_aside):
+        assert contents([frame]) == contents([before]) or (frame.booking and frame.booking == before.booking)
+    return None not in tasks and tasks[0] != tasks[1]
 
 
 def standing(state):
     """The user may turn from one booking to another, which changes none."""
     return sorted(
-        (each.task, each.row, sorted(each.values.items())) for each in (*state.earlier, state.booking) if each
+        (each.task, each.option.key, sorted(each.values.items())) for each in (*state.earlier, state.booking) if each
     )
 
 
@@ -113,10 +142,12 @@ def check_consent(domain, said, asked, before, after):
     assert sum(each.confidence for each in said if each.kind == "consent") >= 0.7
     assert not {"no", "wait", "another", "refuse"} & {each.kind for each in said}
     assert prompt.type == ("read_back" if after else "confirm_cancel")
-    assert (prompt.task, prompt.row, prompt.inform) == (after or before)[:3]
+    assert (prompt.row, prompt.values) == ((after or before).option, (after or before).values)
     if after and not any(act.type == "wait" for act in asked.acts):
-        spoken = [value for role, value in after.values.items() if role not in domain.graph.deciding]
-        assert all(value.removesuffix(" pm") in asked.text for value in spoken), asked.text
+        for role in after.values.keys() - {*domain.graph.deciding}:
+            value = after.values[role]
+            day = date.fromisoformat(value) if domain.types.get(role) == "date" else None
+            assert (f"{day:%B} {day.day}" if day else value.removesuffix(" pm").removesuffix(":00")) in asked.text
 
 
 def as_transcript(turns):
@@ -146,5 +177,6 @@ def test_one_seed_gives_the_same_dialogues_in_the_simulator_a_chat_and_the_api(s
                 text = re.sub(r" Your reference is [\d ,]+\.", "", answer["text"])  # which only a server gives
                 assert (turn.heard, turn.acts, turn.text) == (reply.heard, exchange.acts, text)
             served = STATE.validate_python(server.get(f"conversations/{id}")["state"])
-            served.booking = served.booking and served.booking._replace(reference="")
+            for frame in served.frames:
+                frame.booking = frame.booking and replace(frame.booking, reference="")
             assert served == chat.state == transcript.state == replay(transcript, agent.step)

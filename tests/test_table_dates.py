@@ -7,6 +7,7 @@ from callers import Server
 
 import askwise
 from askwise.domain.review import review
+from askwise.english.synonyms import synonyms_of
 from askwise.tables.live import with_file
 
 KEYS = "format: 2\ntable: table.csv\nask: [day]\ntell: [room]\n"
@@ -85,7 +86,7 @@ goals: goals.jsonl
     askwise.train(load(table, keys), manager="rule").save(tmp_path / "agent")
     domain = askwise.Agent.load(tmp_path / "agent").domain
     assert domain.concepts["day"] == ["2027-02-05", "2027-05-02"]
-    assert domain.synonyms["day"] == {"opening night": "2027-02-05"}
+    assert synonyms_of(domain)["day"] == {"opening night": "2027-02-05"}
     assert domain.prior("day")[:2] == [1, 3]
     assert domain.goals[0].constraints == {"day": "2027-02-05"}
     served = with_file(domain, "booking", table.encode(), tmp_path / "table.csv")

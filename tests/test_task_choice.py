@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 import askwise
+from askwise.english.synonyms import synonyms_of
 
 HOTELS = """name,town,date,stars
 Alpenrose,Trento,2027-03-12,3
@@ -89,7 +90,7 @@ def test_the_file_words_the_choice(load):
         script=["task", "town"],
     )
     assert domain.concepts["task"] == ["hotel room", "table"]
-    assert domain.synonyms["task"] == {"bed": "hotel room"}
+    assert synonyms_of(domain)["task"] == {"bed": "hotel room"}
     assert (domain.roles["task"].ask, domain.roles["task"].optional) == ("A room or a table?", False)
 
 

@@ -63,7 +63,7 @@ class Call:
     def name(self, **inform):
         """Of the row that the agent presents."""
         act = self.say(**inform)
-        return self.agent.domain.tasks[act.task].value(act.row, "name")
+        return act.row.cells["name"]
 
 
 def test_month_for_check_in_leaves_check_out_open(tourist):
@@ -117,7 +117,7 @@ def test_value_from_an_abandoned_branch_does_not_narrow_the_search(make_domain):
     graph = "graph: [guests, {one: [{role: food, when: {guests: 1}}, area]}]"
     call = Call(askwise.train(make_domain(DINNER + graph), manager="rule"))
     assert call.name(guests="1", food="french") == "Café Zoë"
-    assert call.say(guests="2", area="centre").rows == (1, 4)
+    assert [row.cells["name"] for row in call.say(guests="2", area="centre").rows] == ["Thai Orchid", "Luigi's"]
 
 
 def test_value_with_a_prior_of_zero_can_still_be_given(make_domain):
@@ -160,8 +160,8 @@ def test_correction_after_the_booking_reopens_the_role_and_books_again(tourist):
     first = call.say("confirm_answer")
     call.given.remove("trento")
     change = call.say("deny", location="Rovereto")
-    assert (change.type, call.state.booking.row) == ("read_back", first.row)
-    assert call.say("confirm_answer").row == call.state.booking.row == change.row != first.row
+    assert (change.type, call.state.booking.option) == ("read_back", first.row)
+    assert call.say("confirm_answer").row == call.state.booking.option == change.row != first.row
     assert call.say("thanks").type == "thanks"
 
 
@@ -171,13 +171,13 @@ def test_change_of_activity_takes_the_other_branch_and_keeps_the_shared_role(tou
     call.given.remove("lodging")
     assert call.say(activity="event").request == ("event_month",)
     booking = call.say(event_month=tourist.domain.tasks["event"].value(0, "event_month"))
-    assert (booking.task, booking.row, "stars" in booking.inform) == ("event", 0, False)
+    assert (booking.task, booking.row.cells["location"], "stars" in booking.inform) == ("event", "Trento", False)
 
 
 def test_empty_result_offers_the_nearest_rows(dinner):
     call = Call(dinner)
     offer = call.say(guests="2", food="italian", area="south")
-    assert (offer.type, offer.rows, offer.total) == ("offer", (0, 4), 0)
+    assert ([row.cells["name"] for row in offer.rows], offer.total) == (["Casa Verde", "Luigi's"], 0)
     assert call.name(food="french") == "Café Zoë"
 
 

@@ -9,9 +9,10 @@ import pytest
 
 import askwise
 from askwise import Act
+from askwise.dialogue.agent_acts import ASK_CHANGE
 from askwise.dialogue.state import Role
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.domain.wishes import Wish
 from askwise.simulate.channel import Channel
 from askwise.simulate.precision import Mention, concluded, mentions
@@ -50,7 +51,7 @@ def test_confusions_can_be_other_than_those_the_agent_was_fitted_to():
 def test_first_and_final_precision_by_hand():
     opening = Reply(Act("inform", GOAL.constraints), Act("inform", {"activity": "event", "location": "Arco"}))
     again = Reply(*[Act("inform", {"location": "Trento"})] * 2)
-    transcript = Transcript(GOAL, opening, [Exchange(None, Act("request"), again, -1)])
+    transcript = Transcript(GOAL, opening, [Exchange(None, ASK_CHANGE, again, -1)])
     transcript.state.roles = {"activity": Role(Wish("event")), "location": Role(Wish("Trento"))}
     assert [*mentions(askwise.load_domain("tourist"), transcript).values()] == [
         Mention("activity", True, True),

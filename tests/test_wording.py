@@ -7,7 +7,17 @@ from pathlib import Path
 import pytest
 
 import askwise
-from askwise.dialogue.acts import PROMPTS, Act
+from askwise.dialogue.agent_acts import (
+    PROMPTS,
+    AboutSlot,
+    AboutWishes,
+    Check,
+    Inform,
+    Listing,
+    Question,
+    Remark,
+    Summary,
+)
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import Wish, bounded, exactly
 from askwise.english.speaking.phrasing import Phrasing
@@ -51,6 +61,10 @@ def answers(agent, *turns):
 
 def read_back(agent):
     return answers(agent, "Willow for 7 players", "Jane Doe", "yes")[-1]
+
+
+def options(domain):
+    return tuple(domain.inventories["booking"].at(domain.simulated_now).search(()).first(3))
 
 
 @pytest.fixture
@@ -112,7 +126,10 @@ def flats(make_domain):
     ],
 )
 def test_a_value_is_said_by_its_type_and_its_label(column, name, type, values, words):
-    assert column(name, values, type).act(Act("noted", wishes={name: exactly(values[0])})) == f"All right: {words}."
+    assert (
+        column(name, values, type).act(AboutWishes("noted", wishes={name: exactly(values[0])}))
+        == f"All right: {words}."
+    )
 
 
 def january(*days):
@@ -131,19 +148,19 @@ def january(*days):
     ],
 )
 def test_an_echo_says_many_dates_briefly(column, dates, words):
-    echo = column("date", dates, "date").act(Act("noted", wishes={"date": Wish(ANY, dates)}))
+    echo = column("date", dates, "date").act(AboutWishes("noted", wishes={"date": Wish(ANY, dates)}))
     assert echo == f"All right: {words}."
 
 
 def test_an_echo_cuts_any_long_list_short(column):
     animals = "cat", "dog", "rabbit", "horse", "goat", "parrot"
-    echo = column("animal", animals).act(Act("noted", wishes={"animal": Wish(ANY, animals)}))
+    echo = column("animal", animals).act(AboutWishes("noted", wishes={"animal": Wish(ANY, animals)}))
     assert echo == "All right: cat, dog, rabbit or one of 3 others."
 
 
 def test_a_question_names_the_day_of_its_options_once(column):
     slots = "2027-01-05 09:00", "2027-01-05 14:00", "2027-01-06 09:00"
-    assert column("date", slots, "date").act(Act("request", {}, ("date",), options=slots, total=3)) == (
+    assert column("date", slots, "date").act(Question("request", "date", options=slots, total=3)) == (
         "Which date would you like? I have Tuesday, January 5 at 9 am; 2 pm or Wednesday the 6th at 9 am."
     )
 
@@ -157,7 +174,7 @@ def test_a_question_names_the_day_of_its_options_once(column):
     ],
 )
 def test_what_listed_rows_share_is_a_sentence(flats, shared, sentence):
-    offer = Act("offer", shared, task="booking", rows=(0, 1, 2), slots=("address",), count=3, total=3)
+    offer = Listing("offer", "booking", options(flats._domain), ("address",), shared, 3, 3)
     assert flats.act(offer) == (
         f"There are 3. First: 1 Oak St. Second: 2 Oak St. Third: 3 Oak St. {sentence} Which would you like?"
     )
@@ -166,24 +183,27 @@ def test_what_listed_rows_share_is_a_sentence(flats, shared, sentence):
 @pytest.mark.parametrize(
     ("act", "sentence"),
     [
-        (Act("request", {}, ("furnished",)), "Should it be furnished?"),
-        (Act("request", {}, ("parking",)), "Should it have parking?"),
-        (Act("request", {}, ("pets",)), "Should pets be allowed?"),
-        (Act("request", {}, ("bedrooms",)), "How many bedrooms?"),
-        (Act("inform", {"furnished": "no"}), "It is not furnished."),
-        (Act("inform", {"parking": "yes"}), "It has parking."),
-        (Act("inform", {"pets": "no"}), "Pets are not allowed."),
-        (Act("inform", {"bedrooms": "1"}), "It has 1 bedroom."),
-        (Act("confirm_question", {"furnished": "no"}), "Not furnished, is that right?"),
-        (Act("count", wishes={"parking": exactly("yes")}, count=1, total=4), "Of the 4, 1 has parking."),
-        (Act("count", wishes={"rent": bounded("<", "$950")}, count=3, total=4), "Of the 4, 3 are under $950."),
-        (Act("count", wishes={"brand": exactly("Acme")}, count=3, total=4), "The brand is Acme for 3 of the 4."),
-        (Act("values", {}, ("bedrooms",), options=("1", "2"), total=2), "The number of bedrooms can be 1 or 2."),
-        (Act("values", {}, ("parking",), options=("no",), total=1), "All of them have no parking."),
-        (Act("noted", wishes={"furnished": Wish(ANY, refused=("yes",))}), "All right: not furnished."),
-        (Act("deferred", {}, ("furnished",)), "I can tell you whether it is furnished once you have chosen one."),
-        (Act("unused", message="20"), "I am not sure what you meant by 20."),
-        (Act("unused", message="pool"), 'I cannot take "pool" into account.'),
+        (Question("request", "furnished"), "Should it be furnished?"),
+        (Question("request", "parking"), "Should it have parking?"),
+        (Question("request", "pets"), "Should pets be allowed?"),
+        (Question("request", "bedrooms"), "How many bedrooms?"),
+        (Inform("inform", {"furnished": "no"}), "It is not furnished."),
+        (Inform("inform", {"parking": "yes"}), "It has parking."),
+        (Inform("inform", {"pets": "no"}), "Pets are not allowed."),
+        (Inform("inform", {"bedrooms": "1"}), "It has 1 bedroom."),
+        (Check("confirm_question", "furnished", exactly("no")), "Not furnished, is that right?"),
+        (AboutWishes("count", wishes={"parking": exactly("yes")}, count=1, total=4), "Of the 4, 1 has parking."),
+        (AboutWishes("count", wishes={"rent": bounded("<", "$950")}, count=3, total=4), "Of the 4, 3 are under $950."),
+        (
+            AboutWishes("count", wishes={"brand": exactly("Acme")}, count=3, total=4),
+            "The brand is Acme for 3 of the 4.",
+        ),
+        (AboutSlot("values", "bedrooms", options=("1", "2"), total=2), "The number of bedrooms can be 1 or 2."),
+        (AboutSlot("values", "parking", options=("no",), total=1), "All of them have no parking."),
+        (AboutWishes("noted", wishes={"furnished": Wish(ANY, refused=("yes",))}), "All right: not furnished."),
+        (AboutSlot("deferred", "furnished"), "I can tell you whether it is furnished once you have chosen one."),
+        (Remark("unused", message="20"), "I am not sure what you meant by 20."),
+        (Remark("unused", message="pool"), 'I cannot take "pool" into account.'),
     ],
     ids=str,
 )
@@ -192,7 +212,10 @@ def test_an_act_is_said_as_a_person_would(flats, act, sentence):
 
 
 def test_a_count_is_checked_as_a_count(club):
-    assert Phrasing(club().domain).act(Act("confirm_question", {"players": "7"})) == "For 7 players, is that right?"
+    assert (
+        Phrasing(club().domain).act(Check("confirm_question", "players", exactly("7")))
+        == "For 7 players, is that right?"
+    )
 
 
 def test_a_read_back_keeps_the_price_apart_from_the_name(club):
@@ -231,7 +254,9 @@ def test_a_button_with_another_label_sends_the_same_text(club):
 
 
 def test_what_fills_a_placeholder_is_not_read_again(column):
-    echo = column("animal", ["{wishes} cat", "dog"]).act(Act("noted", wishes={"animal": exactly("{wishes} cat")}))
+    echo = column("animal", ["{wishes} cat", "dog"]).act(
+        AboutWishes("noted", wishes={"animal": exactly("{wishes} cat")})
+    )
     assert echo == "All right: {wishes} cat."
 
 
@@ -241,7 +266,8 @@ def test_complete_reads_a_column_that_has_the_name_of_a_role(make_domain):
     )
     domain = askwise.load_domain(make_domain(keys, "name,town\nThe Hare,Trento\n"))
     assert (
-        Phrasing(domain).act(Act("booked", {"name": "Jane Doe"}, row=0, task="booking")) == "The Hare awaits Jane Doe."
+        Phrasing(domain).act(Summary("booked", "booking", options(domain)[0], {"name": "Jane Doe"}))
+        == "The Hare awaits Jane Doe."
     )
 
 

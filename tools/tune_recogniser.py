@@ -11,6 +11,8 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 import askwise
+from askwise.dialogue.agent_acts import Check, Question
+from askwise.domain.wishes import exactly
 from askwise.english.numerals import spelled_out
 from askwise.english.understanding.lexical import Lexical
 from askwise.speech.line import telephone
@@ -67,9 +69,9 @@ def trial(seed):
     domain, hearing = DOMAINS[name := rng.choice(list(ROLES))]
     role = rng.choice(ROLES[name])
     value = rng.choice(domain.concepts[domain.concept_of[role]])
-    prompt, text = askwise.Act("request", {}, (role,)), rng.choice(WORDINGS).format(spelled_out(value))
+    prompt, text = Question("request", role), rng.choice(WORDINGS).format(spelled_out(value))
     if (draw := rng.random()) < 0.15:
-        prompt, (text, value) = askwise.Act("confirm_question", {role: value}), rng.choice(list(ANSWERS.items()))
+        prompt, (text, value) = Check("confirm_question", role, exactly(value)), rng.choice(list(ANSWERS.items()))
     elif draw < 0.45:
         text, value = rng.choice(OUTSIDE), None
     clean = cached_speech(load_voice(rng.choice(VOICES)), text)

@@ -13,9 +13,8 @@ if TYPE_CHECKING:
     from askwise.dialogue.acts import Action as Action
     from askwise.dialogue.acts import Meaning as Meaning
     from askwise.dialogue.state import DialogueState as DialogueState
-    from askwise.dialogue.transcript import read_transcripts as read_transcripts
     from askwise.dialogue.turn import Result as Result
-    from askwise.domain.goals import Goal as Goal
+    from askwise.domain.goal import Goal as Goal
     from askwise.domain.symbols import ANY as ANY
     from askwise.domain.symbols import NO as NO
     from askwise.domain.symbols import YES as YES
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from askwise.simulate.evaluation import evaluate as evaluate
     from askwise.simulate.evaluation import simulate_dialogues as simulate_dialogues
     from askwise.speech.listening import listen as listen
+    from askwise.store.transcript_files import read_transcripts as read_transcripts
     from askwise.tables.init import init as init
     from askwise.tables.load import load_domain as load_domain
     from askwise.util.errors import AskwiseError as AskwiseError
@@ -47,7 +47,7 @@ _HOMES = {
     "Confirmer": "confirmer.confirmer",
     "Decision": "confirm",
     "DialogueState": "dialogue.state",
-    "Goal": "domain.goals",
+    "Goal": "domain.goal",
     "Parts": "learn.parts",
     "Meaning": "dialogue.acts",
     "Refusal": "util.errors",
@@ -59,7 +59,7 @@ _HOMES = {
     "init": "tables.init",
     "listen": "speech.listening",
     "load_domain": "tables.load",
-    "read_transcripts": "dialogue.transcript",
+    "read_transcripts": "store.transcript_files",
     "replay_chats": "agent.testing",
     "simulate_dialogues": "simulate.evaluation",
     "train": "learn.training",

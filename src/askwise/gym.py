@@ -101,7 +101,7 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         """Those that meet the wishes of a state, by default the dialogue's."""
         state = state or self.transcript.state
         search = search_of(self.domain, state, plan_of(self.domain, state))
-        return list(map(search.task.whole_row, search.rows.tolist())) if search else []
+        return [search.catalogue.option(row).row for row in search.rows.tolist()] if search else []
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The mask as MaskablePPO wants it. `step` takes any action, but obeys the rules of the dialogue."""

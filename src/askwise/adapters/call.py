@@ -14,9 +14,9 @@ from askwise.dialogue.acts import HAND_OFF
 from askwise.dialogue.turn import Result
 from askwise.domain.symbols import NO, plain_words
 from askwise.english.answers import ANSWER_WORDS, answer_in
-from askwise.english.calls import TOO_EARLY
+from askwise.english.calls import MAX_SILENCES
 from askwise.english.keypad import as_words
-from askwise.english.speaking.phrasing import FAULT, MAX_SILENCES, SILENT
+from askwise.english.speaking.sentences import PLAIN, Sentences
 
 if TYPE_CHECKING:
     from askwise.agent.chat import Chat
@@ -164,11 +164,11 @@ class Call:
             said, after = await self._ask(preface + prompt.text)
             silences, preface = 0 if said else silences + 1, ""
             if silences == MAX_SILENCES:
-                return _Prompt("" if isinstance(talk, Slot) else SILENT, ending="silent")
+                return _Prompt("" if isinstance(talk, Slot) else self._say("silent"), ending="silent")
             if after < self._prompts and not said:  # a noise cut the prompt off
                 continue
             if after < self._prompts and prompt.is_check and not (said := self._refusal(said)):
-                preface = f"{TOO_EARLY} "
+                preface = self._say("too_early") + " "
                 continue
             answer = asyncio.ensure_future(asyncio.to_thread(self._answer, said))
             try:
@@ -226,11 +226,14 @@ class Call:
         ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
         return _Prompt(turn.text, turn.expects in ("check", "consent"), ending if turn.done else None)
 
+    def _say(self, key: str) -> str:
+        return (PLAIN if isinstance(self._talk, Slot) else Sentences(self._talk.agent.domain.spec.wording))(key)
+
     def _failure(self, error: Exception) -> _Prompt:
         # The error's text may quote the caller.
         log.error("A call failed with %s. The error is in its outcome.", type(error).__name__)
         self._error = error
-        return _Prompt(FAULT, ending="failed")
+        return _Prompt(self._say("fault"), ending="failed")
 
 
 def _slot_prompt(slot: Slot) -> _Prompt:

@@ -11,19 +11,24 @@ from typing import Any
 
 from askwise.agent import storage
 from askwise.agent.chat import Chat
+from askwise.agent.confirmation import Confirmation
 from askwise.agent.live import LiveAgents
-from askwise.agent.parts import part
+from askwise.agent.parts import simulation_step
+from askwise.agent.rows import RowSource
 from askwise.booking.backend import Backend
+from askwise.booking.backend_keepers import BackendKeeper
 from askwise.booking.http import backend_at
-from askwise.booking.service import BackendService, Book, CallbackService, Service
-from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act, main_act
-from askwise.dialogue.confirmation import Confirmation
+from askwise.booking.keeper import BookingFunction, FunctionKeeper, Nobody
+from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act
+from askwise.dialogue.agent_acts import AgentAct, main_act
 from askwise.dialogue.meanings import KINDS
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.step import Step
+from askwise.dialogue.world import Facts, Outcome
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import COMPARE
+from askwise.english.dictation import DICTATION
 from askwise.english.grammar import Grammars
 from askwise.english.understanding.lexical import Lexical
 from askwise.managers import Manager
@@ -50,14 +55,12 @@ class Agent:
 
     @cached_property
     def step(self) -> Step:
-        """The one that its simulated user is met with."""
-        step: Step = part(self.domain, "step")(self.domain, self.confirmation)
-        return step
+        return simulation_step(self.domain, self.confirmation)
 
     @cached_property
     def chat_steps(self) -> dict[bool, Step]:
-        """Those that people meet, by whether every task books."""
-        return {books: Step(self.domain, self.confirmation, books) for books in (False, True)}
+        """The steps that people meet, by whether every task books."""
+        return {books: Step(self.domain, DICTATION, self.confirmation, books) for books in (False, True)}
 
     @cached_property
     def live(self) -> LiveAgents:
@@ -83,7 +86,7 @@ class Agent:
 
     @property
     def chat_listener(self) -> Understander:
-        """The one that people meet."""
+        """The understander that people meet."""
         return self.understander or self._language_model or self.lexical
 
     @cached_property
@@ -104,41 +107,49 @@ class Agent:
             chat.reply("warming upp")
         for name in (*domain.concepts, *domain.searched):
             domain.spelling(domain.concept_of.get(name, name), ANY)
-        for catalogues in domain.catalogues.values():
-            catalogues.index.prepare(chat.state.now.date())
+        for inventories in domain.inventories.values():
+            inventories.at(chat.state.now).search(()).catalogue.index.prepare()
 
-    def start(self, book: Book | None = None, backend: object = None, now: datetime | None = None) -> Chat:
+    def start(self, book: BookingFunction | None = None, backend: object = None, now: datetime | None = None) -> Chat:
         """Begin a chat. `now` takes the place of the clock.
 
         `backend` is a booking system: an object or an address. `book` is the short way to give only its booking.
         """
-        return Chat(self._service(book, backend), now)
+        return self._chat(book, backend, now, None)
 
     def restore(
-        self, snapshot: Mapping[str, Any], book: Book | None = None, backend: object = None, now: datetime | None = None
+        self,
+        snapshot: Mapping[str, Any],
+        book: BookingFunction | None = None,
+        backend: object = None,
+        now: datetime | None = None,
     ) -> Chat:
         """Go on with a chat of this agent from what its `snapshot` returned."""
-        return Chat(self._service(book, backend), now, snapshot)
+        return self._chat(book, backend, now, snapshot)
 
-    def _service(self, book: Book | None, backend: object) -> Service:
+    def _chat(
+        self, book: BookingFunction | None, backend: object, now: datetime | None, snapshot: Mapping[str, Any] | None
+    ) -> Chat:
         if backend is None:
-            return Service(self) if book is None else CallbackService(self, book)
+            return Chat(RowSource(self), Nobody() if book is None else FunctionKeeper(book), now, snapshot)
         if book is not None:
             raise AskwiseError("Give book or backend, and not both.")
-        return BackendService(self, backend_at(backend) if isinstance(backend, str) else Backend(backend))
+        system = backend_at(backend) if isinstance(backend, str) else Backend(backend)
+        return Chat(RowSource(self, system), BackendKeeper(system), now, snapshot)
 
-    def turn(self, state: DialogueState, user_act: Act, now: datetime | None = None) -> Act:
+    def turn(self, state: DialogueState, user_act: Act, now: datetime | None = None) -> AgentAct:
         """Hear the user's act, and return the main act of the answer. `state` is updated."""
         return main_act(self.acts(state, user_act, now))
 
-    def acts(self, state: DialogueState, user_act: Act, now: datetime | None = None) -> list[Act]:
+    def acts(self, state: DialogueState, user_act: Act, now: datetime | None = None) -> list[AgentAct]:
         """As `turn`, with all that the agent tells, and last its prompt."""
         self.check(user_act)
-        told = self.step.hear(state, user_act, now or datetime.now())
-        return [*told, *self.step.say(state, self.manager.choose([state])[0])]
+        if (hearing := self.step.hear_act(state, user_act, Facts(self.domain.local_time(now)))).request:
+            self.step.report(hearing, Outcome("done"))
+        return [*hearing.told, *self.step.say(state, self.manager.choose([state])[0])]
 
     def check(self, user_act: Act) -> None:
-        """That an act which a program or an understander made is one of this domain."""
+        """Refuse an act of a program or an understander that is not one of this domain."""
         others = user_act.others
         slots, roles = self._slots
         for name, choices, kind in [
@@ -163,7 +174,7 @@ class Agent:
 
     @cached_property
     def _slots(self) -> tuple[list[str], list[str]]:
-        """Those that a user can ask about, and those that they can give a value for."""
+        """The slots that a user can ask about, and those that they can give a value for."""
         domain, columns = self.domain, sorted(self.domain.searched)
         return [*domain.spec.used_slots(), *columns], [*domain.roles, *domain.concepts, *columns]
 

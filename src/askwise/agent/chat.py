@@ -1,47 +1,61 @@
-"""One conversation with a person: text goes to the understander, through the step, and back into words."""
+"""One conversation with a person. It does the I/O around the step: rows and facts in, operations and words out."""
 
 import secrets
 import threading
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, cast
+from typing import Any
 
 from askwise.agent.explanation import reason, role_views
-from askwise.agent.relocation import Positions, close_ranks, named_rows, relocate
-from askwise.agent.snapshot import Snapshot, read_snapshot
-from askwise.booking.service import Service, as_result, log
+from askwise.agent.rows import RowSource
+from askwise.booking.keeper import FunctionKeeper, Keeper, Occasion, as_result
 from askwise.confirm import Hypotheses
-from askwise.dialogue.acts import PROMPTS, Act, Action, main_act, naming_act
-from askwise.dialogue.bookings import Unreachable
-from askwise.dialogue.keypad import keys_as_words, single_keys
+from askwise.dialogue.acts import Act, Action, Meaning
+from askwise.dialogue.agent_acts import PROMPTS, AgentAct, main_act, named_rows
+from askwise.dialogue.keypad import single_keys, wants_yes_or_no
+from askwise.dialogue.meanings import meanings_of, to_act
+from askwise.dialogue.prompts import about_booking
 from askwise.dialogue.situation import plan_of, values_of
-from askwise.dialogue.state import Booking, DialogueState, Line
+from askwise.dialogue.state import NO_ROLE, Booking, DialogueState, Frame, Line
 from askwise.dialogue.status import RoleView
-from askwise.dialogue.turn import Expected, Result, Turn
+from askwise.dialogue.turn import Result, Turn
+from askwise.dialogue.world import Facts
+from askwise.domain.option import Option
+from askwise.english.keypad import as_words
 from askwise.english.speaking.phrasing import Phrasing
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.llm import one_turn
-from askwise.util.errors import AskwiseError
+from askwise.store.snapshots import Snapshot, read_snapshot
+from askwise.util.errors import AskwiseError, suggest
 
 RECENT_LINES, LINE_CHARACTERS = 6, 600  # that an understander sees of the turns before
+TURN_SECONDS = 2.5  # for all that one turn asks of a backend
 
 
 class Chat:
     def __init__(
-        self, service: Service, now: datetime | None = None, snapshot: Mapping[str, Any] | None = None
+        self,
+        rows: RowSource,
+        keeper: Keeper,
+        now: datetime | None = None,
+        snapshot: Mapping[str, Any] | None = None,
+        saved_at: datetime | None = None,
     ) -> None:
         if now is not None and not isinstance(now, datetime):
             raise AskwiseError("now must be a datetime, such as datetime(2027, 1, 7, 9, 30).")
-        trained, self._service, self._lock = service.trained, service, threading.Lock()
-        saved = Snapshot(table=trained.domain.data_hash)
+        trained, self._rows, self._keeper, self._lock = rows.trained, rows, keeper, threading.Lock()
+        saved = Snapshot()
         if snapshot is not None:
-            saved = read_snapshot(snapshot, trained.chat_steps[service.books_by_default], service.ends_dialogue)
+            books = trained.chat_steps[keeper.books_by_default].books
+            last_turn = trained.domain.local_time(saved_at or now)
+            saved = read_snapshot(snapshot, trained.domain, last_turn, books, isinstance(keeper, FunctionKeeper))
         self.state: DialogueState = saved.state
-        self._clock = now.replace(tzinfo=None) if now else saved.clock  # if it stands still
-        self._recent, self._table, self._rows = saved.recent, saved.table, saved.rows
-        self.agent = service.known_agent(self._table)  # over the latest rows
-        service.chat_id = saved.id or secrets.token_hex(16) * service.books_by_default
+        self._clock, self._recent = now or saved.clock, saved.recent  # the clock is None unless it stands still
+        self._id = saved.id or (secrets.token_hex(16) if keeper.books_by_default else "")
+        self.agent = rows.latest(saved.table)  # over the latest rows
+        self._has_only_some_rows = False
         trained.chat_listener  # noqa: B018  a faulty endpoint is told now, and not in the middle of a chat
 
     @property
@@ -53,33 +67,37 @@ class Chat:
         return self.state.done
 
     @property
+    def results(self) -> list[Result]:
+        """Every result that stands, the oldest first."""
+        return [*map(self._result_of, self._finished())]
+
+    @property
     def result(self) -> Result | None:
-        """The latest booking that stands or, in a task that only finds, the row that was chosen."""
-        state, domain = self.state, self.agent.domain
-        if booking := self._standing:
-            return as_result(domain, booking)
-        if state.offer.phase != "found":
-            return None
-        task, row, cells = next(each for each in self._rows if each[:2] == (state.offer.task, state.offer.rows[0]))
-        return as_result(domain, Booking(task, row, values_of(state, plan_of(domain, state)), cells))
+        """The result of the task in hand or, while that has none, the latest that stands."""
+        frame = self.state if self.state.has_result else next(reversed(self._finished()), None)
+        return self._result_of(frame) if frame else None
 
     @property
     def booking(self) -> str | None:
-        """The latest booking that stands, in words."""
-        if not (booking := self._standing):
+        """The booking of the task in hand or else the latest that stands, in words."""
+        bookings = [frame.booking for frame in (*self._finished(), self.state) if frame.booking]
+        if not bookings:
             return None
-        domain = self.agent.domain
-        act = Act("booked", booking.values, task=booking.task, cells=domain.tasks[booking.task].by_slot(booking.cells))
-        return Phrasing(domain, self.state.now).row(act)
-
-    @property
-    def _standing(self) -> Booking | None:
-        return self.state.booking or next(reversed(self.state.earlier), None)
+        return Phrasing(self.agent.domain, self.state.now).row(about_booking("booked", self.agent.domain, bookings[-1]))
 
     @property
     def keys(self) -> int | None:
         """After how many keys an answer is whole. None if it ends with # or a pause."""
         return 1 if single_keys(self.state) else None
+
+    def allows(self, role: str, value: str) -> bool:
+        """Whether the user's wish for a role, in the task in hand, admits a value. True while there is no wish."""
+        domain = self.agent.domain
+        if role not in domain.tasks_of:
+            raise AskwiseError(f'There is no role "{role}". {suggest(role, domain.tasks_of)}')
+        return self.state.roles.get(role, NO_ROLE).wish.allows(
+            str(value), domain.scales.get(role), self.state.now.date()
+        )
 
     def hints(self, limit: int = 100) -> list[str]:
         """Phrases for a recogniser to favour in the next turn."""
@@ -91,91 +109,88 @@ class Chat:
 
     def snapshot(self) -> dict[str, Any]:
         """Plain data for JSON, from which `Agent.restore` goes on."""
-        return Snapshot(self.state, self._clock, self._table, self._rows, self._service.chat_id, self._recent).as_data()
+        return Snapshot(self.state, self._clock, self.agent.domain.data_hash, self._id, self._recent).as_data()
 
     def press(self, keys: str) -> Turn:
         """As `reply`, for the keypad. Where a yes or a no is wanted, those are 1 and 2."""
-        return self.reply(keys_as_words(keys, self.state))
+        return self.reply(as_words(keys, wants_yes_or_no(self.state)))
 
     def reply(self, said: str | Hypotheses | Act) -> Turn:
         """Answer a turn: text, a recogniser's list of texts with confidences, or an act that needs no understanding."""
         with self._lock:  # a double click must not book twice
             if self.done:
                 raise AskwiseError("This chat has ended. Call agent.start() for a new one.")
-            state, service, now = self.state, self._service, self._clock or datetime.now().replace(microsecond=0)
+            state = self.state
             recent = self._recent if state.turns else (Line("agent", self.greeting[-LINE_CHARACTERS:]),)
-            service.begin_turn()
-            heard, news = self._hear(said, now, recent)
-            agent = self.agent
-            step = agent.chat_steps[service.books_by_default]
-            state.vacancies = service.vacancies(agent.domain, now.date(), state.booking)
-            told = step.hear(state, heard, now, service, news)
-            action = step.permitted(state, agent.manager.choose([state])[0])
-            why = reason(agent, state, action, told)
-            acts = (*told, *step.say(state, action))
-            self._rows = named_rows(agent.domain, state)
-            turn = self._turn(heard, acts, why, action)
+            occasion, facts = self._look_around()
+            meanings = self._understand(said, facts, recent)
+            heard = said if isinstance(said, Act) else to_act(meanings, state.prompted)
+            if self._has_only_some_rows and heard.inform:
+                occasion, facts = self._look_around(heard, occasion.deadline)
+
+            step = self.agent.chat_steps[self._keeper.books_by_default]
+            hearing = step.hear(state, meanings, facts)
+            if hearing.request:
+                step.report(hearing, self._keeper.perform(occasion, hearing.request))
+            action = step.permitted(state, self.agent.manager.choose([state])[0])
+            why = reason(self.agent, state, action, hearing.told)
+            acts = (*hearing.told, *step.say(state, action))
+
+            turn = self._turn(meanings, heard, acts, why, action)
             lines = Line("user", _best_text(said)[:LINE_CHARACTERS]), Line("agent", turn.text[-LINE_CHARACTERS:])
             self._recent = (*recent, *(line for line in lines if line.text))[-RECENT_LINES:]
             return turn
 
-    def _hear(self, said: str | Hypotheses | Act, now: datetime, recent: tuple[Line, ...]) -> tuple[Act, Act | None]:
-        """Over the rows as they are now. With it comes any news of them for the step."""
-        before = replace(self.state), self.agent, self._table, self._rows
-        positions, news = self._follow_rows(None)
-        try:
-            heard = said if isinstance(said, Act) else self._understand(said, now, recent)
-            self.agent.check(heard)
-        except AskwiseError:  # the turn is refused, so the next one must find the change
-            old, self.agent, self._table, self._rows = before
-            self.state.offer, self.state.gone = old.offer, old.gone
-            self.state.booking, self.state.agent_act = old.booking, old.agent_act
-            raise
-        heard, is_gone = close_ranks(self.state, heard, positions)
-        if self._service.is_partial and heard.inform and not news:
-            positions, news = self._follow_rows(heard)
-            heard, _ = close_ranks(self.state, heard, positions)
-        return heard, Act("unavailable") if is_gone else news
+    def _look_around(self, heard: Act | None = None, deadline: float | None = None) -> tuple[Occasion, Facts]:
+        """Read the clock, the rows and the bookings, so that the step need not."""
+        now, deadline = self.agent.domain.local_time(self._clock), deadline or time.monotonic() + TURN_SECONDS
+        fetched = self._rows.fetch(self.agent.domain.data_hash, replace(self.state, now=now), deadline, heard)
+        self.agent, self._has_only_some_rows = fetched.agent, fetched.is_partial
+        occasion = Occasion(self.agent.domain, now, self._id, deadline)
+        return occasion, self._keeper.facts(occasion, self.state)._replace(has_rows=fetched.has_rows)
 
-    def _follow_rows(self, heard: Act | None) -> tuple[Positions, Act | None]:
-        news, service = None, self._service
-        try:
-            self.agent = service.current_agent(self._table, self.state, heard)
-        except Unreachable as fault:
-            log.warning("The backend failed: %s.", fault)
-            news, live = Act("cannot_search"), service.trained.live
-            rows = {task: [each.cells for each in self._rows if each.task == task] for task in self.agent.domain.tasks}
-            self.agent = live.kept(self._table) or live.over_rows(rows)
-        if (domain := self.agent.domain).data_hash == self._table:
-            return [], news
-        positions = relocate(self.state, self._rows, domain)
-        self._table, self._rows = domain.data_hash, named_rows(domain, self.state)
-        return positions, news
-
-    def _understand(self, said: str | Hypotheses, now: datetime, recent: tuple[Line, ...]) -> Act:
-        state = replace(self.state, now=now, recent=recent, can_find=self._service.can_find)
+    def _understand(self, said: str | Hypotheses | Act, facts: Facts, recent: tuple[Line, ...]) -> list[Meaning]:
+        if isinstance(said, Act):
+            self.agent.check(said)
+            return meanings_of(said)
+        state = replace(self.state, now=facts.now, recent=recent, can_find=facts.can_find)
         with one_turn():
-            return understand(self.agent.domain, self.agent.chat_listener, said, state, self.agent.word_reader)
+            meanings = understand(self.agent.domain, self.agent.chat_listener, said, state, self.agent.word_reader)
+        self.agent.check(to_act(meanings, state.prompted))
+        return meanings
 
-    def _turn(self, heard: Act, acts: tuple[Act, ...], why: str, action: Action) -> Turn:
-        domain, state, prompt = self.agent.domain, self.state, acts[-1]
-        phrasing, naming = Phrasing(domain, state.now), naming_act(acts)
+    def _finished(self) -> list[Frame]:
+        return sorted((frame for frame in self.state.frames if frame.has_result), key=lambda frame: frame.finished)
+
+    def _result_of(self, frame: Frame) -> Result:
+        domain = self.agent.domain
+        booking = frame.booking or Booking(frame.offer.rows[0], values_of(frame, plan_of(domain, frame)))
+        return as_result(domain, booking, self.state.now.date())
+
+    def _turn(self, meanings: list[Meaning], heard: Act, acts: tuple[AgentAct, ...], why: str, action: Action) -> Turn:
+        phrasing, prompt = Phrasing(self.agent.domain, self.state.now), acts[-1]
         is_lost = acts[0].type in ("not_understood", "not_heard", "cannot_answer") and not self.done
         return Turn(
-            phrasing.turn(acts),
-            heard,
-            None if is_lost else main_act(acts),
-            why,
-            self.result,
-            self.done,
-            action,
-            acts,
-            cast(Expected, PROMPTS[prompt.type]),
-            prompt.role,
-            [domain.tasks[naming.task or ""].whole_row(row) for row in naming.named_rows],
-            phrasing.choices(prompt, state),
-            self.booking,
+            text=phrasing.turn(acts),
+            heard=heard,
+            act=None if is_lost else main_act(acts),
+            reason=why,
+            result=self.result,
+            done=self.done,
+            action=action,
+            acts=acts,
+            expects=PROMPTS[prompt.type],
+            role=prompt.role,
+            rows=[dict(option.row) for option in self._with_whole_rows(named_rows(acts))],
+            choices=phrasing.choices(prompt, self.state),
+            booking=self.booking,
+            meanings=meanings,
         )
+
+    def _with_whole_rows(self, options: tuple[Option, ...]) -> list[Option]:
+        """A prompt that is put again may have come from a snapshot, where acts have only what is said of a row."""
+        held = self.state.offer.rows
+        return [held[held.index(each)] if not each.row and each in held else each for each in options]
 
 
 def _best_text(said: str | Hypotheses | Act) -> str:

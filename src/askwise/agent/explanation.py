@@ -10,8 +10,8 @@ import numpy as np
 
 from askwise.confirm import Observation
 from askwise.confirm.belief_policy import BeliefPolicy
-from askwise.dialogue.acts import HAND_OFF, OFFER, Act, Action
-from askwise.dialogue.open_roles import capture_of
+from askwise.dialogue.acts import HAND_OFF, OFFER, Action
+from askwise.dialogue.agent_acts import AgentAct
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState, Role
 from askwise.dialogue.status import RoleView, role_status
@@ -45,6 +45,7 @@ _AFTER_TELLING = {
     "out_of_order": "The values break one of the domain's rules.",
     "booked": "The user has agreed to the read-back.",
     "cancelled": "The user has agreed to cancel.",
+    "past": "The booking's time has come.",
     "no_booking": "There is nothing to cancel.",
     "no_more": "Every matching row has been offered.",
     "values": "The user has asked what there is.",
@@ -80,7 +81,9 @@ def role_views(agent: "Agent", state: DialogueState) -> dict[str, RoleView]:
 def _value(domain: Domain, name: str, role: Role) -> str | None:
     if role.wish == ANYTHING:
         return ANY
-    return None if role.wish.single is None else domain.spelling(domain.concept_of[name], role.wish.single)
+    if (value := role.wish.single) is None or domain.types.get(name) == "date":
+        return value
+    return domain.spelling(domain.concept_of[name], value)
 
 
 def _beliefs(agent: "Agent", name: str, role: Role) -> dict[str, float]:
@@ -88,7 +91,7 @@ def _beliefs(agent: "Agent", name: str, role: Role) -> dict[str, float]:
         return {role.wish.describe("").removeprefix("="): 1}
     evidence = role.evidence
     if name in agent.domain.open_types and evidence:
-        decision = capture_of(agent.domain, name).decide(evidence)
+        decision = agent.step.doubts.decide(name, evidence)
         return {decision.value: decision.probability or 0} if decision.value else {}
     policy = agent.confirmation and agent.confirmation.policies.get(agent.domain.concept_of[name])
     if isinstance(policy, BeliefPolicy) and any(each.heard in policy.model.index for each in evidence):
@@ -107,7 +110,7 @@ def _likeliest(policy: BeliefPolicy, evidence: tuple[tuple[Any, ...], ...]) -> l
     return [(policy.model.values[at], float(belief[at])) for at in best if belief[at] >= 0.005]
 
 
-def reason(agent: "Agent", state: DialogueState, action: Action, told: Sequence[Act]) -> str:
+def reason(agent: "Agent", state: DialogueState, action: Action, told: Sequence[AgentAct]) -> str:
     """Why the agent takes this action. Call it before the action is said."""
     if state.due:
         causes = [] if state.due.type == "closing" else [act.type for act in told if act.type in _AFTER_TELLING]

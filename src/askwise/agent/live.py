@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from askwise.confirm import ConceptPolicy, Payoffs
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
 from askwise.domain.domain import Domain
-from askwise.domain.row_finder import Cells
+from askwise.domain.option import AnyRow
 from askwise.managers import Manager
 from askwise.managers.baselines import EntropyManager, RandomManager
 from askwise.managers.graph_walker import GraphWalker
@@ -36,7 +36,7 @@ class LiveAgents:
     def kept(self, data_hash: str) -> "Agent | None":
         return self._kept.get(data_hash)
 
-    def over_rows(self, rows: Mapping[str, Sequence[Cells]]) -> "Agent":
+    def over_rows(self, rows: Mapping[str, Sequence[AnyRow]]) -> "Agent":
         digest = digest_of(rows)
         with self._lock:
             agent = self._kept.pop(digest, None) or self.over(with_rows(self._trained.domain, rows, digest))
@@ -63,7 +63,7 @@ class LiveAgents:
 
 
 def _has_no_new_values(domain: Domain, known: Domain) -> bool:
-    """Of those that users can say."""
+    """Only the values that users can say count."""
     slots = {*domain.roles, *domain.row_names, *domain.types}
     return all({*known.values_of(slot)}.issuperset(domain.values_of(slot)) for slot in slots)
 

@@ -3,7 +3,10 @@
 from pkgutil import resolve_name
 from typing import Any, Literal
 
+from askwise.dialogue.confirmation import Policies
+from askwise.dialogue.step import Step
 from askwise.domain.domain import Domain
+from askwise.english.dictation import DICTATION
 
 Part = Literal["step", "user", "script", "rule", "task_view", "flat_view"]
 _PARTS: dict[str, dict[Part, str]] = {
@@ -29,3 +32,9 @@ _PARTS: dict[str, dict[Part, str]] = {
 def part(domain: Domain, name: Part) -> Any:
     """Its class. The benchmark's extends the goal user's, but for the users themselves."""
     return resolve_name(f"askwise.{_PARTS[domain.spec.user][name]}")
+
+
+def simulation_step(domain: Domain, policies: Policies | None = None) -> Step:
+    """The step that the domain's simulated user is met with."""
+    step: Step = part(domain, "step")(domain, DICTATION, policies)
+    return step

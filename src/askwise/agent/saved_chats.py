@@ -10,9 +10,10 @@ from pydantic import Field, TypeAdapter, model_validator
 
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import Act
-from askwise.dialogue.replay import located_booking
-from askwise.dialogue.transcript import Reply, Transcript, read_transcripts
+from askwise.dialogue.agent_acts import Summary
+from askwise.dialogue.transcript import Reply, Transcript
 from askwise.domain.domain import Domain
+from askwise.store.transcript_files import read_transcripts
 from askwise.util.errors import AskwiseError
 from askwise.util.validation import Model, Problem, Rate, check_format, validate
 from askwise.util.yaml_file import YamlFile
@@ -44,12 +45,20 @@ class SavedTurn(Model):
 
 
 class EarlierBooking(Model):
-    """One that the user came about."""
+    """A booking that the user came about."""
 
     reference: str
     task: str
     row: dict[str, str | None]
     values: dict[str, str]
+
+    @classmethod
+    def of(cls, domain: Domain, located: Summary) -> Self:
+        columns = domain.tasks[located.task].spoken
+        row: dict[str, str | None] = {
+            columns[slot]: cell for slot, cell in located.row.cells.items() if slot in columns
+        }
+        return cls(reference=located.reference, task=located.task, row=row, values=located.values)
 
 
 class SavedChat(Model):
@@ -67,10 +76,9 @@ class SavedChat(Model):
             SavedTurn(**_said(reply), understood=str(reply.heard), agent=exchange.text)
             for reply, exchange in zip(replies, exchanges, strict=False)
         ]
-        acts = [act for each in exchanges for act in each.acts]
-        references = [act.reference for act in acts if act.type in ("booked", "changed") and act.reference]
-        located = (located_booking(domain, act) for act in acts if act.type == "located" and act.task in domain.tasks)
-        earlier = [EarlierBooking(reference=b.reference, task=b.task, row=b.cells, values=b.values) for b in located]
+        acts = [act for each in exchanges for act in each.acts if isinstance(act, Summary)]
+        references = [act.reference for act in acts if act.type == "booked" and act.reference]
+        earlier = [EarlierBooking.of(domain, act) for act in acts if act.type == "located" and act.task in domain.tasks]
         now = replies[0].at or transcript.state.now
         return cls(now=now, references=references, bookings=earlier, turns=turns, result=result)
 
@@ -102,7 +110,7 @@ def read_saved_chats(domain: Domain, places: Sequence[str | Path]) -> Iterator[t
             raise AskwiseError(f"{place} has no .yaml or .jsonl file. Save a conversation from the operator's page.")
         for path in paths:
             if path.suffix.lower() == ".jsonl":
-                numbered = enumerate(read_transcripts(path), 1)
+                numbered = enumerate(read_transcripts(path, domain), 1)
                 yield from (
                     (f"{path}:{line}", SavedChat.of(domain, each, _booked(each)))
                     for line, each in numbered

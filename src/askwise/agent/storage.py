@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from askwise.agent.confirmation import Confirmation
 from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import pack_policies, read_policies
-from askwise.dialogue.confirmation import Confirmation
 from askwise.domain.domain import Domain
 from askwise.english.understanding.lexical import Lexical
 from askwise.managers.baselines import EntropyManager, RandomManager
@@ -23,6 +23,7 @@ from askwise.managers.task_policy import TaskPolicy, q_sizes
 from askwise.nlu.tagger import Tagger
 from askwise.nlu.word_model import WORDS_FILE, WordModel
 from askwise.tables.load import load_saved_domain
+from askwise.tables.saving import domain_files
 from askwise.util.errors import AskwiseError
 from askwise.util.files import Arrays, pack_arrays, read_arrays
 from askwise.util.folders import Record, read_record, write_record
@@ -54,7 +55,7 @@ def holds_finished_agent(folder: Path) -> bool:
 def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
     if not overwrite and (folder / AGENT_FILE).exists():
         raise AskwiseError(f"{folder} already holds an agent. Choose another folder, or pass overwrite=True.")
-    files, settings, manager = agent.domain.copy_files(), agent.settings, agent.manager
+    files, settings, manager = domain_files(agent.domain), agent.settings, agent.manager
     if isinstance(manager, LearnedManager):
         files["weights.npz"] = pack_arrays(manager.weights)
         name, settings = settings.get("manager", "dqn"), settings | {"masks": manager.masks}

@@ -74,7 +74,8 @@ def _changes(agent: Agent, saved: SavedChat) -> Iterator[dict[str, Any]]:
             if (before := getattr(turn, what, None)) not in (None, now) or what == "error":
                 yield {"turn": number, "user": _words(turn), "what": what, "before": before, "now": now}
     if (wanted := saved.result) is not None:
-        if bool(wanted) != bool(result) or any(fold(result.get(slot, "")) != fold(wanted[slot]) for slot in wanted):
+        dated = agent.domain.resolved_values(wanted, agent.domain.local_time(saved.now).date())
+        if bool(wanted) != bool(result) or any(fold(result.get(slot, "")) != fold(dated[slot]) for slot in wanted):
             yield {"turn": None, "user": None, "what": "result", "before": wanted, "now": result}
 
 

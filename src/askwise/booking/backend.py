@@ -6,11 +6,14 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from datetime import date
 from typing import Any, NamedTuple
 
-from askwise.dialogue.bookings import Outcome, Unreachable
-from askwise.dialogue.state import UNLISTED, Booking, Operation
+from askwise.booking.keeper import log
+from askwise.dialogue.state import Booking, Operation
+from askwise.dialogue.world import Find, Outcome
 from askwise.domain.domain import Domain
+from askwise.domain.option import Row
 from askwise.domain.symbols import SPECIAL_VALUES
 from askwise.domain.wishes import ANYTHING, Wish
 from askwise.util.errors import AskwiseError, Refusal
@@ -20,7 +23,10 @@ MAX_CELL, MAX_MESSAGE, MAX_REFERENCE = 500, 200, 64  # characters
 MAX_CALLS = 200  # that are under way at once
 RETRY_SEARCH_SECONDS = 60  # after a backend has said that it does not search
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-Row = dict[str, str | None]
+
+
+class Unreachable(Exception):
+    """A backend has failed, or is too slow. The message is fit for a log: it holds nothing that was sent."""
 
 
 class Found(NamedTuple):
@@ -61,7 +67,8 @@ class Backend:
                 answer = self._call("cancel", deadline, {"key": key}, reference=booking.reference)
             else:
                 extras = {"key": key} | ({"replaces": old.reference} if old else {})
-                given = {"task": booking.task, "row": dict(booking.cells), "values": dict(booking.values)}
+                row = booking.option.row | booking.option.spelled
+                given = {"task": booking.task, "row": row, "values": dict(booking.values)}
                 answer = self._call("book", deadline, extras, **given)
         except Refusal as refusal:
             return Outcome("refused", message=_text(str(refusal), MAX_MESSAGE))
@@ -72,9 +79,11 @@ class Backend:
         reference = answer.get("reference") if isinstance(answer, Mapping) else answer
         return Outcome("refused") if answer is False else Outcome("done", _reference(reference))
 
-    def find(self, domain: Domain, reference: str, details: Mapping[str, str], deadline: float) -> list[Booking]:
+    def find(self, domain: Domain, find: Find, today: date, deadline: float) -> list[Booking]:
         try:
-            found = _listed(self._call("find", deadline, reference=reference, values=dict(details)), "bookings")
+            found = _listed(
+                self._call("find", deadline, reference=find.reference, values=dict(find.details)), "bookings"
+            )
         except (NotImplementedError, Refusal):
             return []
         bookings = []
@@ -87,7 +96,8 @@ class Backend:
                 if role in values
             }
             if task in domain.tasks:
-                bookings.append(Booking(task, UNLISTED, own, _row(each.get("row")), _reference(each.get("reference"))))
+                option = domain.inventories[task].layout.option_of(_row(each.get("row")), today)
+                bookings.append(Booking(option, domain.resolved_values(own, today), _reference(each.get("reference"))))
         return bookings
 
     def _call(self, name: str, deadline: float, extras: Mapping[str, Any] | None = None, **given: Any) -> Any:
@@ -117,6 +127,21 @@ class Backend:
             if isinstance(error, Unreachable):
                 raise
             raise Unreachable(f"{name} gave {type(error).__name__}") from error
+
+
+def attempt(backend: Backend, operation: Operation, key: str, deadline: float) -> Outcome:
+    try:
+        return backend.perform(operation, key, deadline)
+    except Unreachable as fault:
+        log.warning("The outcome of operation %s is not known: %s.", key, fault)
+        return Outcome("unknown")
+
+
+def follow_up(operation: Operation, outcome: Outcome) -> Operation | None:
+    """The cancellation that completes a move, unless the backend has moved the booking under its own reference."""
+    old = operation.replaces
+    is_needed = old and outcome.status == "done" and not (old.reference and old.reference == outcome.reference)
+    return Operation("cancel", old, operation.turn) if old and is_needed else None
 
 
 def _takes(method: Callable[..., Any], name: str) -> bool:

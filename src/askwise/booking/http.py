@@ -12,8 +12,7 @@ from typing import Any
 
 import urllib3
 
-from askwise.booking.backend import Backend
-from askwise.dialogue.bookings import Unreachable
+from askwise.booking.backend import Backend, Unreachable
 from askwise.util.errors import AskwiseError, Refusal
 
 SECRET_VARIABLE = "ASKWISE_BACKEND_SECRET"

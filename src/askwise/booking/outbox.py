@@ -6,10 +6,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from askwise.booking.backend import Backend
+from askwise.booking.backend import Backend, attempt, follow_up
 from askwise.booking.http import MAX_SECONDS
-from askwise.booking.service import attempt, follow_up, operation_key
-from askwise.dialogue.bookings import Outcome
+from askwise.booking.keeper import operation_key
+from askwise.dialogue.world import Outcome
 from askwise.store.connections import StoreError
 from askwise.store.ledger import Intent, Ledger
 
@@ -27,11 +27,13 @@ class Outbox:
         if self._ledger.outcome(intent.key).status == "unknown":
             self._begin(intent).join(deadline - time.monotonic())
         outcome = self._ledger.outcome(intent.key)
-        release = _release(intent, outcome)
-        return outcome._replace(release=self._ledger.outcome(release.key).status) if release else outcome
+        if not (release := _release(intent, outcome)):
+            return outcome
+        released = self._ledger.outcome(release.key).status
+        return outcome._replace(release="unknown" if released == "failed" else released)
 
     def retry(self) -> None:
-        for intent in [each for each in self._ledger.due() if each.book.owner in self._owners][:MAX_RETRIES]:
+        for intent in [each for each in self._ledger.due() if each.scope.owner in self._owners][:MAX_RETRIES]:
             self._begin(intent)
 
     def _begin(self, intent: Intent) -> threading.Thread:
@@ -52,7 +54,7 @@ class Outbox:
 
 
 def _release(intent: Intent, outcome: Outcome) -> Intent | None:
-    """Of the old place, after a move has taken the new."""
+    """The cancellation of the old place, after a move has taken the new."""
     if not (operation := follow_up(intent.operation, outcome)):
         return None
     return replace(intent, key=operation_key(intent.conversation, operation), operation=operation, is_release=True)

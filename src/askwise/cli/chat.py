@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,7 +54,8 @@ def chat(
         if turn.done:
             break
     if as_json:
-        print(json.dumps({"turns": turns, "result": talk.result and asdict(talk.result)}, indent=2))
+        results = {"result": talk.result and asdict(talk.result), "results": [*map(asdict, talk.results)]}
+        print(json.dumps({"turns": turns, **results}, indent=2, default=datetime.isoformat))
 
 
 def _lines() -> Iterator[str]:

@@ -25,6 +25,7 @@ class Observation:
     reopens: bool = False  # it contradicts a submitted value, or corrects an open one
     unprompted: bool = False  # the agent had not asked about this role
     runners: Runners = ()
+    unsure: bool = False  # the words were heard, but may have been meant otherwise
 
     @property
     def is_answer(self) -> bool:

@@ -1,1 +1,1 @@
-"""Acts, the state of a dialogue, the tracker that updates it, and transcripts."""
+"""The step: meanings in, acts out. It does no I/O and knows no language. Start with `step.py`."""

@@ -1,15 +1,14 @@
-"""The tracker's layer in which a value is evidence until its concept's policy submits it (Varges et al., section 3)."""
+"""The one way to doubt a value: evidence goes in, and a decision comes out (Varges et al., section 3)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from askwise.confirm import ConceptPolicy, Decision
+from askwise.confirm import ConceptPolicy, Decision, Observation
+from askwise.confirm.capture import Capture, Dictation
 from askwise.confirm.thresholds import Thresholds
-from askwise.dialogue.acts import Act
-from askwise.dialogue.state import Role
+from askwise.dialogue.agent_acts import AgentAct, Check
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import NO, YES
-from askwise.nlu.word_model import WordModel
 
 MAX_PROMPTS = 10  # for one role, unless the agent has a limit of its own
 ACCEPTABLE = 0.5  # an offer takes a value in doubt that is this likely
@@ -17,9 +16,9 @@ ANSWERS = {"confirm_answer": YES, "deny": NO}
 _UNMODELLED = Thresholds()
 
 
-def verified(act: Act | None) -> tuple[str, str] | None:
+def verified(act: AgentAct | None) -> tuple[str, str] | None:
     """The role and the value that an act of the agent puts to the user."""
-    return next(iter(act.inform.items())) if act and act.type == "confirm_question" and act.inform else None
+    return next(iter(act.inform.items()), None) if isinstance(act, Check) else None
 
 
 def is_acceptable(doubt: Decision) -> bool:
@@ -27,16 +26,32 @@ def is_acceptable(doubt: Decision) -> bool:
 
 
 @dataclass(frozen=True)
-class Confirmation:
+class Policies:
+    """What an agent has been given, or has learned, for doubting what it hears."""
+
     policies: Mapping[str, ConceptPolicy]  # by concept
     context: bool = True  # whether understanding tells which role a value is for, or only which concept
     max_prompts: int = MAX_PROMPTS
-    words: WordModel | None = None  # if the policies were fitted to the readings of one
 
-    def decide(self, domain: Domain, slot: str, role: Role) -> Decision:
-        """A concept's policy knows only its own values. Any other, such as a time that no row has, gets thresholds."""
-        concept = domain.concept_of.get(slot)
-        latest = role.evidence[-1]
-        value = latest.verifying if latest.heard in (YES, NO) else latest.heard
-        is_modelled = concept is not None and domain.spelling(concept, value or "") is not None
-        return (self.policies[concept] if concept and is_modelled else _UNMODELLED).decide(role.evidence)
+
+class Doubts:
+    """Decides for any slot, typed or spoken, whether to submit its value, verify it, or ask again."""
+
+    def __init__(self, domain: Domain, dictation: Dictation, policies: Policies | None) -> None:
+        self._domain, self._policies = domain, policies
+        self.captures = {role: Capture(type, dictation) for role, type in domain.open_types.items()}
+
+    def decide(self, slot: str, evidence: Sequence[Observation]) -> Decision:
+        latest = evidence[-1]
+        if slot in self.captures:
+            return self.captures[slot].decide(evidence)
+        if latest.unsure:  # no policy knows of this doubt, which is the understander's and not the recogniser's
+            return Decision("verify", latest.heard)
+        value = latest.verifying if latest.is_answer else latest.heard
+        if self._policies is None:  # such an agent believes what it heard last
+            return Decision("ask") if latest.heard == NO else Decision("submit", value)
+        # A concept's policy knows only its own values. Any other, such as a time that no row has, gets thresholds.
+        concept = self._domain.concept_of.get(slot)
+        if concept is None or self._domain.spelling(concept, value or "") is None:
+            return _UNMODELLED.decide(evidence)
+        return self._policies.policies[concept].decide(evidence)

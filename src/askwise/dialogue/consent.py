@@ -1,40 +1,25 @@
 """What counts as agreeing to a booking, or to cancelling one."""
 
-from askwise.dialogue.hearing import Hearing
-from askwise.dialogue.situation import cells_of
+from askwise.dialogue.agent_acts import Summary
+from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
 
 SURE = 0.7  # the least confidence in a consent
-_RESERVATIONS = frozenset(
-    (
-        "no",
-        "wait",
-        "choose",
-        "another",
-        "revise",
-        "order",
-        "wrong",
-        "skip",
-        "cancel",
-        "move",
-        "new",
-        "reference",
-        "restart",
-        "human",
-        "unused",
-        "about",
-    )
-)
+_RESERVATIONS = frozenset((
+    "no", "wait", "choose", "another", "revise", "order", "wrong", "skip", "cancel", "move", "new", "reference",
+    "restart", "human", "unused", "about", "same", "during", "zone",
+))  # fmt: skip
 
 
-def is_consent(domain: Domain, turn: Hearing) -> bool:
+def is_consent(domain: Domain, turn: UserTurn) -> bool:
     """A sure yes to the prompt as it was put, with no reservation and no value that would change it."""
     prompt, act = turn.prompt, turn.act
     if "consent" not in turn.kinds or min(act.type_confidence, turn.kinds["consent"].confidence) < SURE:
         return False
     reservations = _RESERVATIONS.intersection(turn.kinds) - ({"cancel"} if prompt.type == "confirm_cancel" else set())
-    if reservations or turn.no or act.refuse or act.wishes or prompt.task is None:
+    if reservations or turn.no or act.refuse or act.wishes or not isinstance(prompt, Summary):
         return False
-    told = prompt.inform | (cells_of(domain, prompt) if act.inform else {})
-    return all(fold(value) == fold(told.get(slot, "")) for slot, value in act.inform.items())
+    told, today = prompt.values | prompt.row.cells, turn.state.now.date()
+    given = {slot: domain.resolved(slot, act.wish(slot), today).value or "" for slot in act.inform}
+    return all(fold(value) == fold(told.get(slot, "")) for slot, value in given.items())

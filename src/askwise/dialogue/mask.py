@@ -4,9 +4,9 @@ from askwise.dialogue import prompts
 from askwise.dialogue.acts import OFFER, Action
 from askwise.dialogue.confirmation import is_acceptable
 from askwise.dialogue.state import NO_ROLE, DialogueState
-from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
+from askwise.domain.inventory import Search
 
 
 class Mask:

@@ -1,6 +1,7 @@
-"""Groups the meanings of a user's turn by slot, into the act that the step hears."""
+"""The kinds of meaning, and the way between a list of meanings and the papers' act."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import cast
 
 from askwise.dialogue.acts import ANOTHER, RESTART, Act, Meaning
@@ -10,14 +11,14 @@ from askwise.domain.wishes import COMPARE, Bound, Wish
 WITH_VALUE = ("inform", "maybe", "refuse", "check", "choose", "about", "reference")
 KINDS = (
     *WITH_VALUE,
-    *("request", "help", "revise", "order", "wrong", "status", "question", "same", "during", "zone"),
+    *("request", "help", "revise", "order", "wrong", "status", "question", "same", "during", "zone", "unsure"),
     *("yes", "no", "ok", "consent", "skip", "another", "cancel", "move", "new", "wait"),
     *("thanks", "bye", "hello", "restart", "repeat", "human", "silence", "unused"),
 )
 MAX_RUNNERS = 50
-_TYPES = {"no": "deny", "consent": "confirm_answer", "choose": "confirm_answer", "yes": "confirm_answer"}
-_KINDS_OF_TYPE = {
-    type: {kind: Meaning(kind) for kind in kinds}
+_ANSWER_TYPES = {"no": "deny", "consent": "confirm_answer", "choose": "confirm_answer", "yes": "confirm_answer"}
+_MEANINGS_OF_TYPE = {
+    type: tuple(map(Meaning, kinds))
     for type, kinds in {
         "confirm_answer": ("yes", "consent"),
         "deny": ("no",),
@@ -28,34 +29,89 @@ _KINDS_OF_TYPE = {
         ANOTHER: (ANOTHER,),
     }.items()
 }
+_ASKING, _WISHING = {"check", "help", "status"}, {"revise", "order", "move", "new", "reference", "same", "during"}
+_CONFIDENCE = attrgetter("confidence")
 
 
 def kinds_of(act: Act) -> dict[str, Meaning]:
-    """The likeliest meaning of each kind, beside the act's values and questions. Do not change the result."""
-    return {each.kind: each for each in reversed(act.others)} if act.others else _KINDS_OF_TYPE.get(act.type, {})
+    """The likeliest meaning of each kind, beside the act's values and questions."""
+    return {each.kind: each for each in reversed(act.others or _MEANINGS_OF_TYPE.get(act.type, ()))}
+
+
+def meanings_of(act: Act) -> list[Meaning]:
+    """All that an act says. An act without `others` means what its type says."""
+    meanings = []
+    for slot, value in act.inform.items():
+        confidence = act.confidence.get(slot, 1) if act.confidence else 1
+        if act.wishes and slot in act.wishes:
+            wish = act.wish(slot)
+            parts = wish.bounds or [("or", each) for each in wish.among] or [("=", value)]
+            meanings += [Meaning("inform", slot, each, confidence, relation) for relation, each in parts]
+        else:
+            meanings.append(Meaning("inform", slot, value, confidence))
+        if act.runners:
+            meanings += [Meaning("maybe", slot, *runner) for runner in act.runners.get(slot, ())]
+        if slot in act.doubted:
+            meanings.append(Meaning("unsure", slot))
+    for slot in act.request:
+        meanings.append(Meaning("request", slot))
+    for slot, value in act.refuse:
+        meanings.append(Meaning("refuse", slot, value))
+    return meanings + _other_meanings(act)
+
+
+def _other_meanings(act: Act) -> list[Meaning]:
+    """A yes or a no is in the type, so it is no surer than the type is."""
+    others = act.others or _MEANINGS_OF_TYPE.get(act.type, ())
+    if act.type not in ("confirm_answer", "deny"):
+        return [*others]
+    if not any(each.kind in _ANSWER_TYPES or each.kind == "ok" for each in others):
+        others = (_MEANINGS_OF_TYPE[act.type][0], *others)
+    most = act.type_confidence
+    return [
+        each._replace(confidence=most) if each.confidence > most and each.kind in _ANSWER_TYPES else each
+        for each in others
+    ]
 
 
 def to_act(meanings: Iterable[Meaning], asked: str | None = None) -> Act:
     """A value without a slot is for the role that was `asked`. Several for one slot are an n-best list."""
-    values: dict[str, list[Meaning]] = {}
-    act, others = Act("not_sure"), list[Meaning]()
-    for each in sorted(meanings, key=lambda each: (each.kind == "maybe", -each.confidence)):
+    values, guesses = dict[str, list[Meaning]](), list[Meaning]()
+    act, others, unsure = Act("not_sure"), list[Meaning](), list[str | None]()
+    for each in meanings:
         kind, slot = each.kind, each.slot or asked
-        if slot and each.value and (kind == "inform" or (kind == "maybe" and slot in values)):
-            values.setdefault(slot, []).append(each)
-        elif kind == "inform" and each.value == ANY:  # "I don't mind", where no role was asked
-            others.append(Meaning("skip", confidence=each.confidence))
-        elif kind == "request" and each.slot:
-            act.request += (each.slot,) * (each.slot not in act.request)
-        elif kind == "refuse" and slot and each.value:
-            act.refuse += ((slot, each.value),)
-        elif kind not in ("inform", "maybe", "request", "refuse"):
+        if kind == "inform":
+            if slot and each.value:
+                values.setdefault(slot, []).append(each)
+            elif each.value == ANY:  # "I don't mind", where no role was asked
+                others.append(Meaning("skip", confidence=each.confidence))
+        elif kind == "request":
+            if each.slot and each.slot not in act.request:
+                act.request += (each.slot,)
+        elif kind == "refuse":
+            if slot and each.value:
+                act.refuse += ((slot, each.value),)
+        elif kind == "maybe":
+            guesses.append(each)
+        elif kind == "unsure":
+            unsure.append(slot)
+        else:
             others.append(each)
     for slot, given in values.items():
+        if len(given) > 1 or guesses:
+            runners = [each for each in guesses if (each.slot or asked) == slot and each.value]
+            given = _likeliest_first(given) + _likeliest_first(runners)
         _add_wish(act, slot, given)
-    act.others = tuple(others)
+    if unsure:
+        act.doubted = tuple(slot for slot in act.inform if slot in unsure)
+    if others:
+        act.others = tuple(_likeliest_first(others))
     act.type, act.type_confidence = _type(act)
     return act
+
+
+def _likeliest_first(meanings: list[Meaning]) -> list[Meaning]:
+    return sorted(meanings, key=_CONFIDENCE, reverse=True)
 
 
 def _add_wish(act: Act, slot: str, given: list[Meaning]) -> None:
@@ -71,25 +127,30 @@ def _add_wish(act: Act, slot: str, given: list[Meaning]) -> None:
         opposite = [each for each in given if each.relation in COMPARE and each.relation[0] != first.relation[0]]
         bounds = tuple(cast(Bound, (each.relation, each.value)) for each in (first, *opposite[:1]))
         act.wishes = (act.wishes or {}) | {slot: Wish(ANY, bounds=bounds)}
-    elif runners := tuple((each.value or ANY, each.confidence) for each in given[1:MAX_RUNNERS]):
+    elif len(given) > 1:
+        runners = tuple((each.value or ANY, each.confidence) for each in given[1:MAX_RUNNERS])
         act.runners = (act.runners or {}) | {slot: runners}
 
 
 def _type(act: Act) -> tuple[str, float]:
     """The one type that stands for the turn, and the confidence in it if it is a yes or a no."""
-    kinds = {each.kind: each.confidence for each in reversed(act.others)}
     has_content = act.inform or act.request or act.refuse
+    if not act.others:
+        return "request" if act.request else "inform" if has_content else "not_sure", 1
+    kinds = {each.kind: each.confidence for each in reversed(act.others)}
     if RESTART in kinds:
         return RESTART, 1
-    if answers := [kind for kind in _TYPES if kind in kinds]:
+    if answers := [kind for kind in _ANSWER_TYPES if kind in kinds]:
         likeliest = max(answers, key=kinds.__getitem__)
-        return _TYPES[likeliest], kinds[likeliest]
+        return _ANSWER_TYPES[likeliest], kinds[likeliest]
     if "bye" in kinds and not has_content:
         return "closing", 1
     if ANOTHER in kinds and not has_content:
         return ANOTHER, 1
     if "ok" in kinds and "thanks" not in kinds:
         return "confirm_answer", kinds["ok"]
-    if has_content or kinds.keys() & {"check", "help", "status", "revise", "order", "move", "new", "reference"}:
-        return "request" if act.request or kinds.keys() & {"check", "help", "status"} else "inform", 1
+    if act.request or not _ASKING.isdisjoint(kinds):
+        return "request", 1
+    if has_content or not _WISHING.isdisjoint(kinds):
+        return "inform", 1
     return "thanks" if "thanks" in kinds else "greeting" if "hello" in kinds else "not_sure", 1

@@ -5,14 +5,18 @@ from typing import cast
 
 from askwise.dialogue import prompts
 from askwise.dialogue.acts import Act, Meaning
-from askwise.dialogue.hearing import Hearing
-from askwise.dialogue.operations import take_up, withdraw
-from askwise.dialogue.situation import plan_of, search_of, values_of
-from askwise.dialogue.state import NO_OFFER, DialogueState, Offer, Phase
+from askwise.dialogue.agent_acts import ASK_CHANGE, AboutWishes, Listing, NoMore, Remark
+from askwise.dialogue.frames import take_up
+from askwise.dialogue.operations import withdraw
+from askwise.dialogue.situation import inventory_of, plan_of, search_of, values_of
+from askwise.dialogue.state import NO_OFFER, DialogueState, Offer
 from askwise.dialogue.tracker import Tracker
-from askwise.domain.catalogue import Search
+from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
 from askwise.domain.index import Order
+from askwise.domain.inventory import Search
+from askwise.domain.option import Option
+from askwise.domain.types import ANY_DAY
 from askwise.domain.wishes import ANYTHING, OPEN, Relation, Wish, bounded, exactly
 
 
@@ -20,15 +24,17 @@ class Offers:
     def __init__(self, domain: Domain, tracker: Tracker) -> None:
         self._domain, self._tracker = domain, tracker
 
-    def hear_choice(self, turn: Hearing) -> None:
+    def hear_choice(self, turn: UserTurn) -> None:
         """Before the turn's values are heard, since "the second one, for three" is about the list as it was."""
-        rows, kinds = turn.prompt.rows, turn.kinds
+        rows, kinds = turn.state.offer.rows, turn.kinds
+        if rows != turn.prompt.rows:  # in replay, under other concept policies
+            return
         takes_any = "skip" in kinds or (len(rows) == 1 and (turn.yes or self._domain.booking_slot in turn.act.request))
         row = turn.choice(rows) if "choose" in kinds else rows[0] if takes_any else None
         if row is not None and not turn.no:
             self._choose(turn, row)
 
-    def hear(self, turn: Hearing) -> None:
+    def hear(self, turn: UserTurn) -> None:
         """After the turn's values."""
         state, kinds, prompt = turn.state, turn.kinds, turn.prompt.type
         if turn.changed or turn.act.inform:
@@ -41,17 +47,15 @@ class Offers:
                         self.review(turn)
             if not turn.progress and not turn.due:
                 self._hear_refusal(turn)
-        if state.vacancies and state.offer.phase == "chosen":
-            search = search_of(self._domain, state, plan_of(self._domain, state))
-            if search and not search.catalogue.offers(state.offer.rows[0]):
-                withdraw(turn)
+        if state.offer.phase in ("listed", "chosen") and turn.facts.has_rows:
+            self._drop_what_has_gone(turn)
         if prompt in ("offer", "read_back"):
             if state.offer.phase in ("chosen", "booked") and prompt == "offer":
                 state.verdicts.append(True)
             elif turn.no or state.offer.rows != turn.prompt.named_rows:
                 state.verdicts.append(False)
 
-    def review(self, turn: Hearing) -> None:
+    def review(self, turn: UserTurn) -> None:
         """Rows stay on offer only while they meet the wishes, and any change calls for a new read-back."""
         domain, state = self._domain, turn.state
         if state.offer is NO_OFFER and not state.booking and domain.row_names.keys().isdisjoint(state.roles):
@@ -64,82 +68,94 @@ class Offers:
             search = self._start_afresh(turn, search)
         if not search.count:
             search = self._part_from_name(turn, search)
-        if offer.task != plan.task:
+        if any(each.task != plan.task for each in (*offer.rows, *offer.passed)):
             state.offer = NO_OFFER
         elif offer.phase in ("none", "listed"):
             if (row := self._picked_by_value(turn, search)) is not None:
                 self._choose(turn, row)
             elif not domain.searched.isdisjoint(turn.changed):
                 state.offer = NO_OFFER
-        elif not offer.rows:  # a booking that the table no longer has
-            state.offer = NO_OFFER if turn.changed else offer
-        elif search.catalogue.missed(offer.rows[0], search.wishes):
+        elif domain.missed(offer.rows[0], search.wishes):
             state.offer = NO_OFFER
         elif turn.changed:
             state.offer = offer._replace(phase="booked" if self._is_booked(state, offer.rows[0]) else "chosen")
-        if state.booking and not state.offer.rows and search.count == 1 and self._is_booked(state, int(search.rows[0])):
+        if state.booking and not state.offer.rows and search.count == 1 and self._is_booked(state, search.first()[0]):
             self.return_to_booking(turn)
 
-    def return_to_booking(self, turn: Hearing) -> None:
+    def return_to_booking(self, turn: UserTurn) -> None:
         state = turn.state
         assert state.booking
         take_up(state, state.booking)
-        turn.told.append(Act("stands"))
+        turn.tell(Remark("stands"))
         turn.advance()
 
-    def begin_move(self, turn: Hearing, wanted: Act) -> None:
+    def begin_move(self, turn: UserTurn, wanted: Act) -> None:
         """The booking stands, while its day and its time are open again. To name only a time is to keep the day."""
         state = turn.state
         assert state.booking
         take_up(state, state.booking)
-        when, cells = self._domain.catalogues[state.booking.task].index.when, state.booking.cells
+        option, when = state.booking.option, self._domain.inventories[state.booking.task].layout.when
         keeps_day = {self._domain.types.get(slot) for slot in wanted.inform if slot in when} == {"time"}
-        for slot, cell in self._domain.tasks[state.booking.task].by_slot(cells).items():
+        for slot, cell in option.cells.items():
             if slot in when and keeps_day and self._domain.types.get(slot) != "time":
                 state.role(slot).wish = exactly(cell)
             elif slot in when:
                 self._tracker.forget(turn, slot)
-        state.gone, state.offer = (*state.gone, *((state.booking.task, row) for row in state.offer.rows)), NO_OFFER
+        state.gone, state.offer = (*state.gone, option), NO_OFFER
         turn.advance()
         turn.hear_instead(wanted)
 
-    def _is_booked(self, state: DialogueState, row: int) -> bool:
-        """Whether the row and the values that no row holds are those of the booking."""
-        plan = plan_of(self._domain, state)
-        if not state.booking or state.booking[:2] != (plan.task, row):
-            return False
-        values, in_table = values_of(state, plan), self._domain.tasks[state.booking.task].match
-        return all(values.get(role) == state.booking.values.get(role) for role in plan.roles if role not in in_table)
+    def _drop_what_has_gone(self, turn: UserTurn) -> None:
+        """Time, an edit of the table or another caller may have taken an option since it was offered."""
+        state, rows = turn.state, turn.state.offer.rows
+        left = [*filter(inventory_of(self._domain, state, rows[0].task).current, rows)]
+        if not left:
+            withdraw(turn)
+        elif len(left) < len(rows):
+            state.offer, turn.dealt_with = NO_OFFER, True
 
-    def _choose(self, turn: Hearing, row: int) -> None:
-        """To take a row that misses some wish is to give that wish up."""
-        state = turn.state
-        search = search_of(self._domain, state, plan_of(self._domain, state))
-        if search is None or search.task.name != state.offer.task:  # in replay, under other concept policies
+    def _is_booked(self, state: DialogueState, row: Option) -> bool:
+        """Whether the option, and the values that no row holds, are those of the booking."""
+        domain, booking = self._domain, state.booking
+        if not booking or (booking.task, booking.option.key) != (row.task, row.key):
+            return False
+        if row != booking.option and row != inventory_of(domain, state, row.task).listed(booking.option):
+            return False
+        plan, in_table = plan_of(domain, state), domain.tasks[booking.task].match
+        values = values_of(state, plan)
+        return all(values.get(role) == booking.values.get(role) for role in plan.roles if role not in in_table)
+
+    def _choose(self, turn: UserTurn, row: Option) -> None:
+        """To take an option that misses some wish is to give that wish up."""
+        domain, state = self._domain, turn.state
+        search = search_of(domain, state)
+        if search is None or search.task.name != row.task:  # in replay, under other concept policies
             return
-        task = search.task
-        for slot in search.catalogue.missed(row, search.wishes):
+        for slot in domain.missed(row, search.wishes):
             self._tracker.forget(turn, slot)
-            if slot in task.match and (cell := task.value(row, slot)):
-                state.roles[slot].wish = exactly(self._domain.spelling(self._domain.concept_of[slot], cell) or cell)
-        phase: Phase = "booked" if self._is_booked(state, row) else "chosen"
-        turn.told += [Act("stands")] * (phase == "booked")
-        state.offer = Offer(phase, task.name, (row,), state.offer.passed if search.count else ())
+            if slot in search.task.match and (cell := row.cells.get(slot)):
+                state.roles[slot].wish = exactly(domain.spelling(domain.concept_of[slot], cell) or cell)
+        is_booked = self._is_booked(state, row)
+        if is_booked:
+            turn.tell(Remark("stands"))
+        state.offer = Offer("booked" if is_booked else "chosen", (row,), state.offer.passed if search.count else ())
         turn.advance()
 
-    def _picked_by_value(self, turn: Hearing, search: Search) -> int | None:
+    def _picked_by_value(self, turn: UserTurn, search: Search) -> Option | None:
         """As in "the one at 7:30", where that is what the list said of just one row."""
-        prompt, spoken_of = turn.prompt, turn.act.inform
-        given = tuple([(slot, wish) for slot, wish in search.wishes if slot in spoken_of])
-        if prompt.type != "offer" or turn.no or not any(slot in prompt.slots and wish.single for slot, wish in given):
+        domain, prompt = self._domain, turn.prompt
+        given = tuple([(slot, wish) for slot, wish in search.wishes if slot in turn.act.inform])
+        if not isinstance(prompt, Listing) or turn.no:
             return None
-        fitting = [row for row in prompt.rows if not search.catalogue.missed(row, given)]
+        if not any(slot in prompt.slots and wish.single for slot, wish in given):
+            return None
+        fitting = [row for row in turn.state.offer.rows if not domain.missed(row, given)]
         is_nearest = not prompt.total
-        if len(fitting) != 1 or (is_nearest and search.count and fitting[0] not in search.rows):
+        if len(fitting) != 1 or (is_nearest and search.count and domain.missed(fitting[0], search.wishes)):
             return None
         return fitting[0]
 
-    def _start_afresh(self, turn: Hearing, search: Search) -> Search:
+    def _start_afresh(self, turn: UserTurn, search: Search) -> Search:
         """After a booking, another film does not have to be at the same time and price."""
         roles = self._domain.roles
         for slot, _ in search.wishes:
@@ -148,7 +164,7 @@ class Offers:
                 search = search.without(slot)
         return search
 
-    def _part_from_name(self, turn: Hearing, search: Search) -> Search:
+    def _part_from_name(self, turn: UserTurn, search: Search) -> Search:
         """Where a row's name and the other wishes do not go together, whichever came later stands."""
         naming = search.task.naming
         if naming not in dict(search.wishes) or search.task.match.keys().isdisjoint(dict(search.wishes)):
@@ -159,44 +175,44 @@ class Offers:
             search = search.without(slot)
         return search
 
-    def _hear_comparison(self, turn: Hearing, meaning: Meaning) -> None:
+    def _hear_comparison(self, turn: UserTurn, meaning: Meaning) -> None:
         """As in "the cheapest" and "anything later?". With nothing to be later than, that is an order too."""
         state, slot, upward = turn.state, meaning.slot or "", meaning.relation.startswith(">")
-        search = search_of(self._domain, state, plan_of(self._domain, state))
+        search = search_of(self._domain, state)
         is_searched = search is not None and slot in search.task.spoken
         if search and is_searched and meaning.kind == "revise" and (limit := self._limit(state, search, slot, upward)):
             self._revise(turn, search, slot, bounded(cast(Relation, meaning.relation[0]), limit))
         elif slot in self._domain.searched:
-            was_offered, state.order, state.offer = state.offer.rows, Order(slot, upward), Offer(task=state.offer.task)
+            was_offered, state.order, state.offer = state.offer.rows, Order(slot, upward), NO_OFFER
             turn.advance()
             if search and (asked := turn.prompt.role) in search.task.match and asked not in state.known:
                 self._tracker.commit(turn, asked or "", ANYTHING)  # "whichever is cheapest"
             elif search and is_searched and was_offered and meaning.kind == "order" and not turn.changed:
                 search = search.without(slot) if dict(search.wishes).get(slot, OPEN).single else search
-                for row in search.in_order(state.order)[:1].tolist():
+                for row in search.first(1, state.order):
                     self._choose(turn, row)
 
     def _limit(self, state: DialogueState, search: Search, slot: str, upward: bool) -> str | None:
-        """The furthest that has been offered, or else what was wished for."""
-        catalogue = search.catalogue
-        if rows := [row for row in state.offer.rows if catalogue.task.value(row, slot)]:
-            furthest = (max if upward else min)(rows, key=lambda row: catalogue.place(row, slot))
-            return catalogue.task.value(furthest, slot)
+        """The furthest value that has been offered, or else what was wished for."""
+        scale = self._domain.scales[slot]
+        places = {cell: scale.place(cell, ANY_DAY) for row in state.offer.rows if (cell := row.cells.get(slot))}
+        if offered := {cell: place for cell, place in places.items() if place is not None}:
+            return (max if upward else min)(offered, key=offered.__getitem__)
         return wish.single if (wish := dict(search.wishes).get(slot)) else None
 
-    def _revise(self, turn: Hearing, search: Search, slot: str, wish: Wish) -> None:
+    def _revise(self, turn: UserTurn, search: Search, slot: str, wish: Wish) -> None:
         """A time is revised within its day. If no row comes near, everything stays as it was."""
         domain, state, task = self._domain, turn.state, search.task
         wishes = {name: each for name, each in search.wishes if name != task.naming} | {slot: wish}
         if domain.types[slot] == "time":
-            for day in [name for name in search.catalogue.when if domain.types[name] != "time"]:
-                if len(days := {task.value(row, day) for row in state.offer.rows}) == 1 and (value := days.pop()):
+            for day in [name for name in search.inventory.layout.when if domain.types[name] != "time"]:
+                if len(days := {row.cells.get(day) for row in state.offer.rows}) == 1 and (value := days.pop()):
                     wishes[day] = exactly(value)
         # "Earlier" means not much earlier, while "cheaper" has no such limit.
         order = Order(slot, wish.bounds[0][0] == "<" and domain.types[slot] != "money")
-        revised = search.catalogue.search(tuple(wishes.items()))
+        revised = search.inventory.search(tuple(wishes.items()))
         if not (revised.count or prompts.nearest(domain, replace(state, order=order, offer=NO_OFFER), revised)):
-            turn.told.append(Act("no_match", task=task.name, wishes=wishes))
+            turn.tell(AboutWishes("no_match", wishes))
             turn.dealt_with = True
             return
         self._tracker.forget(turn, task.naming or "")
@@ -207,40 +223,41 @@ class Offers:
         state.order, state.offer = order, NO_OFFER
         turn.advance()
         if acts := prompts.listing(domain, state, revised) if revised.count != 1 else None:
-            turn.told += acts[:-1]
+            turn.tell(*acts[:-1])
             turn.ask(acts[-1])
 
-    def _hear_refusal(self, turn: Hearing) -> None:
+    def _hear_refusal(self, turn: UserTurn) -> None:
         """A turn that has changed no wish, and that may turn down what is on offer."""
         state, prompt, kinds = turn.state, turn.prompt.type, turn.kinds
         is_changing = state.booking is not None and state.offer.phase != "booked"
         lets_go = "skip" in kinds or (turn.no and prompt in ("read_back", "ask_change") and "another" not in kinds)
         is_declining = turn.no and prompt == "offer" and not turn.act.inform
-        if is_changing and (lets_go or (is_declining and not turn.prompt.total)):
+        were_matches = isinstance(turn.prompt, Listing) and turn.prompt.total > 0
+        if is_changing and (lets_go or (is_declining and not were_matches)):
             self.return_to_booking(turn)
-        elif state.offer.rows and ("another" in kinds or (is_declining and turn.prompt.total)):
-            self._pass_over(turn)
+        elif state.offer.rows and ("another" in kinds or (is_declining and were_matches)):
+            self._offer_others(turn)
         elif is_declining or (turn.no and prompt == "read_back") or "wrong" in kinds:
-            turn.ask(Act("ask_change"))
+            turn.ask(ASK_CHANGE)
         elif prompt == "ask_change" and (turn.no or turn.yes or "skip" in kinds):
             turn.dealt_with = True
 
-    def _pass_over(self, turn: Hearing) -> None:
-        """On to the next rows. After the last, the user hears so, and what was on offer stays."""
+    def _offer_others(self, turn: UserTurn) -> None:
+        """Go on to the next rows. After the last, the user hears so, and what was on offer stays."""
         domain, state, before = self._domain, turn.state, turn.state.offer
-        search = search_of(domain, state, plan_of(domain, state))
+        search = search_of(domain, state)
         if search is None:
             return
         search = search.without(naming := search.task.naming or "")
-        state.offer = Offer("none", before.task, (), (*before.passed, *before.rows))
+        state.offer = Offer("none", (), (*before.passed, *before.rows))
         if acts := prompts.listing(domain, state, search):
             self._tracker.forget(turn, naming)
-            turn.told += acts[:-1]
+            turn.tell(*acts[:-1])
             turn.ask(acts[-1])
             turn.progress = True
             return
         state.offer = before if before.phase != "listed" else NO_OFFER
-        turn.told.append(Act("no_more", total=search.count))
+        turn.tell(NoMore("no_more", search.count))
         turn.dealt_with = True
         if before.phase == "listed" and (turn.no or not search.count):
-            turn.ask(Act("ask_change"))
+            turn.ask(ASK_CHANGE)

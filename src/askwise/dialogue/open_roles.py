@@ -1,25 +1,18 @@
-"""Roles of an open type. Once a caller has begun on one, the step sees it through, whatever the manager."""
+"""Hears the values that are in no list, such as a phone number. They are dictated, in parts and with corrections."""
 
 from askwise.confirm import MAX_EXCHANGES, Observation, count_exchanges
-from askwise.confirm.capture import Capture
-from askwise.dialogue.acts import Act
-from askwise.dialogue.confirmation import ANSWERS
-from askwise.dialogue.hearing import Hearing
-from askwise.dialogue.situation import plan_of
+from askwise.dialogue.agent_acts import PASS_ON, AboutSlot
+from askwise.dialogue.confirmation import ANSWERS, Doubts
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, YES
-from askwise.domain.wishes import ANYTHING, OPEN, exactly
-from askwise.english.dictation import DICTATION, wording
-
-
-def capture_of(domain: Domain, role: str) -> Capture:
-    return Capture(domain.open_types[role], DICTATION)
+from askwise.domain.wishes import ANYTHING
 
 
 def evidence_of(domain: Domain, state: DialogueState, role: str) -> list[Observation]:
-    """A value that was taken over from a booking has none of its own, but it was once agreed to."""
+    """A value that was taken over from a booking has no evidence of its own, but it was once agreed to."""
     record = state.roles.get(role, NO_ROLE)
     if record.evidence or not (value := record.wish.single):
         return record.evidence
@@ -27,28 +20,15 @@ def evidence_of(domain: Domain, state: DialogueState, role: str) -> list[Observa
 
 
 class OpenRoles:
-    def __init__(self, domain: Domain, tracker: Tracker) -> None:
-        self._domain, self._tracker = domain, tracker
+    def __init__(self, domain: Domain, doubts: Doubts, tracker: Tracker) -> None:
+        self._domain, self._captures, self._tracker = domain, doubts.captures, tracker
 
-    def hear(self, turn: Hearing) -> None:
-        for role in self._domain.open_types:
+    def hear(self, turn: UserTurn) -> None:
+        for role in self._captures:
             if role in turn.act.inform or role == turn.prompt.role:
                 self._hear(turn, role)
 
-    def prompt(self, state: DialogueState) -> Act | None:
-        """For the first role that is under way."""
-        for name in plan_of(self._domain, state).roles if self._domain.open_types else ():
-            role = state.roles.get(name, NO_ROLE)
-            if name in self._domain.open_types and role.evidence and role.wish.value is None:
-                decision = capture_of(self._domain, name).decide(role.evidence)
-                if decision.action == "verify":
-                    return Act("confirm_question", {name: decision.value or ""})
-                label = self._domain.roles[name].label or name.replace("_", " ")
-                question = wording.ask(label, self._domain.open_types[name], decision.retry)
-                return Act("request", {}, (name,), message=question)
-        return None
-
-    def _hear(self, turn: Hearing, role: str) -> None:
+    def _hear(self, turn: UserTurn, role: str) -> None:
         act, is_asked, words = turn.act, role == turn.prompt.role, turn.act.inform.get(role)
         verifying = turn.prompt.inform.get(role) if is_asked else None
         declines = is_asked and words is None and ("skip" in turn.kinds or (turn.no and verifying is None))
@@ -58,23 +38,21 @@ class OpenRoles:
         hypotheses = [(words, (act.confidence or {}).get(role, 1)), *(act.runners or {}).get(role, ())] if words else []
         answer = ANSWERS.get(act.type) if verifying else None
         reply = Observation(answer, act.type_confidence, verifying, unprompted=not is_asked)
-        capture, evidence = capture_of(self._domain, role), evidence_of(self._domain, turn.state, role)
-        if not (heard := [each for each in capture.observe(evidence, hypotheses, reply) if each.heard]):
+        evidence = evidence_of(self._domain, turn.state, role)
+        if not (heard := [each for each in self._captures[role].observe(evidence, hypotheses, reply) if each.heard]):
             return
         record = turn.state.role(role)
-        is_new = record.wish.value is not None and not is_asked
-        record.evidence, record.given = [*evidence[-2:], *heard] if is_new else [*evidence, *heard], turn.state.turns
-        decision = capture.decide(record.evidence)
+        had_value = record.wish.value is not None
+        record.evidence = [*evidence[-2:], *heard] if had_value and not is_asked else [*evidence, *heard]
+        record.given = turn.state.turns
         turn.advance()
-        if decision.action == "submit" and decision.value:
-            self._tracker.commit(turn, role, exactly(decision.value))
-        elif count_exchanges(record.evidence) >= MAX_EXCHANGES:
+        self._tracker.decide(turn, role)
+        if record.pending and count_exchanges(record.evidence) >= MAX_EXCHANGES:
             self._give_up(turn, role)
-        elif record.wish != OPEN:
-            record.wish = OPEN
+        elif record.pending and had_value:
             turn.changed.append(role)
 
-    def _do_without(self, turn: Hearing, role: str) -> None:
+    def _do_without(self, turn: UserTurn, role: str) -> None:
         """To drop a change to a booking is left to the offers."""
         if turn.state.booking and role in turn.state.booking.values and "skip" in turn.kinds:
             return
@@ -83,12 +61,12 @@ class OpenRoles:
             self._tracker.commit(turn, role, ANYTHING)
             turn.advance()
         else:
-            turn.told.append(Act("needs_one", {}, (role,)))
+            turn.tell(AboutSlot("needs_one", role))
 
-    def _give_up(self, turn: Hearing, role: str) -> None:
+    def _give_up(self, turn: UserTurn, role: str) -> None:
         self._tracker.forget(turn, role)
         if self._domain.roles[role].optional:
             self._tracker.commit(turn, role, ANYTHING)
-            turn.told.append(Act("left_out", {}, (role,)))
+            turn.tell(AboutSlot("left_out", role))
         else:
-            turn.ask(Act("closing"))
+            turn.ask(PASS_ON)

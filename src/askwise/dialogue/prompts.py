@@ -1,17 +1,19 @@
-"""Fills the agent's questions and offers from the table. Nothing here changes the state."""
+"""Fills the agent's questions and offers from the inventory. Nothing here changes the state."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import itemgetter
+from typing import Literal
 
-from askwise.dialogue.acts import Act
-from askwise.dialogue.situation import plan_of, search_of, values_of
-from askwise.dialogue.state import UNLISTED, DialogueState
-from askwise.domain.catalogue import Search
-from askwise.domain.domain import Domain, Task
+from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Check, Listing, Question, Summary
+from askwise.dialogue.situation import search_of, values_of
+from askwise.dialogue.state import NO_ROLE, Booking, DialogueState
+from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
+from askwise.domain.inventory import Search
+from askwise.domain.option import Option
 from askwise.domain.symbols import ANY
+from askwise.domain.task import Task
 from askwise.domain.wishes import OPEN
 
 MAX_ROWS = 3  # in a list
@@ -20,56 +22,64 @@ MAX_GUESSES = EXAMPLES = 3
 
 
 def possible_values(domain: Domain, role: str, search: Search | None) -> Sequence[str]:
-    """Those that would give a result, with the other wishes as they are. Failing that, all of them."""
+    """The values that would give a result, with the other wishes as they are. Failing that, all of them."""
     if search and role in search.task.spoken:
         return search.opened(role).values(role) or domain.values_of(role)
     return domain.values_of(role)
 
 
-def question(domain: Domain, state: DialogueState, role: str, with_examples: bool = False) -> Act:
+def question(domain: Domain, state: DialogueState, role: str, with_examples: bool = False) -> Question:
     """People have not seen the table, so they are told what there is if that is little, or if they need help."""
-    search = search_of(domain, state, plan_of(domain, state))
+    search = search_of(domain, state)
     is_column = search is not None and role in search.task.match
-    if role in domain.flags or not (is_column or with_examples):
-        return Act("request", {}, (role,))
+    if role in domain.flags or not (is_column or with_examples or role == domain.spec.chooser):
+        return Question("request", role)
     values = possible_values(domain, role, search)
-    named = tuple(values if len(values) <= MAX_UNASKED else values[: EXAMPLES * with_examples])
-    return Act("request", {}, (role,), options=named, count=len(named), total=len(values))
+    named = tuple(values if len(values) <= MAX_UNASKED else values[:EXAMPLES] if with_examples else ())
+    return Question("request", role, named, len(named), len(values))
 
 
-def verify(state: DialogueState, role: str, value: str) -> Act:
-    form = state.roles[role].form if role in state.roles else None
-    return Act("confirm_question", {role: value}, wishes=form and {role: form})
+def verify(state: DialogueState, role: str, value: str) -> Check:
+    return Check("confirm_question", role, (state.roles.get(role, NO_ROLE).form or OPEN).led_by(value))
 
 
-def check_guess(state: DialogueState, role: str) -> Act:
-    guess = state.roles[role].guess
-    assert guess
-    return Act(
-        "confirm_question", {role: guess.lead or ANY}, wishes={role: guess} if guess.bounds or guess.among else None
-    )
+def unavoidable_doubt(domain: Domain, state: DialogueState, plan: Plan) -> AgentAct | None:
+    """The prompt for a doubt that no manager may pass over: an unsure value, or one that is being dictated."""
+    unsure = [name for name, role in state.roles.items() if role.is_unsure]
+    unsure = [name for name in unsure if plan.task is None or plan.task in domain.tasks_of.get(name, ())]
+    dictated = [name for name in plan.roles if name in domain.open_types]
+    for name in (*unsure, *dictated):
+        if doubt := state.roles.get(name, NO_ROLE).pending:
+            is_check = doubt.action == "verify" and doubt.value
+            return verify(state, name, doubt.value or "") if is_check else Question("request", name, retry=doubt.retry)
+    return None
 
 
-def listing(domain: Domain, state: DialogueState, search: Search) -> list[Act]:
-    """The next few rows that match or, if none does, the nearest. It is empty if all have been passed over."""
-    catalogue, passed, task = search.catalogue, state.offer.passed, search.task
-    missed: tuple[str, ...] = ()
+def listing(domain: Domain, state: DialogueState, search: Search) -> list[AgentAct]:
+    """The next few options that match or, if none does, the nearest. It is empty if all have been passed over."""
+    passed, told, missed = state.offer.passed, list[AgentAct](), tuple[str, ...]()
     if search.count:
-        rows = search.in_order(state.order)[: MAX_ROWS + len(passed)].tolist()
-        rows, told = [row for row in rows if row not in passed][:MAX_ROWS], []
+        rows = search.first(MAX_ROWS, state.order, passed)
     else:
-        rows = nearest(domain, state, search)[:MAX_ROWS]
-        missed = tuple(dict.fromkeys(slot for row in rows for slot in catalogue.missed(row, search.wishes)))
-        told = [Act("no_match", task=task.name, wishes=dict(search.wishes), slots=missed, count=len(rows))]
+        rows = nearest(domain, state, search)
+        missed = tuple(dict.fromkeys(slot for row in rows for slot in domain.missed(row, search.wishes)))
+        told.append(AboutWishes("no_match", dict(search.wishes), missed, len(rows)))
     if not rows:
         return []
     slots = _telling_apart(domain, search, rows, [*missed, *(state.order or ())[:1]])
-    count, total = len(passed) + len(rows), search.count
     shared = _shared(domain, search, rows, slots) if len(rows) > 1 else {}
-    return [*told, Act("offer", shared, task=task.name, rows=tuple(rows), slots=slots, count=count, total=total)]
+    return [
+        *told,
+        Listing("offer", search.task.name, tuple(rows), slots, shared, len(passed) + len(rows), search.count),
+    ]
 
 
-def nearest(domain: Domain, state: DialogueState, search: Search) -> list[int]:
+def again(prompt: AgentAct, was_heard: bool) -> AgentAct:
+    """A prompt as it is put a second time. A list that the user has just heard is not read out again."""
+    return replace(prompt, is_reminder=was_heard) if isinstance(prompt, Listing) and prompt.rows[1:] else prompt
+
+
+def nearest(domain: Domain, state: DialogueState, search: Search) -> list[Option]:
     """A point on a scale gives way first, and what names the thing last. A revision or a refusal never does."""
     revised = state.order and next((s for s, wish in search.wishes if s == state.order.slot and wish.bounds), None)
     places, costs = {role: place for place, role in enumerate(domain.roles)}, {}
@@ -84,31 +94,32 @@ def nearest(domain: Domain, state: DialogueState, search: Search) -> list[int]:
         else:
             cost = 5
         costs[slot] = cost - places.get(slot, 0) / 1e4  # of two, the later role gives way
-    return search.catalogue.nearest(search.wishes, costs, state.offer.passed)
+    return search.nearest(MAX_ROWS, costs, state.offer.passed)
 
 
-def about_row(type: str, domain: Domain, state: DialogueState, plan: Plan, row: int) -> Act:
-    """The whole of what is booked or found: the user's values, and all that the row settles for them."""
-    task, roles = domain.tasks[plan.task or ""], state.roles
+def about_row(
+    type: Literal["read_back", "found"], domain: Domain, state: DialogueState, plan: Plan, row: Option
+) -> Summary:
+    """The whole of what is to be booked or is found: the user's values, and all that the row settles for them."""
+    task, roles = domain.tasks[row.task], state.roles
     wished = [slot for slot in task.spoken if slot in roles and (roles[slot].wish.lead or ANY) != ANY]
-    slots = tuple(dict.fromkeys([*domain.essentials(task), *wished]))
-    return Act(type, values_of(state, plan), row=row, task=task.name, slots=slots)
+    return Summary(
+        type, row.task, row, values_of(state, plan), tuple(dict.fromkeys([*domain.essentials(task), *wished]))
+    )
 
 
-def about_booking(type: str, domain: Domain, state: DialogueState) -> Act:
-    assert state.booking
-    booking, task = state.booking, domain.tasks[state.booking.task]
-    act = Act(type, booking.values, task=task.name, slots=domain.essentials(task), reference=booking.reference)
-    if booking.row != UNLISTED and (not booking.cells or booking.cells == task.whole_row(booking.row)):
-        return replace(act, row=booking.row)
-    return replace(act, cells=task.by_slot(booking.cells))
+def about_booking(
+    type: Literal["confirm_cancel", "booked", "status", "located", "replaces"], domain: Domain, booking: Booking
+) -> Summary:
+    slots = domain.essentials(domain.tasks[booking.task])
+    return Summary(type, booking.task, booking.option, booking.values, slots, booking.reference)
 
 
-def _shared(domain: Domain, search: Search, rows: list[int], shown: tuple[str, ...]) -> dict[str, str]:
+def _shared(domain: Domain, search: Search, rows: list[Option], shown: tuple[str, ...]) -> dict[str, str]:
     """What the listed rows have in common, and the user has not asked for."""
     task, wishes = search.task, dict(search.wishes)
     unsaid = [slot for slot in _chosen_by(domain, task) if slot not in shown and not wishes.get(slot, OPEN).single]
-    return {slot: cell for slot in unsaid if (cell := task.value(rows[0], slot))}
+    return {slot: cell for slot in unsaid if (cell := rows[0].cells.get(slot))}
 
 
 def _chosen_by(domain: Domain, task: Task) -> list[str]:
@@ -116,19 +127,19 @@ def _chosen_by(domain: Domain, task: Task) -> list[str]:
     return [slot for slot in domain.essentials(task) if slot in task.match or slot in domain.types]
 
 
-def _telling_apart(domain: Domain, search: Search, rows: list[int], stressed: Sequence[str]) -> tuple[str, ...]:
+def _telling_apart(domain: Domain, search: Search, rows: list[Option], stressed: Sequence[str]) -> tuple[str, ...]:
     """The name, what people choose by where it differs, and as much else as it takes to tell the rows apart."""
-    task, cells_of = search.task, itemgetter(*rows)
+    task = search.task
     slots = _chosen_by(domain, task)
     if len(rows) == 1:
         wishes = dict(search.wishes)
         slots = [slot for slot in slots if not wishes.get(slot, OPEN).single]
     else:
-        slots = [slot for slot in slots if len(set(cells_of(task.cells[slot]))) > 1]
+        slots = [slot for slot in slots if len({row.cells.get(slot) for row in rows}) > 1]
     slots = [slot for slot in dict.fromkeys([task.naming or "", *slots, *stressed]) if slot in task.spoken]
 
     def kinds(slots: list[str]) -> int:
-        return len(set(zip(*[cells_of(task.cells[slot]) for slot in slots], strict=True))) or 1
+        return len({tuple(map(row.cells.get, slots)) for row in rows})
 
     told_apart = kinds(slots) if len(rows) > 1 else 1
     for slot in task.spoken if told_apart < len(rows) else ():

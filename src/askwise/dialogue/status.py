@@ -6,16 +6,16 @@ from typing import Literal, NamedTuple
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
 
-Status = Literal["ACTIVE", "OPEN", "PASSIVE", "BLOCKED"]
+RoleStatus = Literal["ACTIVE", "OPEN", "PASSIVE", "BLOCKED"]
 
 
 class RoleView(NamedTuple):
-    status: Status
+    status: RoleStatus
     value: str | None  # the committed one; None while it is in doubt, and for a range or a set
     beliefs: dict[str, float]  # the likeliest values; without a belief, the last one heard and its confidence
 
 
-def role_status(domain: Domain, state: DialogueState, role: str, on_the_way: Container[str]) -> Status:
+def role_status(domain: Domain, state: DialogueState, role: str, on_the_way: Container[str]) -> RoleStatus:
     """Varges et al. name the four and do not define them; here they mean:
 
     ACTIVE, being settled now; OPEN, on the way and still to come; PASSIVE, settled, by the user or by the row in hand;
@@ -25,5 +25,6 @@ def role_status(domain: Domain, state: DialogueState, role: str, on_the_way: Con
         return "BLOCKED"
     if role == state.prompted:
         return "ACTIVE"
-    has_row = state.offer.phase not in ("none", "listed") and role in domain.tasks[state.offer.task or ""].match
+    in_hand = state.row if state.offer.phase != "listed" else None
+    has_row = in_hand is not None and role in domain.tasks[in_hand.task].match
     return "PASSIVE" if has_row or state.roles.get(role, NO_ROLE).wish.value is not None else "OPEN"

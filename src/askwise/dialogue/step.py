@@ -1,28 +1,52 @@
 """The one step. The simulator, the planner, Gymnasium, a chat, the server and replay all go through it.
 
-`hear` deals with the user's turn, and leaves in the state what may be pursued next. A manager chooses among that, and
-`say` makes acts of its choice. Nothing else changes a state.
+    turn = step.hear(state, meanings, facts)
+    if turn.request:                                    # to book, cancel or find a booking
+        step.report(turn, perform(turn.request))
+    action = manager.choose([state])[0]                 # among `state.allowed`
+    acts = [*turn.told, *step.say(state, action)]
+
+It does no I/O, and nothing else changes a state.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
 
+from askwise.confirm.capture import Dictation
 from askwise.dialogue import prompts
-from askwise.dialogue.acts import ACT_TYPES, ENDINGS, FOLLOW_UP, HAND_OFF, OFFER, Act, Action
-from askwise.dialogue.answers import Answers, tell
-from askwise.dialogue.bookings import NO_BOOKINGS, Bookings
-from askwise.dialogue.confirmation import MAX_PROMPTS, Confirmation
-from askwise.dialogue.errands import ASK_MORE, GOODBYE, PASS_ON, Errands
-from askwise.dialogue.hearing import Hearing
-from askwise.dialogue.lookup import lookup_prompt
+from askwise.dialogue.acts import ACT_TYPES, FOLLOW_UP, HAND_OFF, OFFER, Act, Action, Meaning
+from askwise.dialogue.agent_acts import (
+    ASK_CHANGE,
+    ASK_MORE,
+    ENDINGS,
+    GOODBYE,
+    NO_PROMPT,
+    PASS_ON,
+    AboutTask,
+    AboutWishes,
+    AgentAct,
+    Inform,
+    Listing,
+    Question,
+    Remark,
+    Summary,
+    has_type,
+)
+from askwise.dialogue.answers import Answers, cell_of
+from askwise.dialogue.booking_requests import BookingRequests
+from askwise.dialogue.carry_over import CarryOver
+from askwise.dialogue.confirmation import MAX_PROMPTS, Doubts, Policies
+from askwise.dialogue.frames import Tasks, forget_wishes
+from askwise.dialogue.lookup import Lookups
 from askwise.dialogue.mask import Mask
+from askwise.dialogue.meanings import meanings_of, to_act
 from askwise.dialogue.offers import Offers
 from askwise.dialogue.open_roles import OpenRoles
-from askwise.dialogue.operations import forget_wishes
 from askwise.dialogue.situation import plan_of, search_of
-from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Offer
+from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Frame, Offer
 from askwise.dialogue.tracker import Tracker
+from askwise.dialogue.user_turn import UserTurn
+from askwise.dialogue.world import Facts, Outcome
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import COMPLETE
 from askwise.util.errors import AskwiseError
@@ -31,7 +55,6 @@ MAX_MISSES = 10  # in a row, before a hand-off
 MAX_EXCHANGES = 150  # so that every dialogue ends, whatever the user does
 _QUESTIONS = frozenset(("check", "help", "another", "status"))
 _PLEASANTRIES = frozenset(("hello", "thanks", "repeat", "yes", "no", "ok", "skip"))
-_ASK_CHANGE = Act("ask_change")
 
 
 def is_of_domain(domain: Domain, action: Action) -> bool:
@@ -46,61 +69,63 @@ def is_of_domain(domain: Domain, action: Action) -> bool:
 class Step:
     """Keeps nothing per dialogue, so one serves any number of them.
 
-    With `books_by_default`, every task books unless it says otherwise.
+    `dictation` reads spelled-out values in the user's language. With `books_by_default`, every task books unless it
+    says otherwise.
     """
 
     def __init__(
-        self, domain: Domain, confirmation: Confirmation | None = None, books_by_default: bool = False
+        self,
+        domain: Domain,
+        dictation: Dictation,
+        policies: Policies | None = None,
+        books_by_default: bool = False,
     ) -> None:
-        self.domain, self._books_by_default = domain, books_by_default
-        self._tracker, self._confirms = Tracker(domain, confirmation), confirmation is not None
-        self._checked: set[Action] = set()
+        self.domain, self._books_by_default, self._confirms = domain, books_by_default, policies is not None
+        self.doubts = Doubts(domain, dictation, policies)
+        self._tracker = Tracker(domain, self.doubts, policies is None or policies.context)
+        self._open_roles, self._lookups = OpenRoles(domain, self.doubts, self._tracker), Lookups(domain, self.doubts)
         self._offers, self._answers = Offers(domain, self._tracker), Answers(domain, self._tracker)
-        self._open_roles, self._errands = OpenRoles(domain, self._tracker), Errands(domain, self._offers)
-        self._mask = Mask(domain, confirmation.max_prompts if confirmation else MAX_PROMPTS)
-        self._longest = 2 * max(MAX_EXCHANGES, domain.max_exchanges + 1)
+        self._booking_requests = BookingRequests(domain, self._offers, self._lookups)
+        self._tasks, self._carry_over = (
+            Tasks(domain) if len(domain.tasks) > 1 else None,
+            CarryOver(domain, self._tracker),
+        )
+        self._mask = Mask(domain, policies.max_prompts if policies else MAX_PROMPTS)
+        self._longest, self._checked = 2 * max(MAX_EXCHANGES, domain.max_exchanges + 1), set[Action]()
 
-    def hear(
-        self, state: DialogueState, act: Act, now: datetime, bookings: Bookings = NO_BOOKINGS, news: Act | None = None
-    ) -> list[Act]:
-        """Deal with the user's turn. Returns what the agent has to tell before it takes the initiative.
-
-        `news` is `unavailable` if the row that the user was asked about has left the table, and `cannot_search` if
-        there is no table to be had.
-        """
-        turn = Hearing(state, act)
-        if "restart" in turn.kinds and not (state.unsettled or bookings.begun()):
+    def hear(self, state: DialogueState, meanings: Iterable[Meaning], facts: Facts) -> UserTurn:
+        """Deal with the user's turn. If the result has a `request`, perform that and `report` how it came out."""
+        turn = UserTurn(state, to_act(meanings, state.prompted), facts)
+        state.now, state.vacancies = facts.now, facts.vacancies
+        if "restart" in turn.kinds and not (state.unsettled or facts.begun):
             self._restart(turn)
         elif state.done:
             turn.ask(turn.prompt)
-        else:
-            self._errands.hear(turn, now, bookings, news)
-        state.now, act = now, turn.act
-        if not turn.due:
-            if turn.prompt.type == "offer":
-                self._offers.hear_choice(turn)
-            if not any(each.type == "booked" for each in turn.told):
-                self._open_roles.hear(turn)
-                self._tracker.hear(turn)
-                self._offers.hear(turn)
-            if act.request or not _QUESTIONS.isdisjoint(turn.kinds):
-                self._answers.hear(turn)
-            if turn.kinds:
-                self._hear_courtesies(turn)
-        if bookings.ends_dialogue and state.booking:
-            turn.due = GOODBYE
-        self._take_stock(turn)
-        state.user_act = act
-        state.turns += 1
-        return turn.told
+        elif not self._booking_requests.hear_news(turn):
+            if self._tasks and facts.has_rows and not state.lookup:
+                self._tasks.follow(turn)
+            self._booking_requests.hear(turn)
+        if turn.request is None:
+            self._hear_the_rest(turn)
+        return turn
 
-    def say(self, state: DialogueState, action: Action) -> list[Act]:
+    def hear_act(self, state: DialogueState, act: Act, facts: Facts) -> UserTurn:
+        """The door for a turn that comes as an act of the papers."""
+        return self.hear(state, meanings_of(act), facts)
+
+    def report(self, turn: UserTurn, outcome: Outcome) -> None:
+        """Finish a turn with the outcome of its request."""
+        assert turn.request
+        self._booking_requests.report(turn, turn.request, outcome)
+        self._hear_the_rest(turn)
+
+    def say(self, state: DialogueState, action: Action) -> list[AgentAct]:
         """Take the initiative. The last act is the prompt."""
-        action = self.permitted(state, action)
+        action, acts = self.permitted(state, action), list[AgentAct]()
         if state.due:
             acts = [state.due]
         elif action == HAND_OFF:
-            acts = [*self._last_words(Hearing(state, Act("not_sure")), PASS_ON), PASS_ON]
+            acts = [*self._last_words(UserTurn.silent(state), PASS_ON), PASS_ON]
         elif action == OFFER:
             acts = self._offer(state)
         elif action.value is not None:
@@ -108,11 +133,13 @@ class Step:
         else:
             acts = [prompts.question(self.domain, state, action.slot or "", with_examples=state.misses > 0)]
         if state.booking and acts[-1].type == "read_back":
-            acts.insert(-1, prompts.about_booking("replaces", self.domain, state))
+            acts.insert(-1, prompts.about_booking("replaces", self.domain, state.booking))
+        elif state.set_aside and acts[-1].type == "ask_more" and state.agent_act != ASK_MORE:
+            acts[-1:-1] = self._unfinished(state.set_aside)
         self._note(state, acts)
         return acts
 
-    def repeat(self, state: DialogueState, action: Action, acts: Sequence[Act]) -> None:
+    def repeat(self, state: DialogueState, action: Action, acts: Sequence[AgentAct]) -> None:
         """In place of `say`, for a turn that has been said already. Its acts stand even if the table has changed."""
         if not state.due and self.permitted(state, action) == OFFER:
             self._accept_doubts(state)
@@ -128,7 +155,7 @@ class Step:
         return OFFER if OFFER in state.allowed else state.allowed[0]
 
     def check(self, action: Action) -> None:
-        """That it is an action of this domain at all."""
+        """Refuse an action that this domain has no use for at all."""
         if action in self._checked:
             return
         if not is_of_domain(self.domain, action):
@@ -138,110 +165,155 @@ class Step:
     def books(self, task: str) -> bool:
         return self.domain.tasks[task].books or (self._books_by_default and self.domain.tasks[task].spec.books is None)
 
-    def _restart(self, turn: Hearing) -> None:
-        """All is forgotten but a booking, which stands."""
-        forget_wishes(self.domain, turn.state, keeps_identity=False)
-        turn.prompt = Act("greeting")
-        turn.told += [Act("restarted"), *[Act("stands")] * bool(turn.state.booking)]
+    def _hear_the_rest(self, turn: UserTurn) -> None:
+        """Choices, values, questions and courtesies, in that order. Then settle what may be pursued next."""
+        if not turn.due:
+            if turn.prompt.type == "offer":
+                self._offers.hear_choice(turn)
+            if not (turn.request and has_type(turn.told, "booked")):
+                self._hear_values(turn)
+                self._offers.hear(turn)
+            if turn.act.request or not _QUESTIONS.isdisjoint(turn.kinds):
+                self._answers.hear(turn)
+            if turn.kinds:
+                self._hear_courtesies(turn)
+        if turn.facts.ends_with_booking and turn.state.booking:
+            turn.due = GOODBYE
+        self._take_stock(turn)
+        turn.state.user_act = turn.act
+        turn.state.turns += 1
+
+    def _hear_values(self, turn: UserTurn) -> None:
+        if self._tasks:
+            self._tasks.keep_to_task(turn)
+        self._open_roles.hear(turn)
+        self._tracker.hear(turn)
+        if self._tasks:
+            self._tasks.keep_booking_apart(turn)
+        if "same" in turn.kinds or "during" in turn.kinds:
+            self._carry_over.hear(turn)
+
+    def _restart(self, turn: UserTurn) -> None:
+        """All is forgotten but the bookings, which stand."""
+        state = turn.state
+        forget_wishes(self.domain, state, keeps_identity=False)
+        state.set_aside = tuple(frame for frame in state.set_aside if frame.booking)
+        turn.prompt = NO_PROMPT
+        turn.tell(Remark("restarted"))
+        if state.booking or state.earlier:
+            turn.tell(Remark("stands"))
         turn.advance()
 
-    def _hear_courtesies(self, turn: Hearing) -> None:
+    def _hear_courtesies(self, turn: UserTurn) -> None:
         """It is for the user to end, so a goodbye counts only where the turn asks for nothing more."""
         state, kinds = turn.state, turn.kinds
-        turn.told += [Act("unused", message=each.value or "") for each in turn.act.others if each.kind == "unused"]
+        turn.tell(*(Remark("unused", each.value or "") for each in turn.act.others if each.kind == "unused"))
+        if "zone" in kinds:
+            turn.tell(Remark("local_time"))
         is_idle = turn.prompt.type == "ask_more" and not turn.dealt_with
         is_unclear = "yes" in kinds and state.offer.phase == "chosen" and turn.prompt.type == "read_back"
+        says_bye = "bye" in kinds and not (turn.changed or is_unclear) and (not turn.due or turn.no)
         if is_idle and turn.yes and not state.booked and "thanks" not in kinds:
             turn.dealt_with = True
-        elif ("bye" in kinds and not (turn.changed or is_unclear) and (not turn.due or turn.no)) or (
-            is_idle and (turn.no or "thanks" in kinds or "skip" in kinds)
-        ):
+        elif says_bye or (is_idle and (turn.no or "thanks" in kinds or "skip" in kinds)):
             turn.due = None
             turn.ask(GOODBYE)
 
-    def _take_stock(self, turn: Hearing) -> None:
+    def _take_stock(self, turn: UserTurn) -> None:
         """Count a miss, and settle what may be pursued next."""
         state = turn.state
         if turn.progress:
             state.misses = 0
         elif "wait" in turn.kinds and not turn.dealt_with:
-            turn.told.append(Act("wait"))
+            turn.tell(Remark("wait"))
         else:
             state.misses += 1
-            turn.told += self._trouble(turn)
+            turn.tell(*self._trouble(turn))
         for act in turn.told:
             self._note_told(state, act)
-        due = turn.due
-        if (state.misses > MAX_MISSES or state.turns >= self._longest) and due is not GOODBYE:
-            due = GOODBYE if state.booked else PASS_ON
-        elif not due and state.lookup:
-            due = lookup_prompt(self.domain, state)
-        elif not due and (guessed := [name for name, role in state.roles.items() if role.guess]):
-            due = prompts.check_guess(state, guessed[0])
-        elif not due and (capturing := self._open_roles.prompt(state)):
-            due = capturing
-        elif not (due or turn.dealt_with) and state.agent_act:
-            due = self._again(turn)
-        elif not due:
-            due = self._allow(turn)
-        if due and due.type in ENDINGS:
-            turn.told += self._last_words(turn, due)
-        if due:
+        if due := self._due(turn):
+            if due.type in ENDINGS:
+                turn.tell(*self._last_words(turn, due))
             state.due, state.allowed = due, [FOLLOW_UP]
 
-    def _last_words(self, turn: Hearing, ending: Act) -> list[Act]:
-        """So that nobody leaves in doubt about whether they have a booking."""
-        state, task = turn.state, plan_of(self.domain, turn.state).task
-        told = [Act("stuck")] if ending.type == "closing" and "human" not in turn.kinds else []
-        if state.unsettled:
-            return told + [Act("unknown")] * all(act.type != "unknown" for act in turn.told)
-        if state.booking and (ending.type == "closing" or state.offer.phase != "booked"):
-            return told + [Act("stands")] * all(act.type != "stands" for act in turn.told)
-        is_said = state.earlier or state.lookup or any(act.type in ("cancelled", "no_booking") for act in turn.told)
-        return told + [Act("not_booked")] * (not state.booking and not is_said and bool(task and self.books(task)))
+    def _due(self, turn: UserTurn) -> AgentAct | None:
+        """The prompt, if only one can follow. Otherwise this fills in `allowed`, for the manager to choose among."""
+        domain, state = self.domain, turn.state
+        if (state.misses > MAX_MISSES or state.turns >= self._longest) and turn.due is not GOODBYE:
+            return GOODBYE if state.booked else PASS_ON
+        if turn.due:
+            return turn.due
+        if state.lookup:
+            return self._lookups.prompt(state, state.lookup)
+        plan, has_doubts = plan_of(domain, state), state.has_doubts
+        if has_doubts and (doubt := prompts.unavoidable_doubt(domain, state, plan)):
+            return doubt
+        if not turn.dealt_with and state.agent_act:
+            return self._again(turn)
+        if state.booked and not has_doubts:
+            return ASK_MORE
+        if state.offer.phase == "listed" and turn.prompt.type == "offer" and not has_doubts:
+            return self._again(turn)
+        state.allowed = self._mask.allowed(state, plan, search_of(domain, state, plan))
+        return None if state.allowed else GOODBYE if state.booked else PASS_ON
 
-    def _trouble(self, turn: Hearing) -> list[Act]:
+    def _again(self, turn: UserTurn) -> AgentAct:
+        """The same prompt, with examples if the user seems lost."""
+        prompt, kinds = turn.prompt, turn.kinds
+        if isinstance(prompt, Question) and prompt.type == "request" and not prompt.options and "wait" not in kinds:
+            return prompts.question(self.domain, turn.state, prompt.role, with_examples=True)
+        is_lost = "repeat" in kinds or "silence" in kinds or turn.state.misses > 1
+        return prompts.again(prompt, was_heard=not is_lost)
+
+    def _trouble(self, turn: UserTurn) -> list[AgentAct]:
+        """Why a turn has led nowhere, unless the user has been told."""
         if turn.dealt_with or turn.told:
             return []
         if turn.yes and turn.prompt.type == "read_back":
-            return [Act("one_booking")] * bool(turn.state.booking) + [Act("needs_yes")]
+            return [Remark("one_booking"), Remark("needs_yes")] if turn.state.booking else [Remark("needs_yes")]
         if turn.prompt.rows[1:] and (turn.yes or "choose" in turn.kinds):
-            return [Act("needs_choice")]
+            return [Remark("needs_choice")]
         if "silence" in turn.kinds:
-            return [Act("not_heard")]
+            return [Remark("not_heard")]
         if "question" in turn.kinds:
-            return [Act("cannot_answer", task=plan_of(self.domain, turn.state).task)]
-        return [] if turn.act.request or not _PLEASANTRIES.isdisjoint(turn.kinds) else [Act("not_understood")]
+            return [AboutTask("cannot_answer", plan_of(self.domain, turn.state).task)]
+        return [] if turn.act.request or not _PLEASANTRIES.isdisjoint(turn.kinds) else [Remark("not_understood")]
 
-    def _again(self, turn: Hearing) -> Act:
-        """The same prompt, with examples if the user seems lost."""
-        prompt = turn.prompt
-        if prompt.type == "request" and not prompt.options and "wait" not in turn.kinds:
-            return prompts.question(self.domain, turn.state, prompt.request[0], with_examples=True)
-        return prompt
+    def _last_words(self, turn: UserTurn, ending: AgentAct) -> list[AgentAct]:
+        """What has to be said so that nobody leaves in doubt about whether they have a booking."""
+        state, told = turn.state, list[AgentAct]()
+        if ending.type == "closing" and "human" not in turn.kinds:
+            told.append(Remark("stuck"))
+        if state.unsettled:
+            return told if has_type(turn.told, "unknown") else [*told, Remark("unknown")]
+        is_changing = state.booking and (ending.type == "closing" or state.offer.phase != "booked")
+        if is_changing and not has_type(turn.told, "stands"):
+            told.append(Remark("stands"))
+        if state.lookup or has_type(turn.told, "cancelled", "no_booking"):
+            return told
+        unfinished = self._unfinished(state.frames)
+        if unfinished and not (state.booking or state.earlier):
+            return [*told, Remark("not_booked")]
+        return [*told, *unfinished] if self._tasks else told
 
-    def _allow(self, turn: Hearing) -> Act | None:
-        """Fill in `allowed`, unless only one prompt can follow."""
-        state = turn.state
-        plan, is_doubtful = plan_of(self.domain, state), state.has_doubts
-        if state.booked and not is_doubtful:
-            return ASK_MORE
-        if state.offer.phase == "listed" and turn.prompt.type == "offer" and not is_doubtful:
-            return turn.prompt
-        state.allowed = self._mask.allowed(state, plan, search_of(self.domain, state, plan))
-        return None if state.allowed else GOODBYE if state.booked else PASS_ON
+    def _unfinished(self, frames: Sequence[Frame]) -> list[AgentAct]:
+        """An act for each task that the user has begun to book, and has no booking of."""
+        tasks = dict.fromkeys(plan_of(self.domain, frame).task for frame in frames if not frame.booking)
+        return [AboutTask("unfinished", task) for task in tasks if task and self.books(task)]
 
-    def _accept_doubts(self, state: DialogueState) -> Hearing | None:
+    def _accept_doubts(self, state: DialogueState) -> UserTurn | None:
         if not state.has_doubts:
             return None
-        turn = Hearing(state, Act("inform"))
+        turn = UserTurn.silent(state)
         self._tracker.accept_doubts(turn)
         self._tracker.apply_rules(turn)
+        if self._tasks:
+            self._tasks.keep_booking_apart(turn)
         self._offers.review(turn)
         return turn
 
-    def _offer(self, state: DialogueState) -> list[Act]:
-        """List the rows, or present the one that is chosen or is all there is."""
+    def _offer(self, state: DialogueState) -> list[AgentAct]:
+        """List the options, or present the one that is chosen or is all there is."""
         domain = self.domain
         if (accepted := self._accept_doubts(state)) and accepted.due:
             return [*accepted.told, accepted.due]
@@ -252,46 +324,50 @@ class Step:
         if accepted and OFFER not in (allowed := self._mask.allowed(state, plan, search)):
             return [prompts.question(domain, state, allowed[0].slot or "") if allowed else PASS_ON]
         assert search
-        task = search.task
-        if state.offer.phase != "chosen" and not search.count and not search.catalogue.search(()).count:
-            return [Act("none_left"), ASK_MORE]
+        if state.offer.phase != "chosen" and not search.count and not search.inventory.search(()).count:
+            return [Remark("none_left"), ASK_MORE]
         if state.offer.phase != "chosen" and search.count != 1:
-            no_match = Act("no_match", task=task.name, wishes=dict(search.wishes))
             from_the_top = replace(state, offer=NO_OFFER) if state.offer.passed else state
             return (
                 prompts.listing(domain, state, search)
                 or prompts.listing(domain, from_the_top, search)
-                or [no_match, _ASK_CHANGE]
+                or [AboutWishes("no_match", dict(search.wishes)), ASK_CHANGE]
             )
-        row = state.offer.rows[0] if state.offer.phase == "chosen" else int(search.rows[0])
-        answers = [tell(task, row, slot) for slot in state.wanted if slot in task.spoken]
-        if not self.books(task.name):
+        row = state.offer.rows[0] if state.offer.phase == "chosen" else search.first()[0]
+        answers = [cell_of(row, slot) for slot in state.wanted if slot in search.task.spoken]
+        if not self.books(row.task):
             return [prompts.about_row("found", domain, state, plan, row), *answers, ASK_MORE]
         return [*answers, prompts.about_row("read_back", domain, state, plan, row)]
 
-    def _note(self, state: DialogueState, acts: Sequence[Act]) -> None:
+    def _note(self, state: DialogueState, acts: Sequence[AgentAct]) -> None:
+        """Bring the state up to date with what the agent has said."""
         for act in acts:
             self._note_told(state, act)
         prompt = acts[-1]
-        if prompt.type == "offer":
-            passed = state.offer.passed if prompt.count > len(prompt.rows) else ()
-            state.offer = Offer("listed", prompt.task, prompt.rows, passed)
+        if isinstance(prompt, Listing):
+            if prompt.rows != state.offer.rows or state.offer.phase != "listed":
+                state.offer = Offer(
+                    "listed", prompt.rows, state.offer.passed if prompt.count > len(prompt.rows) else ()
+                )
         elif prompt.type == "read_back":
-            state.offer = Offer("read_back", prompt.task, prompt.named_rows, state.offer.passed)
+            rows = state.offer.rows if state.offer.rows == prompt.named_rows else prompt.named_rows
+            state.offer = Offer("read_back", rows, state.offer.passed)
         elif (name := prompt.role) and not state.lookup:
             role = state.role(name)
-            state.strain += prompt.type == "request" and bool(role.asked or role.evidence or role.wish.value)
+            state.repeats += prompt.type == "request" and bool(role.asked or role.evidence or role.wish.value)
             role.asked += not state.due  # the step's own questions are limited by the count of misses
         state.agent_act, state.due, state.allowed = prompt, None, []
         state.turns += 1
 
-    def _note_told(self, state: DialogueState, act: Act) -> None:
+    def _note_told(self, state: DialogueState, act: AgentAct) -> None:
         if act.row is None:
             return
-        if act.type == "inform":
-            state.told.update(act.inform)
-            state.wanted = [slot for slot in state.wanted if slot not in act.inform]
-        elif act.type in ("booked", "found"):
-            state.offer = Offer("booked" if act.type == "booked" else "found", act.task, (act.row,), state.offer.passed)
-            if act.type == "booked" and (state.booking or ())[:3] != (act.task, act.row, act.inform):  # in replay
-                state.booking = Booking(act.task or "", act.row, act.inform)
+        if isinstance(act, Inform):
+            state.told.update(act.values)
+            state.wanted = [slot for slot in state.wanted if slot not in act.values]
+        elif isinstance(act, Summary) and act.type in ("booked", "found"):
+            state.offer = Offer("booked" if act.type == "booked" else "found", (act.row,), state.offer.passed)
+            state.finished = state.finished or state.turns
+            booking = state.booking
+            if act.type == "booked" and not (booking and (booking.option, booking.values) == (act.row, act.values)):
+                state.booking = Booking(act.row, act.values)  # in replay, on a table that no longer has the row

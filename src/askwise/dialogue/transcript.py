@@ -1,24 +1,18 @@
-"""The record of one dialogue, and files of them as JSON Lines."""
+"""The record of one dialogue."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from askwise.dialogue.acts import Act, Action
+from askwise.dialogue.agent_acts import AgentAct
 from askwise.dialogue.state import DialogueState
-from askwise.domain.goals import Goal
-from askwise.upgrades.format_1 import upgraded_transcript
-from askwise.util.errors import AskwiseError
-from askwise.util.files import open_to_read
-from askwise.util.validation import check_format, explain, upgraded
+from askwise.domain.goal import Goal
 
-FORMAT = 2
-MAX_LINE_BYTES = 10_000_000
+FORMAT = 3
 
 
 @dataclass(slots=True)
@@ -28,7 +22,7 @@ class Reply:
     said: Act
     heard: Act  # after the channel
     text: str | None = None  # if it went through words
-    reprompts: tuple[str, ...] = ()  # texts of turns just before it that format 1 did not keep as exchanges
+    reprompts: tuple[str, ...] = ()  # texts of turns just before it that are no exchanges of their own
     scored: bool = True  # false if the recogniser gave no confidence, so that the act's is assumed
     confidence: float | None = None  # that the simulated channel gave the text
     at: datetime | None = None  # the agent's clock, if it has moved
@@ -37,7 +31,7 @@ class Reply:
 
 @dataclass(slots=True)
 class Origin:
-    """Of a conversation with a person. What they really said is not known, so `said` is a guess from the goal."""
+    """Where a person's conversation is from. What they really said is not known, so `said` is a guess."""
 
     conversation: str
     channel: str
@@ -53,14 +47,14 @@ class Origin:
 @dataclass(slots=True)
 class Exchange:
     action: Action
-    agent: Act  # the prompt
+    agent: AgentAct  # the prompt
     user: Reply
     reward: float
-    told: tuple[Act, ...] = ()  # what the agent said before it
+    told: tuple[AgentAct, ...] = ()  # what the agent said before it
     text: str | None = None  # all of that in words, if a person was told it
 
     @property
-    def acts(self) -> tuple[Act, ...]:
+    def acts(self) -> tuple[AgentAct, ...]:
         return *self.told, self.agent
 
 
@@ -75,6 +69,7 @@ class Transcript:
     origin: Origin | None = None
     unwanted: bool = False  # a booking was made that the simulated user did not agree to, or that fails its goal
     open_roles: tuple[str, ...] = ()  # whose values stay out of logs
+    second_goal: Goal | None = None  # if the simulated user has come for two tasks
 
     @property
     def turns(self) -> int:
@@ -101,29 +96,10 @@ class Transcript:
         return [number == last for number in range(1, len(self.exchanges) + 1)]
 
     def to_line(self) -> bytes:
-        record = {"format": FORMAT, **_adapter().dump_python(self, mode="json", exclude_defaults=True)}
+        record = {"format": FORMAT, **transcript_adapter().dump_python(self, mode="json", exclude_defaults=True)}
         return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
 
 @cache
-def _adapter() -> TypeAdapter[Transcript]:
+def transcript_adapter() -> TypeAdapter[Transcript]:
     return TypeAdapter(Transcript)
-
-
-def read_transcripts(path: str | Path) -> Iterator[Transcript]:
-    with open_to_read(Path(path).expanduser()) as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
-            if line.strip():
-                yield parse_transcript(line, f"{path}:{number}")
-
-
-def parse_transcript(line: bytes, place: str) -> Transcript:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        raise AskwiseError(f"{place}: this is not one whole JSON object in UTF-8. Repair or remove the line.") from None
-    check_format(record, FORMAT, place)
-    try:
-        return _adapter().validate_python(upgraded(record, upgraded_transcript, place))
-    except ValidationError as error:
-        raise explain(error, lambda _: place) from None

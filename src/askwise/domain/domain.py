@@ -1,111 +1,28 @@
 """A loaded domain: the file's keys joined with its data."""
 
 import hashlib
-import math
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property
 from itertools import pairwise
+from zoneinfo import ZoneInfo
 
-import numpy as np
-import yaml
-from numpy.typing import NDArray
-
-from askwise.domain.catalogue import Catalogues
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal, goal_lines
 from askwise.domain.graph import Graph, Plan
+from askwise.domain.inventory import Inventories
 from askwise.domain.open_types import OpenType
-from askwise.domain.row_finder import Cells, RowFinder
+from askwise.domain.option import Option
 from askwise.domain.rules import Rules, read_rule
-from askwise.domain.schema import DomainSpec, RoleSpec, TaskSpec
-from askwise.domain.symbols import ANY, as_flag, column_key, fold
-from askwise.domain.table import Query, Table
-from askwise.domain.types import Scale, Type
-from askwise.english.numerals import number_in_words
-from askwise.tables.goal_file import goal_lines
-from askwise.tables.sheets.writing import json_rows
+from askwise.domain.schema import DomainSpec, RoleSpec
+from askwise.domain.symbols import ANY, as_flag, fold
+from askwise.domain.task import Task
+from askwise.domain.types import ANY_DAY, Scale, Type
+from askwise.domain.wishes import Wish, Wishes
 
 DOMAIN_FILE = "domain.yaml"
 FEW_ROLES = 5  # of a task with no more, every column is worth saying
 SOME_MIDNIGHT = datetime(2026, 1, 7)  # a Wednesday, so that `today`, `tomorrow` and `Friday` are different days
-
-
-@dataclass(frozen=True)
-class Task:
-    """What the user is after: a row of a table."""
-
-    name: str
-    spec: TaskSpec
-    table: Table
-    match: dict[str, str]  # role to column
-    kept: Mapping[str, Sequence[str | None]]  # under the file's own names: the table's columns, its keys, and `keep`
-    also_said: tuple[str, ...] = ()  # columns that only the `complete` sentence reads
-    is_closed: bool = False  # no row is on offer. A table cannot be empty, so it has those of another time.
-
-    @cached_property
-    def columns(self) -> dict[str, str]:
-        """Slot to column, for everything that the agent can tell about a row."""
-        return self.match | {column: column for column in self.spec.tell if column not in self.match}
-
-    @cached_property
-    def spoken(self) -> dict[str, str]:
-        """Slot to column, for everything that the agent ever says of a row."""
-        return self.columns | {column: column for column in self.also_said}
-
-    @cached_property
-    def cells(self) -> dict[str, Sequence[str | None]]:
-        """Of each slot that is spoken."""
-        columns = self.table.columns()
-        return {slot: columns[column] for slot, column in self.spoken.items()}
-
-    @cached_property
-    def naming(self) -> str | None:
-        """The column that names a row: the first that is told or, if none is, the first that `complete` reads."""
-        return next((column for column in (*self.spec.tell, *self.also_said)[:1] if column not in self.match), None)
-
-    @cached_property
-    def twins(self) -> NDArray[np.intp] | None:
-        """A number that rows share if nothing that is said tells them apart. None if no two do."""
-        kinds, numbers = np.unique(self.table.codes(tuple(self.spoken.values())), axis=0, return_inverse=True)
-        return numbers.ravel() if len(kinds) < len(self.table) else None
-
-    @property
-    def books(self) -> bool:
-        """Whether it books, where no callback makes it."""
-        return bool(self.spec.complete or self.spec.capacity) if self.spec.books is None else self.spec.books
-
-    @property
-    def capacity_column(self) -> str | None:
-        return self.spec.capacity_column()
-
-    @cached_property
-    def capacities(self) -> NDArray[np.float64] | None:
-        """How many places each row has, if that is limited. An empty cell is none."""
-        if not (column := self.capacity_column):
-            return np.full(len(self.table), float(self.spec.capacity)) if self.spec.capacity else None
-        places = [Scale("number", []).place(value, date.min) or 0 for value in self.table.values(column)]
-        return np.array([*places, 0])[self.table.code(column)]
-
-    def places(self, values: Mapping[str, str]) -> int:
-        """That a booking with these values takes."""
-        count = Scale("number", []).place(values.get(self.spec.party or "", ""), date.min)
-        return max(math.ceil(count or 1), 1)
-
-    def by_slot(self, cells: Cells) -> dict[str, str]:
-        """Those of a row's cells that are spoken, and not empty."""
-        given = {column_key(column): cell for column, cell in cells.items()}
-        return {slot: cell for slot, column in self.spoken.items() if (cell := given.get(column_key(column)))}
-
-    def query(self, known: Mapping[str, str]) -> Query:
-        columns = self.columns
-        return tuple([(columns[slot], value) for slot, value in known.items() if slot in columns and value != ANY])
-
-    def value(self, row: int, slot: str) -> str | None:
-        return self.cells[slot][row]
-
-    def whole_row(self, row: int) -> dict[str, str | None]:
-        return {column: cells[row] for column, cells in self.kept.items()}
 
 
 @dataclass(frozen=True)
@@ -123,7 +40,7 @@ class Domain:
 
     @cached_property
     def open_types(self) -> dict[str, OpenType]:
-        """Of the roles whose values are in no list. Each is its own concept, which `concepts` does not have."""
+        """The type of each role whose values are in no list. Its concept is not in `concepts`."""
         return {name: type for name, role in self.roles.items() if (type := role.open_type())}
 
     @cached_property
@@ -132,11 +49,48 @@ class Domain:
 
     @cached_property
     def scales(self) -> dict[str, Scale]:
-        return {slot: Scale(type, self.values_of(slot)) for slot, type in self.types.items()}
+        return {slot: Scale(type, self.values_of(slot), self.zone) for slot, type in self.types.items()}
 
     @cached_property
-    def catalogues(self) -> dict[str, Catalogues]:
-        return {name: Catalogues(task, self.scales) for name, task in self.tasks.items()}
+    def inventories(self) -> dict[str, Inventories]:
+        return {name: Inventories(task, self.scales, self.zone) for name, task in self.tasks.items()}
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        return self.spec.zone()
+
+    def local_time(self, now: datetime | None = None) -> datetime:
+        """What a clock in the domain's zone shows, by default now. A time without a zone is taken as that."""
+        now = now or datetime.now(self.zone).replace(microsecond=0)
+        return now.astimezone(self.zone).replace(tzinfo=None) if now.tzinfo else now
+
+    def resolved(self, slot: str, wish: Wish, today: date) -> Wish:
+        """The wish with calendar dates in place of days such as `Friday` and `tomorrow`."""
+        if self.types.get(slot) != "date":
+            return wish
+        scale = self.scales[slot]
+        return wish.with_values(lambda value: scale.resolve(value, today))
+
+    def resolved_values(self, values: Mapping[str, str], today: date) -> dict[str, str]:
+        return {s: self.scales[s].resolve(value, today) if s in self.scales else value for s, value in values.items()}
+
+    def meets(self, option: Option, slot: str, wish: Wish) -> bool:
+        """Whether an option meets a wish whose dates are resolved."""
+        cell = option.cells.get(slot)
+        return (cell is not None and cell == wish.value) or wish.allows(cell, self.scales.get(slot), ANY_DAY)
+
+    def missed(self, option: Option, wishes: Wishes) -> tuple[str, ...]:
+        """The slots whose wishes an option does not meet."""
+        return tuple([slot for slot, wish in wishes if not self.meets(option, slot, wish)])
+
+    @cached_property
+    def tasks_of(self) -> dict[str, set[str]]:
+        """For each role, and each column that is no role, the tasks that have a use for it."""
+        found: dict[str, set[str]] = {}
+        for name, task in self.tasks.items():
+            for slot in (*self.graph.root.roles(name), *(task.spoken.keys() - self.roles.keys())):
+                found.setdefault(slot, set()).add(name)
+        return found
 
     @cached_property
     def books(self) -> bool:
@@ -152,10 +106,6 @@ class Domain:
         return name if len(self.tasks) > 1 else next(iter(self.tasks))
 
     @cached_property
-    def finders(self) -> dict[str, RowFinder]:
-        return {name: RowFinder(task, self.scales) for name, task in self.tasks.items()}
-
-    @cached_property
     def rules(self) -> Rules:
         """A day belongs with the month that is asked just before it."""
         asked = pairwise(self.graph.root.roles())
@@ -165,14 +115,14 @@ class Domain:
     @cached_property
     def simulated_now(self) -> datetime:
         """Scores must not depend on when they are measured, so by default it is a time at which no row is past."""
-        first = min(filter(None, (each.first_day() for each in self.catalogues.values())), default=None)
+        first = min(filter(None, (each.first_day() for each in self.inventories.values())), default=None)
         return self.spec.simulation.now or (datetime.combine(first, time()) if first else SOME_MIDNIGHT)
 
     def is_alone_of_its_type(self, slot: str) -> bool:
         return slot in self.types and list(self.types.values()).count(self.types[slot]) == 1
 
     def values_of(self, slot: str) -> list[str]:
-        """Those of a role's concept, or of a column in any task."""
+        """The values of a role's concept, or of a column in any task."""
         if slot in self.roles:
             return self.concepts.get(self.concept_of[slot], [])
         tasks = [task for task in self.tasks.values() if slot in task.spoken]
@@ -227,7 +177,7 @@ class Domain:
         return {}
 
     def searched_on(self, plan: Plan) -> Container[str]:
-        """Those of them that count on one way through the graph."""
+        """The searched slots that count on one way through the graph."""
         if plan not in self._searched_on:
             spoken = self.tasks[plan.task].spoken if plan.task else ()
             self._searched_on[plan] = {slot for slot in spoken if slot in plan.roles or slot not in self.roles}
@@ -265,18 +215,6 @@ class Domain:
         """What a user can say for any role of a concept."""
         return self.concepts[concept] + [ANY] * any(self.roles[role].optional for role in self.roles_of[concept])
 
-    @cached_property
-    def synonyms(self) -> dict[str, dict[str, str]]:
-        """By folded concept, each other phrase for a value, with that value. Days have their ordinals."""
-        found: dict[str, dict[str, str]] = {}
-        for concept, spec in self.spec.concepts.items():
-            own = found[fold(concept)] = {}
-            for value, phrases in spec.synonyms.items():
-                own |= dict.fromkeys(phrases, self.spelling(concept, value) or value)
-            for value in self.concepts.get(concept, ()) if spec.type == "day" else ():
-                own |= dict.fromkeys((ordinal := number_in_words(value, ordinal=True), f"the {ordinal}"), value)
-        return found
-
     def spelling(self, concept: str, value: str) -> str | None:
         """A concept's or a column's own spelling of a value, if it has it. A dataset's are taken as they come."""
         if self.spec.dataset:
@@ -312,25 +250,10 @@ class Domain:
 
     @cached_property
     def hash(self) -> str:
-        """Of the keys and the data, but not of where they are kept."""
+        """The hash of the keys and the data, but not of where they are kept."""
         places = {"table", "sheet", "keep"}
         keys = self.spec.model_dump_json(
             exclude={"name": True, "goals": True, "tasks": {"__all__": places}}, exclude_defaults=True
         )
         goals = goal_lines(self.goals) if self.spec.goals else b""
         return hashlib.sha256((keys + self.data_hash).encode() + goals).hexdigest()
-
-    def copy_files(self) -> dict[str, bytes]:
-        """The files of a folder that loads as this domain, overrides included.
-
-        Of a table they hold the rows on offer and the columns that are kept. A dataset is named, not copied.
-        """
-        spec, files = self.spec.model_dump(mode="json", exclude_none=True), {}
-        for number, (task, keys) in enumerate(zip(self.tasks.values(), spec["tasks"].values(), strict=True), 1):
-            if "table" in keys:
-                keys["table"] = f"table-{number}.jsonl"
-                keys.pop("sheet", None)
-                files[keys["table"]] = json_rows(map(task.whole_row, range(len(task.table))))
-        if self.spec.goals:
-            spec["goals"], files["goals.jsonl"] = "goals.jsonl", goal_lines(self.goals)
-        return {DOMAIN_FILE: yaml.safe_dump(spec, allow_unicode=True, sort_keys=False).encode(), **files}

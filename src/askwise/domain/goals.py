@@ -1,21 +1,20 @@
 """What a simulated user wants: one of a dataset's goals, or one made from a row of a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from askwise.domain.domain import Domain
+from askwise.domain.goal import Goal
 from askwise.domain.open_examples import example
 from askwise.domain.symbols import ANY, fold
 from askwise.domain.table import Rows
-from askwise.domain.wishes import Relation, Wish, bounded, exactly
+from askwise.domain.task import Task
 from askwise.util.errors import AskwiseError
-
-if TYPE_CHECKING:
-    from askwise.domain.domain import Domain, Task
 
 T = TypeVar("T")
 DEFAULT_CONSTRAINT_RATE = 0.5
@@ -23,23 +22,12 @@ MAX_QUESTIONS = 2
 MAX_TRIES = 1000
 
 
-@dataclass(slots=True)
-class Goal:
-    constraints: dict[str, str]  # role to the value that it must have
-    questions: tuple[str, ...] = ()  # slots whose values the user wants to hear
-    relations: dict[str, Relation] = field(default_factory=dict)  # of the roles whose value is only a bound
-
-    def wish(self, role: str) -> Wish:
-        value = self.constraints.get(role, ANY)
-        return bounded(self.relations[role], value) if role in self.relations else exactly(value)
-
-
 def _identity(goal: Goal) -> tuple[frozenset[tuple[str, str]], frozenset[str]]:
     return frozenset((role, fold(value)) for role, value in goal.constraints.items()), frozenset(goal.questions)
 
 
 class _Source(NamedTuple):
-    task: "Task"
+    task: Task
     conditions: dict[str, list[str]]  # on the way to the task
     rows: Sequence[int]
 
@@ -47,7 +35,7 @@ class _Source(NamedTuple):
 class Goals:
     """Draws goals for training or, with `test`, for scoring. The two differ only under `simulation.held_out`."""
 
-    def __init__(self, domain: "Domain", test: bool, now: datetime | None = None) -> None:
+    def __init__(self, domain: Domain, test: bool, now: datetime | None = None) -> None:
         self._domain, self._test = domain, test
         self._now = now or domain.simulated_now
         simulation = domain.spec.simulation
@@ -76,6 +64,11 @@ class Goals:
         if not self.listed:
             return self._draw_from(rng.choice(self._sources), rng)
         return self.with_open_values(rng.choice(self.listed), rng)
+
+    def draw_other(self, goal: Goal, rng: Random) -> Goal | None:
+        """A goal of another task than this one's, if goals are made from rows and there is such a task."""
+        others = [each for each in self._sources if each.task.name != self._domain.goal_plan(goal).task]
+        return self._draw_from(rng.choice(others), rng) if others else None
 
     def like(self, goal: Goal, rng: Random) -> Goal | None:
         """With the same roles and questions, and the values of a random row that has them all, if that gives one."""
@@ -137,13 +130,14 @@ class Goals:
                 goal.relations[role] = "<=" if domain.types[role] == "money" else rng.choice(("<=", ">="))
         return goal
 
-    def _source(self, task: "Task") -> _Source:
+    def _source(self, task: Task) -> _Source:
         """The rows that a user can ask for: those that are not past, and have a value for each required role."""
         domain = self._domain
         path = next((path for _, path in domain.graph.root.walk() if path[-1].task == task.name), ())
         conditions = {role: values for node in path for role, values in node.when.items()}
         usable = np.zeros(len(task.table), bool)
-        usable[domain.catalogues[task.name].at(self._now, ()).search(()).rows] = True
+        search = domain.inventories[task.name].at(self._now).search(())
+        usable[search.catalogue.numbers[search.rows]] = True
         for role, column in task.match.items():
             if role in conditions or not domain.roles[role].optional:
                 usable &= task.table.among(column, conditions.get(role) or domain.heard_values(role))
@@ -152,7 +146,7 @@ class Goals:
             raise self._unreachable(task)
         return _Source(task, conditions, self._split(rows) if domain.spec.simulation.held_out else rows)
 
-    def _unreachable(self, task: "Task") -> AskwiseError:
+    def _unreachable(self, task: Task) -> AskwiseError:
         return AskwiseError(
             f"{task.spec.table}: no user can reach a row of task {task.name}. Check that the graph's conditions lead "
             "to it, that the rules can hold, and that some row which is not past has a value for each required role."

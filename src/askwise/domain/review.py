@@ -10,7 +10,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal, Goals
+from askwise.domain.goal import Goal
+from askwise.domain.goals import Goals
 from askwise.domain.symbols import bare, fold
 
 MAX_COMPARED = 20_000  # values of a concept. With more, only those that differ in accents or punctuation are found.

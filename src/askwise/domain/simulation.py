@@ -43,6 +43,7 @@ class GoalUserSpec(Model):
     reserve_rate: Rate = 0.3
     browse_rate: Rate = 0.15
     correction_rate: Rate = 0.5
+    second_task_rate: Rate = 0.15  # where the domain has several
     cancel_rate: Rate = 0
     move_rate: Rate = 0
     least_patience: int = Field(default=8, ge=0)

@@ -31,6 +31,7 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
 
 
+@lru_cache(4096)
 def column_key(name: str) -> str:
     return unicodedata.normalize("NFKC", tidy(name.replace("_", " "))).casefold()
 
@@ -41,14 +42,8 @@ def plain_words(text: str) -> list[str]:
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
-_ANSWERS = {YES: YES, NO: NO} | dict.fromkeys(("yes", "yeah", "yep"), YES) | dict.fromkeys(("no", "nope"), NO)
 
 
 def as_flag(value: str) -> bool | None:
     """What a cell says in a column such as `parking`."""
     return _FLAGS.get(fold(value))
-
-
-def as_answer(text: str) -> str | None:
-    """YES or NO, if that is all that a recogniser's text says."""
-    return _ANSWERS.get(fold(text).strip(" .,!"))

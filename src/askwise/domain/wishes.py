@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Callable
 from datetime import date
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -43,13 +44,24 @@ class Wish(NamedTuple):
             return self._replace(bounds=((self.bounds[0][0], value), *self.bounds[1:]))
         return self._replace(among=(value, *self.among[1:]))
 
+    def with_values(self, change: Callable[[str], str]) -> "Wish":
+        """The same wish with each value changed. Alternatives that become the same count once."""
+        among, refused = (tuple(dict.fromkeys(map(change, each))) for each in (self.among, self.refused))
+        if self.single is not None or len(among) == 1:
+            return Wish(change(self.single) if self.single else among[0], refused=refused)
+        return Wish(self.value, among, tuple([(relation, change(value)) for relation, value in self.bounds]), refused)
+
     def allows(self, value: str | None, scale: Scale | None, today: date) -> bool:
         """An empty cell meets only a wish that asks for nothing."""
         wanted = self.wanted
         if value is None:
             return not (wanted or self.bounds)
-        key = scale.key if scale else fold
-        if (wanted and key(value) not in map(key, wanted)) or key(value) in map(key, self.refused):
+        keys = scale.keys(value, today) if scale else (fold(value),)
+
+        def is_among(values: tuple[str, ...]) -> bool:
+            return any((scale.key(each, today) if scale else fold(each)) in keys for each in values)
+
+        if (wanted and not is_among(wanted)) or (self.refused and is_among(self.refused)):
             return False
         place = scale.place(value, today) if scale and self.bounds else None
         return all(scale and place is not None and is_within(place, bound, scale, today) for bound in self.bounds)
@@ -65,6 +77,7 @@ class Wish(NamedTuple):
         return ", ".join(f"{slot}{relation}{value}" for relation, value in parts)
 
 
+Wishes = tuple[tuple[str, Wish], ...]  # by slot
 OPEN, ANYTHING = Wish(), Wish(ANY)
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 MAX_NAMED = 5  # a question that is put again names the values, if there are no more than this
-TOO_EARLY = "Please answer when I have finished."
+MAX_SILENCES = 3  # in a row, before a call is ended
 GONE = "Sorry, this call has ended. Please call again."
-NOBODY = "Sorry, there is nobody that I can pass you on to. Goodbye."
 UNANSWERED = "Sorry, nobody can take your call just now. Please call again later."
 CALL_AGAIN = "Please call again later."
 SPELL = "Please spell it."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from askwise.dialogue.acts import REFERENCE
+from askwise.dialogue.agent_acts import REFERENCE
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
@@ -11,6 +11,7 @@ from askwise.domain.symbols import ANY, fold
 from askwise.english.dictation import wording
 from askwise.english.dictation.spelling import CODE_WORDS, MARKS, UNITS
 from askwise.english.numerals import spelled_out
+from askwise.english.synonyms import synonyms_of
 from askwise.english.words import NUMBER, label
 
 Grammar = dict[str, str]  # a phrase, and the text that understanding is given for it
@@ -126,7 +127,9 @@ class Grammars:
         return ((spelled_out(text), text) for text in texts)
 
     def _of_concept(self, concept: str) -> Iterator[tuple[str, str]]:
-        yield from ((spelled_out(each), value) for each, value in self._domain.synonyms.get(fold(concept), {}).items())
+        yield from (
+            (spelled_out(each), value) for each, value in synonyms_of(self._domain).get(fold(concept), {}).items()
+        )
         yield from ((spelled_out(value), value) for value in self._domain.concepts[concept])
 
 

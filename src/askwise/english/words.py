@@ -14,7 +14,7 @@ from text_to_num import alpha2digit
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import bare
 from askwise.english.answers import ANSWERS
-from askwise.tables.columns import column_words
+from askwise.english.columns import column_words
 
 ENGLISH: dict[str, Any] = yaml.load((Path(__file__).parent / "words.yaml").read_bytes(), yaml.BaseLoader)
 ENGLISH["phrases"] = ANSWERS["phrases"] | ENGLISH["phrases"]

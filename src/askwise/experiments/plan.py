@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, Field
 from askwise.domain.domain import Domain
 from askwise.learn.presets import PATH_SETTINGS, SETTINGS_CLASSES, choose_settings, default_manager, split_settings
 from askwise.tables.load import BUNDLED, load_domain
+from askwise.tables.saving import domain_files
 from askwise.util.errors import AskwiseError
 from askwise.util.files import decode, read_bytes
 from askwise.util.validation import Model, Names, check_format, validate
@@ -98,7 +99,7 @@ def read_plan(path: Path, own_managers: Sequence[Path]) -> tuple[Domain, list[Jo
     except AskwiseError as error:
         raise AskwiseError(f"{path}: {error}") from None
     baselines = {name: _Entry(manager=name) for name in experiment.baselines if name not in experiment.entries}
-    jobs, files = [], domain.copy_files()
+    jobs, files = [], domain_files(domain)
     for name, entry in (experiment.entries | baselines).items():
         try:
             if not _NAME.fullmatch(name):

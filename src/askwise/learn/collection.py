@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from askwise.agent import Agent
+from askwise.agent.confirmation import Confirmation
 from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
@@ -16,10 +17,10 @@ from askwise.confirm.log import Log
 from askwise.confirm.observation_model import ObservationModel
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds, tune_thresholds
 from askwise.confirmer.confirmer import Confirmer
-from askwise.dialogue.confirmation import Confirmation
-from askwise.dialogue.transcript import Transcript, read_transcripts
+from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
+from askwise.english.synonyms import synonyms_of
 from askwise.learn.folder import TRANSCRIPTS
 from askwise.learn.settings import ConfirmSettings
 from askwise.logs.inference import with_inferred_labels
@@ -31,6 +32,7 @@ from askwise.nlu.word_model import WordModel
 from askwise.simulate.loop import Simulator
 from askwise.simulate.text import Wording
 from askwise.simulate.user import MakeUser
+from askwise.store.transcript_files import read_transcripts
 from askwise.util.errors import AskwiseError
 from askwise.util.streams import dialogue_streams
 
@@ -94,7 +96,7 @@ def earlier_collection(source: Agent, folder: str | Path, domain: Domain) -> lis
     """The dialogues that a `rule` or `pomdp` was fitted to, if its folder has them and the domain is the same."""
     path = Path(folder).expanduser() / TRANSCRIPTS
     usable = isinstance(source.manager, GraphWalker) and source.domain.hash == domain.hash and path.is_file()
-    return list(read_transcripts(path)) if usable else []
+    return list(read_transcripts(path, domain)) if usable else []
 
 
 def models_of(agent: Agent) -> dict[str, ObservationModel]:
@@ -130,11 +132,11 @@ def _read(
     if not (concepts := worded_concepts(log)) or not (settings.words and settings.calibrated):
         return log, words
     if has_models:
-        return Worded(log, domain.synonyms, concepts).read_by(words) if words else log, words
+        return Worded(log, synonyms_of(domain), concepts).read_by(words) if words else log, words
     from askwise.logs.word_fitting import fit_words  # brings in JAX
 
     words, read = fit_words(
-        log, {each: domain.vocabulary([*domain.concepts][each]) for each in concepts}, domain.synonyms
+        log, {each: domain.vocabulary([*domain.concepts][each]) for each in concepts}, synonyms_of(domain)
     )
     return (read, words) if reads_better(log, read) else (log, None)
 

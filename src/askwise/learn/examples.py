@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from askwise.dialogue.acts import ACT_TYPES, PROMPTS, Act, Meaning
+from askwise.dialogue.acts import ACT_TYPES, Act, Meaning
+from askwise.dialogue.agent_acts import PROMPTS, AgentAct, Check, Question, Remark
 from askwise.dialogue.meanings import KINDS, WITH_VALUE
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, column_key, fold, tidy
+from askwise.domain.wishes import OPEN, exactly
 from askwise.english.speaking.speaker import Speaker
 from askwise.english.understanding.spotting import Spotter
 from askwise.english.words import ENGLISH, FILLERS, common_words, label
@@ -46,13 +48,20 @@ def read_examples(path: Path, domain: Domain) -> list[Example]:
         state = DialogueState()
         if row.get("prompt"):
             kind, slot, value, *_ = _meaning(row["prompt"], (*ACT_TYPES, *PROMPTS), domain, place)
-            state.agent_act = Act(kind, {slot: value} if slot and value else {}, (slot,) if slot and not value else ())
+            state.agent_act = _prompt(kind, slot, value)
         examples.append(Example(row["text"], meanings, state))
     if empty:
         log.warning("%s: the text is empty. Rows like it are skipped: %d in all.", empty[0], len(empty))
     if not examples:
         raise AskwiseError(f"{path}: there are no examples. Add rows below the header.")
     return examples
+
+
+def _prompt(type: str, role: str | None = None, value: str | None = None) -> AgentAct:
+    """As much of a prompt as an understander learns from: its type, and the role that it is about."""
+    if type == "confirm_question":
+        return Check("confirm_question", role, OPEN if value is None else exactly(value))
+    return Question(cast(Any, type), role) if role and not value else Remark(cast(Any, type))
 
 
 def _meaning(text: str, kinds: tuple[str, ...], domain: Domain, place: str) -> Meaning:
@@ -91,9 +100,9 @@ def made_examples(domain: Domain, spotter: Spotter, count: int, rng: Random) -> 
     for _ in range(count):
         role = rng.choice(roles)
         prompts = (
-            Act("request", {}, (role,)),
-            Act("confirm_question", {role: ""}),
-            Act(rng.choice(("offer", "read_back", "ask_more"))),
+            _prompt("request", role),
+            _prompt("confirm_question", role, ""),
+            _prompt(rng.choice(("offer", "read_back", "ask_more"))),
             None,
         )
         state = DialogueState(agent_act=rng.choices(prompts, (4, 2, 1, 2))[0])

@@ -6,7 +6,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from askwise.dialogue.transcript import Transcript
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.simulate.user import MakeUser
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from askwise.agent import Agent
-from askwise.agent.parts import part
+from askwise.agent.parts import part, simulation_step
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.learn.checkpoint import Checkpoint, RunRecord
@@ -51,7 +51,7 @@ class Run:
             )
             self._confirmation = walker.confirmation
             text = wording(domain, understander, confirmation=self._confirmation)
-        step = part(domain, "step")(domain, self._confirmation)
+        step = simulation_step(domain, self._confirmation)
         self.learner: DynaQ = resolve_name(settings.ASSEMBLY)(
             Simulator(domain, False, step, text, parts.user), settings
         )

@@ -19,6 +19,7 @@ from askwise.confirmer.confirmer import ENOUGH_RESULTS, FORMAT, POLICY_FILE
 from askwise.confirmer.listed import SPARES
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
+from askwise.english.synonyms import synonyms_of
 from askwise.logs.drift import profile, share_of_new
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.privacy import shared_values
@@ -66,7 +67,7 @@ def fit(
         raise AskwiseError(f'--preset: there is no preset "{preset}". {suggest(preset, PRESETS)}')
     synonyms: Synonyms = {}
     if isinstance(domain := values, Domain):
-        values, synonyms = {each: domain.vocabulary(each) for each in domain.concepts}, domain.synonyms
+        values, synonyms = {each: domain.vocabulary(each) for each in domain.concepts}, synonyms_of(domain)
     assert not isinstance(values, Domain)
     logged, scale, skipped = read_logs(logs, columns or {}, values or {}, synonyms)
     usable = [concept for concept, known in enumerate(logged.values) if known]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from askwise.confirm.log import Log
-from askwise.tables.columns import WORDS, meaning_words
+from askwise.english.columns import WORDS, meaning_words
 
 FEWEST_CALLS = 3  # in which a value must occur
 MOST_RARE = 0.25  # if more than this share of a concept's values in calls are rarer, none of them is kept

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from askwise.confirm.hypotheses import read_response
 from askwise.confirm.log import Log
-from askwise.dialogue.transcript import parse_transcript
 from askwise.domain.symbols import as_flag, column_key
 from askwise.logs.rows import REQUIRED, LogBuilder, Row, Unusable, parse_confidence, parse_hypotheses
 from askwise.logs.stored import is_typed, spoken_first, stored_rows
@@ -20,6 +19,7 @@ from askwise.logs.transcripts import transcript_rows
 from askwise.nlu.word_model.vocabulary import Synonyms
 from askwise.store.homes import has_conversations, open_stores
 from askwise.store.postgresql import is_url, name_of
+from askwise.store.transcript_files import parse_transcript
 from askwise.tables.sheets import read_sheets
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import decode, read_bytes

@@ -59,7 +59,8 @@ def export_sheet(stores: Sequence[Store]) -> Iterator[bytes]:
     for each, entries in chain.from_iterable(store.everything() for store in stores):
         judged = {True: "success", False: "failure", None: ""}[each.success]
         goal, result = (
-            json.dumps(asdict(part), ensure_ascii=False) if part else "" for part in (each.goal, each.result)
+            json.dumps(asdict(part), ensure_ascii=False, default=datetime.isoformat) if part else ""
+            for part in (each.goal, each.result)
         )
         about = each.id, each.channel, each.agent, each.version, each.label or "", each.status, judged, goal, result
         turns = [*map(_turn_cells, entries)] or [(0, _time(each.began), "", "", "", "")]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from askwise.dialogue.acts import ACT_TYPES, FOLLOW_UP, Action
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import DialogueState
-from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain
+from askwise.domain.inventory import Search
 from askwise.domain.symbols import COMPLETE
 
 ONE = 255  # a feature is a byte that stands for a number from 0 to 1, which keeps replay buffers in the CPU's cache
@@ -61,12 +61,6 @@ class FlatView:
         self.carried = [slot in used for slot in domain.slots]  # a domain may list slots that no act carries
         self.live = self.live_features(agent_to_speak=True)
 
-        self._filled = {
-            name: np.array([task.table.filled(column) for column in task.columns.values()], bool).reshape(
-                -1, len(task.table)
-            )
-            for name, task in domain.tasks.items()
-        }
         self._table_features = lru_cache(4096)(self._count_matches)
 
     def __reduce__(self) -> tuple[type["FlatView"], tuple[Domain]]:
@@ -112,9 +106,10 @@ class FlatView:
     def _count_matches(self, search: Search) -> bytes:
         """For each slot the matching rows that have a value for it, then all matching rows: any, and how many."""
         task, rows = search.task, search.rows
-        filled = dict(zip(task.columns, self._filled[task.name].take(rows, axis=1).sum(axis=1).tolist(), strict=True))
+        codes = task.table.codes(tuple(task.columns.values())).take(rows, axis=0)
+        filled = dict(zip(task.columns, (codes >= 0).sum(axis=0).tolist(), strict=True))
         counts = [*(filled.get(slot, 0) for slot in self._domain.slots), len(rows)]
-        scale = ONE / math.log1p(len(task.table))
+        scale = ONE / math.log1p(max(len(self._domain.tasks[task.name].table), len(rows)))
         return bytes([n and ONE for n in counts] + [n and int(scale * math.log1p(n)) for n in counts])
 
     def mask(self, state: DialogueState) -> bytearray:

@@ -13,9 +13,9 @@ import numpy as np
 from askwise.dialogue.acts import CLOSE, FOLLOW_UP, OFFER, Action
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import DialogueState
-from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
+from askwise.domain.inventory import Search
 from askwise.domain.symbols import ANY, NONE, fold
 from askwise.domain.wishes import ANYTHING
 from askwise.managers.flat_view import ONE
@@ -40,7 +40,7 @@ from askwise.managers.flat_view import ONE
 FROM_STATE, SLOT_FEATURES = 14, 19
 _USER_TYPES = {kind: n for n, kind in enumerate(("request", "inform", "deny", "thanks", "confirm_answer"))}
 _AGENT_TYPES = {kind: n for n, kind in enumerate(("request", "confirm_question", "inform"), len(_USER_TYPES))}
-OFFERING, BOOKED, ACCEPTED, REFUSED, REFUSALS, TASK_WANTED, TURN, STRAIN, MATCHES, ROWS, WHOLE_FEATURES = range(8, 19)
+OFFERING, BOOKED, ACCEPTED, REFUSED, REFUSALS, TASK_WANTED, TURN, REPEATS, MATCHES, ROWS, WHOLE_FEATURES = range(8, 19)
 WHOLE_ACTIONS = 3  # offer, close, and follow up
 _SAMPLED_ROWS = 200
 
@@ -157,7 +157,7 @@ class TaskView:
             whole[REFUSALS] = min(state.verdicts.count(False) * 127, ONE)
         whole[BOOKED], whole[TASK_WANTED] = ONE * state.booked, ONE * (self.domain.booking_slot in state.wanted)
         whole[TURN] = min(ONE * state.turns // (2 * self.domain.max_exchanges), ONE)
-        whole[STRAIN] = min(16 * state.strain, ONE)
+        whole[REPEATS] = min(16 * state.repeats, ONE)
         count = 1 if state.offer.phase == "chosen" else rows.total
         whole[MATCHES], whole[ROWS] = ONE * bool(count), min(int(32 * math.log1p(count)), ONE)
         return whole

@@ -34,24 +34,23 @@ def understand(
     said: str | Hypotheses,
     state: DialogueState,
     words: WordReader | None = None,
-) -> Act:
+) -> list[Meaning]:
     """A word model has a say in what came through a recogniser, and none in typed text."""
     hypotheses = [(said, 1.0)] if isinstance(said, str) else said
     check_hypotheses(hypotheses)
     if not (weighed := ranked(hypotheses)) or said == "":
-        return to_act([Meaning("silence")])
+        return [Meaning("silence")]
     ends = accumulate(len(text) for text, _ in weighed[:MAX_READ])
     read = weighed[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
     understood = [(_meanings(domain, understander, text, state), weight) for text, weight in read]
     meanings = _pool(understood)
     if words and not isinstance(said, str) and (reread := words.reread(meanings, said, state)):
-        return to_act(reread, state.prompted)
+        return reread
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
     if all(each.kind in _ASIDES for each in sure) and is_question(weighed[0][0]):
         sure.append(Meaning("question"))
     act = to_act(sure, state.prompted)
-    act.doubted = tuple(slot for slot in act.inform if _is_doubted(slot, act, understood))
-    return act
+    return sure + [Meaning("unsure", slot) for slot in act.inform if _is_doubted(slot, act, understood)]
 
 
 def _meanings(domain: Domain, understander: Understander, text: str, state: DialogueState) -> list[Meaning]:

@@ -3,11 +3,13 @@
 from askwise.confirm import Hypotheses
 from askwise.confirm.log import ASKED, VERIFIED
 from askwise.dialogue.acts import Meaning
+from askwise.dialogue.agent_acts import Check
 from askwise.dialogue.confirmation import verified
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
 from askwise.english.answers import ANSWER_WORDS
+from askwise.english.synonyms import synonyms_of
 from askwise.nlu.word_model import WordModel
 from askwise.nlu.word_model.candidates import Question
 from askwise.nlu.word_model.vocabulary import Vocabulary
@@ -33,7 +35,7 @@ class WordReader:
         clear = [each for each in own if each.confidence >= CLEAR]
         is_beyond = any(each.relation != "=" or not domain.spelling(concept, each.value or "") for each in clear)
         says_more = any(each.confidence >= CLEAR and (each.kind != "inform" or not own) for each in others)
-        if is_beyond or says_more or prompt.wishes:
+        if is_beyond or says_more or (isinstance(prompt, Check) and (prompt.wish.bounds or prompt.wish.among)):
             return None
         asked = Question(concept, VERIFIED, question[1]) if question else Question(concept, ASKED)
         if not (reading := self._model.read(self._vocabulary(concept), hypotheses, asked)):
@@ -50,5 +52,5 @@ class WordReader:
     def _vocabulary(self, concept: str) -> Vocabulary:
         if concept not in self._vocabularies:
             domain = self._domain
-            self._vocabularies[concept] = Vocabulary(domain.vocabulary(concept), domain.synonyms.get(fold(concept)))
+            self._vocabularies[concept] = Vocabulary(domain.vocabulary(concept), synonyms_of(domain).get(fold(concept)))
         return self._vocabularies[concept]

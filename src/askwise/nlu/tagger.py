@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
-from askwise.dialogue.acts import ACT_TYPES, PROMPTS, Meaning
+from askwise.dialogue.acts import ACT_TYPES, Meaning
+from askwise.dialogue.agent_acts import PROMPTS
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
@@ -152,7 +153,7 @@ class Tagger:
         tagger = cls(domain, vocabulary, [Meaning(*each) for each in intents], weights)
         rows = dict(zip(map(tuple, names), weights["marks"], strict=True))
         weights["marks"] = np.array([rows.get(name, 0 * weights["marks"][0]) for name in tagger.marker.index])
-        # It has no tags for the columns that only a `complete` sentence names rows by, if it is of format 1.
+        # So does it outlive new slots, which it then never tags.
         tagged, slots = (weights["tags_bias"].size - 1) // len(TAGGED), (len(tagger.marker.tags) - 1) // len(TAGGED)
         if not len(domain.roles) <= tagged <= slots:
             raise ValueError("its tags are for other roles")

@@ -1,12 +1,14 @@
 """The JSON API for conversations, which the web page uses too."""
 
+from typing import Any
+
 from anyio import to_thread
 from fastapi import APIRouter, Request
 
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.serve.desk import Desk
-from askwise.serve.messages import Answer, Beginning, Leaving, Overview, OwnGoal, Saying, answer, role_states
+from askwise.serve.messages import Answer, Beginning, Leaving, Overview, OwnGoal, Saying, answer, as_spoken, role_states
 from askwise.speech import is_installed
 from askwise.store.records import Conversation
 from askwise.util.errors import AskwiseError, suggest
@@ -48,10 +50,9 @@ def routes(desk: Desk) -> APIRouter:
 
 def overview(desk: Desk, conversation: Conversation, request: Request) -> Overview:
     chat, entries = desk.chat(conversation), desk.store.entries(conversation)
-    booking, state = chat.booking, chat.state
-    if not request.state.is_operator:  # whole rows may have columns that no caller is to see
-        state.booking = state.booking and state.booking._replace(cells={})
-        state.earlier, state.unsettled = tuple(each._replace(cells={}) for each in state.earlier), None
+    state, results = chat.snapshot()["state"], chat.results
+    if not request.state.is_operator:
+        state, results = _without_whole_rows(state), [as_spoken(chat.agent.domain.tasks[e.task], e) for e in results]
     return Overview(
         **desk.served(conversation).outline,
         id=conversation.id,
@@ -61,10 +62,22 @@ def overview(desk: Desk, conversation: Conversation, request: Request) -> Overvi
         success=conversation.success,
         roles=role_states(chat.roles()),
         turns=[answer(desk, conversation, entry, request) for entry in entries],
-        state=chat.snapshot()["state"],
-        booking=booking,
+        state=state,
+        results=results,
+        booking=chat.booking,
         speech=desk.options.recogniser != "none" and is_installed(),
     )
+
+
+def _without_whole_rows(data: Any) -> Any:
+    """A state's options hold every column that is kept, and some of those no caller is to see."""
+    if isinstance(data, list):
+        return [*map(_without_whole_rows, data)]
+    if not isinstance(data, dict):
+        return data
+    if isinstance(data.get("key"), str) and isinstance(data.get("cells"), dict):
+        return {name: data[name] for name in ("task", "key", "cells")}
+    return {name: _without_whole_rows(each) for name, each in data.items()}
 
 
 def _goal(given: OwnGoal, domain: Domain) -> Goal:

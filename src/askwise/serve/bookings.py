@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from math import inf
 from typing import Literal
 
@@ -22,6 +22,7 @@ class ListedBooking(BaseModel):
     reference: str
     status: Status | Literal["cancelling"] = Field(description="The last two are still being tried.")
     task: str
+    day: date | None = Field(description="The calendar date of the row, if it has a day.")
     row: dict[str, str | None]
     values: dict[str, str]
     places: int
@@ -40,7 +41,8 @@ def _listed(status: Status, intent: Intent) -> ListedBooking:
         reference=booking.reference,
         status="cancelling" if intent.operation.kind == "cancel" else status,
         task=booking.task,
-        row=booking.cells,
+        day=date.fromordinal(intent.last_day) if intent.last_day else None,
+        row=booking.option.row,
         values=booking.values,
         places=intent.places,
         made=datetime.fromtimestamp(int(intent.at), UTC),
@@ -69,7 +71,7 @@ def check_for_other_ledger(store: Store, domains: list[Domain]) -> None:
             standing = [
                 each for status, each in other.bookings() if status == "booked" and (each.past_at or inf) > time.time()
             ]
-            if clash := names & {each.book.domain for each in standing}:
+            if clash := names & {each.scope.domain for each in standing}:
                 break
     else:
         return
@@ -83,6 +85,8 @@ def details(booking: ListedBooking) -> dict[str, str]:
     """The row, and then what else the user gave."""
     cells = {column: cell for column, cell in booking.row.items() if cell}
     own = {role: value for role, value in booking.values.items() if value not in cells.values()}
+    if booking.day and not any(cell.startswith(str(booking.day)) for cell in cells.values()):
+        cells["calendar date"] = str(booking.day)
     return cells | {f"given {role}" if role in cells else role: value for role, value in own.items()}
 
 

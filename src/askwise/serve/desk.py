@@ -4,29 +4,32 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from fastapi import HTTPException, Request
 
 from askwise.agent import Agent
 from askwise.agent.chat import Chat
+from askwise.agent.rows import RowSource
+from askwise.booking.backend_keepers import OutboxKeeper
 from askwise.booking.http import backend_at
+from askwise.booking.journal import Journal
+from askwise.booking.ledger_keeper import LedgerKeeper
 from askwise.booking.outbox import Outbox
+from askwise.booking.places import PlacesTaken
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import HAND_OFF, Act
-from askwise.domain.goals import Goal, Goals
+from askwise.domain.goal import Goal
+from askwise.domain.goals import Goals
 from askwise.serve.bookings import check_for_other_ledger
 from askwise.serve.metrics import Metrics
 from askwise.serve.notes import Before, catch_up, goal_columns, notes_of_turn
 from askwise.serve.options import Options
 from askwise.serve.rates import WINDOW_SECONDS, Rates
 from askwise.serve.registry import Registry, Served
-from askwise.serve.services import LedgerService, OutboxService, StoredService
-from askwise.serve.tally import Tallies
 from askwise.store.database import Store, new_id
 from askwise.store.homes import Placement, names_of
-from askwise.store.ledger import Book, Stale
+from askwise.store.ledger import Scope, Stale
 from askwise.store.records import Channel, Conversation, Ending, Entry, caller_key
 from askwise.store.requests import SharedCounts
 from askwise.store.summaries import Notes
@@ -58,7 +61,7 @@ class Desk:
         )
         if not (options.store or options.backend):
             check_for_other_ledger(self.store, [agent.domain for agent in self.agents_in_use()])
-        self._tallies, self.outbox = Tallies(self.store.ledger), None
+        self._places, self.outbox = PlacesTaken(self.store.ledger), None
         if options.backend is not None:
             self.outbox = Outbox(self.store.ledger, backend_at(options.backend), placement.shown or placement.owners)
             self.outbox.backend.on_fault = lambda call: self.metrics.backend_faults.labels(call).inc()
@@ -76,7 +79,7 @@ class Desk:
         version = self.registry.current(name)
         served = self.registry.served(version)
         new = self.conversation(channel, name, version, served.agent.start(now=self.options.now).snapshot())
-        now = (self.options.now or datetime.now()).replace(tzinfo=None)
+        now = served.agent.domain.local_time(self.options.now)
         goal = Goals(served.agent.domain, False, now=now).draw(self._random) if study else None
         return self.store.begin(replace(new, goal=goal, label=label, caller=caller and caller_key(channel, caller)))
 
@@ -102,8 +105,8 @@ class Desk:
         return self.registry.served(conversation.version)
 
     def chat(self, conversation: Conversation) -> Chat:
-        """To be looked at. Turns go through `reply`."""
-        return Chat(self._service(conversation), snapshot=conversation.snapshot)
+        """A chat to look at. Turns go through `reply`."""
+        return self._restore(conversation)[0]
 
     def agents_in_use(self) -> list[Agent]:
         """This reads a table that has changed."""
@@ -111,30 +114,33 @@ class Desk:
         return [each.table.current() if each.table else each.agent for each in served]
 
     def problems(self) -> list[str]:
-        """For the operator."""
-        today, found = (self.options.now or datetime.now()).date(), list[str]()
+        """What the operator should know of."""
+        found = list[str]()
         for name, agent in zip(self.registry.agents, self.agents_in_use(), strict=True):
             table = self.registry.served(self.registry.current(name)).table
-            book = Book(agent.domain.spec.name or "", self._owners[name])
+            scope = Scope(agent.domain.spec.name or "", self._owners[name])
+            today = agent.domain.local_time(self.options.now).date()
             found += [table.problem] if table and table.problem else []
-            for reference in () if self.outbox else self._tallies.unlisted(agent.domain, book, today):
+            for reference in () if self.outbox else self._places.without_row(agent.domain, scope, today):
                 found.append(f"Booking {reference} stands, but its row is no longer on offer in the table.")
-            for each in self.store.ledger.refused_releases(book, today.toordinal()):
+            for each in self.store.ledger.refused_releases(scope, today.toordinal()):
                 found.append(f"Booking {each.booking.reference} was replaced, but the backend would not cancel it.")
         return [*dict.fromkeys(found)]
 
-    def _service(self, conversation: Conversation) -> StoredService:
-        served, ledger = self.served(conversation), self.store.ledger
-        if self.outbox:
-            return OutboxService(served, conversation, ledger, self.outbox)
-        return LedgerService(served, conversation, ledger, self._tallies)
+    def _restore(self, conversation: Conversation) -> tuple[Chat, Journal]:
+        served, outbox = self.served(conversation), self.outbox
+        journal = Journal(self.store.ledger, conversation, served.agent.domain)
+        keeper = (
+            OutboxKeeper(journal, outbox) if outbox else LedgerKeeper(journal, self._places, served.is_table_settled)
+        )
+        rows = RowSource(served.agent, outbox.backend if outbox else None, served.table)
+        return Chat(rows, keeper, snapshot=conversation.snapshot, saved_at=conversation.began_at), journal
 
     def reply(
         self, conversation: Conversation, said: str | Hypotheses | Act, turn_id: str | None
     ) -> tuple[Conversation, Entry]:
         def step(conversation: Conversation) -> Step:
-            service = self._service(conversation)
-            chat = Chat(service, snapshot=conversation.snapshot)
+            chat, journal = self._restore(conversation)
             before = Before.of(chat.state)
             turn, roles = chat.reply(said), chat.roles()
             if isinstance(said, Act):
@@ -144,7 +150,7 @@ class Desk:
             entry = Entry(conversation.turns + 1, time.time(), hypotheses, spoken, turn, roles, now=chat.state.now)
             ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
             is_told, notes = chat.state.unsettled is None, notes_of_turn(chat.agent.domain, before, entry, chat.state)
-            return Step(entry, chat.snapshot(), ending if turn.done else None, notes, service.operation, is_told)
+            return Step(entry, chat.snapshot(), ending if turn.done else None, notes, journal.operation, is_told)
 
         return self.advance(conversation, turn_id, step)
 

@@ -9,14 +9,15 @@ from typing_extensions import TypedDict
 
 from askwise.confirm import Hypotheses
 from askwise.confirm.hypotheses import MAX_CHARACTERS, MAX_HYPOTHESES
-from askwise.dialogue.acts import Act, Meaning, naming_act
+from askwise.dialogue.acts import Act, Meaning
+from askwise.dialogue.agent_acts import AgentAct, Expected, named_rows
 from askwise.dialogue.meanings import MAX_RUNNERS
-from askwise.dialogue.status import RoleView, Status
-from askwise.dialogue.turn import Choice, Expected, Result
-from askwise.domain.domain import Task
-from askwise.domain.goals import Goal
-from askwise.domain.row_finder import Cells
+from askwise.dialogue.status import RoleStatus, RoleView
+from askwise.dialogue.turn import Choice, Result
+from askwise.domain.goal import Goal
+from askwise.domain.option import AnyRow
 from askwise.domain.symbols import column_key
+from askwise.domain.task import Task
 from askwise.domain.wishes import Relation, Wish
 from askwise.serve.desk import Desk
 from askwise.store.records import Conversation, Entry, Standing
@@ -103,7 +104,7 @@ class Leaving(Body):
 
 
 class RoleState(TypedDict):
-    status: Status
+    status: RoleStatus
     value: str | None
     beliefs: dict[str, float]
 
@@ -115,10 +116,11 @@ def role_states(roles: dict[str, RoleView]) -> dict[str, RoleState]:
 class Answer(BaseModel):
     number: int
     user: str | None = Field(description="The text that was typed, or the recogniser's best.")
-    heard: Act
+    meanings: list[Meaning] = Field(description="What the user's turn was understood as.")
+    heard: Act = Field(description="The same, grouped by slot.")
     text: str = Field(description="What to say. It is plain text.")
-    act: Act | None = Field(description="The main one. Null if the user was not understood.")
-    acts: tuple[Act, ...] = Field(description="All that the agent tells, and last its prompt.")
+    act: AgentAct | None = Field(description="The main one. Null if the user was not understood.")
+    acts: tuple[AgentAct, ...] = Field(description="All that the agent tells, and last its prompt.")
     expects: Expected
     role: str | None = Field(description="That a `value` or a `check` is for.")
     rows: list[dict[str, str | None]] = Field(description="Those that the turn names, in order.")
@@ -136,12 +138,13 @@ def answer(desk: Desk, conversation: Conversation, entry: Entry, request: Reques
     assert turn
     result, rows = turn.result, turn.rows
     if not request.state.is_operator:
-        tasks, naming = desk.served(conversation).agent.domain.tasks, naming_act(turn.acts)
-        result = result and replace(result, row=_spoken_cells(tasks[result.task], result.row))
-        rows = [_spoken_cells(tasks[naming.task or ""], row) for row in rows]
+        tasks, named = desk.served(conversation).agent.domain.tasks, named_rows(turn.acts)
+        result = result and as_spoken(tasks[result.task], result)
+        rows = [_spoken_cells(tasks[option.task], row) for option, row in zip(named, rows, strict=False)]
     return Answer(
         number=entry.number,
         user=entry.text,
+        meanings=turn.meanings,
         heard=turn.heard,
         text=turn.text,
         act=turn.act,
@@ -158,7 +161,11 @@ def answer(desk: Desk, conversation: Conversation, entry: Entry, request: Reques
     )
 
 
-def _spoken_cells(task: Task, row: Cells) -> dict[str, str | None]:
+def as_spoken(task: Task, result: Result) -> Result:
+    return replace(result, row=_spoken_cells(task, result.row))
+
+
+def _spoken_cells(task: Task, row: AnyRow) -> dict[str, str | None]:
     cells = {column_key(column): cell for column, cell in row.items()}
     return {column: cells.get(column_key(column)) for column in (*task.spoken.values(), *task.spec.row_columns())}
 
@@ -169,6 +176,7 @@ class Overview(BaseModel):
     domain: str
     status: Standing
     greeting: str
+    hand_off: str = Field(description="The sentence that promises a person, for a client that has none to replace.")
     graph: dict[str, Any] = Field(description="The task graph, as in a domain file.")
     labels: dict[str, str] = Field(description="What sentences call each slot.")
     goal: Goal | None
@@ -176,5 +184,6 @@ class Overview(BaseModel):
     roles: dict[str, RoleState]
     turns: list[Answer]
     booking: str | None = Field(description="The one that stands, in words.")
+    results: list[Result] = Field(description="Every one that stands, the oldest first.")
     state: dict[str, Any] = Field(description="As in a transcript.")
     speech: bool = Field(description="Whether the server takes audio.")

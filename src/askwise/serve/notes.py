@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from askwise.dialogue.acts import ENDINGS, Act
+from askwise.dialogue.agent_acts import ENDINGS, NO_PROMPT, AboutWishes, AgentAct, Remark
 from askwise.dialogue.situation import plan_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
@@ -45,7 +45,7 @@ _IN_TIME = {"<": "before", "<=": "by", ">": "after", ">=": "from"}
 class Before(NamedTuple):
     """How a chat stood when a turn came."""
 
-    prompt: Act | None
+    prompt: AgentAct | None
     values: Mapping[str, str | None]
 
     @classmethod
@@ -94,7 +94,7 @@ def wish_in_words(domain: Domain, slot: str, wish: Wish) -> str:
 
 def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]:
     assert entry.turn
-    prompt, heard = before.prompt or Act("greeting"), entry.turn.heard
+    prompt, heard = before.prompt or NO_PROMPT, entry.turn.heard
     is_lost = not entry.turn.acts or any(act.type in ("not_understood", "cannot_answer") for act in entry.turn.acts)
     # A sentence such as "I want to see Barbie", with a title that the table lacks, gets the agent's list of titles.
     is_lost |= [each.kind for each in heard.others] == ["help"] and not (
@@ -103,22 +103,23 @@ def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]
     if is_lost and (sentence := " ".join((entry.text or "").casefold().split()).strip(".!? ")):
         yield Finding("not_understood", prompt.role or "", sentence)
     for act in entry.turn.acts:
-        if act.type == "no_match" and (heard.inform or heard.refuse or prompt.type == "confirm_question"):
-            wishes = {slot: wish for slot, wish in (act.wishes or {}).items() if wish != Wish(ANY)}
+        is_about_wishes = heard.inform or heard.refuse or prompt.type == "confirm_question"
+        if isinstance(act, AboutWishes) and act.type == "no_match" and is_about_wishes:
+            wishes = {slot: wish for slot, wish in act.wishes.items() if wish != Wish(ANY)}
             missed = sorted(wishes.keys() & act.slots or wishes)
             yield Finding("unmet", "", "; ".join(wish_in_words(domain, slot, wishes[slot]) for slot in missed))
         elif act.type == "invalid":
             yield from (Finding("unmet", slot, f"{label(domain, slot)}: {value}") for slot, value in act.inform.items())
         elif act.type == "unavailable":
             yield Finding("unmet", "", "a row that had just gone, or that the backend refused")
-        elif act.type == "unused" and act.message:
+        elif isinstance(act, Remark) and act.type == "unused" and act.message:
             yield Finding("unmet", "", act.message.casefold())
     for role, wrong in _corrected(before, prompt, entry):
         text = label(domain, role) if role in domain.open_types else f"{label(domain, role)}: {wrong}"
         yield Finding("corrected", role, text)
 
 
-def _corrected(before: Before, prompt: Act, entry: Entry) -> Sequence[tuple[str, str]]:
+def _corrected(before: Before, prompt: AgentAct, entry: Entry) -> Sequence[tuple[str, str]]:
     """Each role with the value that the user put right. To change a wish in the face of rows is only to browse."""
     assert entry.turn
     heard = entry.turn.heard

@@ -8,9 +8,10 @@ import anyio
 from fastapi import HTTPException
 
 from askwise.confirm import Hypotheses
-from askwise.dialogue.keypad import keys_as_words
-from askwise.english.calls import CALL_AGAIN, GONE, NOBODY
-from askwise.english.speaking.phrasing import FAULT, HAND_OFF, MAX_SILENCES, SILENT
+from askwise.dialogue.keypad import wants_yes_or_no
+from askwise.english.calls import CALL_AGAIN, GONE, MAX_SILENCES
+from askwise.english.keypad import as_words
+from askwise.english.speaking.sentences import PLAIN, Sentences
 from askwise.serve.desk import Desk
 from askwise.serve.faults import log, log_fault
 from askwise.store.connections import writing_within
@@ -44,7 +45,7 @@ async def in_time(desk: Desk, answer: Callable[[], Prompt], render: Callable[[Pr
     if wait.cancelled_caught:
         log.error("A call's turn took over %s seconds.", ANSWER_SECONDS)
     number = desk.options.hand_off
-    return render(Prompt(f"{FAULT} {HAND_OFF if number else CALL_AGAIN}", transfer=number))
+    return render(Prompt(f"{PLAIN('fault')} {PLAIN('closing') if number else CALL_AGAIN}", transfer=number))
 
 
 def opening(desk: Desk, conversation: Conversation) -> Prompt:
@@ -53,7 +54,7 @@ def opening(desk: Desk, conversation: Conversation) -> Prompt:
 
 def take_turn(desk: Desk, conversation: Conversation, heard: Hypotheses, keys: str, number: int) -> Prompt:
     """Our prompt has put the turn's `number` into the address that the answer comes to. Key 1 is yes, and 2 no."""
-    keys = keys and keys_as_words(keys, desk.chat(conversation).state)
+    keys = keys and as_words(keys, wants_yes_or_no(desk.chat(conversation).state))
     try:
         conversation, entry = desk.reply(conversation, keys or heard, str(number))
     except HTTPException as refusal:
@@ -61,13 +62,16 @@ def take_turn(desk: Desk, conversation: Conversation, heard: Hypotheses, keys: s
             raise
         return Prompt(GONE)
     assert entry.turn
+    say = Sentences(desk.served(conversation).agent.domain.spec.wording)
     latest = [] if entry.hypotheses else desk.store.entries(conversation)[-MAX_SILENCES : entry.number]
     if len(latest) == MAX_SILENCES and not any(each.hypotheses for each in latest):
         desk.end(conversation)
-        return Prompt(SILENT)
+        return Prompt(say("silent"))
     if conversation.ending == "handed off" and entry.turn.done:
         return Prompt(
-            entry.turn.text if desk.options.hand_off else entry.turn.text.replace(HAND_OFF, NOBODY),
+            entry.turn.text
+            if desk.options.hand_off
+            else entry.turn.text.replace(say("closing"), say("closing_nobody")),
             transfer=desk.options.hand_off,
         )
     return Prompt(entry.turn.text, None if conversation.ending else conversation)

@@ -14,6 +14,7 @@ from askwise.agent.own_understander import own_understander
 from askwise.agent.storage import AGENT_FILE
 from askwise.confirmer.confirmer import POLICY_FILE, Confirmer
 from askwise.domain.domain import Domain
+from askwise.english.speaking.sentences import Sentences
 from askwise.english.words import label
 from askwise.serve.faults import log
 from askwise.serve.options import Options
@@ -21,6 +22,7 @@ from askwise.serve.table_file import TableFile
 from askwise.store.connections import StoreError
 from askwise.store.database import Store
 from askwise.store.homes import names_of
+from askwise.store.ledger import Stale
 from askwise.util.errors import AskwiseError
 from askwise.util.folders import record_files
 
@@ -32,9 +34,11 @@ class Served:
     agent: Agent
     table: TableFile | None = None
 
-    def over(self, data_hash: str) -> Agent:
-        """Over the backend's rows with this hash, or else over the latest table."""
-        return self.agent.live.kept(data_hash) or (self.table.agent if self.table else self.agent)
+    def is_table_settled(self, domain: Domain) -> bool:
+        """Whether a row of this domain may be booked now. Raises Stale if the file has been read again meanwhile."""
+        if self.table and self.table.current(always_waits=True).domain is not domain:
+            raise Stale
+        return not (self.table and self.table.is_being_read)
 
     @cached_property
     def outline(self) -> dict[str, Any]:
@@ -42,7 +46,8 @@ class Served:
         domain = self.agent.domain
         labels = {slot: label(domain, slot) for slot in (*domain.roles, *domain.answerable)}
         graph = domain.graph.root.model_dump(exclude_defaults=True)
-        return {"domain": domain.spec.name, "greeting": self.agent.start().greeting, "graph": graph, "labels": labels}
+        said = {"greeting": self.agent.start().greeting, "hand_off": Sentences(domain.spec.wording)("closing")}
+        return {"domain": domain.spec.name, **said, "graph": graph, "labels": labels}
 
 
 @dataclass

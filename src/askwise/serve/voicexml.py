@@ -11,13 +11,14 @@ from fastapi.responses import Response
 from lxml import etree
 from lxml.builder import ElementMaker
 
+from askwise.agent.rows import RowSource
 from askwise.confirm.hypotheses import MAX_CHARACTERS
 from askwise.dialogue.keypad import single_keys
 from askwise.domain.open_types import OpenType
 from askwise.domain.patterns import MAX_LENGTH
 from askwise.english.calls import CALL_AGAIN, GONE, SPELL, UNANSWERED, asks_to_spell
 from askwise.english.grammar import Grammar, dictated_words
-from askwise.english.speaking.phrasing import FAULT
+from askwise.english.speaking.sentences import PLAIN
 from askwise.serve.desk import Desk
 from askwise.serve.messages import Name
 from askwise.serve.phone import Prompt, confidence, in_time, opening, take_turn, xml_text
@@ -76,7 +77,8 @@ def routes(desk: Desk) -> APIRouter:
     def voicexml_grammar(version: str, number: Annotated[int, Path(ge=0)], table: str = "") -> Response:
         """The grammars of one version and one table never change, so a platform can compile each once."""
         try:
-            agent = desk.registry.served(version).over(table)
+            served = desk.registry.served(version)
+            agent = RowSource(served.agent, table=served.table).latest(table)
             name = agent.grammars.names[number]
             type = agent.grammars.dictated(name)
             response = Response(
@@ -145,7 +147,9 @@ def _question(desk: Desk, conversation: Conversation, prompt_text: str, said: li
         V.property(name="confidencelevel", value="0.05"),  # by default, results under 0.5 would never reach the policy
         *(V.var(name=name, expr="''") for name in _SUBMITTED),
         V.catch(*submit("hangup"), event="connection.disconnect.hangup"),
-        V.catch(V.prompt(f"{FAULT} {CALL_AGAIN}"), V.exit(), event="error"),  # as when the server cannot be reached
+        V.catch(
+            V.prompt(f"{PLAIN('fault')} {CALL_AGAIN}"), V.exit(), event="error"
+        ),  # as when the server cannot be reached
         V.form(V.field(*said, *listening, *missed, filled, name="answer")),
     ]
 

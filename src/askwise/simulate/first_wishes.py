@@ -2,9 +2,9 @@
 
 from random import Random
 
-from askwise.domain.catalogue import Search
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
+from askwise.domain.inventory import Search
 from askwise.domain.symbols import fold
 
 TRIES = 5
@@ -17,7 +17,7 @@ def unmet_wish(domain: Domain, goal: Goal, rng: Random) -> tuple[str, str] | Non
     for _ in range(TRIES if roles else 0):
         role = rng.choice(roles)
         value = rng.choice(domain.values_of(role))
-        if fold(value) not in map(fold, _without(domain, goal, role).values(role)):
+        if fold(_resolved(domain, role, value)) not in map(fold, _without(domain, goal, role).values(role)):
             return (role, value) if _obeys_rules(domain, goal, role, value) else None
     return None
 
@@ -28,7 +28,7 @@ def mistaken_wish(domain: Domain, goal: Goal, rng: Random) -> tuple[str, str] | 
     for _ in range(TRIES if roles else 0):
         role = rng.choice(roles)
         values = _without(domain, goal, role).values(role) if role in task.match else domain.values_of(role)
-        value = domain.spelling(domain.concept_of[role], rng.choice(values)) if values else None
+        value = _as_said(domain, role, rng.choice(values)) if values else None
         if value and value != goal.constraints[role] and _obeys_rules(domain, goal, role, value):
             return role, value
     return None
@@ -40,9 +40,20 @@ def _changeable(domain: Domain, goal: Goal) -> list[str]:
 
 
 def _without(domain: Domain, goal: Goal, role: str) -> Search:
-    catalogue = domain.catalogues[domain.goal_plan(goal).task or ""].at(domain.simulated_now, ())
-    others = [other for other in goal.constraints if other != role and other in catalogue.task.match]
-    return catalogue.search(tuple([(other, goal.wish(other)) for other in others]))
+    task, now = domain.tasks[domain.goal_plan(goal).task or ""], domain.simulated_now
+    others = [other for other in goal.constraints if other != role and other in task.match]
+    wishes = tuple([(other, domain.resolved(other, goal.wish(other), now.date())) for other in others])
+    return domain.inventories[task.name].at(now).search(wishes)
+
+
+def _resolved(domain: Domain, role: str, value: str) -> str:
+    return domain.resolved_values({role: value}, domain.simulated_now.date())[role]
+
+
+def _as_said(domain: Domain, role: str, cell: str) -> str | None:
+    """The role's own value for a cell of an option, which for a calendar date may be `Friday`."""
+    days = (each for each in domain.values_of(role) if _resolved(domain, role, each) == cell)
+    return domain.spelling(domain.concept_of[role], cell) or next(days, None)
 
 
 def _obeys_rules(domain: Domain, goal: Goal, role: str, value: str) -> bool:

@@ -5,8 +5,10 @@ from random import Random
 from typing import ClassVar
 
 from askwise.dialogue.acts import ANOTHER, Act, Meaning
+from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Check, Listing, Summary
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
+from askwise.domain.option import Option
 from askwise.domain.symbols import ANY, NONE, fold
 from askwise.domain.wishes import ANYTHING, Wish, exactly
 from askwise.simulate.first_wishes import mistaken_wish, unmet_wish
@@ -31,7 +33,7 @@ class GoalUser:
         self._domain, self._rng, self._habits = domain, rng, domain.spec.simulation.goal_user
         habits, plan = self._habits, domain.goal_plan(goal)
         self._roles, self._task = plan.roles, domain.tasks[plan.task or ""]
-        self._catalogue = domain.catalogues[self._task.name].at(domain.simulated_now, ())
+        self._today = domain.simulated_now.date()
         self._patience = rng.randint(habits.least_patience, habits.most_patience)
         self._wishes = {role: goal.wish(role) for role in goal.constraints}  # as they are now
         self._reserved = [r for r in self._wishes if domain.roles[r].optional and rng.random() < habits.reserve_rate]
@@ -42,10 +44,10 @@ class GoalUser:
         self._browses, self._declines = rng.random() < habits.browse_rate, rng.random() < habits.decline_rate
         self._leaves = self._task.books and rng.random() < habits.leave_rate
         self._said: set[str] = set()  # roles that it has given a wish for
-        self._confirmed: set[tuple[str, str]] = set()
+        self._confirmed: set[tuple[str, str] | Option] = set()
         self._answers: dict[str, str] = {}
-        self._agreed: Act | None = None  # the read-back that it has just said yes to
-        self._result: Act | None = None  # the latest booking, or the row that was found
+        self._agreed: Summary | None = None  # the read-back that it has just said yes to
+        self._result: Summary | None = None  # the latest booking, or the row that was found
         self._has_left = self._is_result_wanted = False
 
     def open(self) -> Act:
@@ -53,7 +55,7 @@ class GoalUser:
         given = self._rng.sample(roles, min(self._rng.randint(1, MAX_WISHES), len(roles)))
         return self._say("request", given, request=(self._domain.booking_slot,))
 
-    def reply(self, acts: Sequence[Act]) -> Act:
+    def reply(self, acts: Sequence[AgentAct]) -> Act:
         corrections = [role for act in acts[:-1] for role in self._listen(act)]
         self._agreed = None
         reply = self._answer(acts[-1], corrections)
@@ -62,25 +64,25 @@ class GoalUser:
             return Act("closing")
         return reply
 
-    def _listen(self, act: Act) -> list[str]:
+    def _listen(self, act: AgentAct) -> list[str]:
         """Take in what the agent tells. Returns the roles that it has got wrong."""
         if act.type == "inform":
             self._answers.update(act.inform)
-        elif act.type in ("booked", "found"):
+        elif isinstance(act, Summary) and act.type in ("booked", "found"):
             is_agreed = self._agreed is not None and (self._agreed.row, self._agreed.inform) == (act.row, act.inform)
             self._result, self._is_result_wanted = act, (is_agreed or act.type == "found") and self._meets_goal(act)
             self.unwanted |= act.type == "booked" and not self._is_result_wanted
             self._note_row(act)
-        elif act.type == "no_match":
-            wishes = act.wishes or {}
-            if not (wrong := [role for role in self._roles if role in wishes and wishes[role] != self._wish(role)]):
+        elif isinstance(act, AboutWishes) and act.type == "no_match":
+            wishes = act.wishes
+            if not (wrong := [role for role in self._roles if role in wishes and wishes[role] != self._dated(role)]):
                 wrong, self._unmet = self._revert(self._unmet), None
             return wrong
         elif act.type in ("out_of_order", "impossible"):
-            return [role for role, value in act.inform.items() if exactly(value) != self._wish(role)]
+            return [role for role, value in act.inform.items() if exactly(value) != self._dated(role)]
         return []
 
-    def _answer(self, prompt: Act, corrections: list[str]) -> Act:
+    def _answer(self, prompt: AgentAct, corrections: list[str]) -> Act:
         role = prompt.role
         if prompt.type == "thanks":
             wants_nothing = self._has_left and self._result is None
@@ -89,13 +91,13 @@ class GoalUser:
         is_astray = (role not in self._roles) if role else prompt.task not in (None, self._task.name)
         if is_astray and (deciding := [each for each in self._domain.graph.deciding if each in self._roles]):
             return self._object(deciding)
-        if role and prompt.type == "confirm_question":
+        if role and isinstance(prompt, Check):
             return self._on_verify(role, prompt)
         if role:
             return self._on_request(role, prompt, corrections)
-        if prompt.type == "offer":
+        if isinstance(prompt, Listing):
             return self._on_offer(prompt, corrections)
-        if prompt.type == "read_back":
+        if isinstance(prompt, Summary) and prompt.type == "read_back":
             return self._on_read_back(prompt)
         if prompt.type == "ask_more" and self._result:
             return self._on_result(self._result)
@@ -108,7 +110,7 @@ class GoalUser:
             return self.open()
         return self._say("inform", corrections) if corrections else Act("deny", others=(*_NO, Meaning("skip")))
 
-    def _on_request(self, role: str, prompt: Act, corrections: list[str]) -> Act:
+    def _on_request(self, role: str, prompt: AgentAct, corrections: list[str]) -> Act:
         if self._browses and not prompt.options and role in self._task.match:
             self._browses = False
             return Act("request", others=(Meaning("help", role),))
@@ -120,14 +122,14 @@ class GoalUser:
             roles.append(self._rng.choice(unsaid))
         return self._say("inform", roles + self._second_thoughts(role))
 
-    def _on_verify(self, role: str, prompt: Act) -> Act:
-        if prompt.wish(role) == self._wish(role):
+    def _on_verify(self, role: str, prompt: Check) -> Act:
+        if prompt.wish == self._wish(role):
             self._patience -= (role, prompt.inform[role]) in self._confirmed
             self._confirmed.add((role, prompt.inform[role]))
             return self._say("confirm_answer", self._second_thoughts(role), _YES)
         return self._object([role] if self._rng.random() < self._habits.correction_rate else [])
 
-    def _on_offer(self, offer: Act, corrections: list[str]) -> Act:
+    def _on_offer(self, offer: Listing, corrections: list[str]) -> Act:
         """It takes the agent to have heard the wishes that it gave, but knows nothing of what the list leaves out."""
         self._patience -= len(offer.rows) >= MANY_ROWS
         shown = [role for role in self._wishes if role in offer.slots or role in offer.inform]
@@ -147,12 +149,12 @@ class GoalUser:
         position = self._rng.choice([position for position, fault in enumerate(faults, 1) if not fault])
         return Act("confirm_answer", others=_YES if len(faults) == 1 else (Meaning("choose", None, str(position)),))
 
-    def _on_read_back(self, prompt: Act) -> Act:
+    def _on_read_back(self, prompt: Summary) -> Act:
         if faults := self._faults(prompt):
             return self._object(faults[:MAX_WISHES])
         if corrected := self._correct_itself():
             return self._say("deny", corrected, _NO)
-        self._patience -= ("", str(prompt.row)) in self._confirmed
+        self._patience -= prompt.row in self._confirmed
         self._note_row(prompt)
         rng, questions = self._rng, self._open_questions(prompt)[:1]
         if questions and (self._leaves or rng.random() < self._habits.ask_first_rate):
@@ -160,11 +162,11 @@ class GoalUser:
         if self._leaves:
             self._has_left = True
             return Act("closing", others=(Meaning("bye"),))
-        self._confirmed.add(("", str(prompt.row)))
+        self._confirmed.add(prompt.row)
         self._agreed = prompt
         return Act("confirm_answer", {}, questions * (rng.random() < self._habits.ask_with_yes_rate), others=_CONSENT)
 
-    def _on_result(self, result: Act) -> Act:
+    def _on_result(self, result: Summary) -> Act:
         if faults := self._faults(result):
             self._patience -= 1
             return self._say("inform", faults[:MAX_WISHES])
@@ -174,37 +176,35 @@ class GoalUser:
             return Act("request", {}, questions[:1])
         return Act("thanks", others=(Meaning("thanks"),))
 
-    def _faults(self, act: Act) -> list[str]:
+    def _faults(self, act: Summary) -> list[str]:
         """The roles in which a row, as it was read out, is not as wished or not known to be."""
         if act.task != self._task.name:
             return self._domain.graph.deciding
-        match, row = self._task.match, act.row or 0
+        match, row = self._task.match, act.row
         unmet = [role for role in self._wishes if role in match and not (role in act.slots and self._fits(row, role))]
         own = [role for role in self._roles if role not in match]
-        return unmet + [role for role in own if act.inform.get(role, ANY) != self._wish(role).value]
+        return unmet + [role for role in own if act.inform.get(role, ANY) != self._dated(role).value]
 
-    def _meets_goal(self, act: Act) -> bool:
+    def _meets_goal(self, act: Summary) -> bool:
         """In truth, whatever was said of it."""
+        domain, constraints = self._domain, self._domain.resolved_values(self.goal.constraints, self._today)
         return act.task == self._task.name and all(
-            role not in self.goal.constraints or self._catalogue.meets(act.row or 0, role, self.goal.wish(role))
+            role not in constraints
+            or domain.meets(act.row, role, domain.resolved(role, self.goal.wish(role), self._today))
             if role in self._task.match
-            else act.inform.get(role, ANY) == self.goal.constraints.get(role, ANY)
+            else act.values.get(role, ANY) == constraints.get(role, ANY)
             for role in self._roles
         )
 
-    def _open_questions(self, act: Act | None) -> tuple[str, ...]:
-        """Those not answered, and those whose answer is not true of the act's row."""
-        row = (act and act.row) or 0
-        return tuple(
-            slot
-            for slot in self.goal.questions
-            if fold(self._answers.get(slot, "")) != fold(self._task.value(row, slot) or NONE)
-        )
+    def _open_questions(self, act: Summary | None) -> tuple[str, ...]:
+        """The questions that are not answered, and those whose answer is not true of the act's row."""
+        cells = act.row.cells if act else {}
+        return tuple(s for s in self.goal.questions if fold(self._answers.get(s, "")) != fold(cells.get(s, NONE)))
 
-    def _note_row(self, act: Act) -> None:
+    def _note_row(self, act: Summary) -> None:
         for slot in self.goal.questions if act.task == self._task.name else ():
             if slot in act.slots:
-                self._answers[slot] = self._task.value(act.row or 0, slot) or NONE
+                self._answers[slot] = act.row.cells.get(slot, NONE)
 
     def _second_thoughts(self, besides: str) -> list[str]:
         self._corrects_in -= 1
@@ -245,5 +245,9 @@ class GoalUser:
     def _wish(self, role: str) -> Wish:
         return self._wishes.get(role, ANYTHING)
 
-    def _fits(self, row: int, role: str) -> bool:
-        return self._catalogue.meets(row, role, self._wishes[role])
+    def _dated(self, role: str) -> Wish:
+        """The wish as the agent holds it. The user says "Friday", and knows which date that is."""
+        return self._domain.resolved(role, self._wish(role), self._today)
+
+    def _fits(self, row: Option, role: str) -> bool:
+        return self._domain.meets(row, role, self._dated(role))

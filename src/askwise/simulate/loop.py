@@ -6,18 +6,22 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
-from askwise.agent.parts import part
+from askwise.agent.parts import part, simulation_step
+from askwise.booking.finding import first_that_fits
 from askwise.dialogue.acts import HAND_OFF, Act, Action
-from askwise.dialogue.bookings import NO_BOOKINGS, Bookings
-from askwise.dialogue.state import DialogueState
+from askwise.dialogue.agent_acts import AgentAct
+from askwise.dialogue.state import Booking, DialogueState
 from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
+from askwise.dialogue.world import Facts, Find, Outcome
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal, Goals
+from askwise.domain.goal import Goal
+from askwise.domain.goals import Goals
 from askwise.managers import Manager
 from askwise.simulate.channel import Channel
 from askwise.simulate.returning_user import ReturningUser, draw_errand
 from askwise.simulate.text import Wording, wording
+from askwise.simulate.two_task_user import TwoTaskUser
 from askwise.simulate.user import MakeUser, User
 from askwise.util.memory import collector_paused
 
@@ -31,8 +35,8 @@ class Dialogue:
     user: User | None  # unless the world model stands in for them
     rng: Random
     transcript: Transcript
-    told: Sequence[Act]  # what the agent has to say to the last turn, before its prompt
-    bookings: Bookings
+    booking: Booking | None = None  # that the user has from an earlier call
+    told: Sequence[AgentAct] = ()  # what the agent has to say to the last turn, before its prompt
 
 
 class Simulator:
@@ -49,13 +53,15 @@ class Simulator:
         user: MakeUser | None = None,
     ) -> None:
         self.domain, self._text = domain, text or wording(domain, test=test)
-        self.step: Step = step or part(domain, "step")(domain)
+        self.step = step or simulation_step(domain)
         self._goals, self._channel, self._now = Goals(domain, test), Channel(domain), domain.simulated_now
         self._spoken = domain.spec.simulation.speech
         self._user: MakeUser = user or part(domain, "user")
         self._concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}
         habits = domain.spec.simulation.goal_user
         self._has_errands = domain.spec.user == "goal" and bool(habits.cancel_rate or habits.move_rate)
+        self._second_task_rate = habits.second_task_rate if len(domain.tasks) > 1 else 0
+        self._facts = {can_find: Facts(self._now, can_find=can_find) for can_find in (False, True)}
         self._rewards = domain.spec.simulation.rewards
 
     def play(self, manager: Manager, streams: Iterable[Random]) -> Iterator[Transcript]:
@@ -77,18 +83,41 @@ class Simulator:
 
     def start(self, rng: Random) -> Dialogue:
         user: User = self._user(self.domain, self._goals.draw(rng), rng)
-        bookings: Bookings = NO_BOOKINGS
+        booking, second_goal = None, None
         if self._has_errands and (errand := draw_errand(self.domain, rng)):
-            user = bookings = ReturningUser(self.domain, user, errand, rng)
-        state = DialogueState(now=self._now, can_find=bookings.can_find)
-        return self._begin(user, user.goal, self._carry(user.open(), state, rng), state, rng, bookings)
+            user = returning = ReturningUser(self.domain, user, errand, rng)
+            booking = returning.booking
+        elif self._second_task_rate and rng.random() < self._second_task_rate:
+            if second_goal := self._goals.draw_other(user.goal, rng):
+                user = TwoTaskUser(self.domain, user, self._user(self.domain, second_goal, rng))
+        state = DialogueState(now=self._now, can_find=booking is not None)
+        dialogue = self._begin(user, user.goal, self._carry(user.open(), state, rng), state, rng, booking)
+        dialogue.transcript.second_goal = second_goal
+        return dialogue
 
     def _begin(
-        self, user: User | None, goal: Goal, opening: Reply, state: DialogueState, rng: Random, bookings: Bookings
+        self,
+        user: User | None,
+        goal: Goal,
+        opening: Reply,
+        state: DialogueState,
+        rng: Random,
+        booking: Booking | None = None,
     ) -> Dialogue:
         open_roles = tuple(self.domain.open_types)
         transcript = Transcript(goal, opening, [], state, concepts=self._concepts, open_roles=open_roles)
-        return Dialogue(user, rng, transcript, self.step.hear(state, opening.heard, self._now, bookings), bookings)
+        self._hear(dialogue := Dialogue(user, rng, transcript, booking), opening)
+        return dialogue
+
+    def _hear(self, dialogue: Dialogue, reply: Reply) -> None:
+        """In simulation every operation is done, and a booking is found by its reference."""
+        booking = dialogue.booking
+        turn = self.step.hear_act(dialogue.transcript.state, reply.heard, self._facts[booking is not None])
+        if isinstance(turn.request, Find) and booking:
+            self.step.report(turn, first_that_fits(self.domain, turn.request, [booking], self._now.date()))
+        elif turn.request:
+            self.step.report(turn, Outcome("done"))
+        dialogue.told = turn.told
 
     def exchange(self, dialogues: Sequence[Dialogue], actions: Sequence[Action]) -> None:
         """One exchange in each of some dialogues that began together."""
@@ -104,7 +133,7 @@ class Simulator:
         for dialogue, action, acts, (reply, success) in zip(dialogues, actions, turns, responses, strict=True):
             transcript = dialogue.transcript
             if success is None:
-                dialogue.told = step.hear(transcript.state, reply.heard, self._now, dialogue.bookings)
+                self._hear(dialogue, reply)
                 reward = rewards.exchange
             else:
                 transcript.success, transcript.unwanted = success, bool(dialogue.user and dialogue.user.unwanted)
@@ -112,7 +141,7 @@ class Simulator:
             transcript.exchanges.append(Exchange(action, acts[-1], reply, reward, acts[:-1]))
 
     def respond(
-        self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[Act]]
+        self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[AgentAct]]
     ) -> list[Response]:
         """The users' side of an exchange. The world model replaces just this."""
         responses: list[Response] = []

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
+from askwise.dialogue.situation import plan_of
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY, fold
@@ -25,8 +26,10 @@ def concluded(transcript: Transcript) -> bool:
 
 def mentions(domain: Domain, transcript: Transcript) -> dict[str, Mention]:
     """For the roles on the user's way through the graph, and any others that the agent's own way has values for."""
-    goal, roles = transcript.goal, transcript.state.roles
-    known = {name: role.wish.lead for name, role in roles.items() if role.wish.lead is not None}
+    goal, state = transcript.goal, transcript.state
+    task = domain.goal_plan(goal).task
+    frame = next((each for each in reversed(state.frames) if plan_of(domain, each).task == task), state)
+    known = {name: role.wish.lead for name, role in frame.roles.items() if role.wish.lead is not None}
     first: dict[str, bool] = {}
     asked = [None, *(exchange.agent.role for exchange in transcript.exchanges)]
     for prompt, reply in zip(asked, transcript.replies(), strict=True):
@@ -37,7 +40,8 @@ def mentions(domain: Domain, transcript: Transcript) -> dict[str, Mention]:
                 role = meant[0] if meant else slot
             first.setdefault(role, fold(value) == fold(reply.said.inform.get(role) or goal.constraints.get(role, ANY)))
     used = [role for role in domain.graph.plan(known).roles if role in known]
-    final = {role: fold(known[role]) == fold(goal.constraints.get(role, ANY)) for role in used}
+    wanted = domain.resolved_values(goal.constraints, state.now.date())
+    final = {role: fold(known[role]) == fold(wanted.get(role, ANY)) for role in used}
     return {
         role: Mention(domain.concept_of[role], first.get(role), final.get(role))
         for role in dict.fromkeys([*domain.goal_plan(goal).roles, *used])

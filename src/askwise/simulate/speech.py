@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from askwise.dialogue.meanings import to_act
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
@@ -53,7 +54,7 @@ class SpeechChannel:
             return Reply(reply.said, reply.said, text)
         sound = telephone(_spoken(voice, text), self._snr, np.random.default_rng(own.getrandbits(64)))
         hypotheses = self._recogniser.hear(sound, state, again=state.misses > 0)
-        heard = understand(self._domain, self._understander, hypotheses, state, self._words)
+        heard = to_act(understand(self._domain, self._understander, hypotheses, state, self._words), state.prompted)
         return Reply(reply.said, heard, text, hypotheses=tuple(hypotheses))
 
 

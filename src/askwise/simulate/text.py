@@ -3,7 +3,8 @@
 from random import Random
 from typing import Protocol
 
-from askwise.dialogue.confirmation import Confirmation
+from askwise.agent.confirmation import Confirmation
+from askwise.dialogue.meanings import to_act
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
@@ -37,7 +38,8 @@ class TextChannel:
         act = reply.heard
         text = self._speaker.say(act, state.prompted, words)
         confidence = min([act.type_confidence, *(act.confidence or {}).values()])
-        heard = understand(self._domain, self._understander, [(text, confidence)], state, self._words)
+        meanings = understand(self._domain, self._understander, [(text, confidence)], state, self._words)
+        heard = to_act(meanings, state.prompted)
         return Reply(reply.said, heard, text, confidence=confidence if confidence < 1 else None)
 
 

@@ -5,8 +5,9 @@ from random import Random
 from typing import ClassVar, Protocol
 
 from askwise.dialogue.acts import Act
+from askwise.dialogue.agent_acts import AgentAct
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 
 
 class User(Protocol):
@@ -19,7 +20,7 @@ class User(Protocol):
 
     def open(self) -> Act: ...
 
-    def reply(self, acts: Sequence[Act]) -> Act: ...
+    def reply(self, acts: Sequence[AgentAct]) -> Act: ...
 
 
 MakeUser = Callable[[Domain, Goal, Random], User]

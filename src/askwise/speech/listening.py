@@ -12,10 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from askwise.dialogue.acts import Act
+from askwise.dialogue.agent_acts import Check, Question
 from askwise.dialogue.confirmation import ANSWERS
+from askwise.dialogue.meanings import to_act
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import NO, YES, bare
+from askwise.domain.wishes import exactly
 from askwise.english.grammar import Grammars
 from askwise.english.naming import SYMBOL_WORDS
 from askwise.english.numerals import spelled_out
@@ -95,10 +98,13 @@ def listen(
         def hear(trial: _Trial) -> _Heard:
             role = max(loaded.roles_of[trial.concept], key=lambda each: loaded.roles[each].optional)
             asking = (
-                Act("confirm_question", {role: trial.verifying}) if trial.verifying else Act("request", {}, (role,))
+                Check("confirm_question", role, exactly(trial.verifying))
+                if trial.verifying
+                else Question("request", role)
             )
             state = DialogueState(agent_act=asking, turns=2)
-            act = understand(loaded, understander, hypotheses := hearing.hear(trial.sound(), state), state)
+            hypotheses = hearing.hear(trial.sound(), state)
+            act = to_act(understand(loaded, understander, hypotheses, state), role)
             return _result(loaded, role, act, bool(trial.verifying))._replace(hypotheses=hypotheses)
 
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))

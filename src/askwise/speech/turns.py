@@ -1,10 +1,13 @@
 """Hears a caller's turn. After a question it listens for that concept's phrases; after an open prompt, for anything."""
 
-from askwise.dialogue.acts import PROMPTS, Meaning
-from askwise.dialogue.open_roles import capture_of, evidence_of
+from askwise.confirm.capture import Capture
+from askwise.dialogue.acts import Meaning
+from askwise.dialogue.agent_acts import PROMPTS
+from askwise.dialogue.open_roles import evidence_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.templates import fill
+from askwise.english.dictation import DICTATION
 from askwise.english.grammar import ANSWERS, CHOICES, COMMANDS, Grammar, Grammars
 from askwise.english.naming import AFTER_A_VALUE, BEFORE_A_VALUE, introducing
 from askwise.english.numerals import spelled_out
@@ -37,7 +40,7 @@ class TurnRecogniser:
         return heard.freely()
 
     def _hear_open(self, samples: Samples, state: DialogueState, role: str) -> list[tuple[str, float]]:
-        capture = capture_of(self._domain, role)
+        capture = Capture(self._domain.open_types[role], DICTATION)
         if state.agent_act and state.agent_act.type != "confirm_question":
             return hear_dictation(
                 self._recogniser, samples, capture.type, capture.context(evidence_of(self._domain, state, role))

@@ -1,6 +1,7 @@
 """The store's bookings, and the operations that make and cancel them. docs/formats.md describes the tables."""
 
 import hashlib
+import json
 import secrets
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -10,26 +11,27 @@ from typing import Literal, NamedTuple
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, func, insert, select, update
 
-from askwise.dialogue.bookings import Outcome
 from askwise.dialogue.lookup import reference_key
 from askwise.dialogue.state import Booking, Operation
+from askwise.dialogue.world import Outcome
 from askwise.store.connections import Connections
 from askwise.store.records import Conversation, read_conversation, to_record
 from askwise.store.rows import locked_record, replace_record
 from askwise.store.tables import bookings, conversations, guesses, operations
+from askwise.upgrades.ledger import upgraded_intent
 
 REFERENCE_DIGITS = 8
 GUESS_SECONDS, REFERENCE_GUESSES, DETAIL_GUESSES = 3600, 5, 10  # wrong ones, for one reference and for one detail
 LOCK = "ledger"  # whoever changes it holds this, so that its changes are numbered in the order in which they are seen
 _O, _B = operations.c, bookings.c
 _NEXT_CHANGE = select(func.coalesce(func.max(_B.change), 0) + 1)
-_IN_BOOK = (_B.domain == bindparam("in_domain")) | (_B.owner == bindparam("of_owner"))
+_IN_SCOPE = (_B.domain == bindparam("in_domain")) | (_B.owner == bindparam("of_owner"))
 _HOLDS_A_PLACE = (_B.status == "booked") & (_B.last_day.is_(None) | (_B.last_day >= bindparam("today")))
 _HAS_REFERENCE = _B.reference == bindparam("wanted")
-_STANDING = select(_B.record).where(_HAS_REFERENCE, _IN_BOOK, _HOLDS_A_PLACE, _B.record.is_not(None))
-_CHANGES = select(_B.change, _B.key, case((_HOLDS_A_PLACE, _B.record))).where(_B.change > bindparam("since"), _IN_BOOK)
+_STANDING = select(_B.record).where(_HAS_REFERENCE, _IN_SCOPE, _HOLDS_A_PLACE, _B.record.is_not(None))
+_CHANGES = select(_B.change, _B.key, case((_HOLDS_A_PLACE, _B.record))).where(_B.change > bindparam("since"), _IN_SCOPE)
 _CHANGES = _CHANGES.order_by(_B.change)
-_CLOSE = update(bookings).where(_HAS_REFERENCE, _IN_BOOK, _B.status == "booked")
+_CLOSE = update(bookings).where(_HAS_REFERENCE, _IN_SCOPE, _B.status == "booked")
 Status = Literal["booked", "moved", "cancelled", "unknown"]
 
 
@@ -37,8 +39,8 @@ class Stale(Exception):
     """What a turn was worked out from has changed, so it has to be worked out again."""
 
 
-class Book(NamedTuple):
-    """Agents share their bookings if their domains have one name. A folder keeps its own under any name."""
+class Scope(NamedTuple):
+    """Bookings that count together: those of domains with one name, and a folder's own under any name."""
 
     domain: str
     owner: str
@@ -55,7 +57,7 @@ class Intent:
     key: str
     operation: Operation
     conversation: str
-    book: Book
+    scope: Scope
     at: float
     day: int  # by the chat's clock, as an ordinal
     last_day: int | None  # of the row
@@ -76,6 +78,10 @@ class Intent:
 _INTENT, _OUTCOME = TypeAdapter(Intent), TypeAdapter(Outcome)
 
 
+def _read_intent(record: str) -> Intent:
+    return _INTENT.validate_python(upgraded_intent(json.loads(record)))
+
+
 class Ledger:
     def __init__(self, connections: Connections) -> None:
         self._connections, self._rows = connections, connections.rows
@@ -91,7 +97,7 @@ class Ledger:
             elif not has_room():
                 outcome = Outcome("refused")
             else:
-                is_moved = old and self.standing(intent.book, old.reference, intent.day)
+                is_moved = old and self.standing(intent.scope, old.reference, intent.day)
                 outcome = Outcome("done", old.reference if old and is_moved else self._new_reference())
             self._settle(db, intent, outcome)
         return outcome
@@ -129,35 +135,35 @@ class Ledger:
         return _OUTCOME.validate_json(rows[0][0]) if rows else Outcome("unknown")
 
     def due(self) -> list[Intent]:
-        """To be tried again."""
+        """The operations that are to be tried again now."""
         return [*self._intents(_O.outcome.is_(None), _O.retry_at <= time.time(), _O.leased_until <= time.time())]
 
-    def refused_releases(self, book: Book, today: int) -> list[Intent]:
+    def refused_releases(self, scope: Scope, today: int) -> list[Intent]:
         """Moves that have left their caller with two bookings."""
         refused = self._intents(_O.outcome.startswith('["refused"'), _O.record.contains('"is_release":true'))
-        return [each for each in refused if each.is_release and self.standing(book, each.booking.reference, today)]
+        return [each for each in refused if each.is_release and self.standing(scope, each.booking.reference, today)]
 
-    def standing(self, book: Book, reference: str, today: int) -> list[Intent]:
+    def standing(self, scope: Scope, reference: str, today: int) -> list[Intent]:
         """The booking with this reference in any spelling, unless it is past."""
-        rows = self._rows(_STANDING, wanted=reference_key(reference), today=today, **book.parameters)
-        return [_INTENT.validate_json(record) for (record,) in rows]
+        rows = self._rows(_STANDING, wanted=reference_key(reference), today=today, **scope.parameters)
+        return [_read_intent(record) for (record,) in rows]
 
-    def changes(self, book: Book, since: int, today: int) -> list[tuple[int, str, Intent | None]]:
+    def changes(self, scope: Scope, since: int, today: int) -> list[tuple[int, str, Intent | None]]:
         """After a change's number, in order: the number, the booking's key, and the booking if it holds a place."""
-        rows = self._rows(_CHANGES, since=since, today=today, **book.parameters)
-        return [(change, key, record and _INTENT.validate_json(record)) for change, key, record in rows]
+        rows = self._rows(_CHANGES, since=since, today=today, **scope.parameters)
+        return [(change, key, record and _read_intent(record)) for change, key, record in rows]
 
     def everything(self, owners: Collection[str] | None, latest: int | None) -> list[tuple[Status, Intent]]:
         """The oldest first, of all or of the `latest` to change. Any that is being made or cancelled is `unknown`."""
         query = select(_B.status, _B.record).where(_B.record.is_not(None)).order_by(_B.change.desc()).limit(latest)
         rows = self._rows(query if owners is None else query.where(_B.owner.in_(owners)))
-        found: list[tuple[Status, Intent]] = [(status, _INTENT.validate_json(record)) for status, record in rows]
+        found: list[tuple[Status, Intent]] = [(status, _read_intent(record)) for status, record in rows]
         unsettled = self._intents(_O.outcome.is_(None))
-        found += [("unknown", each) for each in unsettled if owners is None or each.book.owner in owners]
+        found += [("unknown", each) for each in unsettled if owners is None or each.scope.owner in owners]
         return sorted(found, key=lambda each: each[1].at)
 
     def cancel(self, db: Connection, booked: Intent) -> None:
-        self._close(db, booked.book, booked.booking.reference, "cancelled")
+        self._close(db, booked.scope, booked.booking.reference, "cancelled")
         self.forget(db)
 
     def forget(self, db: Connection) -> None:
@@ -197,7 +203,7 @@ class Ledger:
     def _insert(self, db: Connection, intent: Intent) -> bool:
         if db.scalar(select(_O.key).where(_O.key == intent.key)):
             return False
-        about = {"key": intent.key, "conversation": intent.conversation, "owner": intent.book.owner}
+        about = {"key": intent.key, "conversation": intent.conversation, "owner": intent.scope.owner}
         db.execute(insert(operations), about | {"record": _INTENT.dump_json(intent).decode()})
         return True
 
@@ -206,20 +212,20 @@ class Ledger:
         if outcome.status != "done":
             return
         if intent.operation.kind == "cancel":
-            self._close(db, intent.book, intent.booking.reference, "moved" if intent.is_release else "cancelled")
+            self._close(db, intent.scope, intent.booking.reference, "moved" if intent.is_release else "cancelled")
             return
         if (old := intent.operation.replaces) and old.reference == outcome.reference:
-            self._close(db, intent.book, old.reference, "moved")
-        booking = intent.booking._replace(reference=outcome.reference)
+            self._close(db, intent.scope, old.reference, "moved")
+        booking = replace(intent.booking, reference=outcome.reference)
         record = _INTENT.dump_json(replace(intent, operation=Operation("book", booking, intent.operation.turn)))
-        row = {"key": intent.key, "conversation": intent.conversation, **intent.book._asdict(), "status": "booked"}
+        row = {"key": intent.key, "conversation": intent.conversation, **intent.scope._asdict(), "status": "booked"}
         row |= {"reference": reference_key(outcome.reference), "record": record.decode()}
         times = {"change": db.scalar(_NEXT_CHANGE), "last_day": intent.last_day, "past_at": intent.past_at}
         db.execute(insert(bookings), row | times)
 
-    def _close(self, db: Connection, book: Book, reference: str, status: Status) -> None:
+    def _close(self, db: Connection, scope: Scope, reference: str, status: Status) -> None:
         changed = {"status": status, "change": db.scalar(_NEXT_CHANGE)}
-        db.execute(_CLOSE, changed | book.parameters | {"wanted": reference_key(reference)})
+        db.execute(_CLOSE, changed | scope.parameters | {"wanted": reference_key(reference)})
 
     def _new_reference(self) -> str:
         """Digits, which every recogniser and every keypad can give."""
@@ -230,7 +236,7 @@ class Ledger:
                 return reference
 
     def _intents(self, *conditions: ColumnElement[bool]) -> Iterator[Intent]:
-        return (_INTENT.validate_json(record) for (record,) in self._rows(select(_O.record).where(*conditions)))
+        return (_read_intent(record) for (record,) in self._rows(select(_O.record).where(*conditions)))
 
 
 def _guessed(reference: str, details: Mapping[str, str]) -> list[tuple[str, int]]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal, get_args
 
 from pydantic import TypeAdapter
@@ -12,12 +12,13 @@ from pydantic import TypeAdapter
 from askwise.confirm import Decision
 from askwise.dialogue.status import RoleView
 from askwise.dialogue.turn import Result, Turn
-from askwise.domain.goals import Goal
-from askwise.upgrades.format_1 import upgraded_act
+from askwise.domain.goal import Goal
+from askwise.upgrades.dialogues import upgraded_entry
 
 Channel = Literal["api", "confirmer", "rasa", "twilio", "voicexml"]
 Ending = Literal["closed", "handed off", "left"]
 Standing = Ending | Literal["open", "expired"]
+ENTRY_FORMAT = 3
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 
 
@@ -44,8 +45,12 @@ class Conversation:
     result: Result | None = None  # as it stands
     label: str | None = None  # the client's, such as a participant's code
     caller: str | None = None  # a hash of the name that the channel has for the caller or the call
-    owner: str | None = None  # by which the agent's folder finds it. In format 1 that is `agent`.
+    owner: str | None = None  # by which the agent's folder finds it. Without one, that is `agent`.
     operation: str | None = None  # the key of one whose outcome the user has not been told
+
+    @property
+    def began_at(self) -> datetime:
+        return datetime.fromtimestamp(self.began, UTC)
 
     @property
     def owned_by(self) -> str:
@@ -79,8 +84,9 @@ _CONVERSATION, _ENTRY = TypeAdapter(Conversation), TypeAdapter(Entry)
 
 
 def to_record(stored: Conversation | Entry) -> str:
-    adapter: TypeAdapter[Any] = _ENTRY if isinstance(stored, Entry) else _CONVERSATION
-    return adapter.dump_json(stored, exclude_defaults=True).decode()
+    if isinstance(stored, Conversation):
+        return _CONVERSATION.dump_json(stored, exclude_defaults=True).decode()
+    return f'{{"format":{ENTRY_FORMAT},{_ENTRY.dump_json(stored, exclude_defaults=True).decode().removeprefix("{")}'
 
 
 def read_conversation(record: str) -> Conversation:
@@ -88,8 +94,4 @@ def read_conversation(record: str) -> Conversation:
 
 
 def read_entry(record: str) -> Entry:
-    """A store may hold entries of format 1, whose turn had one act, beside later ones."""
-    data = json.loads(record)
-    if (turn := data.get("turn")) and turn.get("act") and "acts" not in turn:
-        turn["acts"] = [upgraded_act(turn["act"])]
-    return _ENTRY.validate_python(data)
+    return _ENTRY.validate_python(upgraded_entry(json.loads(record)))

@@ -4,23 +4,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from pydantic import TypeAdapter
-
 from askwise.dialogue.acts import Act, Meaning
 from askwise.dialogue.situation import plan_of
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Exchange, Origin, Reply, Transcript
 from askwise.dialogue.turn import Turn
 from askwise.domain.domain import DOMAIN_FILE, Domain
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.domain.symbols import ANY, SPECIAL_VALUES
 from askwise.domain.wishes import exactly
 from askwise.store.database import Store
 from askwise.store.records import Conversation, Entry
+from askwise.store.snapshots import read_snapshot
 from askwise.tables.load import load_saved_domain
-from askwise.upgrades.format_1 import upgraded_state
+from askwise.upgrades.dialogues import give_acts_options
 
-_STATE = TypeAdapter(DialogueState)
 _SILENCE = Act("not_sure", others=(Meaning("silence"),))
 
 
@@ -52,14 +50,14 @@ def _verdict(conversation: Conversation) -> bool | None:
 
 def to_transcript(conversation: Conversation, entries: list[Entry], domain: Domain) -> Transcript:
     """Nobody answered the agent's last turn, so that reply is silence."""
-    snapshot = conversation.snapshot
-    state = _STATE.validate_python(upgraded_state(snapshot["state"]) if snapshot["format"] == 1 else snapshot["state"])
+    began = domain.local_time(conversation.began_at)
+    state = read_snapshot(conversation.snapshot, domain, began, books=lambda task: True).state
     goal, rewards = conversation.goal or _accepted_goal(domain, state, entries), domain.spec.simulation.rewards
     replies, turns, reprompts = list[Reply](), list[Turn](), list[str]()
     for entry in entries:
         assert entry.turn
         heard = entry.turn.heard
-        if not entry.turn.action:  # format 1 kept a reprompt out of the dialogue
+        if not entry.turn.action:  # the turn gave nothing, and was no exchange of its own
             reprompts.append(entry.text or "")
             continue
         meant = {role: goal.constraints.get(role, ANY) for role in heard.inform if role in domain.roles}
@@ -84,9 +82,11 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
     about = conversation.channel, conversation.agent, conversation.version, conversation.began, conversation.label
     given = conversation.success is not None, any(entry.spoken for entry in entries), conversation.goal is not None
     origin = Origin(conversation.id, *about, *given)
-    return Transcript(
+    transcript = Transcript(
         goal, replies[0], exchanges, state, success, concepts, origin, open_roles=tuple(domain.open_types)
     )
+    give_acts_options(transcript, domain)
+    return transcript
 
 
 def _accepted_goal(domain: Domain, state: DialogueState, entries: list[Entry]) -> Goal:
@@ -101,7 +101,18 @@ def _accepted_goal(domain: Domain, state: DialogueState, entries: list[Entry]) -
         for role, wish in wishes.items()
         if wish.lead is not None and wish.lead not in SPECIAL_VALUES and domain.concept_of[role] in given
     }
+    constraints = {role: _as_said(domain, state, role, value) for role, value in constraints.items()}
     relations = {role: wishes[role].bounds[0][0] for role in constraints if wishes[role].bounds}
     asked = dict.fromkeys(slot for act in heard for slot in act.request)
     questions = tuple(slot for slot in asked if slot in domain.answerable and slot not in constraints)
     return Goal(constraints, questions, relations)
+
+
+def _as_said(domain: Domain, state: DialogueState, role: str, value: str) -> str:
+    """A goal has the domain's own value for a date, such as `Friday`, where there is one."""
+    if domain.types.get(role) != "date":
+        return value
+    spellings = (
+        each for each in domain.values_of(role) if domain.scales[role].resolve(each, state.now.date()) == value
+    )
+    return domain.spelling(domain.concept_of[role], value) or next(spellings, value)

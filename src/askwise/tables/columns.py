@@ -8,10 +8,7 @@ from functools import cached_property
 
 from askwise.domain.symbols import as_flag, fold
 from askwise.domain.types import MOST, Type
-from askwise.english.columns import JOURNEY_ENDS, OPENING_HOURS, PRICES, WEEKDAYS, WHEN_NAMES
-from askwise.english.columns import WORDS as WORDS
-from askwise.english.columns import column_words as column_words
-from askwise.english.columns import meaning_words as meaning_words
+from askwise.english.columns import JOURNEY_ENDS, OPENING_HOURS, PRICES, WEEKDAYS, WHEN_NAMES, WORDS, meaning_words
 from askwise.tables.dates import column_type
 
 _THINGS = WORDS["providers"] | WORDS["things"]

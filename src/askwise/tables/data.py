@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from askwise.domain.domain import SOME_MIDNIGHT, Domain, Task
+from askwise.domain.domain import SOME_MIDNIGHT, Domain
 from askwise.domain.rules import read_rule
 from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import column_key, fold
+from askwise.domain.task import Task
 from askwise.domain.types import MOST, Scale, Type
 from askwise.tables.dates import DayFirst, with_iso_dates
 from askwise.tables.goal_file import read_goals
@@ -41,7 +42,7 @@ def read_data(spec: DomainSpec, folder: Path, locate: Locate, is_saved: bool) ->
             check_values(concept.prior, ["default", *domain.vocabulary(name)], place)
             if not any(domain.prior(name) or ()):
                 raise AskwiseError(f"{place}: the prior of concept {name} is all zeros. Give some value a weight.")
-    domain = upgraded_domain(replace(domain, types=_types(domain, locate)))
+    domain = _with_weekdays_as_dates(upgraded_domain(replace(domain, types=_types(domain, locate))))
     for name, task in spec.tasks.items():
         if task.party and (domain.types.get(task.party) != "number" or task.party in domain.searched):
             problem = f"{task.party} must be a number that is in no table. Give its concept a range."
@@ -77,6 +78,13 @@ def _types(domain: Domain, locate: Locate) -> dict[str, Type]:
         elif concept and (concept.type or concept.range):
             types[slot] = concept.type or "number"
     return types
+
+
+def _with_weekdays_as_dates(domain: Domain) -> Domain:
+    """A weekday that users choose by stands for its coming dates, unless its rows have a date as well."""
+    undated = [task for task in domain.tasks.values() if "date" not in map(domain.types.get, task.spoken)]
+    days = {next((role for role in task.match if domain.types.get(role) == "weekday"), None) for task in undated}
+    return replace(domain, types={slot: "date" if slot in days else type for slot, type in domain.types.items()})
 
 
 def _checked_type(slot: str, type: Type, values: list[str], place: str) -> Type:

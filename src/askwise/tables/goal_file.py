@@ -1,21 +1,17 @@
 """`goals: FILE`: what real users wanted, as JSON Lines."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import ConfigDict, ValidationError
 
-from askwise.domain.goals import Goal
+from askwise.domain.domain import Domain
+from askwise.domain.goal import Goal
 from askwise.domain.symbols import ANY
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import decode, read_bytes
 from askwise.util.moments import as_iso
 from askwise.util.validation import Model, explain
-
-if TYPE_CHECKING:
-    from askwise.domain.domain import Domain
 
 MAX_MEGABYTES = 50
 
@@ -27,7 +23,7 @@ class _Line(Model):
     questions: tuple[str, ...] = ()
 
 
-def read_goals(domain: "Domain", path: Path, day_first: Mapping[str, bool | None]) -> tuple[Goal, ...]:
+def read_goals(domain: Domain, path: Path, day_first: Mapping[str, bool | None]) -> tuple[Goal, ...]:
     """Dates in figures are read in the order that `day_first` gives for their concept."""
     goals = []
     for number, line in enumerate(decode(read_bytes(path, MAX_MEGABYTES), path).split("\n"), 1):
@@ -38,12 +34,7 @@ def read_goals(domain: "Domain", path: Path, day_first: Mapping[str, bool | None
     return tuple(goals)
 
 
-def goal_lines(goals: Sequence[Goal]) -> bytes:
-    lines = (json.dumps({"constraints": each.constraints, "questions": each.questions}) for each in goals)
-    return "".join(f"{line}\n" for line in lines).encode()
-
-
-def _goal(domain: "Domain", line: str, place: str, day_first: Mapping[str, bool | None]) -> Goal:
+def _goal(domain: Domain, line: str, place: str, day_first: Mapping[str, bool | None]) -> Goal:
     """The value of an open role is left blank, so that no agent keeps it. Simulated users make one up."""
     try:
         given = _Line.model_validate_json(line)

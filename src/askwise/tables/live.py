@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from askwise.domain.domain import SOME_MIDNIGHT, Domain, Task
-from askwise.domain.row_finder import Cells
+from askwise.domain.domain import SOME_MIDNIGHT, Domain
+from askwise.domain.option import AnyRow
 from askwise.domain.symbols import fold
+from askwise.domain.task import Task
 from askwise.tables.data import concept_values
 from askwise.tables.sheets.writing import json_rows
 from askwise.tables.task_table import NoRows, read_task
 from askwise.util.errors import AskwiseError
-from askwise.util.moments import is_ambiguous
 
 _ROWS_NAME = Path("rows.jsonl")
 
@@ -24,22 +24,22 @@ def with_file(domain: Domain, name: str, content: bytes, path: Path) -> Domain:
     except NoRows:
         task = replace(domain.tasks[name], is_closed=True)
     live = _with_tasks(domain, {name: task}, hashlib.sha256(content).hexdigest())
-    for slot in live.catalogues[name].index.when:
+    for slot in live.inventories[name].layout.when:
         trained, today = {*domain.tasks[name].cells[slot]}, SOME_MIDNIGHT.date()
         for cell in [each for each in dict.fromkeys(task.cells[slot]) if each not in trained]:
             if cell is None:
                 raise AskwiseError(f"{path}: a row has no {slot}. Complete it, or remove it.")
             if live.scales[slot].place(cell, today) is None:
-                why = "could start with the day or the month" if is_ambiguous(cell) else f"is no {domain.types[slot]}"
-                raise AskwiseError(f'{path}: "{cell}" {why}. Write a date as 2027-05-03, and a time as 14:30.')
+                problem = f'"{cell}" is no {domain.types[slot]}'
+                raise AskwiseError(f"{path}: {problem}. Write a date as 2027-05-03, and a time as 14:30.")
     return live
 
 
-def digest_of(rows: Mapping[str, Sequence[Cells]]) -> str:
+def digest_of(rows: Mapping[str, Sequence[AnyRow]]) -> str:
     return hashlib.sha256(repr(sorted(rows.items())).encode(errors="replace")).hexdigest()
 
 
-def with_rows(domain: Domain, rows: Mapping[str, Sequence[Cells]], digest: str) -> Domain:
+def with_rows(domain: Domain, rows: Mapping[str, Sequence[AnyRow]], digest: str) -> Domain:
     """Rows by task. They are all on offer, and keep every column that they have."""
     unfiltered: dict[str, object] = {"only": {}, "keep": [], "capacity": None, "sheet": None}
     specs = {name: task.model_copy(update=unfiltered) for name, task in domain.spec.tasks.items()}
@@ -47,9 +47,8 @@ def with_rows(domain: Domain, rows: Mapping[str, Sequence[Cells]], digest: str) 
     for name, task in domain.tasks.items():
         if given := rows.get(name):
             read = read_task(spec, name, json_rows(given), _ROWS_NAME, lambda _: "The rows", is_saved=True)
-            tasks[name] = replace(
-                read, spec=task.spec.model_copy(update={"capacity": None, "books": task.books or task.spec.books})
-            )
+            keys = task.spec.model_copy(update={"capacity": None, "books": task.books or task.spec.books})
+            tasks[name] = replace(read, spec=keys, is_backends=True)
         else:
             tasks[name] = replace(task, is_closed=True)
     return _with_tasks(domain, tasks, digest)

@@ -4,7 +4,7 @@ import io
 import pickle
 from typing import Any, NamedTuple, NoReturn
 
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.domain.table import Table
 from askwise.tables.datasets import MIULAB
 from askwise.util.errors import AskwiseError

@@ -8,7 +8,8 @@ import yaml
 from pydantic import BaseModel
 
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import as_answer, as_flag, bare
+from askwise.domain.symbols import as_flag, bare
+from askwise.english.answers import is_bare_answer
 from askwise.util.completions import Completions, NoAnswer, closed_object
 from askwise.util.endpoint import Endpoint
 
@@ -85,7 +86,7 @@ def _usable(drafts: Drafts, domain: Domain) -> Drafts:
 
     def is_usable(word: str) -> bool:
         is_plain = len(word) <= MAX_CHARACTERS and _WORDS.fullmatch(word) and not word.isdecimal()
-        is_answer = as_answer(word) or as_flag(word) is not None
+        is_answer = is_bare_answer(word) or as_flag(word) is not None
         return bool(is_plain) and not is_answer and bare(word) not in taken and counts[bare(word)] == 1
 
     kept = Drafts()

@@ -6,10 +6,10 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
-from askwise.domain.domain import Task
 from askwise.domain.schema import DomainSpec
 from askwise.domain.symbols import column_key, fold
 from askwise.domain.table import Table
+from askwise.domain.task import Task
 from askwise.domain.types import Scale
 from askwise.tables import table_file
 from askwise.tables.availability import EMPTY

@@ -1,11 +1,11 @@
-"""Brings states and agents' acts of format 1 up to date, as plain data, before they are validated."""
+"""Brings states and the agent's acts of format 1 up to format 2, as plain data."""
 
-from typing import Any
+from collections.abc import Callable
+from datetime import datetime
 
-from askwise.dialogue.acts import PROMPTS
+from askwise.dialogue.agent_acts import PROMPTS
 from askwise.domain.symbols import ANY, SPECIAL_VALUES
-
-Data = dict[str, Any]
+from askwise.upgrades.format_2 import Data
 
 
 def upgraded_act(act: Data) -> Data:
@@ -52,3 +52,28 @@ def upgraded_state(state: Data) -> Data:
 def upgraded_transcript(transcript: Data) -> Data:
     exchanges = [each | {"agent": upgraded_act(each["agent"])} for each in transcript.get("exchanges", ())]
     return transcript | {"exchanges": exchanges, "state": upgraded_state(transcript.get("state", {}))}
+
+
+def upgraded_turn(turn: Data) -> Data:
+    """A stored turn had one act."""
+    if "acts" in turn or not turn.get("act"):
+        return turn
+    return turn | {"act": upgraded_act(turn["act"]), "acts": [upgraded_act(turn["act"])]}
+
+
+def upgraded_snapshot(snapshot: Data, books: Callable[[str], bool], has_function: bool, now: datetime) -> Data:
+    """A row was called booked once it was named, though a task may only find, or a function wait for a yes.
+
+    There was no clock, so "tomorrow" is taken from `now`.
+    """
+    state: Data = upgraded_state(snapshot["state"]) | {"misses": snapshot.get("misses", 0), "now": now}
+    if made := snapshot.get("booked"):
+        state["booking"] = [made["task"], made["row_number"], made["values"]]
+    elif "booking" in state and (has_function or not books(state["booking"][0])):
+        task, row, values = state.pop("booking")
+        state["offer"] = ["read_back" if has_function else "found", task, [row]]
+        if has_function and not snapshot.get("done"):
+            state["agent_act"] = {"type": "read_back", "inform": values, "row": row, "task": task}
+    if snapshot.get("done") and state.get("agent_act", {}).get("type") != "closing":
+        state["agent_act"] = {"type": "thanks"}
+    return {"state": state}

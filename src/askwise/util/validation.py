@@ -82,14 +82,6 @@ def explain(error: ValidationError, locate: Locate) -> AskwiseError:
     return AskwiseError(f"{locate(keys)}: {name} {wanted.removeprefix('Input ')}, not {repr(first['input'])[:60]}.")
 
 
-def upgraded(data: Any, upgrade: Callable[[Any], Any], place: str) -> Any:
-    """Data of format 1 in the present format, and any other as it is."""
-    try:
-        return upgrade(data) if isinstance(data, dict) and data.get("format", 1) == 1 else data
-    except (AttributeError, LookupError, TypeError, ValueError):
-        raise AskwiseError(f"{place}: this does not have the fields of format 1. Repair or remove it.") from None
-
-
 def check_format(data: Any, newest: int, place: str) -> None:
     """Refuse a file from a later release by its version, before its unknown keys confuse the message."""
     version = str(data.get("format", "")) if isinstance(data, dict) else ""

@@ -8,7 +8,7 @@ from askwise.domain.types import DAYS_FROM_TODAY, MINUTES_A_DAY, Scale
 from askwise.english.quantities.almanac import coming, days_of, each_day
 from askwise.english.quantities.kinds import Days, Hours
 from askwise.english.understanding.lexicon import Reading
-from askwise.util.moments import NAMES, Moment, clock_time
+from askwise.util.moments import Moment, clock_time
 
 MAX_DAYS = 62  # in a stretch whose days are all named. A longer one is given by its ends.
 _MONTH, _DAY, _WEEKDAY = map(Moment._fields.index, ("month", "day", "weekday"))
@@ -71,30 +71,24 @@ class Moments:
         if said.day is None and said.weekday is None and self._searched and (month := days_of(said, today)):
             return self.days(month, today)
         day = coming(said, today)
-        if self._scale.type == "weekday" and not self._searched:  # a weekday that is only noted has no date
+        if self._scale.type == "weekday":  # one that stands for its dates has the type of a date
             return Reading(self._concept, self._fitting(Moment.of_day(day) if day else said, today), any_of=True)
         fitting = () if said.year and day else self._fitting(said, today)
         fitting = tuple(value for value in fitting if self._is_to_come(value, today))
         later: tuple[str, ...] = ()
         if day and (said.day is None or not fitting):
             on_the_day = [each for each in self._fitting(Moment.of_day(day), today) if self._date(each, today) == day]
+            if said.day and day == today:  # the name of today's weekday may also mean a week from now
+                on_the_day = [each for each in on_the_day if not self._scale.is_weekly(each)]
             fitting, later = tuple(on_the_day), tuple(value for value in fitting if value not in on_the_day)
         if fitting or not self._searched:
             return Reading(self._concept, fitting, any_of=True, later=later)
-        return Reading(self._concept, (), other=self._spelled(day, today) if day else None, later=later)
-
-    def _spelled(self, day: date, today: date) -> str:
-        """Among weekdays, a day of the coming week is its name. Any other is its ISO date."""
-        is_named = self._scale.type == "weekday" and day == coming(Moment(weekday=day.weekday()), today)
-        return NAMES.WEEKDAYS[day.weekday()][-1] if is_named else str(day)
+        return Reading(self._concept, (), other=str(day) if day else None, later=later)
 
     def _date(self, value: str, today: date) -> date | None:
         """Returns the day that a value stands for. Of a weekday, that is the coming one."""
         place = self._scale.place(value, today)
-        if place is None:
-            return None
-        is_weekday = self._scale.type == "weekday"
-        return coming(Moment(weekday=int(place)), today) if is_weekday else date.fromordinal(int(place))
+        return None if place is None else date.fromordinal(int(place))
 
     def _fitting(self, said: Moment, today: date) -> tuple[str, ...]:
         """Only those that agree in the day, or else in the weekday or the month, are looked at."""

@@ -2,14 +2,32 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
-from askwise.dialogue.acts import ENDINGS, Act
-from askwise.dialogue.situation import cells_of
+from askwise.dialogue.agent_acts import (
+    ENDINGS,
+    AboutSlot,
+    AboutTask,
+    AboutWishes,
+    AgentAct,
+    Check,
+    Inform,
+    Listing,
+    NoMore,
+    Objection,
+    Question,
+    Remark,
+    ShortReference,
+    Summary,
+    WhichRole,
+    has_type,
+)
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.turn import Choice
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
+from askwise.domain.option import Option
 from askwise.domain.schema import RoleSpec
 from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, SPECIAL_VALUES, fold
 from askwise.domain.templates import ROW, fill, placeholders
@@ -17,13 +35,11 @@ from askwise.domain.wishes import Wish
 from askwise.english.dictation import wording
 from askwise.english.speaking.details import Details
 from askwise.english.speaking.labels import is_mass_noun, is_plural, plural
-from askwise.english.speaking.sentences import PLAIN, Sentences
+from askwise.english.speaking.sentences import Sentences
 from askwise.english.speaking.values import Values
 from askwise.english.words import label
 
 MAX_TOPICS = 12
-MAX_SILENCES = 3  # in a row
-HAND_OFF, FAULT, SILENT = PLAIN("closing"), PLAIN("fault"), PLAIN("silent")
 _CONSENTS = "read_back", "confirm_cancel"
 _NO_NOUN = re.compile(r"(?:with|in|on|from|for) ")
 _POSITIONS = "first", "second", "third"
@@ -48,26 +64,25 @@ class Phrasing:
         named = [role for role in roles if not domain.roles[role].optional and role in domain.searched] or roles[:6]
         return self._say("greeting", topics=self._details.topics(named, "list_and"))
 
-    def turn(self, acts: Sequence[Act]) -> str:
+    def turn(self, acts: Sequence[AgentAct]) -> str:
         *told, prompt = acts
-        types = {act.type for act in told}
-        sentences = list(dict.fromkeys(self.act(_not_restated(act, acts)) for act in told))
-        has_last_word = any(act.type == "booked" and act.message for act in told) and prompt.type == "thanks"
+        sentences = list(dict.fromkeys(self.act(new) for act in told if (new := _not_restated(act, acts))))
+        has_last_word = prompt.type == "thanks" and any(isinstance(act, Summary) and act.message for act in told)
         # A prompt that asks for consent is always said, or an "ok" to "Take your time" would pass for one.
-        if has_last_word or (types & {"wait", "cannot_search"} and prompt.type not in (*ENDINGS, *_CONSENTS)):
+        if has_last_word or (has_type(told, "wait", "cannot_search") and prompt.type not in (*ENDINGS, *_CONSENTS)):
             return _spaced(*sentences)
-        if "replaces" in types:
+        if isinstance(prompt, Summary) and has_type(told, "replaces"):
             sentences.append(self._say("read_back_instead", details=self.row(prompt)))
-        elif prompt.type == "request" and any(act.type == "values" and act.request == prompt.request for act in told):
-            sentences.append(self.question(prompt.request[0]))
+        elif prompt.role and any(act.type == "values" and act.request == prompt.request for act in told):
+            sentences.append(self.question(prompt.role))
         else:
             sentences.append(self.act(prompt))
         return _spaced(*sentences)
 
-    def choices(self, prompt: Act, state: DialogueState) -> list[Choice]:
+    def choices(self, prompt: AgentAct, state: DialogueState) -> list[Choice]:
         """Answers that can be put on buttons. What a button sends is the caller's word, so no wording changes it."""
         domain, say, choices = self._domain, self._say, []
-        if prompt.type == "offer":
+        if isinstance(prompt, Listing):
             for details, place in zip(self._offered(prompt), _POSITIONS, strict=False):
                 choices.append(Choice(_capital(details), f"The {place} one"))
             if prompt.count < prompt.total:
@@ -76,7 +91,8 @@ class Phrasing:
             choices = [Choice(say("button_yes"), "Yes"), Choice(say("button_no"), "No")]
         elif prompt.type == "which_role":
             choices = [Choice(_capital(label(domain, role)), f"The {label(domain, role)}") for role in prompt.options]
-        elif (role := prompt.role) and not state.lookup:
+        elif isinstance(prompt, Question) and not state.lookup:
+            role = prompt.role
             choices = [Choice(self._values.one(role, value), value) for value in prompt.options]
             if 0 < prompt.count < prompt.total:
                 choices.append(Choice(say("button_more"), "What else is there?"))
@@ -87,10 +103,9 @@ class Phrasing:
             choices = [Choice(say("button_done"), "That's all")]
         return choices
 
-    def row(self, act: Act, row: int | None = None) -> str:
-        """What the act says of a row, with the caller's values that no row holds."""
-        domain, task = self._domain, self._domain.tasks[act.task or ""]
-        spoken = cells_of(domain, act, row)
+    def row(self, act: Summary | Listing, row: Option | None = None) -> str:
+        """What the act says of its row, or of one that it lists, with the caller's values that no row holds."""
+        domain, task, spoken = self._domain, self._domain.tasks[act.task], (row or act.named_rows[0]).cells
         cells = {slot: spoken[slot] for slot in act.slots or domain.essentials(task) if slot in spoken}
         own = {
             role: value
@@ -103,6 +118,8 @@ class Phrasing:
         domain, say, name = self._domain, self._say, label(self._domain, role)
         if own := self._role(role).ask:
             return own
+        if role == domain.spec.chooser:
+            return say("request_task", options=say.listing(domain.values_of(role)))
         if role not in domain.roles:
             return say("request_row")
         if type := domain.open_types.get(role):
@@ -113,74 +130,95 @@ class Phrasing:
             return say("request_count", things=things)
         return say("request_price" if domain.types.get(role) == "money" else "request", label=name)
 
-    def act(self, act: Act) -> str:
-        """An act that has no case here carries nothing, and its type is its key."""
+    def act(self, act: AgentAct) -> str:
+        """There is a case for each class of act. Where nothing else is said, the type is the sentence's key."""
         say, details = self._say, self._details
-        slot = next(iter((*act.request, *act.inform)), "")
-        match act.type:
-            case "request":
-                return act.message or self._request(slot, act.options, act.total)
-            case "confirm_question":
-                return self._check(slot, act.wish(slot)) if slot else say("confirm_question_again")
-            case "select":
-                return self._select(slot, act.options, act.inform.get(slot))
-            case "which_role":
+        match act:
+            case Remark():
+                return self._remark(act)
+            case Question():
+                return self._ask(act)
+            case Check():
+                return self._check(act.role, act.wish) if act.role else say("confirm_question_again")
+            case WhichRole():
                 roles = say.listing([details.topic(role) for role in act.options])
-                return say("which_role", value=self._values.one(slot, act.inform[slot]), roles=roles)
-            case "offer":
-                return self._offer(self._offered(act), act.inform, act.count, act.total)
-            case "read_back" | "replaces" | "located":
-                return say(act.type, details=self.row(act)) if act.task else ""
-            case "confirm_cancel":
-                has_count = any(self._domain.types.get(role) == "number" for role in act.inform)
-                return say("confirm_cancel_all" if has_count else "confirm_cancel", details=self.row(act))
-            case "status":
-                return _spaced(say("status", details=self.row(act)), self._reference(act.reference))
-            case "booked":
-                return self._booked(act)
-            case "found":
-                return self._complete(act) or self._found(self.row(act))
-            case "ask_detail":
-                return self._ask_detail(slot)
-            case "short_reference":
+                return say("which_role", value=self._values.one(act.concept, act.value), roles=roles)
+            case Listing() if act.is_reminder:
+                return say("offer_again_two" if len(act.rows) == 2 else "offer_again_three")
+            case Listing():
+                return self._offer(self._offered(act), act.shared, act.count, act.total)
+            case Summary():
+                return self._summary(act)
+            case Inform() if COMPLETE in act.values:  # the benchmark books without asking
+                return self._booked(act.row, act.values) if act.row else say("inform_not_booked")
+            case Inform():
+                return self._answer(*next(iter(act.values.items())))
+            case AboutSlot():
+                return self._about_slot(act)
+            case AboutWishes(type="count"):
+                return self._count(act.wishes, act.count, act.total)
+            case AboutWishes(type="no_match"):
+                return self._no_match(act.wishes, act.slots, act.count)
+            case AboutWishes():
+                return say(act.type, wishes=details.wishes(act.wishes))
+            case Objection():
+                return self._objection(act)
+            case AboutTask(type="help" | "cannot_answer"):
+                return say(act.type, topics=self._topics(act.task, "list_or" if act.type == "help" else "list_and"))
+            case AboutTask():
+                return say(act.type, task=(act.task or "").replace("_", " "))
+            case NoMore():
+                return say("no_more_one" if act.total == 1 else "no_more")
+            case ShortReference():
                 key = "short_reference_so_far" if act.reference else "short_reference"
                 return say(key, total=act.total, reference=wording.by_ear(act.reference, _CODE, say))
-            case "not_cancelled":
-                return _spaced(act.message or say("not_cancelled"), say("stands"))
-            case "unavailable":
-                return act.message or say("unavailable")
-            case "inform" if COMPLETE in act.inform:  # the benchmark books without asking
-                return say("inform_not_booked") if act.row is None else self._booked(act)
-            case "inform":
-                return self._answer(slot, act.inform[slot])
-            case "values":
-                return self._name_values(slot, act.options, act.count, act.total)
-            case "count":
-                return self._count(act.wishes or {}, act.count, act.total)
-            case "noted":
-                return say("noted", wishes=details.wishes(act.wishes)) if act.wishes else ""
-            case "no_match":
-                return self._no_match(act.wishes or {}, act.slots, act.count)
-            case "no_more":
-                return say("no_more_one" if act.total == 1 else "no_more")
-            case "deferred" | "left_out":
-                return say(act.type, topic=details.topic(slot))
-            case "invalid":
-                return say("invalid", words=self._values.one(slot, act.inform[slot]), topic=details.topic(slot))
-            case "needs_one":
-                key = "needs_one_plain" if slot in self._domain.open_types or details.flag(slot) else "needs_one"
-                return say(key, label=details.noun(slot), topic=details.topic(slot))
-            case "impossible":
-                return say("impossible", words=" ".join(act.inform.values()))
-            case "out_of_order":
-                return self._out_of_order(act.inform)
-            case "unused":
-                return say("unused" if any(map(str.isalpha, act.message)) else "unused_number", words=act.message)
-            case "help":
-                return say("help", topics=self._topics(act.task, "list_or"))
-            case "cannot_answer":
-                return say("cannot_answer", topics=self._topics(act.task, "list_and"))
-        return say(act.type)
+
+    def _remark(self, act: Remark) -> str:
+        """A keeper's own message takes the place of the sentence."""
+        say = self._say
+        if act.type == "unused":
+            return say("unused" if any(map(str.isalpha, act.message)) else "unused_number", words=act.message)
+        if act.type == "local_time":
+            return say("local_time", place=self._domain.zone.key.rpartition("/")[2].replace("_", " "))
+        return _spaced(act.message or say(act.type), say("stands") if act.type == "not_cancelled" else "")
+
+    def _ask(self, act: Question) -> str:
+        if act.type == "ask_reference":
+            return self._say("ask_reference")
+        if act.type == "ask_detail":
+            return self._ask_detail(act.role)
+        if act.type == "select":
+            return self._select(act.role, act.options, act.said)
+        if act.retry:
+            return wording.ask(label(self._domain, act.role), self._domain.open_types[act.role], act.retry, self._say)
+        return self._request(act.role, act.options, act.total)
+
+    def _summary(self, act: Summary) -> str:
+        say, reference = self._say, self._reference(act.reference)
+        if act.type == "booked":
+            return _spaced(self._booked(act.row, act.values), reference, act.message)
+        if act.type == "found":
+            return self._complete(act.row, act.values) or self._found(self.row(act))
+        if act.type == "confirm_cancel" and any(self._domain.types.get(role) == "number" for role in act.values):
+            return say("confirm_cancel_all", details=self.row(act))
+        return _spaced(say(act.type, details=self.row(act)), reference if act.type == "status" else "")
+
+    def _about_slot(self, act: AboutSlot) -> str:
+        details, slot = self._details, act.slot
+        if act.type == "values":
+            return self._name_values(slot, act.options, act.count, act.total)
+        is_plain = act.type == "needs_one" and (slot in self._domain.open_types or details.flag(slot))
+        return self._say(
+            "needs_one_plain" if is_plain else act.type, label=details.noun(slot), topic=details.topic(slot)
+        )
+
+    def _objection(self, act: Objection) -> str:
+        if act.type == "out_of_order":
+            return self._out_of_order(act.values)
+        if act.type == "impossible":
+            return self._say("impossible", words=" ".join(act.values.values()))
+        ((slot, value),) = act.values.items()
+        return self._say("invalid", words=self._values.one(slot, value), topic=self._details.topic(slot))
 
     def _role(self, slot: str) -> RoleSpec:
         return self._domain.roles.get(slot, _NO_TEMPLATES)
@@ -213,7 +251,7 @@ class Phrasing:
             return _capital(say("confirm_question_details", details=details.of_wish(role, wish).phrase))
         return say("confirm_question", label=details.noun(role), value=self._values.one(role, value))
 
-    def _offered(self, offer: Act) -> list[str]:
+    def _offered(self, offer: Listing) -> list[str]:
         return [self.row(offer, row) for row in offer.rows]
 
     def _offer(self, rows: list[str], shared: Mapping[str, str], named: int, total: int) -> str:
@@ -314,8 +352,16 @@ class Phrasing:
     def _found(self, details: str) -> str:
         return self._say("found_unnamed" if _NO_NOUN.match(details) else "found", details=details)
 
-    def _booked(self, act: Act) -> str:
-        return _spaced(self._complete(act) or self._say("booked"), self._reference(act.reference), act.message)
+    def _booked(self, row: Option, given: Mapping[str, str]) -> str:
+        if own := self._complete(row, given):
+            return own
+        layout = self._domain.inventories[row.task].layout
+        when = [self._values.one(slot, row.cells[slot]) for slot in (layout.day, layout.time) if slot in row.cells]
+        if layout.day not in row.cells or "booked" in self._domain.spec.wording:
+            return self._say("booked")
+        return self._say(
+            "booked_when", when=self._say("date_with_time", date=when[0], time=when[1]) if when[1:] else when[0]
+        )
 
     def _reference(self, reference: str) -> str:
         if not reference:
@@ -323,32 +369,30 @@ class Phrasing:
         key = "booked_reference" if reference.isdecimal() else "booked_reference_spelled"
         return self._say(key, written=reference, reference=wording.by_ear(reference, _CODE, self._say))
 
-    def _complete(self, act: Act) -> str | None:
+    def _complete(self, row: Option, given: Mapping[str, str]) -> str | None:
         """The task's own sentence, unless something that it needs is empty."""
-        task, cells = self._domain.tasks[act.task or ""], cells_of(self._domain, act)
-        values = {slot: value for slot, value in act.inform.items() if value not in SPECIAL_VALUES} | cells
+        task, cells = self._domain.tasks[row.task], row.cells
+        values = {slot: value for slot, value in given.items() if value not in SPECIAL_VALUES} | cells
         fillers = {slot: self._values.one(slot, value) for slot, value in values.items()}
         fillers |= {ROW + column: fillers[slot] for slot, column in task.spoken.items() if slot in cells}
-        for column in set(task.spec.row_columns()).difference(task.spoken.values()):  # a role has taken its name
-            if act.row is not None and (cell := task.table.cell(act.row, column)):
-                fillers[ROW + column] = cell
+        own_columns = set(task.spec.row_columns()).difference(task.spoken.values())  # a role has taken their name
+        fillers |= {ROW + column: cell for column, cell in task.by_column(row.row, own_columns).items()}
         if task.spec.complete and all(name in fillers for name in placeholders(task.spec.complete)):
             return fill(task.spec.complete, fillers)
         return None
 
 
-def _not_restated(act: Act, acts: Sequence[Act]) -> Act:
-    """An echo leaves out what the rest of the turn says anyway."""
-    if act.type == "located" and any(each.type in ("confirm_cancel", "replaces") for each in acts):
-        return Act("located")
-    if act.type != "noted":
+def _not_restated(act: AgentAct, acts: Sequence[AgentAct]) -> AgentAct | None:
+    """An act without what the rest of the turn says anyway, or None if that is all of it."""
+    if act.type == "located" and has_type(acts, "confirm_cancel", "replaces"):
+        return None
+    if not isinstance(act, AboutWishes) or act.type != "noted":
         return act
-    if any(each.type in ("read_back", "no_match", "found", "stands") for each in acts):
-        return Act("noted")
-    said = {slot for each in acts if each.type == "offer" for slot in (*each.inform, *each.slots)}
-    return Act(
-        "noted", wishes={slot: wish for slot, wish in (act.wishes or {}).items() if slot not in said or not wish.single}
-    )
+    if has_type(acts, "read_back", "no_match", "found", "stands"):
+        return None
+    listed = {slot for each in acts if isinstance(each, Listing) for slot in (*each.shared, *each.slots)}
+    wishes = {slot: wish for slot, wish in act.wishes.items() if slot not in listed or not wish.single}
+    return replace(act, wishes=wishes) if wishes else None
 
 
 def _spaced(*sentences: str) -> str:

@@ -13,7 +13,21 @@ FILE = Path(__file__).parent / "sentences.yaml"
 DEFAULTS: dict[str, str] = yaml.load(FILE.read_bytes(), yaml.BaseLoader)
 # A wording may leave these placeholders out. Every other one holds something that the caller has to hear.
 OPTIONAL = frozenset(
-    ("label", "topic", "topics", "kinds", "total", "count", "options", "wishes", "words", "weekday", "written")
+    (
+        "label",
+        "topic",
+        "topics",
+        "kinds",
+        "total",
+        "count",
+        "options",
+        "wishes",
+        "words",
+        "weekday",
+        "written",
+        "place",
+        "task",
+    )
 )
 
 

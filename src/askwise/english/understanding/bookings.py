@@ -3,11 +3,14 @@
 import re
 
 from askwise.dialogue.acts import Meaning
+from askwise.dialogue.prompts import about_booking
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import plain_words
 from askwise.english.dictation.characters import read_characters
+from askwise.english.speaking.phrasing import Phrasing
+from askwise.english.words import FILLERS
 
 SHORTEST_REFERENCE = 2
 _ANY_CODE = OpenType("code")
@@ -50,7 +53,7 @@ def take_bookings(domain: Domain, text: str, state: DialogueState) -> tuple[list
     if not domain.books and not state.booking and not state.can_find:
         return [], text
     prompt = state.agent_act.type if state.agent_act else ""
-    if prompt == "confirm_cancel" and state.earlier and (other := _earlier_booking(text, state)):
+    if prompt == "confirm_cancel" and state.earlier and (other := _earlier_booking(domain, text, state)):
         return [Meaning("cancel", domain.booking_slot, other)], ""
     found = list[Meaning]()
     cue = _REFERENCE.search(text) if state.can_find and not _has_own_reference(domain, state) else None
@@ -68,7 +71,7 @@ def take_bookings(domain: Domain, text: str, state: DialogueState) -> tuple[list
         if (wish := pattern.search(text)) and not _NOT_MEANT.search(text[: wish.start()]):
             rest = _as_wish(text, wish)
             if kind == "move" or (kind == "new" and state.booking and "instead" in text.lower()):
-                return [*found, Meaning("move", None, _earlier_booking(wish[0], state))], rest
+                return [*found, Meaning("move", None, _earlier_booking(domain, wish[0], state))], rest
             names = [role for role, type in domain.open_types.items() if type.name == "name"]
             if kind == "new" and names and _FOR_ANOTHER.search(rest):
                 return [*found, Meaning(kind, names[0])], _FOR_ANOTHER.sub("", rest)
@@ -82,6 +85,8 @@ def _errands(state: DialogueState, prompt: str) -> list[tuple[str, re.Pattern[st
         return [] if prompt == "read_back" else [("move", _MOVE), ("move", _MOVE_IT), ("new", _NEW)]
     if state.offer.rows or not (state.can_find or state.earlier):
         return []
+    if state.earlier and prompt == "ask_more":
+        return [("move", _MOVE), ("move", _MOVE_IT)]
     opening = [("move", _CANNOT_COME), ("status", _ASKS_AFTER)] * (not state.turns)
     return [("move", _MOVE), *opening, *[("new", _NEW)] * bool(state.lookup)]
 
@@ -98,16 +103,17 @@ def about_a_booking(meaning: Meaning, text: str, domain: Domain, state: Dialogue
     """To cancel "my appointment" is more than to call off what is being arranged."""
     if meaning.kind != "cancel":
         return meaning
-    earlier = _earlier_booking(text, state)
+    earlier = _earlier_booking(domain, text, state)
     return meaning._replace(slot=domain.booking_slot, value=earlier) if earlier or _NAMES_ONE.search(text) else meaning
 
 
-def _earlier_booking(text: str, state: DialogueState) -> str | None:
-    """Its place among the earlier ones, from 1, if the words fit it better than the booking in hand."""
+def _earlier_booking(domain: Domain, text: str, state: DialogueState) -> str | None:
+    """The place of an earlier booking, from 1, if the words fit it better than the booking in hand."""
     if not state.earlier:
         return None
-    said, standing = {*plain_words(text)}, [*state.earlier, *filter(None, [state.booking])]
-    fits = [len(said & {*plain_words(" ".join(filter(None, each.cells.values())))}) for each in standing]
+    said, standing = {*plain_words(text)} - FILLERS, [*state.earlier, *filter(None, [state.booking])]
+    phrasing = Phrasing(domain, state.now)
+    fits = [len(said & {*plain_words(phrasing.row(about_booking("status", domain, each)))}) for each in standing]
     best = max(reversed(range(len(standing))), key=fits.__getitem__)
     if fits.count(fits[best]) > 1 and _EARLIER_ONE.search(text):
         return "1"

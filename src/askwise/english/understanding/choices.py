@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
+from askwise.dialogue.agent_acts import Listing, Question
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import ANY
@@ -59,7 +60,8 @@ def take_choice(domain: Domain, state: DialogueState, spotted: Spotted) -> tuple
         return [], spotted
     if before[-2:] in (["on", "the"], ["until", "the"]) and not parts.get("one") and "date" in domain.types.values():
         return [], spotted
-    if word == "last" and parts.get("one") in ("showing", "slot") and prompt.count < prompt.total:  # of all there are
+    has_more = isinstance(prompt, Listing | Question) and prompt.count < prompt.total
+    if word == "last" and parts.get("one") in ("showing", "slot") and has_more:  # it is the last of all there are
         return [], spotted
     if may_be_date and word and word[0].isdecimal() and not parts.get("one") and _is_listed_day(spotted, start, state):
         return [], spotted

@@ -2,14 +2,16 @@
 
 import re
 
-from askwise.confirm.capture import Context, Passage
-from askwise.dialogue.acts import REFERENCE, Meaning
-from askwise.dialogue.open_roles import capture_of, evidence_of
+from askwise.confirm.capture import Capture, Context, Passage
+from askwise.dialogue.acts import Meaning
+from askwise.dialogue.agent_acts import REFERENCE
+from askwise.dialogue.open_roles import evidence_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import YES, plain_words
 from askwise.english.answers import answer_in
+from askwise.english.dictation import DICTATION
 from askwise.english.dictation.corrections import correct
 from askwise.english.dictation.names import is_introduced, respelled
 from askwise.english.dictation.reading import read
@@ -47,7 +49,11 @@ def take_open_values(domain: Domain, text: str, state: DialogueState) -> tuple[l
 
 def _reading(domain: Domain, role: str, text: str, state: DialogueState) -> Passage | None:
     type, said = domain.open_types[role], {*plain_words(text)}
-    context = Context() if state.lookup else capture_of(domain, role).context(evidence_of(domain, state, role))
+    context = (
+        Context()
+        if state.lookup
+        else Capture(domain.open_types[role], DICTATION).context(evidence_of(domain, state, role))
+    )
     if role == state.prompted:
         return read(text, type, context)
     is_only = sum(each.name == type.name for each in domain.open_types.values()) == 1

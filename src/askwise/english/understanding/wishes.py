@@ -194,10 +194,19 @@ def _put_to_user(turn: Utterance, role: str) -> tuple[str, ...]:
     """The values that the user is in the course of choosing among."""
     prompt = turn.state.agent_act
     if prompt and prompt.options and role == turn.asked:
-        return prompt.options
+        return _as_spelled(turn, role, prompt.options)
     if prompt and prompt.rows and role in prompt.slots:
-        return tuple(turn.domain.tasks[prompt.task or ""].value(row, role) or "" for row in prompt.rows)
-    return turn.state.roles[role].wish.among if role in turn.state.roles else ()
+        return _as_spelled(turn, role, tuple(row.cells.get(role, "") for row in prompt.rows))
+    return _as_spelled(turn, role, turn.state.roles[role].wish.among) if role in turn.state.roles else ()
+
+
+def _as_spelled(turn: Utterance, role: str, values: tuple[str, ...]) -> tuple[str, ...]:
+    """The step has calendar dates, while a reading has the table's spelling of them."""
+    if turn.domain.types.get(role) != "date":
+        return values
+    scale, today = turn.domain.scales[role], turn.state.now.date()
+    spellings = {scale.resolve(each, today): each for each in scale.respelled}
+    return tuple(spellings.get(value, value) for value in values)
 
 
 def _refusal(turn: Utterance, bound: Bound) -> Iterator[Meaning]:

@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal, Goals
+from askwise.domain.goal import Goal
+from askwise.domain.goals import Goals
 from askwise.domain.symbols import ANY, fold
 
 T = TypeVar("T")

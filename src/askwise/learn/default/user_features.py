@@ -1,10 +1,14 @@
 """What the world model is told beside the policy's view: the agent's act, and how things stand with the user's goal."""
 
-from askwise.dialogue.acts import CLOSE, Act
+from datetime import date
+
+from askwise.dialogue.acts import CLOSE
+from askwise.dialogue.agent_acts import AgentAct
 from askwise.dialogue.state import Booking, DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.domain.symbols import ANY, COMPLETE, NONE, fold
+from askwise.domain.wishes import Wish
 from askwise.managers.flat_view import ONE
 from askwise.managers.task_view import TaskView
 
@@ -30,9 +34,10 @@ def _same(first: str | None, second: str) -> bool:
     return first == second or (first is not None and fold(first) == fold(second))
 
 
-def observe_user(view: TaskView, state: DialogueState, goal: Goal, prompt: Act) -> bytearray:
+def observe_user(view: TaskView, state: DialogueState, goal: Goal, prompt: AgentAct) -> bytearray:
     """`state` is the one after the agent's turn."""
-    size, place, roles, constraints = len(view.slots), view.place, state.roles, goal.constraints
+    size, place, roles, today = len(view.slots), view.place, state.roles, state.now.date()
+    constraints = view.domain.resolved_values(goal.constraints, today)
     way = view.domain.goal_plan(goal)
     marks, whole = bytearray(SLOT_FEATURES * size + WHOLE_FEATURES), SLOT_FEATURES * size
     for role in constraints:
@@ -57,40 +62,40 @@ def observe_user(view: TaskView, state: DialogueState, goal: Goal, prompt: Act) 
             at, tells = place[slot], prompt.type == "inform"
             marks[(ASKS if prompt.request else TELLS if tells else VERIFIES) * size + at] = ONE
             marks[AGREES * size + at] = ONE * (
-                not prompt.request and _same(prompt.inform[slot], constraints.get(slot, ANY))
+                not prompt.request and _same(prompt.inform[slot], goal.constraints.get(slot, ANY))
             )
             marks[OFF_THE_WAY * size + at] = ONE * (not tells and slot not in way.roles)
     else:
         marks[whole + (CLOSES if prompt.type == CLOSE.type else OTHER)] = ONE
     if latest := _latest_row(view.domain, state, goal):
-        task, row, stated = view.domain.tasks[latest.task], latest.row, latest.values
+        task, row, stated = view.domain.tasks[latest.task], latest.option, latest.values
         for role, value in constraints.items():
             if not _same(stated.get(role), value):
                 marks[LACKS * size + place[role]] = ONE
-                if role not in task.match or not _fits(view.domain, state, latest, goal, role):
+                if role not in task.match or not view.domain.meets(row, role, _dated(view.domain, goal, role, today)):
                     marks[VIOLATES * size + place[role]] = ONE
         for slot in goal.questions:
-            if slot in state.told and slot in task.columns and state.told[slot] != (task.value(row, slot) or NONE):
+            if slot in state.told and slot in task.columns and state.told[slot] != row.cells.get(slot, NONE):
                 marks[VIOLATES * size + place[slot]] = ONE
     return marks
 
 
 def best_position(domain: Domain, state: DialogueState, goal: Goal) -> int:
     """Among the rows on offer, from 0: the one that misses the fewest of the goal's wishes."""
-    catalogue, rows = domain.catalogues[state.offer.task or ""].at(state.now, ()), state.offer.rows
-    wishes = tuple([(role, goal.wish(role)) for role in goal.constraints if role in catalogue.task.match])
-    return min(range(len(rows)), key=lambda at: len(catalogue.missed(rows[at], wishes))) if rows[1:] else 0
+    if len(rows := state.offer.rows) < 2:
+        return 0
+    columns = [role for role in goal.constraints if role in domain.tasks[rows[0].task].match]
+    wishes = tuple([(role, _dated(domain, goal, role, state.now.date())) for role in columns])
+    return min(range(len(rows)), key=lambda at: len(domain.missed(rows[at], wishes)))
 
 
 def _latest_row(domain: Domain, state: DialogueState, goal: Goal) -> Booking | None:
     """The row that the user has to judge, with the values that the agent holds for it."""
     if state.offer.rows and state.offer.phase != "booked":
         values = {name: role.wish.lead for name, role in state.roles.items() if role.wish.lead is not None}
-        return Booking(state.offer.task or "", state.offer.rows[best_position(domain, state, goal)], values)
-    return state.booking if state.booking and state.booking.row >= 0 else None
+        return Booking(state.offer.rows[best_position(domain, state, goal)], values)
+    return state.booking if state.booking and state.booking.option.cells else None
 
 
-def _fits(domain: Domain, state: DialogueState, latest: Booking, goal: Goal, role: str) -> bool:
-    if role in goal.relations:
-        return domain.catalogues[latest.task].at(state.now, ()).meets(latest.row, role, goal.wish(role))
-    return _same(domain.tasks[latest.task].value(latest.row, role), goal.constraints[role])
+def _dated(domain: Domain, goal: Goal, role: str, today: date) -> Wish:
+    return domain.resolved(role, goal.wish(role), today)

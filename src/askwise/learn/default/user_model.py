@@ -15,12 +15,12 @@ import numpy as np
 import optax
 
 from askwise.dialogue.acts import HAND_OFF, Act, Action, Meaning
-from askwise.dialogue.bookings import NO_BOOKINGS
+from askwise.dialogue.agent_acts import AgentAct
 from askwise.dialogue.replay import replay
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.domain.open_examples import example, misheard
 from askwise.domain.symbols import ANY, fold
 from askwise.learn.default import user_features
@@ -91,7 +91,9 @@ class UserModel(Simulator):
     def remember(self, transcripts: Iterable[Transcript]) -> None:
         seen, marks, labels = [], [], []
         for transcript in transcripts:
-            if (transcript.origin and (mark := _mark(transcript)) in self._marks) or transcript.has_lookup:
+            if transcript.origin and (mark := _mark(transcript)) in self._marks:
+                continue
+            if transcript.has_lookup or transcript.second_goal:  # a planned user has one goal, and no earlier booking
                 continue
             self._marks |= {mark} if transcript.origin else set()
             goal, exchanges = transcript.goal, transcript.exchanges
@@ -165,10 +167,10 @@ class UserModel(Simulator):
         act.confidence = {
             role: each.confidence for role, each in opening.mentions.items() if each.confidence < 1
         } or None
-        return self._begin(None, opening.goal, Reply(act, act), DialogueState(now=self._now), rng, NO_BOOKINGS)
+        return self._begin(None, opening.goal, Reply(act, act), DialogueState(now=self._now), rng)
 
     def respond(
-        self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[Act]]
+        self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[AgentAct]]
     ) -> list[Response]:
         acts = [turn[-1] for turn in turns]
         marks = [
@@ -229,7 +231,7 @@ class UserModel(Simulator):
         for pool in pools.values():
             del pool[:-KEPT_CONFIDENCES]
 
-    def _response(self, dialogue: Dialogue, prompt: Act, reply: int, further: int) -> Response:
+    def _response(self, dialogue: Dialogue, prompt: AgentAct, reply: int, further: int) -> Response:
         state, goal = dialogue.transcript.state, dialogue.transcript.goal
         slots, (place, kind) = self._view.slots, divmod(reply, len(ABOUT_A_SLOT))
         if prompt.type == HAND_OFF.type or (place == len(slots) and kind < 2):
@@ -284,8 +286,7 @@ class UserModel(Simulator):
         parts = unnest(saved)
         self.examples = parts.get("examples", {})
         self._confidences = {name: pool.tolist() for name, pool in parts["confidences"].items()}
-        lines = parts["openings"]["lines"].tolist() if "openings" in parts else []  # format 1 has none
-        self.openings.restore([each.decode() for each in lines])
+        self.openings.restore([each.decode() for each in parts["openings"]["lines"].tolist()])
         self._marks = set(parts["heard"]["in"].tolist())
         for concept, said, heard in parts["heard"]["as"].tolist():
             self._confusions.setdefault((concept, said), []).append(heard)

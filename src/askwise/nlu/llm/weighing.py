@@ -2,7 +2,8 @@
 
 import re
 
-from askwise.dialogue.acts import PROMPTS, Meaning
+from askwise.dialogue.acts import Meaning
+from askwise.dialogue.agent_acts import PROMPTS
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import bare
@@ -53,8 +54,7 @@ class _Turn:
         slot, prompt = meaning.slot or "", self._state.agent_act
         standing = [self._state.known.get(slot)]
         if self.awaits_consent and prompt and prompt.row is not None:
-            task = self._domain.tasks[prompt.task or ""]
-            standing.append(task.value(prompt.row, slot) if slot in task.spoken else None)
+            standing.append(prompt.row.cells.get(slot))
         role = self._state.roles.get(slot)
         widens = role is not None and bool(role.wish.bounds or role.wish.among) and meaning.value == standing[0]
         repeats = any(self._has_same_value(meaning, meaning._replace(value=each)) for each in standing)

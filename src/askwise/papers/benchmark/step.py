@@ -4,63 +4,64 @@ So the manager answers, books and closes by itself, and any action is performed.
 """
 
 from collections.abc import Sequence
-from datetime import datetime
+from typing import Any, cast
 
 from askwise.confirm import Observation
 from askwise.dialogue.acts import Act, Action
-from askwise.dialogue.bookings import NO_BOOKINGS, Bookings
-from askwise.dialogue.hearing import Hearing
+from askwise.dialogue.agent_acts import AgentAct, Check, Inform, Question, Remark
 from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Offer
 from askwise.dialogue.step import Step
+from askwise.dialogue.user_turn import UserTurn
+from askwise.dialogue.world import Facts
+from askwise.domain.option import Option
 from askwise.domain.symbols import ANY, COMPLETE, NONE, OK
 from askwise.domain.wishes import exactly
 
-NO_ROW = -1  # of a booking that found nothing
-
 
 class BenchmarkStep(Step):
-    def hear(
-        self, state: DialogueState, act: Act, now: datetime, bookings: Bookings = NO_BOOKINGS, news: Act | None = None
-    ) -> list[Act]:
+    def hear_act(self, state: DialogueState, act: Act, facts: Facts) -> UserTurn:
+        """The paper's features are those of the act as it came, so it does not go through meanings."""
+        turn = UserTurn(state, act, facts)
         if state.agent_act and COMPLETE in state.agent_act.inform:
             state.verdicts.append(act.type != "deny")
         if act.inform:
-            self._hear_values(state, act)
+            self._take_values(turn)
         for slot in act.request:
             if slot not in state.wanted:
                 state.wanted.append(slot)
         state.user_act = act
         state.turns += 1
-        return []
+        return turn
 
-    def say(self, state: DialogueState, action: Action) -> list[Act]:
+    def say(self, state: DialogueState, action: Action) -> list[AgentAct]:
         type, slot, value = action
         self.check(action)
+        act: AgentAct
         if slot is None:
-            act = Act(type)
+            act = Check("confirm_question") if type == "confirm_question" else Remark(cast(Any, type))
         elif type == "inform":
             if slot == COMPLETE and self._confirms:
-                self._tracker.accept_doubts(Hearing(state, Act("inform")))
+                self._tracker.accept_doubts(UserTurn.silent(state))
             act = self._inform(state, slot)
         else:
-            act = Act(type, {}, (slot,)) if value is None else Act(type, {slot: value})
-        self._note(state, acts := [act])
-        return acts
+            act = Question("request", slot) if value is None else Check("confirm_question", slot, exactly(value))
+        self._note(state, [act])
+        return [act]
 
-    def repeat(self, state: DialogueState, action: Action, acts: Sequence[Act]) -> None:
+    def repeat(self, state: DialogueState, action: Action, acts: Sequence[AgentAct]) -> None:
         if action.slot == COMPLETE and self._confirms:
-            self._tracker.accept_doubts(Hearing(state, Act("inform")))
+            self._tracker.accept_doubts(UserTurn.silent(state))
         self._note(state, acts)
 
-    def _hear_values(self, state: DialogueState, act: Act) -> None:
-        roles = self.domain.roles
+    def _take_values(self, turn: UserTurn) -> None:
+        state, act, roles = turn.state, turn.act, self.domain.roles
         for name, value in act.inform.items():
             if name not in roles or (value == ANY and not roles[name].optional):
                 continue
             role, wish = state.role(name), exactly(value)
             is_new = role.wish != wish
             if self._confirms:
-                confidence, turn = (act.confidence or {}).get(name, 1), Hearing(state, act)
+                confidence = (act.confidence or {}).get(name, 1)
                 self._tracker.take(turn, name, wish, Observation(value, confidence, unprompted=name != state.prompted))
             else:
                 role.wish = wish
@@ -69,33 +70,34 @@ class BenchmarkStep(Step):
             if name in state.wanted and role.wish.value is not None:
                 state.wanted.remove(name)
 
-    def _inform(self, state: DialogueState, slot: str) -> Act:
+    def _inform(self, state: DialogueState, slot: str) -> Inform:
         """With `answers: constrain`, the commonest value. Otherwise that of the first matching row, which is booked."""
         (task,), known = self.domain.tasks.values(), state.known
         query = task.query(known)
         if self.domain.spec.answers == "constrain" and slot in task.columns:
             value = task.table.commonest(query, task.columns[slot])
-            return Act("inform", {slot: NONE if value is None else value})
+            return Inform("inform", {slot: NONE if value is None else value})
         if not len(rows := task.table.find(query)):
-            return Act("inform", {**known, slot: NONE} if slot == COMPLETE else {slot: NONE})
+            return Inform("inform", {**known, slot: NONE} if slot == COMPLETE else {slot: NONE})
         row = int(rows[0])
         if slot == COMPLETE:
             details = {column: task.value(row, column) or NONE for column in task.spec.tell}
-            return Act("inform", {**known, **details, COMPLETE: OK}, (), row, task.name)
-        return Act("inform", {slot: (task.value(row, slot) or NONE) if slot in task.columns else OK})
+            option = self.domain.inventories[task.name].catalogue(state.now.date()).option(row)
+            return Inform("inform", {**known, **details, COMPLETE: OK}, option, task.name)
+        return Inform("inform", {slot: (task.value(row, slot) or NONE) if slot in task.columns else OK})
 
-    def _note(self, state: DialogueState, acts: Sequence[Act]) -> None:
+    def _note(self, state: DialogueState, acts: Sequence[AgentAct]) -> None:
         act = acts[-1]
         if act.type == "inform":
             self._note_answer(state, act)
         elif name := act.role:
             role = state.role(name)
-            state.strain += bool(act.request and (role.asked or role.evidence or role.wish.value is not None))
+            state.repeats += bool(act.request and (role.asked or role.evidence or role.wish.value is not None))
             role.asked += 1
         state.agent_act = act
         state.turns += 1
 
-    def _note_answer(self, state: DialogueState, act: Act) -> None:
+    def _note_answer(self, state: DialogueState, act: AgentAct) -> None:
         state.told.update(act.inform)
         if self.domain.spec.answers == "constrain":
             for slot, value in act.inform.items():
@@ -103,5 +105,5 @@ class BenchmarkStep(Step):
         if state.wanted:
             state.wanted = [slot for slot in state.wanted if slot not in act.inform]
         if COMPLETE in act.inform:
-            task, row = self.domain.booking_slot, NO_ROW if act.row is None else act.row
-            state.offer, state.booking = Offer("booked", task, (row,)), Booking(task, row, act.inform)
+            row = act.row or Option(self.domain.booking_slot, "", {})  # it also books when it has found nothing
+            state.offer, state.booking = Offer("booked", (row,)), Booking(row, dict(act.inform))

@@ -3,13 +3,14 @@
 Frozen, loopholes and all: any change breaks comparison with the literature. docs/benchmark.md lists the quirks.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import ClassVar
 
 from askwise.dialogue.acts import Act
+from askwise.dialogue.agent_acts import AgentAct
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.domain.symbols import ANY, COMPLETE, NONE, fold
 
 
@@ -37,7 +38,7 @@ class BenchmarkUser:
         self._previous = Act("request", inform, (self._pending,))
         return self._previous
 
-    def reply(self, acts: Sequence[Act]) -> Act:
+    def reply(self, acts: Sequence[AgentAct]) -> Act:
         (act,) = acts
         self._memory.update(self._previous.inform)
         if act.request:
@@ -73,7 +74,7 @@ class BenchmarkUser:
             return self._bring_up(self._rng.choice(others))
         return self._bring_up(self._task) if self._agenda else self._say("thanks")
 
-    def _on_booking(self, booked: dict[str, str]) -> Act:
+    def _on_booking(self, booked: Mapping[str, str]) -> Act:
         if booked[COMPLETE] == NONE:
             self._memory[self._task] = NONE
             self._drop(self._task)

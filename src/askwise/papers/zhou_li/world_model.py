@@ -17,11 +17,12 @@ import numpy as np
 import optax
 
 from askwise.dialogue.acts import ACT_TYPES, Act, Action, Meaning
+from askwise.dialogue.agent_acts import AgentAct
 from askwise.dialogue.replay import replay
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Reply, Transcript
 from askwise.domain.domain import Domain
-from askwise.domain.goals import Goal
+from askwise.domain.goal import Goal
 from askwise.domain.symbols import ANY
 from askwise.learn.settings import PaperSettings
 from askwise.managers.flat_view import ONE, FlatView, stack
@@ -90,7 +91,7 @@ class WorldModel(Simulator):
         self.replay.restore(unnest(saved)["seen"])
 
     def respond(
-        self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[Act]]
+        self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[AgentAct]]
     ) -> list[Response]:
         weights = self.descent.weights
         transcripts = [dialogue.transcript for dialogue in dialogues]

@@ -14,7 +14,6 @@ let failed = null; // a turn that may or may not have arrived, whose id is used 
 
 const RELATIONS = { "<": "under", "<=": "at most", ">": "over", ">=": "at least" };
 const IN_TIME = { "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than" };
-const HAND_OFF = "I will pass you on to a person."; // on this page there is nobody
 
 const path = (rest = "") => `conversations/${conversation.id}${rest}`;
 const newTurnId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
@@ -81,7 +80,7 @@ function showCard(goal) {
 }
 
 function showAnswer(turn) {
-  add(bubble("agent", turn.text.replace(HAND_OFF, "There is nobody here that I can pass you on to.")));
+  add(bubble("agent", turn.text.replace(conversation.hand_off, "There is nobody here that I can pass you on to.")));
   inspect(conversation, turn);
   offer(turn.choices, turn.expects === "choice");
 }

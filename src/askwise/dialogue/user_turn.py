@@ -3,25 +3,37 @@
 from typing import TypeVar
 
 from askwise.dialogue.acts import Act
+from askwise.dialogue.agent_acts import NO_PROMPT, AgentAct
 from askwise.dialogue.meanings import kinds_of
 from askwise.dialogue.state import DialogueState
+from askwise.dialogue.world import Facts, Request
 
 T = TypeVar("T")
-_NO_PROMPT = Act("greeting")
 
 
-class Hearing:
-    __slots__ = ("act", "changed", "corrected", "dealt_with", "due", "kinds", "progress", "prompt", "state", "told")
+class UserTurn:
+    __slots__ = (
+        "act", "changed", "corrected", "dealt_with", "due", "facts", "kinds", "progress", "prompt", "request", "state",
+        "task", "told",
+    )  # fmt: skip
 
-    def __init__(self, state: DialogueState, act: Act) -> None:
-        self.state, self.act, self.kinds = state, act, kinds_of(act)
-        self.prompt = state.agent_act or _NO_PROMPT  # what the turn answers
-        self.told: list[Act] = []  # what the agent has to tell in return
-        self.due: Act | None = None  # and what it has to ask
+    def __init__(self, state: DialogueState, act: Act, facts: Facts) -> None:
+        self.state, self.facts = state, facts
+        self.act, self.kinds = act, kinds_of(act)  # the turn's meanings: values by slot, and the others by kind
+        self.prompt: AgentAct = state.agent_act or NO_PROMPT  # what the turn answers
+        self.task: str | None = None  # that the turn says it is about, if the domain has several
+        self.told: list[AgentAct] = []  # what the agent has to tell in return
+        self.due: AgentAct | None = None  # and what it has to ask
+        self.request: Request | None = None  # what the step's caller has to do and report, before the turn is over
         self.changed: list[str] = []  # the slots whose committed wish has changed
         self.corrected: list[str] = []  # and those of them in which one value has replaced another
         self.dealt_with = False  # if not, the prompt is put again
         self.progress = False  # if not, the turn counts as a miss
+
+    @classmethod
+    def silent(cls, state: DialogueState) -> "UserTurn":
+        """A turn without meanings, for changing wishes while it is the agent that speaks."""
+        return cls(state, Act("not_sure"), Facts(state.now, state.vacancies))
 
     @property
     def yes(self) -> bool:
@@ -36,17 +48,21 @@ class Hearing:
         positions = {str(n): item for n, item in enumerate(items, 1)} | ({"-1": items[-1]} if items else {})
         return positions.get(self.kinds[kind].value or "") if kind in self.kinds else None
 
-    def pass_over(self) -> None:
+    def ignore_the_rest(self) -> None:
         """What the turn says has been dealt with, or is to be ignored, but for a wish to leave or to wait."""
         others = tuple(each for each in self.act.others if each.kind in ("bye", "wait", "silence"))
         self.hear_instead(Act("closing" if self.act.type == "closing" else "not_sure", others=others))
 
     def hear_instead(self, act: Act) -> None:
-        self.act, self.kinds, self.prompt = act, kinds_of(act), _NO_PROMPT
+        """Go on with this act, as one that answers no prompt."""
+        self.act, self.kinds, self.prompt = act, kinds_of(act), NO_PROMPT
 
     def advance(self) -> None:
         self.dealt_with = self.progress = True
 
-    def ask(self, prompt: Act) -> None:
+    def tell(self, *acts: AgentAct) -> None:
+        self.told += acts
+
+    def ask(self, prompt: AgentAct) -> None:
         """A turn asks one thing, so the first question that comes up stands."""
         self.due, self.dealt_with = self.due or prompt, True

@@ -1,0 +1,177 @@
+"""A frame for each task. This file alone moves between them, so the rest of the step sees only the task in hand."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+from askwise.dialogue.acts import Meaning
+from askwise.dialogue.agent_acts import AboutSlot, AboutTask
+from askwise.dialogue.situation import plan_of
+from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Frame, Offer, Role
+from askwise.dialogue.user_turn import UserTurn
+from askwise.domain.domain import Domain
+from askwise.domain.wishes import exactly
+
+SURE = 0.8  # the least confidence in a value that turns to another task without naming it
+
+
+def frame_of(booking: Booking, finished: int) -> Frame:
+    """The frame of a booking as it stands, whose values are the user's wishes."""
+    roles = {name: Role(exactly(value)) for name, value in booking.values.items()}
+    return Frame(roles, offer=Offer("booked", (booking.option,)), booking=booking, finished=finished)
+
+
+def take_up(state: DialogueState, booking: Booking) -> None:
+    """The task in hand becomes this booking, whatever was being wished for."""
+    state.swap_frame(replace(frame_of(booking, state.finished or state.turns), wanted=state.wanted, told=state.told))
+    state.gone = tuple(each for each in state.gone if each.key != booking.option.key)
+
+
+def forget_wishes(domain: Domain, state: DialogueState, keeps_identity: bool) -> None:
+    """With `keeps_identity`, a name, a phone number and an address need not be given again. A booking stands."""
+    roles = _identity(domain, state) if keeps_identity else {}
+    state.swap_frame(Frame(roles, booking=state.booking, finished=state.finished if state.booking else 0))
+    state.agent_act, state.lookup = None, None
+
+
+def begin_frame(domain: Domain, state: DialogueState) -> None:
+    """Set the task in hand aside, and begin another for the same person."""
+    switch_to(domain, state, Frame(_identity(domain, state)))
+    state.lookup = None
+
+
+def switch_to(domain: Domain, state: DialogueState, frame: Frame) -> None:
+    """Take a frame in hand. The one that is left is kept if it has come as far as a task.
+
+    Whatever the user answers from now on is about something else, so a list or a read-back has to be said anew.
+    """
+    left = state.swap_frame(frame)
+    if left.offer.phase == "listed":
+        left.offer = NO_OFFER
+    elif left.offer.phase == "read_back":
+        left.offer = left.offer._replace(phase="chosen")
+    state.set_aside = tuple(each for each in state.set_aside if each is not frame)
+    if left.has_result or (len(domain.tasks) > 1 and plan_of(domain, left).task):
+        state.set_aside += (left,)
+    state.agent_act = None
+
+
+def turn_to_booking(domain: Domain, turn: UserTurn, place: str | None) -> None:
+    """Take up one of the other bookings, by its place from 1. With none in hand, the latest will do.
+
+    A turn that names a task is about no booking of another.
+    """
+    state = turn.state
+    booked = enumerate((each for each in state.set_aside if each.booking), 1)
+    places = {str(n): each for n, each in booked if each.booking and turn.task in (None, each.booking.task)}
+    chosen = places.get(place or "") or (None if state.booking else next(reversed(places.values()), None))
+    if chosen and chosen.booking:
+        switch_to(domain, state, chosen)
+        take_up(state, chosen.booking)
+        turn.hear_instead(turn.act)
+
+
+def _identity(domain: Domain, state: DialogueState) -> dict[str, Role]:
+    own = [name for name, type in domain.open_types.items() if type.name in ("name", "phone", "email")]
+    return {name: deepcopy(role) for name, role in state.roles.items() if name in own and role.wish.value}
+
+
+class Tasks:
+    """Finds which task a turn is about, in a domain that has several."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+        self._deciding = {name: role for role in domain.graph.deciding for name in (role, domain.concept_of[role])}
+
+    def follow(self, turn: UserTurn) -> None:
+        """Take the frame in hand that the turn is about, before any of its values is heard."""
+        domain, state = self._domain, turn.state
+        if not turn.act.inform:
+            return
+        current = plan_of(domain, state).task
+        turn.task = wanted = self._named(turn) or self._implied(turn, current)
+        if wanted in (None, current):
+            return
+        earlier = next((each for each in reversed(state.set_aside) if plan_of(domain, each).task == wanted), None)
+        is_correction = turn.no and not state.has_result
+        if earlier is None and (current is None or (is_correction and not state.offer.rows)):
+            return  # the frame in hand was about this task all along
+        if state.offer.phase in ("chosen", "read_back") and not state.booking and not is_correction:
+            turn.tell(AboutTask("unfinished", current))
+        others = [*turn.act.others]
+        if earlier:
+            switch_to(domain, state, earlier)
+            turn.tell(AboutTask("resumed", wanted))
+        elif is_correction:
+            switch_to(domain, state, Frame(deepcopy(state.roles)))
+        else:
+            if not state.has_result:  # whoever breaks off is likely to mean the same town, or the same day
+                others += [Meaning("same", role) for role in state.known if role not in domain.open_types]
+            begin_frame(domain, state)
+        turn.hear_instead(replace(turn.act, others=tuple(others)))
+        turn.advance()
+
+    def keep_to_task(self, turn: UserTurn) -> None:
+        """With several frames, a value for another task's role goes to a like role of this task, or nowhere."""
+        act = turn.act
+        if not (turn.state.set_aside and act.inform) or not (
+            task := turn.task or plan_of(self._domain, turn.state).task
+        ):
+            return
+        own = {slot: self._own_role(slot, task, turn) for slot in act.inform}
+        if all(slot == role for slot, role in own.items()):
+            return
+        turn.tell(*(AboutSlot("not_for_task", slot) for slot, role in own.items() if role is None))
+        turn.dealt_with = True
+        by_slot = {name: getattr(act, name) or {} for name in ("inform", "confidence", "runners", "wishes")}
+        moved = {name: {own[s]: each[s] for s in each if own.get(s)} for name, each in by_slot.items()}
+        turn.act = replace(act, **moved, doubted=tuple(own[slot] or slot for slot in act.doubted))  # type: ignore[arg-type]
+
+    def keep_booking_apart(self, turn: UserTurn) -> None:
+        """If the frame in hand has come to be about another task, its booking gets a frame of its own."""
+        state = turn.state
+        if state.booking and plan_of(self._domain, state).task not in (None, state.booking.task):
+            state.set_aside += (frame_of(state.booking, state.finished),)
+            state.booking, state.offer, state.finished = None, NO_OFFER, 0
+
+    def _named(self, turn: UserTurn) -> str | None:
+        """The task that the turn's values lead to through the graph, if it has any that decide."""
+        given = {self._deciding[slot]: value for slot, value in turn.act.inform.items() if slot in self._deciding}
+        return self._domain.graph.plan(turn.state.known | given).task if given else None
+
+    def _implied(self, turn: UserTurn, current: str | None) -> str | None:
+        """Without a graph of its own, a domain takes "Thai" to be about dinner, if no other task has a use for it.
+
+        A number or a date is too easily given for the wrong role, so it does not end a task that is under way.
+        """
+        domain, act = self._domain, turn.act
+        if not (chooser := domain.spec.chooser) or chooser in act.inform:
+            return None
+        confidence = {slot: (act.confidence or {}).get(slot, 1) for slot in act.inform}
+        telling = [
+            slot
+            for slot in act.inform
+            if slot in domain.tasks_of and slot not in domain.open_types and slot not in act.doubted
+            if current is None or (slot not in domain.types and confidence[slot] >= SURE)
+        ]
+        if not telling or len(tasks := set.intersection(*(domain.tasks_of[slot] for slot in telling))) != 1:
+            return None
+        if (task := tasks.pop()) != current:
+            value = next(each for each in domain.values_of(chooser) if domain.graph.plan({chooser: each}).task == task)
+            confidence[chooser] = max(confidence[slot] for slot in telling)
+            turn.act = replace(act, inform={chooser: value} | act.inform, confidence=confidence)
+        return task
+
+    def _own_role(self, slot: str, task: str, turn: UserTurn) -> str | None:
+        """The slot itself if the task has a use for it, or else its one free role of the same concept or type."""
+        domain = self._domain
+        if task in domain.tasks_of.get(slot, (task,)):
+            return slot
+        concept = domain.concept_of.get(slot)
+        is_moment = domain.types.get(slot) in ("date", "time")
+        alike = [
+            role
+            for role in domain.roles
+            if task in domain.tasks_of[role] and role not in turn.act.inform
+            if domain.concept_of[role] == concept or (is_moment and domain.types.get(role) == domain.types[slot])
+        ]
+        return alike[0] if len(alike) == 1 else None
