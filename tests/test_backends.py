@@ -128,7 +128,7 @@ def test_server_settles_in_the_background_and_flags_the_caller_who_was_not_told(
         assert [each["row"]["date"] for each in backend.bookings.values()] == ["2026-01-13"]
 
         backend.fault = once("refuse", "cancel")
-        assert "you now have both" in call.say("move it to Friday", "yes")
+        assert "you now have both" in call.say("move it to Friday the 16th", "yes")
         assert "would not cancel" in server.get("operator/problems")[0]
         assert "Tuesday" in call.say("cancel the old one")
 

@@ -7,65 +7,67 @@ from fastapi import APIRouter, Request
 
 from askwise.domain.domain import Domain
 from askwise.domain.goal import Goal
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.serve.messages import Answer, Beginning, Leaving, Overview, OwnGoal, Saying, answer, as_spoken, role_states
 from askwise.speech import is_installed
 from askwise.store.records import Conversation
 from askwise.util.errors import AskwiseError, suggest
 
 
-def routes(desk: Desk) -> APIRouter:
+def routes(conversations: Conversations) -> APIRouter:
     router = APIRouter(prefix="/api/conversations", tags=["Conversations"])
 
     @router.post("", status_code=201)
     def begin(request: Request, body: Beginning | None = None) -> Overview:
         """Begin a conversation. Its `id` is all that the other routes need, so keep it from other users."""
         body = body or Beginning()
-        return overview(desk, desk.begin("api", body.agent, study=body.study, label=body.label), request)
+        return overview(
+            conversations, conversations.begin("api", body.agent, study=body.study, label=body.label), request
+        )
 
     @router.get("/{id}")
     def read(id: str, request: Request) -> Overview:
         """The conversation so far."""
-        return overview(desk, desk.find("api", id), request)
+        return overview(conversations, conversations.find("api", id), request)
 
     @router.post("/{id}/turns")
     async def say(id: str, body: Saying, request: Request) -> Answer:
         """Send the user's turn, and get the agent's."""
 
         def reply() -> Answer:
-            conversation, entry = desk.reply(desk.find("api", id), body.said(), body.turn_id)
-            return answer(desk, conversation, entry, request)
+            conversation, entry = conversations.reply(conversations.find("api", id), body.said(), body.turn_id)
+            return answer(conversations, conversation, entry, request)
 
         return await to_thread.run_sync(reply)  # a plain route would take a second thread to check its answer
 
     @router.post("/{id}/end")
     def end(id: str, request: Request, body: Leaving | None = None) -> Overview:
         """Say that the user has left, or whether the task succeeded. The first verdict stands."""
-        conversation, body = desk.find("api", id), body or Leaving()
-        goal = _goal(body.goal, desk.served(conversation).agent.domain) if body.goal else None
-        return overview(desk, desk.end(conversation, body.success, goal), request)
+        conversation, body = conversations.find("api", id), body or Leaving()
+        goal = _goal(body.goal, conversations.served(conversation).agent.domain) if body.goal else None
+        return overview(conversations, conversations.end(conversation, body.success, goal), request)
 
     return router
 
 
-def overview(desk: Desk, conversation: Conversation, request: Request) -> Overview:
-    chat, entries = desk.chat(conversation), desk.store.entries(conversation)
+def overview(conversations: Conversations, conversation: Conversation, request: Request) -> Overview:
+    chat, entries = conversations.chat(conversation), conversations.store.entries(conversation)
     state, results = chat.snapshot()["state"], chat.results
     if not request.state.is_operator:
         state, results = _without_whole_rows(state), [as_spoken(chat.agent.domain.tasks[e.task], e) for e in results]
     return Overview(
-        **desk.served(conversation).outline,
+        **conversations.served(conversation).outline,
         id=conversation.id,
         agent=conversation.agent,
         status=conversation.status,
         goal=conversation.goal,
         success=conversation.success,
         roles=role_states(chat.roles()),
-        turns=[answer(desk, conversation, entry, request) for entry in entries],
+        turns=[answer(conversations, conversation, entry, request) for entry in entries],
         state=state,
         results=results,
         booking=chat.booking,
-        speech=desk.options.recogniser != "none" and is_installed(),
+        speech=conversations.options.recogniser != "none" and is_installed(),
     )
 
 

@@ -16,7 +16,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from askwise.serve import api, audio, operator, rasa, slots, twilio_voice, voicexml
 from askwise.serve.admission import Admission
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.serve.faults import log_fault
 from askwise.serve.gate import Gate, read_tokens, refusal
 from askwise.serve.messages import Refused
@@ -45,8 +45,8 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 
 def create_app(options: Options, placement: Placement) -> FastAPI:
-    desk = Desk(options, placement)
-    store = desk.store
+    conversations = Conversations(options, placement)
+    store = conversations.store
 
     async def every_second(chore: Callable[[], object]) -> None:
         while True:
@@ -60,17 +60,17 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(every_second, store.connections.erase)  # text that another program was reading
                 if options.table:
-                    tasks.start_soon(every_second, desk.agents_in_use)
-                if desk.outbox:
+                    tasks.start_soon(every_second, conversations.agents_in_use)
+                if conversations.outbox:
                     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
-                    tasks.start_soon(every_second, desk.outbox.retry)
+                    tasks.start_soon(every_second, conversations.outbox.retry)
                 yield
                 tasks.cancel_scope.cancel()
 
     # FastAPI's own pages for the API load scripts from other sites, so they are off.
     app = FastAPI(title="askwise", version=version("askwise"), docs_url=None, redoc_url=None, lifespan=lifespan)
     for channel in api, audio, slots, rasa, twilio_voice, voicexml, operator:
-        app.include_router(channel.routes(desk), responses=_REFUSALS)
+        app.include_router(channel.routes(conversations), responses=_REFUSALS)
 
     @app.get("/health", responses={503: _REFUSALS[503]})
     def health() -> dict[str, str]:
@@ -80,7 +80,7 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
 
     @app.get("/metrics", include_in_schema=False)
     def metrics() -> Response:
-        return Response(desk.metrics.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return Response(conversations.metrics.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     @app.get("/", include_in_schema=False)
     @app.get("/study", include_in_schema=False)
@@ -95,7 +95,9 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
     for kind in AskwiseError, RequestValidationError:
         app.add_exception_handler(kind, _explain)
     app.add_middleware(Admission)
-    app.add_middleware(Gate, options=options, tokens=read_tokens(placement.store, options.folders[0]), rates=desk.rates)
+    app.add_middleware(
+        Gate, options=options, tokens=read_tokens(placement.store, options.folders[0]), rates=conversations.rates
+    )
     if options.origin:
         methods, headers = ["GET", "POST"], ["Authorization", "Content-Type"]
         app.add_middleware(CORSMiddleware, allow_origins=options.origin, allow_methods=methods, allow_headers=headers)

@@ -11,7 +11,7 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request
 from fastapi.responses import Response
 
 from askwise.confirm import Hypotheses
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.serve.faults import log
 from askwise.serve.messages import Answer, answer
 from askwise.serve.options import Options
@@ -27,8 +27,8 @@ MAX_SPOKEN = 1000  # characters
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
 
 
-def routes(desk: Desk) -> APIRouter:
-    router, options = APIRouter(prefix="/api/conversations", tags=["Speech"]), desk.options
+def routes(conversations: Conversations) -> APIRouter:
+    router, options = APIRouter(prefix="/api/conversations", tags=["Speech"]), conversations.options
     lane = CapacityLimiter(2)  # threads of their own, so that typed turns do not wait behind audio
     loading = threading.Lock()
 
@@ -39,7 +39,7 @@ def routes(desk: Desk) -> APIRouter:
 
         with loading, _for_the_operator():  # the model is loaded, or even downloaded, when somebody first speaks
             model = load_recogniser(options.recogniser)
-        agent = desk.registry.served(version).agent
+        agent = conversations.registry.served(version).agent
         return TurnRecogniser(agent.domain, model, agent.listener)
 
     _check_names(options)
@@ -60,14 +60,14 @@ def routes(desk: Desk) -> APIRouter:
         def hear(content: bytes) -> tuple[Conversation, Hypotheses]:
             from askwise.speech.audio import read_audio
 
-            found = desk.find("api", id)
+            found = conversations.find("api", id)
             samples = read_audio(content, "The recording")
-            state = desk.chat(found).state
+            state = conversations.chat(found).state
             return found, recogniser(found.version).hear(samples, state, state.misses > 0)
 
         def reply(found: Conversation, heard: Hypotheses) -> Answer:
-            found, entry = desk.reply(found, heard, turn_id)
-            return answer(desk, found, entry, request)
+            found, entry = conversations.reply(found, heard, turn_id)
+            return answer(conversations, found, entry, request)
 
         admit()
         found, heard = await to_thread.run_sync(hear, await request.body(), limiter=lane)
@@ -83,8 +83,11 @@ def routes(desk: Desk) -> APIRouter:
             from askwise.speech.audio import wave_file
             from askwise.speech.voices import DEFAULT_VOICE, load_voice
 
-            found = desk.find("api", id)
-            texts = [desk.chat(found).greeting, *(each.turn.text for each in desk.store.entries(found) if each.turn)]
+            found = conversations.find("api", id)
+            texts = [
+                conversations.chat(found).greeting,
+                *(each.turn.text for each in conversations.store.entries(found) if each.turn),
+            ]
             if number >= len(texts):
                 raise HTTPException(404, f"There are only {found.turns} turns so far.")
             with _for_the_operator():

@@ -19,7 +19,7 @@ from askwise.domain.option import AnyRow
 from askwise.domain.symbols import column_key
 from askwise.domain.task import Task
 from askwise.domain.wishes import Relation, Wish
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.store.records import Conversation, Entry, Standing
 from askwise.util.validation import Problem, Rate
 
@@ -132,13 +132,13 @@ class Answer(BaseModel):
     roles: dict[str, RoleState]
 
 
-def answer(desk: Desk, conversation: Conversation, entry: Entry, request: Request) -> Answer:
+def answer(conversations: Conversations, conversation: Conversation, entry: Entry, request: Request) -> Answer:
     """For all but the operator, a row has only the columns that the agent would speak of."""
     turn = entry.turn
     assert turn
     result, rows = turn.result, turn.rows
     if not request.state.is_operator:
-        tasks, named = desk.served(conversation).agent.domain.tasks, named_rows(turn.acts)
+        tasks, named = conversations.served(conversation).agent.domain.tasks, named_rows(turn.acts)
         result = result and as_spoken(tasks[result.task], result)
         rows = [_spoken_cells(tasks[option.task], row) for option, row in zip(named, rows, strict=False)]
     return Answer(

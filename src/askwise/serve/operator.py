@@ -16,7 +16,7 @@ from askwise.english.words import label
 from askwise.logs.stored import export_lines, export_sheet
 from askwise.serve.api import overview
 from askwise.serve.bookings import ListedBooking, bookings_sheet, cancel_booking, listed_bookings
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.serve.failures import Failures, failures
 from askwise.serve.lessons import Lesson, examples_file, synonyms_file
 from askwise.serve.measures import measures
@@ -88,8 +88,11 @@ def _attachment(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
-def routes(desk: Desk) -> APIRouter:
-    router, store = APIRouter(prefix="/api/operator", tags=["Operator"]), desk.store.of(desk.placement.shown)
+def routes(conversations: Conversations) -> APIRouter:
+    router, store = (
+        APIRouter(prefix="/api/operator", tags=["Operator"]),
+        conversations.store.of(conversations.placement.shown),
+    )
 
     def find_chat(id: str) -> Conversation:
         if not (found := store.conversation(id)) or found.channel == "confirmer":
@@ -97,8 +100,8 @@ def routes(desk: Desk) -> APIRouter:
         return found
 
     def live_domain(agent: str) -> Domain:
-        name = desk.choose(agent, desk.registry.agents, "agent", "train")
-        return desk.agents_in_use()[desk.registry.agents.index(name)].domain
+        name = conversations.choose(agent, conversations.registry.agents, "agent", "train")
+        return conversations.agents_in_use()[conversations.registry.agents.index(name)].domain
 
     @router.get("/conversations")
     def list_conversations(
@@ -116,7 +119,10 @@ def routes(desk: Desk) -> APIRouter:
     @router.get("/conversations/{id}")
     def read_conversation(id: str, request: Request) -> Read:
         """A chat of any channel."""
-        whole, domain = overview(desk, found := find_chat(id), request), desk.served(found).agent.domain
+        whole, domain = (
+            overview(conversations, found := find_chat(id), request),
+            conversations.served(found).agent.domain,
+        )
         words = [understood(domain, each.heard) for each in whole.turns]
         about = _listed(found, store.summaries.outcome(id))
         return Read(**dict(whole), about=about, understood=words, has_sender=bool(found.caller))
@@ -124,7 +130,7 @@ def routes(desk: Desk) -> APIRouter:
     @router.get("/conversations/{id}/test", response_class=Response)
     def export_test(id: str) -> Response:
         """A chat as a file for `askwise test`."""
-        domain = desk.served(found := find_chat(id)).agent.domain
+        domain = conversations.served(found := find_chat(id)).agent.domain
         if not (transcript := to_transcript(found, store.entries(found), domain)).exchanges:
             raise AskwiseError("This chat has no turn to replay. Choose another.")
         saved = SavedChat.of(domain, transcript, result_by_slot(domain, found.result))
@@ -133,7 +139,7 @@ def routes(desk: Desk) -> APIRouter:
     @router.get("/agents")
     def list_agents() -> list[str]:
         """Those that are served, and those that have conversations."""
-        return sorted({*desk.registry.agents, *store.summaries.agents()})
+        return sorted({*conversations.registry.agents, *store.summaries.agents()})
 
     @router.get("/roles")
     def list_roles(agent: Name) -> dict[str, RoleValues]:
@@ -174,7 +180,7 @@ def routes(desk: Desk) -> APIRouter:
     @router.get("/problems")
     def problems() -> list[str]:
         """A table that cannot be read, and bookings that need seeing to."""
-        return desk.problems()
+        return conversations.problems()
 
     @router.get("/bookings")
     def list_bookings(latest: Annotated[int | None, Query(ge=0, le=1_000_000)] = None) -> list[ListedBooking]:
@@ -196,7 +202,11 @@ def routes(desk: Desk) -> APIRouter:
         """With `same_sender`, also the others of its sender, with any agent that the store has."""
         if not (found := store.conversation(id)):
             raise HTTPException(404, "There is no such conversation. It may have been deleted already.")
-        return {"deleted": desk.store.delete(ids=[id], callers=[found.caller] if same_sender and found.caller else [])}
+        return {
+            "deleted": conversations.store.delete(
+                ids=[id], callers=[found.caller] if same_sender and found.caller else []
+            )
+        }
 
     @router.delete("/conversations")
     def delete_conversations(
@@ -208,7 +218,7 @@ def routes(desk: Desk) -> APIRouter:
         if before:
             return {"deleted": store.delete(before=before.timestamp())}
         if label:
-            return {"deleted": desk.store.delete(label=label)}
-        return {"deleted": desk.store.delete(callers=[caller_key(each, sender or "") for each in CHANNELS])}
+            return {"deleted": conversations.store.delete(label=label)}
+        return {"deleted": conversations.store.delete(callers=[caller_key(each, sender or "") for each in CHANNELS])}
 
     return router

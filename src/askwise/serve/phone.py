@@ -12,7 +12,7 @@ from askwise.dialogue.keypad import wants_yes_or_no
 from askwise.english.calls import CALL_AGAIN, GONE, MAX_SILENCES
 from askwise.english.keypad import as_words
 from askwise.english.speaking.sentences import PLAIN, Sentences
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.serve.faults import log, log_fault
 from askwise.store.connections import writing_within
 from askwise.store.records import Conversation
@@ -35,7 +35,9 @@ def xml_text(text: str) -> str:
     return _NOT_XML.sub(" ", text)
 
 
-async def in_time(desk: Desk, answer: Callable[[], Prompt], render: Callable[[Prompt], bytes]) -> bytes:
+async def in_time(
+    conversations: Conversations, answer: Callable[[], Prompt], render: Callable[[Prompt], bytes]
+) -> bytes:
     """Whatever goes wrong, the caller soon hears of it, and is put through to a person if there is one."""
     with anyio.move_on_after(ANSWER_SECONDS) as wait, writing_within(WRITE_SECONDS), asking_within(MODEL_SECONDS):
         try:
@@ -44,35 +46,41 @@ async def in_time(desk: Desk, answer: Callable[[], Prompt], render: Callable[[Pr
             log_fault(error)
     if wait.cancelled_caught:
         log.error("A call's turn took over %s seconds.", ANSWER_SECONDS)
-    number = desk.options.hand_off
+    number = conversations.options.hand_off
     return render(Prompt(f"{PLAIN('fault')} {PLAIN('closing') if number else CALL_AGAIN}", transfer=number))
 
 
-def opening(desk: Desk, conversation: Conversation) -> Prompt:
-    return Prompt(desk.chat(conversation).greeting, conversation) if conversation.status == "open" else Prompt(GONE)
+def opening(conversations: Conversations, conversation: Conversation) -> Prompt:
+    return (
+        Prompt(conversations.chat(conversation).greeting, conversation)
+        if conversation.status == "open"
+        else Prompt(GONE)
+    )
 
 
-def take_turn(desk: Desk, conversation: Conversation, heard: Hypotheses, keys: str, number: int) -> Prompt:
+def take_turn(
+    conversations: Conversations, conversation: Conversation, heard: Hypotheses, keys: str, number: int
+) -> Prompt:
     """Our prompt has put the turn's `number` into the address that the answer comes to. Key 1 is yes, and 2 no."""
-    keys = keys and as_words(keys, wants_yes_or_no(desk.chat(conversation).state))
+    keys = keys and as_words(keys, wants_yes_or_no(conversations.chat(conversation).state))
     try:
-        conversation, entry = desk.reply(conversation, keys or heard, str(number))
+        conversation, entry = conversations.reply(conversation, keys or heard, str(number))
     except HTTPException as refusal:
         if refusal.status_code != 410:
             raise
         return Prompt(GONE)
     assert entry.turn
-    say = Sentences(desk.served(conversation).agent.domain.spec.wording)
-    latest = [] if entry.hypotheses else desk.store.entries(conversation)[-MAX_SILENCES : entry.number]
+    say = Sentences(conversations.served(conversation).agent.domain.spec.wording)
+    latest = [] if entry.hypotheses else conversations.store.entries(conversation)[-MAX_SILENCES : entry.number]
     if len(latest) == MAX_SILENCES and not any(each.hypotheses for each in latest):
-        desk.end(conversation)
+        conversations.end(conversation)
         return Prompt(say("silent"))
     if conversation.ending == "handed off" and entry.turn.done:
         return Prompt(
             entry.turn.text
-            if desk.options.hand_off
+            if conversations.options.hand_off
             else entry.turn.text.replace(say("closing"), say("closing_nobody")),
-            transfer=desk.options.hand_off,
+            transfer=conversations.options.hand_off,
         )
     return Prompt(entry.turn.text, None if conversation.ending else conversation)
 

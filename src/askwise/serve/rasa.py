@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict
 
 from askwise.confirm import Hypotheses
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.serve.messages import Answer, Name, Text, TurnId, answer
 from askwise.store.records import caller_key
 from askwise.util.validation import Rate
@@ -29,7 +29,7 @@ class RasaMessage(BaseModel):
     metadata: Metadata | None = None
 
 
-def routes(desk: Desk) -> APIRouter:
+def routes(conversations: Conversations) -> APIRouter:
     router = APIRouter(prefix="/webhooks/rest", tags=["Rasa"])
 
     @router.get("/")
@@ -40,19 +40,21 @@ def routes(desk: Desk) -> APIRouter:
     def rasa_message(body: RasaMessage, request: Request, stream: bool = False, agent: str | None = None) -> Response:
         """A sender's first message begins a conversation, and so does the next after one has ended."""
         extra, text = body.metadata or Metadata(), body.message
-        conversation = desk.store.latest(caller_key("rasa", body.sender))
-        earlier = desk.store.delivered(conversation, extra.turn_id) if conversation and extra.turn_id else None
+        conversation = conversations.store.latest(caller_key("rasa", body.sender))
+        earlier = conversations.store.delivered(conversation, extra.turn_id) if conversation and extra.turn_id else None
         repeated = conversation and earlier and earlier.number == conversation.turns  # a widget may count afresh
         if not conversation or (conversation.status != "open" and not repeated):
-            conversation = desk.begin("rasa", agent, body.sender)
+            conversation = conversations.begin("rasa", agent, body.sender)
         item: dict[str, Any] = {"recipient_id": body.sender}
         if text.strip() in _GREETINGS:
-            entries = desk.store.entries(conversation)
-            item["text"] = entries[-1].turn.text if entries and entries[-1].turn else desk.chat(conversation).greeting
+            entries = conversations.store.entries(conversation)
+            item["text"] = (
+                entries[-1].turn.text if entries and entries[-1].turn else conversations.chat(conversation).greeting
+            )
         else:
             said: str | Hypotheses = text if extra.confidence is None else [(text, extra.confidence)]
-            conversation, entry = desk.reply(conversation, said, extra.turn_id)
-            item |= _item(answer(desk, conversation, entry, request))
+            conversation, entry = conversations.reply(conversation, said, extra.turn_id)
+            item |= _item(answer(conversations, conversation, entry, request))
         return Response(f"{json.dumps(item)}\n", media_type="text/event-stream") if stream else JSONResponse([item])
 
     return router

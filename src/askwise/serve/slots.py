@@ -11,7 +11,7 @@ from askwise.confirm import Decision
 from askwise.confirm.hypotheses import MAX_HYPOTHESES
 from askwise.confirmer.listed import ListPolicy
 from askwise.domain.open_types import OpenName
-from askwise.serve.desk import Desk, Step
+from askwise.serve.conversations import Conversations, TakenTurn
 from askwise.serve.messages import Body, Name, TurnId
 from askwise.store.records import Conversation, Entry
 from askwise.store.summaries import Notes
@@ -49,40 +49,40 @@ class SlotAnswer(BaseModel):
     prompt: str = Field(description="What to say for an ask or a verify.")
 
 
-def routes(desk: Desk) -> APIRouter:
+def routes(conversations: Conversations) -> APIRouter:
     router = APIRouter(prefix="/api/slots", tags=["Confirmer"])
 
     @router.post("", status_code=201)
     def begin_slot(body: SlotBeginning) -> SlotAnswer:
         """Begin to settle one value, and get the first decision."""
-        name = desk.choose(body.policy, desk.registry.policies, "policy", "fit")
-        slot = desk.registry.confirmer(version := desk.registry.current(name)).start(
+        name = conversations.choose(body.policy, conversations.registry.policies, "policy", "fit")
+        slot = conversations.registry.confirmer(version := conversations.registry.current(name)).start(
             body.concept, body.values, body.type, body.pattern, body.region
         )
-        new = desk.conversation("confirmer", name, version, slot.state())
+        new = conversations.conversation("confirmer", name, version, slot.state())
         new.label = body.label
-        return _answer(desk.store.begin(new), slot.decide())
+        return _answer(conversations.store.begin(new), slot.decide())
 
     @router.get("/{id}")
     def decide(id: str) -> SlotAnswer:
         """The decision as it stands."""
-        found = desk.find("confirmer", id)
-        return _answer(found, desk.registry.confirmer(found.version).restore(found.snapshot).decide())
+        found = conversations.find("confirmer", id)
+        return _answer(found, conversations.registry.confirmer(found.version).restore(found.snapshot).decide())
 
     @router.post("/{id}/turns")
     def hear(id: str, body: Hearing) -> SlotAnswer:
         """Send the reply to the last decision, and get the next."""
 
-        def step(found: Conversation) -> Step:
-            slot = desk.registry.confirmer(found.version).restore(found.snapshot)
+        def take_turn(found: Conversation) -> TakenTurn:
+            slot = conversations.registry.confirmer(found.version).restore(found.snapshot)
             slot.hear(body.heard, body.confidence, unprompted=body.unprompted, verifying=body.verifying)
             heard: list[Any] = [(body.heard, body.confidence)] if isinstance(body.heard, str) else body.heard or []
             scaled = [(text, confidence and confidence / slot.confidence_scale) for text, confidence in heard]
             entry = Entry(found.turns + 1, time.time(), scaled, True, decision=slot.decide())
             entry.is_words = isinstance(slot.policy, ListPolicy) and slot.policy.are_words(scaled)
-            return Step(entry, slot.state(), None, Notes(words=entry.text or ""))
+            return TakenTurn(entry, slot.state(), None, Notes(words=entry.text or ""))
 
-        found, entry = desk.advance(desk.find("confirmer", id), body.turn_id, step)
+        found, entry = conversations.advance(conversations.find("confirmer", id), body.turn_id, take_turn)
         assert entry.decision
         return _answer(found, entry.decision)
 

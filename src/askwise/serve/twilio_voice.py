@@ -13,7 +13,7 @@ from askwise.agent.chat import Chat
 from askwise.confirm.hypotheses import MAX_CHARACTERS
 from askwise.domain.open_types import OpenType
 from askwise.english.calls import GONE, UNANSWERED
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.serve.phone import Prompt, confidence, in_time, opening, take_turn, xml_text
 from askwise.store.records import Conversation, caller_key
 
@@ -22,7 +22,7 @@ MAX_HINTS = 500  # Twilio's limit
 _OVER = ("completed", "busy", "failed", "no-answer", "canceled")
 
 
-def routes(desk: Desk) -> APIRouter:
+def routes(conversations: Conversations) -> APIRouter:
     router = APIRouter(prefix="/twilio", tags=["Twilio"], default_response_class=Response)
     secret = os.environ.get(SECRET_VARIABLE, "").strip()
 
@@ -31,7 +31,7 @@ def routes(desk: Desk) -> APIRouter:
         if not secret:
             raise HTTPException(403, f"Twilio's signature cannot be checked. Start the server with {SECRET_VARIABLE}.")
         form, headers, query = await request.form(max_files=0), request.headers, request.url.query
-        url = f"{desk.base_url(request)}{request.scope['path']}{'?' * bool(query)}{query}"
+        url = f"{conversations.base_url(request)}{request.scope['path']}{'?' * bool(query)}{query}"
         algorithm = get_signature_algorithm(headers.get("X-Twilio-Webhooks-Signature-Settings"))
         try:
             valid = RequestValidator(secret).validate(url, form, headers.get("X-Twilio-Signature", ""), algorithm)
@@ -45,19 +45,19 @@ def routes(desk: Desk) -> APIRouter:
 
     def hang_up(conversation: Conversation | None, fields: dict[str, str]) -> bool:
         if (over := fields.get("CallStatus") in _OVER) and conversation:
-            desk.end(conversation)
+            conversations.end(conversation)
         return over
 
     def answer(fields: dict[str, str], turn: int | None, agent: str | None) -> Prompt:
         call = fields["CallSid"]
-        conversation = desk.store.latest(caller_key("twilio", call))
+        conversation = conversations.store.latest(caller_key("twilio", call))
         if hang_up(conversation, fields) or (turn and not conversation):
             return Prompt(GONE)
         if not (turn and conversation):
-            return opening(desk, conversation or desk.begin("twilio", agent, call, label=call))
+            return opening(conversations, conversation or conversations.begin("twilio", agent, call, label=call))
         text = fields.get("SpeechResult", "")[:MAX_CHARACTERS]
         heard = [(text, confidence(fields.get("Confidence", "")) or None)] if text else []  # Twilio sends 0 for none
-        return take_turn(desk, conversation, heard, fields.get("Digits", "")[:MAX_CHARACTERS], turn)
+        return take_turn(conversations, conversation, heard, fields.get("Digits", "")[:MAX_CHARACTERS], turn)
 
     @router.post("/voice")
     async def twilio_voice(
@@ -67,27 +67,29 @@ def routes(desk: Desk) -> APIRouter:
         agent: str | None = None,
     ) -> Response:
         """The webhook for an incoming call, and for each answer in it."""
-        render = partial(_twiml, desk, desk.base_url(request))
-        return Response(await in_time(desk, partial(answer, fields, turn, agent), render), media_type="text/xml")
+        render = partial(_twiml, conversations, conversations.base_url(request))
+        return Response(
+            await in_time(conversations, partial(answer, fields, turn, agent), render), media_type="text/xml"
+        )
 
     @router.post("/dialled")
     async def twilio_dialled(request: Request, fields: Annotated[dict[str, str], Depends(signed)]) -> Response:
         """Tells how a hand-off has ended."""
         prompt = Prompt("" if fields.get("DialCallStatus") in ("completed", "answered") else UNANSWERED)
-        return Response(_twiml(desk, desk.base_url(request), prompt), media_type="text/xml")
+        return Response(_twiml(conversations, conversations.base_url(request), prompt), media_type="text/xml")
 
     @router.post("/status", status_code=204)
     def twilio_status(fields: Annotated[dict[str, str], Depends(signed)]) -> None:
         """The status callback, which tells of a hang-up."""
-        hang_up(desk.store.latest(caller_key("twilio", fields["CallSid"])), fields)
+        hang_up(conversations.store.latest(caller_key("twilio", fields["CallSid"])), fields)
 
     return router
 
 
-def _twiml(desk: Desk, base: str, prompt: Prompt) -> bytes:
+def _twiml(conversations: Conversations, base: str, prompt: Prompt) -> bytes:
     response, text = VoiceResponse(), xml_text(prompt.text)
     if conversation := prompt.conversation:
-        chat = desk.chat(conversation)
+        chat = conversations.chat(conversation)
         response.gather(
             input="speech dtmf",
             action=f"{base}/twilio/voice?turn={conversation.turns + 1}",

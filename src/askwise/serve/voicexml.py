@@ -19,7 +19,7 @@ from askwise.domain.patterns import MAX_LENGTH
 from askwise.english.calls import CALL_AGAIN, GONE, SPELL, UNANSWERED, asks_to_spell
 from askwise.english.grammar import Grammar, dictated_words
 from askwise.english.speaking.sentences import PLAIN
-from askwise.serve.desk import Desk
+from askwise.serve.conversations import Conversations
 from askwise.serve.messages import Name
 from askwise.serve.phone import Prompt, confidence, in_time, opening, take_turn, xml_text
 from askwise.store.records import Conversation
@@ -38,18 +38,18 @@ async def _fields(request: Request) -> dict[str, str]:
     return {name: str(value)[:MAX_CHARACTERS] for name, value in (await request.form(max_files=0)).items()}
 
 
-def routes(desk: Desk) -> APIRouter:
+def routes(conversations: Conversations) -> APIRouter:
     router = APIRouter(prefix="/voicexml", tags=["VoiceXML"], default_response_class=Response)
 
     async def respond(answer: Callable[[], Prompt], request: Request) -> Response:
-        render = partial(_document, desk, f"{desk.base_url(request)}/voicexml")
-        return Response(await in_time(desk, answer, render), media_type="application/voicexml+xml")
+        render = partial(_document, conversations, f"{conversations.base_url(request)}/voicexml")
+        return Response(await in_time(conversations, answer, render), media_type="application/voicexml+xml")
 
     def answer(id: str, turn: int, fields: dict[str, str]) -> Prompt:
-        if not (conversation := desk.store.conversation(id)) or conversation.channel != "voicexml":
+        if not (conversation := conversations.store.conversation(id)) or conversation.channel != "voicexml":
             return Prompt(GONE)
         if fields.get("event") == "hangup":
-            desk.end(conversation)
+            conversations.end(conversation)
             return Prompt("")
         heard = [
             (text, confidence(fields.get(f"confidence{rank}", "")))
@@ -58,13 +58,15 @@ def routes(desk: Desk) -> APIRouter:
         ]
         heard = heard or [("", 0.0)] * (fields.get("event") == "nomatch")
         keys = heard[0][0] if heard and fields.get("mode") == "dtmf" else ""
-        return take_turn(desk, conversation, heard, keys, turn)
+        return take_turn(conversations, conversation, heard, keys, turn)
 
     @router.get("")
     @router.post("")
     async def voicexml_call(request: Request, agent: str | None = None, label: Name | None = None) -> Response:
         """The first document of a call."""
-        return await respond(lambda: opening(desk, desk.begin("voicexml", agent, label=label)), request)
+        return await respond(
+            lambda: opening(conversations, conversations.begin("voicexml", agent, label=label)), request
+        )
 
     @router.post("/calls/{id}/{turn}")
     async def voicexml_turn(
@@ -77,7 +79,7 @@ def routes(desk: Desk) -> APIRouter:
     def voicexml_grammar(version: str, number: Annotated[int, Path(ge=0)], table: str = "") -> Response:
         """The grammars of one version and one table never change, so a platform can compile each once."""
         try:
-            served = desk.registry.served(version)
+            served = conversations.registry.served(version)
             agent = RowSource(served.agent, table=served.table).latest(table)
             name = agent.grammars.names[number]
             type = agent.grammars.dictated(name)
@@ -96,10 +98,10 @@ def _xml(root: Any) -> bytes:
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8")
 
 
-def _document(desk: Desk, base: str, prompt: Prompt) -> bytes:
+def _document(conversations: Conversations, base: str, prompt: Prompt) -> bytes:
     said = [V.prompt(xml_text(prompt.text))] if prompt.text else []
     if prompt.conversation:
-        body = _question(desk, prompt.conversation, prompt.text, said, base)
+        body = _question(conversations, prompt.conversation, prompt.text, said, base)
     elif prompt.transfer:
         body = [V.form(_transfer(said, prompt.transfer))]
     else:
@@ -113,7 +115,9 @@ def _transfer(said: list[Any], number: str) -> Any:
     return V.transfer(*said, *failed, name="person", dest=f"tel:{number}", type="consultation", connecttimeout="30s")
 
 
-def _question(desk: Desk, conversation: Conversation, prompt_text: str, said: list[Any], base: str) -> list[Any]:
+def _question(
+    conversations: Conversations, conversation: Conversation, prompt_text: str, said: list[Any], base: str
+) -> list[Any]:
     def submit(event: str) -> list[Any]:
         address = f"{base}/calls/{conversation.id}/{conversation.turns + 1}"
         return [
@@ -121,9 +125,9 @@ def _question(desk: Desk, conversation: Conversation, prompt_text: str, said: li
             V.submit(next=address, method="post", namelist=" ".join(_SUBMITTED)),
         ]
 
-    chat = desk.chat(conversation)
+    chat = conversations.chat(conversation)
     state, grammars, type = chat.state, chat.agent.grammars, chat.agent.grammars.dictated(chat.state.prompted)
-    table = "" if chat.agent is desk.served(conversation).agent else f"?table={chat.agent.domain.data_hash}"
+    table = "" if chat.agent is conversations.served(conversation).agent else f"?table={chat.agent.domain.data_hash}"
     expected, results = grammars.expected(state), "application.lastresult$"
     listening = [
         V.grammar(src=f"{base}/grammars/{conversation.version}/{number}.grxml{table}", type=GRAMMAR_TYPE)

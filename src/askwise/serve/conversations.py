@@ -39,7 +39,7 @@ MAX_TURNS = 300  # of one conversation
 MAX_TURN_RATE = 10  # a second, in one conversation
 
 
-class Step(NamedTuple):
+class TakenTurn(NamedTuple):
     entry: Entry
     snapshot: dict[str, Any]  # after it
     ending: Ending | None
@@ -48,7 +48,7 @@ class Step(NamedTuple):
     is_told: bool = True  # how that came out
 
 
-class Desk:
+class Conversations:
     def __init__(self, options: Options, placement: Placement) -> None:
         self.options, self.placement, self.store = options, placement, Store(placement.store, create=True)
         catch_up(self.store)
@@ -139,7 +139,7 @@ class Desk:
     def reply(
         self, conversation: Conversation, said: str | Hypotheses | Act, turn_id: str | None
     ) -> tuple[Conversation, Entry]:
-        def step(conversation: Conversation) -> Step:
+        def take_turn(conversation: Conversation) -> TakenTurn:
             chat, journal = self._restore(conversation)
             before = Before.of(chat.state)
             turn, roles = chat.reply(said), chat.roles()
@@ -150,12 +150,12 @@ class Desk:
             entry = Entry(conversation.turns + 1, time.time(), hypotheses, spoken, turn, roles, now=chat.state.now)
             ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
             is_told, notes = chat.state.unsettled is None, notes_of_turn(chat.agent.domain, before, entry, chat.state)
-            return Step(entry, chat.snapshot(), ending if turn.done else None, notes, journal.operation, is_told)
+            return TakenTurn(entry, chat.snapshot(), ending if turn.done else None, notes, journal.operation, is_told)
 
-        return self.advance(conversation, turn_id, step)
+        return self.advance(conversation, turn_id, take_turn)
 
     def advance(
-        self, conversation: Conversation, turn_id: str | None, step: Callable[[Conversation], Step]
+        self, conversation: Conversation, turn_id: str | None, take_turn: Callable[[Conversation], TakenTurn]
     ) -> tuple[Conversation, Entry]:
         """Store a turn, or find it if it has been delivered before. If another gets in first, this one follows it."""
         began, count = time.perf_counter(), self.rates.add(conversation.id, MAX_TURN_RATE)
@@ -171,7 +171,7 @@ class Desk:
                 how = "expired" if conversation.status == "expired" else "ended"
                 raise HTTPException(410, f"This conversation has {how}. Begin a new one.")
             try:
-                entry, snapshot, ending, notes, operation, is_told = step(conversation)
+                entry, snapshot, ending, notes, operation, is_told = take_turn(conversation)
             except Stale:
                 conversation = self.find(conversation.channel, conversation.id)
                 continue
