@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from askwise.domain.goal import Goal, goal_lines
@@ -250,10 +251,11 @@ class Domain:
 
     @cached_property
     def hash(self) -> str:
-        """The hash of the keys and the data, but not of where they are kept."""
-        places = {"table", "sheet", "keep"}
-        keys = self.spec.model_dump_json(
-            exclude={"name": True, "goals": True, "tasks": {"__all__": places}}, exclude_defaults=True
-        )
+        """The hash of the keys and the data, but not of where they are kept or of the agent's sentences."""
+        ignored: dict[str, Any] = dict.fromkeys(("name", "goals", "greeting", "wording"), True)
+        ignored["tasks"] = {"__all__": {"table", "sheet", "keep", "complete"}}
+        ignored["roles"] = {"__all__": {"phrase", "ask", "verify", "answer"}}
+        keys = self.spec.model_dump_json(exclude=ignored, exclude_defaults=True)
+        keys += repr([(task.books, sorted(task.spoken)) for task in self.tasks.values()])  # `complete` bears on these
         goals = goal_lines(self.goals) if self.spec.goals else b""
         return hashlib.sha256((keys + self.data_hash).encode() + goals).hexdigest()

@@ -18,7 +18,7 @@ from askwise.util.errors import AskwiseError
 from askwise.util.files import Arrays, nest, pack_arrays, read_arrays, unnest, write_bytes
 from askwise.util.validation import Model, check_format, validate
 
-FORMAT = 2
+FORMAT = 3
 _MAY_CHANGE = ("epochs", "evaluate_every", "evaluation_dialogues")  # these leave the epochs so far as they were
 
 

@@ -1,4 +1,4 @@
-"""Brings a learner's checkpoint of format 1 up to date, as plain data."""
+"""Brings a learner's checkpoint of format 1 or 2 up to date, as plain data."""
 
 import json
 from collections.abc import Callable, Collection
@@ -22,6 +22,8 @@ def upgraded_checkpoint(
 
     `load_domain` gives the domain of the agent in a folder.
     """
+    if record["format"] == 2:  # its hash also covered the agent's sentences
+        return record | {"domain_hash": load_domain(folder).hash}, arrays
     if record["format"] != 1:
         return record, arrays
     # A domain's hash has changed since, as domains gained types and rules. So its data, slots and values decide.
