@@ -55,7 +55,7 @@ def test_every_seed_is_listed_with_its_final_policy_and_what_it_depends_on(compa
         domain, manager="dqn", preset="paper", seed=1, real_dialogues=12, settings={"simulation.held_out": 0.4}
     )
     assert float(rows[1]["reward"]) == askwise.evaluate(alone, 60, seed=1)["reward"]
-    assert (rows[1]["warm_start"], rows[1]["user_version"], rows[1]["data_hash"]) == ("6", "2", alone.domain.data_hash)
+    assert (rows[1]["warm_start"], rows[1]["user_version"], rows[1]["data_hash"]) == ("6", "3", alone.domain.data_hash)
     rewards = {name: [float(row["reward"]) for row in rows if row["entry"] == name] for name in ("rule", "script")}
     wins = [(ours > theirs) + (ours == theirs) / 2 for ours in rewards["rule"] for theirs in rewards["script"]]
     assert summary["entries"]["rule"]["improvement"]["script"]["value"] == pytest.approx(sum(wins) / 9)

@@ -129,7 +129,7 @@ class Chat:
                 occasion, facts = self._look_around(heard, occasion.deadline)
 
             step = self.agent.chat_steps[self._keeper.books_by_default]
-            hearing = step.hear(state, meanings, facts)
+            hearing = step.hear_act(state, said, facts) if isinstance(said, Act) else step.hear(state, meanings, facts)
             if hearing.request:
                 step.report(hearing, self._keeper.perform(occasion, hearing.request))
             action = step.permitted(state, self.agent.manager.choose([state])[0])

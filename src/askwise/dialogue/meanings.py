@@ -76,8 +76,11 @@ def _other_meanings(act: Act) -> list[Meaning]:
 
 def to_act(meanings: Iterable[Meaning], asked: str | None = None) -> Act:
     """A value without a slot is for the role that was `asked`. Several for one slot are an n-best list."""
-    values, guesses = dict[str, list[Meaning]](), list[Meaning]()
-    act, others, unsure = Act("not_sure"), list[Meaning](), list[str | None]()
+    act = Act("not_sure")
+    values: dict[str, list[Meaning]] = {}
+    guesses: list[Meaning] = []
+    others: list[Meaning] = []
+    unsure: list[str | None] = []
     for each in meanings:
         kind, slot = each.kind, each.slot or asked
         if kind == "inform":

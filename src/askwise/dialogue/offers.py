@@ -108,7 +108,7 @@ class Offers:
     def _drop_what_has_gone(self, turn: UserTurn) -> None:
         """Time, an edit of the table or another caller may have taken an option since it was offered."""
         state, rows = turn.state, turn.state.offer.rows
-        left = [*filter(inventory_of(self._domain, state, rows[0].task).current, rows)]
+        left = [*filter(inventory_of(self._domain, state, rows[0].task).has, rows)]
         if not left:
             withdraw(turn)
         elif len(left) < len(rows):

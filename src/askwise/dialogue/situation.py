@@ -28,9 +28,11 @@ def search_of(domain: Domain, state: DialogueState, plan: Plan | None = None) ->
     plan = plan or plan_of(domain, state)
     if plan.task is None:
         return None
-    slots = domain.searched_on(plan)
-    wishes = [(name, role.wish) for name, role in state.roles.items() if name in slots and role.wish not in _VACUOUS]
-    wishes.sort()
+    slots, roles = domain.searched_on(plan), state.roles
+    wishes = []
+    for name in slots:
+        if name in roles and (wish := roles[name].wish) not in _VACUOUS:
+            wishes.append((name, wish))
     return inventory_of(domain, state, plan.task).search(tuple(wishes))
 
 

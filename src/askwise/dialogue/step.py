@@ -39,7 +39,7 @@ from askwise.dialogue.confirmation import MAX_PROMPTS, Doubts, Policies
 from askwise.dialogue.frames import Tasks, forget_wishes
 from askwise.dialogue.lookup import Lookups
 from askwise.dialogue.mask import Mask
-from askwise.dialogue.meanings import meanings_of, to_act
+from askwise.dialogue.meanings import to_act
 from askwise.dialogue.offers import Offers
 from askwise.dialogue.open_roles import OpenRoles
 from askwise.dialogue.situation import plan_of, search_of
@@ -95,7 +95,11 @@ class Step:
 
     def hear(self, state: DialogueState, meanings: Iterable[Meaning], facts: Facts) -> UserTurn:
         """Deal with the user's turn. If the result has a `request`, perform that and `report` how it came out."""
-        turn = UserTurn(state, to_act(meanings, state.prompted), facts)
+        return self.hear_act(state, to_act(meanings, state.prompted), facts)
+
+    def hear_act(self, state: DialogueState, act: Act, facts: Facts) -> UserTurn:
+        """As `hear`, for meanings that are already grouped by slot, as they are in an act of the papers."""
+        turn = UserTurn(state, act, facts)
         state.now, state.vacancies = facts.now, facts.vacancies
         if "restart" in turn.kinds and not (state.unsettled or facts.begun):
             self._restart(turn)
@@ -109,10 +113,6 @@ class Step:
             self._hear_the_rest(turn)
         return turn
 
-    def hear_act(self, state: DialogueState, act: Act, facts: Facts) -> UserTurn:
-        """The door for a turn that comes as an act of the papers."""
-        return self.hear(state, meanings_of(act), facts)
-
     def report(self, turn: UserTurn, outcome: Outcome) -> None:
         """Finish a turn with the outcome of its request."""
         assert turn.request
@@ -121,7 +121,8 @@ class Step:
 
     def say(self, state: DialogueState, action: Action) -> list[AgentAct]:
         """Take the initiative. The last act is the prompt."""
-        action, acts = self.permitted(state, action), list[AgentAct]()
+        action = self.permitted(state, action)
+        acts: list[AgentAct]
         if state.due:
             acts = [state.due]
         elif action == HAND_OFF:
@@ -166,7 +167,7 @@ class Step:
         return self.domain.tasks[task].books or (self._books_by_default and self.domain.tasks[task].spec.books is None)
 
     def _hear_the_rest(self, turn: UserTurn) -> None:
-        """Choices, values, questions and courtesies, in that order. Then settle what may be pursued next."""
+        """Choices, values, questions and remarks, in that order. Then settle what may be pursued next."""
         if not turn.due:
             if turn.prompt.type == "offer":
                 self._offers.hear_choice(turn)
@@ -176,7 +177,7 @@ class Step:
             if turn.act.request or not _QUESTIONS.isdisjoint(turn.kinds):
                 self._answers.hear(turn)
             if turn.kinds:
-                self._hear_courtesies(turn)
+                self._hear_remarks(turn)
         if turn.facts.ends_with_booking and turn.state.booking:
             turn.due = GOODBYE
         self._take_stock(turn)
@@ -204,12 +205,12 @@ class Step:
             turn.tell(Remark("stands"))
         turn.advance()
 
-    def _hear_courtesies(self, turn: UserTurn) -> None:
+    def _hear_remarks(self, turn: UserTurn) -> None:
         """It is for the user to end, so a goodbye counts only where the turn asks for nothing more."""
         state, kinds = turn.state, turn.kinds
         turn.tell(*(Remark("unused", each.value or "") for each in turn.act.others if each.kind == "unused"))
         if "zone" in kinds:
-            turn.tell(Remark("local_time"))
+            turn.tell_aside(Remark("local_time"))
         is_idle = turn.prompt.type == "ask_more" and not turn.dealt_with
         is_unclear = "yes" in kinds and state.offer.phase == "chosen" and turn.prompt.type == "read_back"
         says_bye = "bye" in kinds and not (turn.changed or is_unclear) and (not turn.due or turn.no)

@@ -134,7 +134,7 @@ class Tracker:
         """
         domain, state = self._domain, turn.state
         dated = domain.resolved(slot, wish, today := state.now.date())
-        if dated is not wish and dated.single == str(today) and domain.scales[slot].is_weekly(wish.single or ""):
+        if dated != wish and dated.single == str(today) and domain.scales[slot].is_weekly(wish.single or ""):
             task = plan_of(domain, state).task
             if (
                 task
@@ -212,7 +212,8 @@ class Tracker:
         turn.dealt_with = True
 
     def _hear_values(self, turn: UserTurn) -> None:
-        domain, state, act, taken = self._domain, turn.state, turn.act, list[str]()
+        domain, state, act = self._domain, turn.state, turn.act
+        taken: list[str] = []
         for slot, value in act.inform.items():
             if slot in domain.open_types:
                 continue

@@ -58,10 +58,16 @@ class UserTurn:
         self.act, self.kinds, self.prompt = act, kinds_of(act), NO_PROMPT
 
     def advance(self) -> None:
+        """The turn has moved the task on, so it is no miss, and the next prompt is chosen anew."""
         self.dealt_with = self.progress = True
 
     def tell(self, *acts: AgentAct) -> None:
         self.told += acts
+
+    def tell_aside(self, act: AgentAct) -> None:
+        """Answer a side remark. It is no miss, and the prompt is put again."""
+        self.tell(act)
+        self.progress = True
 
     def ask(self, prompt: AgentAct) -> None:
         """A turn asks one thing, so the first question that comes up stands."""

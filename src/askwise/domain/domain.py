@@ -1,10 +1,10 @@
 """A loaded domain: the file's keys joined with its data."""
 
 import hashlib
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -24,6 +24,11 @@ from askwise.domain.wishes import Wish, Wishes
 DOMAIN_FILE = "domain.yaml"
 FEW_ROLES = 5  # of a task with no more, every column is worth saying
 SOME_MIDNIGHT = datetime(2026, 1, 7)  # a Wednesday, so that `today`, `tomorrow` and `Friday` are different days
+
+
+@lru_cache(256)
+def _with_dates(scale: Scale, wish: Wish, today: date) -> Wish:
+    return wish.with_values(lambda value: scale.resolve(value, today))
 
 
 @dataclass(frozen=True)
@@ -67,10 +72,7 @@ class Domain:
 
     def resolved(self, slot: str, wish: Wish, today: date) -> Wish:
         """The wish with calendar dates in place of days such as `Friday` and `tomorrow`."""
-        if self.types.get(slot) != "date":
-            return wish
-        scale = self.scales[slot]
-        return wish.with_values(lambda value: scale.resolve(value, today))
+        return _with_dates(self.scales[slot], wish, today) if self.types.get(slot) == "date" else wish
 
     def resolved_values(self, values: Mapping[str, str], today: date) -> dict[str, str]:
         return {s: self.scales[s].resolve(value, today) if s in self.scales else value for s, value in values.items()}
@@ -177,15 +179,15 @@ class Domain:
     def _essentials(self) -> dict[str, tuple[str, ...]]:
         return {}
 
-    def searched_on(self, plan: Plan) -> Container[str]:
-        """The searched slots that count on one way through the graph."""
-        if plan not in self._searched_on:
+    def searched_on(self, plan: Plan) -> list[str]:
+        """The searched slots that count on one way through the graph, sorted."""
+        if (slots := self._searched_on.get(plan)) is None:
             spoken = self.tasks[plan.task].spoken if plan.task else ()
-            self._searched_on[plan] = {slot for slot in spoken if slot in plan.roles or slot not in self.roles}
-        return self._searched_on[plan]
+            slots = self._searched_on[plan] = sorted(s for s in spoken if s in plan.roles or s not in self.roles)
+        return slots
 
     @cached_property
-    def _searched_on(self) -> dict[Plan, Container[str]]:
+    def _searched_on(self) -> dict[Plan, list[str]]:
         return {}
 
     @cached_property

@@ -158,8 +158,9 @@ class Inventory:
     ) -> None:
         self._source, self.layout, self._today, self._cutoff = source, source.layout, today, cutoff
         self._gone, self._vacancies, self._places = gone, vacancies, places
-        self._on_offer = lru_cache(8)(self._find_on_offer)
+        self._on_offer, self._weeks_named = lru_cache(8)(self._find_on_offer), lru_cache(64)(self._find_weeks)
         self.search = lru_cache(source.layout.task.table.cache_size)(self._search)
+        self.has = lru_cache(1024)(self._has)
 
     def current(self, option: Option) -> Option | None:
         """The option as it is on offer now, unless something that the user may have heard of it is no longer true."""
@@ -169,6 +170,9 @@ class Inventory:
             if on_offer[row] and self.layout.is_said_alike(option, catalogue.option(row)):
                 return catalogue.option(row)
         return None
+
+    def _has(self, option: Option) -> bool:
+        return self.current(option) is not None
 
     def listed(self, option: Option) -> Option | None:
         """The option as the table has it now, whether or not it is on offer."""
@@ -211,7 +215,9 @@ class Inventory:
         """The weeks of the days that the wishes name, if that makes a difference."""
         if not self._source.has_weekly_rows:
             return ()
-        wish = dict(wishes).get(self.layout.day or "", OPEN)
+        return self._weeks_named(dict(wishes).get(self.layout.day or "", OPEN))
+
+    def _find_weeks(self, wish: Wish) -> Weeks:
         days = (*wish.wanted, *(value for _, value in wish.bounds))
         return tuple(sorted({self._source.week_of(day, self._today) for day in days}))[:WEEKS_TRIED]
 

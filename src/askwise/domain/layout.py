@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from askwise.domain.index import when_slots
@@ -32,6 +33,7 @@ class Layout:
             and types.get(slot) != "money"
             and column != task.capacity_column
         ]
+        self.last_chance = lru_cache(1024)(self._last_chance)
 
     def option_of(self, row: AnyRow, today: date) -> Option:
         """The option that a row stands for on a day. The row may be of another version of the table."""
@@ -73,7 +75,7 @@ class Layout:
     def is_past(self, option: Option, now: datetime) -> bool:
         return self.last_chance(option.cells.get(self.day or ""), option.cells.get(self.time or "")) < self.minute(now)
 
-    def last_chance(self, day: str | None, clock: str | None) -> float:
+    def _last_chance(self, day: str | None, clock: str | None) -> float:
         """The last minute at which a row is on offer, as a timestamp: its start or, without a time, its day's end."""
         start, has_time = self._start(day, clock)
         if start is None:
@@ -82,8 +84,7 @@ class Layout:
 
     def minute(self, local: datetime) -> float:
         """The timestamp of a time on the domain's clock, without its seconds."""
-        moment = local.replace(tzinfo=self.zone, second=0, microsecond=0)
-        return (moment - datetime(1970, 1, 1, tzinfo=UTC)).total_seconds()
+        return local.replace(tzinfo=self.zone, second=0, microsecond=0).timestamp()
 
     def _start(self, day: str | None, clock: str | None) -> tuple[datetime | None, bool]:
         """The start of a row with these cells, and whether either gives a time of day."""

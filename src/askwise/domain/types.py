@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 from datetime import date, datetime, time
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -17,6 +17,7 @@ MOST = 0.7  # the share of its values that must be of a type, for a column to ha
 STALE_DAYS = 92  # a date without a year that is at most so long ago is past, and not one of next year
 ANY_DAY = date(2026, 1, 7)  # for reading values that do not depend on the day
 _SAMPLED = 200
+_KEPT_VALUES = 1024  # of one slot, with what has been worked out about each
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _AMOUNT = re.compile(
     r"(?P<before>[$€£]?) ?(?P<whole>-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,3}(?:\.\d{3})+(?=,)|-?\d{1,3}(?:\.\d{3}){2,}"
@@ -42,8 +43,14 @@ class Scale:
         if moments and any(map(_24_HOURS.search, values)):
             moments = [each and each._replace(minutes=each.minutes[:1]) for each in moments]
         self._moments = dict(zip(values, moments, strict=False))
+        self.resolve, self.place = lru_cache(_KEPT_VALUES)(self._resolve), lru_cache(_KEPT_VALUES)(self._place)
+        self.key = lru_cache(_KEPT_VALUES)(self._key)
 
-    def key(self, value: str, today: date = ANY_DAY) -> Hashable:
+    def __reduce__(self) -> tuple[object, ...]:
+        """For process pools. The caches stay behind."""
+        return Scale, (self.type, self.values, self._zone)
+
+    def _key(self, value: str, today: date = ANY_DAY) -> Hashable:
         """What two values share if they are the same, as `$5` and `$5.00` are, but not `2 adults` and `2 kids`."""
         if self.type == "date":
             return fold(self.resolve(value, today))
@@ -58,7 +65,7 @@ class Scale:
         day = _ISO_DATE.match(str(key)) if self.type == "date" else None
         return (key, day[0]) if day and day[0] != key else (key,)
 
-    def resolve(self, value: str, today: date) -> str:
+    def _resolve(self, value: str, today: date) -> str:
         """A date as `2027-01-05`, or as `2027-01-05 09:30` if it has a time. Any other value stays as it is."""
         if self.type != "date" or _ISO_DATE.fullmatch(value) or (place := self.place(value, today)) is None:
             return value
@@ -78,7 +85,7 @@ class Scale:
     def moment(self, value: str) -> Moment | None:
         return self._moments.get(value) or read_moment(value, zone=self._zone)
 
-    def place(self, value: str, today: date) -> float | None:
+    def _place(self, value: str, today: date) -> float | None:
         """None if the value is not of this type. Dates count in days, and times in minutes."""
         return self._fixed_places[value] if value in self._fixed_places else self._read_place(value, today)
 

@@ -25,7 +25,7 @@ class GoalUser:
     It succeeds only with the row that it agreed to, if that meets its goal and its questions were answered about it.
     """
 
-    VERSION: ClassVar[int] = 2
+    VERSION: ClassVar[int] = 3
 
     def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None:
         self.goal, self.unwanted = goal, False
@@ -250,4 +250,5 @@ class GoalUser:
         return self._domain.resolved(role, self._wish(role), self._today)
 
     def _fits(self, row: Option, role: str) -> bool:
-        return self._domain.meets(row, role, self._dated(role))
+        wish = self._wish(role)
+        return row.cells.get(role, "") == wish.value or self._domain.meets(row, role, self._dated(role))
