@@ -140,3 +140,21 @@ def test_simulated_user_sometimes_has_two_tasks(tourist):
     assert sum(sum(frame.has_result for frame in each.state.frames) == 2 for each in succeeded) > len(succeeded) / 2
     alone = askwise.Agent.load(tourist.folder, {"simulation.goal_user.second_task_rate": 0})
     assert not any(each.second_goal for each in askwise.simulate_dialogues(alone, 50))
+
+
+def test_asking_what_is_on_after_a_booking_is_about_events(with_hotel):
+    talk(with_hotel, "what's on in Rovereto in July?")
+    hotel, event = with_hotel.results
+    assert (hotel.values, event.task, event.row["town"], event.row["month"]) == (STAY, "event", "Rovereto", "July")
+
+
+@pytest.mark.parametrize("words", ["a second hotel", "another room", "one more hotel"])
+def test_another_of_the_same_task_is_booked_beside_the_first(with_hotel, words):
+    talk(with_hotel, f"I also need {words} in Rovereto from May 7 to May 9", "4 stars", "yes")
+    assert [each.values["location"] for each in with_hotel.results] == ["Trento", "Rovereto"]
+
+
+def test_naming_a_booked_task_tells_how_it_stands(with_hotel):
+    turn = talk(with_hotel, "an event there in October", "and when is my hotel?")
+    assert types(turn) == ["resumed", "status", "ask_more"]
+    assert "from May 3 to May 7" in turn.text

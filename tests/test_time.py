@@ -241,3 +241,15 @@ def test_booking_holds_its_place_however_its_cells_are_respelled(agent_of, tmp_p
 
         live.write_text(table("Dr Amari,01/02/2027,14:00", "Dr Amari,05/02/2027,14:00"))
         wait_until(lambda: "01/02/2027" in " ".join(server.get("operator/problems")))
+
+
+def test_check_of_a_weekday_says_its_date(agent_of):
+    turn = agent_of(WEEK).start(now=MONDAY).reply(askwise.Act("inform", {"date": "Friday"}, doubted=("date",)))
+    assert (turn.expects, "Friday, January 8" in turn.text) == ("check", True)
+
+
+def test_asking_about_the_time_zone_is_no_miss(agent_of):
+    chat = agent_of(WEEK).start(now=MONDAY)
+    asked = chat.reply("Friday")
+    turn = chat.reply("what time zone is that?")
+    assert ("Los Angeles" in turn.text, turn.role, chat.state.misses) == (True, asked.role, 0)

@@ -101,6 +101,8 @@ class Tasks:
         if earlier:
             switch_to(domain, state, earlier)
             turn.tell(AboutTask("resumed", wanted))
+            if earlier.booking and not others and self._deciding.keys() >= {*turn.act.inform, *turn.act.request}:
+                others.append(Meaning("status"))  # whoever only names a booked task wants to hear how it stands
         elif is_correction:
             switch_to(domain, state, Frame(deepcopy(state.roles)))
         else:
@@ -139,26 +141,32 @@ class Tasks:
         return self._domain.graph.plan(turn.state.known | given).task if given else None
 
     def _implied(self, turn: UserTurn, current: str | None) -> str | None:
-        """Without a graph of its own, a domain takes "Thai" to be about dinner, if no other task has a use for it.
+        """Takes "Thai" to be about dinner, if no other task has a use for it.
 
-        A number or a date is too easily given for the wrong role, so it does not end a task that is under way.
+        A domain's own graph decides by itself until the task in hand has a result. A number or a date is too easily
+        given for the wrong role, so it leaves a task only then, and only in a question about what there is.
         """
-        domain, act = self._domain, turn.act
-        if not (chooser := domain.spec.chooser) or chooser in act.inform:
+        domain, act, is_finished = self._domain, turn.act, turn.state.has_result
+        deciding = domain.graph.deciding
+        chooser = domain.spec.chooser or (deciding[0] if is_finished and len(deciding) == 1 else None)
+        if not chooser or chooser in act.inform:
             return None
+        is_browsing = is_finished and "help" in turn.kinds
         confidence = {slot: (act.confidence or {}).get(slot, 1) for slot in act.inform}
         telling = [
             slot
             for slot in act.inform
             if slot in domain.tasks_of and slot not in domain.open_types and slot not in act.doubted
-            if current is None or (slot not in domain.types and confidence[slot] >= SURE)
+            if current is None or ((is_browsing or slot not in domain.types) and confidence[slot] >= SURE)
         ]
         if not telling or len(tasks := set.intersection(*(domain.tasks_of[slot] for slot in telling))) != 1:
             return None
         if (task := tasks.pop()) != current:
-            value = next(each for each in domain.values_of(chooser) if domain.graph.plan({chooser: each}).task == task)
+            leading = [each for each in domain.values_of(chooser) if domain.graph.plan({chooser: each}).task == task]
+            if not leading:
+                return None
             confidence[chooser] = max(confidence[slot] for slot in telling)
-            turn.act = replace(act, inform={chooser: value} | act.inform, confidence=confidence)
+            turn.act = replace(act, inform={chooser: leading[0]} | act.inform, confidence=confidence)
         return task
 
     def _own_role(self, slot: str, task: str, turn: UserTurn) -> str | None:

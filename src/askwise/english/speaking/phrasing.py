@@ -50,7 +50,8 @@ _CODE = OpenType("code")
 class Phrasing:
     def __init__(self, domain: Domain, now: datetime | None = None) -> None:
         self._domain, self._say = domain, Sentences(domain.spec.wording)
-        self._values = Values(domain, (now or domain.simulated_now).date(), self._say)
+        self._today = (now or domain.simulated_now).date()
+        self._values = Values(domain, self._today, self._say)
         self._details = Details(domain, self._values, self._say)
 
     def greeting(self) -> str:
@@ -240,6 +241,7 @@ class Phrasing:
         return _spaced(say("select_inexact", words=heard.rstrip("?")), question) if heard else question
 
     def _check(self, role: str, wish: Wish) -> str:
+        wish = self._domain.resolved(role, wish, self._today)
         say, details, own, value = self._say, self._details, self._role(role).verify, wish.single
         if value is not None and (type := self._domain.open_types.get(role)):
             if own:

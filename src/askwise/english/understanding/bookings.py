@@ -1,6 +1,7 @@
 """Reads what a turn says about a booking that exists: its reference, and a wish to move it or to make another."""
 
 import re
+from itertools import chain
 
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.prompts import about_booking
@@ -16,6 +17,7 @@ SHORTEST_REFERENCE = 2
 _ANY_CODE = OpenType("code")
 _BOOKING = r"(?:booking|reservation|appointment|tickets?|slot|table|visit)"
 _OWN = rf"(?:my|our)(?: \w+)? {_BOOKING}\b"
+_ANOTHER = r"(?:another|a second|one more|a new|an additional)"
 _CANNOT = r"\b(?:can.?t|cannot|won.?t be able to)"
 _REFERENCE = re.compile(
     r"(?i)\b(?:(?:my|the) )?(?:booking )?(?:reference|ref|confirmation)(?: number| code)?\b(?: is|:)?"
@@ -34,9 +36,9 @@ _CANNOT_COME = re.compile(rf"(?i){_CANNOT} (?:make it|come)\b(?!.*\b(?:cancel|bo
 _ASKS_AFTER = re.compile(rf"(?i)^(?!.*cancel).*(?:\b(?:when|what time|check|checking|forgot\w*)\b.*\b{_OWN}).*")
 _ASKS_OUTCOME = re.compile(r"(?i)^\W*did (?:it|that) (?:work|go through)\W*$")
 _NEW = re.compile(
-    rf"(?i)\b(?:(?:book|make|need|want|like) )?(?:another|a second|one more|a new|an additional) {_BOOKING}\b"
+    rf"(?i)\b(?:(?:book|make|need|want|like) )?{_ANOTHER} {_BOOKING}\b"
     r"|\b(?:also )?(?:book|make|need|want|like) (?:an appointment|a booking|a reservation)\b"
-    r"|\bbook (?:another|a second|one more|a new)(?: one)?\b|\balso book(?: one)?\b"
+    r"|\bbook (?:another|a second|one more|a new)(?: one)?\b|\balso (?:book(?: one)?|(?:need|want|like) one)\b"
     r"|\bbook\b(?=.*\b(?:as well|too)\b(?: ?[,.?!]| please|$))"
 )
 _FOR_ANOTHER = re.compile(
@@ -67,7 +69,7 @@ def take_bookings(domain: Domain, text: str, state: DialogueState) -> tuple[list
                 text = f"{text[: cue.start() if cue else said.start]} {text[start + said.end :]}"
     if state.booking and not found and (cue or _ASKS_OUTCOME.search(text)):
         return [Meaning("status")], ""
-    for kind, pattern in _errands(state, prompt):
+    for kind, pattern in _errands(domain, state, prompt):
         if (wish := pattern.search(text)) and not _NOT_MEANT.search(text[: wish.start()]):
             rest = _as_wish(text, wish)
             if kind == "move" or (kind == "new" and state.booking and "instead" in text.lower()):
@@ -79,16 +81,26 @@ def take_bookings(domain: Domain, text: str, state: DialogueState) -> tuple[list
     return found, text
 
 
-def _errands(state: DialogueState, prompt: str) -> list[tuple[str, re.Pattern[str]]]:
+def _errands(domain: Domain, state: DialogueState, prompt: str) -> list[tuple[str, re.Pattern[str]]]:
     """Those that can be meant now. At a read-back, "yes, change my booking" is no new wish."""
     if state.booking:
-        return [] if prompt == "read_back" else [("move", _MOVE), ("move", _MOVE_IT), ("new", _NEW)]
+        wishes = [("move", _MOVE), ("move", _MOVE_IT), ("new", _NEW), *_another_of_a_task(domain)]
+        return [] if prompt == "read_back" else wishes
     if state.offer.rows or not (state.can_find or state.earlier):
         return []
     if state.earlier and prompt == "ask_more":
         return [("move", _MOVE), ("move", _MOVE_IT)]
     opening = [("move", _CANNOT_COME), ("status", _ASKS_AFTER)] * (not state.turns)
     return [("move", _MOVE), *opening, *[("new", _NEW)] * bool(state.lookup)]
+
+
+def _another_of_a_task(domain: Domain) -> list[tuple[str, re.Pattern[str]]]:
+    """As in "a second hotel". The task's name stays in the text, for the understander."""
+    names = []
+    for role in domain.graph.deciding:
+        concept = domain.spec.concepts.get(domain.concept_of[role])
+        names += [*domain.values_of(role), *chain.from_iterable(concept.synonyms.values() if concept else ())]
+    return [("new", re.compile(rf"(?i)\b{_ANOTHER}(?= (?:{'|'.join(map(re.escape, names))})\b)"))] if names else []
 
 
 def _as_wish(text: str, errand: re.Match[str]) -> str:
