@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 import yaml
-from measure import Targets
+from measure import ONE_TASK, Targets
 
 import askwise
 
@@ -103,7 +103,7 @@ def noise(out):
     for name in "hybrid", "pomdp":
         entries[f"{name} without labels"] = {"manager": name, "set": entries[name].get("set", {}) | {"labels": False}}
     keys = {"dialogues": 2000, "real_dialogues": 500, "entries": entries}
-    for name, own in ("tourist", {}), ("movie", {"simulation.channel.error_rate": 0.25}):
+    for name, own in ("tourist", ONE_TASK), ("movie", {"simulation.channel.error_rate": 0.25}):
         check_lead(name, compare(out, f"noisy-{name}", keys | {"domain": name, "set": own})[0], "hybrid")
 
 

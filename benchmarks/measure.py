@@ -33,6 +33,9 @@ def askwise_json(*arguments):
     return json.loads(cost(*ASKWISE, *arguments, "--json").output)
 
 
+ONE_TASK = {"simulation.goal_user.second_task_rate": 0}  # for figures on `tourist`, as in Varges et al.
+
+
 class Targets:
     def __init__(self):
         self.missed = 0

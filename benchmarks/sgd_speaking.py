@@ -14,7 +14,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from measure import Targets
+from measure import ONE_TASK, Targets
 from sgd_data import read_split
 
 import askwise
@@ -103,7 +103,7 @@ def main():
             (path := Path(given.out or scratch, f"{name}.yaml")).write_text(
                 json.dumps(phrasings(found, askwise.load_domain(name)))
             )
-            agent = askwise.train(name, Path(scratch, name))
+            agent = askwise.train(name, Path(scratch, name), settings=ONE_TASK)
             channels = {"its own channel": agent}
             if agent.domain.spec.simulation.noisy:
                 channels["a clean channel"] = askwise.Agent.load(agent.folder, {"simulation.channel.error_scale": 0})

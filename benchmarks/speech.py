@@ -16,7 +16,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from measure import Targets, askwise_json
+from measure import ONE_TASK, Targets, askwise_json
 from scipy import stats
 from scipy.stats import mannwhitneyu
 
@@ -146,7 +146,7 @@ def words(targets):
     """One collection in the training voices, and the same calls in the test voices, with a word model and without."""
     line, outcomes = {"simulation.speech": True, "simulation.line.snr": CALLS_SNR}, []
     for has_words in False, True:
-        agent = askwise.train("tourist", manager="pomdp", settings=line | {"words": has_words})
+        agent = askwise.train("tourist", manager="pomdp", settings=ONE_TASK | line | {"words": has_words})
         played = list(simulate_dialogues(agent, WORD_CALLS))
         outcomes.append([float(each.success) for each in played])
         exchanges, unwanted = np.mean([len(each.exchanges) for each in played]), sum(each.unwanted for each in played)

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import yaml
 from dstc2 import DSTC2
-from measure import Targets
+from measure import ONE_TASK, Targets
 
 import askwise
 from askwise.dialogue.agent_acts import Check, Inform, Question
@@ -132,7 +132,7 @@ def dstc2(tuning):
 def through_text():
     for domain in "movie", "tourist":
         for manager, understanding in (None, "lexical"), ("rule", "lexical"), (None, "learned"):
-            agent = askwise.train(domain, manager=manager, settings={"understanding": understanding})
+            agent = askwise.train(domain, manager=manager, settings=ONE_TASK | {"understanding": understanding})
             acts, text = askwise.evaluate(agent), askwise.evaluate(agent, phrasings=PHRASINGS / f"{domain}.yaml")
             name = f"{domain}, {agent.settings['manager']}, {understanding}"
             print(name, *(f"{each['success']:.3f} in {each['turns']:.1f} turns" for each in (acts, text)), sep="; ")

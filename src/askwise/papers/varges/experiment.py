@@ -25,6 +25,7 @@ COMPARED: dict[str, dict[str, Any]] = {
     "pomdp": {"manager": "pomdp"},
 }
 TESTED_AGAINST = "POMDP-IIb"
+_ONE_TASK = {"simulation.goal_user.second_task_rate": 0}  # as the paper's callers had
 
 
 def run_tables(
@@ -41,7 +42,7 @@ def run_tables(
     systems, successes, changes = {}, {}, {}
     for name, options in COMPARED.items():
         log(f"Fitting and calling {name}")
-        agent = train(domain, seed=seed, settings=overrides, **options)
+        agent = train(domain, seed=seed, settings={**_ONE_TASK, **overrides}, **options)
         if not agent.domain.spec.simulation.noisy:
             raise AskwiseError(f"{domain} has a clean channel. Add --set simulation.channel.error_rate=0.25.")
         dialogues = dialogues or usual_dialogues(agent.domain.spec.simulation.speech)
