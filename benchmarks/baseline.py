@@ -3,6 +3,7 @@
 python benchmarks/baseline.py OTHER_CHECKOUT [exchange] [training]
 
 The two take turns on one core, and the best of each one's runs counts.
+The targets of `exchange` are set against commit 420091b, and those of `training` against 80e48cd.
 """
 
 import os
