@@ -135,7 +135,7 @@ def test_long_list_survives_double_clicks_and_deletes(browser, tmp_path):
         questions, listed = [], rows(page, "#conversations")
         page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
         page.goto(f"/operator#token={TOKEN}")
-        expect(rows(page, ".unknown")).to_have_text([re.compile("Monday.*Jane Doe")])
+        expect(rows(page, ".unknown")).to_have_text([re.compile("2026-01-12.*Jane Doe")])
         page.get_by_role("button", name="Refresh").dblclick()
         page.wait_for_load_state("networkidle")
         page.evaluate("for (const _ of [1, 2]) document.getElementById('more').click()")
