@@ -109,6 +109,7 @@ def test_signature_is_that_of_the_standard_webhooks_test_vector():
     assert headers["webhook-signature"] == "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="
 
 
+@pytest.mark.thorough
 def test_server_settles_in_the_background_and_flags_the_caller_who_was_not_told(folder, new_store):
     with (
         StandIn(slots(5), once("hang")) as backend,

@@ -257,6 +257,7 @@ def test_operator_lists_exports_and_cancels_and_a_deleted_person_goes_with_their
     booked(server, "Ballet", "Monday", 3)
 
 
+@pytest.mark.thorough
 def test_callers_who_race_on_two_workers_book_each_slot_once(tmp_path, new_store):
     with Race(*make_agent(tmp_path, slots(3)), "--workers", 2, "--store", new_store()) as race:
         race.run(30, seed=0)

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 
+@pytest.mark.thorough
 def test_train_then_evaluate(cli, tmp_path):
     trained = cli("train", "movie", "--real-dialogues", 17, "--set", "K=3", "--set", "sweeps=1", "--out", "agent")
     assert "17 of 17 real dialogues, success" in trained.stderr

@@ -258,6 +258,7 @@ def test_faulty_variable_is_told_at_the_start(agent, monkeypatch, name, value):
     assert "hidden" not in str(error.value)
 
 
+@pytest.mark.thorough
 def test_server_keeps_the_recent_turns_and_answers_others_while_the_model_hangs(folder, model, tmp_path):
     """Through an understander of the user's own, which hands on to the model, so that one server shows both."""
     (tmp_path / "own.py").write_text(SHOUTING)

@@ -135,6 +135,7 @@ def test_ctrl_c_and_resume_give_the_very_same_files(settings, tmp_path):
     assert contents(tmp_path) == contents(unbroken)
 
 
+@pytest.mark.thorough
 def test_crashed_run_goes_on_from_its_last_periodic_save(unbroken, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "SAVE_EVERY_SECONDS", 0)
     settings = QUICK
@@ -172,6 +173,7 @@ def test_finished_run_can_be_made_longer_but_not_otherwise_changed(saved):
             askwise.train("movie", saved, resume=True, **options)
 
 
+@pytest.mark.thorough
 def test_agent_is_replaced_only_when_asked_and_other_files_stay(saved, unbroken):
     (saved / "notes.txt").write_text("mine")
     with pytest.raises(AskwiseError, match=r"already holds an agent.*--overwrite"):

@@ -244,6 +244,7 @@ def test_on_another_address_only_opened_channels_go_without_the_token(saved):
         assert {each.stat().st_mode & 0o077 for each in server.store.parent.glob("conversations.*")} == {0}
 
 
+@pytest.mark.thorough
 def test_open_conversation_keeps_its_agent_through_an_update_and_kill_9(saved, new_store):
     with Server(folder := saved("movie", "rule"), "--store", store := new_store()) as server:
         first = say(server, old := begin(server, None), WISH, turn_id="1")
@@ -259,6 +260,7 @@ def test_open_conversation_keeps_its_agent_through_an_update_and_kill_9(saved, n
         assert book(server, old)["result"]["values"]["moviename"] == "Captain Marmalade"
 
 
+@pytest.mark.thorough
 def test_two_workers_share_one_store(saved, new_store):
     def send(number):  # on a connection of its own, so that either worker may get it
         body = {"act": {"type": "request", "request": ["price"]}, "turn_id": str(number // 2)}
@@ -285,6 +287,7 @@ def test_idle_conversation_expires_and_stays_on_record(saved, new_store):
         assert [(each["id"], each["status"]) for each in server.get("operator/conversations")] == [(id, "expired")]
 
 
+@pytest.mark.thorough
 def test_faults_at_the_start_are_explained(cli, server, saved, tmp_path):
     folder = saved("movie", "script")
     assert "no agent or policy" in cli("serve", "nowhere", status=1).stderr

@@ -96,6 +96,7 @@ def test_concept_policies_are_fitted_to_the_store_or_kept_under_a_new_task_polic
     assert kept.confusions.accuracy == pytest.approx(before.confusions.accuracy, abs=1e-3)
 
 
+@pytest.mark.thorough
 def test_fit_reads_the_store_as_it_reads_its_export(spoken, cli, tmp_path):
     server, folder, _ = spoken
     assert askwise.fit(folder, tmp_path / "own")["calls"] == 20

@@ -91,6 +91,7 @@ def test_folder_that_was_served_with_several_stores_has_the_conversations_of_all
     assert sorted(said(old)) == ["samarkand", "timbuktu", "zanzibar"]
 
 
+@pytest.mark.thorough
 def test_delete_under_another_reader_claims_nothing_stalls_nobody_and_is_finished_later(folders, cli):
     with Server(folders[0]) as server, closing(sqlite3.connect(server.store, isolation_level=None)) as reader:
         first, second = talk(server, "old", "zanzibar"), talk(server, "old", "timbuktu")

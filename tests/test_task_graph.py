@@ -120,6 +120,7 @@ def test_value_from_an_abandoned_branch_does_not_narrow_the_search(make_domain):
     assert [row.cells["name"] for row in call.say(guests="2", area="centre").rows] == ["Thai Orchid", "Luigi's"]
 
 
+@pytest.mark.thorough
 def test_value_with_a_prior_of_zero_can_still_be_given(make_domain):
     call = Call(askwise.train(make_domain(DINNER.replace("[1, 8]}", "[1, 8], prior: {8: 0}}"))))
     for _ in range(3):

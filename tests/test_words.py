@@ -164,6 +164,7 @@ def test_calls_without_heard_fall_back_on_their_words_and_yes_and_no_may_be_the_
     assert heard == ["Austin", "Miami", "yes"]
 
 
+@pytest.mark.thorough
 def test_audit_without_labels_does_not_let_a_word_model_judge_itself(policy, tmp_path):
     result = askwise.audit(policy, save(tmp_path / "new.csv", without(worded_rows(200, 1), "said")), thresholds=[0.1])
     assert "cannot be told whether it beats your thresholds" in result["verdict"]
