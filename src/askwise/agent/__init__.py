@@ -108,7 +108,10 @@ class Agent:
         for name in (*domain.concepts, *domain.searched):
             domain.spelling(domain.concept_of.get(name, name), ANY)
         for inventories in domain.inventories.values():
-            inventories.at(chat.state.now).search(()).catalogue.index.prepare()
+            everything = inventories.at(chat.state.now).search(())
+            everything.catalogue.index.prepare()
+            for option in everything.first():  # the first look-up by key groups the spellings of each column
+                everything.catalogue.rows_of(option)
 
     def start(self, book: BookingFunction | None = None, backend: object = None, now: datetime | None = None) -> Chat:
         """Begin a chat. `now` takes the place of the clock.
