@@ -153,7 +153,7 @@ class Tagger:
         tagger = cls(domain, vocabulary, [Meaning(*each) for each in intents], weights)
         rows = dict(zip(map(tuple, names), weights["marks"], strict=True))
         weights["marks"] = np.array([rows.get(name, 0 * weights["marks"][0]) for name in tagger.marker.index])
-        # So does it outlive new slots, which it then never tags.
+        # It has no tags for the columns that only a `complete` sentence names rows by, if it is of format 1.
         tagged, slots = (weights["tags_bias"].size - 1) // len(TAGGED), (len(tagger.marker.tags) - 1) // len(TAGGED)
         if not len(domain.roles) <= tagged <= slots:
             raise ValueError("its tags are for other roles")
