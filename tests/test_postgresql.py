@@ -15,8 +15,8 @@ from surgery import chat
 
 import askwise
 from askwise.store.database import Store
-from askwise.store.migrations import VERSION_TABLE
 from askwise.store.tables import METADATA
+from askwise.upgrades.migrations import VERSION_TABLE
 from askwise.util.streams import dialogue_streams
 
 

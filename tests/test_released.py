@@ -5,10 +5,12 @@ import os
 import shutil
 import sqlite3
 import tarfile
+import zipfile
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 from callers import OPERATOR, Server
 from deadlines import Deadline
@@ -220,3 +222,19 @@ def test_checkpoint_is_resumed(unpack, name, domain, dialogues):
     agent = askwise.train(domain or released / "restaurants", released / name, resume=True, real_dialogues=dialogues)
     assert len(list(askwise.read_transcripts(agent.folder / "transcripts.jsonl"))) == agent.real_dialogues == dialogues
     assert askwise.evaluate(agent, 200)["success"] > 0.85
+
+
+def test_files_open_in_which_numpy_2_1_saved_an_option_as_an_array(unpack):
+    folder = unpack()
+    for path in folder.rglob("*.npz"):
+        with np.load(path) as arrays:
+            saved = dict(arrays)
+        np.savez(path, **saved)
+        with zipfile.ZipFile(path, "a") as archive, archive.open("allow_pickle.npy", "w") as member:
+            np.save(member, False)
+    for name, opening in OPENINGS.items():
+        agent = askwise.Agent.load(folder / name)
+        agent.save(folder / f"{name}-again")
+        chat = askwise.Agent.load(folder / f"{name}-again").start(now=NOW)
+        assert finish(chat, chat.reply(opening)).values
+    assert askwise.Confirmer.load(folder / "dstc2-policy")

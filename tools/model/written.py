@@ -78,7 +78,10 @@ def _read_turn(business: Business, line: str) -> Turn:
         spans += [Span(text[at : marked.start()]), span]
         at = marked.end()
     spans.append(Span(text[at:]))
-    if any(re.search(r"[][|{}]", each.words) or each.slot not in {*slots, "", "note", "extra", "question"} for each in spans):
+    if any(
+        re.search(r"[][|{}]", each.words) or each.slot not in {*slots, "", "note", "extra", "question"}
+        for each in spans
+    ):
         raise ValueError("a span is malformed, or names no slot")
     if ("faq" in labels) != any(each.slot == "question" for each in spans):
         raise ValueError("a side question needs both braces and a faq label")

@@ -108,10 +108,7 @@ class Agent:
         for name in (*domain.concepts, *domain.searched):
             domain.spelling(domain.concept_of.get(name, name), ANY)
         for inventories in domain.inventories.values():
-            everything = inventories.at(chat.state.now).search(())
-            everything.catalogue.index.prepare()
-            for option in everything.first():  # the first look-up by key groups the spellings of each column
-                everything.catalogue.rows_of(option)
+            inventories.at(chat.state.now).search(()).catalogue.prepare()
 
     def start(self, book: BookingFunction | None = None, backend: object = None, now: datetime | None = None) -> Chat:
         """Begin a chat. `now` takes the place of the clock.

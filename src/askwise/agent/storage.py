@@ -24,6 +24,7 @@ from askwise.nlu.tagger import Tagger
 from askwise.nlu.word_model import WORDS_FILE, WordModel
 from askwise.tables.load import load_saved_domain
 from askwise.tables.saving import domain_files
+from askwise.upgrades.understanders import upgraded_understander
 from askwise.util.errors import AskwiseError
 from askwise.util.files import Arrays, pack_arrays, read_arrays
 from askwise.util.folders import Record, read_record, write_record
@@ -123,7 +124,7 @@ def _read_baseline(saved: _AgentRecord, folder: Path, domain: Domain) -> RandomM
 
 def _read_tagger(path: Path, domain: Domain) -> Tagger:
     try:
-        return Tagger.from_arrays(domain, read_arrays(path))
+        return Tagger.from_arrays(domain, upgraded_understander(domain, read_arrays(path)))
     except (KeyError, TypeError, ValueError) as error:
         raise AskwiseError(f"{path}: the understander does not fit the domain ({error}). Train again.") from None
 
@@ -138,13 +139,14 @@ def _read_policies(path: Path, domain: Domain) -> dict[str, ConceptPolicy]:
 
 
 def _shapes(weights: Arrays) -> dict[str, tuple[int, ...]]:
-    return {name: array.shape for name, array in weights.items() if array.dtype.kind == "f"}
+    return {name: array.shape for name, array in weights.items()}
 
 
 def _read_network(path: Path, domain: Domain, masks: bool) -> LearnedManager | TaskPolicy:
-    weights = read_arrays(path)
-    if "slots" in weights:
-        tasks, slots = part(domain, "task_view")(domain), weights.pop("slots").tolist()
+    arrays = read_arrays(path)
+    weights = {name: array for name, array in arrays.items() if array.dtype.kind == "f"}
+    if "slots" in arrays:
+        tasks, slots = part(domain, "task_view")(domain), arrays["slots"].tolist()
         hidden, outputs = (weights[name].size if name in weights else 0 for name in ("mix_bias", "slot_output_bias"))
         if slots != tasks.slots or _shapes(weights) != q_sizes(tasks, hidden, outputs // 2).shapes():
             raise AskwiseError(f"{path}: the network does not fit the domain. To extend an agent, use train --from.")

@@ -21,6 +21,7 @@ def read_policies(path: Path) -> dict[str, ConceptPolicy]:
             if "thresholds" in arrays
             else BeliefPolicy.from_arrays(arrays)
             for concept, arrays in unnest(read_arrays(path)).items()
+            if concept
         }
     except (KeyError, ValueError, TypeError) as error:
         raise AskwiseError(f"{path}: these are not askwise's policies ({error}). Restore the file.") from None

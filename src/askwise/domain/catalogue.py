@@ -49,6 +49,12 @@ class Catalogue:
             of_row
         ]
 
+    def prepare(self) -> None:
+        """Do now what the first search, and the first look-up by key, would otherwise wait for."""
+        self.index.prepare()
+        for slot in self.layout.identifying:
+            self._spellings(slot)
+
     def rows_of(self, option: Option) -> list[int]:
         """The rows that have an option's key, the most alike first."""
         rows = self._rows_with_key(option)

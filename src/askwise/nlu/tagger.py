@@ -149,15 +149,10 @@ class Tagger:
     def from_arrays(cls, domain: Domain, arrays: Arrays) -> "Tagger":
         """Marks are stored by name, so a network outlives the addition of new ones."""
         vocabulary, intents, names = json.loads(str(arrays["labels"]))
-        weights = {name: array for name, array in arrays.items() if name != "labels"}
+        weights = {name: array for name, array in arrays.items() if array.dtype.kind == "f"}
         tagger = cls(domain, vocabulary, [Meaning(*each) for each in intents], weights)
         rows = dict(zip(map(tuple, names), weights["marks"], strict=True))
         weights["marks"] = np.array([rows.get(name, 0 * weights["marks"][0]) for name in tagger.marker.index])
-        # It has no tags for the columns that only a `complete` sentence names rows by, if it is of format 1.
-        tagged, slots = (weights["tags_bias"].size - 1) // len(TAGGED), (len(tagger.marker.tags) - 1) // len(TAGGED)
-        if not len(domain.roles) <= tagged <= slots:
+        if weights["tags_bias"].size != len(tagger.marker.tags):
             raise ValueError("its tags are for other roles")
-        ends = np.repeat(1 + tagged * np.arange(1, len(TAGGED) + 1), slots - tagged)
-        weights["tags"] = np.insert(weights["tags"], ends, 0, axis=1)
-        weights["tags_bias"] = np.insert(weights["tags_bias"], ends, -100)
         return tagger

@@ -137,7 +137,7 @@ def _corrected(before: Before, prompt: AgentAct, entry: Entry) -> Sequence[tuple
 
 
 def catch_up(store: Store) -> None:
-    """Summarises the conversations that an earlier askwise has stored."""
+    """Summarises whichever conversations the store says are not summarised yet."""
     domain_of, ids = lru_cache(8)(partial(stored_domain, store)), store.summaries.behind()
     for start in range(0, len(ids), PAGE):
         whole = []

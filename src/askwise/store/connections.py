@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, Executable
 from sqlalchemy.exc import SQLAlchemyError
 
-from askwise.store.migrations import REVISIONS, revision_of, upgrade
+from askwise.upgrades.migrations import REVISIONS, revision_of, upgrade
 from askwise.util.errors import AskwiseError
 
 WAIT_SECONDS = 10  # for other writers

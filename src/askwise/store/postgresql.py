@@ -10,8 +10,8 @@ from sqlalchemy import URL, Connection, Engine, create_engine, func, inspect, ma
 from sqlalchemy.exc import ArgumentError
 
 from askwise.store.connections import WAIT_SECONDS, Connections, seconds_until, write_deadline
-from askwise.store.migrations import revision_of
 from askwise.store.tables import METADATA
+from askwise.upgrades.migrations import revision_of
 from askwise.util.errors import AskwiseError
 
 POOL = 5  # connections for reading, and as many for writing, in each worker

@@ -18,7 +18,7 @@ from sqlalchemy import Connection, QueuePool, create_engine, text
 from askwise.store.connections import WAIT_SECONDS, Connections, seconds_until, write_deadline
 from askwise.util.errors import AskwiseError
 
-FORMAT = 3  # of the records; a new one also needs a revision in migrations/, which guards PostgreSQL
+FORMAT = 3  # of the records; a new one also needs a revision in upgrades/migrations, which guards PostgreSQL
 APPLICATION = int.from_bytes(b"askw")
 READERS = 16  # connections that are kept open
 

@@ -13,7 +13,6 @@ from sqlalchemy import (
     bindparam,
     case,
     delete,
-    exists,
     func,
     insert,
     or_,
@@ -27,7 +26,8 @@ from askwise.domain.symbols import bare
 from askwise.store.connections import Connections
 from askwise.store.records import CHANNELS, Channel, Conversation, Standing, caller_key
 from askwise.store.rows import progress_of, stored_progress
-from askwise.store.tables import bookings, conversations, entries, findings, summaries
+from askwise.store.tables import bookings, findings, summaries
+from askwise.upgrades.summaries import UNSUMMARISED
 
 FindingKind = Literal["not_understood", "unmet", "corrected"]
 # A result stands; a booking was cancelled, here or since; one from an earlier call was only found; none of those.
@@ -103,9 +103,7 @@ class Summaries:
 
     def behind(self) -> list[str]:
         """Returns the ids of the conversations whose summary is missing or out of date."""
-        later = exists().where(entries.c.conversation == _S.conversation, entries.c.number > _S.turns)
-        is_behind = conversations.c.unused_until.is_(None) & (_S.conversation.is_(None) | later)
-        return [id for (id,) in self._rows(select(conversations.c.id).outerjoin(summaries).where(is_behind))]
+        return [id for (id,) in self._rows(UNSUMMARISED)]
 
     def rewrite(self, whole: Sequence[tuple[Conversation, Notes]]) -> None:
         """Writes summaries anew, from the notes of all turns. A conversation that has gone on meanwhile is skipped."""

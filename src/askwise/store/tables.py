@@ -1,4 +1,4 @@
-"""The store's tables as they are now. `migrations/` makes them, and docs/formats.md describes them."""
+"""The store's tables as they are now. `upgrades/migrations/` makes them, and docs/formats.md describes them."""
 
 from typing import Any
 

@@ -123,7 +123,6 @@ def read_arrays(path: Path) -> Arrays:
             if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_MEGABYTES * 1_000_000:
                 raise ValueError(f"they unpack to more than {MAX_ARRAY_MEGABYTES} MB")
         with np.load(path, allow_pickle=False) as arrays:
-            # NumPy 2.1 does not know this option of `savez`, and saves it as one more array.
-            return {name: np.asarray(arrays[name]) for name in arrays if name != "allow_pickle"}
+            return dict(arrays)
     except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise AskwiseError(f"{path}: cannot read the arrays ({error}). Restore the file, or train again.") from None

@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from askwise.store.migrations import VERSION_TABLE
+from askwise.upgrades.migrations import VERSION_TABLE
 
 context.configure(context.config.attributes["connection"], version_table=VERSION_TABLE, transactional_ddl=True)
 context.run_migrations()
