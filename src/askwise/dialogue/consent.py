@@ -8,7 +8,7 @@ from askwise.domain.symbols import fold
 SURE = 0.7  # the least confidence in a consent
 _RESERVATIONS = frozenset((
     "no", "wait", "choose", "another", "revise", "order", "wrong", "skip", "cancel", "move", "new", "reference",
-    "restart", "human", "unused", "about", "same", "during", "zone",
+    "restart", "human", "unused", "about", "same", "during", "zone", "note",
 ))  # fmt: skip
 
 

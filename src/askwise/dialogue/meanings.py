@@ -8,12 +8,12 @@ from askwise.dialogue.acts import ANOTHER, RESTART, Act, Meaning
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import COMPARE, Bound, Wish
 
-WITH_VALUE = ("inform", "maybe", "refuse", "check", "choose", "about", "reference")
+WITH_VALUE = ("inform", "maybe", "refuse", "check", "choose", "about", "reference", "faq", "note")
 KINDS = (
     *WITH_VALUE,
     *("request", "help", "revise", "order", "wrong", "status", "question", "same", "during", "zone", "unsure"),
     *("yes", "no", "ok", "consent", "skip", "another", "cancel", "move", "new", "wait"),
-    *("thanks", "bye", "hello", "restart", "repeat", "human", "silence", "unused"),
+    *("thanks", "bye", "hello", "restart", "repeat", "human", "robot", "silence", "unused"),
 )
 MAX_RUNNERS = 50
 _ANSWER_TYPES = {"no": "deny", "consent": "confirm_answer", "choose": "confirm_answer", "yes": "confirm_answer"}

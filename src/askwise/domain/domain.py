@@ -254,7 +254,7 @@ class Domain:
     @cached_property
     def hash(self) -> str:
         """The hash of the keys and the data, but not of where they are kept or of the agent's sentences."""
-        ignored: dict[str, Any] = dict.fromkeys(("name", "goals", "greeting", "wording"), True)
+        ignored: dict[str, Any] = dict.fromkeys(("name", "goals", "greeting", "wording", "faq"), True)
         ignored["tasks"] = {"__all__": {"table", "sheet", "keep", "complete"}}
         ignored["roles"] = {"__all__": {"phrase", "ask", "verify", "answer"}}
         keys = self.spec.model_dump_json(exclude=ignored, exclude_defaults=True)

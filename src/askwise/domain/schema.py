@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
 
+from askwise.domain.faq import MAX_ENTRIES, FaqEntry
 from askwise.domain.graph import Node
 from askwise.domain.open_types import OPEN_NAMES, OpenName, OpenType
 from askwise.domain.rules import read_rule
@@ -147,6 +148,7 @@ class BothForms(Model):
     timezone: str | None = None
     greeting: str | None = None
     wording: dict[str, str] = Field(default_factory=dict)
+    faq: list[FaqEntry] = Field(default_factory=list, max_length=MAX_ENTRIES)
     answers: Literal["describe", "constrain"] = "describe"
     user: Literal["goal", "benchmark"] = "goal"
     script: Names | None = None
