@@ -36,7 +36,7 @@ def is_wrong(domain, role, wish, right):
 
 def outcome(case):
     agent = agent_of(case["domain"])
-    chat, turn, before = agent.start(now=NOW), None, None
+    chat, turn, before = agent.start(now=NOW, hand_off=True), None, None
     for line in case["lines"]:
         while turn and turn.expects == "check" and isinstance(before, str):
             turn = chat.reply("yes")

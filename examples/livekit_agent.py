@@ -35,7 +35,7 @@ def book(result):
 
 
 async def on_end(outcome: Outcome):
-    """If the ending is "handed off", transfer the call here."""
+    """To offer a person, start the chat with `hand_off=True`, and transfer here if the ending is "handed off"."""
     print(f"The call ended as {outcome.ending}, {'with' if outcome.result else 'without'} a result.")
 
 

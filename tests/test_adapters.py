@@ -51,7 +51,7 @@ class Desk:
 
     def __init__(self, rig, agent, book=None):
         self.rig, self.replies, self.booked, self.outcomes = rig, [], [], []
-        self.chat = agent.start(book=book or self.booked.append)
+        self.chat = agent.start(book=book or self.booked.append, hand_off=True)
         reply = self.chat.reply
         self.chat.reply = lambda said: self.replies.append(said) or reply(said)
 

@@ -311,3 +311,12 @@ def test_simulated_users_of_the_clinic_book_move_and_cancel():
     told = [{act.type for exchange in each.exchanges for act in exchange.acts} for each in dialogues if each.success]
     assert len(told) >= 56
     assert all(any(type in each for each in told) for type in ("booked", "changed", "cancelled"))
+
+
+def test_server_hands_off_only_for_a_client_that_has_a_person(server):
+    def ask(**options):
+        id = server.post("conversations", **options)["id"]
+        answer = server.post(f"conversations/{id}/turns", act={"type": "not_sure", "others": [["human"]]})
+        return answer["acts"][0]["type"] == "nobody", answer["done"]
+
+    assert (ask(), ask(hand_off=True)) == ((True, False), (False, True))

@@ -22,7 +22,7 @@ class Talk:
     def __init__(self, agent, lines):
         self.agent, self.chat, self.turns = (
             agent,
-            agent.start(now=MOVIE_NOW if agent.domain.spec.name == "movie" else NOW),
+            agent.start(now=MOVIE_NOW if agent.domain.spec.name == "movie" else NOW, hand_off=True),
             [],
         )
         for line in lines:

@@ -123,7 +123,7 @@ def test_user_hears_what_is_booked_and_what_a_change_would_replace(movie):
             "is the first one 2D or 3D?",
             "The format is large format. Would you like the first, the second or the third?",
         ),
-        ("is the first one scary?", "Sorry, I cannot answer that."),
+        ("is the first one scary?", "Sorry, I do not have the answer"),
     ],
 )
 def test_question_about_a_listed_row_does_not_choose_it(movie, question, answer):

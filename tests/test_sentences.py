@@ -14,7 +14,7 @@ NOW = datetime(2026, 12, 31, 10)
 
 class Talk:
     def __init__(self, agent, lines):
-        self.chat, self.turns = agent.start(now=NOW), []
+        self.chat, self.turns = agent.start(now=NOW, hand_off=True), []
         for line in lines:
             if line != "any" or self.last.expects == "value":
                 self.turns.append(self.chat.reply(line))

@@ -78,6 +78,8 @@ class RandomUser:
             return self.value(slot, kind)._replace(relation=rng.choice(["="] * 8 + ["<", ">=", "or"]))
         if kind in ("request", "help", "wrong", "revise", "order"):
             return Meaning(kind, rng.choice((slot, slot, None)), relation=rng.choice("<>"))
+        if kind == "faq":
+            return Meaning("faq", value="1") if self.domain.spec.faq else Meaning("question")
         return Meaning(kind, None, str(rng.randint(-1, 4)) if kind == "choose" else None, rng.choice((1, 1, 0.4)))
 
 
@@ -89,7 +91,8 @@ def test_random_meanings_book_only_with_consent_keep_tasks_apart_ask_one_thing_e
     for seed in range(100 if manager == "random" else 40):
         user = RandomUser(agent.domain, Random(seed))
         chooser = RandomManager(agent.domain) if manager == "random" else agent.manager
-        chat, turns = replace(agent, manager=chooser, understander=user).start(now=NOW), []
+        chat = replace(agent, manager=chooser, understander=user).start(now=NOW, hand_off=seed % 2 == 0)
+        turns = []
         while not chat.done:
             assert len(turns) < 160
             earlier, stood = deepcopy(chat.state), standing(chat.state)

@@ -18,7 +18,7 @@ from askwise.agent.rows import RowSource
 from askwise.booking.backend import Backend
 from askwise.booking.backend_keepers import BackendKeeper
 from askwise.booking.http import backend_at
-from askwise.booking.keeper import BookingFunction, FunctionKeeper, Nobody
+from askwise.booking.keeper import BookingFunction, FunctionKeeper, Keeper, Nobody
 from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act
 from askwise.dialogue.agent_acts import AgentAct, main_act
 from askwise.dialogue.meanings import KINDS
@@ -110,12 +110,19 @@ class Agent:
         for inventories in domain.inventories.values():
             inventories.at(chat.state.now).search(()).catalogue.prepare()
 
-    def start(self, book: BookingFunction | None = None, backend: object = None, now: datetime | None = None) -> Chat:
+    def start(
+        self,
+        book: BookingFunction | None = None,
+        backend: object = None,
+        now: datetime | None = None,
+        hand_off: bool = False,
+    ) -> Chat:
         """Begin a chat. `now` takes the place of the clock.
 
         `backend` is a booking system: an object or an address. `book` is the short way to give only its booking.
+        `hand_off` says that you will pass the user on to a person if the chat ends with the act `closing`.
         """
-        return self._chat(book, backend, now, None)
+        return Chat(*self._rows_and_keeper(book, backend), now, hand_off=hand_off)
 
     def restore(
         self,
@@ -123,19 +130,18 @@ class Agent:
         book: BookingFunction | None = None,
         backend: object = None,
         now: datetime | None = None,
+        hand_off: bool = False,
     ) -> Chat:
         """Go on with a chat of this agent from what its `snapshot` returned."""
-        return self._chat(book, backend, now, snapshot)
+        return Chat(*self._rows_and_keeper(book, backend), now, snapshot, hand_off=hand_off)
 
-    def _chat(
-        self, book: BookingFunction | None, backend: object, now: datetime | None, snapshot: Mapping[str, Any] | None
-    ) -> Chat:
+    def _rows_and_keeper(self, book: BookingFunction | None, backend: object) -> tuple[RowSource, Keeper]:
         if backend is None:
-            return Chat(RowSource(self), Nobody() if book is None else FunctionKeeper(book), now, snapshot)
+            return RowSource(self), Nobody() if book is None else FunctionKeeper(book)
         if book is not None:
             raise AskwiseError("Give book or backend, and not both.")
         system = backend_at(backend) if isinstance(backend, str) else Backend(backend)
-        return Chat(RowSource(self, system), BackendKeeper(system), now, snapshot)
+        return RowSource(self, system), BackendKeeper(system)
 
     def turn(self, state: DialogueState, user_act: Act, now: datetime | None = None) -> AgentAct:
         """Hear the user's act, and return the main act of the answer. `state` is updated."""
@@ -164,6 +170,9 @@ class Agent:
         values = *user_act.inform.values(), *dict(user_act.refuse).values(), *(each.value or "" for each in others)
         if not all(isinstance(value, str) for value in values):
             raise AskwiseError(f"{user_act}: values are text. Put quotes around numbers.")
+        if any(each.kind == "faq" and each.value not in self.domain.faq_answers for each in others):
+            count = len(self.domain.faq_answers)
+            raise AskwiseError(f"{user_act}: give the position of an entry of the faq, from 1. It has {count}.")
         confidence = user_act.confidence or {}
         numbers = all(
             isinstance(each, Real) and 0 <= float(each) <= 1

@@ -42,6 +42,7 @@ class Chat:
         now: datetime | None = None,
         snapshot: Mapping[str, Any] | None = None,
         saved_at: datetime | None = None,
+        hand_off: bool = False,
     ) -> None:
         if now is not None and not isinstance(now, datetime):
             raise AskwiseError("now must be a datetime, such as datetime(2027, 1, 7, 9, 30).")
@@ -55,7 +56,7 @@ class Chat:
         self._clock, self._recent = now or saved.clock, saved.recent  # the clock is None unless it stands still
         self._id = saved.id or (secrets.token_hex(16) if keeper.books_by_default else "")
         self.agent = rows.latest(saved.table)  # over the latest rows
-        self._has_only_some_rows = False
+        self._has_only_some_rows, self._can_hand_off = False, hand_off
         trained.chat_listener  # noqa: B018  a faulty endpoint is told now, and not in the middle of a chat
 
     @property
@@ -147,7 +148,8 @@ class Chat:
         fetched = self._rows.fetch(self.agent.domain.data_hash, replace(self.state, now=now), deadline, heard)
         self.agent, self._has_only_some_rows = fetched.agent, fetched.is_partial
         occasion = Occasion(self.agent.domain, now, self._id, deadline)
-        return occasion, self._keeper.facts(occasion, self.state)._replace(has_rows=fetched.has_rows)
+        facts = self._keeper.facts(occasion, self.state)
+        return occasion, facts._replace(has_rows=fetched.has_rows, can_hand_off=self._can_hand_off)
 
     def _understand(self, said: str | Hypotheses | Act, facts: Facts, recent: tuple[Line, ...]) -> list[Meaning]:
         if isinstance(said, Act):
@@ -169,7 +171,7 @@ class Chat:
 
     def _turn(self, meanings: list[Meaning], heard: Act, acts: tuple[AgentAct, ...], why: str, action: Action) -> Turn:
         phrasing, prompt = Phrasing(self.agent.domain, self.state.now), acts[-1]
-        is_lost = acts[0].type in ("not_understood", "not_heard", "cannot_answer") and not self.done
+        is_lost = acts[0].type in ("not_understood", "not_heard") and not self.done
         return Turn(
             text=phrasing.turn(acts),
             heard=heard,

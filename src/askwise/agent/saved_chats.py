@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter, model_validator
 
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import Act
-from askwise.dialogue.agent_acts import Summary
+from askwise.dialogue.agent_acts import Summary, has_type
 from askwise.dialogue.transcript import Reply, Transcript
 from askwise.domain.domain import Domain
 from askwise.store.transcript_files import read_transcripts
@@ -64,6 +64,7 @@ class EarlierBooking(Model):
 class SavedChat(Model):
     format: int = FORMAT
     now: datetime | None = None
+    hand_off: bool = False  # there was a person to pass the user on to
     references: list[str] = Field(default_factory=list)  # that its bookings were given, in order
     bookings: list[EarlierBooking] = Field(default_factory=list)
     turns: list[SavedTurn] = Field(min_length=1)
@@ -80,7 +81,8 @@ class SavedChat(Model):
         references = [act.reference for act in acts if act.type == "booked" and act.reference]
         earlier = [EarlierBooking.of(domain, act) for act in acts if act.type == "located" and act.task in domain.tasks]
         now = replies[0].at or transcript.state.now
-        return cls(now=now, references=references, bookings=earlier, turns=turns, result=result)
+        hand_off = has_type(exchanges[-1].acts, "closing") and not has_type(exchanges[-1].acts, "nobody")
+        return cls(now=now, hand_off=hand_off, references=references, bookings=earlier, turns=turns, result=result)
 
     def to_yaml(self) -> bytes:
         data = {"format": FORMAT} | self.model_dump(mode="json", exclude_defaults=True)

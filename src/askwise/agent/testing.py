@@ -57,7 +57,8 @@ def updated(agent: Agent, saved: SavedChat) -> SavedChat:
 def _replay(agent: Agent, saved: SavedChat) -> tuple[list[dict[str, str]], dict[str, str]]:
     """Each turn's answer or `error`, and the result."""
     has_backend = agent.domain.books or saved.references
-    chat, answers = agent.start(backend=_Bookings(saved) if has_backend else None, now=saved.now), []
+    chat = agent.start(backend=_Bookings(saved) if has_backend else None, now=saved.now, hand_off=saved.hand_off)
+    answers = []
     for each in saved.turns:
         try:
             turn = chat.reply(each.said())

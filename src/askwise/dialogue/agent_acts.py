@@ -79,7 +79,7 @@ class Remark(BaseAct):
         # Prompts
         "ask_change", "ask_more", "thanks", "closing",
         # Answers
-        "affirm", "negate", "none_left", "local_time",
+        "affirm", "negate", "none_left", "local_time", "faq", "cannot_answer", "automated", "nobody",
         # How a booking, a cancellation or a search for one came out
         "changed", "cancelled", "unavailable", "not_cancelled", "unknown", "old_stands", "both_stand",
         "cannot_search", "not_found", "cannot_find", "past",
@@ -223,7 +223,7 @@ class Objection(BaseAct):
 
 @dataclass
 class AboutTask(BaseAct):
-    type: Literal["help", "cannot_answer", "resumed", "unfinished"]
+    type: Literal["help", "resumed", "unfinished"]
     task: str | None = None
 
 

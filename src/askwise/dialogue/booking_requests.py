@@ -22,7 +22,7 @@ class BookingRequests:
         """Deal with what comes before anything that the user wishes. Returns whether there was such a thing."""
         if operation := turn.state.unsettled or turn.facts.begun:
             turn.request = operation  # it was agreed to earlier, and until its outcome is known nothing else is done
-        elif "human" in turn.kinds:
+        elif "human" in turn.kinds and turn.facts.can_hand_off:
             turn.ask(PASS_ON)
         elif turn.facts.changed:
             self._tell_change(turn, *turn.facts.changed[0])
@@ -66,7 +66,7 @@ class BookingRequests:
         was_told, kinds = turn.state.unsettled is not None, turn.kinds
         tell_outcome(self._domain, turn, operation, outcome)
         is_leaving = "bye" in kinds or (was_told and turn.state.unsettled and (turn.no or "thanks" in kinds))
-        if "human" in kinds or is_leaving:
+        if is_leaving or ("human" in kinds and turn.facts.can_hand_off):
             turn.ask(GOODBYE if is_leaving else PASS_ON)
         elif turn.told[-1].type != "unavailable":
             turn.ask(ASK_MORE)

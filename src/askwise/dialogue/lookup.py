@@ -93,7 +93,7 @@ class Lookups:
             lookup = _with_reference(turn, lookup)
         if lookup != before:
             turn.advance()
-        elif turn.no and "wait" not in kinds and turn.prompt.type in ("ask_reference", "ask_detail"):
+        elif turn.no and not ("wait" in kinds or turn.asides) and turn.prompt.type in ("ask_reference", "ask_detail"):
             turn.tell(Remark("cannot_find"))
             turn.ask(PASS_ON)
         return lookup

@@ -38,6 +38,16 @@ def kinds_of(act: Act) -> dict[str, Meaning]:
     return {each.kind: each for each in reversed(act.others or _MEANINGS_OF_TYPE.get(act.type, ()))}
 
 
+def likely(act: Act, *kinds: str) -> list[Meaning]:
+    """The likeliest meanings of these kinds, and others that are likelier than not. The rest are rival readings."""
+    given = [each for each in act.others if each.kind in kinds]
+    return [
+        each
+        for each in given
+        if each.confidence > 0.5 or all(each.confidence >= one.confidence for one in given if one.kind == each.kind)
+    ]
+
+
 def meanings_of(act: Act) -> list[Meaning]:
     """All that an act says. An act without `others` means what its type says."""
     meanings = []

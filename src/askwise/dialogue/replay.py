@@ -19,6 +19,7 @@ def replay(
     facts = Facts(state.now, can_find=transcript.has_lookup)
     for exchange in transcript.exchanges:
         facts = facts._replace(now=reply.at) if reply.at else facts
+        facts = facts._replace(can_hand_off=not has_type(exchange.told, "nobody"))
         if (turn := step.hear_act(state, reply.heard, facts)).request:
             step.report(turn, _recorded_outcome(exchange.told))
         if before:

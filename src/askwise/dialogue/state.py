@@ -153,6 +153,7 @@ class DialogueState(Frame):
     # These come with each turn, and are not stored:
     vacancies: Annotated[Any, Field(exclude=True)] = field(default=None, compare=False)  # if a ledger counts places
     can_find: Annotated[bool, Field(exclude=True)] = field(default=False, compare=False)  # bookings, by a reference
+    can_hand_off: Annotated[bool, Field(exclude=True)] = field(default=True, compare=False)
     # Only in the copy that a chat gives to its understander, so that no stored state holds anyone's words:
     recent: tuple[Line, ...] = ()  # the turns before this one, the oldest first
 

@@ -33,6 +33,7 @@ from askwise.dialogue.agent_acts import (
     has_type,
 )
 from askwise.dialogue.answers import Answers, cell_of
+from askwise.dialogue.asides import answer_asides
 from askwise.dialogue.booking_requests import BookingRequests
 from askwise.dialogue.carry_over import CarryOver
 from askwise.dialogue.confirmation import MAX_PROMPTS, Doubts, Policies
@@ -100,7 +101,7 @@ class Step:
     def hear_act(self, state: DialogueState, act: Act, facts: Facts) -> UserTurn:
         """As `hear`, for meanings that are already grouped by slot, as they are in an act of the papers."""
         turn = UserTurn(state, act, facts)
-        state.now, state.vacancies = facts.now, facts.vacancies
+        state.now, state.vacancies, state.can_hand_off = facts.now, facts.vacancies, facts.can_hand_off
         if "restart" in turn.kinds and not (state.unsettled or facts.begun):
             self._restart(turn)
         elif state.done:
@@ -137,6 +138,8 @@ class Step:
             acts.insert(-1, prompts.about_booking("replaces", self.domain, state.booking))
         elif state.set_aside and acts[-1].type == "ask_more" and state.agent_act != ASK_MORE:
             acts[-1:-1] = self._unfinished(state.set_aside)
+        elif acts[-1].type == "closing" and not state.can_hand_off:
+            acts.insert(-1, Remark("nobody"))
         self._note(state, acts)
         return acts
 
@@ -178,6 +181,7 @@ class Step:
                 self._answers.hear(turn)
             if turn.kinds:
                 self._hear_remarks(turn)
+        answer_asides(self.domain, turn)
         if turn.facts.ends_with_booking and turn.state.booking:
             turn.due = GOODBYE
         self._take_stock(turn)
@@ -211,7 +215,7 @@ class Step:
         turn.tell(*(Remark("unused", each.value or "") for each in turn.act.others if each.kind == "unused"))
         if "zone" in kinds:
             turn.tell_aside(Remark("local_time"))
-        is_idle = turn.prompt.type == "ask_more" and not turn.dealt_with
+        is_idle = turn.prompt.type == "ask_more" and not (turn.dealt_with or turn.asides)
         is_unclear = "yes" in kinds and state.offer.phase == "chosen" and turn.prompt.type == "read_back"
         says_bye = "bye" in kinds and not (turn.changed or is_unclear) and (not turn.due or turn.no)
         if is_idle and turn.yes and not state.booked and "thanks" not in kinds:
@@ -261,7 +265,8 @@ class Step:
     def _again(self, turn: UserTurn) -> AgentAct:
         """The same prompt, with examples if the user seems lost."""
         prompt, kinds = turn.prompt, turn.kinds
-        if isinstance(prompt, Question) and prompt.type == "request" and not prompt.options and "wait" not in kinds:
+        is_busy = "wait" in kinds or turn.asides
+        if isinstance(prompt, Question) and prompt.type == "request" and not (prompt.options or is_busy):
             return prompts.question(self.domain, turn.state, prompt.role, with_examples=True)
         is_lost = "repeat" in kinds or "silence" in kinds or turn.state.misses > 1
         return prompts.again(prompt, was_heard=not is_lost)
@@ -276,8 +281,6 @@ class Step:
             return [Remark("needs_choice")]
         if "silence" in turn.kinds:
             return [Remark("not_heard")]
-        if "question" in turn.kinds:
-            return [AboutTask("cannot_answer", plan_of(self.domain, turn.state).task)]
         return [] if turn.act.request or not _PLEASANTRIES.isdisjoint(turn.kinds) else [Remark("not_understood")]
 
     def _last_words(self, turn: UserTurn, ending: AgentAct) -> list[AgentAct]:

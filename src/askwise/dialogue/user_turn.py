@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from askwise.dialogue.acts import Act
 from askwise.dialogue.agent_acts import NO_PROMPT, AgentAct
-from askwise.dialogue.meanings import kinds_of
+from askwise.dialogue.meanings import kinds_of, likely
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.world import Facts, Request
 
@@ -13,13 +13,15 @@ T = TypeVar("T")
 
 class UserTurn:
     __slots__ = (
-        "act", "changed", "corrected", "dealt_with", "due", "facts", "kinds", "progress", "prompt", "request", "state",
-        "task", "told",
+        "act", "asides", "changed", "corrected", "dealt_with", "due", "facts", "kinds", "progress", "prompt", "request",
+        "state", "task", "told",
     )  # fmt: skip
 
     def __init__(self, state: DialogueState, act: Act, facts: Facts) -> None:
         self.state, self.facts = state, facts
         self.act, self.kinds = act, kinds_of(act)  # the turn's meanings: values by slot, and the others by kind
+        # These are answered whatever becomes of the rest:
+        self.asides = likely(act, "faq", "question", "robot", "human") if act.others else []
         self.prompt: AgentAct = state.agent_act or NO_PROMPT  # what the turn answers
         self.task: str | None = None  # that the turn says it is about, if the domain has several
         self.told: list[AgentAct] = []  # what the agent has to tell in return

@@ -23,6 +23,7 @@ class Facts(NamedTuple):
     vacancies: PlacesLeft | None = None
     has_rows: bool = True  # false if the backend has not answered, so that the domain's rows may be out of date
     can_find: bool = False  # bookings that were made in other dialogues
+    can_hand_off: bool = True  # there is a person to pass the user on to
     reference_digits: int = 0  # if every reference has so many
     ends_with_booking: bool = False  # the dialogue may make only one
     begun: Operation | None = None  # by an earlier delivery of this turn, before that was cut off

@@ -139,6 +139,11 @@ class Domain:
         return self.graph.plan(dict.fromkeys(deciding, ANY) | goal.constraints)
 
     @cached_property
+    def faq_answers(self) -> dict[str, str]:
+        """The answers by the positions of their entries, from 1, as the meaning `faq` gives them."""
+        return {str(position): entry.answer for position, entry in enumerate(self.spec.faq, 1)}
+
+    @cached_property
     def booking_slot(self) -> str:
         return self.spec.booking_slot()
 

@@ -21,9 +21,8 @@ def routes(conversations: Conversations) -> APIRouter:
     def begin(request: Request, body: Beginning | None = None) -> Overview:
         """Begin a conversation. Its `id` is all that the other routes need, so keep it from other users."""
         body = body or Beginning()
-        return overview(
-            conversations, conversations.begin("api", body.agent, study=body.study, label=body.label), request
-        )
+        new = conversations.begin("api", body.agent, study=body.study, label=body.label, hand_off=body.hand_off)
+        return overview(conversations, new, request)
 
     @router.get("/{id}")
     def read(id: str, request: Request) -> Overview:

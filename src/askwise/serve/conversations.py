@@ -73,6 +73,7 @@ class Conversations:
         caller: str | None = None,
         study: bool = False,
         label: str | None = None,
+        hand_off: bool = False,
     ) -> Conversation:
         """With the named agent, or one at random. A caller who has an open conversation gets that."""
         name = self.choose(agent, self.registry.agents, "agent", "train")
@@ -81,7 +82,8 @@ class Conversations:
         new = self.conversation(channel, name, version, served.agent.start(now=self.options.now).snapshot())
         now = served.agent.domain.local_time(self.options.now)
         goal = Goals(served.agent.domain, False, now=now).draw(self._random) if study else None
-        return self.store.begin(replace(new, goal=goal, label=label, caller=caller and caller_key(channel, caller)))
+        key = caller and caller_key(channel, caller)
+        return self.store.begin(replace(new, goal=goal, label=label, caller=key, hand_off=hand_off))
 
     def choose(self, name: str | None, names: list[str], kind: str, command: str) -> str:
         if not names:
@@ -134,7 +136,9 @@ class Conversations:
             OutboxKeeper(journal, outbox) if outbox else LedgerKeeper(journal, self._places, served.is_table_settled)
         )
         rows = RowSource(served.agent, outbox.backend if outbox else None, served.table)
-        return Chat(rows, keeper, snapshot=conversation.snapshot, saved_at=conversation.began_at), journal
+        is_call = conversation.channel in ("twilio", "voicexml")
+        hand_off = self.options.hand_off is not None if is_call else conversation.hand_off
+        return Chat(rows, keeper, None, conversation.snapshot, conversation.began_at, hand_off), journal
 
     def reply(
         self, conversation: Conversation, said: str | Hypotheses | Act, turn_id: str | None

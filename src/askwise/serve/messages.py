@@ -68,6 +68,7 @@ class Beginning(Body):
     agent: Name | None = Field(default=None, description="By default, one at random.")
     study: bool = Field(default=False, description="Draw a goal card.")
     label: Name | None = Field(default=None, description="Shown to the operator: a participant's code, say.")
+    hand_off: bool = Field(default=False, description="You will pass the user on to a person after the act `closing`.")
 
 
 class Saying(Body):
@@ -176,7 +177,6 @@ class Overview(BaseModel):
     domain: str
     status: Standing
     greeting: str
-    hand_off: str = Field(description="The sentence that promises a person, for a client that has none to replace.")
     graph: dict[str, Any] = Field(description="The task graph, as in a domain file.")
     labels: dict[str, str] = Field(description="What sentences call each slot.")
     goal: Goal | None

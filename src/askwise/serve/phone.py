@@ -76,12 +76,7 @@ def take_turn(
         conversations.end(conversation)
         return Prompt(say("silent"))
     if conversation.ending == "handed off" and entry.turn.done:
-        return Prompt(
-            entry.turn.text
-            if conversations.options.hand_off
-            else entry.turn.text.replace(say("closing"), say("closing_nobody")),
-            transfer=conversations.options.hand_off,
-        )
+        return Prompt(entry.turn.text, transfer=conversations.options.hand_off)
     return Prompt(entry.turn.text, None if conversation.ending else conversation)
 
 

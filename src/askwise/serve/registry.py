@@ -14,7 +14,6 @@ from askwise.agent.own_understander import own_understander
 from askwise.agent.storage import AGENT_FILE
 from askwise.confirmer.confirmer import POLICY_FILE, Confirmer
 from askwise.domain.domain import Domain
-from askwise.english.speaking.sentences import Sentences
 from askwise.english.words import label
 from askwise.serve.faults import log
 from askwise.serve.options import Options
@@ -46,8 +45,7 @@ class Served:
         domain = self.agent.domain
         labels = {slot: label(domain, slot) for slot in (*domain.roles, *domain.answerable)}
         graph = domain.graph.root.model_dump(exclude_defaults=True)
-        said = {"greeting": self.agent.start().greeting, "hand_off": Sentences(domain.spec.wording)("closing")}
-        return {"domain": domain.spec.name, **said, "graph": graph, "labels": labels}
+        return {"domain": domain.spec.name, "greeting": self.agent.start().greeting, "graph": graph, "labels": labels}
 
 
 @dataclass

@@ -47,6 +47,7 @@ class Conversation:
     caller: str | None = None  # a hash of the name that the channel has for the caller or the call
     owner: str | None = None  # by which the agent's folder finds it. Without one, that is `agent`.
     operation: str | None = None  # the key of one whose outcome the user has not been told
+    hand_off: bool = False  # the client has said that it can pass the user on to a person
 
     @property
     def began_at(self) -> datetime:

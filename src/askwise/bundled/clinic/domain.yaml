@@ -17,5 +17,15 @@ tasks:
     user_asks: "I would like an appointment."
     complete: "Your appointment with {row.doctor} on {row.date} at {row.time} is booked."
 
+faq:
+  - ask: ["Where can I park?", "Is there a car park?"]
+    answer: "There is free parking behind the building."
+  - ask: ["What should I bring?", "Do I need my insurance card?"]
+    answer: "Please bring your insurance card and a list of the medicines that you take."
+  - ask: ["Is there wheelchair access?", "Do you have a lift?"]
+    answer: "The entrance has no steps, and every room is on the ground floor."
+  - ask: ["Is there a fee if I cancel?", "What is your cancellation policy?"]
+    answer: "Moving or cancelling an appointment is free."
+
 simulation:
   goal_user: {cancel_rate: 0.15, move_rate: 0.15}

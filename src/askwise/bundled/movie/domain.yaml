@@ -77,6 +77,16 @@ tasks:
     user_asks: "Can I get tickets?"
     complete: "I have booked {row.moviename} for {numberofpeople} at {theater} in {row.city}. It starts {row.date} at {starttime}."
 
+faq:
+  - ask: ["Where can I park?", "Is there parking?"]
+    answer: "Every theater has free parking for ticket holders."
+  - ask: ["Can I bring my own food?", "Do you sell popcorn?"]
+    answer: "Snacks and drinks are sold in the lobby. Please do not bring your own."
+  - ask: ["Is there wheelchair access?", "Do you have accessible seats?"]
+    answer: "Every screen has spaces for wheelchairs, with a seat beside each."
+  - ask: ["How do I pay?", "Do you take cards?"]
+    answer: "You pay at the box office, in cash or by card."
+
 slots: [city, closing, date, distanceconstraints, greeting, moviename, numberofpeople, price, starttime, state, ticket,
         theater, zip, theater_chain, taskcomplete, video_format]
 

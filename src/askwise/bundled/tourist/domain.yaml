@@ -93,6 +93,14 @@ tasks:
     books: false
     complete: "{row.title} is on in {location} in {event_month}."
 
+faq:
+  - ask: ["How do I pay?", "Do I need to pay a deposit?"]
+    answer: "There is no deposit. You pay at the hotel when you leave."
+  - ask: ["Is breakfast included?", "Do they serve breakfast?"]
+    answer: "Breakfast is included at every hotel that I can book."
+  - ask: ["Can I bring my dog?", "Are pets allowed?"]
+    answer: "Each hotel has its own rule for pets, so please ask there before you travel."
+
 simulation:
   max_exchanges: 40
   constraint_rate: {stars: 0.8}

@@ -74,6 +74,8 @@ class Phrasing:
             return _spaced(*sentences)
         if isinstance(prompt, Summary) and has_type(told, "replaces"):
             sentences.append(self._say("read_back_instead", details=self.row(prompt)))
+        elif prompt.type == "closing" and has_type(told, "nobody"):
+            sentences.append(self._say("closing_nobody"))
         elif prompt.role and any(act.type == "values" and act.request == prompt.request for act in told):
             sentences.append(self.question(prompt.role))
         else:
@@ -164,8 +166,8 @@ class Phrasing:
                 return say(act.type, wishes=details.wishes(act.wishes))
             case Objection():
                 return self._objection(act)
-            case AboutTask(type="help" | "cannot_answer"):
-                return say(act.type, topics=self._topics(act.task, "list_or" if act.type == "help" else "list_and"))
+            case AboutTask(type="help"):
+                return say("help", topics=self._topics(act.task))
             case AboutTask():
                 return say(act.type, task=(act.task or "").replace("_", " "))
             case NoMore():
@@ -175,7 +177,7 @@ class Phrasing:
                 return say(key, total=act.total, reference=wording.by_ear(act.reference, _CODE, say))
 
     def _remark(self, act: Remark) -> str:
-        """A keeper's own message takes the place of the sentence."""
+        """A keeper's own message, or an answer of the `faq`, takes the place of the sentence."""
         say = self._say
         if act.type == "unused":
             return say("unused" if any(map(str.isalpha, act.message)) else "unused_number", words=act.message)
@@ -224,9 +226,9 @@ class Phrasing:
     def _role(self, slot: str) -> RoleSpec:
         return self._domain.roles.get(slot, _NO_TEMPLATES)
 
-    def _topics(self, task: str | None, key: str) -> str:
+    def _topics(self, task: str | None) -> str:
         slots = self._domain.tasks[task].spoken if task else self._domain.answerable
-        return self._details.topics([*slots][:MAX_TOPICS], key)
+        return self._details.topics([*slots][:MAX_TOPICS], "list_or")
 
     def _request(self, role: str, options: Sequence[str], total: int) -> str:
         question, items = self.question(role), self._values.each(role, options)

@@ -80,7 +80,7 @@ function showCard(goal) {
 }
 
 function showAnswer(turn) {
-  add(bubble("agent", turn.text.replace(conversation.hand_off, "There is nobody here that I can pass you on to.")));
+  add(bubble("agent", turn.text));
   inspect(conversation, turn);
   offer(turn.choices, turn.expects === "choice");
 }
