@@ -32,6 +32,7 @@ class Meaning(NamedTuple):
     value: str | None = None
     confidence: float = 1
     relation: str = "="  # or one of < <= > >=, or "or" for one of several values
+    alternative: int = 0  # from 1 in "Monday at 4 or Wednesday at 10": values with the same number belong together
 
     def __str__(self) -> str:
         relation = self.relation if self.value is not None or self.relation != "=" else ""
