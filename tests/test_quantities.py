@@ -12,7 +12,7 @@ from askwise.english.quantities import Quantities, read
 from askwise.english.quantities.almanac import coming
 from askwise.english.quantities.bounds import marker_before
 from askwise.english.quantities.kinds import Between, Days, Digits, Duration, Hours, Money, Number, People, Time, Trust
-from askwise.english.understanding.lexicon import Needs
+from askwise.english.understanding.lexicon import Lexicon, Needs
 from askwise.english.words import words
 from askwise.util.moments import Moment
 
@@ -37,8 +37,10 @@ def shown(span):
             text = "|".join(map(clock, minutes))
         case Hours(start, stop):
             text = f"{clock(start)}..{clock(stop)}"
-        case Duration(amount, unit) | Money(amount, unit):
-            text = f"{amount} {unit}"
+        case Duration(amount, unit):
+            text = f"{amount:g} {unit}"
+        case Money(figures, currency):
+            text = f"{figures} {currency}".strip()
         case People(total):
             text = f"{total} people"
         case Number(figures) | Digits(figures):
@@ -69,7 +71,7 @@ EXAMPLES = {
     "two days before the 10th": "2027-01-08",
     "in three days": "2027-01-03",
     "in an hour and a half": "2026-12-31; 11:30",
-    "for 3 days from Monday": "3.0 day; 2027-01-04",
+    "for 3 days from Monday": "3 day; 2027-01-04",
     "more than two weeks before May 20": "2027-05-06?",
     "less than three days from today": "2026-12-31..2027-01-03",
     "within two days of May 5": "2027-05-03..2027-05-07",
@@ -79,7 +81,7 @@ EXAMPLES = {
     "the next few days": "2026-12-31..2027-01-03?",
     "an hour and a quarter": "1.25 hour",
     "three quarters of an hour": "0.75 hour",
-    "two more nights": "2.0 night",
+    "two more nights": "2 night",
     "Friday 1/8": "2027-01-08",
     "from 6/2 to 6/9": "2027-06-02 to 2027-06-09",
     "from May 30-June 2": "2027-05-30 to 2027-06-02",
@@ -111,9 +113,9 @@ EXAMPLES = {
     "at 19h30": "19:30",
     "a table for 2 in the evening": "2; 17:00..24:00",
     "any day after May 5": "2027-05-05",
-    "every Monday": "2027-01-04?",
+    "every Monday": "2027-01-04",
     "a few days after May 5": "2027-05-05?",
-    "three days or more from today": "3.0 day; 2026-12-31?",
+    "three days or more from today": "3 day; 2026-12-31?",
     "May 5 of next summer": "2027-05-05?",
     "5th Jan '28": "2027-01-05?; 28",
     "from Monday until the end of term": "2027-01-04?",
@@ -178,6 +180,65 @@ EXAMPLES = {
     "nine four double one zero": "94110",
     "six oh six eleven": "60611",
     "oh two people": "2 people",
+    "30 grand": "30000",
+    "two and a half grand": "2500",
+    "a grand piano": "",
+    "between 20 and 30 grand": "20000 to 30000",
+    "between four and six thousand": "4000 to 6000",
+    "12 thousand dollars": "12000 dollar",
+    "$1.2 million": "1200000 dollar",
+    "six and a half thousand": "6500",
+    "half a million": "500000",
+    "a tenner": "10 pound",
+    "14h30": "14:30",
+    "from 9h to 16h": "9:00 to 16:00",
+    "for 1h30": "90 minute",
+    "for 8h": "8 hour",
+    "sevenish": "7",
+    "half eleven": "11:30|23:30",
+    "first thing tomorrow": "5:00..10:00; 2027-01-01",
+    "a morning one": "5:00..12:00; 1",
+    "the 2020 one": "2020; 1",
+    "Four 12 year olds": "4; 12 year",
+    "every other Thursday": "2026-12-31?",
+    "September 13 to 16": "2027-09-13 to 2027-09-16",
+    "Tuesday the 10th": "2027-01-10?",
+    "the 27": "2027-01-27",
+    "Friday week": "2027-01-08",
+    "a week on Friday": "2027-01-08",
+    "the week after": "2027-01-11..2027-01-17?",
+    "not next week, the week after": "2027-01-04..2027-01-10; 2027-01-11..2027-01-17",
+    "not this Friday, the one after": "2027-01-01; 2027-01-08",
+    "the Friday after": "2027-01-08?",
+    "Friday after 3": "2027-01-01; 3",
+    "March 12 until the following Monday": "2027-03-12 to 2027-03-15",
+    "May 5 or the next day": "2027-05-05; 2027-05-06",
+    "the 12th or 13th of May": "2027-05-12; 2027-05-13",
+    "May 12 or 13": "2027-05-12; 2027-05-13",
+    "Tuesday or Wednesday next week": "2027-01-05; 2027-01-06",
+    "a fortnight": "1 fortnight",
+    "one night": "1 night",
+    "a week": "1 week",
+    "half an hour": "0.5 hour",
+    "an hour and a half": "1.5 hour",
+    "a day": "1 day",
+    "the day after": "1 day",
+    "the four of us plus a baby": "5 people",
+    "myself and three colleagues": "4 people",
+    "me, wife and baby": "3 people",
+    "him and me": "2 people",
+    "just my son": "1 people",
+    "my son is ill": "",
+    "just me, my friends are away": "1 people",
+    "2 adults, the kids stay home": "2 people",
+    "myself and the two brothers": "3 people",
+    "me and two apprentices": "3 people?",
+    "me and two dogs": "2",
+    "me and a plus one": "2 people",
+    "a pair": "2 people",
+    "four of us are coming": "4 people",
+    "two of us are vegan": "2 people?",
+    "up to the 19th": "2027-01-19",
 }
 
 
@@ -195,7 +256,15 @@ def quantities(tmp_path_factory):
         "concepts: {grown: {range: [1, 6]}, young: {range: [0, 6]}}\n"
         "roles: {adults: {concept: grown}, children: {concept: young}}\n"
     )
-    sources = {"families": folder, "movie": "movie", "tourist": "tourist"}
+    pool = tmp_path_factory.mktemp("pool")
+    (pool / "table.csv").write_text(
+        "start,minutes\n2027-03-16 16:00,30\n2027-03-17 09:00,90\n2027-03-17 15:00,120\n2027-03-17 15:30,120\n"
+    )
+    (pool / "domain.yaml").write_text(
+        "format: 1\ntable: table.csv\nask: [start, minutes]\n"
+        "concepts: {swimmers: {range: [1, 6]}}\nroles: {swimmers: {}}\n"
+    )
+    sources = {"families": folder, "pool": pool, "movie": "movie", "tourist": "tourist"}
     sources |= {name: DOMAINS / name for name in ("clinic", "dining")}
     return {name: Quantities(askwise.load_domain(source)) for name, source in sources.items()}
 
@@ -215,6 +284,45 @@ def test_adults_and_children_stay_apart_where_the_domain_has_both(quantities):
     sentence = words("my wife and I and a child")
     assert values(quantities["families"].number(sentence, 0)) == {"grown": ("2",)}
     assert values(quantities["families"].number(sentence, 5)) == {"young": ("1",)}
+
+
+def test_people_reach_a_count_under_another_noun(quantities):
+    assert values(quantities["pool"].number(words("me and my two boys"), 0)) == {"swimmers": ("3",)}
+
+
+@pytest.mark.parametrize(("text", "minutes"), [("two hours", "120"), ("half an hour", "30"), ("1h30", "90")])
+def test_a_length_is_given_in_the_unit_of_its_column(quantities, text, minutes):
+    (mention,) = quantities["pool"].moments(words(text), NOW)
+    assert values(mention) == {"minutes": (minutes,)}
+
+
+@pytest.mark.parametrize(
+    ("text", "times"),
+    [
+        ("March 17 after 3 pm", ["15:30"]),
+        ("March 17, not before 3", ["15:00", "15:30"]),
+        ("March 17, no later than 3", ["09:00", "15:00"]),
+        ("March 17 between 8 and 10", ["09:00"]),
+    ],
+)
+def test_a_bound_on_the_time_picks_among_cells_that_hold_a_date_too(quantities, text, times):
+    day, hours = (values(each)["start"] for each in quantities["pool"].moments(words(text), NOW))
+    assert [each for each in day if each in hours] == [f"2027-03-17 {time}" for time in times]
+
+
+def test_bare_figures_may_be_a_date_as_well_as_a_time(quantities):
+    (dotted,) = quantities["clinic"].moments(words("11.01"), NOW)
+    (bare,) = quantities["clinic"].moments(words("4"), NOW)
+    assert [*values(dotted).values()] == ["11:01 am", ("2027-01-11",)]
+    assert [*values(bare).values()] == [("4:00 pm",), ("2027-01-04",)]
+
+
+def test_a_short_name_is_found_in_the_plural():
+    lexicon = Lexicon([("brand", "BMW", "BMW"), ("brand", "VW", "VW")], reserved=())
+    assert [values(lexicon.find([word], 0, ())) for word in words("BMWs VWs")] == [
+        {"brand": ("BMW",)},
+        {"brand": ("VW",)},
+    ]
 
 
 def test_a_homophone_is_a_guess(quantities):

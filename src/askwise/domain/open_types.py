@@ -30,7 +30,9 @@ Fault = Literal[
 FEWEST_DIGITS, MOST_DIGITS = 8, 15  # of a phone number with no region to judge it by
 CACHED_NUMBERS = 4096  # each decision looks at the same few again, and phonenumbers is slow
 UNSAID = "?"  # stands at the positions that were not asked for
-_LONGEST = {"name": 80, "phone": MOST_DIGITS + 5, "email": 100, "code": MAX_LENGTH, "text": 200}
+EXTENSION = "X"  # stands among the characters of a phone number, before those of its extension
+EXTENSION_IN_VALUES = ";ext="  # and this stands there in its value, as in RFC 3966
+_LONGEST = {"name": 80, "phone": MOST_DIGITS + 12, "email": 100, "code": MAX_LENGTH, "text": 200}
 _LOOK_ALIKE = {"O": "0", "0": "O"}  # both are said as "oh"
 _NOT_IN_NAMES = re.compile(r"[\d_@<>/\\{}\[\]=+*#$%&|~^`\"();:!?]")
 
@@ -70,7 +72,8 @@ class OpenType:
         if len(characters) > _LONGEST[self.name]:
             raise Invalid("too_long")
         if self.name == "phone":
-            return self._phone(characters)
+            extended = re.fullmatch(rf"(.*)(?:{EXTENSION}|{EXTENSION_IN_VALUES})([0-9]{{1,6}})", characters)
+            return self._phone(extended[1]) + EXTENSION_IN_VALUES + extended[2] if extended else self._phone(characters)
         if self.name == "email":
             return _email(characters)
         if self.name == "code" and self.pattern:
@@ -89,6 +92,9 @@ class OpenType:
 
     def groups(self, value: str) -> list[str]:
         """The characters of a phone number or a code, as people part them."""
+        if self.name == "phone" and EXTENSION_IN_VALUES in value:
+            number, _, extension = value.partition(EXTENSION_IN_VALUES)
+            return [*self.groups(number), EXTENSION + extension]
         if self.name == "phone" and value.startswith("+") and self.valid(value):
             value = _as_dialled(value, self.country)
         runs = re.findall(rf"\+?(?:[^\W_]|[+{re.escape(self.marks)}])+", value.upper())
@@ -133,6 +139,11 @@ class OpenType:
             raise Invalid("not_digits")
         if number := _existing_number(characters, self.country):
             return number
+        if re.match("00[1-9]", characters):  # most countries dial a plus so
+            if self.country:
+                return self._phone(f"+{characters[2:]}")
+            if number := _existing_number(f"+{characters[2:]}", None):
+                return number
         if not self.country and not characters.startswith("+"):
             shortest, longest = FEWEST_DIGITS, MOST_DIGITS
             if shortest <= len(characters) <= longest:

@@ -36,15 +36,20 @@ _REWRITES = [
         (r"(?<![a-z])([ap])\.m\b\.?", r"\1m"),
         (r"\bo[ \"]clock\b", "oclock"),
         (r"\u2013|(?<=\d)~(?=\d)", "-"),
-        (r"\b(\d+)\.(\d)k\b", r"\1\g<2>00"),
-        (r"(?<![\d.])\b(\d+)k\b", r"\g<1>000"),
         (r"\b1\u20442\b", "half an"),
         (r"(\d ?[ap]m|\d(?:st|nd|rd|th)|noon) ?- ?(?=\d|noon)|(day) ?- ?(?=[a-z]+day\b)", r"\1\2 to "),
         (r"(?<=[a-z])-(?=[a-z\d])|(?<=\d)-(?=[a-z])", " "),
         (r"&", " and "),
         (r"\u3002", "."),
         (r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b(?![.\d])", ""),
-        (r"\ba (?=hundred|thousand)", "one "),
+        (r"\b(?:a )?quarter(?: of)? a million\b", "250000"),
+        (r"\bthree quarters of a million\b", "750000"),
+        (r"\bhalf a million\b", "500000"),
+        (r"\ba (?=hundred|thousand|million)", "one "),
+        (r"(?<=\d) and a half (?=thousand|million)", ".5 "),
+        (r"\band a half thousand\b", "thousand five hundred"),
+        (r"\band a half million\b", "million five hundred thousand"),
+        (r"\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)ish\b", r"\1 ish"),
         (r"(\d[\d:]*) ?ish\b", r"around \1"),
         (r"\ba couple( of)?\b", "2"),
         (r"\bhalf a dozen\b", "6"),
@@ -52,6 +57,8 @@ _REWRITES = [
         (r"\b2(?=day\b|morrow\b|moro\b)", "to"),
     )
 ]
+_SCALES = {"k": 10**3, "hundred": 100, "thousand": 10**3, "hundred thousand": 10**5, "million": 10**6}
+_SCALED = re.compile(r"(?<![\d.:])\b(\d{1,9}(?:\.\d{1,3})?)(k| hundred thousand| hundred| thousand| million)\b")
 _AMOUNT = re.compile(r"([$€£]) ?(\d+(?:\.\d+)?)|(\d) ?([$€£])")
 _SPELLINGS = {other: word for word, others in ENGLISH["spellings"].items() for other in others.split(", ")}
 _TIME_OF = re.compile(
@@ -66,6 +73,7 @@ def words(text: str) -> list[str]:
     text = bare(text.encode(errors="replace").decode())
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
+    text = _SCALED.sub(lambda found: f"{float(found[1]) * _SCALES[found[2].strip()]:.0f}", text)
     text = _AMOUNT.sub(
         lambda found: f" {found[2]} {_CURRENCIES[found[1]]}" if found[1] else f"{found[3]} {_CURRENCIES[found[4]]}",
         text,
@@ -89,6 +97,8 @@ QUESTIONS = frozenset(word for (word,) in listed(ENGLISH["questions"]))
 @lru_cache(8192)
 def stem(word: str) -> str:
     """What `arrive`, `arriving` and `arrival` share."""
+    if re.fullmatch(r"[b-df-hj-np-tv-xz]{2,}s", word):  # the stemmer needs a vowel, which "BMWs" lacks
+        return word[:-1]
     return Stemmer.Stemmer("english", 0).stemWord(word) if word.isalpha() and len(word) > 3 else word
 
 

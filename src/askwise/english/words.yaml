@@ -13,6 +13,10 @@ spellings:  # each word of a list is read as the key
   euro: euros, eur
   tomorrow: tmrw, tmr, tmw, tomoz, tomoro, tomorow, tommorow, tommorrow
   weekend: wkend, wknd
+  afternoon: arvo
+  morning: forenoon
+  girlfriend: gf
+  boyfriend: bf
   today: tdy
   tonight: tonite, 2nite
   tickets: tix

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from askwise.domain.open_types import OpenType
+from askwise.domain.open_types import EXTENSION, OpenType
 from askwise.domain.symbols import plain_words
 from askwise.english.dictation.spelling import MARKS, Piece, pieces_of, spelled_letter, tokens_of
 from askwise.english.everyday import COMMON, GLUE
@@ -17,6 +17,8 @@ _NOT_IN_ADDRESSES = re.compile(
     r"(?i)\b(?:all (?:one word|lower ?case|together)|no (?:spaces?|caps)|u[hm]"
     r"|(?<=at )(?:sign|the rate(?: of)?)|(?<=\w )the number)\b"
 )
+_COUNTRY_CODE = re.compile(r"(?i)\b(?:country|international) code(?: is)?(?: plus)?")
+_EXTENSION = re.compile(r"(?i)(?:\b(?:extension|ext)|(?<![a-z])x)(?![a-z])\W*(?:(?:is|number) )?")
 _BEFORE_ADDRESSES = "is", "its", "thats", "use", "address", "email", "be"
 
 
@@ -24,6 +26,21 @@ class Dictated(NamedTuple):
     characters: str
     start: int  # of the words in the text
     end: int
+
+
+def read_phone(text: str, type: OpenType) -> Dictated | None:
+    """With its country code, and with its extension after an `EXTENSION`."""
+    text = _COUNTRY_CODE.sub(lambda found: "+".ljust(len(found[0])), text)
+    word = _EXTENSION.search(text)
+    rest = pieces_of(text[word.end() :], letters=False) if word else ()
+    digits = [*takewhile(lambda piece: piece.kind in ("sure", "likely"), rest)]
+    if not word or not digits:
+        return read_characters(text, type)
+    end = word.end() + digits[-1].end
+    extension = Dictated(EXTENSION + "".join(piece.characters for piece in digits), word.start(), end)
+    if not (number := read_characters(text[: word.start()].ljust(end) + text[end:], type)):
+        return extension
+    return Dictated(number.characters + extension.characters, min(number.start, word.start()), max(number.end, end))
 
 
 def read_characters(text: str, type: OpenType) -> Dictated | None:

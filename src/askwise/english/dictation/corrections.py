@@ -79,12 +79,25 @@ def _with_letter(found: re.Match[str], characters: str, type: OpenType) -> str |
         old, new = f"{letter}{{2}}", letter
     elif how.startswith(("without", "no")):
         old, new = letter, ""
-    elif letter == "e" and (found["end"] or not re.search("[ai]", name[1:])):
-        old, new = "$", letter
+    elif letter == "e" and (found["end"] or not re.search("[aei]", name[1:])):
+        old, new = "(?<!e)$", letter
+    elif letter == "e" and "e" in name.lower():
+        return None
     else:
         old, new = f"[{_SOUND_ALIKE.get(letter, letter)}]", letter
     places = [*re.finditer(old, name, re.IGNORECASE)]
     return name[: places[0].start()] + new + name[places[0].end() :] + at + domain if len(places) == 1 else None
+
+
+def _inserted(found: re.Match[str], characters: str, type: OpenType) -> str | None:
+    """As in "there is a 7 after nora". Of several places that could be meant, it is the first."""
+    said = found["new"].lower()
+    new = MARKS.get(said, "") if type.name == "email" and said in MARKS else _spelled(found["new"], type)
+    old = "@" if found["old"].lower() in ("at", "at sign", "@") else _spelled(found["old"], type)
+    if not new or not old or (at := characters.lower().find(old)) < 0:
+        return None
+    at += len(old) if found["side"].lower() == "after" else 0
+    return characters[:at] + new + characters[at:]
 
 
 def _with_mark(found: re.Match[str], characters: str, type: OpenType) -> str | None:
@@ -116,11 +129,17 @@ _ALL, _SPELLED = ("phone", "code", "name", "email"), ("name", "email")
 _PLACE = rf"(?P<place>(?:second|next)(?: to)? last|penultimate|last|final|{'|'.join(_ORDINALS)})"
 _UNIT = r"(?: (?P<unit>digit|letter|number|character|part|bit|one)s?)?"
 _MARK = "dot|underscore|dash|hyphen"
+_ADD = r"(?:there(?:'?s| is| are| should be)|add|put|insert|missed|missing|forgot|left out|needs|with)(?: an?| the)?"
 _OF = r"(?: (?:of|in) (?:my|the)(?: \w+){1,2}?)?"
 _CORRECTIONS: list[tuple[re.Pattern[str], tuple[str, ...], Correct]] = [
     (re.compile(pattern, re.IGNORECASE), types, apply)
     for pattern, types, apply in (
         (rf"\b(?:my |the )?(?P<which>first |last |family |sur)name(?: {_IS}|'s) {_NEW}", ("name",), _part_of_name),
+        (
+            rf"\b{_ADD} (?P<new>{_SOME}) (?P<side>after|before|in front of) (?:the )?(?P<old>{_SOME}){_END}",
+            _ALL,
+            _inserted,
+        ),
         (rf"\b{_PLACE}(?: (?P<count>\d|{'|'.join(UNITS[2:])}))?{_UNIT}{_OF}(?: {_IS}|'s) {_NEW}", _ALL, _at_position),
         (rf"\b(?:(?:ends?|ending|starts?|begins?) (?:in|with)|area code(?: {_IS})?) {_NEW}", _ALL, _at_an_end),
         (rf"^\W*{_LEAD}(?P<new>{_SOME}) at the (?:end|start|beginning)\b", _ALL, _at_an_end),

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from askwise.domain.symbols import bare
 from askwise.english.dictation.characters import Dictated
-from askwise.english.dictation.spelling import pieces_of, tokens_of
+from askwise.english.dictation.spelling import Piece, pieces_of, tokens_of
 from askwise.english.everyday import COMMON, GLUE
 
 MAX_WORDS, ALIKE = 6, 55  # the second in percent, for two spellings of one word
@@ -60,6 +60,8 @@ def read_name(text: str, before: str) -> Dictated | None:
     name = (respelled(before, said.characters) or said.characters) if said else ""
     for each in spelled:
         word = capitalised(each.characters)
+        if said and any(part.startswith(word) and len(part) > len(word) + 1 for part in said.characters.split()):
+            continue  # only its hard beginning was spelled, as in "Dvorak, D V"
         name = respelled(name or before, word) or f"{name} {word}".strip()
     parts = [*filter(None, [said]), *spelled]
     if spelled and not before and (rest := _said(text[spelled[-1].end :])) and not respelled(name, rest.characters):
@@ -143,12 +145,21 @@ def _spelled(text: str) -> Iterator[Dictated]:
 
     for spells, run in groupby(range(len(pieces)), is_spelling):
         letters = [pieces[at] for at in run if spells and pieces[at].characters]
-        gaps = [text[one.end : other.start] for one, other in zip(letters, letters[1:], strict=False)]  # noqa: RUF007
-        ends = [bool(re.search(r",|hyphen|dash", gap)) for gap in gaps]
-        marks = [
-            "-" if re.search("hyphen|dash", gap) else " " * (end and 2 * sum(ends) < len(ends))
-            for gap, end in zip(gaps, ends, strict=True)
-        ]
-        characters = "".join(mark + each.characters for mark, each in zip(["", *marks], letters, strict=False))
-        if len(characters) > 1 and len(letters) > 1:
-            yield Dictated(characters.replace("0", "O").strip(), letters[0].start, letters[-1].end)
+        if len(letters) > 1:
+            yield Dictated(_joined(text, letters).replace("0", "O").strip(), letters[0].start, letters[-1].end)
+
+
+def _joined(text: str, letters: list[Piece]) -> str:
+    """The commas around "V as in Victor" end no word, unless a word could well have ended before it."""
+    gaps = [text[one.end : other.start] for one, other in pairwise(letters)]
+    commas_end_words = 2 * sum(bool(re.search(r",|hyphen|dash", gap)) for gap in gaps) < len(gaps)
+    has_hint = [bool(re.search(r"(?i) (?:as in|for|like) ", text[each.start : each.end])) for each in letters]
+    characters = letters[0].characters
+    for at, gap in enumerate(gaps):
+        is_within_a_word = has_hint[at] or (has_hint[at + 1] and len(characters.rpartition(" ")[2]) < 3)
+        if re.search("hyphen|dash", gap):
+            characters += "-"
+        elif "," in gap and commas_end_words and not is_within_a_word:
+            characters += " "
+        characters += letters[at + 1].characters
+    return characters

@@ -5,15 +5,20 @@ import re
 from rapidfuzz.distance import Levenshtein
 
 from askwise.confirm.capture.dictation import Context, Kind, Passage
-from askwise.domain.open_types import UNSAID, Incomplete, Invalid, OpenType
+from askwise.domain.open_types import EXTENSION, UNSAID, Incomplete, Invalid, OpenType
 from askwise.domain.symbols import NO, plain_words
 from askwise.english.answers import answer_in
-from askwise.english.dictation.characters import PROVIDERS, Dictated, read_characters, read_email, read_text
+from askwise.english.dictation.characters import PROVIDERS, Dictated, read_characters, read_email, read_phone, read_text
 from askwise.english.dictation.corrections import correct
 from askwise.english.dictation.names import read_name, respelled
 
 MAX_CHARACTERS = 600  # of a text, that are read
 _NOISE = re.compile(r"\[[\w ]*\]|\([a-z ]+\)")  # as a recogniser notes it
+_COUNTRY_CODE = re.compile(r"(?:\+|00)\d{1,3}")
+_HINT = re.compile(
+    r"(?i)[, ]*\b(?:(?:that'?s |spelled |spelt )+)?(?P<hint>with(?:out)? (?P<how>an?|the|two|double|one|a double) "
+    r"(?P<letter>p ?h|[a-z])(?:'?s)?(?: (?:at|on) the end)?)(?![\w'])"
+)
 _ADDITION = re.compile(r"(?i)(?:(?:yes|yeah),? )?(?:and also|and|also) ")
 _SECOND_THOUGHT = re.compile(r"(?i)\b(?:sorry|no(?=,)|i mean|make that|correction|actually)\b")
 
@@ -48,8 +53,10 @@ def _read_once(text: str, type: OpenType, context: Context) -> Passage | None:
     corrected = correct(text, context.characters, type)
     if type.name == "name":
         found = _read_name(text, context)
+    elif type.name == "email":
+        found = read_email(text)
     else:
-        found = read_email(text) if type.name == "email" else read_characters(text, type)
+        found = read_phone(text, type) if type.name == "phone" else read_characters(text, type)
     # A whole value that begins before the correction's words was not meant as a part of them.
     is_whole = found and corrected and found.start < corrected.start and type.valid(found.characters)
     if corrected and not is_whole:
@@ -65,11 +72,10 @@ def _read_once(text: str, type: OpenType, context: Context) -> Passage | None:
 
 def _read_name(text: str, context: Context) -> Dictated | None:
     """After a read-back, "splendid" is no new name."""
+    if hinted := _hinted_name(text, context.characters):
+        return hinted
     if not (found := read_name(text, context.characters)):
         return None
-    # As in "Smyth with a y", which a recogniser writes as Smith.
-    if re.match(r"(?i)\W*with", text[found.end :]) and (marked := correct(text, found.characters, OpenType("name"))):
-        return marked._replace(start=found.start)
     is_several_words = len(plain_words(text[found.start : found.end])) > 1
     is_alike = respelled(context.characters, found.characters)
     if not context.is_read_back or context.is_refused or is_several_words or is_alike:
@@ -78,11 +84,37 @@ def _read_name(text: str, context: Context) -> Dictated | None:
     return found._replace(characters=f"{context.characters} {found.characters}") if is_surname else None
 
 
+def _hinted_name(text: str, before: str) -> Dictated | None:
+    """As in "Katherine with a K, Voss", and in "Smyth with a y", which a recogniser writes as Smith."""
+    hint = _HINT.search(text)
+    if not hint or not (head := read_name(text[: hint.start()], before)):
+        return None
+    words = head.characters.split()
+    for at in reversed(range(len(words))):  # the hint is for the last word that it fits
+        if hint["hint"].lower().startswith("with a") and hint["letter"].lower() in words[at].lower():
+            if hint["letter"].lower() != "e" and "double" not in hint["how"].lower():
+                break  # an e may be one more at the end
+        if marked := correct(hint["hint"], words[at], OpenType("name")):
+            words[at] = marked.characters
+            break
+    rest = text[hint.end() :]
+    tail = _hinted_name(rest, "") or read_name(rest, "")
+    if not tail or plain_words(rest[: tail.start]):
+        return Dictated(" ".join(words), head.start, hint.end())
+    name = " ".join(words)
+    return Dictated(respelled(name, tail.characters) or f"{name} {tail.characters}", head.start, hint.end() + tail.end)
+
+
 def _placed(said: str, type: OpenType, context: Context) -> tuple[str, Kind]:
     """Where some characters belong among those in hand."""
     before, part = context.characters, context.part
     if not before:
         return said, "whole"
+    if type.name == "phone" and said.startswith(EXTENSION):
+        return before.partition(EXTENSION)[0] + said, "correction"
+    if _COUNTRY_CODE.fullmatch(before) and type.name == "phone" and not said.startswith(("+", "00")):
+        if type.valid(before + said) and not context.is_refused:  # though the rest may be a number at home too
+            return before + said, "continuation"
     if type.valid(said):  # a code of any length may still go on
         goes_on = type.name == "code" and len(said) <= 4 and not context.is_refused and said not in before
         is_longer = goes_on and context.is_read_back and Levenshtein.distance(said, before) > 1

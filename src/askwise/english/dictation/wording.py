@@ -3,7 +3,7 @@
 import re
 
 from askwise.confirm import Retry
-from askwise.domain.open_types import OpenType
+from askwise.domain.open_types import EXTENSION, OpenType
 from askwise.english.dictation.characters import PROVIDERS
 from askwise.english.dictation.spelling import CODE_WORDS, UNITS
 from askwise.english.speaking.sentences import PLAIN, Sentences
@@ -25,7 +25,8 @@ def written(value: str, type: OpenType) -> str:
     """For a summary. A voice would read a run of digits as one large number."""
     if type.name not in ("phone", "code"):
         return value
-    return ", ".join(" ".join(_MARKS.get(each, each) for each in group) for group in type.groups(value))
+    marks = _MARKS | {EXTENSION: "extension"} if type.name == "phone" else _MARKS
+    return ", ".join(" ".join(marks.get(each, each) for each in group) for group in type.groups(value))
 
 
 def by_ear(value: str, type: OpenType, say: Sentences = PLAIN) -> str:
@@ -39,6 +40,8 @@ def by_ear(value: str, type: OpenType, say: Sentences = PLAIN) -> str:
         return ", ".join(filter(None, parts)).replace("dot, ", "dot ").replace(", at, ", ", at ")
     if type.name == "text":
         return f'"{value}"'
+    if type.name == "phone":
+        return written(value, type)
     groups = (each for group in type.groups(value) for each in re.findall(r"[A-Z]|[^A-Z]+", group))
     return ", ".join(
         say("spelled_letter", letter=each, word=CODE_WORDS[each]) if each in CODE_WORDS else _letter_by_letter(each)

@@ -30,6 +30,7 @@ _FIXED = {
     "labor day": relativedelta(month=9, day=1, weekday=MO(1)),
     "columbus day": relativedelta(month=10, day=1, weekday=MO(2)),
     "halloween": relativedelta(month=10, day=31),
+    "bonfire night": relativedelta(month=11, day=5),
     "veterans day": relativedelta(month=11, day=11),
     "thanksgiving": relativedelta(month=11, day=1, weekday=TH(4)),
     "black friday": relativedelta(month=11, day=23, weekday=4),
@@ -52,6 +53,10 @@ _FROM_EASTER = {
     "pentecost": 49,
 }
 _ALIASES = dict.fromkeys(("saint patricks", "saint patrick", "st patrick"), "st patricks") | {
+    "paddys day": "st patricks",
+    "st stephens": "boxing day",
+    "stephens day": "boxing day",
+    "hogmanay": "new years eve",
     "valentine day": "valentines",
     "new year eve": "new years eve",
 }

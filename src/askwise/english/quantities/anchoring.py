@@ -5,15 +5,14 @@ from datetime import date, timedelta
 
 from askwise.english.quantities.almanac import coming, days_of, each_day, shifted, week_of
 from askwise.english.quantities.dates import orders
-from askwise.english.quantities.grammar import UNCOUNTED
+from askwise.english.quantities.grammar import is_uncounted
 from askwise.english.quantities.kinds import Between, Days, Duration, Number, Quantity, Span, Time, Trust
 from askwise.english.quantities.times import moved
-from askwise.util.moments import Moment
+from askwise.util.moments import NAMES, Moment
 
-_IS_UNCOUNTED = re.compile(UNCOUNTED).match
 _DAY_GAP = re.compile(r"(, )?((on|of|in) )?(the )?")
 _RANGE_GAP = re.compile(r"(, )?((of|in|from|between) )?(the )?")
-_LONGEST_STAY = timedelta(31)
+_LONGEST_STAY, _FARTHEST_CHOICE = timedelta(31), timedelta(21)
 
 
 class DayJoiner:
@@ -27,7 +26,7 @@ class DayJoiner:
         return self._words[span.start - 1] if span.start else ""
 
     def _is_uncounted(self, span: Span) -> bool:
-        return bool(_IS_UNCOUNTED(" " + " ".join(self._words[span.end : span.end + 4])))
+        return is_uncounted(self._words, span.end)
 
     def _orders(self, span: Span) -> list[date]:
         """The days that a date in figures can be."""
@@ -170,6 +169,19 @@ class DayJoiner:
         trust = joint_trust(first, last)
         ends = Between(Span(first.start, first.end, start, trust), Span(last.start, last.end, stop, trust))
         return Span(first.start, last.end, ends, trust)
+
+    def _alternatives(self, spans: list[Span]) -> list[Span]:
+        """Both days of "the 12th or 13th of May" and of "Tuesday or Friday next week" are in that month or week."""
+        spans = spans[:]
+        for at in range(len(spans) - 1):
+            first, last = spans[at : at + 2]
+            is_placed = any(word == "week" or NAMES.month(word) for word in self._words[first.start : last.end])
+            both = self._days(first, last) if is_placed and self._gap(first, last) in ("or ", "or the ") else None
+            if both and isinstance(ends := both.quantity, Between):
+                days = [coming(end.quantity, self._today) for end in ends if isinstance(end.quantity, Moment)]
+                if len(days) == 2 and days[0] and days[1] and timedelta() < days[1] - days[0] <= _FARTHEST_CHOICE:
+                    spans[at : at + 2] = ends
+        return spans
 
     def _as_day(self, span: Span, other: Span) -> Moment | Days | None:
         if isinstance(said := span.quantity, Moment | Days):

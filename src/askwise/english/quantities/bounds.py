@@ -8,6 +8,7 @@ from askwise.english.words import ENGLISH, listed
 
 MOMENTS: tuple[Type, ...] = "date", "time", "weekday", "month", "day"
 AMOUNTS: tuple[Type, ...] = "number", "money"
+OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _BETWEEN = frozenset(("the", "a", "about", "around"))  # the words that may stand between such words and the value
 _COUNTED_DAY = re.compile(r"\S+ (?:day|week|fortnight|month)s? (?:from|after) (?:now|today|tomorrow)")
 

@@ -27,6 +27,7 @@ _STEPS = {"next": 1, "following": 1, "coming": 1, "upcoming": 1, "this": 0, "las
 _NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _AFTER_A_WEEKDAY = r"(?<=day )(?<!today )(?<!\bday )"
 _AT_ONCE = rf"(?:^|(?<=[.,?!;] )|{'|'.join(f'(?<={verb} )' for verb in ('go', 'come', 'leave', 'meet', 'start'))})"
+_OF_A_WEEK = r"(?:of|after|before|starting|beginning|commencing|ending|number)\b"
 _PRONOUNS = "i", "we", "you", "it", "that", "they"
 
 
@@ -105,6 +106,7 @@ def _at_once(groups: Groups, now: datetime) -> Meant:
     return [Moment.of_day(now), Time((60 * now.hour + now.minute,))]
 
 
+@DATES.rule(rf"every (?:other|2nd) {_WEEKDAY}(?! (?:of|in)\b)", Trust.GUESS)
 @DATES.rule(r"(?P<weekday>sat|sun|wed)", Trust.CHANCE)
 @DATES.rule(rf"(?!(?:sat|sun|wed)\b){_WEEKDAY}")
 def _weekday(groups: Groups, now: datetime) -> Meant:
@@ -120,6 +122,15 @@ def _weekday_of_a_week(groups: Groups, now: datetime) -> Meant:
     if step == 0 or "coming" in groups.get("which", ""):
         return Moment.of_day(today + timedelta(ahead or 7 * step))
     return Moment.of_day(today + timedelta(ahead - 7 if step < 0 else weekday - today.weekday() + 7 * step))
+
+
+@DATES.rule(rf"(?:{_WEEKDAY}|(?P<near>today|tomorrow)) (?P<unit>week|fortnight)(?! (?:\d|{_OF_A_WEEK}))")
+def _a_week_later(groups: Groups, now: datetime) -> Meant:
+    """ "Friday week" is a week after the coming Friday."""
+    ahead = _NEAR.get(groups.get("near", ""))
+    if ahead is None:
+        ahead = ((NAMES.weekday(groups["weekday"][:3]) or 0) - now.weekday()) % 7
+    return Moment.of_day(now + timedelta(ahead + (7 if groups["unit"] == "week" else 14)))
 
 
 @DATES.rule(rf"{_WHICH} (?P<unit>weekend|week end|week|month|(?:work|working|business) ?week)")
@@ -164,6 +175,7 @@ def _month(groups: Groups, now: datetime) -> Meant:
 
 
 @DATES.rule(rf"(?:(?<=on the )|{_AFTER_A_WEEKDAY}(?=1[3-9]|[23]\d))(?P<day>\d\d?)(?!\S)(?! \d\d\b){_NO_HOUR}")
+@DATES.rule(r"(?<=\bthe )(?P<day>1[3-9]|2\d|3[01])(?=$| [.,?!;]| (?:at|please|is|for|if|would)\b)", Trust.CHANCE)
 @DATES.rule(
     r"(?<!\ba )(?P<day>\d\d?)(?:st|nd|rd|th)(?: day(?= of\b))?"
     r"(?! (?:1|(?:\d+ )?(?:night|week|month)s?|\d+ days|quarter|half|thing|time|choice|option|class|floor)\b)",

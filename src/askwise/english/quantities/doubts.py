@@ -12,7 +12,7 @@ _LEADS = word_set("the in on at for during this next from until to after before 
 _LINKS = word_set("the of")
 _SHIFTS = word_set(
     "next last previous following past ago half quarter fortnight week weeks weekday weekdays month months year years"
-    " every each alternate century"
+    " alternate century"
 )
 _AT_ONCE = word_set("now away")
 _NEGATIONS = word_set("not no nothing never dont cant cannot wont")
@@ -95,11 +95,11 @@ def _has_leftovers(words: list[str], unread: list[str], span: Span) -> bool:
 def _is_shifted(words: list[str], span: Span, by_word: dict[int, Span]) -> bool:
     """By the nearest word on either side, or by a bound such as that of "more than 2 weeks before May 5"."""
     said, marker = _kind(span), marker_before(words, span.start)
-    if marker and "number" in marker.types and words[span.start][0].isdigit() and isinstance(said, Moment):
+    if marker and "number" in marker.types and words[span.start].isdecimal() and isinstance(said, Moment):
         return True
     before = next((at for at in range(span.start - 1, -1, -1) if words[at] not in _LINKS), None)
     after = next((at for at in range(span.end, len(words)) if words[at] not in _LINKS), None)
-    if after is not None and (words[after] == "each" or words[after : after + 2] == ["next", "to"]):
+    if after is not None and words[after : after + 2] == ["next", "to"]:
         after = None
     return any(_may_shift(said, words[at], by_word.get(at)) for at in (before, after) if at is not None)
 

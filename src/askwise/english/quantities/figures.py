@@ -2,6 +2,7 @@
 
 import re
 
+from askwise.english.quantities.grammar import is_uncounted
 from askwise.english.quantities.kinds import Digits, Money, Number, Span, Trust
 from askwise.english.quantities.times import clock
 from askwise.english.words import FILLERS, NUMBER, PAUSES
@@ -11,6 +12,9 @@ MAX_DIGIT_WORDS = 16
 _HOMOPHONES = {"won": "1", "to": "2", "too": "2", "tree": "3", "for": "4", "fore": "4", "ate": "8"}
 _ZEROS, _REPEATS = ("oh", "o"), {"double": 2, "triple": 3, "treble": 3}
 _SCALES = frozenset(("quarter", "quarters", "halves", "thirds", "dozen"))  # that are not read
+_NOTES = {"fiver": "5", "tenner": "10"}
+_AFTER_A_SUM = FILLERS | CURRENCIES | {"max", "tops", "per", "each", "budget", "total"}
+_GRAND = re.compile(r"(?P<amount>a|\d{1,3}(?:\.\d\d?)?)(?P<half> and a half)? grand(?!\S)")
 _WITH_CENTS = re.compile(
     r"\d+ (?P<currency>dollar|pound|euro) "
     r"(?:(?:and )?(?P<said>\d\d?) (?:cents?|pence|p)\b|(?P<bare>\d[059])(?=$| [.,?!;]| (?:or|each|per|max)\b))"
@@ -28,8 +32,8 @@ def number_at(words: list[str], at: int) -> Span | None:
         return None
     if word.isdecimal() and words[at + 1 : at + 4] == ["and", "a", "half"]:
         return Span(at, at + 4, Number(f"{word}.5"))
-    if "." in word and words[at + 1 : at + 2] == ["1000000"]:  # "1.5 million"
-        return Span(at, at + 2, Number(f"{float(word) * 1e6:.0f}"))
+    if "." in word and (scale := "".join(words[at + 1 : at + 2])) in ("1000", "1000000"):  # "one point five million"
+        return Span(at, at + 2, Number(f"{float(word) * int(scale):.0f}"))
     if not _SCALES.isdisjoint(words[at + 1 : at + 2]):
         return Span(at, at + 1, Number(word), Trust.GUESS)
     is_pronoun = word == "1" and words[at - 1 : at] in (["the"], ["that"], ["this"])
@@ -39,7 +43,14 @@ def number_at(words: list[str], at: int) -> Span | None:
 
 def money_at(words: list[str], at: int) -> Span | None:
     """The first sum of "10 to 15 dollars" is money too."""
-    if not NUMBER.fullmatch(word := words[at]):
+    if (word := words[at]) in _NOTES:
+        return Span(at, at + 1, Money(_NOTES[word], "pound"))
+    if found := _GRAND.match(" ".join(words[at : at + 5])):
+        end = at + found[0].count(" ") + 1
+        thousands = float(found["amount"].replace("a", "1")) + (0.5 if found["half"] else 0)
+        if thousands > 4 or _AFTER_A_SUM.issuperset(words[end : end + 1]):  # "a grand piano" is no sum
+            return Span(at, end, Money(f"{1000 * thousands:.0f}", ""))
+    if not NUMBER.fullmatch(word):
         return None
     if found := _WITH_CENTS.match(" ".join(words[at : at + 6])):
         cents = found["said"] or found["bare"]
@@ -68,6 +79,9 @@ def digits_at(words: list[str], at: int) -> Span | None:
         end += 1 + (times > 1)
     after = "".join(words[end : end + 1])
     if groups and words[end - 1] in _ZEROS and after in FILLERS - PAUSES - {"please"}:  # "seven thirty oh no"
+        groups, end = groups[:-1], end - 1
+    is_pronoun = groups[1:] == ["1"] and words[at - 1 : at] in (["the"], ["a"], ["that"])  # "the 2020 one"
+    if is_pronoun or not is_uncounted(words, end):  # "seven thirty two people"
         groups, end = groups[:-1], end - 1
     figures = "".join(groups)
     if len(groups) < 2 or not 3 <= len(figures) <= 18 or after in ("am", "pm", "oclock", *CURRENCIES):

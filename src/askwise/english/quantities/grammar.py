@@ -17,8 +17,14 @@ UNCOUNTED = (
     r"(?! (?:(?:to|or|-) \d+ )?(?:of (?:us|them)|people|children|dollar|pound|euro|percent|(?:star|person|guest|adult"
     r"|kid|ticket|seat|passenger|room|bed|bedroom|night|day|week|month|year|hour|minute|min|mile)s?)\b)"
 )
+_UNCOUNTED = re.compile(UNCOUNTED)
 # Before a unit that counts: "any day after Monday" is a bound, and not Tuesday.
 UNCHOSEN = r"(?<!any )(?<!some )(?<!other )"
+
+
+def is_uncounted(words: list[str], end: int) -> bool:
+    """Whether the number that ends here is not followed by something that it counts."""
+    return bool(_UNCOUNTED.match(" " + " ".join(words[end : end + 4])))
 
 
 class Grammar:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from askwise.english.quantities.anchoring import DayJoiner, joint_trust
+from askwise.english.quantities.following import with_following_days
 from askwise.english.quantities.kinds import Between, Days, Digits, Hours, Money, Number, Span, Time, Trust
 from askwise.english.quantities.times import intervals, within
 from askwise.util.moments import Moment
@@ -16,7 +17,9 @@ _HOUR_GAP = re.compile(rf"(, )?(({'|'.join(_HOUR_LEADS)}|on|in|the) )*")
 
 class Joiner(DayJoiner):
     def join(self, spans: list[Span]) -> list[Span]:
-        for step in self._one_day, self._offset, self._one_time, self._interval, self._days_within:
+        spans = _paired(_paired(spans, self._one_day), self._offset)
+        spans = self._alternatives(with_following_days(self._words, spans, self._today))
+        for step in self._one_time, self._interval, self._days_within:
             spans = _paired(spans, step)
         return self._across_a_day(self._across_a_time(_paired(spans, self._one_time)))
 
@@ -34,7 +37,8 @@ class Joiner(DayJoiner):
             return None
         # "This evening" is also a day, which must keep its words.
         shares_words = {"this", "tonight"} & {*self._words[first.start : second.end]}
-        if is_open or shares_words or not (settled := self._settled(time, part)):
+        is_pronoun = not gap and self._words[second.start : second.end] == ["1"]  # "a morning one"
+        if is_open or is_pronoun or shares_words or not (settled := self._settled(time, part)):
             return None
         if isinstance(settled.quantity, Between):
             ends = settled.quantity
@@ -110,6 +114,9 @@ class Joiner(DayJoiner):
         if _minutes(first) and _minutes(second) and self._is_uncounted(second):
             return self._times(first, second)
         if isinstance(mine, Number | Money) and isinstance(theirs, Number | Money):
+            thousands, rest = divmod(float(theirs.figures), 1000)
+            if not rest and thousands / 5 <= float(mine.figures) < thousands:  # "four to six thousand"
+                first = first._replace(quantity=theirs._replace(figures=f"{1000 * float(mine.figures):.0f}"))
             return Span(first.start, second.end, Between(first, second))
         return None
 

@@ -39,13 +39,16 @@ def _amount(said: str) -> float:
 
 @LENGTHS.rule(_LENGTH)
 @LENGTHS.rule(r"(?:all|(?:the |an? )?(?:whole|entire|full)) (?P<unit>day|week|month)")
-@LENGTHS.rule(rf"{UNCHOSEN}(?:the )?(?P<unit>day|night|week)(?= (?:after|before) )")
+@LENGTHS.rule(r"(?P<amount>\d\d?) (?P<unit>h) (?P<more>[0-5]\d)")
+@LENGTHS.rule(r"(?:the )?(?P<unit>fortnight)")
+@LENGTHS.rule(r"the (?:next|following) (?P<unit>day)")
+@LENGTHS.rule(rf"{UNCHOSEN}(?:the )?(?P<unit>day|night|week)(?= (?:after|before)\b)")
 def _duration(groups: Groups, now: datetime) -> Duration:
     share = groups.get("share") or groups.get("late_share")
     whole = Duration(_amount(groups.get("amount", "1")) + (_amount(share) if share else 0), _unit(groups["unit"]))
     if "more" not in groups:
         return whole
-    unit = _unit(groups["smaller"])
+    unit = _unit(groups.get("smaller", "minute"))
     return Duration(whole.length / Duration(1, unit).length + int(groups["more"]), unit)
 
 

@@ -1,17 +1,21 @@
 """Turns the reader's spans into mentions of a domain's concepts."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, datetime
 
 from askwise.domain.domain import Domain
 from askwise.english.quantities.almanac import coming, days_of
-from askwise.english.quantities.bounds import marker_after, marker_before
+from askwise.english.quantities.bounds import OPPOSITES, marker_after, marker_before
+from askwise.english.quantities.dates import orders
 from askwise.english.quantities.figures import number_at
+from askwise.english.quantities.grammar import is_uncounted
 from askwise.english.quantities.kinds import (
     DOUBTED,
     Between,
     Days,
     Digits,
+    Duration,
     Hours,
     Money,
     Number,
@@ -24,8 +28,10 @@ from askwise.english.quantities.moments import Moments
 from askwise.english.quantities.numbers import Numbers
 from askwise.english.quantities.reader import count_at, read
 from askwise.english.understanding.lexicon import Mention, Needs, Reading
+from askwise.english.words import FILLERS
 from askwise.util.moments import NAMES, Moment
 
+_DOTTED_DATE, _DAY = re.compile(r"\d\d?\.\d\d"), re.compile(r"[1-9]|[12]\d|3[01]")
 _ANY = frozenset(("a", "any", "some", "every", "each"))
 
 
@@ -54,20 +60,21 @@ class Quantities:
         self._timed = [each for each in moments if each.has_times]
         self._people = [each for each in self._numbers.values() if each.counts_people]
         self._by_age = any(each.counts_children for each in self._people)
+        self._other_counts = [each for each in self._numbers.values() if each.may_count_people]
+        self._stamped = self._timed if all(each.has_days for each in self._timed) else []  # a date and a time in a cell
 
     def number(self, sentence: list[str], at: int) -> Mention | None:
         """A number, a count of people, a sum of money or a string of digits that starts at a word."""
         span = count_at(sentence, at, self._by_age)
         if span and isinstance(span.quantity, Digits) and not self._number(sentence, span).readings:
             span = number_at(sentence, at)
-        return span and self._number(sentence, span)
+        mention = span and self._number(sentence, span)
+        return None if span and mention and span.trust == Trust.CHANCE and not mention.readings else mention
 
     def _number(self, sentence: list[str], span: Span) -> Mention:
         (start, end, said, trust), readings, concepts = span, list[Reading](), self._numbers.values()
         if isinstance(said, People):
-            is_child = said.age == "child"
-            fitting = [each for each in self._people if not self._by_age or each.counts_children == is_child]
-            readings = [each.reading(str(said.total), Needs.NOTHING) for each in fitting]
+            readings = self._as_people(said)
             # Where adults and children have roles of their own, the noun is left to be a cue.
             end -= self._by_age and end == start + 2 and bool(said.age)
         elif isinstance(said, Money):
@@ -81,9 +88,18 @@ class Quantities:
             if is_spelt and len(said.figures) >= 5:
                 readings = [each._replace(needs=Needs.NOTHING) if each.values else each for each in readings]
             readings += self._as_times(said)
-        if trust == Trust.GUESS:
+        if trust != Trust.SURE:
             readings = [each._replace(needs=Needs.EMPHASIS) for each in readings]
         return Mention(start, end, _trusted(readings, trust), number=True)
+
+    def _as_people(self, said: People) -> list[Reading]:
+        """Where no concept is named for such people, they may be the `swimmers` or the `pupils` that it counts."""
+        is_child = said.age == "child"
+        fitting = [each for each in self._people if not self._by_age or each.counts_children == is_child]
+        if fitting:
+            return [each.reading(str(said.total), Needs.NOTHING) for each in fitting]
+        others = [each for each in self._other_counts if not (each.counts_people and said.age)]
+        return [each.reading(str(said.total), Needs.CONTEXT if others[1:] else Needs.NOTHING) for each in others]
 
     def _as_times(self, said: Number | Digits) -> Iterator[Reading]:
         """ "7 30" and "7.30" are times by themselves. "730" needs a cue, and "2027" a row at 20:27 as well."""
@@ -96,20 +112,80 @@ class Quantities:
     def moments(self, sentence: list[str], now: datetime) -> Iterator[Mention]:
         """A date gives two mentions in a domain that asks for its month and its day apart."""
         spans = read(sentence, now)
+        today = now.date()
         for whole in spans:
-            for span in self._ends(whole.quantity, now.date()) if isinstance(whole.quantity, Between) else [whole]:
-                if isinstance(span.quantity, Number) and span is not whole:
-                    yield self._number(sentence, span)
-                elif isinstance(span.quantity, Moment | Days | Time | Hours):
-                    needs = Needs.CONTEXT if span.trust == Trust.CHANCE else Needs.NOTHING
-                    found = [each for each in self._readings(sentence, span, now.date()) if each]
-                    for readings in found:
-                        if _is_any_such_day(sentence, span, spans):
-                            readings = [*map(_with_later_days, readings)]
-                        readings = [each._replace(needs=needs) for each in readings]
-                        yield Mention(span.start, span.end, _trusted(readings, span.trust))
-                    if not found and self._is_a_wish(sentence, span, spans):
-                        yield Mention(span.start, span.end, [])
+            if mention := self._stamps(sentence, whole, today) or self._length(sentence, whole):
+                yield mention
+            elif days := self._figures_as_days(sentence, whole, today):
+                mention = self._number(sentence, whole)
+                yield mention._replace(readings=mention.readings + days)
+            elif isinstance(whole.quantity, Between):
+                for end in self._ends(whole.quantity, today):
+                    if isinstance(end.quantity, Number | Money):
+                        yield self._number(sentence, end)
+                    else:
+                        yield from self._moment(sentence, end, spans, today)
+            else:
+                yield from self._moment(sentence, whole, spans, today)
+
+    def _moment(self, sentence: list[str], span: Span, spans: list[Span], today: date) -> Iterator[Mention]:
+        if not isinstance(span.quantity, Moment | Days | Time | Hours):
+            return
+        needs = Needs.CONTEXT if span.trust == Trust.CHANCE else Needs.NOTHING
+        found = [each for each in self._readings(sentence, span, today) if each]
+        for readings in found:
+            if _is_any_such_day(sentence, span, spans):
+                readings = [*map(_with_later_days, readings)]
+            readings = [each._replace(needs=needs) for each in readings]
+            yield Mention(span.start, span.end, _trusted(readings, span.trust))
+        if not found and self._is_a_wish(sentence, span, spans):
+            yield Mention(span.start, span.end, [])
+
+    def _stamps(self, sentence: list[str], span: Span, today: date) -> Mention | None:
+        """Where a cell holds a date and a time, "after 3 pm" is no bound on it, but names some cells of each day."""
+        (start, end, said, trust), concepts = span, self._stamped
+        if concepts and isinstance(said, Between):
+            first, last = (_clock(sentence, each) for each in self._ends(said, today))
+            if first and last and (isinstance(said.first.quantity, Time) or sentence[start - 1] in ("between", "from")):
+                readings = [each.hours(Hours(first[0], last[0] + 1), today) for each in concepts]
+                return Mention(start, end, _trusted(readings, trust))
+        marker = concepts and (marker_before(sentence, start) or marker_after(sentence, end))
+        if not marker or "time" not in marker.types:
+            return None
+        start, end, relation = min(start, marker.words.start), max(end, marker.words.stop), marker.relation
+        if sentence[start - 1 : start] in (["not"], ["nothing"]) or sentence[start - 1 : start + 2 : 2] == [
+            "no",
+            "than",
+        ]:
+            start, relation = start - 1, OPPOSITES[relation]
+        minutes = _clock(sentence, span)
+        if isinstance(said, Hours):  # "after lunch"
+            minutes = (said.stop - 1 if relation in (">", "<=") else said.start,)
+        readings = [each.bounded(relation, minutes, today) for each in concepts if minutes]
+        return Mention(start, end, _trusted(readings, trust)) if readings else None
+
+    def _length(self, sentence: list[str], span: Span) -> Mention | None:
+        """Figures that need no converting are left to `number`, and their unit to be a cue."""
+        if not isinstance(length := span.quantity, Duration):
+            return None
+        amounts = [(each, figures) for each in self._numbers.values() if (figures := each.in_own_unit(length))]
+        if all(sentence[span.start : span.end - 1] == [figures] for _, figures in amounts):
+            return None
+        readings = [each.reading(figures, Needs.NOTHING) for each, figures in amounts]
+        return Mention(span.start, span.end, readings, number=True)
+
+    def _figures_as_days(self, sentence: list[str], span: Span, today: date) -> list[Reading]:
+        """ "11.03" may be a date as well as a time or a price, and so may a "14" that is all that was said."""
+        if not isinstance(said := span.quantity, Number) or span.trust != Trust.SURE:
+            return []
+        if _DOTTED_DATE.fullmatch(said.figures) and (days := orders(said.figures, today)):
+            day, is_sure = days[0], len(days) == 1
+        elif _DAY.fullmatch(said.figures) and FILLERS.issuperset(sentence[: span.start] + sentence[span.end :]):
+            day, is_sure = Moment(day=int(said.figures)), int(said.figures) > 12
+        else:
+            return []
+        readings = [each.day(day, today)._replace(needs=Needs.EMPHASIS) for each in self._dated]
+        return _trusted([each for each in readings if each.values or day.month], Trust.SURE if is_sure else Trust.GUESS)
 
     def _is_a_wish(self, sentence: list[str], span: Span, spans: list[Span]) -> bool:
         """Of a span that no concept can hold. "In 3 days" may be a number of days, and "tonight" is held as a day."""
@@ -156,6 +232,13 @@ class Quantities:
         if said.day:
             is_possible = coming(said._replace(year=None), date.min) is not None
             yield [Reading(name, (str(said.day),) * is_possible) for name in self._days]
+
+
+def _clock(sentence: list[str], span: Span) -> tuple[int, ...]:
+    """The times of day that a span may stand for."""
+    said = span.quantity
+    is_time = isinstance(said, Time) or is_uncounted(sentence, span.end)
+    return said.minutes if isinstance(said, Time | Number | Digits) and is_time else ()
 
 
 def _is_any_such_day(sentence: list[str], span: Span, spans: list[Span]) -> bool:

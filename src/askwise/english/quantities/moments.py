@@ -43,8 +43,16 @@ class Moments:
         """The values that fit, or else the time itself, in the half of the day that is nearest to any of them."""
         if (fitting := self._at_any(minutes, today)) or self.has_days or not self._searched:
             return Reading(self._concept, fitting, any_of=self.has_days)
-        nearest = min(minutes, key=lambda mine: min(abs(mine - theirs) for theirs in self._at))
-        return Reading(self._concept, (), other=clock_time(nearest))
+        return Reading(self._concept, (), other=clock_time(self._nearest(minutes)))
+
+    def bounded(self, relation: str, minutes: tuple[int, ...], today: date) -> Reading:
+        """The values on any day whose time is within a bound, for cells that hold a date and a time together."""
+        at = self._nearest(minutes)
+        parts = {">": (at + 1, MINUTES_A_DAY), ">=": (at, MINUTES_A_DAY), "<": (0, at), "<=": (0, at + 1)}
+        return self.hours(Hours(*parts[relation]), today)
+
+    def _nearest(self, minutes: tuple[int, ...]) -> int:
+        return min(minutes, key=lambda mine: min(abs(mine - theirs) for theirs in self._at))
 
     def hours(self, part: Hours, today: date) -> Reading:
         fitting = self._at_any(range(*part), today)

@@ -7,7 +7,8 @@ from decimal import Decimal
 from askwise.domain.domain import Domain
 from askwise.domain.types import MOST, Scale
 from askwise.english.quantities.figures import CURRENCIES
-from askwise.english.quantities.people import CHILDREN
+from askwise.english.quantities.kinds import Duration
+from askwise.english.quantities.people import CHILDREN, THINGS
 from askwise.english.understanding.lexicon import Needs, Reading
 from askwise.english.words import NUMBER, label, name_words, stem, word_set, words
 
@@ -17,6 +18,11 @@ _PEOPLE = CHILDREN | word_set(
     "people person persons guests party group tickets seats passengers travelers travellers riders adults diners"
     " visitors attendees participants players occupants occupancy headcount covers pax sleeps capacity"
 )
+_TIME_UNITS = {"min": "minute", "hr": "hour", "h": "hour"} | {
+    unit: unit for unit in ("minute", "hour", "night", "day", "week", "month", "year")
+}
+# How many of the smallest unit of its family each unit is. A day of hire is not 24 hours, nor a month 30 days.
+_FAMILIES = {"minute": 1, "hour": 60}, {"night": 1, "day": 1, "week": 7, "fortnight": 14}, {"month": 1, "year": 12}
 _COUNTING = frozenset(("number", "num", "no", "of", "count", "size", "total", "max", "maximum"))
 
 
@@ -39,6 +45,10 @@ class Numbers:
         self.is_money = is_money or not CURRENCIES.isdisjoint(self.units)
         self.nouns = self.units | _nouns(domain, concept) if self._values and not self.is_money else set()
         self.counts_people, self.counts_children = bool(self.nouns & _PEOPLE), bool(self.nouns & CHILDREN)
+        self._time_unit = self._unit_of_time(name_words(concept))
+        is_brought = concept in domain.concepts and not searched
+        is_bare = not (self.units or self.is_code or self._time_unit) and (scale is None or scale.type == "number")
+        self.may_count_people = is_brought and is_bare and not any(map(self.counts, THINGS))  # as `swimmers` does
 
     def __bool__(self) -> bool:
         return bool(self._values)
@@ -50,6 +60,20 @@ class Numbers:
             return Decimal(re.sub(r"\D", "", value)) if _CODE.fullmatch(value) else None
         form = words(value)
         return Decimal(form[0]) if form and form[1:] == unit and NUMBER.fullmatch(form[0]) else None
+
+    def _unit_of_time(self, name: list[str]) -> str | None:
+        """A `duration` that names no unit is in minutes, if its values are large enough for that."""
+        for noun in *sorted(self.units), *sorted(self.nouns):
+            if (unit := _TIME_UNITS.get(noun.removesuffix("s"))) and (noun in self.units or noun.endswith("s")):
+                return unit
+        return "minute" if "duration" in name and not self.units and self._most >= 30 else None
+
+    def in_own_unit(self, length: Duration) -> str | None:
+        """Returns the figures of a length, if this concept measures such lengths: "two hours" is 120 of `minutes`."""
+        for sizes in _FAMILIES:
+            if length.unit in sizes and self._time_unit in sizes:
+                return f"{round(length.amount * sizes[length.unit] / sizes[self._time_unit], 2):g}"
+        return None
 
     def counts(self, noun: str) -> bool:
         return stem(noun) in map(stem, self.nouns)

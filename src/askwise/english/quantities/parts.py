@@ -36,28 +36,28 @@ def with_lead(words: list[str], span: Span, today: date) -> Span:
         picked = _nth(found.groupdict(""), days) if found["link"] in ("of", "in") else None
     else:
         is_counted = re.search(r"(?:\d|\ban?) $", lead[: found.start()])
-        picked = None if is_counted else _beside(found["unit"], found["link"], days, found[0].startswith("the "))
+        picked = None if is_counted else beside(found["unit"], found["link"], days, found[0].startswith("the "))
     if not picked:
         return span
     is_odd = (
         found["link"] in ("starting", "beginning", "commencing") and found["unit"] == "week" and days.first.weekday()
     )
     trust = Trust.GUESS if is_odd or span.trust == Trust.GUESS else Trust.SURE
-    return Span(span.start - found[0].count(" ") - 1, span.end, _narrowest(picked), trust)
+    return Span(span.start - found[0].count(" ") - 1, span.end, narrowest(picked), trust)
 
 
 @PARTS.rule(rf"(?:the )?{_NTH} {_UNIT} (?:of|in) (?:{YEAR}|the year)")
 def _part_of_a_year(groups: Groups, now: datetime) -> Meant:
     year = year_in(groups, now) or now.year
     picked = _nth(groups, Days(date(year, 1, 1), date(year, 12, 31)))
-    return picked and _narrowest(picked)
+    return picked and narrowest(picked)
 
 
-def _narrowest(days: Days) -> Moment | Days:
+def narrowest(days: Days) -> Moment | Days:
     return Moment.of_day(days.first) if days.first == days.last else days
 
 
-def _beside(unit: str, link: str, days: Days, is_definite: bool) -> Days | None:
+def beside(unit: str, link: str, days: Days, is_definite: bool) -> Days | None:
     """As in "the week of the 12th" and "the weekend after Christmas"."""
     if (weekday := NAMES.weekday(unit)) is not None and link in ("before", "after") and is_definite:
         first = days.last + timedelta(1) if link == "after" else days.first - timedelta(7)

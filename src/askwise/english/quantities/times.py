@@ -11,6 +11,7 @@ TIMES = Grammar()
 HALF_A_DAY = MINUTES_A_DAY // 2
 _PARTS = {
     "morning": (5, 12),
+    "1stthing": (5, 10),
     "afternoon": (12, 18),
     "evening": (17, 24),
     "night": (18, 24),
@@ -34,6 +35,7 @@ _HALF = r"(?: (?P<half>[ap] ?m|(?<=\d )p|(?<=:\d\d )a(?=$| [.,?!;])|noon|midnigh
 _NAMED = "(?P<named>noontime|noonish|noon|midday|mid day|midnight|mid night)"
 _HOUR = rf"(?:(?P<hour>\d\d?)(?!\S){UNCOUNTED}(?: oclock)?{_HALF}?|{_NAMED})"
 _MINUTE = r"(?:[:. ]?| (?:oh|o|0) (?=\d\b))(?P<minute>[0-5]\d|(?<=[oh0] )\d)"
+_AFTER_AN_H = rf"(?: (?P<minute>[0-5]\d)(?!\S){UNCOUNTED})?"
 _EDGE = r"(?:(?P<edge>early|earlier|late|later|mid) (?:in the |at )?)?"
 _A_DAY = r"(?:today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 
@@ -83,12 +85,17 @@ def intervals(firsts: tuple[int, ...], lasts: tuple[int, ...]) -> list[tuple[int
 @TIMES.rule(rf"(?:(?:oh|o|0) )?(?P<hour>\d\d?)(?:{_MINUTE})?(?: oclock)?{_HALF}")
 @TIMES.rule(rf"(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?::00)?(?: oclock| hours| hrs)?| oclock){_HALF}?")
 @TIMES.rule(r"(?P<hour>0\d|1\d|2[0-3])(?P<minute>[0-5]\d) (?:hours|hrs)")
-@TIMES.rule(r"(?<=\bat )(?P<hour>\d\d?) h(?: (?P<minute>[0-5]\d))?")
 @TIMES.rule(_NAMED)
 def _time(groups: Groups, now: datetime) -> Time | None:
     named = groups.get("named", "").replace(" ", "").replace("midday", "noon")
     minutes = clock(groups.get("hour", "12"), groups.get("minute", "0"), groups.get("half", named))
     return Time(minutes) if minutes else None
+
+
+@TIMES.rule(rf"(?:(?<=\bat )|(?<!for )(?<!\bin )(?=[07-9]|\d\d))(?P<hour>[01]?\d|2[0-3]) h{_AFTER_AN_H}")
+def _time_with_an_h(groups: Groups, now: datetime) -> Meant:
+    """The clock of "14h30" has 24 hours. "2h30" is more likely a length."""
+    return Time((60 * int(groups["hour"]) + int(groups.get("minute", 0)),))
 
 
 @TIMES.rule(rf"(?:a )?(?P<part>quarter|half|\d\d? min(?:ute)?s?) (?P<way>past|after|to|until|before|of) {_HOUR}")
@@ -106,6 +113,7 @@ def _time_from_an_hour(groups: Groups, now: datetime) -> Meant:
 
 @TIMES.rule(rf"(?<!good ){_EDGE}(?P<part>morning|afternoon|evening|daytime|nighttime)s?")
 @TIMES.rule(r"(?P<part>(?:lunch|dinner|supper|tea) time|lunchtime|dinnertime|suppertime|teatime)")
+@TIMES.rule(r"(?<!the )(?P<part>1st thing)(?: in the morning)?(?! (?:i|is|we|to)\b)")
 @TIMES.rule(r"(?:(?<=day )|(?<=tomorrow )|(?<=in the ))(?P<part>am|pm)(?! (?:i|\d+)\b)", Trust.CHANCE)
 @TIMES.rule(r"(?<=the )(?P<part>night)(?= of\b)")
 @TIMES.rule(rf"(?:(?<=day )|(?<=tomorrow )|(?<=\bat )|(?<=in the )|(?=late )){_EDGE}(?P<part>night)(?: time)?")
