@@ -1,5 +1,7 @@
-"""Side questions, and a wish for a person where there is none."""
+"""Side questions, a wish for a person where there is none, and notes."""
 
+import csv
+import json
 from dataclasses import replace
 from datetime import datetime
 
@@ -7,6 +9,9 @@ import pytest
 
 import askwise
 from askwise import Meaning
+from askwise.dialogue.transcript import Reply, Transcript
+from askwise.domain.goal import Goal
+from askwise.logs.transcripts import transcript_rows
 
 NOW = datetime(2027, 1, 4, 8)
 PARKING, DOGS = "Parking is free {after six}, and {details} stay as they are.", "Dogs are welcome."
@@ -55,11 +60,22 @@ ASIDES = [
 
 
 class Diary:
-    def book(self, task, row, values):
+    """It lists only free rows, moves a booking under its own reference, and finds the last one."""
+
+    def __init__(self, takes_changes=True):
+        self.rows, self.booked, self.takes_changes = [*csv.DictReader(TABLE.splitlines())], [], takes_changes
+
+    def search(self, task, wishes, limit):
+        return [row for row in self.rows if row not in [each["row"] for each in self.booked[-1:]]]
+
+    def book(self, task, row, values, notes=(), replaces=None):
+        if replaces and not self.takes_changes:
+            return False
+        self.booked.append({"reference": "A17", "task": task, "row": row, "values": values, "notes": notes})
         return "A17"
 
     def find(self, reference, values):
-        return []
+        return self.booked[-1:]
 
     def cancel(self, reference):
         return True
@@ -90,12 +106,12 @@ def club(make_domain):
 @pytest.mark.parametrize("prompt", WAYS)
 def test_aside_is_answered_at_any_prompt_is_no_miss_and_changes_nothing(club, prompt):
     talk = Talk(club, *WAYS[prompt])
-    before = talk.last.role, talk.chat.roles(), talk.chat.results
+    before = talk.last.role, talk.chat.roles(), talk.chat.booking
     assert talk.last.acts[-1].type == prompt
     for meaning, act, words in ASIDES * 3:
         assert talk.say(meaning) == [act, prompt]
         assert talk.last.text.startswith(words)
-        assert (talk.last.role, talk.chat.roles(), talk.chat.results) == before
+        assert (talk.last.role, talk.chat.roles(), talk.chat.booking) == before
         assert talk.chat.state.misses == 0
 
 
@@ -170,3 +186,70 @@ def test_faulty_entry_is_refused_with_its_line(make_domain, entry, message):
     with pytest.raises(askwise.AskwiseError, match=r"domain\.yaml:8: ") as refusal:
         askwise.load_domain(make_domain(f"{KEYS}faq:\n  - {entry}\n", TABLE))
     assert message in str(refusal.value)
+
+
+NUTS, STICK = Meaning("note", value="nut allergy {details}"), Meaning("note", value="I walk\nwith a stick\ud800")
+
+
+@pytest.mark.parametrize("prompt", ["request", "confirm_question", "offer", "ask_change"])
+def test_note_is_acknowledged_and_the_prompt_is_put_again(club, prompt):
+    talk = Talk(club, *WAYS[prompt])
+    assert talk.say(NUTS) == ["note", prompt]
+    assert talk.last.text.startswith('I have noted "nut allergy {details}".')
+    assert talk.chat.state.misses == 0
+
+
+def test_notes_are_read_back_and_a_yes_with_a_new_one_books_nothing(club):
+    talk = Talk(club, [NUTS], *TO_READ_BACK, backend=(diary := Diary()))
+    assert talk.say(*YES, STICK) == ["note", "read_back"]
+    assert talk.last.text.endswith('with the note "nut allergy {details}; I walk with a stick". Shall I book it?')
+    restored = club.restore(json.loads(json.dumps(talk.chat.snapshot())), backend=diary)
+    result = restored.reply(askwise.Act("confirm_answer")).result
+    assert result.notes == diary.booked[0]["notes"] == ["nut allergy {details}", "I walk with a stick"]
+    assert Talk(club, *TO_READ_BACK, YES).last.result.notes == []
+
+
+def test_note_after_the_booking_is_a_change_that_needs_a_yes(club):
+    talk = Talk(club, *TO_READ_BACK, YES, backend=(diary := Diary()))
+    assert talk.say(NUTS, Meaning("thanks"), Meaning("bye")) == ["note", "replaces", "read_back"]
+    assert talk.say(Meaning("faq", value="2")) == ["faq", "replaces", "read_back"]
+    assert talk.last.result.notes == []
+    assert talk.say(*YES) == ["changed", "booked", "ask_more"]
+    assert talk.last.result.notes == diary.booked[1]["notes"] == [NUTS.value]
+
+
+def test_note_that_is_declined_or_refused_leaves_the_booking_as_it_was(club):
+    talk = Talk(club, *TO_READ_BACK, YES, [NUTS], backend=Diary(takes_changes=False))
+    assert talk.say(Meaning("no")) == ["stands", "ask_more"]
+    talk.say(NUTS)
+    assert talk.say(*YES) == ["not_changed", "stands", "ask_more"]
+    assert (talk.last.result.notes, talk.chat.state.notes) == ([], ())
+
+
+def test_notes_stay_with_a_booking_that_a_later_call_moves_and_not_with_another(club):
+    first = Talk(club, [NUTS], *TO_READ_BACK, YES, backend=(diary := Diary()))
+    first.say(Meaning("new"), TUESDAY, NINE, Meaning("inform", "court", "Willow"))
+    assert (first.last.expects, first.last.acts[-1].notes) == ("consent", ())
+    later = Talk(club, *WAYS["ask_detail"], [NAME], [Meaning("inform", "date", "2027-01-06"), NINE], YES, backend=diary)
+    assert (later.last.result.row["date"], diary.booked[1]["notes"]) == ("2027-01-06", [NUTS.value])
+
+
+@pytest.mark.parametrize("prompt", ["ask_reference", "confirm_cancel"])
+def test_note_that_no_read_back_would_hold_is_said_not_to_be_added(club, prompt):
+    assert Talk(club, *WAYS[prompt]).say(NUTS) == ["note_not_added", prompt]
+
+
+def test_notes_are_limited_and_kept_once(club):
+    talk = Talk(club, [ASH], *([Meaning("note", value=each)] for each in ("a", "A", " ", "b", "c", "d")))
+    assert talk.say(Meaning("note", value="e" * 301)) == ["note_too_long", "request"]
+    assert talk.say(Meaning("note", value="e"), Meaning("note", value="f")) == ["note", "note_not_added", "request"]
+    assert talk.chat.state.notes == ("a", "b", "c", "d", "e")
+
+
+def test_words_of_a_note_stay_out_of_the_log_that_policies_are_fitted_to():
+    def words(*others):
+        act = askwise.Act("inform", {"court": "Ash"}, others=others)
+        transcript = Transcript(Goal({}), Reply(act, act, hypotheses=(("Ash, nut allergy", 0.9),)))
+        return [row.hypotheses for row in transcript_rows(transcript, "call")]
+
+    assert (words(), words(NUTS)) == (['[["Ash, nut allergy", 0.9]]'], [""])

@@ -320,3 +320,18 @@ def test_server_hands_off_only_for_a_client_that_has_a_person(server):
         return answer["acts"][0]["type"] == "nobody", answer["done"]
 
     assert (ask(), ask(hand_off=True)) == ((True, False), (False, True))
+
+
+def test_note_reaches_the_ledger_and_exports_as_text_and_is_erased_with_the_booking(server, store):
+    call, note = booked(server, "Squash", "Tuesday", 3), "=Quillwort allergy"
+    reference = call.reference
+    server.post(f"conversations/{call.id}/turns", act={"type": "not_sure", "others": [["note", None, note]]})
+    assert "is changed" in call.say("yes")
+    assert (call.reference, call.answer["result"]["notes"]) == (reference, [note])
+    assert server.get("operator/bookings")[-1]["notes"] == [note]
+    assert f'"\'{note}"' in server.client.get("/api/operator/bookings.csv", headers=OPERATOR).text
+    for path in f"conversations/{call.id}", f"bookings/{reference}":
+        server.client.delete(f"/api/operator/{path}", headers=OPERATOR).raise_for_status()
+    assert "Quillwort" not in json.dumps(server.get("operator/bookings"))
+    if isinstance(store, Path):
+        assert not any(b"Quillwort" in each.read_bytes() for each in store.parent.glob("conversations.sqlite*"))

@@ -5,7 +5,8 @@ import re
 import pytest
 import yaml
 from browsing import browser, page  # noqa: F401
-from callers import TOKEN, Server
+from callers import OPERATOR, TOKEN, Server
+from conftest import SHORT_FORM
 from playwright.sync_api import expect
 from racing import StandIn, make_agent, slots
 from surgery import chat, hold_conversations
@@ -98,6 +99,23 @@ def test_failed_sentence_becomes_a_synonym_or_an_example(operator):
         "inform(date=Tuesday)",
         "date",
     )
+
+
+def test_unanswered_question_becomes_an_entry_of_the_faq(operator, server, make_domain):
+    id = server.post("conversations", agent="new")["id"]
+    for question in "Is there <b>wifi</b>?", "is there  <b>wifi</b>", "Can I get online?":
+        server.post(f"conversations/{id}/turns", act={"type": "not_sure", "others": [["question", None, question]]})
+    operator.get_by_role("button", name="Refresh").click()
+    listed = rows(operator, ".unanswered")
+    expect(listed).to_have_text(["is there <b>wifi</b>2Answer it…", "can i get online1Answer it…"])
+    for row in listed.all():
+        row.get_by_role("button").click()
+        operator.get_by_label("Answer", exact=True).fill("Yes: ask for the {code}.")
+        with operator.expect_download() as download:
+            operator.get_by_role("button", name="Download as an entry").click()
+    server.client.delete(f"/api/operator/conversations/{id}", headers=OPERATOR).raise_for_status()
+    (entry,) = load_domain(make_domain(SHORT_FORM + download.value.path().read_text())).spec.faq
+    assert (entry.ask, entry.answer) == (["is there <b>wifi</b>?", "can i get online?"], "Yes: ask for the {code}.")
 
 
 @pytest.mark.parametrize("width", [360, 800, 1280])

@@ -223,7 +223,7 @@ def test_operator_routes_always_need_the_token(server):
     routes = [
         (method, path) for path in paths for method in paths[path] if "Operator" in paths[path][method].get("tags", ())
     ]
-    assert len(routes) == 15
+    assert len(routes) == 16
     for method, path in routes:
         for given in {}, {"headers": {"Authorization": f"Bearer {CHAT_TOKEN}"}}, {"params": {"token": TOKEN}}:
             assert server.client.request(method, path, **given).status_code == 401

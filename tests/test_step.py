@@ -78,6 +78,8 @@ class RandomUser:
             return self.value(slot, kind)._replace(relation=rng.choice(["="] * 8 + ["<", ">=", "or"]))
         if kind in ("request", "help", "wrong", "revise", "order"):
             return Meaning(kind, rng.choice((slot, slot, None)), relation=rng.choice("<>"))
+        if kind == "note":
+            return Meaning("note", value=rng.choice(("no nuts", "by the window")))
         if kind == "faq":
             return Meaning("faq", value="1") if self.domain.spec.faq else Meaning("question")
         return Meaning(kind, None, str(rng.randint(-1, 4)) if kind == "choose" else None, rng.choice((1, 1, 0.4)))

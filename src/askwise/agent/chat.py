@@ -166,7 +166,8 @@ class Chat:
 
     def _result_of(self, frame: Frame) -> Result:
         domain = self.agent.domain
-        booking = frame.booking or Booking(frame.offer.rows[0], values_of(frame, plan_of(domain, frame)))
+        if not (booking := frame.booking):
+            booking = Booking(frame.offer.rows[0], values_of(frame, plan_of(domain, frame)), notes=frame.notes)
         return as_result(domain, booking, self.state.now.date())
 
     def _turn(self, meanings: list[Meaning], heard: Act, acts: tuple[AgentAct, ...], why: str, action: Action) -> Turn:

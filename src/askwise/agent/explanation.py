@@ -36,6 +36,7 @@ _AFTER_TELLING = {
     "faq": "The faq answers the question.",
     "automated": "The user has asked whether this is a machine.",
     "nobody": "The user wants a person, and this chat has none to hand off to.",
+    "note": "No role holds the remark, so it is kept as a note.",
     "status": "The user has asked about the booking.",
     "invalid": "What was said is no value of the role.",
     "needs_one": "The role needs one value.",

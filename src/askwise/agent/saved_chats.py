@@ -51,6 +51,7 @@ class EarlierBooking(Model):
     task: str
     row: dict[str, str | None]
     values: dict[str, str]
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, domain: Domain, located: Summary) -> Self:
@@ -58,7 +59,7 @@ class EarlierBooking(Model):
         row: dict[str, str | None] = {
             columns[slot]: cell for slot, cell in located.row.cells.items() if slot in columns
         }
-        return cls(reference=located.reference, task=located.task, row=row, values=located.values)
+        return cls(reference=located.reference, task=located.task, row=row, values=located.values, notes=located.notes)
 
 
 class SavedChat(Model):

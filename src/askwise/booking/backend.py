@@ -10,6 +10,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from askwise.booking.keeper import log
+from askwise.dialogue.notes import MAX_NOTES, as_notes
 from askwise.dialogue.state import Booking, Operation
 from askwise.dialogue.world import Find, Outcome
 from askwise.domain.domain import Domain
@@ -66,7 +67,9 @@ class Backend:
             if operation.kind == "cancel":
                 answer = self._call("cancel", deadline, {"key": key}, reference=booking.reference)
             else:
-                extras = {"key": key} | ({"replaces": old.reference} if old else {})
+                extras: dict[str, Any] = {"key": key} | ({"replaces": old.reference} if old else {})
+                if booking.notes:
+                    extras["notes"] = list(booking.notes)
                 row = booking.option.row | booking.option.spelled
                 given = {"task": booking.task, "row": row, "values": dict(booking.values)}
                 answer = self._call("book", deadline, extras, **given)
@@ -97,7 +100,8 @@ class Backend:
             }
             if task in domain.tasks:
                 option = domain.inventories[task].layout.option_of(_row(each.get("row")), today)
-                bookings.append(Booking(option, domain.resolved_values(own, today), _reference(each.get("reference"))))
+                reference, notes = _reference(each.get("reference")), _notes(each.get("notes"))
+                bookings.append(Booking(option, domain.resolved_values(own, today), reference, notes))
         return bookings
 
     def _call(self, name: str, deadline: float, extras: Mapping[str, Any] | None = None, **given: Any) -> Any:
@@ -173,6 +177,11 @@ def _row(given: Any) -> Row:
         _text(str(column), MAX_CELL): _text(str(cell), MAX_CELL) for column, cell in given.items() if cell is not None
     }
     return {column: None if not cell or cell.lower() in SPECIAL_VALUES else cell for column, cell in texts.items()}
+
+
+def _notes(given: Any) -> tuple[str, ...]:
+    texts = [each[:MAX_CELL] for each in given if isinstance(each, str)] if isinstance(given, list | tuple) else []
+    return tuple(as_notes(texts[:MAX_NOTES]))
 
 
 def _reference(given: Any) -> str:

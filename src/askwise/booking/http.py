@@ -34,8 +34,9 @@ class HttpBackend:
     def search(self, task: str, wishes: Any, limit: int) -> Any:
         return self._post("search", {"task": task, "wishes": wishes, "limit": limit})
 
-    def book(self, task: str, row: Any, values: Any, key: str, replaces: str | None = None) -> Any:
-        body = {"task": task, "row": row, "values": values} | ({"replaces": replaces} if replaces else {})
+    def book(self, task: str, row: Any, values: Any, key: str, replaces: str | None = None, notes: Any = None) -> Any:
+        extras = {name: each for name, each in (("replaces", replaces), ("notes", notes)) if each}
+        body = {"task": task, "row": row, "values": values} | extras
         answer = self._post("book", body, key)
         if not isinstance(answer, dict) or not answer.get("reference"):  # it may be a proxy's page
             raise Unreachable("/book gave no reference")

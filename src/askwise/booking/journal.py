@@ -60,4 +60,4 @@ def booking_of(domain: Domain, intent: Intent) -> Booking | None:
     layout = domain.inventories[task].layout
     option = layout.option_of(dated_row(layout, stored.option.row, day, intent.last_day), day)
     dates = {role: option.cells[role] for role in layout.dates if role in stored.values and role in option.cells}
-    return Booking(option, domain.resolved_values(stored.values, day) | dates, stored.reference)
+    return Booking(option, domain.resolved_values(stored.values, day) | dates, stored.reference, stored.notes)

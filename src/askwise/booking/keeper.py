@@ -91,6 +91,7 @@ def as_result(domain: Domain, booking: Booking, today: date) -> Result:
         NOT_IN_TABLE if number is None else number,
         booking.reference or None,
         inventories.layout.start_of(option),
+        list(booking.notes),
     )
 
 

@@ -57,5 +57,6 @@ class LedgerKeeper:
     def _as_it_stands(self, occasion: Occasion, booking: Booking) -> Booking | None:
         """The booking itself, unless somebody else has moved or cancelled it."""
         for each in self._journal.standing(occasion, booking.reference, even_if_past=True):
-            return booking if (each.option.row, each.values) == (booking.option.row, booking.values) else each
+            is_same = (each.option.row, each.values, each.notes) == (booking.option.row, booking.values, booking.notes)
+            return booking if is_same else each
         return None

@@ -80,8 +80,10 @@ class Remark(BaseAct):
         "ask_change", "ask_more", "thanks", "closing",
         # Answers
         "affirm", "negate", "none_left", "local_time", "faq", "cannot_answer", "automated", "nobody",
+        # What has become of a note
+        "note", "note_too_long", "note_not_added",
         # How a booking, a cancellation or a search for one came out
-        "changed", "cancelled", "unavailable", "not_cancelled", "unknown", "old_stands", "both_stand",
+        "changed", "cancelled", "unavailable", "not_changed", "not_cancelled", "unknown", "old_stands", "both_stand",
         "cannot_search", "not_found", "cannot_find", "past",
         # How things stand
         "stands", "not_booked", "no_booking", "one_booking", "several", "changed_elsewhere", "cancelled_elsewhere",
@@ -164,6 +166,7 @@ class Summary(BaseAct):
     slots: tuple[str, ...] = ()
     reference: str = ""
     message: str = ""  # from whoever has made the booking
+    notes: tuple[str, ...] = ()
 
     @property
     def inform(self) -> Mapping[str, str]:

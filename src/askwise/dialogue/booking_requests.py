@@ -124,11 +124,13 @@ class BookingRequests:
             return
         inventory = inventory_of(self._domain, state, read_back.task)
         option = state.row or read_back.row
-        current = inventory.current(option) if turn.facts.has_rows else option
+        is_held = self._offers.is_held(state, option)  # a backend does not list the row that the user has booked
+        current = inventory.current(option) if turn.facts.has_rows and not is_held else option
         if current is None or inventory.layout.is_past(current, state.now):
             withdraw(turn)
         else:
-            turn.request = Operation("book", Booking(current, read_back.values), state.turns, state.booking)
+            booking = Booking(current, read_back.values, notes=read_back.notes)
+            turn.request = Operation("book", booking, state.turns, state.booking)
 
     def _offer_to_cancel(self, turn: UserTurn) -> None:
         """While a change is on offer, it is the change that is called off."""

@@ -17,7 +17,9 @@ SURE = 0.8  # the least confidence in a value that turns to another task without
 def frame_of(booking: Booking, finished: int) -> Frame:
     """The frame of a booking as it stands, whose values are the user's wishes."""
     roles = {name: Role(exactly(value)) for name, value in booking.values.items()}
-    return Frame(roles, offer=Offer("booked", (booking.option,)), booking=booking, finished=finished)
+    return Frame(
+        roles, offer=Offer("booked", (booking.option,)), booking=booking, finished=finished, notes=booking.notes
+    )
 
 
 def take_up(state: DialogueState, booking: Booking) -> None:
@@ -29,7 +31,8 @@ def take_up(state: DialogueState, booking: Booking) -> None:
 def forget_wishes(domain: Domain, state: DialogueState, keeps_identity: bool) -> None:
     """With `keeps_identity`, a name, a phone number and an address need not be given again. A booking stands."""
     roles = _identity(domain, state) if keeps_identity else {}
-    state.swap_frame(Frame(roles, booking=state.booking, finished=state.finished if state.booking else 0))
+    finished, notes = (state.finished, state.booking.notes) if state.booking else (0, ())
+    state.swap_frame(Frame(roles, booking=state.booking, finished=finished, notes=notes))
     state.agent_act, state.lookup = None, None
 
 
@@ -104,7 +107,7 @@ class Tasks:
             if earlier.booking and not others and self._deciding.keys() >= {*turn.act.inform, *turn.act.request}:
                 others.append(Meaning("status"))  # whoever only names a booked task wants to hear how it stands
         elif is_correction:
-            switch_to(domain, state, Frame(deepcopy(state.roles)))
+            switch_to(domain, state, Frame(deepcopy(state.roles), notes=state.notes))
         else:
             if not state.has_result:  # whoever breaks off is likely to mean the same town, or the same day
                 others += [Meaning("same", role) for role in state.known if role not in domain.open_types]
@@ -133,7 +136,7 @@ class Tasks:
         state = turn.state
         if state.booking and plan_of(self._domain, state).task not in (None, state.booking.task):
             state.set_aside += (frame_of(state.booking, state.finished),)
-            state.booking, state.offer, state.finished = None, NO_OFFER, 0
+            state.booking, state.offer, state.finished, state.notes = None, NO_OFFER, 0, ()
 
     def _named(self, turn: UserTurn) -> str | None:
         """The task that the turn's values lead to through the graph, if it has any that decide."""

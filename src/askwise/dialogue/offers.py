@@ -108,13 +108,18 @@ class Offers:
     def _drop_what_has_gone(self, turn: UserTurn) -> None:
         """Time, an edit of the table or another caller may have taken an option since it was offered."""
         state, rows = turn.state, turn.state.offer.rows
-        left = [*filter(inventory_of(self._domain, state, rows[0].task).has, rows)]
+        inventory = inventory_of(self._domain, state, rows[0].task)
+        left = [row for row in rows if inventory.has(row) or self.is_held(state, row)]
         if not left:
             withdraw(turn)
         elif len(left) < len(rows):
             state.offer, turn.dealt_with = NO_OFFER, True
 
     def _is_booked(self, state: DialogueState, row: Option) -> bool:
+        """Whether booking the option would change nothing, not even a note."""
+        return state.booking is not None and state.booking.notes == state.notes and self.is_held(state, row)
+
+    def is_held(self, state: DialogueState, row: Option) -> bool:
         """Whether the option, and the values that no row holds, are those of the booking."""
         domain, booking = self._domain, state.booking
         if not booking or (booking.task, booking.option.key) != (row.task, row.key):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from askwise.dialogue import prompts
 from askwise.dialogue.agent_acts import Remark
-from askwise.dialogue.frames import forget_wishes, frame_of
+from askwise.dialogue.frames import forget_wishes, frame_of, take_up
 from askwise.dialogue.state import NO_OFFER, Offer, Operation
 from askwise.dialogue.user_turn import UserTurn
 from askwise.dialogue.world import Outcome
@@ -12,7 +12,7 @@ from askwise.domain.domain import Domain
 
 
 def tell_outcome(domain: Domain, turn: UserTurn, operation: Operation, outcome: Outcome) -> None:
-    state = turn.state
+    state, old, new = turn.state, operation.replaces, operation.booking
     state.unsettled = operation if outcome.status == "unknown" else None
     turn.advance()
     if state.unsettled:
@@ -23,8 +23,11 @@ def tell_outcome(domain: Domain, turn: UserTurn, operation: Operation, outcome: 
         state.booking = None
         forget_wishes(domain, state, keeps_identity=True)
         turn.tell(Remark("cancelled"))
+    elif outcome.status == "refused" and old and (old.option, old.values) == (new.option, new.values):
+        take_up(state, old)  # only a note was to be added, so no other row would help
+        turn.tell(Remark("not_changed"), Remark("stands"))
     elif outcome.status == "refused":
-        state.gone += (operation.booking.option,)
+        state.gone += (new.option,)
         withdraw(turn, outcome.message)
     else:
         _tell_booking(domain, turn, operation, outcome)

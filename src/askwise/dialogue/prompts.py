@@ -103,16 +103,15 @@ def about_row(
     """The whole of what is to be booked or is found: the user's values, and all that the row settles for them."""
     task, roles = domain.tasks[row.task], state.roles
     wished = [slot for slot in task.spoken if slot in roles and (roles[slot].wish.lead or ANY) != ANY]
-    return Summary(
-        type, row.task, row, values_of(state, plan), tuple(dict.fromkeys([*domain.essentials(task), *wished]))
-    )
+    slots = tuple(dict.fromkeys([*domain.essentials(task), *wished]))
+    return Summary(type, row.task, row, values_of(state, plan), slots, notes=state.notes if type == "read_back" else ())
 
 
 def about_booking(
     type: Literal["confirm_cancel", "booked", "status", "located", "replaces"], domain: Domain, booking: Booking
 ) -> Summary:
     slots = domain.essentials(domain.tasks[booking.task])
-    return Summary(type, booking.task, booking.option, booking.values, slots, booking.reference)
+    return Summary(type, booking.task, booking.option, booking.values, slots, booking.reference, notes=booking.notes)
 
 
 def _shared(domain: Domain, search: Search, rows: list[Option], shown: tuple[str, ...]) -> dict[str, str]:

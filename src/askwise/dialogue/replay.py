@@ -38,9 +38,9 @@ def _recorded_outcome(told: Sequence[AgentAct]) -> Outcome:
     """How a request came out, as the agent's words in that turn show."""
     if has_type(told, "unknown"):
         return Outcome("unknown")
-    if has_type(told, "unavailable", "not_cancelled", "not_found"):
+    if has_type(told, "unavailable", "not_changed", "not_cancelled", "not_found"):
         return Outcome("refused")
     for act in told:
         if isinstance(act, Summary) and act.type in ("booked", "located"):
-            return Outcome("done", act.reference, found=Booking(act.row, act.values, act.reference))
+            return Outcome("done", act.reference, found=Booking(act.row, act.values, act.reference, act.notes))
     return Outcome("failed" if has_type(told, "cannot_search") else "done")

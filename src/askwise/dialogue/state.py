@@ -48,6 +48,7 @@ class Booking:
     option: Option
     values: dict[str, str]  # the user's, by role
     reference: str = ""
+    notes: tuple[str, ...] = ()
 
     @property
     def task(self) -> str:
@@ -93,6 +94,7 @@ class Frame:
     wanted: list[str] = field(default_factory=list)  # questions that wait for a row
     told: dict[str, str] = field(default_factory=dict)  # the latest answer to each
     finished: int = 0  # the turn in which it first had a result
+    notes: tuple[str, ...] = ()  # the user's remarks that no role holds, in their own words
 
     @property
     def known(self) -> dict[str, str]:
@@ -154,7 +156,7 @@ class DialogueState(Frame):
     vacancies: Annotated[Any, Field(exclude=True)] = field(default=None, compare=False)  # if a ledger counts places
     can_find: Annotated[bool, Field(exclude=True)] = field(default=False, compare=False)  # bookings, by a reference
     can_hand_off: Annotated[bool, Field(exclude=True)] = field(default=True, compare=False)
-    # Only in the copy that a chat gives to its understander, so that no stored state holds anyone's words:
+    # Only in the copy that a chat gives to its understander, so that no stored state holds whole turns:
     recent: tuple[Line, ...] = ()  # the turns before this one, the oldest first
 
     @property

@@ -41,6 +41,7 @@ from askwise.dialogue.frames import Tasks, forget_wishes
 from askwise.dialogue.lookup import Lookups
 from askwise.dialogue.mask import Mask
 from askwise.dialogue.meanings import to_act
+from askwise.dialogue.notes import hear_notes
 from askwise.dialogue.offers import Offers
 from askwise.dialogue.open_roles import OpenRoles
 from askwise.dialogue.situation import plan_of, search_of
@@ -181,6 +182,8 @@ class Step:
                 self._answers.hear(turn)
             if turn.kinds:
                 self._hear_remarks(turn)
+        if turn.notes:
+            hear_notes(turn)
         answer_asides(self.domain, turn)
         if turn.facts.ends_with_booking and turn.state.booking:
             turn.due = GOODBYE
@@ -215,9 +218,9 @@ class Step:
         turn.tell(*(Remark("unused", each.value or "") for each in turn.act.others if each.kind == "unused"))
         if "zone" in kinds:
             turn.tell_aside(Remark("local_time"))
-        is_idle = turn.prompt.type == "ask_more" and not (turn.dealt_with or turn.asides)
+        is_idle = turn.prompt.type == "ask_more" and not (turn.dealt_with or turn.asides or turn.notes)
         is_unclear = "yes" in kinds and state.offer.phase == "chosen" and turn.prompt.type == "read_back"
-        says_bye = "bye" in kinds and not (turn.changed or is_unclear) and (not turn.due or turn.no)
+        says_bye = "bye" in kinds and not (turn.changed or turn.notes or is_unclear) and (not turn.due or turn.no)
         if is_idle and turn.yes and not state.booked and "thanks" not in kinds:
             turn.dealt_with = True
         elif says_bye or (is_idle and (turn.no or "thanks" in kinds or "skip" in kinds)):
@@ -265,9 +268,11 @@ class Step:
     def _again(self, turn: UserTurn) -> AgentAct:
         """The same prompt, with examples if the user seems lost."""
         prompt, kinds = turn.prompt, turn.kinds
-        is_busy = "wait" in kinds or turn.asides
+        is_busy = "wait" in kinds or turn.asides or turn.notes
         if isinstance(prompt, Question) and prompt.type == "request" and not (prompt.options or is_busy):
             return prompts.question(self.domain, turn.state, prompt.role, with_examples=True)
+        if isinstance(prompt, Summary) and prompt.type == "read_back":
+            return replace(prompt, notes=turn.state.notes)
         is_lost = "repeat" in kinds or "silence" in kinds or turn.state.misses > 1
         return prompts.again(prompt, was_heard=not is_lost)
 
@@ -374,4 +379,5 @@ class Step:
             state.finished = state.finished or state.turns
             booking = state.booking
             if act.type == "booked" and not (booking and (booking.option, booking.values) == (act.row, act.values)):
-                state.booking = Booking(act.row, act.values)  # in replay, on a table that no longer has the row
+                # This happens in replay, on a table that no longer has the row.
+                state.booking = Booking(act.row, act.values, notes=act.notes)

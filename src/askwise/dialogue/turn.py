@@ -16,6 +16,7 @@ class Result:
     row_number: int  # from 0, or -1 if the table no longer has the row
     reference: str | None = None  # from the ledger or the backend
     start: datetime | None = None  # in the domain's zone, if the row has a day
+    notes: list[str] = field(default_factory=list)  # the user's remarks that no role holds, such as an allergy
 
 
 @dataclass(frozen=True)

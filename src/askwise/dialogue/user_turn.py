@@ -13,8 +13,8 @@ T = TypeVar("T")
 
 class UserTurn:
     __slots__ = (
-        "act", "asides", "changed", "corrected", "dealt_with", "due", "facts", "kinds", "progress", "prompt", "request",
-        "state", "task", "told",
+        "act", "asides", "changed", "corrected", "dealt_with", "due", "facts", "kinds", "notes", "progress", "prompt",
+        "request", "state", "task", "told",
     )  # fmt: skip
 
     def __init__(self, state: DialogueState, act: Act, facts: Facts) -> None:
@@ -22,6 +22,7 @@ class UserTurn:
         self.act, self.kinds = act, kinds_of(act)  # the turn's meanings: values by slot, and the others by kind
         # These are answered whatever becomes of the rest:
         self.asides = likely(act, "faq", "question", "robot", "human") if act.others else []
+        self.notes = likely(act, "note") if act.others else []
         self.prompt: AgentAct = state.agent_act or NO_PROMPT  # what the turn answers
         self.task: str | None = None  # that the turn says it is about, if the domain has several
         self.told: list[AgentAct] = []  # what the agent has to tell in return

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from askwise.dialogue.confirmation import ANSWERS, verified
+from askwise.dialogue.meanings import kinds_of
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.symbols import ANY
 from askwise.logs.rows import Row
@@ -30,11 +31,8 @@ def _rows(transcript: Transcript, call: str) -> Iterator[Row]:
 
     for turn, (prompt, reply) in enumerate(zip(prompts, transcript.replies(), strict=True)):
         said, heard = reply.said, reply.heard
-        words = (
-            json.dumps(reply.hypotheses)
-            if reply.hypotheses and heard.inform.keys().isdisjoint(transcript.open_roles)
-            else ""
-        )
+        is_personal = "note" in kinds_of(heard) or not heard.inform.keys().isdisjoint(transcript.open_roles)
+        words = json.dumps(reply.hypotheses) if reply.hypotheses and not is_personal else ""
         asked, question = list(prompt.request if prompt else ()), verified(prompt)
         for missed in (turn - 0.4 + n / 1000 for n in range(len(reply.reprompts))):
             yield from (row(missed, role, "ask", "", None, "") for role in asked)

@@ -25,6 +25,7 @@ class ListedBooking(BaseModel):
     day: date | None = Field(description="The calendar date of the row, if it has a day.")
     row: dict[str, str | None]
     values: dict[str, str]
+    notes: list[str]
     places: int
     made: datetime
     conversation: str
@@ -44,6 +45,7 @@ def _listed(status: Status, intent: Intent) -> ListedBooking:
         day=date.fromordinal(intent.last_day) if intent.last_day else None,
         row=booking.option.row,
         values=booking.values,
+        notes=list(booking.notes),
         places=intent.places,
         made=datetime.fromtimestamp(int(intent.at), UTC),
         conversation=intent.conversation,
@@ -87,6 +89,8 @@ def details(booking: ListedBooking) -> dict[str, str]:
     own = {role: value for role, value in booking.values.items() if value not in cells.values()}
     if booking.day and not any(cell.startswith(str(booking.day)) for cell in cells.values()):
         cells["calendar date"] = str(booking.day)
+    if booking.notes:
+        own["notes"] = "; ".join(booking.notes)
     return cells | {f"given {role}" if role in cells else role: value for role, value in own.items()}
 
 

@@ -32,6 +32,7 @@ class Failures(BaseModel):
     endings: list[Ended] = []
     left_at: list[Counted] = Field(default=[], description="The last question of chats that came to no result.")
     not_understood: list[Counted] = []
+    unanswered: list[Counted] = Field(default=[], description="Questions that neither the table nor the faq answered.")
     unmet: list[Counted] = Field(default=[], description="Wishes that no row or role could meet.")
     corrected: list[Counted] = []
     unknown: list[ListedBooking] = Field(default=[], description="Bookings whose outcome is not known.")

@@ -1,4 +1,4 @@
-"""What the operator says that failed sentences meant, as the files that an agent learns from."""
+"""What the operator says that failed sentences meant, or how to answer them, as the files that an agent learns from."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ import yaml
 from pydantic import Field
 
 from askwise.domain.domain import Domain
+from askwise.domain.faq import FaqEntry
 from askwise.domain.symbols import ANY
 from askwise.serve.messages import Body, Name
 from askwise.tables.sheets.writing import UTF8_MARK, csv_lines
@@ -40,6 +41,16 @@ def examples_file(domain: Domain, lessons: Sequence[Lesson]) -> bytes:
         for each in lessons
     ]
     return UTF8_MARK + b"".join(csv_lines([("text", "meaning", "prompt"), *rows]))
+
+
+def faq_file(entries: Sequence[FaqEntry]) -> bytes:
+    """Questions with the same answer become one entry."""
+    questions: dict[str, list[str]] = {}
+    for entry in entries:
+        questions.setdefault(entry.answer.strip(), []).extend(each.strip() for each in entry.ask)
+    faq = [{"ask": [*dict.fromkeys(asked)], "answer": answer} for answer, asked in questions.items()]
+    advice = "# Add this to the domain file, under its key `faq` if it has one. Then train again.\n"
+    return (advice + yaml.safe_dump({"faq": faq}, allow_unicode=True, sort_keys=False)).encode()
 
 
 def _value(domain: Domain, lesson: Lesson) -> str:

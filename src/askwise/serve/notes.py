@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from askwise.dialogue.agent_acts import ENDINGS, NO_PROMPT, AboutWishes, AgentAct, Remark
+from askwise.dialogue.agent_acts import ENDINGS, NO_PROMPT, AboutWishes, AgentAct, Remark, has_type
+from askwise.dialogue.meanings import likely
 from askwise.dialogue.situation import plan_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
@@ -95,13 +96,16 @@ def wish_in_words(domain: Domain, slot: str, wish: Wish) -> str:
 def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]:
     assert entry.turn
     prompt, heard = before.prompt or NO_PROMPT, entry.turn.heard
-    is_lost = not entry.turn.acts or any(act.type in ("not_understood", "cannot_answer") for act in entry.turn.acts)
+    is_lost = not entry.turn.acts or has_type(entry.turn.acts, "not_understood")
     # A sentence such as "I want to see Barbie", with a title that the table lacks, gets the agent's list of titles.
     is_lost |= [each.kind for each in heard.others] == ["help"] and not (
         heard.inform or _ABOUT_CHOICES.search(entry.text or "")
     )
-    if is_lost and (sentence := " ".join((entry.text or "").casefold().split()).strip(".!? ")):
+    if is_lost and (sentence := _as_counted(entry.text)):
         yield Finding("not_understood", prompt.role or "", sentence)
+    if has_type(entry.turn.acts, "cannot_answer"):
+        questions = dict.fromkeys(_as_counted(each.value or entry.text) for each in likely(heard, "question"))
+        yield from (Finding("unanswered", "", question) for question in questions if question)
     for act in entry.turn.acts:
         is_about_wishes = heard.inform or heard.refuse or prompt.type == "confirm_question"
         if isinstance(act, AboutWishes) and act.type == "no_match" and is_about_wishes:
@@ -117,6 +121,11 @@ def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]
     for role, wrong in _corrected(before, prompt, entry):
         text = label(domain, role) if role in domain.open_types else f"{label(domain, role)}: {wrong}"
         yield Finding("corrected", role, text)
+
+
+def _as_counted(sentence: str | None) -> str:
+    """Sentences that differ only in case, spacing or their last mark count as one."""
+    return " ".join((sentence or "").casefold().split()).strip(".!? ")
 
 
 def _corrected(before: Before, prompt: AgentAct, entry: Entry) -> Sequence[tuple[str, str]]:

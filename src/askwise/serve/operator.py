@@ -12,13 +12,14 @@ from askwise.agent.saved_chats import SavedChat
 from askwise.agent.testing import result_by_slot
 from askwise.dialogue.turn import Result
 from askwise.domain.domain import Domain
+from askwise.domain.faq import MAX_ENTRIES, FaqEntry
 from askwise.english.words import label
 from askwise.logs.stored import export_lines, export_sheet
 from askwise.serve.api import overview
 from askwise.serve.bookings import ListedBooking, bookings_sheet, cancel_booking, listed_bookings
 from askwise.serve.conversations import Conversations
 from askwise.serve.failures import Failures, failures
-from askwise.serve.lessons import Lesson, examples_file, synonyms_file
+from askwise.serve.lessons import Lesson, examples_file, faq_file, synonyms_file
 from askwise.serve.measures import measures
 from askwise.serve.messages import Body, Name, Overview
 from askwise.serve.reader import understood
@@ -58,6 +59,10 @@ class RoleValues(BaseModel):
 class Lessons(Body):
     agent: Name
     lessons: list[Lesson] = Field(min_length=1, max_length=500)
+
+
+class Answered(Body):
+    faq: list[FaqEntry] = Field(min_length=1, max_length=MAX_ENTRIES)
 
 
 def _period(
@@ -170,6 +175,11 @@ def routes(conversations: Conversations) -> APIRouter:
                 synonyms_file(domain, body.lessons), headers=_attachment("synonyms.yaml"), media_type="application/yaml"
             )
         return Response(examples_file(domain, body.lessons), headers=_attachment("examples.csv"), media_type="text/csv")
+
+    @router.post("/faq", response_class=Response)
+    def export_faq(body: Answered) -> Response:
+        """Questions with their answers, as a part of a domain file. Nothing is stored."""
+        return Response(faq_file(body.faq), headers=_attachment("faq.yaml"), media_type="application/yaml")
 
     @router.get("/export", response_class=Response)
     def export(format: Literal["csv", "jsonl"] = "csv") -> Response:

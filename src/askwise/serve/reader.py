@@ -31,6 +31,7 @@ _KINDS = {
     "during": "during the earlier booking",
     "zone": "a time zone",
     "faq": "a question of the FAQ",
+    "question": "a question that nothing answers",
     "robot": "whether this is a machine",
     "note": "a note",
     "wait": "wait",

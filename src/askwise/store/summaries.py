@@ -29,7 +29,7 @@ from askwise.store.rows import progress_of, stored_progress
 from askwise.store.tables import bookings, findings, summaries
 from askwise.upgrades.summaries import UNSUMMARISED
 
-FindingKind = Literal["not_understood", "unmet", "corrected"]
+FindingKind = Literal["not_understood", "unanswered", "unmet", "corrected"]
 # A result stands; a booking was cancelled, here or since; one from an earlier call was only found; none of those.
 Outcome = Literal["completed", "cancelled", "looked_up", "nothing"]
 MAX_TERMS, SHORTEST_ID = 12, 6  # of a search, and the characters from which it may be the start of an id

@@ -115,7 +115,10 @@ class Phrasing:
             for role, value in act.inform.items()
             if role in domain.roles and role not in (*task.spoken, *domain.graph.deciding) and value != ANY
         }
-        return self._details.row(cells | own, task.naming).removeprefix("at ") or self._say("detail_nothing")
+        details = self._details.row(cells | own, task.naming).removeprefix("at ") or self._say("detail_nothing")
+        if isinstance(act, Summary) and act.notes:
+            return self._say("detail_notes", details=details, notes="; ".join(act.notes))
+        return details
 
     def question(self, role: str) -> str:
         domain, say, name = self._domain, self._say, label(self._domain, role)
@@ -181,6 +184,8 @@ class Phrasing:
         say = self._say
         if act.type == "unused":
             return say("unused" if any(map(str.isalpha, act.message)) else "unused_number", words=act.message)
+        if act.type == "note":
+            return say("note", words=act.message)
         if act.type == "local_time":
             return say("local_time", place=self._domain.zone.key.rpartition("/")[2].replace("_", " "))
         return _spaced(act.message or say(act.type), say("stands") if act.type == "not_cancelled" else "")
@@ -389,6 +394,8 @@ class Phrasing:
 def _not_restated(act: AgentAct, acts: Sequence[AgentAct]) -> AgentAct | None:
     """An act without what the rest of the turn says anyway, or None if that is all of it."""
     if act.type == "located" and has_type(acts, "confirm_cancel", "replaces"):
+        return None
+    if act.type == "note" and has_type(acts, "read_back"):
         return None
     if not isinstance(act, AboutWishes) or act.type != "noted":
         return act

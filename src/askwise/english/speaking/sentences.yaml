@@ -70,6 +70,9 @@ impossible: "Sorry, there is no {words}."
 out_of_order: "Sorry, {later_topic}, {later}, must come after {earlier_topic}, {earlier}."
 unused: 'I cannot take "{words}" into account.'
 unused_number: "I am not sure what you meant by {words}."
+note: 'I have noted "{words}".'
+note_too_long: "That is too long for a note, so I have not added it. Please say it more briefly."
+note_not_added: "Sorry, I could not add that as a note."
 
 # Offering rows
 offer: "There are {total}. {rows} Which would you like?"
@@ -137,6 +140,7 @@ booked_when: "That is booked for {when}."
 booked_reference: "Your reference is {reference}."
 booked_reference_spelled: "Your reference is {written}: {reference}."
 changed: "Your booking is changed."
+not_changed: "Sorry, I could not make that change."
 status: "Your booking is: {details}."
 stands: "Your booking stays as it is."
 not_booked: "Nothing has been booked."
@@ -209,6 +213,7 @@ detail_party: "for {value}"
 detail_price: "priced at {value}"
 detail_price_per: "{value} per {unit}"
 detail_name: "under the name {value}"
+detail_notes: '{details}, with the note "{notes}"'
 detail_not_quality: "not {quality}"  # not furnished
 detail_feature: "with {feature}"  # with parking
 detail_no_feature: "no {feature}"

@@ -1,10 +1,11 @@
-// Where each agent fails, and saying what a failed sentence meant.
+// Where each agent fails, saying what a failed sentence meant, and answering a question that it could not.
 
 import { byId, call, make, percent, shown } from "../common.js";
 import { ENDINGS, OUTCOMES, button, counted, download, guarded, inWords, latestOnly, linkTo, query, table, when } from "./shared.js";
 
 const lessons = {};  // by agent and kind of file
-let teaching;
+const answers = {};  // by agent
+let teaching, answering;
 
 function card(name, title, header, rows) {
   return make("div", { className: `wide ${name}` }, make("h4", {}, title), table(header, rows));
@@ -21,6 +22,9 @@ function ofAgent(each) {
       card("left-at", "Where people left without a result", ["The agent was", "Chats"], each.left_at.map(times)),
       card("not-understood", "Sentences that were not understood", ["Sentence", "Times", ""], each.not_understood.map((one) => [
         ...times(one), button("It meant…", () => teach(each.agent, one)),
+      ])),
+      card("unanswered", "Questions that nothing answered", ["Question", "Times", ""], each.unanswered.map((one) => [
+        ...times(one), button("Answer it…", () => answer(each.agent, one)),
       ])),
       card("unmet", "Wishes that could not be met", ["Wish", "Times"], each.unmet.map(times)),
       card("corrected", "Values that people corrected", ["The agent had", "Times"], each.corrected.map(times)),
@@ -59,4 +63,21 @@ byId("lesson").addEventListener("submit", guarded(async (event) => {
   await download(format === "synonyms" ? "synonyms.yaml" : "examples.csv", "POST", `operator/lessons?format=${format}`, { agent, lessons: all });
   lessons[`${format} ${agent}`] = all;
   byId("teacher").close();
+}));
+
+function answer(agent, question) {
+  const { ask, answer: reply } = byId("entry").elements;
+  answering = agent;
+  [ask.value, reply.value] = [`${question.text}?`, ""];
+  byId("answerer").showModal();
+  reply.focus();
+}
+
+byId("entry").addEventListener("submit", guarded(async (event) => {
+  event.preventDefault();
+  const [agent, entry] = [answering, Object.fromEntries(new FormData(event.target))];
+  const faq = [...(answers[agent] ?? []).filter(({ ask }) => ask !== entry.ask), entry];
+  await download("faq.yaml", "POST", "operator/faq", { faq });
+  answers[agent] = faq;
+  byId("answerer").close();
 }));

@@ -8,7 +8,9 @@ export const OUTCOMES = { completed: "Completed", cancelled: "Cancelled", looked
 
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
-export const inWords = ({ row, values }) => [...new Set([...Object.values(row), ...Object.values(values)])].filter(Boolean).join(", ");
+export const inWords = ({ row, values, notes }) => [
+  ...new Set([...Object.values(row), ...Object.values(values)]), ...notes.map((note) => `note: “${note}”`),
+].filter(Boolean).join(", ");
 export const linkTo = (id, text) => make("a", { href: `#conversation=${encodeURIComponent(id)}` }, text);
 
 // Wraps a handler, so that what goes wrong in it is shown in view, and above any dialog.
@@ -17,7 +19,7 @@ export const guarded = (handler) => async (...parts) => {
   try {
     await handler(...parts);
   } catch (error) {
-    (document.querySelector("#reader[open], #teacher[open]") ?? document.body).append(byId("problem"));
+    (document.querySelector("#reader[open], #teacher[open], #answerer[open]") ?? document.body).append(byId("problem"));
     byId("problem").textContent = error.message;
   }
 };
