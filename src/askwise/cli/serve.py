@@ -90,7 +90,7 @@ def conversations(
     """Measure, export or delete stored conversations. The server may be running."""
     from askwise.logs.stored import export_lines, export_sheet
     from askwise.serve.measures import measures, report_lines
-    from askwise.serve.notes import catch_up
+    from askwise.serve.summarising import catch_up
     from askwise.store.database import delete_from
     from askwise.store.homes import open_stores
     from askwise.store.postgresql import name_of
@@ -148,7 +148,7 @@ def copy_store(
     as_json: Json = False,
 ) -> None:
     """Copy a whole store: its conversations, its ledger and its agents' versions. Stop its servers first."""
-    from askwise.serve.notes import catch_up
+    from askwise.serve.summarising import catch_up
     from askwise.store import copying
     from askwise.store.database import Store
     from askwise.store.homes import open_stores, supersede

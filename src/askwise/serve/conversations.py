@@ -23,16 +23,16 @@ from askwise.domain.goal import Goal
 from askwise.domain.goals import Goals
 from askwise.serve.bookings import check_for_other_ledger
 from askwise.serve.metrics import Metrics
-from askwise.serve.notes import Before, catch_up, goal_columns, notes_of_turn
 from askwise.serve.options import Options
 from askwise.serve.rates import WINDOW_SECONDS, Rates
 from askwise.serve.registry import Registry, Served
+from askwise.serve.summarising import Before, catch_up, goal_columns, summarise_turn
 from askwise.store.database import Store, new_id
 from askwise.store.homes import Placement, names_of
 from askwise.store.ledger import Scope, Stale
 from askwise.store.records import Channel, Conversation, Ending, Entry, caller_key
 from askwise.store.requests import SharedCounts
-from askwise.store.summaries import Notes
+from askwise.store.summaries import SummaryPart
 from askwise.util.errors import suggest
 
 MAX_TURNS = 300  # of one conversation
@@ -43,7 +43,7 @@ class TakenTurn(NamedTuple):
     entry: Entry
     snapshot: dict[str, Any]  # after it
     ending: Ending | None
-    notes: Notes
+    summary: SummaryPart
     operation: str | None = None  # that the stored conversation has been marked with
     is_told: bool = True  # how that came out
 
@@ -153,8 +153,9 @@ class Conversations:
                 hypotheses, spoken = ([(said, 1.0)], False) if isinstance(said, str) else (list[Any](said), True)
             entry = Entry(conversation.turns + 1, time.time(), hypotheses, spoken, turn, roles, now=chat.state.now)
             ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
-            is_told, notes = chat.state.unsettled is None, notes_of_turn(chat.agent.domain, before, entry, chat.state)
-            return TakenTurn(entry, chat.snapshot(), ending if turn.done else None, notes, journal.operation, is_told)
+            summary = summarise_turn(chat.agent.domain, before, entry, chat.state)
+            ended, is_told = ending if turn.done else None, chat.state.unsettled is None
+            return TakenTurn(entry, chat.snapshot(), ended, summary, journal.operation, is_told)
 
         return self.advance(conversation, turn_id, take_turn)
 
@@ -175,14 +176,14 @@ class Conversations:
                 how = "expired" if conversation.status == "expired" else "ended"
                 raise HTTPException(410, f"This conversation has {how}. Begin a new one.")
             try:
-                entry, snapshot, ending, notes, operation, is_told = take_turn(conversation)
+                entry, snapshot, ending, summary, operation, is_told = take_turn(conversation)
             except Stale:
                 conversation = self.find(conversation.channel, conversation.id)
                 continue
             ending = ending or ("left" if entry.number >= MAX_TURNS else None)
             after = replace(conversation, snapshot=snapshot, turns=entry.number, ending=ending, expires=self._expiry())
             after.result, after.operation = entry.turn.result if entry.turn else None, None if is_told else operation
-            if self._update(replace(conversation, operation=operation), after, notes, entry, turn_id):
+            if self._update(replace(conversation, operation=operation), after, summary, entry, turn_id):
                 self.metrics.turns.labels(after.agent, after.channel).inc()
                 self.metrics.seconds.labels(after.agent, after.channel).observe(time.perf_counter() - began)
                 return after, entry
@@ -194,17 +195,17 @@ class Conversations:
             after = replace(conversation, ending=conversation.ending or "left")
             if conversation.success is None:
                 after = replace(after, success=success, goal=goal or conversation.goal)
-            if after == conversation or self._update(conversation, after, Notes(), None, None):
+            if after == conversation or self._update(conversation, after, SummaryPart(), None, None):
                 return after
             conversation = self.find(conversation.channel, conversation.id)
 
     def _update(
-        self, before: Conversation, after: Conversation, notes: Notes, entry: Entry | None, turn_id: str | None
+        self, before: Conversation, after: Conversation, summary: SummaryPart, entry: Entry | None, turn_id: str | None
     ) -> bool:
         if after.goal:
             entries = [*self.store.entries(before), *filter(None, [entry])]
-            notes.columns |= goal_columns(self.served(after).agent.domain, after, entries)
-        if (is_stored := self.store.update(before, after, notes, entry, turn_id)) and after.ending != before.ending:
+            summary.columns |= goal_columns(self.served(after).agent.domain, after, entries)
+        if (is_stored := self.store.update(before, after, summary, entry, turn_id)) and after.ending != before.ending:
             self.metrics.endings.labels(after.agent, after.ending).inc()
         return is_stored
 

@@ -5,7 +5,7 @@ from collections import Counter
 from pydantic import BaseModel, Field
 
 from askwise.serve.bookings import ListedBooking, listed_bookings
-from askwise.serve.notes import FINISHED
+from askwise.serve.summarising import FINISHED
 from askwise.store.database import Store
 from askwise.store.records import Standing
 from askwise.store.summaries import Filter, Outcome

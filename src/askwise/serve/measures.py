@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from askwise.serve.notes import read_mentions
+from askwise.serve.summarising import read_mentions
 from askwise.simulate.precision import ALL, Mention
 from askwise.store.database import Store
 from askwise.store.summaries import Filter

@@ -3,7 +3,7 @@
 from askwise.dialogue.acts import Act
 from askwise.domain.domain import Domain
 from askwise.english.words import label
-from askwise.serve.notes import wish_in_words
+from askwise.serve.summarising import wish_in_words
 
 _TYPES = {
     "confirm_answer": "yes",

@@ -14,7 +14,7 @@ from askwise.domain.open_types import OpenName
 from askwise.serve.conversations import Conversations, TakenTurn
 from askwise.serve.messages import Body, Name, TurnId
 from askwise.store.records import Conversation, Entry
-from askwise.store.summaries import Notes
+from askwise.store.summaries import SummaryPart
 
 Value = Annotated[str, Field(max_length=200)]
 Confidence = Annotated[float, Field(ge=0, le=100, description="On the scale of the logs that were fitted.")]
@@ -80,7 +80,7 @@ def routes(conversations: Conversations) -> APIRouter:
             scaled = [(text, confidence and confidence / slot.confidence_scale) for text, confidence in heard]
             entry = Entry(found.turns + 1, time.time(), scaled, True, decision=slot.decide())
             entry.is_words = isinstance(slot.policy, ListPolicy) and slot.policy.are_words(scaled)
-            return TakenTurn(entry, slot.state(), None, Notes(words=entry.text or ""))
+            return TakenTurn(entry, slot.state(), None, SummaryPart(words=entry.text or ""))
 
         found, entry = conversations.advance(conversations.find("confirmer", id), body.turn_id, take_turn)
         assert entry.decision

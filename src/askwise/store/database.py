@@ -18,7 +18,7 @@ from askwise.store.postgresql import PostgreSql, is_url
 from askwise.store.records import Channel, Conversation, Entry, read_conversation, read_entry, to_record
 from askwise.store.rows import progress_of, replace_record, stored_progress
 from askwise.store.sqlite import SqliteFile
-from askwise.store.summaries import Notes, Summaries
+from askwise.store.summaries import Summaries, SummaryPart
 from askwise.store.tables import conversations, entries, files, summaries, versions
 
 PAGE = 100  # conversations that are read or deleted at once, so that a long job never holds up a turn
@@ -118,7 +118,7 @@ class Store:
         return new
 
     def update(
-        self, before: Conversation, after: Conversation, notes: Notes, entry: Entry | None, turn_id: str | None
+        self, before: Conversation, after: Conversation, summary: SummaryPart, entry: Entry | None, turn_id: str | None
     ) -> bool:
         """Returns False and writes nothing if somebody else has changed the conversation since `before` was read."""
         record, entry_record = to_record(after), entry and to_record(entry)
@@ -129,7 +129,7 @@ class Store:
             if entry:
                 row = {"conversation": after.id, "number": entry.number, "turn_id": turn_id, "record": entry_record}
                 db.execute(_ADD_ENTRY, row)
-            self.summaries.write(db, after, notes)
+            self.summaries.write(db, after, summary)
         return True
 
     def conversation(self, id: str) -> Conversation | None:

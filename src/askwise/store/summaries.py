@@ -55,7 +55,7 @@ class Finding(NamedTuple):
 
 
 @dataclass
-class Notes:
+class SummaryPart:
     """What has been worked out of a conversation: some columns of its summary, and what its new turns add."""
 
     columns: dict[str, str | None] = field(default_factory=dict)
@@ -81,7 +81,7 @@ class Summaries:
     def __init__(self, connections: Connections, owners: Collection[str] | None) -> None:
         self._connections, self._rows, self._owners = connections, connections.rows, owners
 
-    def write(self, db: Connection, conversation: Conversation, notes: Notes) -> None:
+    def write(self, db: Connection, conversation: Conversation, summary: SummaryPart) -> None:
         each, result = conversation, conversation.result
         shared = {"owner": each.owned_by, "agent": each.agent, "began": each.began}
         cells = [*result.values.values(), *result.row.values(), result.reference] if result else []
@@ -93,26 +93,26 @@ class Summaries:
         }
         changing |= {"has_result": bool(result), "about": bare(" ".join(filter(None, [each.label, *cells])))}
         changing |= {"reference": reference_key(result.reference) if result and result.reference else None}
-        words = bare(f" {notes.words}")
-        if not db.execute(_CHANGE, changing | notes.columns | {"which": each.id, "more": words}).rowcount:
+        words = bare(f" {summary.words}")
+        if not db.execute(_CHANGE, changing | summary.columns | {"which": each.id, "more": words}).rowcount:
             fixed: dict[str, Any] = {"conversation": each.id, "version": each.version, "channel": each.channel}
             fixed |= {"caller": each.caller, "label": each.label}
-            db.execute(_ADD, shared | fixed | changing | notes.columns | {"words": words})
-        if notes.findings:
-            db.execute(_ADD_FINDINGS, [shared | one._asdict() | {"conversation": each.id} for one in notes.findings])
+            db.execute(_ADD, shared | fixed | changing | summary.columns | {"words": words})
+        if summary.findings:
+            db.execute(_ADD_FINDINGS, [shared | one._asdict() | {"conversation": each.id} for one in summary.findings])
 
     def behind(self) -> list[str]:
         """Returns the ids of the conversations whose summary is missing or out of date."""
         return [id for (id,) in self._rows(UNSUMMARISED)]
 
-    def rewrite(self, whole: Sequence[tuple[Conversation, Notes]]) -> None:
-        """Writes summaries anew, from the notes of all turns. A conversation that has gone on meanwhile is skipped."""
+    def rewrite(self, whole: Sequence[tuple[Conversation, SummaryPart]]) -> None:
+        """Writes summaries anew, from the parts of all turns. A conversation that has gone on meanwhile is skipped."""
         with self._connections.transaction("summaries") as db:
-            for conversation, notes in whole:
+            for conversation, summary in whole:
                 if stored_progress(db, conversation.id) == progress_of(conversation):
                     for table in summaries, findings:
                         db.execute(delete(table).where(table.c.conversation == conversation.id))
-                    self.write(db, conversation, notes)
+                    self.write(db, conversation, summary)
 
     def find(self, chosen: Filter, count: int, before: str | None = None) -> list[tuple[str, Outcome]]:
         """Returns ids and outcomes, from the latest back, or from just before the conversation with this id."""

@@ -18,7 +18,7 @@ from askwise.english.words import label
 from askwise.simulate.precision import Mention, mentions
 from askwise.store.database import PAGE, Store
 from askwise.store.records import Conversation, Entry
-from askwise.store.summaries import Finding, Notes
+from askwise.store.summaries import Finding, SummaryPart
 from askwise.store.transcripts import stored_domain, to_transcript
 from askwise.util.errors import AskwiseError
 
@@ -54,19 +54,19 @@ class Before(NamedTuple):
         return cls(state.agent_act, {name: role.wish.single for name, role in state.roles.items()})
 
 
-def notes_of_turn(domain: Domain, before: Before, entry: Entry, state: DialogueState) -> Notes:
+def summarise_turn(domain: Domain, before: Before, entry: Entry, state: DialogueState) -> SummaryPart:
     """The question that a chat ends at is the last one that it asked."""
     assert entry.turn
-    prompt, notes = entry.turn.acts[-1] if entry.turn.acts else before.prompt, Notes(words=entry.text or "")
+    prompt, summary = entry.turn.acts[-1] if entry.turn.acts else before.prompt, SummaryPart(words=entry.text or "")
     if prompt and prompt.type not in ENDINGS:
-        notes.columns["question"] = _QUESTIONS.get(prompt.type, "Answering").format(
+        summary.columns["question"] = _QUESTIONS.get(prompt.type, "Answering").format(
             role=label(domain, prompt.role or "")
         )
     if deeds := [_DEEDS[act.type] for act in entry.turn.acts if act.type in _DEEDS]:
-        notes.columns["deed"] = deeds[-1]
-    notes.columns["task"] = plan_of(domain, state).task
-    notes.findings = [each._replace(text=each.text[:MAX_FINDING]) for each in _findings(domain, before, entry)]
-    return notes
+        summary.columns["deed"] = deeds[-1]
+    summary.columns["task"] = plan_of(domain, state).task
+    summary.findings = [each._replace(text=each.text[:MAX_FINDING]) for each in _findings(domain, before, entry)]
+    return summary
 
 
 def goal_columns(domain: Domain, conversation: Conversation, entries: list[Entry]) -> dict[str, str | None]:
@@ -152,22 +152,22 @@ def catch_up(store: Store) -> None:
         whole = []
         for conversation in store.conversations(ids[start : start + PAGE]):
             entries = store.entries(conversation)
-            notes = Notes(words=" ".join(entry.text or "" for entry in entries))
+            summary = SummaryPart(words=" ".join(entry.text or "" for entry in entries))
             if conversation.channel != "confirmer":
                 with suppress(AskwiseError):  # it can still be found, if its agent is damaged
-                    _add_turns(notes, domain_of(conversation.version), conversation, entries)
-            whole.append((conversation, notes))
+                    _add_turns(summary, domain_of(conversation.version), conversation, entries)
+            whole.append((conversation, summary))
         store.summaries.rewrite(whole)
 
 
-def _add_turns(notes: Notes, domain: Domain, conversation: Conversation, entries: list[Entry]) -> None:
+def _add_turns(summary: SummaryPart, domain: Domain, conversation: Conversation, entries: list[Entry]) -> None:
     before, state = Before(None, {}), to_transcript(conversation, entries, domain).state
     for entry in entries:
         assert entry.turn
-        latest = notes_of_turn(domain, before, entry, state)
-        notes.columns |= latest.columns
-        notes.findings += latest.findings
+        latest = summarise_turn(domain, before, entry, state)
+        summary.columns |= latest.columns
+        summary.findings += latest.findings
         values = {role: view.value for role, view in entry.roles.items() if view.value != ANY}
         before = Before(entry.turn.acts[-1] if entry.turn.acts else before.prompt, values)
     if conversation.goal:
-        notes.columns |= goal_columns(domain, conversation, entries)
+        summary.columns |= goal_columns(domain, conversation, entries)
