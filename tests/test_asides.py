@@ -41,7 +41,7 @@ NAME = Meaning("inform", "name", "Jane Doe")
 TO_READ_BACK = [(TUESDAY, ASH, NINE), (NAME,), YES]
 WAYS = {  # the turns that lead to each prompt
     "request": [(ASH,)],
-    "confirm_question": [(TUESDAY._replace(confidence=0.5),)],
+    "confirm_question": TO_READ_BACK[:2],  # of the name: that of an unsure value is put only twice
     "offer": [(TUESDAY, ASH), (Meaning("inform", "time", "<any>"),), (NAME,), YES],
     "read_back": TO_READ_BACK,
     "ask_change": [*TO_READ_BACK, (Meaning("no"),)],

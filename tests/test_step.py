@@ -63,6 +63,9 @@ class RandomUser:
         if prompt and not sensible:
             sensible = [Meaning("choose", None, "1")] if prompt.rows else [Meaning("yes"), Meaning("consent")]
         self.said = sensible * (rng.random() < 0.75) + [self.anything() for _ in range(rng.choice((0, 0, 1, 1, 2, 3)))]
+        if rng.random() < 0.05:
+            slots = rng.sample(self.slots, 2)
+            self.said += [self.value(slot)._replace(alternative=number) for number in (1, 2) for slot in slots]
         return self.said
 
     def value(self, slot, kind="inform"):

@@ -23,6 +23,7 @@ from askwise.dialogue.status import RoleView
 from askwise.dialogue.turn import Result, Turn
 from askwise.dialogue.world import Facts
 from askwise.domain.option import Option
+from askwise.domain.wishes import OPEN
 from askwise.english.keypad import as_words
 from askwise.english.speaking.phrasing import Phrasing
 from askwise.nlu.hypotheses import understand
@@ -96,9 +97,9 @@ class Chat:
         domain = self.agent.domain
         if role not in domain.tasks_of:
             raise AskwiseError(f'There is no role "{role}". {suggest(role, domain.tasks_of)}')
-        return self.state.roles.get(role, NO_ROLE).wish.allows(
-            str(value), domain.scales.get(role), self.state.now.date()
-        )
+        state, asked = self.state, (str(value), domain.scales.get(role), self.state.now.date())
+        paired = [dict(each).get(role, OPEN) for each in state.alternatives] or [OPEN]
+        return state.roles.get(role, NO_ROLE).wish.allows(*asked) and any(wish.allows(*asked) for wish in paired)
 
     def hints(self, limit: int = 100) -> list[str]:
         """Phrases for a recogniser to favour in the next turn."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from askwise.confirm import Runners
 from askwise.domain.symbols import COMPLETE
-from askwise.domain.wishes import Wish, exactly
+from askwise.domain.wishes import Alternative, Wish, exactly
 
 # Zhou and Li, Table 1, in the order of the benchmark's features. The type of a user's act is one of these.
 ACT_TYPES = (
@@ -52,7 +52,8 @@ class Act:
     refuse: tuple[tuple[str, str], ...] = ()  # roles and values that the user does not want
     wishes: dict[str, Wish] | None = None  # ranges and alternatives; `inform` has the first value of each
     others: tuple[Meaning, ...] = ()  # the meanings that no field above holds. Without any, the type says it.
-    doubted: tuple[str, ...] = ()  # informed slots whose words were heard, but may have been meant otherwise
+    doubted: tuple[str, ...] = ()  # informed or refused slots whose words may have been meant otherwise
+    alternatives: tuple[Alternative, ...] = ()  # wishes that go together; `inform` and `wishes` cover them all
 
     def wish(self, slot: str) -> Wish:
         value = self.inform[slot]

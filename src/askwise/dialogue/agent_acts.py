@@ -11,7 +11,7 @@ from pydantic import Discriminator, PlainSerializer
 
 from askwise.confirm import Retry
 from askwise.domain.option import Option
-from askwise.domain.wishes import OPEN, Wish
+from askwise.domain.wishes import OPEN, Alternative, Wish
 
 Expected = Literal["anything", "value", "check", "choice", "consent"]
 # The types that end a turn, with what the user is then expected to give.
@@ -84,7 +84,7 @@ class Remark(BaseAct):
         "note", "note_too_long", "note_not_added",
         # How a booking, a cancellation or a search for one came out
         "changed", "cancelled", "unavailable", "not_changed", "not_cancelled", "unknown", "old_stands", "both_stand",
-        "cannot_search", "not_found", "cannot_find", "past",
+        "cannot_search", "not_found", "cannot_find", "past", "no_earlier", "cancel_later", "cancel_by_reference",
         # How things stand
         "stands", "not_booked", "no_booking", "one_booking", "several", "changed_elsewhere", "cancelled_elsewhere",
         # The turn has not moved the task on
@@ -116,11 +116,12 @@ class Question(BaseAct):
 
 @dataclass
 class Check(BaseAct):
-    """It asks whether a wish was understood. On the benchmark it may be about nothing."""
+    """It asks whether a wish, a refusal or some alternatives were meant. On the benchmark it may be about nothing."""
 
     type: Literal["confirm_question"]
     role: str | None = None
     wish: Wish = OPEN
+    alternatives: tuple[Alternative, ...] = ()  # then the role is only the first of their slots
 
     @property
     def inform(self) -> Mapping[str, str]:
@@ -175,9 +176,9 @@ class Summary(BaseAct):
 
 @dataclass
 class Inform(BaseAct):
-    """An answer: about the row in hand if it has one, and otherwise about the user's own wish."""
+    """An answer: about the row in hand if it has one, and otherwise about the user's own wish or their total."""
 
-    type: Literal["inform"]
+    type: Literal["inform", "total"]
     values: dict[str, str]
     row: SpokenOption | None = None
     task: str | None = None
@@ -213,6 +214,14 @@ class AboutWishes(BaseAct):
 
 
 @dataclass
+class EitherOr(BaseAct):
+    """The echo of alternatives whose wishes go together."""
+
+    type: Literal["either_or"]
+    alternatives: tuple[Alternative, ...]
+
+
+@dataclass
 class Objection(BaseAct):
     """Why some values were not taken."""
 
@@ -245,7 +254,7 @@ class ShortReference(BaseAct):
 
 AgentAct = Annotated[
     Remark | Question | Check | WhichRole | Listing | Summary | Inform
-    | AboutSlot | AboutWishes | Objection | AboutTask | NoMore | ShortReference,
+    | AboutSlot | AboutWishes | EitherOr | Objection | AboutTask | NoMore | ShortReference,
     Discriminator("type"),
 ]  # fmt: skip
 GOODBYE, PASS_ON, ASK_MORE, ASK_CHANGE = Remark("thanks"), Remark("closing"), Remark("ask_more"), Remark("ask_change")

@@ -1,5 +1,6 @@
 """Answers the user's questions in the turn in which they are asked: about the row in hand, or about all that match."""
 
+import math
 from dataclasses import replace
 from typing import cast
 
@@ -16,7 +17,7 @@ from askwise.dialogue.agent_acts import (
     Question,
     Remark,
 )
-from askwise.dialogue.situation import plan_of, search_of
+from askwise.dialogue.situation import plan_of, search_of, values_of
 from askwise.dialogue.state import NO_ROLE
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
@@ -25,6 +26,7 @@ from askwise.domain.graph import Plan
 from askwise.domain.inventory import Search
 from askwise.domain.option import Option
 from askwise.domain.symbols import ANY, NONE
+from askwise.domain.types import ANY_DAY
 from askwise.domain.wishes import COMPARE, Relation, Wish, exactly
 
 MAX_VALUES, PAGE = 8, 6  # more values than the first are named so many at a time
@@ -155,7 +157,9 @@ class Answers:
             wish = Wish(ANY, values) if values[1:] else exactly(values[0])
         domain, row = self._domain, _row_in_hand(turn, search)
         wish = domain.resolved(slot, wish, turn.state.now.date())
-        if row is not None:
+        if row is not None and wish.single and self._is_total(turn, plan, row, slot, wish.single):
+            turn.tell(Remark("affirm"), Inform("total", {slot: wish.single}))
+        elif row is not None:
             if slot in row.cells:
                 turn.tell(Remark("affirm" if domain.meets(row, slot, wish) else "negate"))
             turn.tell(cell_of(row, slot))
@@ -165,6 +169,18 @@ class Answers:
             count = sum(domain.meets(each, slot, wish) for each in rows)
             turn.tell(AboutWishes("count", {slot: wish}, count=count, total=len(rows)))
         turn.advance()
+
+    def _is_total(self, turn: UserTurn, plan: Plan, row: Option, slot: str, amount: str) -> bool:
+        """Whether an amount is the row's one price, times a party of more than one."""
+        domain, task, values = self._domain, self._domain.tasks[row.task], values_of(turn.state, plan)
+        prices = [each for each in row.cells if domain.types.get(each) == "money"]
+        counts = [role for role in plan.roles if domain.types.get(role) == "number" and role not in task.spoken]
+        parties = [task.spec.party] if task.spec.party else counts
+        if prices != [slot] or len(parties) != 1 or parties[0] not in values:
+            return False
+        party = domain.scales[parties[0]].place(values[parties[0]], ANY_DAY) or 0
+        price, total = (domain.scales[slot].place(each, ANY_DAY) for each in (row.cells[slot], amount))
+        return bool(price and total and party > 1 and math.isclose(price * party, total))
 
     def _defer(self, turn: UserTurn, slot: str) -> None:
         if slot not in turn.state.wanted:

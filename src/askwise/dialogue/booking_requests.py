@@ -3,12 +3,12 @@
 from askwise.dialogue import prompts
 from askwise.dialogue.agent_acts import ASK_MORE, GOODBYE, PASS_ON, Remark, Summary
 from askwise.dialogue.consent import is_consent
-from askwise.dialogue.frames import begin_frame, forget_wishes, switch_to, take_up, turn_to_booking
+from askwise.dialogue.frames import begin_frame, forget_wishes, said_anew, switch_to, take_up, turn_to_booking
 from askwise.dialogue.lookup import Lookups, is_lookup_wanted
 from askwise.dialogue.offers import Offers
 from askwise.dialogue.operations import tell_outcome, withdraw
 from askwise.dialogue.situation import inventory_of
-from askwise.dialogue.state import Booking, Operation
+from askwise.dialogue.state import Booking, Frame, Operation
 from askwise.dialogue.user_turn import UserTurn
 from askwise.dialogue.world import Find, Outcome, Request
 from askwise.domain.domain import Domain
@@ -32,7 +32,12 @@ class BookingRequests:
 
     def hear(self, turn: UserTurn) -> None:
         state, kinds, prompt = turn.state, turn.kinds, turn.prompt
-        if prompt.type == "confirm_cancel" and not ("cancel" in kinds and kinds["cancel"].value):
+        called_off, state.called_off = state.called_off, None
+        if called_off and self._is_going_on(turn):
+            self._resume(turn, called_off)
+        elif isinstance(prompt, Summary) and prompt.type == "read_back" and _also_cancels(turn):
+            self._put_off_cancelling(turn)
+        elif prompt.type == "confirm_cancel" and not ("cancel" in kinds and kinds["cancel"].value):
             self._hear_cancellation(turn)
         elif "new" in kinds and (state.booking or state.lookup):
             self._begin_another(turn)
@@ -45,6 +50,8 @@ class BookingRequests:
             turn.ask(state.agent_act or ASK_MORE)
         elif "move" in kinds and (state.booking or state.earlier):
             self._begin_move(turn)
+        elif "move" in kinds:
+            self._refuse_move(turn)
         elif isinstance(prompt, Summary) and prompt.type == "read_back":
             self._hear_consent(turn, prompt)
 
@@ -92,6 +99,40 @@ class BookingRequests:
         elif turn.state.offer.phase == "read_back":  # the task that the turn names has no booking to move
             turn.state.offer = turn.state.offer._replace(phase="chosen")
 
+    def _refuse_move(self, turn: UserTurn) -> None:
+        """There is no booking to move. The turn's values may change one that is being arranged, but begin none."""
+        state = turn.state
+        turn.tell_aside(Remark("no_earlier"))
+        if state.offer.phase == "read_back":
+            state.offer = state.offer._replace(phase="chosen")
+        elif not (state.known or state.offer.rows):
+            _ask_for_more(turn)
+            turn.ignore_the_rest()
+
+    def _put_off_cancelling(self, turn: UserTurn) -> None:
+        """One yes is for one thing, so the offer is read back again."""
+        state = turn.state
+        state.offer = state.offer._replace(phase="chosen")
+        if state.booking:
+            turn.tell_aside(Remark("one_booking"))
+        elif state.earlier:
+            turn.tell_aside(Remark("cancel_later"))
+        else:
+            turn.tell_aside(Remark("cancel_by_reference" if turn.facts.can_find else "no_earlier"))
+
+    def _is_going_on(self, turn: UserTurn) -> bool:
+        """Whether the user only asks to go on, as in "no, sorry, book it"."""
+        act = turn.act
+        is_urging = self._domain.booking_slot in act.request or not {"yes", "consent"}.isdisjoint(turn.kinds)
+        return is_urging and not act.inform and {"bye", "thanks", "cancel", "move", "new"}.isdisjoint(turn.kinds)
+
+    def _resume(self, turn: UserTurn, called_off: Frame) -> None:
+        """The user has not agreed to anything yet, so a list or a read-back is said anew."""
+        called_off.offer = said_anew(called_off.offer)
+        turn.state.swap_frame(called_off)
+        turn.hear_instead(turn.act)
+        turn.advance()
+
     def _begin_another(self, turn: UserTurn) -> None:
         """If it is for somebody else, the meaning names the role of the name."""
         begin_frame(self._domain, turn.state)
@@ -138,7 +179,7 @@ class BookingRequests:
         if meaning.slot or not (turn.prompt.role or state.offer.rows):
             turn_to_booking(self._domain, turn, meaning.value)
         if not state.booking:
-            forget_wishes(self._domain, state, keeps_identity=True)
+            state.called_off = forget_wishes(self._domain, state, keeps_identity=True)
             turn.tell(Remark("stands" if state.earlier else "no_booking"))
             turn.ask(ASK_MORE)
         elif turn.prompt.type in ("read_back", "offer") and meaning.slot is None:
@@ -173,6 +214,11 @@ class BookingRequests:
         turn.advance()
         _ask_for_more(turn)
         return True
+
+
+def _also_cancels(turn: UserTurn) -> bool:
+    """Whether the turn is like "yes, and cancel my old one"."""
+    return turn.yes and "cancel" in turn.kinds and turn.kinds["cancel"].slot is not None
 
 
 def _ask_for_more(turn: UserTurn) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.agent_acts import AboutSlot, AboutTask
+from askwise.dialogue.meanings import alternatives_for
 from askwise.dialogue.situation import plan_of
 from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Frame, Offer, Role
 from askwise.dialogue.user_turn import UserTurn
@@ -28,12 +29,22 @@ def take_up(state: DialogueState, booking: Booking) -> None:
     state.gone = tuple(each for each in state.gone if each.key != booking.option.key)
 
 
-def forget_wishes(domain: Domain, state: DialogueState, keeps_identity: bool) -> None:
-    """With `keeps_identity`, a name, a phone number and an address need not be given again. A booking stands."""
+def forget_wishes(domain: Domain, state: DialogueState, keeps_identity: bool) -> Frame:
+    """With `keeps_identity`, a name, a phone number and an address need not be given again. A booking stands.
+
+    Returns the frame as it was.
+    """
     roles = _identity(domain, state) if keeps_identity else {}
     finished, notes = (state.finished, state.booking.notes) if state.booking else (0, ())
-    state.swap_frame(Frame(roles, booking=state.booking, finished=finished, notes=notes))
-    state.agent_act, state.lookup = None, None
+    state.agent_act, state.lookup, state.called_off = None, None, None
+    return state.swap_frame(Frame(roles, booking=state.booking, finished=finished, notes=notes))
+
+
+def said_anew(offer: Offer) -> Offer:
+    """An offer that the user's next answer will not be about, so that a list or a read-back has to be said again."""
+    if offer.phase == "listed":
+        return NO_OFFER
+    return offer._replace(phase="chosen") if offer.phase == "read_back" else offer
 
 
 def begin_frame(domain: Domain, state: DialogueState) -> None:
@@ -43,15 +54,9 @@ def begin_frame(domain: Domain, state: DialogueState) -> None:
 
 
 def switch_to(domain: Domain, state: DialogueState, frame: Frame) -> None:
-    """Take a frame in hand. The one that is left is kept if it has come as far as a task.
-
-    Whatever the user answers from now on is about something else, so a list or a read-back has to be said anew.
-    """
+    """Take a frame in hand. The one that is left is kept if it has come as far as a task."""
     left = state.swap_frame(frame)
-    if left.offer.phase == "listed":
-        left.offer = NO_OFFER
-    elif left.offer.phase == "read_back":
-        left.offer = left.offer._replace(phase="chosen")
+    left.offer = said_anew(left.offer)
     state.set_aside = tuple(each for each in state.set_aside if each is not frame)
     if left.has_result or (len(domain.tasks) > 1 and plan_of(domain, left).task):
         state.set_aside += (left,)
@@ -129,7 +134,12 @@ class Tasks:
         turn.dealt_with = True
         by_slot = {name: getattr(act, name) or {} for name in ("inform", "confidence", "runners", "wishes")}
         moved = {name: {own[s]: each[s] for s in each if own.get(s)} for name, each in by_slot.items()}
-        turn.act = replace(act, **moved, doubted=tuple(own[slot] or slot for slot in act.doubted))  # type: ignore[arg-type]
+        turn.act = replace(
+            act,
+            **moved,  # type: ignore[arg-type]
+            doubted=tuple(own.get(slot) or slot for slot in act.doubted),
+            alternatives=alternatives_for(act, own),
+        )
 
     def keep_booking_apart(self, turn: UserTurn) -> None:
         """If the frame in hand has come to be about another task, its booking gets a frame of its own."""

@@ -5,6 +5,7 @@ from askwise.dialogue.acts import Act
 from askwise.dialogue.agent_acts import ASK_MORE, PASS_ON, REFERENCE, AgentAct, Question, Remark, ShortReference
 from askwise.dialogue.confirmation import Doubts
 from askwise.dialogue.frames import begin_frame, take_up
+from askwise.dialogue.meanings import alternatives_for
 from askwise.dialogue.state import DialogueState, Lookup
 from askwise.dialogue.user_turn import UserTurn
 from askwise.dialogue.world import Find, Outcome
@@ -84,10 +85,12 @@ class Lookups:
         wishes = {
             slot: value for slot, value in act.inform.items() if slot in self._domain.searched and "move" in kinds
         }
+        alternatives = alternatives_for(act, {slot: slot for slot in wishes})
+        wanted = Act("inform", wishes, wishes=act.wishes, doubted=act.doubted, alternatives=alternatives)
         lookup = lookup._replace(
             purpose=next((kind for kind in ("cancel", "move") if kind in kinds), lookup.purpose),
             details=lookup.details | self._details(turn),
-            wanted=Act("inform", wishes, wishes=act.wishes, doubted=act.doubted) if wishes else lookup.wanted,
+            wanted=wanted if wishes else lookup.wanted,
         )
         if "reference" in kinds:
             lookup = _with_reference(turn, lookup)

@@ -1,12 +1,13 @@
 """The kinds of meaning, and the way between a list of meanings and the papers' act."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from operator import attrgetter
 from typing import cast
 
 from askwise.dialogue.acts import ANOTHER, RESTART, Act, Meaning
 from askwise.domain.symbols import ANY
-from askwise.domain.wishes import COMPARE, Bound, Wish
+from askwise.domain.wishes import ANYTHING, COMPARE, Alternative, Bound, Wish, covering
 
 WITH_VALUE = ("inform", "maybe", "refuse", "check", "choose", "about", "reference", "faq", "note")
 KINDS = (
@@ -50,24 +51,31 @@ def likely(act: Act, *kinds: str) -> list[Meaning]:
 
 def meanings_of(act: Act) -> list[Meaning]:
     """All that an act says. An act without `others` means what its type says."""
-    meanings = []
+    meanings, paired = [], paired_slots(act.alternatives) if act.alternatives else ()
     for slot, value in act.inform.items():
         confidence = act.confidence.get(slot, 1) if act.confidence else 1
-        if act.wishes and slot in act.wishes:
-            wish = act.wish(slot)
-            parts = wish.bounds or [("or", each) for each in wish.among] or [("=", value)]
-            meanings += [Meaning("inform", slot, each, confidence, relation) for relation, each in parts]
+        if slot in paired:
+            for number, wishes in enumerate(map(dict, act.alternatives), 1):
+                if slot in wishes:
+                    meanings += _informs(slot, wishes[slot], confidence, number)
+        elif act.wishes and slot in act.wishes:
+            meanings += _informs(slot, act.wish(slot), confidence)
         else:
             meanings.append(Meaning("inform", slot, value, confidence))
         if act.runners:
             meanings += [Meaning("maybe", slot, *runner) for runner in act.runners.get(slot, ())]
-        if slot in act.doubted:
-            meanings.append(Meaning("unsure", slot))
     for slot in act.request:
         meanings.append(Meaning("request", slot))
     for slot, value in act.refuse:
         meanings.append(Meaning("refuse", slot, value))
+    for slot in act.doubted:
+        meanings.append(Meaning("unsure", slot))
     return meanings + _other_meanings(act)
+
+
+def _informs(slot: str, wish: Wish, confidence: float, alternative: int = 0) -> list[Meaning]:
+    parts = wish.bounds or [("or", each) for each in wish.among] or [("=", wish.value or ANY)]
+    return [Meaning("inform", slot, value, confidence, relation, alternative) for relation, value in parts]
 
 
 def _other_meanings(act: Act) -> list[Meaning]:
@@ -91,10 +99,13 @@ def to_act(meanings: Iterable[Meaning], asked: str | None = None) -> Act:
     guesses: list[Meaning] = []
     others: list[Meaning] = []
     unsure: list[str | None] = []
+    paired: list[Meaning] = []
     for each in meanings:
         kind, slot = each.kind, each.slot or asked
         if kind == "inform":
-            if slot and each.value:
+            if slot and each.value and each.alternative:
+                paired.append(each._replace(slot=slot))
+            elif slot and each.value:
                 values.setdefault(slot, []).append(each)
             elif each.value == ANY:  # "I don't mind", where no role was asked
                 others.append(Meaning("skip", confidence=each.confidence))
@@ -115,12 +126,57 @@ def to_act(meanings: Iterable[Meaning], asked: str | None = None) -> Act:
             runners = [each for each in guesses if (each.slot or asked) == slot and each.value]
             given = _likeliest_first(given) + _likeliest_first(runners)
         _add_wish(act, slot, given)
+    if paired:
+        act = _with_paired(act, paired)
     if unsure:
-        act.doubted = tuple(slot for slot in act.inform if slot in unsure)
+        act.doubted = tuple(slot for slot in act.inform | dict(act.refuse) if slot in unsure)
     if others:
         act.others = tuple(_likeliest_first(others))
     act.type, act.type_confidence = _type(act)
     return act
+
+
+def paired_slots(alternatives: Iterable[Alternative]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(slot for each in alternatives for slot, _ in each))
+
+
+def alternatives_for(act: Act, roles: Mapping[str, str | None]) -> tuple[Alternative, ...]:
+    """The act's alternatives with each slot's wish given to its role. There are none if that leaves no choice."""
+    moved = [tuple((role, wish) for slot, wish in each if (role := roles.get(slot))) for each in act.alternatives]
+    return tuple(dict.fromkeys(moved)) if all(moved) and len(set(moved)) > 1 else ()
+
+
+def with_alternatives(act: Act, alternatives: tuple[Alternative, ...]) -> Act:
+    """Each of their slots gets a wish that covers them all. One alternative alone is no more than its wishes."""
+    inform, wishes = dict(act.inform), dict(act.wishes or {})
+    for slot in paired_slots(alternatives):
+        wishes[slot] = covering([dict(each).get(slot, ANYTHING) for each in alternatives])
+        inform[slot] = wishes[slot].lead or ANY
+    return replace(act, inform=inform, wishes=wishes, alternatives=alternatives if len(alternatives) > 1 else ())
+
+
+def without_alternatives(act: Act) -> Act:
+    """The rest of the act, with nothing of what it says for their slots."""
+    slots = paired_slots(act.alternatives)
+    return replace(
+        act,
+        inform={slot: value for slot, value in act.inform.items() if slot not in slots},
+        confidence={slot: each for slot, each in (act.confidence or {}).items() if slot not in slots},
+        doubted=tuple(slot for slot in act.doubted if slot not in slots or slot in dict(act.refuse)),
+        alternatives=(),
+    )
+
+
+def _with_paired(act: Act, paired: list[Meaning]) -> Act:
+    """A value without a number holds for each alternative that has none of its own for that slot."""
+    slots = dict.fromkeys(each.slot or "" for each in paired)
+    alternatives, confidence = [], dict(act.confidence or {})
+    for number in sorted({each.alternative for each in paired}):
+        own = to_act(each._replace(alternative=0) for each in paired if each.alternative == number)
+        wishes = {slot: part.wish(slot) for slot in slots for part in (act, own) if slot in part.inform}
+        alternatives.append(tuple(wishes.items()))
+        confidence |= {slot: min(each, confidence.get(slot, 1)) for slot, each in (own.confidence or {}).items()}
+    return with_alternatives(replace(act, confidence=confidence or None), tuple(dict.fromkeys(alternatives)))
 
 
 def _likeliest_first(meanings: list[Meaning]) -> list[Meaning]:

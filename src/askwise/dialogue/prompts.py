@@ -40,13 +40,24 @@ def question(domain: Domain, state: DialogueState, role: str, with_examples: boo
 
 
 def verify(state: DialogueState, role: str, value: str) -> Check:
-    return Check("confirm_question", role, (state.roles.get(role, NO_ROLE).form or OPEN).led_by(value))
+    """It also names what is held as refused for the role, since a yes counts for both."""
+    wish = (state.roles.get(role, NO_ROLE).form or OPEN).led_by(value)
+    for check in state.held:
+        if check.role == role:
+            wish = wish._replace(refused=check.wish.refused)
+    return Check("confirm_question", role, wish)
 
 
 def unavoidable_doubt(domain: Domain, state: DialogueState, plan: Plan) -> AgentAct | None:
-    """The prompt for a doubt that no manager may pass over: an unsure value, or one that is being dictated."""
-    unsure = [name for name, role in state.roles.items() if role.is_unsure]
-    unsure = [name for name in unsure if plan.task is None or plan.task in domain.tasks_of.get(name, ())]
+    """The prompt for a doubt that no manager may pass over: an unsure value, a held check, or a value in dictation."""
+
+    def is_of_use(name: str) -> bool:
+        return plan.task is None or plan.task in domain.tasks_of.get(name, ())
+
+    unsure = [name for name, role in state.roles.items() if role.is_unsure and is_of_use(name)]
+    held = [check for check in state.held if is_of_use(check.role or "")]
+    if held and not unsure:
+        return held[0]
     dictated = [name for name in plan.roles if name in domain.open_types]
     for name in (*unsure, *dictated):
         if doubt := state.roles.get(name, NO_ROLE).pending:

@@ -18,9 +18,11 @@ def inventory_of(domain: Domain, state: DialogueState, task: str) -> Inventory:
     """What this user can have of a task, with the places that their party needs."""
     gone = tuple([each for each in state.gone if each.task == task]) if state.gone else ()
     if state.vacancies is None:
-        return domain.inventories[task].at(state.now, gone)
+        return domain.inventories[task].at(state.now, gone, None, 1, state.alternatives)
     places = domain.tasks[task].places(values_of(state, plan_of(domain, state)))
-    return domain.inventories[task].at(state.now, gone, state.vacancies.beside(state.booking), places)
+    return domain.inventories[task].at(
+        state.now, gone, state.vacancies.beside(state.booking), places, state.alternatives
+    )
 
 
 def search_of(domain: Domain, state: DialogueState, plan: Plan | None = None) -> Search | None:

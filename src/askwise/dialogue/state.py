@@ -9,11 +9,11 @@ from pydantic import Field
 
 from askwise.confirm import Decision, Observation
 from askwise.dialogue.acts import Act, Action
-from askwise.dialogue.agent_acts import ENDINGS, AgentAct
+from askwise.dialogue.agent_acts import ENDINGS, AgentAct, Check
 from askwise.domain.domain import SOME_MIDNIGHT
 from askwise.domain.index import Order
 from askwise.domain.option import Option
-from askwise.domain.wishes import OPEN, Wish
+from askwise.domain.wishes import OPEN, Alternative, Wish
 
 Phase = Literal["none", "listed", "chosen", "read_back", "booked", "found"]
 
@@ -28,6 +28,7 @@ class Role:
     pending: Decision | None = None  # to verify the value or ask again, while it is in doubt
     asked: int = 0  # how often the agent has asked or verified it
     given: int = 0  # the turn in which the user last spoke of it
+    was_ignored: bool = False  # its open check has been put, and the user went on to something else
 
     @property
     def is_unsure(self) -> bool:
@@ -95,6 +96,8 @@ class Frame:
     told: dict[str, str] = field(default_factory=dict)  # the latest answer to each
     finished: int = 0  # the turn in which it first had a result
     notes: tuple[str, ...] = ()  # the user's remarks that no role holds, in their own words
+    alternatives: tuple[Alternative, ...] = ()  # if there are any, a row has to meet one of them whole
+    held: tuple[Check, ...] = ()  # the checks of refusals and alternatives that count only after a yes
 
     @property
     def known(self) -> dict[str, str]:
@@ -138,6 +141,7 @@ class DialogueState(Frame):
     """
 
     set_aside: tuple[Frame, ...] = ()  # the other tasks, the one that was left last at the end
+    called_off: Frame | None = None  # by the user's last turn, so that the next can still go on with it
     unsettled: Operation | None = None  # while nobody knows how it came out
     lookup: Lookup | None = None
     guesses: int = 0  # lookups that found nothing

@@ -25,6 +25,7 @@ from askwise.dialogue.agent_acts import (
     AboutTask,
     AboutWishes,
     AgentAct,
+    Check,
     Inform,
     Listing,
     Question,
@@ -32,6 +33,7 @@ from askwise.dialogue.agent_acts import (
     Summary,
     has_type,
 )
+from askwise.dialogue.alternatives import Alternatives
 from askwise.dialogue.answers import Answers, cell_of
 from askwise.dialogue.asides import answer_asides
 from askwise.dialogue.booking_requests import BookingRequests
@@ -43,6 +45,7 @@ from askwise.dialogue.mask import Mask
 from askwise.dialogue.meanings import to_act
 from askwise.dialogue.notes import hear_notes
 from askwise.dialogue.offers import Offers
+from askwise.dialogue.open_checks import OpenChecks
 from askwise.dialogue.open_roles import OpenRoles
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Frame, Offer
@@ -87,6 +90,7 @@ class Step:
         self._tracker = Tracker(domain, self.doubts, policies is None or policies.context)
         self._open_roles, self._lookups = OpenRoles(domain, self.doubts, self._tracker), Lookups(domain, self.doubts)
         self._offers, self._answers = Offers(domain, self._tracker), Answers(domain, self._tracker)
+        self._checks, self._alternatives = OpenChecks(domain, self._tracker), Alternatives(domain, self._tracker)
         self._booking_requests = BookingRequests(domain, self._offers, self._lookups)
         self._tasks, self._carry_over = (
             Tasks(domain) if len(domain.tasks) > 1 else None,
@@ -185,6 +189,8 @@ class Step:
         if turn.notes:
             hear_notes(turn)
         answer_asides(self.domain, turn)
+        if isinstance(turn.prompt, Check):
+            self._checks.count_ignored(turn, turn.prompt)
         if turn.facts.ends_with_booking and turn.state.booking:
             turn.due = GOODBYE
         self._take_stock(turn)
@@ -194,8 +200,14 @@ class Step:
     def _hear_values(self, turn: UserTurn) -> None:
         if self._tasks:
             self._tasks.keep_to_task(turn)
+        if turn.state.held or turn.act.doubted or turn.act.alternatives:
+            self._checks.hear(turn)
         self._open_roles.hear(turn)
         self._tracker.hear(turn)
+        if turn.state.alternatives or turn.act.alternatives:
+            self._alternatives.hear(turn)
+        if turn.changed and (turn.act.inform or turn.act.refuse):
+            self._tracker.echo(turn)
         if self._tasks:
             self._tasks.keep_booking_apart(turn)
         if "same" in turn.kinds or "during" in turn.kinds:
@@ -254,7 +266,7 @@ class Step:
         if state.lookup:
             return self._lookups.prompt(state, state.lookup)
         plan, has_doubts = plan_of(domain, state), state.has_doubts
-        if has_doubts and (doubt := prompts.unavoidable_doubt(domain, state, plan)):
+        if (has_doubts or state.held) and (doubt := prompts.unavoidable_doubt(domain, state, plan)):
             return doubt
         if not turn.dealt_with and state.agent_act:
             return self._again(turn)

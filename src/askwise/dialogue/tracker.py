@@ -8,6 +8,7 @@ from askwise.dialogue import prompts
 from askwise.dialogue.agent_acts import AboutSlot, AboutWishes, Check, Objection, Question, WhichRole
 from askwise.dialogue.binding import candidates
 from askwise.dialogue.confirmation import ANSWERS, Doubts, is_acceptable
+from askwise.dialogue.meanings import paired_slots
 from askwise.dialogue.situation import plan_of, values_of
 from askwise.dialogue.state import NO_ROLE, DialogueState, Role
 from askwise.dialogue.user_turn import UserTurn
@@ -29,7 +30,7 @@ class Tracker:
             self._hear_answer(turn)
         for slot, value in act.refuse:
             if slot not in self._domain.open_types:
-                self._refuse(turn, slot, self._among_wished(turn.state, slot, value))
+                self._refuse(turn, slot, self.as_refused(turn.state, slot, value))
         if act.inform:
             self._hear_values(turn)
         wrong = turn.kinds["wrong"].slot if "wrong" in turn.kinds else None
@@ -38,8 +39,6 @@ class Tracker:
         if turn.changed:
             self._release_held(turn)
             self.apply_rules(turn)
-        if turn.changed and (act.inform or act.refuse):
-            self._echo(turn)
 
     def accept_doubts(self, turn: UserTurn) -> None:
         """To offer is to take each value in doubt that is more likely than not, and to let the others go."""
@@ -71,6 +70,13 @@ class Tracker:
             if role.wish != OPEN:
                 turn.changed.append(slot)
             turn.state.roles[slot] = Role(asked=role.asked, given=role.given)
+
+    def let_go(self, turn: UserTurn, slot: str) -> None:
+        """The words that may have been meant otherwise count as never said."""
+        role = turn.state.roles[slot]
+        role.evidence, role.pending = [each for each in role.evidence if not each.unsure], None
+        if role.evidence and role.wish.value is None:
+            self.decide(turn, slot)
 
     def apply_rules(self, turn: UserTurn) -> None:
         """Where a rule is broken, the side that was given last is asked for again."""
@@ -168,15 +174,13 @@ class Tracker:
                 self.decide(turn, slot)
 
     def _hear_if_meant(self, turn: UserTurn, slot: str, wish: Wish) -> None:
-        """The check is put again until it is answered. But for a yes, the words then count as never said."""
+        """Any answer but a yes lets the unsure value go."""
         act, role = turn.act, turn.state.roles[slot]
         if turn.yes and act.type_confidence > 0.5 and act.inform.get(slot, wish.lead) == wish.lead:
             role.evidence, role.form = [], None
-            self.commit(turn, slot, wish)
-        elif turn.yes or turn.no or slot in (*act.inform, *dict(act.refuse)):
-            role.evidence, role.pending = [each for each in role.evidence if not each.unsure], None
-            if role.evidence and role.wish.value is None:
-                self.decide(turn, slot)
+            self.commit(turn, slot, wish._replace(refused=()))  # a refusal beside it is heard next
+        elif turn.yes or turn.no or "skip" in turn.kinds or slot in (*act.inform, *dict(act.refuse)):
+            self.let_go(turn, slot)
         else:
             return
         turn.advance()
@@ -240,7 +244,7 @@ class Tracker:
         if turn.prompt.type == "select" and wish == ANYTHING and slot == turn.prompt.role:  # "either"
             options = turn.prompt.options
             wish = Wish(ANY, options) if len(options) > 1 and self.can_take(slot, ANYTHING) else exactly(options[0])
-        spelled = self._spelled(turn.state, slot, wish, is_guess=bool(heard.runners))
+        spelled = self.spelled(turn.state, slot, wish, is_guess=bool(heard.runners))
         if spelled and self.can_take(slot, spelled):
             heard.heard = spelled.lead
             self.take(turn, slot, spelled, heard)
@@ -255,7 +259,7 @@ class Tracker:
             if slot in self._domain.roles:
                 turn.ask(prompts.question(self._domain, turn.state, slot, with_examples=True))
 
-    def _spelled(self, state: DialogueState, slot: str, wish: Wish, is_guess: bool) -> Wish | None:
+    def spelled(self, state: DialogueState, slot: str, wish: Wish, is_guess: bool = False) -> Wish | None:
         """The wish as the domain spells its values, or None if one is no value."""
         if not (wish.among or wish.bounds):
             return exactly(value) if (value := self._spell(state, slot, wish.value or ANY, is_guess)) else None
@@ -276,8 +280,9 @@ class Tracker:
         scale = domain.scales.get(slot) if slot in domain.searched and not is_guess else None
         return value if scale and scale.place(value, state.now.date()) is not None else ""
 
-    def _among_wished(self, state: DialogueState, slot: str, value: str) -> str:
-        """After "next week", "not Tuesday" is about the Tuesday of that week."""
+    def as_refused(self, state: DialogueState, slot: str, value: str) -> str:
+        """The domain's spelling. After "next week", "not Tuesday" is about the Tuesday of that week."""
+        value = self._domain.spelling(self._domain.concept_of.get(slot, slot), value) or value
         scale, wished = self._domain.scales.get(slot), state.roles.get(slot, NO_ROLE).wish.wanted
         if not scale or scale.type != "date" or not scale.is_weekly(value):
             return value
@@ -285,7 +290,7 @@ class Tracker:
 
     def _refuse(self, turn: UserTurn, slot: str, value: str) -> None:
         state = turn.state
-        role, value = state.role(slot), self._domain.spelling(self._domain.concept_of.get(slot, slot), value) or value
+        role = state.role(slot)
         is_in_doubt = role.pending is not None and not role.is_unsure and fold(role.pending.value or "") == fold(value)
         value = self._resolved(turn, slot, exactly(value)).value or value
         wish, refused = role.wish, fold(value)
@@ -301,16 +306,17 @@ class Tracker:
             turn.progress = True
         turn.dealt_with = True
 
-    def _echo(self, turn: UserTurn) -> None:
+    def echo(self, turn: UserTurn) -> None:
         """Say what was taken without a check, so that the user can object. A date is said whole."""
         domain, roles = self._domain, turn.state.roles
         plan = plan_of(domain, turn.state)
         checked = turn.prompt.role if turn.prompt.type == "confirm_question" and not turn.no else None
+        paired = paired_slots(turn.state.alternatives) if turn.act.alternatives else ()  # these have their own echo
         dates = [role for pair in domain.rules.dates if {*pair} & {*turn.changed} for role in pair]
         wishes = {
             slot: wish
             for slot in (*dates, *turn.changed)
-            if slot not in (checked, *domain.open_types)
+            if slot not in (checked, *domain.open_types, *paired)
             and slot in roles
             and (plan.task is None or plan.task in domain.tasks_of.get(slot, ()))
             and ((wish := roles[slot].wish).lead not in (None, ANY) or wish.refused)

@@ -20,7 +20,7 @@ from askwise.domain.option import Option
 from askwise.domain.table import Rows
 from askwise.domain.task import Task
 from askwise.domain.types import ANY_DAY, Scale
-from askwise.domain.wishes import OPEN, Wish, Wishes
+from askwise.domain.wishes import OPEN, Alternative, Wish, Wishes
 
 WEEKS_TRIED = 13  # one after the other, while all that a weekly table has for the wishes is taken
 FURTHEST_WEEK = 520
@@ -145,7 +145,10 @@ def _cheapest_first(costs: Mapping[str, float]) -> Iterator[set[str]]:
 
 
 class Inventory:
-    """A task's options, without those that are past, those that are `gone`, and those with too few places left."""
+    """A task's options, without those that are past, those that are `gone`, and those with too few places left.
+
+    If there are `alternatives`, it has only the options that meet one of them.
+    """
 
     def __init__(
         self,
@@ -155,9 +158,10 @@ class Inventory:
         gone: tuple[Option, ...],
         vacancies: Vacancies | None,
         places: int,
+        alternatives: tuple[Alternative, ...],
     ) -> None:
         self._source, self.layout, self._today, self._cutoff = source, source.layout, today, cutoff
-        self._gone, self._vacancies, self._places = gone, vacancies, places
+        self._gone, self._vacancies, self._places, self._alternatives = gone, vacancies, places, alternatives
         self._on_offer, self._weeks_named = lru_cache(8)(self._find_on_offer), lru_cache(64)(self._find_weeks)
         self.search = lru_cache(source.layout.task.table.cache_size)(self._search)
         self.has = lru_cache(1024)(self._has)
@@ -225,6 +229,12 @@ class Inventory:
         on_offer = (catalogue.last_chances >= self._cutoff) & (not catalogue.task.is_closed)
         for option in self._gone:
             on_offer[catalogue.rows_of(option)[:1]] = False
+        if self._alternatives:
+            is_wanted = np.zeros_like(on_offer)
+            for wishes in self._alternatives:
+                searched = tuple(each for each in wishes if each[0] in catalogue.task.spoken)
+                is_wanted[catalogue.index.rows(searched)] = True
+            on_offer &= is_wanted
         left = self._vacancies.places_left(catalogue) if self._vacancies else catalogue.task.capacities
         return on_offer if left is None else on_offer & (left >= self._places)
 
@@ -287,13 +297,18 @@ class Inventories:
         return Catalogue(self.layout, today, weeks, self._weekly)
 
     def _at(
-        self, now: datetime, gone: tuple[Option, ...] = (), vacancies: Vacancies | None = None, places: int = 1
+        self,
+        now: datetime,
+        gone: tuple[Option, ...] = (),
+        vacancies: Vacancies | None = None,
+        places: int = 1,
+        alternatives: tuple[Alternative, ...] = (),
     ) -> Inventory:
         starts = self._starts(self.catalogue(now.date()))
         passed = bisect_left(starts, self.layout.minute(now))
         midnight = self.layout.minute(now.replace(hour=0, minute=0, fold=0))
         cutoff = max(starts[passed - 1] + 1, midnight) if passed else midnight
-        return self._shared(self, now.date(), cutoff, gone, vacancies, places)
+        return self._shared(self, now.date(), cutoff, gone, vacancies, places, alternatives)
 
 
 def _sorted_starts(catalogue: Catalogue) -> list[float]:

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -78,6 +78,7 @@ class Wish(NamedTuple):
 
 
 Wishes = tuple[tuple[str, Wish], ...]  # by slot
+Alternative = Wishes  # one side of "Monday at 4 or Wednesday at 10"
 OPEN, ANYTHING = Wish(), Wish(ANY)
 
 
@@ -89,6 +90,15 @@ def exactly(value: str) -> Wish:
 
 def bounded(relation: Relation, value: str) -> Wish:
     return Wish(ANY, bounds=((relation, value),))
+
+
+def covering(wishes: Sequence[Wish]) -> Wish:
+    """A wish that admits all that any of these does."""
+    if len(set(wishes)) == 1:
+        return wishes[0]
+    if not all(wish.wanted for wish in wishes):
+        return ANYTHING
+    return Wish(ANY, tuple(dict.fromkeys(value for wish in wishes for value in wish.wanted)))
 
 
 def is_within(places: Any, bound: Bound, scale: Scale, today: date) -> Any:

@@ -50,7 +50,9 @@ def understand(
     if all(each.kind in _ASIDES for each in sure) and is_question(weighed[0][0]):
         sure.append(Meaning("question"))
     act = to_act(sure, state.prompted)
-    return sure + [Meaning("unsure", slot) for slot in act.inform if _is_doubted(slot, act, understood)]
+    doubted = [slot for slot in act.inform if _is_doubted(slot, act, understood)]
+    doubted += [slot for slot in dict(act.refuse) if slot not in act.inform and _is_refusal_doubted(slot, understood)]
+    return sure + [Meaning("unsure", slot) for slot in doubted]
 
 
 def _meanings(domain: Domain, understander: Understander, text: str, state: DialogueState) -> list[Meaning]:
@@ -74,6 +76,11 @@ def _is_doubted(slot: str, act: Act, understood: Sequence[tuple[list[Meaning], f
     own = (each for meanings, _ in understood for each in meanings if each.slot in (slot, None))
     chances = [each.confidence for each in own if each.kind == "inform" and each.value == act.inform[slot]]
     return max(chances, default=1) < ACCEPT or (act.confidence or {}).get(slot) == 0
+
+
+def _is_refusal_doubted(slot: str, understood: Sequence[tuple[list[Meaning], float]]) -> bool:
+    own = (each for meanings, _ in understood for each in meanings if each.slot in (slot, None))
+    return any(each.kind == "refuse" and each.confidence < ACCEPT for each in own)
 
 
 def _pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:

@@ -35,7 +35,10 @@ class WordReader:
         clear = [each for each in own if each.confidence >= CLEAR]
         is_beyond = any(each.relation != "=" or not domain.spelling(concept, each.value or "") for each in clear)
         says_more = any(each.confidence >= CLEAR and (each.kind != "inform" or not own) for each in others)
-        if is_beyond or says_more or (isinstance(prompt, Check) and (prompt.wish.bounds or prompt.wish.among)):
+        checks_more = isinstance(prompt, Check) and (
+            prompt.wish.bounds or prompt.wish.among or prompt.wish.refused or prompt.alternatives
+        )
+        if is_beyond or says_more or checks_more:
             return None
         asked = Question(concept, VERIFIED, question[1]) if question else Question(concept, ASKED)
         if not (reading := self._model.read(self._vocabulary(concept), hypotheses, asked)):

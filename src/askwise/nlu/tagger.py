@@ -120,7 +120,7 @@ class Tagger:
 
     def _is_plain_value(self, meaning: Meaning) -> bool:
         """One that the network has a tag for, and that the rules have no doubt about."""
-        kind, slot, value, confidence, relation = meaning
+        kind, slot, value, confidence, relation, _ = meaning
         is_tagged = kind != "refuse" and (kind, slot) in self.marker.tags
         is_known = value == ANY or self.domain.spelling(self.domain.concept_of.get(slot or "", slot or ""), value or "")
         return slot is None or bool(is_tagged and is_known and confidence != GUESS and relation == "=")

@@ -45,7 +45,8 @@ def read_snapshot(
     except ValidationError as error:
         raise explain(error, lambda _: _PLACE) from None
     state = saved.state
-    tasks = {option.task for frame in state.frames for option in (*frame.offer.rows, *frame.offer.passed)}
+    frames = [frame for frame in (*state.frames, state.called_off) if frame]
+    tasks = {option.task for frame in frames for option in (*frame.offer.rows, *frame.offer.passed)}
     tasks |= {frame.booking.task for frame in state.frames if frame.booking}
     if not give_state_options(state, data, domain) or not tasks <= domain.tasks.keys():
         raise AskwiseError(f"{_PLACE} names rows that this agent never had. Restore it with its own agent.")

@@ -12,6 +12,7 @@ from askwise.dialogue.agent_acts import (
     AboutWishes,
     AgentAct,
     Check,
+    EitherOr,
     Inform,
     Listing,
     NoMore,
@@ -31,7 +32,7 @@ from askwise.domain.option import Option
 from askwise.domain.schema import RoleSpec
 from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, SPECIAL_VALUES, fold
 from askwise.domain.templates import ROW, fill, placeholders
-from askwise.domain.wishes import Wish
+from askwise.domain.wishes import Alternative, Wish
 from askwise.english.dictation import wording
 from askwise.english.speaking.details import Details
 from askwise.english.speaking.labels import is_mass_noun, is_plural, plural
@@ -144,6 +145,10 @@ class Phrasing:
                 return self._remark(act)
             case Question():
                 return self._ask(act)
+            case Check() if act.alternatives:
+                return _capital(say("confirm_question_details", details=self._either_or(act.alternatives)))
+            case EitherOr():
+                return say("noted", wishes=self._either_or(act.alternatives))
             case Check():
                 return self._check(act.role, act.wish) if act.role else say("confirm_question_again")
             case WhichRole():
@@ -157,6 +162,8 @@ class Phrasing:
                 return self._summary(act)
             case Inform() if COMPLETE in act.values:  # the benchmark books without asking
                 return self._booked(act.row, act.values) if act.row else say("inform_not_booked")
+            case Inform(type="total"):
+                return say("total", value=self._values.one(*next(iter(act.values.items()))))
             case Inform():
                 return self._answer(*next(iter(act.values.items())))
             case AboutSlot():
@@ -249,7 +256,8 @@ class Phrasing:
 
     def _check(self, role: str, wish: Wish) -> str:
         wish = self._domain.resolved(role, wish, self._today)
-        say, details, own, value = self._say, self._details, self._role(role).verify, wish.single
+        say, details, own = self._say, self._details, self._role(role).verify
+        value = None if wish.refused else wish.single
         if value is not None and (type := self._domain.open_types.get(role)):
             if own:
                 return fill(own, {"value": wording.by_ear(value, type, say)})
@@ -259,6 +267,10 @@ class Phrasing:
         if value is None or details.flag(role, value) or is_plural(details.noun(role)) or details.things(role):
             return _capital(say("confirm_question_details", details=details.of_wish(role, wish).phrase))
         return say("confirm_question", label=details.noun(role), value=self._values.one(role, value))
+
+    def _either_or(self, alternatives: Sequence[Alternative]) -> str:
+        dated = [{slot: self._domain.resolved(slot, wish, self._today) for slot, wish in each} for each in alternatives]
+        return self._say.listing([self._details.wishes(each) for each in dated])
 
     def _offered(self, offer: Listing) -> list[str]:
         return [self.row(offer, row) for row in offer.rows]
