@@ -158,3 +158,44 @@ def test_naming_a_booked_task_tells_how_it_stands(with_hotel):
     turn = talk(with_hotel, "an event there in October", "and when is my hotel?")
     assert types(turn) == ["resumed", "status", "ask_more"]
     assert "from May 3 to May 7" in turn.text
+
+
+def faintly(**values):
+    """A turn whose task is heard with too little confidence to be taken without a check."""
+    return askwise.Act("inform", values, confidence={"activity": 0.5})
+
+
+@pytest.fixture
+def with_half_a_hotel(tourist):
+    chat = tourist.start(now=NOW)
+    assert talk(chat, "a 4-star hotel in Trento from May 3").role == "checkout_month"
+    return chat
+
+
+@pytest.mark.parametrize("denial", [["no", "lodging"], ["no, a hotel"]])
+def test_misheard_task_loses_no_wish_once_it_is_denied(with_half_a_hotel, denial):
+    assert with_half_a_hotel.reply(faintly(checkout_month="May", activity="event")).expects == "check"
+    assert talk(with_half_a_hotel, *denial).role == "checkout_day"
+    assert talk(with_half_a_hotel, "the 7th", "yes").result.values == STAY
+    assert with_half_a_hotel.state.set_aside == ()
+
+
+def test_misheard_task_after_a_booking_leads_back_to_the_booking(with_hotel):
+    booked = with_hotel.result
+    assert with_hotel.reply(faintly(activity="event", location="Rovereto")).expects == "check"
+    assert types(talk(with_hotel, "no", "lodging"))[-1] == "ask_more"
+    assert (with_hotel.results, with_hotel.state.known) == ([booked], STAY)
+
+
+def test_task_that_needed_a_check_changes_no_other(tourist, with_half_a_hotel):
+    with_half_a_hotel.reply(faintly(activity="event", location="Rovereto"))
+    chat = tourist.restore(with_half_a_hotel.snapshot())
+    assert chat.reply("yes").role == "event_month"
+    assert chat.state.known == {"activity": "event", "location": "Rovereto"}
+    assert talk(chat, "back to the hotel", "May 7", "yes").result.values == STAY
+
+
+def test_task_that_needed_a_check_takes_the_town_and_says_so(with_half_a_hotel):
+    with_half_a_hotel.reply(faintly(activity="event"))
+    assert "carried_over" in types(with_half_a_hotel.reply("yes"))
+    assert with_half_a_hotel.state.known == {"activity": "event", "location": "Trento"}

@@ -7,7 +7,8 @@ from askwise.dialogue.acts import Meaning
 from askwise.dialogue.agent_acts import AboutSlot, AboutTask
 from askwise.dialogue.meanings import alternatives_for
 from askwise.dialogue.situation import plan_of
-from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Frame, Offer, Role
+from askwise.dialogue.state import NO_OFFER, NO_ROLE, Booking, DialogueState, Frame, Offer, Role
+from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
 from askwise.domain.wishes import exactly
@@ -54,11 +55,11 @@ def begin_frame(domain: Domain, state: DialogueState) -> None:
 
 
 def switch_to(domain: Domain, state: DialogueState, frame: Frame) -> None:
-    """Take a frame in hand. The one that is left is kept if it has come as far as a task."""
+    """Take a frame in hand. The one that is left is kept if it has come as far as a task, beyond doubt."""
     left = state.swap_frame(frame)
     left.offer = said_anew(left.offer)
     state.set_aside = tuple(each for each in state.set_aside if each is not frame)
-    if left.has_result or (len(domain.tasks) > 1 and plan_of(domain, left).task):
+    if left.has_result or (len(domain.tasks) > 1 and plan_of(domain, left).task and not left.tentative):
         state.set_aside += (left,)
     state.agent_act = None
 
@@ -83,11 +84,16 @@ def _identity(domain: Domain, state: DialogueState) -> dict[str, Role]:
     return {name: deepcopy(role) for name, role in state.roles.items() if name in own and role.wish.value}
 
 
+def _is_copy(state: DialogueState) -> bool:
+    """Whether the frame in hand is a tentative copy of an unfinished one, and may yet take its place."""
+    return state.tentative and not state.set_aside[-1].has_result
+
+
 class Tasks:
     """Finds which task a turn is about, in a domain that has several."""
 
-    def __init__(self, domain: Domain) -> None:
-        self._domain = domain
+    def __init__(self, domain: Domain, tracker: Tracker) -> None:
+        self._domain, self._tracker = domain, tracker
         self._deciding = {name: role for role in domain.graph.deciding for name in (role, domain.concept_of[role])}
 
     def follow(self, turn: UserTurn) -> None:
@@ -103,29 +109,35 @@ class Tasks:
         is_correction = turn.no and not state.has_result
         if earlier is None and (current is None or (is_correction and not state.offer.rows)):
             return  # the frame in hand was about this task all along
+        is_denied = turn.no or (state.user_act is not None and state.user_act.type == "deny")
+        if is_denied and _is_copy(state) and earlier is state.set_aside[-1]:
+            return  # the user never left that task, and `review` gives it what has been said since
         if state.offer.phase in ("chosen", "read_back") and not state.booking and not is_correction:
             turn.tell(AboutTask("unfinished", current))
-        others = [*turn.act.others]
         if earlier:
-            switch_to(domain, state, earlier)
-            turn.tell(AboutTask("resumed", wanted))
-            if earlier.booking and not others and self._deciding.keys() >= {*turn.act.inform, *turn.act.request}:
-                others.append(Meaning("status"))  # whoever only names a booked task wants to hear how it stands
+            self._resume(turn, earlier, wanted)
         elif is_correction:
             switch_to(domain, state, Frame(deepcopy(state.roles), notes=state.notes))
+            turn.hear_instead(turn.act)
         else:
-            if not state.has_result:  # whoever breaks off is likely to mean the same town, or the same day
-                others += [Meaning("same", role) for role in state.known if role not in domain.open_types]
-            begin_frame(domain, state)
-        turn.hear_instead(replace(turn.act, others=tuple(others)))
+            self._begin(turn)
         turn.advance()
+
+    def review(self, turn: UserTurn) -> None:
+        """Bring the frames into line with the task that the wishes in hand now lead to."""
+        state = turn.state
+        if state.tentative:
+            self._settle(turn)
+        if state.booking and plan_of(self._domain, state).task not in (None, state.booking.task):
+            state.set_aside += (frame_of(state.booking, state.finished),)
+            state.booking, state.offer, state.finished, state.notes = None, NO_OFFER, 0, ()
 
     def keep_to_task(self, turn: UserTurn) -> None:
         """With several frames, a value for another task's role goes to a like role of this task, or nowhere."""
-        act = turn.act
-        if not (turn.state.set_aside and act.inform) or not (
-            task := turn.task or plan_of(self._domain, turn.state).task
-        ):
+        act, state = turn.act, turn.state
+        if not (state.set_aside and act.inform) or _is_copy(state):
+            return
+        if not (task := turn.task or plan_of(self._domain, state).task):
             return
         own = {slot: self._own_role(slot, task, turn) for slot in act.inform}
         if all(slot == role for slot, role in own.items()):
@@ -141,12 +153,58 @@ class Tasks:
             alternatives=alternatives_for(act, own),
         )
 
-    def keep_booking_apart(self, turn: UserTurn) -> None:
-        """If the frame in hand has come to be about another task, its booking gets a frame of its own."""
-        state = turn.state
-        if state.booking and plan_of(self._domain, state).task not in (None, state.booking.task):
-            state.set_aside += (frame_of(state.booking, state.finished),)
-            state.booking, state.offer, state.finished, state.notes = None, NO_OFFER, 0, ()
+    def _resume(self, turn: UserTurn, frame: Frame, task: str | None) -> None:
+        act = turn.act
+        switch_to(self._domain, turn.state, frame)
+        turn.tell(AboutTask("resumed", task))
+        if frame.booking and not act.others and self._deciding.keys() >= {*act.inform, *act.request}:
+            act = replace(act, others=(Meaning("status"),))  # whoever only names a booked task wants to hear of it
+        turn.hear_instead(act)
+
+    def _begin(self, turn: UserTurn) -> None:
+        """Turn to a task that has no frame yet.
+
+        If its name may have been misheard, an unfinished task goes on in a copy, which can become either task.
+        """
+        domain, state, act = self._domain, turn.state, turn.act
+        naming = {self._deciding[slot]: slot for slot in act.inform if slot in self._deciding}
+        if state.has_result:
+            begin_frame(domain, state)
+            state.tentative = True
+            turn.hear_instead(act)
+        elif all(self._tracker.would_replace(turn, role, slot) for role, slot in naming.items()):
+            known = [*state.known]
+            begin_frame(domain, state)
+            self._assume_same(turn, known)
+        else:
+            copy = Frame(deepcopy(state.roles), alternatives=state.alternatives, held=state.held, tentative=True)
+            switch_to(domain, state, copy)
+            if not turn.prompt.role:  # the copy has nothing on offer
+                turn.hear_instead(act)
+
+    def _settle(self, turn: UserTurn) -> None:
+        """Once its task is known, a tentative frame goes back into the one that was left, or parts from it."""
+        domain, state = self._domain, turn.state
+        task, left = plan_of(domain, state).task, state.set_aside[-1]
+        if task is None or any(state.roles.get(role, NO_ROLE).pending for role in domain.graph.deciding):
+            return
+        if task == plan_of(domain, left).task:
+            if _is_copy(state):
+                left.roles, left.alternatives, left.held = state.roles, state.alternatives, state.held
+                left.offer, left.notes = NO_OFFER, left.notes + state.notes
+            switch_to(domain, state, left)
+        elif _is_copy(state):
+            since = {name: role for name, role in state.roles.items() if role != left.roles.get(name)}
+            state.roles = _identity(domain, state) | since
+            state.alternatives = tuple(each for each in state.alternatives if each not in left.alternatives)
+            state.held = tuple(each for each in state.held if each not in left.held)
+            self._assume_same(turn, [role for role in left.known if role not in since])
+        state.tentative = False
+
+    def _assume_same(self, turn: UserTurn, roles: list[str]) -> None:
+        """Whoever breaks off a task is likely to mean the same town, or the same day."""
+        same = [Meaning("same", role) for role in roles if role not in self._domain.open_types]
+        turn.hear_instead(replace(turn.act, others=(*turn.act.others, *same)))
 
     def _named(self, turn: UserTurn) -> str | None:
         """The task that the turn's values lead to through the graph, if it has any that decide."""

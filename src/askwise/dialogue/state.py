@@ -98,6 +98,7 @@ class Frame:
     notes: tuple[str, ...] = ()  # the user's remarks that no role holds, in their own words
     alternatives: tuple[Alternative, ...] = ()  # if there are any, a row has to meet one of them whole
     held: tuple[Check, ...] = ()  # the checks of refusals and alternatives that count only after a yes
+    tentative: bool = False  # while it is in doubt whether the user has really left the frame before it
 
     @property
     def known(self) -> dict[str, str]:

@@ -93,7 +93,7 @@ class Step:
         self._checks, self._alternatives = OpenChecks(domain, self._tracker), Alternatives(domain, self._tracker)
         self._booking_requests = BookingRequests(domain, self._offers, self._lookups)
         self._tasks, self._carry_over = (
-            Tasks(domain) if len(domain.tasks) > 1 else None,
+            Tasks(domain, self._tracker) if len(domain.tasks) > 1 else None,
             CarryOver(domain, self._tracker),
         )
         self._mask = Mask(domain, policies.max_prompts if policies else MAX_PROMPTS)
@@ -209,7 +209,7 @@ class Step:
         if turn.changed and (turn.act.inform or turn.act.refuse):
             self._tracker.echo(turn)
         if self._tasks:
-            self._tasks.keep_booking_apart(turn)
+            self._tasks.review(turn)
         if "same" in turn.kinds or "during" in turn.kinds:
             self._carry_over.hear(turn)
 
@@ -329,7 +329,7 @@ class Step:
         self._tracker.accept_doubts(turn)
         self._tracker.apply_rules(turn)
         if self._tasks:
-            self._tasks.keep_booking_apart(turn)
+            self._tasks.review(turn)
         self._offers.review(turn)
         return turn
 

@@ -17,6 +17,16 @@ from askwise.domain.symbols import ANY, fold
 from askwise.domain.wishes import ANYTHING, OPEN, Bound, Wish, exactly
 
 
+def _observation(turn: UserTurn, role: str, slot: str) -> Observation:
+    """The turn's value for a slot, as evidence about a role."""
+    act, value = turn.act, turn.act.inform[slot]
+    confidence = act.confidence.get(slot, 1) if act.confidence else 1
+    runners = act.runners.get(slot, ()) if act.runners else ()
+    verifying = turn.prompt.inform.get(role) if turn.prompt.type == "confirm_question" else None
+    unsure = slot in act.doubted and (verifying != value or not confidence)  # said twice, it is meant
+    return Observation(value, confidence, verifying, False, role != turn.prompt.role, runners, unsure)
+
+
 class Tracker:
     """Without `context`, understanding names only a value's concept, and the tracker has to find its role."""
 
@@ -126,6 +136,13 @@ class Tracker:
         if not role.is_unsure:
             role.wish = Wish(refused=role.wish.refused) if role.wish.refused else OPEN
 
+    def would_replace(self, turn: UserTurn, role: str, slot: str) -> bool:
+        """Whether the turn's value for a slot outweighs, without a check, all that has been heard of the role."""
+        heard = replace(_observation(turn, role, slot), reopens=True)
+        heard.heard = self._spell(turn.state, role, turn.act.inform[slot], is_guess=False)
+        decision = self._doubts.decide(role, [*turn.state.roles.get(role, NO_ROLE).evidence, heard])
+        return decision.action == "submit" and decision.value == heard.heard
+
     def can_take(self, slot: str, wish: Wish) -> bool:
         """A row settles what a search leaves open. A role that is in no table, or that decides the way, cannot wait."""
         domain = self._domain
@@ -222,19 +239,15 @@ class Tracker:
             if slot in domain.open_types:
                 continue
             wish, concept = act.wish(slot), domain.concept_of.get(slot, slot)
-            confidence = act.confidence.get(slot, 1) if act.confidence else 1
-            runners = act.runners.get(slot, ()) if act.runners else ()
             roles = [slot]
             if concept in domain.concepts and (slot not in domain.roles or not self._with_context):
                 self._release_held(turn)
                 roles = candidates(domain, state, concept, domain.spelling(concept, value) or value, taken)
             if len(roles) == 1:
-                verifying = turn.prompt.inform.get(roles[0]) if turn.prompt.type == "confirm_question" else None
-                unsure = slot in act.doubted and (verifying != value or not confidence)  # said twice, it is meant
-                heard = Observation(value, confidence, verifying, False, roles[0] != turn.prompt.role, runners, unsure)
-                self._hear_wish(turn, roles[0], wish, heard)
+                self._hear_wish(turn, roles[0], wish, _observation(turn, roles[0], slot))
                 taken += roles
             elif (spelled := domain.spelling(concept, value)) and wish.single:
+                confidence = act.confidence.get(slot, 1) if act.confidence else 1
                 state.role(concept).evidence.append(Observation(spelled, confidence, unprompted=True))
                 turn.advance()
                 if roles:
