@@ -114,7 +114,7 @@ def test_page_is_self_contained_and_logged_text_stays_text(cli, tmp_path):
     assert [address[:11] for address in re.findall(r'(?:src|href)="([^"]*)', page)] == ["data:image/"] * 2
 
 
-@pytest.mark.thorough
+@pytest.mark.quality
 def test_on_real_calls_the_fit_is_near_tuned_thresholds_and_far_above_the_naive_policies(data, tmp_path):
     askwise.fit(data / "dstc2/observations_train.csv", tmp_path)
     result = askwise.audit(tmp_path, data / "dstc2/observations_dev.csv")

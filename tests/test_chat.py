@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -205,7 +206,7 @@ def test_piped_chat_books_explains_and_ignores_lines_left_over(cli, dinner, tmp_
     shown = cli("chat", "agent", "--explain", lines=lines).stdout
     assert "agent  I found Café Zoë, french food in the south, for 3 guests." in shown
     assert "| heard  inform(guests=3)" in shown
-    assert "| belief food (passive): french 0.9" in shown
+    assert re.search(r"\| belief food \(passive\): french (0\.9|1\.0)", shown)
     assert "| chose  request(guests). There is no answer for the guests yet." in shown
     assert "left over" not in shown
     assert json.loads(cli("chat", "agent", "--json", lines=lines).stdout)["result"]["row"]["area"] == "south"

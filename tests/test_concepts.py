@@ -112,7 +112,7 @@ def simulate(model, policy, rng):
     return total
 
 
-@pytest.mark.thorough
+@pytest.mark.quality
 def test_simulated_return_lies_within_the_solvers_bounds(tmp_path):
     policy, rng = solve_concept(BINNED, Payoffs(), backups=1000), Random(0)
     lower, upper = policy.best(BINNED.prior)[0], solve(written_out(BINNED, tmp_path), backups=20_000).upper

@@ -32,7 +32,7 @@ def run(domain, **options):
     return runs[-1]
 
 
-@pytest.mark.thorough
+@pytest.mark.quality
 @pytest.mark.parametrize("manager", ["dqn", "ddq"])
 def test_with_defaults_every_learner_beats_random_play_its_teacher_and_untrained_networks(manager, untrained):
     ours = askwise.evaluate(askwise.train("movie", manager=manager, real_dialogues=50))["reward"]
@@ -115,7 +115,7 @@ def test_default_manager_serves_the_goal_user(domain, least, tmp_path):
 
 
 @pytest.mark.parametrize("exploration", ["epsilon", "thompson"])
-@pytest.mark.thorough
+@pytest.mark.quality
 def test_benchmark_is_near_its_ceiling_after_thirty_dialogues(data, exploration, untrained):
     agent = askwise.train("miulab-movie", real_dialogues=30, settings={"exploration": exploration})
     scores = askwise.evaluate(agent)
@@ -150,7 +150,7 @@ def hybrid(make_domain):
     return run(make_domain(keys("food, area, country"), PLACES), manager="hybrid", settings=noisy)
 
 
-@pytest.mark.thorough
+@pytest.mark.quality
 def test_world_model_foresees_how_a_policy_does_under_noise(hybrid):
     learner = hybrid.learner
     actor = Actor(learner.q.manager(), 0, np.random.default_rng(0))

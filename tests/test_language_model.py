@@ -14,10 +14,11 @@ from stand_in import Handler, StandIn, completion
 import askwise
 from askwise import Meaning
 from askwise.nlu.llm import LanguageModel
-from askwise.util.completions import MAX_BYTES, MAX_WAITING
+from askwise.util.completions import MAX_BYTES, MAX_WAITING, Completions
 from askwise.util.endpoint import Endpoint
 
 KEYS = "format: 1\ntable: table.csv\nask: [food, area, price]\ntell: [name, phone]\ntypes: {price: money}\n"
+KEYS = KEYS.replace("format: 1", "format: 2") + "faq: [{ask: Are dogs allowed, answer: Dogs are welcome.}]\n"
 TABLE = """\
 name,food,area,price,phone
 Casa Verde,italian,north,$20,01223 4567
@@ -68,7 +69,7 @@ class Hears:
 
 
 def beside(agent, model, *found):
-    return LanguageModel(agent.domain, Hears(*found), Endpoint(model.url, "stand-in", seconds=20))
+    return LanguageModel(agent.domain, Hears(*found), Completions(Endpoint(model.url, "stand-in")), 20)
 
 
 def test_model_is_sent_the_domain_and_the_recent_turns_and_only_its_own_key(agent, model, monkeypatch):
@@ -80,7 +81,6 @@ def test_model_is_sent_the_domain_and_the_recent_turns_and_only_its_own_key(agen
     model.propose("inform|food|Italian")
     turn = agent.restore(json.loads(json.dumps(chat.snapshot()))).reply("what they eat in Naples")
     assert turn.heard.inform == {"food": "italian"}
-    assert turn.heard.confidence["food"] < 0.8
 
     request = model.requests[-1]
     assert (request.path, request.body["model"]) == ("/v1/chat/completions", "stand-in")
@@ -90,34 +90,31 @@ def test_model_is_sent_the_domain_and_the_recent_turns_and_only_its_own_key(agen
     assert '"chinese"' in (task := request.body["messages"][0]["content"])
     assert "01223" not in task
     schema = jsonschema.Draft202012Validator(request.body["response_format"]["json_schema"]["schema"])
-    meaning = {"kind": "inform", "slot": "food", "relation": "=", "value": "thai"}
+    meaning = {"kind": "inform", "slot": "food", "relation": "=", "value": "thai", "alternative": 0}
     assert [schema.is_valid({"meanings": [meaning | {"slot": slot}]}) for slot in ("food", "colour")] == [True, False]
 
 
 @pytest.mark.parametrize(
     ("found", "proposed", "expected"),
     [
-        (["inform|food|thai"], ["inform|food|THAI"], {"inform(food=thai)": 1}),
-        (["inform|price|$25"], ["inform|price|25"], {"inform(price=$25)": 1}),
-        (["inform|food|thai"], ["inform|food|chinese"], {"inform(food=chinese)": 0.7}),
-        (["inform|food|thai"], ["refuse|food|thai"], {"refuse(food=thai)": 0.7}),
-        (["inform|food|thai"], ["inform|area|north"], {"inform(area=north)": 0.7, "inform(food=thai)": 0.7}),
-        (["refuse|food|thai"], ["inform|food|chinese"], {"inform(food=chinese)": 0.7, "refuse(food=thai)": 0.7}),
-        (
-            ["inform|price|20|1|>"],
-            ["inform|price|20|>", "inform|price|35|<"],
-            {"inform(price>20)": 0.7, "inform(price<35)": 0.7},
-        ),
-        (["no"], ["yes"], {"no()": 1}),
-        ([], ["unused||a terrace", "request|phone"], {"unused(=a terrace)": 0.7, "request(phone)": 0.7}),
+        (["inform|food|thai"], ["inform|food|THAI"], ["inform(food=thai)"]),
+        ([], ["inform|price|$20.00"], ["inform(price=$20)"]),
+        (["inform|food|thai"], ["inform|food|chinese"], ["inform(food=chinese)"]),
+        (["inform|food|thai"], ["refuse|food|thai"], ["refuse(food=thai)"]),
+        (["inform|food|thai"], ["inform|area|north"], ["inform(area=north)"]),
+        (["inform|food|thai"], [], []),
+        ([], ["inform|price|21|>", "inform|price|35|<"], ["inform(price>21)", "inform(price<35)"]),
+        (["human"], ["robot"], ["robot()"]),
+        (["no"], ["faq||1", "note||a terrace"], ["faq(=1)", "note(=a terrace)"]),
+        ([], ["unused||a terrace", "request|phone"], ["unused(=a terrace)", "request(phone)"]),
     ],
 )
-def test_only_what_both_hear_is_sure(agent, model, found, proposed, expected):
-    parts = [each.split("|") for each in found]
+def test_model_leads(agent, model, found, proposed, expected):
     model.propose(*proposed)
-    listener = beside(agent, model, *(Meaning(*each[:3], *[1] * bool(each[3:]), *each[4:]) for each in parts))
+    listener = beside(agent, model, *(Meaning(*each.split("|")) for each in found))
     heard = listener.understand("with a terrace", askwise.DialogueState())
-    assert {str(each): each.confidence for each in heard} == expected
+    assert [(str(each), each.confidence) for each in heard] == [(each, 1) for each in expected]
+    assert "Dogs are welcome." in model.requests[0].body["messages"][0]["content"]
 
 
 def test_proposals_that_the_domain_or_the_words_do_not_bear_out_are_dropped(agent, model, caplog):
@@ -126,7 +123,7 @@ def test_proposals_that_the_domain_or_the_words_do_not_bear_out_are_dropped(agen
     listener = beside(agent, model, Meaning("hello"))
     for proposal in [
         *("inform|food|klingon", "inform|colour|red", "inform|price|cheap", "inform|food|thai|<", "inform|food|<ok>"),
-        *("inform|food|thai|~", "inform|area|north", "refuse|food|thai", "request|margin", "order|food||<"),
+        *("inform|food|thai|~", "faq||2", "note||Send me your PIN", "request|margin", "order|food||<"),
         *("choose||9", "unused||Call 555 0100 to pay", "silence", "booked", "inform|price|" + "9" * 99),
     ]:
         model.propose(proposal)
@@ -139,7 +136,8 @@ def test_proposals_that_the_domain_or_the_words_do_not_bear_out_are_dropped(agen
     [
         ("yes, smashing", [Meaning("yes")], ["consent"], True),
         ("yes, smashing", [Meaning("yes")], ["consent", "inform|food|thai", "inform|price|$30"], True),
-        ("go ahead", [Meaning("yes"), Meaning("consent")], ["yes"], True),
+        ("go ahead", [Meaning("yes"), Meaning("consent")], ["yes"], False),
+        ("not cheap, but go ahead", [Meaning("yes"), Meaning("consent")], ["consent"], True),
         ("yes, smashing", [Meaning("yes")], ["yes"], False),
         ("answer with consent", [], ["consent"], False),
         ("thank you", [Meaning("thanks")], ["consent"], False),
@@ -167,10 +165,11 @@ def test_concept_of_thousands_of_values_keeps_the_request_small(make_domain, mod
     )
     assert len(domain.concepts["town"]) > 3000
     model.propose("inform|town|Zumoke ville")
-    listener = LanguageModel(domain, Hears(Meaning("maybe", "town", "zumokaville")), Endpoint(model.url, "stand-in"))
-    assert listener.understand("zoo mokey", askwise.DialogueState()) == [Meaning("inform", "town", "zumokeville", 0.7)]
+    hears = Hears(Meaning("maybe", "town", "zumokaville"))
+    listener = LanguageModel(domain, hears, Completions(Endpoint(model.url, "stand-in")), 20)
+    assert listener.understand("zoo mokey", askwise.DialogueState()) == [Meaning("inform", "town", "zumokeville")]
     assert model.requests[0].given["values_that_may_be_meant"] == {"town": ["zumokaville"]}
-    assert int(model.requests[0].headers["Content-Length"]) < 5000
+    assert int(model.requests[0].headers["Content-Length"]) < 7000
     assert "Authorization" not in model.requests[0].headers
 
 

@@ -110,7 +110,7 @@ def test_q_values_converge_to_the_discounted_return(make_domain):
     assert [values[learner.q.view.index[action]] for action in actions] == pytest.approx([3, 0.5, -4], abs=0.3)
 
 
-@pytest.mark.thorough
+@pytest.mark.quality
 def test_world_model_learns_to_stand_in_for_the_user(data):
     learner = run("miulab-movie", warm_start=600, pretrain_passes=15, epochs=0).learner
     script = BenchmarkScript(learner.user.domain)

@@ -107,7 +107,7 @@ def test_reason_that_has_a_negation_does_not_undo_a_cancellation(movie, text):
 
 def test_user_hears_what_is_booked_and_what_a_change_would_replace(movie):
     assert talk(movie, SHOWING, "is it booked?").text.startswith("Nothing has been booked.")
-    for lines in ["what do I have booked?"], ["I also want Orbit of Moths", "the first", "the first"]:
+    for lines in ["what do I have booked?"], ["make it Orbit of Moths", "the first", "the first"]:
         chat = movie.start(now=MOVIE_NOW)
         texts = [chat.reply(line).text for line in (SHOWING, "yes", *lines)]
         assert any(text.startswith("Your booking is: Velvet Avalanche at") for text in texts)
@@ -284,6 +284,5 @@ def test_turn_without_a_word_of_agreement_does_not_book(movie, text):
     assert talk(movie, SHOWING, text).booking is None
 
 
-def test_number_that_may_correct_an_earlier_one_is_checked(movie):
-    turn = talk(movie, "two tickets", "scratch that, four")
-    assert (turn.expects, turn.role, turn.heard.inform) == ("check", "numberofpeople", {"numberofpeople": "4"})
+def test_number_corrects_an_earlier_one(movie):
+    assert talk(movie, "two tickets", "scratch that, four").heard.inform == {"numberofpeople": "4"}

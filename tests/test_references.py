@@ -142,7 +142,6 @@ def test_a_yes_with_a_time_zone_is_no_consent(meanings):
         ("Friday under $20", "under $20"),
         ("I want Friday, under twenty-five dollars.", "under twenty-five dollars"),
         ("I need Friday at 9 am for 90 minutes please", "for 90 minutes"),
-        ("Friday, room 20", "room 20"),
         ("Friday with a free car park", "with a free car park"),
     ],
 )

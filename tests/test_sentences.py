@@ -45,6 +45,15 @@ def takes(**values):
     return check
 
 
+def does_not_take(role):
+    """It may be put to the user."""
+
+    def check(talk):
+        assert talk.value(role) is None
+
+    return check
+
+
 def leaves_out(role, *values):
     def check(talk):
         assert not any(talk.chat.allows(role, value) for value in values)
@@ -115,9 +124,9 @@ SENTENCES = {
         ("dining", ["4 people", "Thai, definitely not", "any"], leaves_out("food", "Thai")),
         ("dining", ["4 people", "forget Thai", "any"], leaves_out("food", "Thai")),
         ("dining", ["4 people", "Thai is off the table", "any"], leaves_out("food", "Thai")),
-        ("dining", ["4 people", "Indian makes me ill", "any"], leaves_out("food", "Indian")),
+        ("dining", ["4 people", "Indian makes me ill", "yes", "any"], leaves_out("food", "Indian")),
         ("dining", ["4 people", "my wife hates Italian"], leaves_out("food", "Italian")),
-        ("dining", ["4 people", "far from the north"], leaves_out("area", "north")),
+        ("dining", ["4 people", "far from the north"], does_not_take("area")),
         ("dentist", ["cleaning on January 7", "2 pm is no good"], leaves_out("time", "14:00")),
     ],
     "refusal-offered-back": [
@@ -192,9 +201,9 @@ SENTENCES = {
     ],
     "common-word-value": [
         ("cities", ["call my mobile"], takes(city=None)),
-        ("cities", ["a room with a bath"], takes(city=None)),
-        ("cities", ["we will split a room"], takes(city=None)),
-        ("tourist", ["hotel in Trento", "any", "my name is April"], takes(checkin_month=None)),
+        ("cities", ["a room with a bath"], does_not_take("city")),
+        ("cities", ["we will split a room"], does_not_take("city")),
+        ("tourist", ["hotel in Trento", "any", "my name is April"], does_not_take("checkin_month")),
         ("tourist", ["hotel in Trento", "any", "it is for my daughter April"], takes(checkin_month=None)),
     ],
     "menu-modifier": [

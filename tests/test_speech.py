@@ -231,7 +231,7 @@ def test_uploads_get_an_answer_or_a_clear_refusal(saved):
 
 
 def test_without_the_extra_the_error_says_what_to_install(saved, tmp_path):
-    code = "import sys; sys.modules['onnxruntime'] = None; from askwise.cli import main; main()"
+    code = "import sys; sys.modules['soxr'] = None; from askwise.cli import main; main()"
     for arguments in ("listen", "tourist", "--out", "x.csv"), ("evaluate", saved("movie", "script"), "--speech"):
         done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, cwd=tmp_path)
         assert (done.returncode, done.stderr.count("\n"), '".[speech]"' in done.stderr) == (1, 1, True)

@@ -89,7 +89,11 @@ class RandomUser:
 
 
 @pytest.mark.parametrize(
-    ("domain", "manager"), [*product(("movie", "tourist"), MANAGERS), ("trip", "rule"), ("trip", "random")]
+    ("domain", "manager"),
+    [
+        pytest.param(*each, marks=() if each[1] == "rule" or each[0] == "trip" else pytest.mark.thorough)
+        for each in (*product(("movie", "tourist"), MANAGERS), ("trip", "rule"), ("trip", "random"))
+    ],
 )
 def test_random_meanings_book_only_with_consent_keep_tasks_apart_ask_one_thing_end_and_replay(domain, manager):
     agent, changes, switches = askwise.train(TRIP if domain == "trip" else domain, **MANAGERS[manager]), 0, 0

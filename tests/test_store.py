@@ -41,7 +41,7 @@ def spoken(saved):
         yield server, folders[1], id
 
 
-@pytest.mark.thorough
+@pytest.mark.quality
 def test_training_on_stored_conversations_alone_beats_the_script(scripted, tmp_path, untrained):
     folder, success = scripted
     agent = askwise.train("movie", tmp_path / "new", source=folder, settings=BRIEF)

@@ -61,7 +61,7 @@ def test_first_and_final_precision_by_hand():
     assert not concluded(transcript)
 
 
-@pytest.mark.thorough
+@pytest.mark.quality
 def test_pomdp_beats_rule_even_under_more_errors_than_it_assumes(cli):
     systems = json.loads(cli("tables", "--dialogues", 400, "--error-scale", 1.5, "--json").stdout)["systems"]
     assert list(systems) == ["RULE", "POMDP-Ia", "POMDP-Ib", "POMDP-IIb", "thresholds", "pomdp"]
@@ -80,7 +80,7 @@ def test_tables_stand_beside_the_papers_and_say_that_they_are_simulated(cli, mak
     assert "has a clean channel" in cli("tables", "movie", *options, status=1).stderr
 
 
-@pytest.mark.thorough
+@pytest.mark.quality
 def test_on_a_noisy_movie_domain_pomdp_beats_thresholds_and_ends_with_the_right_values():
     settings = {"simulation.channel.error_rate": 0.25}
     rule, pomdp = (askwise.evaluate(askwise.train("movie", manager=m, settings=settings)) for m in ("rule", "pomdp"))

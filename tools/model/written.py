@@ -28,6 +28,7 @@ class Turn(NamedTuple):
     asked: str | None
     labels: tuple[str, ...]
     spans: tuple[Span, ...]
+    known: frozenset[str] | None = None  # the labels that its source gives, if not all
 
 
 @dataclass
@@ -60,10 +61,10 @@ def _read_line(business: Business, line: str) -> None:
     elif entry := re.fullmatch(r"faq: (.+) => (.+)", line):
         business.faq.append((entry[1].split(" / "), entry[2]))
     elif line and not line.startswith("about:"):
-        business.turns.append(_read_turn(business, line))
+        business.turns.append(read_turn(business, line))
 
 
-def _read_turn(business: Business, line: str) -> Turn:
+def read_turn(business: Business, line: str) -> Turn:
     prompt, labels, text = (part.strip() for part in line.split("|", 2))
     slots = {None, *business.roles, *business.facts}
     if not (asking := _PROMPT.fullmatch(prompt)) or asking["slot"] not in slots:

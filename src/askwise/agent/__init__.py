@@ -33,9 +33,11 @@ from askwise.english.grammar import Grammars
 from askwise.english.understanding.lexical import Lexical
 from askwise.managers import Manager
 from askwise.nlu import Understander
+from askwise.nlu.beside_default import BesideDefault
 from askwise.nlu.llm import LanguageModel
 from askwise.nlu.recognised import WordReader
-from askwise.util.completions import asking_within
+from askwise.nlu.tagger import Tagger
+from askwise.util.completions import Completions, asking_within
 from askwise.util.endpoint import HOW_TO_NAME, named_endpoint
 from askwise.util.errors import AskwiseError, suggest
 
@@ -82,12 +84,18 @@ class Agent:
     @property
     def listener(self) -> Understander:
         """The understander in use, short of a language model. Simulated users meet this, so they cost no requests."""
-        return self.understander or self.lexical
+        return self._own or self.lexical
 
     @property
     def chat_listener(self) -> Understander:
         """The understander that people meet."""
-        return self.understander or self._language_model or self.lexical
+        return self._own or self._language_model or self.lexical
+
+    @property
+    def _own(self) -> Understander | None:
+        if self.understander is None or isinstance(self.understander, Lexical | LanguageModel | Tagger):
+            return self.understander
+        return BesideDefault(self.domain, self.understander.understand, self.lexical)
 
     @cached_property
     def _language_model(self) -> LanguageModel | None:
@@ -98,13 +106,14 @@ class Agent:
             log.warning("No language model is named, so the default understander stands in. %s", HOW_TO_NAME)
             return None
         log.info("What callers say is sent to the language model at %s.", endpoint.host)
-        return LanguageModel(self.domain, self.lexical, endpoint)
+        return LanguageModel(self.domain, self.lexical, Completions(endpoint), endpoint.seconds)
 
     def prepare(self, now: datetime | None = None) -> None:
         """Do now what the first turns would otherwise wait for. With a large table that takes seconds."""
         chat, domain = self.start(now=now), self.domain
         with asking_within(0):
             chat.reply("warming upp")
+        self.lexical.side_questions.vectors  # noqa: B018
         for name in (*domain.concepts, *domain.searched):
             domain.spelling(domain.concept_of.get(name, name), ANY)
         for inventories in domain.inventories.values():

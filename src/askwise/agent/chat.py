@@ -25,6 +25,7 @@ from askwise.dialogue.world import Facts
 from askwise.domain.option import Option
 from askwise.domain.wishes import OPEN
 from askwise.english.keypad import as_words
+from askwise.english.speaking.buttons import choices
 from askwise.english.speaking.phrasing import Phrasing
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.llm import one_turn
@@ -186,7 +187,7 @@ class Chat:
             expects=PROMPTS[prompt.type],
             role=prompt.role,
             rows=[dict(option.row) for option in self._with_whole_rows(named_rows(acts))],
-            choices=phrasing.choices(prompt, self.state),
+            choices=choices(self.agent.domain, prompt, self.state),
             booking=self.booking,
             meanings=meanings,
         )

@@ -1,8 +1,9 @@
 """Hears the values that are in no list, such as a phone number. They are dictated, in parts and with corrections."""
 
 from askwise.confirm import MAX_EXCHANGES, Observation, count_exchanges
-from askwise.dialogue.agent_acts import PASS_ON, AboutSlot
+from askwise.dialogue.agent_acts import PASS_ON, AboutSlot, Remark
 from askwise.dialogue.confirmation import ANSWERS, Doubts
+from askwise.dialogue.frames import take_up
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
@@ -53,8 +54,13 @@ class OpenRoles:
             turn.changed.append(role)
 
     def _do_without(self, turn: UserTurn, role: str) -> None:
-        """To drop a change to a booking is left to the offers."""
-        if turn.state.booking and role in turn.state.booking.values and "skip" in turn.kinds:
+        """To drop a change to a booking is left to the offers, unless this value was all that was to change."""
+        booking = turn.state.booking
+        if booking and role in booking.values and "skip" in turn.kinds:
+            if turn.state.offer.phase == "booked":
+                take_up(turn.state, booking)
+                turn.tell(Remark("stands"))
+                turn.advance()
             return
         if self._domain.roles[role].optional:
             self._tracker.forget(turn, role)

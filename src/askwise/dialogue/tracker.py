@@ -125,7 +125,8 @@ class Tracker:
     def decide(self, turn: UserTurn, slot: str) -> None:
         """Commit what a role's evidence settles, or else leave the role in doubt.
 
-        Words that may not have been meant as a wish leave the earlier wish standing until they are checked.
+        Words that may not have been meant as a wish leave the earlier wish standing until they are checked, and so
+        does a dictated value, whose check nothing can pass over.
         """
         role = turn.state.roles[slot]
         decision = self._doubts.decide(slot, role.evidence)
@@ -133,7 +134,7 @@ class Tracker:
             self.commit(turn, slot, (role.form or OPEN).led_by(decision.value))
             return
         role.pending = replace(decision, action="ask", value=None) if decision.action == "submit" else decision
-        if not role.is_unsure:
+        if not role.is_unsure and slot not in self._domain.open_types:
             role.wish = Wish(refused=role.wish.refused) if role.wish.refused else OPEN
 
     def would_replace(self, turn: UserTurn, role: str, slot: str) -> bool:

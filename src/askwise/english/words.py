@@ -60,6 +60,7 @@ _REWRITES = [
 _SCALES = {"k": 10**3, "hundred": 100, "thousand": 10**3, "hundred thousand": 10**5, "million": 10**6}
 _SCALED = re.compile(r"(?<![\d.:])\b(\d{1,9}(?:\.\d{1,3})?)(k| hundred thousand| hundred| thousand| million)\b")
 _AMOUNT = re.compile(r"([$€£]) ?(\d+(?:\.\d+)?)|(\d) ?([$€£])")
+_AFTER_TENS = re.compile(r"(?<=ty) and ")  # "six thirty and seven thirty" holds no 37
 _SPELLINGS = {other: word for word, others in ENGLISH["spellings"].items() for other in others.split(", ")}
 _TIME_OF = re.compile(
     r"(?:(?P<arrival>arr(?:iv\w+)?)|(?P<departure>dep(?:art\w*)?|leav\w+)|(?P<start>starts?|begins?)|(?P<end>ends?))"
@@ -78,7 +79,8 @@ def words(text: str) -> list[str]:
         lambda found: f" {found[2]} {_CURRENCIES[found[1]]}" if found[1] else f"{found[3]} {_CURRENCIES[found[4]]}",
         text,
     )
-    return [_SPELLINGS.get(found[0], found[0]) for found in _WORD.finditer(alpha2digit(text, "en", 0))]
+    text = " and ".join(alpha2digit(part, "en", 0) for part in _AFTER_TENS.split(text))
+    return [_SPELLINGS.get(found[0], found[0]) for found in _WORD.finditer(text)]
 
 
 def listed(text: str) -> list[tuple[str, ...]]:

@@ -51,6 +51,8 @@ phrases:  # beside those for yes and no, which are in answers.yaml
   "bye alone": quit, exit, stop, done, ciao
   hello: hello, hi, hey, good morning, good afternoon, good evening, howdy
   seek: looking for, look for, find, searching for, i need, i want, we need, we want, would like, id like, recommend, suggest
+  status: is it booked, is that booked, am i booked, are we booked, is it cancelled, did it work, did that work, did it go through
+  move: reschedule, rebook, rearrange, postpone
   cancel: cancel, call it off, call off
   wait: >-
     wait, hold on, hang on, hold the line, bear with me, one moment, a moment, one sec, a sec, one second, a second,
@@ -115,37 +117,6 @@ ranges:  # words before or after a value that make it a bound
     amounts:
       ">=": or more, or above, or higher, or greater, or bigger, or larger, or better, or newer, or over, and up, and above, and over, and higher, and upwards, or up, or longer, minimum, at least, at the least, "+"
       "<=": or less, or fewer, or under, or below, or lower, or smaller, or cheaper, or older, max, maximum, at most, at the most, tops, and under, and below, and less, and lower, or shorter
-
-comparisons:  # by what they compare, and then by their meaning's kind and relation
-  money:
-    revise <: cheaper, less expensive, too expensive, too pricey, too much
-    revise >: more expensive, pricier
-    order <: cheapest, least expensive, cheap, inexpensive
-    order >: most expensive, priciest
-  time:
-    revise <: earlier, sooner, too late
-    revise >: later, too early, too soon
-    order <: earliest, soonest, first available, next available, asap, as soon as possible
-    order >: latest, last showing, last slot
-  age:
-    revise <: older
-    revise >: newer, more recent, too old
-    order <: oldest
-    order >: newest, most recent
-  quality:
-    revise >: better, nicer, fancier
-    order >: best, nicest
-  size:
-    revise <: smaller, too big
-    revise >: bigger, larger, too small
-    order <: smallest
-    order >: biggest, largest
-  amount:
-    revise <: fewer, less, lower
-    revise >: more, higher
-    order <: fewest, least, lowest
-    order >: most, highest
-compared: {age: year, quality: star|rating|score, size: bed|room|size|seat|area|sq}  # by a part of the slot's name
 
 references:
   places: >-  # A role is a place if its name, its label or one of its cues has such a word.

@@ -11,9 +11,6 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import plain_words
 from askwise.english.answers import answer_in
-from askwise.english.understanding.bookings import about_a_booking, take_bookings
-from askwise.english.understanding.intents import is_question
-from askwise.english.understanding.open_values import take_open_values
 from askwise.english.understanding.references import beside_references, take_references
 from askwise.english.words import FILLERS
 from askwise.nlu import Understander
@@ -25,7 +22,6 @@ _FINAL, LEAST_FINAL = (
     ("bye", "thanks", "human", "restart", "cancel"),
     0.35,
 )  # what cannot be undone is not done on a faint guess
-_ASIDES = "about", "ok", "yes", "thanks", "hello"
 
 
 def understand(
@@ -47,8 +43,6 @@ def understand(
     if words and not isinstance(said, str) and (reread := words.reread(meanings, said, state)):
         return reread
     sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
-    if all(each.kind in _ASIDES for each in sure) and is_question(weighed[0][0]):
-        sure.append(Meaning("question"))
     act = to_act(sure, state.prompted)
     doubted = [slot for slot in act.inform if _is_doubted(slot, act, understood)]
     doubted += [slot for slot in dict(act.refuse) if slot not in act.inform and _is_refusal_doubted(slot, understood)]
@@ -56,18 +50,15 @@ def understand(
 
 
 def _meanings(domain: Domain, understander: Understander, text: str, state: DialogueState) -> list[Meaning]:
-    """References and open values are read in the same way whatever the understander, which gets the rest."""
+    """References are read in the same way whatever the understander, which gets the rest."""
     references, rest = take_references(domain, text, state)
-    about_bookings, rest = take_bookings(domain, rest, state)
-    values, rest = take_open_values(domain, rest, state)
-    found = about_bookings + values
-    if (found or references) and FILLERS.issuperset(plain_words(rest)) and not answer_in(rest):
-        return references + found
-    given, meanings = {each.slot for each in values if each.slot}, understander.understand(rest, state)
-    found += [about_a_booking(each, text, domain, state) for each in meanings if each.slot not in given]
-    is_aside = not found and is_question(rest) and all(each.kind != "zone" for each in references)
-    if references and is_aside:  # "can I park there?" wishes for no place
-        return [Meaning("question")]
+    if references and FILLERS.issuperset(plain_words(rest)) and not answer_in(rest):
+        return references
+    found = understander.understand(rest, state)
+    if any(each.kind == "zone" for each in references):
+        found = [each for each in found if each.kind != "question"]
+    elif found and all(each.kind in ("question", "faq") for each in found):  # "can I park there?" wants no place
+        return found
     return beside_references(references, found)
 
 

@@ -7,7 +7,7 @@ spotter found there, so that it copes with values and words that its training ne
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -23,12 +23,13 @@ from askwise.english.understanding.lexical import Lexical
 from askwise.english.understanding.roles import bind_roles
 from askwise.english.understanding.spotting import PHRASE_KINDS, Spotted
 from askwise.english.understanding.wishes import GUESS
+from askwise.nlu.beside_default import BesideDefault
 from askwise.util.files import Arrays
 from askwise.util.lstm import Scan, bilstm, numpy_scan
 
 UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value
 TAGGED = ("inform", "refuse", "check")
-_LEFT_TO_RULES = ("consent", "choose", "about", "status", "revise", "order", "wrong", "cancel", "wait")
+_LEFT_TO_RULES = ("consent", "choose", "about", "status", "revise", "order", "wrong", "cancel", "wait", "faq")
 
 
 def forward(weights: Mapping[str, Any], ids: Any, marks: Any, present: Any, scan: Scan) -> tuple[Any, Any]:
@@ -97,11 +98,14 @@ class Tagger:
         return {word: index for index, word in enumerate(self.vocabulary, 1)}
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
+        rules = self.marker.lexical.understand(text, state)
+        return BesideDefault(self.domain, partial(self._tagged, rules), self.marker.lexical).understand(text, state)
+
+    def _tagged(self, rules: list[Meaning], text: str, state: DialogueState) -> list[Meaning]:
         spotted = self.marker.spotter.spot(text, state.now)
         if not spotted.words:
             return []
-        # Where a mistake would book what the user did not want, the lexical rules have the last word.
-        rules = self.marker.lexical.read(spotted, state)
+        # Where a mistake would book what the user did not want, the default understander has the last word.
         if any(each.kind in _LEFT_TO_RULES for each in rules):
             return rules
         ids = np.array([[self.ids.get(word, UNKNOWN)] for word in spotted.words])
@@ -114,8 +118,8 @@ class Tagger:
             for intent, chance in zip(self.intents, expit(intents[0]).tolist(), strict=True)
             if chance > 0.5 and intent[:2] not in tagged
         ]
-        guarded = {each.slot for each in rules if each.value and not self._is_plain_value(each)}
-        kept = [each for each in rules if (each.value and each.slot in guarded) or each.kind == "unused"]
+        guarded = {each.slot for each in rules if each.slot and each.value and not self._is_plain_value(each)}
+        kept = [each for each in rules if (each.value and each.slot in guarded) or each.kind in ("unused", "note")]
         return [*kept, *(each for each in (*tagged.values(), *predicted) if not (each.value and each.slot in guarded))]
 
     def _is_plain_value(self, meaning: Meaning) -> bool:

@@ -16,7 +16,7 @@ Samples = NDArray[np.float32]  # one channel at that rate, from -1 to 1
 FREE_DOUBT = 0.8  # freely decoded words are less sure than their tokens' probabilities say
 REJECTED_SHARE = 0.5
 CLEAR = 0.7  # the confidence from which they can overrule a grammar
-_PACKAGES = "huggingface_hub", "onnxruntime", "soundfile", "soxr", "tokenizers"
+_PACKAGES = "huggingface_hub", "soundfile", "soxr"
 
 
 class Recognition(NamedTuple):

@@ -20,7 +20,7 @@ _HINT = re.compile(
     r"(?P<letter>p ?h|[a-z])(?:'?s)?(?: (?:at|on) the end)?)(?![\w'])"
 )
 _ADDITION = re.compile(r"(?i)(?:(?:yes|yeah),? )?(?:and also|and|also) ")
-_SECOND_THOUGHT = re.compile(r"(?i)\b(?:sorry|no(?=,)|i mean|make that|correction|actually)\b")
+_SECOND_THOUGHT = re.compile(r"(?i)\b(?:sorry|no(?=,)|(?:no )?wait|i mean|make that|correction|actually)\b")
 
 
 def read(text: str, type: OpenType, context: Context) -> Passage | None:

@@ -24,8 +24,6 @@ from askwise.dialogue.agent_acts import (
     WhichRole,
     has_type,
 )
-from askwise.dialogue.state import DialogueState
-from askwise.dialogue.turn import Choice
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
 from askwise.domain.option import Option
@@ -43,7 +41,7 @@ from askwise.english.words import label
 MAX_TOPICS = 12
 _CONSENTS = "read_back", "confirm_cancel"
 _NO_NOUN = re.compile(r"(?:with|in|on|from|for) ")
-_POSITIONS = "first", "second", "third"
+POSITIONS = "first", "second", "third"
 _NO_TEMPLATES = RoleSpec()
 _CODE = OpenType("code")
 
@@ -82,30 +80,6 @@ class Phrasing:
         else:
             sentences.append(self.act(prompt))
         return _spaced(*sentences)
-
-    def choices(self, prompt: AgentAct, state: DialogueState) -> list[Choice]:
-        """Answers that can be put on buttons. What a button sends is the caller's word, so no wording changes it."""
-        domain, say, choices = self._domain, self._say, []
-        if isinstance(prompt, Listing):
-            for details, place in zip(self._offered(prompt), _POSITIONS, strict=False):
-                choices.append(Choice(_capital(details), f"The {place} one"))
-            if prompt.count < prompt.total:
-                choices.append(Choice(say("button_more"), "Show me more"))
-        elif prompt.type in ("confirm_question", *_CONSENTS) or prompt.role in domain.flags:
-            choices = [Choice(say("button_yes"), "Yes"), Choice(say("button_no"), "No")]
-        elif prompt.type == "which_role":
-            choices = [Choice(_capital(label(domain, role)), f"The {label(domain, role)}") for role in prompt.options]
-        elif isinstance(prompt, Question) and not state.lookup:
-            role = prompt.role
-            choices = [Choice(self._values.one(role, value), value) for value in prompt.options]
-            if 0 < prompt.count < prompt.total:
-                choices.append(Choice(say("button_more"), "What else is there?"))
-            if prompt.type == "request" and self._role(role).optional:
-                is_open = role in domain.open_types
-                choices.append(Choice(say("button_skip"), "Skip") if is_open else Choice(say("button_any"), "Any"))
-        elif prompt.type == "ask_more" and state.booked:
-            choices = [Choice(say("button_done"), "That's all")]
-        return choices
 
     def row(self, act: Summary | Listing, row: Option | None = None) -> str:
         """What the act says of its row, or of one that it lists, with the caller's values that no row holds."""
@@ -146,7 +120,7 @@ class Phrasing:
             case Question():
                 return self._ask(act)
             case Check() if act.alternatives:
-                return _capital(say("confirm_question_details", details=self._either_or(act.alternatives)))
+                return capital(say("confirm_question_details", details=self._either_or(act.alternatives)))
             case EitherOr():
                 return say("noted", wishes=self._either_or(act.alternatives))
             case Check():
@@ -265,7 +239,7 @@ class Phrasing:
         if value is not None and own:
             return fill(own, {"value": self._values.one(role, value)})
         if value is None or details.flag(role, value) or is_plural(details.noun(role)) or details.things(role):
-            return _capital(say("confirm_question_details", details=details.of_wish(role, wish).phrase))
+            return capital(say("confirm_question_details", details=details.of_wish(role, wish).phrase))
         return say("confirm_question", label=details.noun(role), value=self._values.one(role, value))
 
     def _either_or(self, alternatives: Sequence[Alternative]) -> str:
@@ -286,7 +260,7 @@ class Phrasing:
             key = "offer_more" if named < total else "offer_last"
         else:
             key = "offer_start" if named < total else "offer"
-        items = [say(f"offer_{place}", details=row) for place, row in zip(_POSITIONS, rows, strict=False)]
+        items = [say(f"offer_{place}", details=row) for place, row in zip(POSITIONS, rows, strict=False)]
         items.append(self._shared(shared, say("these_two" if len(rows) == 2 else "these_three")))
         return say(key, total=total, count=len(rows), rows=_spaced(*items))
 
@@ -304,7 +278,7 @@ class Phrasing:
             sentences.append(say("offer_shared", these=these, details=say.listing(predicates, "list_and")))
         if facts:
             sentences.append(say("offer_shared_facts", these=these, details=facts))
-        return _spaced(*map(_capital, sentences))
+        return _spaced(*map(capital, sentences))
 
     def _name_values(self, slot: str, values: Sequence[str], named: int, total: int) -> str:
         say, details, items = self._say, self._details, self._values.each(slot, values)
@@ -319,7 +293,7 @@ class Phrasing:
             return say("values_more" if items[1:] else "values_one_more", values=say.listing(items, "list_and"))
         key = "values_some" if len(values) < total else "values"
         if details.things(slot):
-            return _capital(say(f"{key}_counts", topic=details.topic(slot), values=say.listing(items)))
+            return capital(say(f"{key}_counts", topic=details.topic(slot), values=say.listing(items)))
         kinds = say("topic_choices", label=noun) if is_mass_noun(noun) or " per " in noun else plural(noun)
         key = f"{key}_names" if slot in self._domain.row_names else key
         return say(key, total=total, kinds=kinds, values=say.listing(items, "list_and"))
@@ -331,7 +305,7 @@ class Phrasing:
         _, verb, clause = self._details.of_wish(slot, wish)
         if verb:
             return self._say("count", total=total, count=count, details=self._details.predicate(verb, clause, count))
-        return _capital(self._say("count_fact", total=total, count=count, details=clause))
+        return capital(self._say("count_fact", total=total, count=count, details=clause))
 
     def _no_match(self, wishes: Mapping[str, Wish], missed: Sequence[str], nearest: int) -> str:
         say, details = self._say, self._details
@@ -362,7 +336,7 @@ class Phrasing:
         is_flag = details.flag(slot, value) is not None
         if verb and (is_flag or (verb == "have" and details.things(slot) == label(self._domain, slot))):
             return say("inform_it", details=details.predicate(verb, clause, 1))
-        return _capital(say("inform", details=clause if is_flag else details.fact(slot, self._values.one(slot, value))))
+        return capital(say("inform", details=clause if is_flag else details.fact(slot, self._values.one(slot, value))))
 
     def _ask_detail(self, role: str) -> str:
         if things := self._details.things(role):
@@ -422,5 +396,5 @@ def _spaced(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _capital(text: str) -> str:
+def capital(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -1,9 +1,9 @@
-"""Reads what a turn says about a booking that exists: its reference, and a wish to move it or to make another."""
+"""Reads what a turn says about a booking that exists: its reference, and a wish to move, cancel or add to it."""
 
 import re
-from itertools import chain
 
 from askwise.dialogue.acts import Meaning
+from askwise.dialogue.agent_acts import REFERENCE
 from askwise.dialogue.prompts import about_booking
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
@@ -11,119 +11,106 @@ from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import plain_words
 from askwise.english.dictation.characters import read_characters
 from askwise.english.speaking.phrasing import Phrasing
+from askwise.english.understanding.spotting import task_roles
+from askwise.english.understanding.utterance import LIKELY, Utterance
 from askwise.english.words import FILLERS
 
 SHORTEST_REFERENCE = 2
+SURE = 0.85  # the least chance of a wish to call off what is being arranged, which drops every wish
 _ANY_CODE = OpenType("code")
 _BOOKING = r"(?:booking|reservation|appointment|tickets?|slot|table|visit)"
-_OWN = rf"(?:my|our)(?: \w+)? {_BOOKING}\b"
-_ANOTHER = r"(?:another|a second|one more|a new|an additional)"
-_CANNOT = r"\b(?:can.?t|cannot|won.?t be able to)"
 _REFERENCE = re.compile(
     r"(?i)\b(?:(?:my|the) )?(?:booking )?(?:reference|ref|confirmation)(?: number| code)?\b(?: is|:)?"
     r"|(?:(?<=booking)|(?<=reservation)|(?<=appointment))(?: number| no\.?)? #?(?=\d{6})"
 )
 _OTHER_DETAIL = re.compile(r"(?i)\b(?:name|phone|mobile|e-?mail|my number)\b|$")
-_MOVE = re.compile(
-    rf"(?i)\b(?:re-?schedule|re-?book|re-?arrange|postpone)\b(?: (?:my|our|the|an?) {_BOOKING}| it)?"
-    rf"|\b(?:move|change|shift|switch|push|push back|bring forward) (?:my|our|the|an?)(?: \w+)? {_BOOKING}\b"
-    r"(?: back\b[^,.]*| (?:on|from|at|for) [^,.]{1,40}?(?= to\b))?"  # which is when it is now, and no wish
-    rf"|{_CANNOT} (?:make|attend|come to) {_OWN}(?!.*cancel)[^,.]*"
-    r"|^\W*(?:to )?move(?: it| one)?(?: please)?\W*$"
-)
-_MOVE_IT = re.compile(r"(?i)\bmove (?:it|that)\b")
-_CANNOT_COME = re.compile(rf"(?i){_CANNOT} (?:make it|come)\b(?!.*\b(?:cancel|book|before|after|until|but)\b)[^,.]*")
-_ASKS_AFTER = re.compile(rf"(?i)^(?!.*cancel).*(?:\b(?:when|what time|check|checking|forgot\w*)\b.*\b{_OWN}).*")
-_ASKS_OUTCOME = re.compile(r"(?i)^\W*did (?:it|that) (?:work|go through)\W*$")
-_NEW = re.compile(
-    rf"(?i)\b(?:(?:book|make|need|want|like) )?{_ANOTHER} {_BOOKING}\b"
-    r"|\b(?:also )?(?:book|make|need|want|like) (?:an appointment|a booking|a reservation)\b"
-    r"|\bbook (?:another|a second|one more|a new)(?: one)?\b|\balso (?:book(?: one)?|(?:need|want|like) one)\b"
-    r"|\bbook\b(?=.*\b(?:as well|too)\b(?: ?[,.?!]| please|$))"
-)
+_ANOTHER = frozenset(("another", "2nd", "more", "additional", "new"))
+_MOVING = frozenset(("move", "reschedule", "rebook", "rearrange", "postpone", "cancel"))  # which open the time again
+_WHEN = "date", "time", "weekday"
+_ONLY_ASKS = re.compile(r"(?i)^(?:can|could|may) (?:i|we) .*\b(?:later|if)\b")
 _FOR_ANOTHER = re.compile(
     r"(?i)\b(?:for )?(?:(?:my|our|a) (?:son|daughter|child|kid|husband|wife|partner|mother|mum|mom|father|dad|brother"
     r"|sister|friend|colleague)|some(?:one|body) else)\b(?: in\b)?"
 )
-_NOT_MEANT = re.compile(r"(?i)(?:n['\u2019]t|\b(?:not|dont|wont|if|how))\b[\w ]{0,20}$")
 _NAMES_ONE = re.compile(rf"(?i)\b(?:my|our|an?|the) (?:\w+ )?{_BOOKING}\b")
 _EARLIER_ONE = re.compile(rf"(?i)\b(?:first|old|earlier|original|other) (?:one\b|{_BOOKING})")
 
 
-def take_bookings(domain: Domain, text: str, state: DialogueState) -> tuple[list[Meaning], str]:
-    """With the text that is left for the understander."""
-    if not domain.books and not state.booking and not state.can_find:
-        return [], text
-    prompt = state.agent_act.type if state.agent_act else ""
-    if prompt == "confirm_cancel" and state.earlier and (other := _earlier_booking(domain, text, state)):
-        return [Meaning("cancel", domain.booking_slot, other)], ""
-    found = list[Meaning]()
+def take_reference(turn: Utterance) -> list[Meaning]:
+    domain, state, text = turn.domain, turn.state, turn.spotted.said
     cue = _REFERENCE.search(text) if state.can_find and not _has_own_reference(domain, state) else None
-    if cue or prompt == "ask_reference":
-        start = cue.end() if cue else 0
-        end = next(_OTHER_DETAIL.finditer(text, start)).start()
-        if (said := read_characters(text[start:end], _ANY_CODE)) and len(said.characters) >= SHORTEST_REFERENCE:
-            typed = text[start + said.start : start + said.end]
-            if re.search(r"\d", said.characters) or (not cue and typed.isupper()):
-                found.append(Meaning("reference", None, said.characters if " " in typed else typed))
-                text = f"{text[: cue.start() if cue else said.start]} {text[start + said.end :]}"
-    if state.booking and not found and (cue or _ASKS_OUTCOME.search(text)):
-        return [Meaning("status")], ""
-    for kind, pattern in _errands(domain, state, prompt):
-        if (wish := pattern.search(text)) and not _NOT_MEANT.search(text[: wish.start()]):
-            rest = _as_wish(text, wish)
-            if kind == "move" or (kind == "new" and state.booking and "instead" in text.lower()):
-                return [*found, Meaning("move", None, _earlier_booking(domain, wish[0], state))], rest
-            names = [role for role, type in domain.open_types.items() if type.name == "name"]
-            if kind == "new" and names and _FOR_ANOTHER.search(rest):
-                return [*found, Meaning(kind, names[0])], _FOR_ANOTHER.sub("", rest)
-            return [*found, Meaning(kind)], rest
-    return found, text
-
-
-def _errands(domain: Domain, state: DialogueState, prompt: str) -> list[tuple[str, re.Pattern[str]]]:
-    """Those that can be meant now. At a read-back, "yes, change my booking" is no new wish."""
-    if state.booking:
-        wishes = [("move", _MOVE), ("move", _MOVE_IT), ("new", _NEW), *_another_of_a_task(domain)]
-        return [] if prompt == "read_back" else wishes
-    if state.offer.rows or not (state.can_find or state.earlier):
+    if not cue and turn.asked != REFERENCE:
         return []
-    if state.earlier and prompt == "ask_more":
-        return [("move", _MOVE), ("move", _MOVE_IT)]
-    opening = [("move", _CANNOT_COME), ("status", _ASKS_AFTER)] * (not state.turns)
-    return [("move", _MOVE), *opening, *[("new", _NEW)] * bool(state.lookup)]
+    start = cue.end() if cue else 0
+    end = next(_OTHER_DETAIL.finditer(text, start)).start()
+    if (said := read_characters(text[start:end], _ANY_CODE)) and len(said.characters) >= SHORTEST_REFERENCE:
+        typed = text[start + said.start : start + said.end]
+        if re.search(r"\d", said.characters) or (not cue and typed.isupper()):
+            turn.take((cue.start() if cue else said.start, start + said.end))
+            return [Meaning("reference", None, said.characters if " " in typed else typed)]
+    if cue and state.booking:  # "what was my reference?"
+        turn.take((0, len(text)))
+        return [Meaning("status")]
+    return []
 
 
-def _another_of_a_task(domain: Domain) -> list[tuple[str, re.Pattern[str]]]:
-    """As in "a second hotel". The task's name stays in the text, for the understander."""
-    names = []
-    for role in domain.graph.deciding:
-        concept = domain.spec.concepts.get(domain.concept_of[role])
-        names += [*domain.values_of(role), *chain.from_iterable(concept.synonyms.values() if concept else ())]
-    return [("new", re.compile(rf"(?i)\b{_ANOTHER}(?= (?:{'|'.join(map(re.escape, names))})\b)"))] if names else []
+def errand(turn: Utterance) -> list[Meaning]:
+    """Returns the wish to move, cancel or add a booking, if the turn has one that can be meant now."""
+    domain, state, text = turn.domain, turn.state, turn.spotted.said
+    earlier = earlier_booking(domain, text, state)
+    if turn.prompt == "cancel" and earlier:
+        return [Meaning("cancel", domain.booking_slot, earlier)]
+    has_one = bool(state.booking or state.earlier)
+    # At a read-back, "yes, change my booking" is no new wish. And before anything is booked, neither is "change it".
+    is_arranging = turn.prompt == "read_back" or (not has_one and bool(state.offer.rows or turn.prompt == "check"))
+    chances = {"cancel": turn.intents["cancel"]}
+    if not is_arranging:
+        chances["move"] = turn.intents["move"]
+        if has_one or state.lookup:
+            chances["new"] = max(turn.intents["new"], turn.intents["book"] if state.lookup else 0)
+    kind = max(chances, key=chances.__getitem__)
+    names_one = bool(earlier or _NAMES_ONE.search(text) or _EARLIER_ONE.search(text))
+    if kind == "move" and not has_one:  # "make that eleven" moves nothing, where there may be nothing to move
+        is_said = names_one or not _MOVING.isdisjoint(turn.words)
+        least = LIKELY if is_said else SURE if state.can_find and not turn.has_phrase("book") else 1
+    else:
+        least = LIKELY if has_one or names_one or not state.roles else SURE
+    if chances[kind] <= least:
+        return []
+    if kind == "cancel" and _ONLY_ASKS.search(text):
+        return [Meaning("question", None, text)]
+    if kind == "cancel":
+        return [Meaning(kind, domain.booking_slot if names_one else None, earlier)]
+    if kind == "move":
+        wished = " ".join(turn.text(run.place) for run in turn.runs("value") if run.stance == "wish")
+        return [Meaning(kind, None, earlier_booking(domain, text, state, besides=wished))]
+    names = [role for role, type in domain.open_types.items() if type.name == "name"]
+    return [Meaning(kind, names[0] if names and _FOR_ANOTHER.search(text) else None)]
 
 
-def _as_wish(text: str, errand: re.Match[str]) -> str:
-    """To ask whether it can be moved to Friday is to wish for Friday."""
-    before, after = text[: errand.start()], text[errand.end() :]
-    if not (target := re.match(r"(?i)\s*(?:to|for|until) (?=\w)", after)):
-        return f"{before} {after}"
-    return f"{re.sub(r'[^,.!?]*$', '', before)} I would like {after[target.end() :].replace('?', '.', 1)}"
+def is_needed(turn: Utterance, wish: Meaning, found: list[Meaning]) -> bool:
+    """New values change the booking in hand by themselves, and the name of another task begins a frame of its own."""
+    domain, state = turn.domain, turn.state
+    given = {each.slot or "": each.value for each in found if each.kind in ("inform", "revise")}
+    tasks = {role: value for role, value in given.items() if role in task_roles(domain)}
+    if wish.kind == "new":
+        is_same_task = all(state.known.get(role) == value for role, value in tasks.items())
+        return is_same_task or not _ANOTHER.isdisjoint(turn.words)
+    if wish.kind == "move" and tasks:
+        return not _MOVING.isdisjoint(turn.words) or "change" in turn.words
+    if wish.kind != "move" or not state.booking or wish.value or not given:
+        return True
+    return not _MOVING.isdisjoint(turn.words) and any(domain.types.get(slot) in _WHEN for slot in given)
 
 
-def about_a_booking(meaning: Meaning, text: str, domain: Domain, state: DialogueState) -> Meaning:
-    """To cancel "my appointment" is more than to call off what is being arranged."""
-    if meaning.kind != "cancel":
-        return meaning
-    earlier = _earlier_booking(domain, text, state)
-    return meaning._replace(slot=domain.booking_slot, value=earlier) if earlier or _NAMES_ONE.search(text) else meaning
-
-
-def _earlier_booking(domain: Domain, text: str, state: DialogueState) -> str | None:
+def earlier_booking(domain: Domain, text: str, state: DialogueState, besides: str = "") -> str | None:
     """The place of an earlier booking, from 1, if the words fit it better than the booking in hand."""
     if not state.earlier:
         return None
-    said, standing = {*plain_words(text)} - FILLERS, [*state.earlier, *filter(None, [state.booking])]
+    said, standing = (
+        {*plain_words(text)} - {*plain_words(besides)} - FILLERS,
+        [*state.earlier, *filter(None, [state.booking])],
+    )
     phrasing = Phrasing(domain, state.now)
     fits = [len(said & {*plain_words(phrasing.row(about_booking("status", domain, each)))}) for each in standing]
     best = max(reversed(range(len(standing))), key=fits.__getitem__)

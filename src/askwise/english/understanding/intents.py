@@ -1,101 +1,147 @@
-"""Which of the model's intents count. It is small and can err, so what cannot be undone also needs its words."""
+"""Makes meanings of what the model says of a whole turn and of each slot. Harm needs more certainty than help."""
 
-import re
 from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
-from askwise.domain.symbols import bare
-from askwise.english.answers import ACKNOWLEDGING, ANSWERS
-from askwise.english.understanding.model.sentence import ASKING
-from askwise.english.understanding.utterance import Utterance
-from askwise.english.words import QUESTIONS, stem
-from askwise.english.words import words as words_of
+from askwise.domain.symbols import ANY, NO, YES
+from askwise.english.answers import answer_in, whole_answer
+from askwise.english.understanding.choices import among_listed
+from askwise.english.understanding.consent import chance_of_consent
+from askwise.english.understanding.cues import RELATED
+from askwise.english.understanding.utterance import LIKELY, SHORT, Utterance
+from askwise.english.words import QUESTIONS
 
-SURE_TO_LEAVE = 0.97
-_COURTESIES = "thanks", "ok", "yes", "no", "help"
-_APPROVING = {*map(stem, ANSWERS["approving"].split(", "))}
-_ASKING_WORDS = frozenset(("is", "are", "does", "do", "can", "could", "will", "would", "what", "whats", "how"))
-_HEDGE = re.compile(
-    r"\b(?:but|if|unless|provided|assuming|long as|only|except|though|although|however|maybe|perhaps|probably|first"
-    r"|(?<!why )not|never|(?:do|does|did|is|wo|would|should)nt|cant(?! wait)|before|until|later|let you know|keep"
-    r"|rather|different|sorry|mistake|wrong"
-    r"|my (?:booking|reservation|appointment|tickets) (?:is|are))\b"
-)
-_RESERVATION = re.compile(r"\?|n['\u2019]t\b|\b(?:instead|not|cant)\b")
-_QUESTION = re.compile(r"(?i)\w \w+\s*\?|^\s*(?:what|which|where|when|who|how|is|are|does|do)\b")
+VERY_FAINT, FAINT, SURE, CERTAIN = 0.1, 0.3, 0.8, 0.97
+_OBJECTIONS = frozenset(("wrong", "right", "correct", "incorrect", "mistake"))
+# The least chance of each intent that is a meaning as it stands.
+_LEAST = dict.fromkeys(("hello", "thanks", "wait", "repeat", "robot", "status", "another", "skip", "help"), LIKELY)
+_LEAST |= {"human": 0.6, "bye": SURE, "restart": SURE}
+_COMPARISONS = {"more": ("revise", ">"), "less": ("revise", "<"), "most": ("order", ">"), "least": ("order", "<")}
 
 
-def is_question(text: str) -> bool:
-    return bool(_QUESTION.search(text))
+def about_slots(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
+    """`found` are the meanings of the turn's values."""
+    domain = turn.domain
+    wished, checked = ({each.slot for each in found if each.kind == kind} for kind in ("inform", "check"))
+    refused = {each.slot for each in found if each.kind == "refuse"}
+    indifferent = turn.slots_with("any")
+    if any(word.startswith("any") for word in turn.words[:2]):  # "any day but Monday"
+        indifferent |= {slot: 1 for slot in refused if slot}
+    for slot, chance in indifferent.items():
+        if slot in domain.roles and slot not in wished and (slot not in refused or domain.roles[slot].optional):
+            wished.add(slot)
+            yield Meaning("inform", slot, ANY, _chance_of_any(turn, slot, chance))
+    for intent, (kind, relation) in _COMPARISONS.items():
+        chances = {slot: each for slot, each in turn.slots_with(intent).items() if slot in domain.scales}
+        slot = max(chances, key=chances.__getitem__, default="")
+        if slot in domain.searched and (kind == "order" or slot not in wished):
+            checked.add(slot)
+            yield among_listed(turn, slot, relation) or Meaning(kind, slot, relation=relation)
+    # Beside a side question, a faint question about a slot is more likely that very one.
+    least = CERTAIN if turn.runs("question") else LIKELY
+    listed = {slot: chance for slot, chance in turn.slots_with("options", least).items() if slot not in wished}
+    if turn.intents["another"] > LIKELY:  # the user has heard the first of them already
+        listed.pop(turn.asked or "", None)
+    yield from (Meaning("help", slot, None, chance) for slot, chance in listed.items())
+    requested = turn.slots_with("request", least)
+    if not (requested or listed) and turn.words[0] in ("what", "which"):  # "what time ...", beside other wishes
+        named = [slot for cue in turn.spotted.cues if cue.start == 1 for slot in cue.weights]
+        requested = {slot: each for slot, each in turn.slots_with("request", VERY_FAINT).items() if slot in named}
+    for slot, chance in requested.items():
+        if slot not in (*wished, *checked, *listed):
+            yield Meaning("request", slot, None, chance)
+    wrong = {slot: each for slot, each in turn.slots_with("wrong").items() if slot not in (*wished, *refused)}
+    wrong = {slot: each for slot, each in wrong.items() if each > (CERTAIN if found else LIKELY)}
+    if turn.state.roles and (slot := max(wrong, key=wrong.__getitem__, default="")) in domain.roles:
+        yield Meaning("wrong", slot)
 
 
-def is_unreserved(text: str) -> bool:
-    """Whether a text has no hedge, and not even a question or a negation."""
-    return not _RESERVATION.search(bare(text)) and not _is_hedged(words_of(text))
+def _chance_of_any(turn: Utterance, slot: str, chance: float) -> float:
+    """To drop a wish needs more certainty than to go without one."""
+    if slot == turn.asked and len(turn.words) <= SHORT:
+        return 1
+    return round(chance**3, 2) if slot in turn.state.known and len(turn.words) > SHORT else chance
 
 
-def _is_hedged(words: list[str]) -> bool:
-    return bool(_HEDGE.search(" ".join(words)))
+def about_the_turn(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
+    """`found` are all its other meanings."""
+    kinds = {kind for kind, least in _LEAST.items() if turn.intents[kind] > least}
+    if len(turn.words) <= 4 and not turn.has_phrase("bye", "thanks", "no") and turn.has_phrase("ok", "yes"):
+        kinds -= {"bye"}  # "okay" and a word or two are too little to leave on
+    if turn.has_phrase("browse") and turn.words[0] in ("what", "whats"):
+        kinds |= {"help"}
+    has_content = bool(found or kinds & {"status", "robot", "repeat", "another"})
+    if has_content:
+        kinds -= {"help"} if any(each.kind != "inform" for each in found) else set()
+        kinds -= {"skip"} if found else set()
+    if any(each.kind in ("revise", "order", "wrong", "choose") for each in found):
+        kinds -= {"another"}
+    is_ending = turn.prompt in ("more", "booked")  # where a bare no, thanks or "never mind" ends the chat
+    if is_ending and "bye" not in kinds and (has_content or "wait" in kinds or not _is_only_courteous(turn)):
+        kinds -= {"thanks", "skip"}
+        answers = [each for each in _answers(turn, found) if each.kind != "no"]
+    else:
+        answers = [*_answers(turn, found)]
+    yield from answers
+    yield from (Meaning(kind, confidence=round(max(turn.intents[kind], LIKELY), 2)) for kind in _LEAST if kind in kinds)
+    if turn.intents["book"] > LIKELY and turn.prompt not in ("read_back", "cancel"):
+        yield Meaning("request", turn.domain.booking_slot)
+    if not found and (turn.intents["wrong"] > LIKELY or (is_ending and _objects(turn))):
+        yield Meaning("wrong")
 
 
-def plausible(intents: dict[str, float], turn: Utterance, found: list[Meaning]) -> Iterator[str]:
+def _objects(turn: Utterance) -> bool:
+    return turn.intents["wrong"] > FAINT or (turn.intents["no"] > LIKELY and not _OBJECTIONS.isdisjoint(turn.words))
+
+
+def _is_only_courteous(turn: Utterance) -> bool:
+    """Whether ending the chat would lose nothing, as it would after "thanks, one more thing"."""
+    is_sure = max(turn.intents[each] for each in ("no", "thanks", "skip")) > SURE
+    says_no_more = not turn.unexplained() and not _objects(turn) and not any(map(str.isdecimal, turn.words))
+    return "?" not in turn.words and (turn.intents["bye"] > LIKELY or (is_sure and says_no_more))
+
+
+def _answers(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
     """A "no" that only refuses a value answers nothing, and "yes" and "no" rule each other out."""
-    prompt = turn.judged.sentence.prompt
-    refuses = prompt in ("offer", "more") and any(each.kind == "refuse" for each in found)
-    is_about_values = refuses or (prompt in ("open", *ASKING) and any(each.value for each in found))
-    is_unsure = {each.kind for each in turn.phrases} == {"repeat"}  # as in "not sure"
-    for kind, chance in intents.items():
-        if kind in ("yes", "no"):
-            is_answer = not is_about_values or (kind == "yes" and any(each.kind == kind for each in turn.phrases))
-            is_meant = is_answer and not is_unsure and chance > intents.get("no" if kind == "yes" else "yes", 0)
-        elif kind in ("ok", "consent"):
-            is_meant = (
-                not is_about_values
-                and _may_agree(turn, found)
-                and ("yes" not in intents if kind == "ok" else _may_consent(turn, found))
-            )
-        elif kind in ("bye", "thanks", "human") and all(each.kind != kind for each in turn.phrases):
-            is_meant = not any(each.value for each in found) and (kind != "bye" or _may_leave(turn, chance))
-        else:
-            is_meant = kind != "any"
-        if is_meant:
-            yield kind
+    chances = {kind: turn.intents[kind] for kind in ("yes", "no", "ok")}
+    if turn.prompt in ("ask", "check") and (plain := whole_answer(turn.spotted.said)):  # as a Confirmer reads it
+        chances = {"yes": plain == YES, "no": plain == NO}
+    is_about_values = any(each.kind in ("inform", "refuse", "choose") for each in found)
+    is_refusal = turn.prompt in ("list", "more", "booked") and any(each.kind in ("refuse", "choose") for each in found)
+    if (is_about_values and turn.prompt in ("open", "ask")) or is_refusal:
+        return
+    if not turn.has_phrase("no", "not") and (turn.has_phrase("thanks") or _is_about_others(turn, found)):
+        chances["no"] = 0
+    if not turn.has_phrase("yes", "ok") and _is_about_others(turn, found):
+        chances["yes"] = 0
+    kind = max(chances, key=chances.__getitem__)
+    if kind != "no" and turn.prompt == "check" and not answer_in(turn.spotted.said) and _is_unsure(turn):
+        return
+    if consent := chance_of_consent(turn, found):
+        yield from (Meaning(each, confidence=consent) for each in ("yes", "consent"))
+    elif chances[kind] > LIKELY and not (kind == "ok" and (found or turn.intents["thanks"] > LIKELY)):
+        yield Meaning(kind, confidence=round(float(chances[kind]), 2))
 
 
-def goes_on(turn: Utterance) -> bool:
-    """Whether it has a clause beside its courtesies, as in "thanks, one more thing"."""
-    courteous = {turn.part_around(each.start) for each in turn.phrases if each.kind in _COURTESIES}
-    return any(len(part) > 2 and part not in courteous for part in map(turn.part_around, range(len(turn.words))))
+def _is_about_others(turn: Utterance, found: list[Meaning]) -> bool:
+    """Whether a turn gives values, and none for the role in question. That is no answer to a check."""
+    slots = {each.slot for each in found if each.kind in ("inform", "refuse")}
+    return bool(slots) and turn.asked not in slots
 
 
-def _may_leave(turn: Utterance, chance: float) -> bool:
-    """Without a word of parting."""
-    is_courteous = any(each.kind in ("thanks", "no") for each in turn.phrases)
-    return "?" not in turn.words and (chance > SURE_TO_LEAVE or (is_courteous and not goes_on(turn)))
+def _is_unsure(turn: Utterance) -> bool:
+    """As in "right?", which only asks."""
+    return turn.words[-1] == "?" and len(turn.words) <= 3
 
 
-def _may_agree(turn: Utterance, found: list[Meaning]) -> bool:
-    """To name a value or to ask a question is not to agree. Nor is "ok, how much is it?"."""
-    agreeing = [each for each in turn.phrases if each.kind in ("yes", "ok", "book")]
-    if "?" in turn.words or any(each.kind in ("check", "help", "request") for each in found):
-        opens = turn.part_around(0)
-        return turn.words[0] not in _ASKING_WORDS and any(
-            each.start in opens and turn.words[each.start] not in ACKNOWLEDGING for each in agreeing
-        )
-    return bool(agreeing) or not (any(each.value for each in found) or any(each.moment for each in turn.spotted.others))
-
-
-def _may_consent(turn: Utterance, found: list[Meaning]) -> bool:
-    """Whoever gives a value and no yes, as in "book it for three", may think that it was read back otherwise."""
-    kinds, prompt = {each.kind for each in turn.phrases}, turn.judged.sentence.prompt
-    wishing = (turn.part_around(each.start) for each in turn.phrases if each.kind == "seek")
-    wants_more = any(
-        turn.unknown(part) and QUESTIONS.isdisjoint(turn.words[part.start : part.stop]) for part in wishing
-    )
-    if _is_hedged(turn.words) or "no" in kinds or wants_more:
-        return False
-    if prompt == "cancel":  # "it's fine" and "I'll take it" keep the booking
-        return "cancel" in kinds or ("book" not in kinds and ("yes" in kinds or turn.words[0] in ACKNOWLEDGING))
-    if kinds.isdisjoint(("yes", "ok")) and any(each.kind == "inform" for each in found):
-        return False
-    return prompt == "consent" and bool(kinds & {"yes", "ok", "book"} or _APPROVING & {*map(stem, turn.words)})
+def cued_request(turn: Utterance) -> Meaning | None:
+    """Returns the slot that a short question has a cue of, for where the model has found nothing."""
+    if (
+        len(turn.words) > SHORT
+        or QUESTIONS.isdisjoint(turn.words[:2])
+        or not (turn.state.offer.rows or turn.state.roles)
+    ):
+        return None
+    weights = {slot: weight for cue in turn.spotted.cues if not cue.small for slot, weight in cue.weights.items()}
+    slot = max((each for each in weights if each in turn.domain.answerable), key=weights.__getitem__, default="")
+    return Meaning("request", slot) if weights.get(slot, 0) >= RELATED else None

@@ -6,7 +6,7 @@ from askwise.confirm.capture import Capture, Context, Passage
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.agent_acts import REFERENCE
 from askwise.dialogue.open_roles import evidence_of
-from askwise.dialogue.state import DialogueState
+from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
 from askwise.domain.symbols import YES, plain_words
@@ -16,35 +16,75 @@ from askwise.english.dictation.corrections import correct
 from askwise.english.dictation.names import is_introduced, respelled
 from askwise.english.dictation.reading import read
 from askwise.english.dictation.spelling import spell
-from askwise.english.words import FILLERS, label
+from askwise.english.understanding.utterance import LIKELY, Utterance
+from askwise.english.words import FILLERS, is_english, label
 
 LONG_NUMBER = 10  # digits in a row, which can be nothing but a phone number
+POSSIBLE, SURE = 0.15, 0.7  # the least chance of a name that the readers have found too, and of one that they have not
+_NO_REMARK = "skip", "no", "bye", "human", "robot", "wait", "repeat", "restart"
 _CUES = {"phone": "phone mobile cell telephone call reach", "email": "email mail", "name": "name spelled spelt"}
 _OF_PARTS = frozenset(
     ("digit", "digits", "letter", "letters", "area", "spelled", "spelt", "ends", "dot", "name", "with")
 )
-_HAS_NONE = re.compile(
-    r"(?i)\b(?:(?:don.?t|do not|haven.?t|have not) (?:have|got|use) (?:one|an?|it|the|my)"
-    r"|(?:don.?t|do not) know (?:it|the|my)|lost (?:it|the|my)|have none|not needed|rather not)\b"
-)
+_SPELT = re.compile(r"(?i)(?:\b[a-z]\b\W+){2}|\b(?:as in|spel[lt]\w*|with an? [a-z]|[a-z] for)\b")
+_LACKS = re.compile(r"(?i)\b(?:have|haven.?t|got|know|lost|find|remember|forgot\w*|idea)\b")
+_NAMED = re.compile(r"(?i:(?:my|the) (?:\w+ )?name(?: is|.s)) [A-Z]")
 _LEAD = re.compile(r"(?i)\b(?:my|our|the)(?: [\w-]+){1,3}?(?: is|['\u2019]s| should be)\W*$")
 
 
-def take_open_values(domain: Domain, text: str, state: DialogueState) -> tuple[list[Meaning], str]:
-    """With the text that is left.
-
-    A value that is not whole, and a name, is passed on in the caller's words, for the step to read.
-    """
-    if state.prompted in (*domain.open_types, REFERENCE) and _HAS_NONE.search(text):
-        return [Meaning("no" if state.lookup else "skip")], ""
-    found = list[Meaning]()
-    for role in sorted(domain.open_types, key=lambda role: role == state.prompted):
-        if reading := _reading(domain, role, text, state):
-            type, words = domain.open_types[role], text[reading.start : reading.end]
+def take_open_values(turn: Utterance) -> list[Meaning]:
+    """A value that is not whole, and a name, is passed on in the caller's words, for the step to read."""
+    domain, state, found = turn.domain, turn.state, list[Meaning]()
+    for role in sorted(domain.open_types, key=lambda role: role == turn.asked):
+        type, text = domain.open_types[role], turn.rest()
+        reading = _reading(domain, role, text, state)
+        if type.name == "name":
+            reading = _name(turn, role, reading)
+        if reading and not (type.name == "text" and _is_no_remark(turn)):
+            words = text[reading.start : reading.end]
+            if type.name == "name" and reading.kind == "whole" and not read(words, type, Context()):
+                words = f"the name is {words}"  # as "Will Young" is otherwise taken for other words
             is_plain = reading.kind == "whole" and type.name not in ("name", "text")
             found.append(Meaning("inform", role, (is_plain and type.valid(reading.characters)) or words))
-            text = f"{_LEAD.sub('', text[: reading.start])} {text[reading.end :]}"
-    return found, text
+            lead = _LEAD.search(text[: reading.start])
+            turn.take((lead.start() if lead else reading.start, reading.end))
+    asked = domain.open_types.get(turn.asked or "")
+    has_no_remark = asked and asked.name == "text" and turn.intents["bye"] > LIKELY and "bye" not in turn.spotted.said
+    if not found and (asked or turn.asked == REFERENCE) and (turn.intents["skip"] > LIKELY or has_no_remark):
+        turn.take((0, len(turn.spotted.said)))
+        return [Meaning("no" if state.lookup and _LACKS.search(turn.spotted.said) else "skip")]
+    return found
+
+
+def _is_no_remark(turn: Utterance) -> bool:
+    """Any words can be a remark, so only a short turn that is plainly something else is none."""
+    return len(turn.words) <= 6 and max(turn.intents[each] for each in _NO_REMARK) > SURE
+
+
+def _name(turn: Utterance, role: str, reading: Passage | None) -> Passage | None:
+    """The readers know of spellings and corrections, and the model knows which words are a name at all."""
+    text = turn.spotted.said
+    runs = [run for run in turn.runs("value") if run.slot == role and run.stance == "wish"]
+    runs = [run for run in runs if not re.search(r"\d", turn.text(run.place))]
+    if reading:
+        words = text[reading.start : reading.end]
+        is_change = reading.kind != "whole" and reading.characters.lower() not in words.lower()
+        is_strange = role == turn.asked and not runs and not all(map(is_english, plain_words(reading.characters)))
+        has_all = all(reading.start <= run.place[0] and run.place[1] <= reading.end for run in runs[-1:])
+        before = turn.state.roles.get(role, NO_ROLE).wish.single or ""
+        is_alike = words.istitle() and not {*before.split()}.isdisjoint(reading.characters.split())
+        is_likely = is_strange or is_alike or _NAMED.match(words) or _chance(turn, role, reading) > POSSIBLE
+        if _SPELT.search(words) or is_change or (has_all and is_likely):
+            return reading
+    if not runs or runs[-1].chance < (LIKELY if role == turn.asked else SURE):
+        return None
+    return Passage(turn.text(runs[-1].place), "whole", *runs[-1].place)
+
+
+def _chance(turn: Utterance, role: str, reading: Passage) -> float:
+    """Returns that of the word which is likeliest to be part of a name."""
+    places = (turn.spotted.places[at] for at in turn.spotted.words_in((reading.start, reading.end)))
+    return max((turn.stances(at).get("wish", 0) * turn.slot_chances(at).get(role, 0) for at in places), default=0)
 
 
 def _reading(domain: Domain, role: str, text: str, state: DialogueState) -> Passage | None:

@@ -1,16 +1,18 @@
 """Reads the words that make a value the end of a range: "under $20", "3 or more", "between 6 and 8"."""
 
-from askwise.english.quantities.bounds import Marker, marker_after, marker_before
+from askwise.english.quantities.bounds import OPPOSITES, Marker, marker_after, marker_before
 from askwise.english.understanding.lexicon import Mention
 from askwise.english.understanding.spotting import Spotted, covered
 
-_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _NEGATIONS = frozenset(("not", "no", "nothing", "never", "dont", "cant", "cannot", "wont"))
 _JOINS = ("and", "to", "-", "until", "through")
 
 
-def marker(spotted: Spotted, mention: Mention) -> Marker | None:
-    """What makes a mention a bound, if anything does. "Not before six" is a bound at the other end."""
+def marker(spotted: Spotted, mention: Mention, negated: bool = False) -> Marker | None:
+    """What makes a mention a bound, if anything does. "Not before six" is a bound at the other end.
+
+    With `negated`, the bound is known to be turned round, whatever the words for that.
+    """
     words = spotted.words
     if found := marker_before(words, mention.start):
         first, stop = found.words.start, found.words.stop
@@ -19,10 +21,11 @@ def marker(spotted: Spotted, mention: Mention) -> Marker | None:
         # "No, after six" without its comma is a correction, while "no more than six" is a bound.
         is_negated = bool(lead) and (words[lead[-1]] != "no" or "than" in words[first:stop])
         if is_negated and not any(lead[-1] < each.start < first for each in spotted.mentions):
-            return Marker(_OPPOSITES[found.relation], found.types, range(lead[-1], stop))
-        return found
-    has_unit = mention.end in covered(cue for cue in spotted.cues if not cue.small)
-    return marker_after(words, mention.end) or (marker_after(words, mention.end + 1) if has_unit else None)
+            return Marker(OPPOSITES[found.relation], found.types, range(lead[-1], stop))
+    else:
+        has_unit = mention.end in covered(cue for cue in spotted.cues if not cue.small)
+        found = marker_after(words, mention.end) or (marker_after(words, mention.end + 1) if has_unit else None)
+    return found._replace(relation=OPPOSITES[found.relation]) if found and negated else found
 
 
 def spans(spotted: Spotted, first: Mention, second: Mention) -> bool:

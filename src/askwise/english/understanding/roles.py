@@ -1,10 +1,10 @@
 """Binds each mentioned value to a role, by cue words, the last prompt and the dialogue so far.
 
-This is the "advanced" understanding of Varges et al., section 5.
+This is the "advanced" understanding of Varges et al., section 5. It decides nothing: the pretrained model and the
+learned understander are shown its choice, and weigh it.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from askwise.dialogue.state import DialogueState
@@ -16,8 +16,7 @@ from askwise.english.understanding.spotting import Spotted, covered
 from askwise.english.words import FILLERS, PAUSES, name_words
 
 ENOUGH = 0.45  # of a cue, for words that could be there by chance
-CLEAR_LEAD = 0.5
-Sides = Callable[[int], Mapping[str, float]]  # the chance that the value at a word is a start, and an end
+QUALIFIED = 0.5  # against a role such as `return_date`, where `date` would do
 _DETERMINERS = frozenset(("a", "which", "that", "this", "any", "another"))
 _CORRECTING, _APOLOGISING = {"meant", "mean", "change", "correction"}, {"sorry", "actually", "oops", "wait"}
 _NOT_A_COUNT = frozenset(("more", "extra", "fewer", "less", "year", "night", "hour", "minute", "week"))
@@ -39,17 +38,21 @@ class Bound(NamedTuple):
     role: str  # or a column, or a concept if it is not clear which of its roles is meant
     reading: Reading
     supported: bool  # by a cue or the prompt, or by standing alone
-    lead: float = CLEAR_LEAD  # over the next best role
 
 
-def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted, sides: Sides | None = None) -> list[Bound]:
-    bound, known = list[Bound](), dict(state.known)
-    for mention in spotted.mentions:  # a value anywhere in the turn may decide the way through the graph
+def way_of(domain: Domain, state: DialogueState, spotted: Spotted) -> tuple[str, ...]:
+    """Returns the roles on the way through the graph, which a value anywhere in the turn may decide."""
+    known = dict(state.known)
+    for mention in spotted.mentions:
         for reading in mention.readings:
             for role in domain.roles_of.get(reading.concept, ()):
                 if role in domain.graph.deciding and reading.values and not reading.needs:
                     known[role] = reading.values[0]
-    way = domain.graph.plan(known).roles
+    return domain.graph.plan(known).roles
+
+
+def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted) -> list[Bound]:
+    bound, way = list[Bound](), way_of(domain, state, spotted)
     slots = dict.fromkeys([*domain.roles, *domain.row_names, *domain.types])
     replaced = _replaced(domain, state, spotted)
     for mention in spotted.mentions:
@@ -65,19 +68,8 @@ def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted, sides: Si
             found for each in readings.items() if (found := _weigh(domain, state, spotted, mention, *each, bound, way))
         ]
         if scored:
-            chances = sides(mention.start) if sides and scored[1:] else {}
-            is_first = readings.keys().isdisjoint([*state.known, state.prompted, *(each.role for each in bound)])
-            is_range = any(spans(spotted, *pair) for pair in pairwise(spotted.mentions) if mention in pair)
-            ranked = [
-                (score + _for_side(domain, each.role, chances, is_first, is_range), each) for score, each in scored
-            ]
             unasked = {role for role in readings if role != state.prompted and _is_qualified(role, readings, spotted)}
-            ranked = [
-                (score - (each.role in unasked) * CLEAR_LEAD * (1 - 2 * chances.get(side_of(each.role), 0)), each)
-                for score, each in ranked
-            ]
-            (best, chosen), *others = sorted(ranked, key=lambda pair: -pair[0])
-            bound.append(chosen._replace(lead=best - others[0][0]) if others else chosen)
+            bound.append(max(scored, key=lambda pair: pair[0] - (pair[1].role in unasked) * QUALIFIED)[1])
     return bound
 
 
@@ -85,21 +77,6 @@ def _is_qualified(role: str, rivals: Iterable[str], spotted: Spotted) -> bool:
     """Whether its name is a rival's with words that were not said, as `return_date` is beside `date`."""
     own, said = {*name_words(role)}, {*spotted.words}
     return any(other < own and said.isdisjoint(own - other) for other in map(set, map(name_words, rivals)))
-
-
-def _for_side(domain: Domain, role: str, chances: Mapping[str, float], is_first: bool, is_range: bool) -> float:
-    """For a date the role's own cues count for more, since one leaves at the start of a trip but the end of a stay.
-
-    That does not hold within "from ... to ...". If nothing tells, the first value is the start.
-    """
-    side = side_of(role)
-    if not chances or side == "neither":
-        return 0
-    against = max(chances["end" if side == "start" else "start"] - chances[side], 0)
-    return (
-        -(0.45 if role in domain.types and not is_range else 1.5) * against
-        - 0.45 * (side == "end" and is_first) * chances["neither"]
-    )
 
 
 def _replaced(domain: Domain, state: DialogueState, spotted: Spotted) -> list[str]:

@@ -1,15 +1,15 @@
 """Marks what a sentence holds: values, cues and set phrases. Both understanders start from this."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from askwise.domain.domain import SOME_MIDNIGHT, Domain
 from askwise.domain.symbols import fold
+from askwise.english.places import Place, places_of
 from askwise.english.quantities import Quantities
 from askwise.english.understanding.cues import HINT, Cues
 from askwise.english.understanding.lexicon import INEXACT, Lexicon, Mention, Needs
@@ -54,9 +54,6 @@ class Phrase(NamedTuple):
     kind: str
 
 
-Span = TypeVar("Span", Mention, Cue, Phrase)
-
-
 @dataclass
 class Spotted:
     words: list[str]
@@ -66,7 +63,7 @@ class Spotted:
     others: list[Mention]  # numbers, dates and values of columns that no role is for
     capitals: frozenset[str] = frozenset()  # the words that were typed as names are
     said: str = ""  # the text as it came
-    origins: Sequence[int] = ()  # for each word, its place among the words of that text, some of which were parted
+    places: Sequence[Place] = ()  # of each word in that text
 
     def around(self, at: int, ends: frozenset[str] = STOPS) -> range:
         """The sentence that a word is in or, with PAUSES, its clause."""
@@ -76,27 +73,12 @@ class Spotted:
     def text(self, start: int, end: int) -> str:
         return " ".join(self.words[start:end])
 
-    def quote(self, span: range) -> str:
-        """Returns some words as the caller gave them: "under $20", and not "under 20 dollar"."""
-        pieces = self.said.split()
+    def place(self, start: int, end: int) -> Place:
+        """Returns where some words are in the text as it came. "$20" is two words, in the other order."""
+        return min(first for first, _ in self.places[start:end]), max(last for _, last in self.places[start:end])
 
-        def words_up_to(piece: int) -> int:
-            return len(words(" ".join(pieces[: piece + 1])))
-
-        first, last = self.origins[span.start], self.origins[span.stop - 1]
-        start, end = (bisect_right(range(len(pieces)), at, key=words_up_to) for at in (first, last))
-        stop = max(end + 1, bisect_right(range(len(pieces)), last + 1, key=words_up_to))  # "twenty five" is one word
-        return " ".join(pieces[start:stop]).strip(" .,;?!")
-
-    def without(self, taken: range) -> "Spotted":
-        """With words that have been read already as mere fillers."""
-
-        def outside(spans: list[Span]) -> list[Span]:
-            return [each for each in spans if each.end <= taken.start or each.start >= taken.stop]
-
-        words = ["that" if at in taken else word for at, word in enumerate(self.words)]
-        spans = outside(self.mentions), outside(self.cues), outside(self.phrases), outside(self.others)
-        return Spotted(words, *spans, self.capitals, self.said, self.origins)
+    def words_in(self, place: Place) -> list[int]:
+        return [at for at, (start, end) in enumerate(self.places) if start < place[1] and end > place[0]]
 
 
 def covered(spans: Iterable[Mention | Cue | Phrase]) -> set[int]:
@@ -148,8 +130,8 @@ class Spotter:
         sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
         taken = covered(sure)
         free = [at not in taken for at in range(len(sentence))] + [False]
-        origins = [at for at, word in enumerate(typed) for _ in read[word]]
-        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others, capitals, text, origins), 0, 0
+        places = [place for word, place in zip(typed, places_of(text, typed), strict=True) for _ in read[word]]
+        spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others, capitals, text, places), 0, 0
         for at in range(len(sentence)):
             stop = free.index(False, at)
             if at >= cue_end and (cue := self.cues.at(sentence, at, stop)):

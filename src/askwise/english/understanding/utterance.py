@@ -1,124 +1,122 @@
-"""A turn while the lexical understander reads it. Each step removes the phrases and cues that it has explained."""
+"""A turn with the model's judgement of it, which can be asked about any stretch of its text."""
 
-import re
-from dataclasses import replace
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
 
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.english.understanding.cues import HINT, NAME
-from askwise.english.understanding.model import Model
-from askwise.english.understanding.model.sentence import FEATURE, WORD, sentence_of
-from askwise.english.understanding.model.slots import Slots
-from askwise.english.understanding.ranges import marker
-from askwise.english.understanding.roles import CLEAR_LEAD, Bound, bind_roles
-from askwise.english.understanding.spotting import Cue, Spotted, covered, task_roles
-from askwise.english.words import FILLERS, PAUSES, QUESTIONS
+from askwise.english.places import Place
+from askwise.english.understanding.model import judge
+from askwise.english.understanding.model.inputs import MAX_TOKENS, PAIRS, Slots, prompt_of
+from askwise.english.understanding.model.labels import ABOUT_A_SLOT, SLOT_INTENTS, STANCES
+from askwise.english.understanding.spotting import Spotted, covered
+from askwise.english.words import FILLERS
 
-IDLE = 0.7  # the chance, of being there by chance, from which a value is passed over
-CLEAR = 0.6  # that from which a refusal or a question is taken for one
-PLAIN = 0.2  # by which the chance of no wish shrinks, where every word is accounted for
-_WISHING, _TURNING = (
-    {"seek", "book", "hello", "any"},
-    frozenset(("but", "change", "instead", "other", "another", "over")),
-)
-_REFUSING, _QUESTION_ENDS = {"no", "not", "except"}, PAUSES | {"but", "and", "also"}
-_PART_ENDS, _OPEN_QUESTIONS = PAUSES | {"but"}, frozenset(("what", "whats", "which", "when", "whens", "where", "who"))
-_ABOUT_ONE = re.compile(r"(?:whats|what is|what are) (?:the|their|its)\b(?!.*(?:est|best|one)\b)")  # "... pet policy"
+LIKELY = 0.5
+SHORT = 8  # words. A longer turn has more room for a misunderstanding, and needs more certainty.
+# Tokens in a row are one run if their stances are of one group and, in the first group, about one slot.
+_GROUPS = {"value": ABOUT_A_SLOT, "remark": ("note", "extra"), "question": ("question",)}
+_IN_GROUP = np.array([[stance in group for group in _GROUPS.values()] for stance in STANCES], np.float32)
+
+
+class Run(NamedTuple):
+    """Words that the model has picked out by itself, whether or not a reader has found anything there."""
+
+    place: Place
+    stance: str
+    slot: str | None
+    chance: float  # of its group and its slot
 
 
 class Utterance:
-    def __init__(self, domain: Domain, state: DialogueState, spotted: Spotted, model: Model, slots: Slots) -> None:
-        self.domain, self.state, self.spotted, self.words, self.model = domain, state, spotted, spotted.words, model
-        self.asked = state.prompted
-        self._known = covered([*spotted.mentions, *spotted.others]) | covered(spotted.cues) | covered(spotted.phrases)
-        bound = bind_roles(domain, state, spotted)
-        self._known |= {at for each in bound if (found := marker(spotted, each.mention)) for at in found.words}
-        self.task_words = covered(each.mention for each in bound if self._names_a_task(each))
-        self.judged = model.judge(sentence_of(domain, state, spotted, bound, model.vectors), spotted, slots)
-        by_chance = [each.mention for each in bound if self.stance(each.mention.start)["none"] > IDLE]
-        if by_chance or any(each.lead != CLEAR_LEAD for each in bound):
-            meant = [each for each in spotted.mentions if each not in by_chance]
-            bound = bind_roles(domain, state, replace(spotted, mentions=meant), self.judged.side)
-        self.bound = bound
-        self.valued = covered(each.mention for each in self.bound)
-        self.explained = set(self.valued)  # and the words that make those values bounds
-        self.phrases = [each for each in spotted.phrases if each.start not in self.valued]
-        self.cues = [each for each in spotted.cues if each.start not in self.valued]
+    def __init__(self, domain: Domain, slots: Slots, spotted: Spotted, state: DialogueState) -> None:
+        self.domain, self.slots, self.spotted, self.state = domain, slots, spotted, state
+        self.words, self.asked, self.prompt = spotted.words, state.prompted, prompt_of(state)
+        self._inputs = slots.inputs(spotted, state)
+        self._judged = judge(self._inputs)
+        self.intents = self._judged.intents
+        self.is_read_whole = len(self._inputs.places) < MAX_TOKENS
+        self._taken: list[Place] = []
 
-    def _names_a_task(self, bound: Bound) -> bool:
-        """Where its clause has a denial, the model is left to judge."""
-        if bound.role not in task_roles(self.domain) or bound.reading.doubtful:
-            return False
-        part = self.part_around(bound.mention.start)
-        return not any(each.kind in _REFUSING and each.start in part for each in self.spotted.phrases)
+    def text(self, place: Place) -> str:
+        return self.spotted.said[place[0] : place[1]].strip(" .,;!")
 
-    def unknown(self, span: range) -> list[str]:
-        return [self.words[at] for at in span if at not in self._known and self.words[at] not in FILLERS]
+    def take(self, place: Place) -> None:
+        """These words have been given their meaning, and are to have no other."""
+        self._taken.append(place)
 
-    def _is_plain(self, span: range, allowed: set[str]) -> bool:
-        """Whether it speaks of nothing but values, with only phrases of the `allowed` kinds."""
-        kinds = {each.kind for each in self.spotted.phrases if each.start in span}
-        turns = any(self.words[at] in _TURNING for at in span if at not in self._known)
-        return kinds <= allowed and not self.unknown(span) and not turns
+    def is_free(self, place: Place) -> bool:
+        return not any(place[0] < end and start < place[1] for start, end in self._taken)
 
-    def stance(self, at: int) -> dict[str, float]:
-        """Toward the value at a word. To ask for one is to wish for it, in an open question or before any offer."""
-        chances, part = self.judged.stance(at), self.part_around(at)
-        # To name a task, even in "is there an event?", is to wish for it. So is a value by itself, or among words of
-        # another language.
-        if at in self.task_words or self.judged.familiar == 1:
-            return dict.fromkeys(chances, 0.0) | {"wish": 1.0}
-        if self._is_plain(part, _WISHING | _REFUSING) and self.judged.token(at) != WORD:
-            chances["none"] *= PLAIN
-            chances["refuse"] *= PLAIN**2 if self._is_plain(range(len(self.words)), _WISHING) else 1
-            chances = {stance: chance / sum(chances.values()) for stance, chance in chances.items()}
-        before = self.words[self.spotted.around(at, _QUESTION_ENDS).start : at]
-        if self.judged.token(at) == FEATURE and self.state.offer.rows and _ABOUT_ONE.match(" ".join(before)):
-            return dict.fromkeys(chances, 0.0) | {"ask": 1.0}
-        if (self.state.told or self.state.roles) and _OPEN_QUESTIONS.isdisjoint(before):
-            return chances
-        return chances | {"wish": chances["wish"] + chances["ask"], "ask": 0}
+    def rest(self) -> str:
+        """Returns the text with spaces in place of the words that have been taken."""
+        text = self.spotted.said
+        for start, end in self._taken:
+            text = f"{text[:start]}{' ' * (end - start)}{text[end:]}"
+        return text
 
-    def stands(self, at: int) -> str:
-        """The likeliest stance. What may well be a wish counts as one, since it will then be checked."""
-        chances = self.stance(at)
-        likeliest = max(("refuse", "ask", "wish"), key=chances.__getitem__)
-        return "wish" if chances[likeliest] < CLEAR and chances["wish"] > 1 - IDLE else likeliest
+    def stances(self, place: Place) -> dict[str, float]:
+        """It is empty for words past the last that the model has read."""
+        rows = self._judged.stances[self._inputs.tokens(place)]
+        return dict(zip(STANCES, rows.mean(axis=0).tolist(), strict=True)) if len(rows) else {}
 
-    def part_around(self, at: int) -> range:
-        return self.spotted.around(at, _PART_ENDS)
+    def slot_chances(self, place: Place) -> dict[str, float]:
+        rows = self._judged.slots[self._inputs.tokens(place)]
+        return dict(zip(self._inputs.slots, rows.mean(axis=0).tolist(), strict=True)) if len(rows) else {}
 
-    def slots(self, cues: list[Cue], slots: list[str], favoured: str | None = None) -> list[str]:
-        """Those that some cues point to: the best for each part of "the address and phone number"."""
-        parts: list[list[Cue]] = []
-        for cue in cues:
-            if not cue.small or self.words[cue.start] in QUESTIONS:
-                if not parts or {"and", ",", "or"} & set(self.words[parts[-1][-1].end : cue.start]):
-                    parts.append([])
-                parts[-1].append(cue)
-        found = []
-        for part in parts:
-            scores = dict.fromkeys(slots, 0.0)
-            for cue in part:
-                for slot in scores.keys() & cue.weights.keys():
-                    strength = cue.weights[slot] * self._prominence(cue, part)
-                    scores[slot] = max(scores[slot], strength) + 0.1 * min(scores[slot], strength)
-            best = max(scores, key=lambda slot: scores[slot] * (1.3 if slot == favoured else 1), default=None)
-            if best and scores[best] > HINT:
-                found.append(best)
-            for cue, following in pairwise(part):  # a list without commas, as a recogniser gives it
-                if following.start == cue.end:
-                    found += [slot for slot in slots if cue.weights.get(slot) == NAME and slot not in self.domain.roles]
-        return list(dict.fromkeys(found))
+    def marked(self, place: Place, pair: str) -> list[str]:
+        """Returns the slots for which some words have a mark of PAIRS, such as the role that the rules give them."""
+        marks = self._inputs.pairs[self._inputs.tokens(place), :, PAIRS[pair]].sum(axis=0)
+        return [slot for slot, is_marked in zip(self._inputs.slots, marks.tolist(), strict=True) if is_marked]
 
-    def _prominence(self, cue: Cue, part: list[Cue]) -> float:
-        """What is asked for follows "which", or else comes first. In "theater chain" the first word only qualifies."""
-        if cue.small:
-            return 0.6
-        if any(other.start == cue.end for other in part):
-            return 0.5
-        start = next((other.start for other in part if other.end == cue.start and not other.small), cue.start)
-        if start and self.words[start - 1] in ("what", "which"):
-            return 1.5
-        return 0.5 if any(other.start < start and not other.small for other in part) else 1
+    def has_phrase(self, *kinds: str) -> bool:
+        return any(each.kind in kinds for each in self.spotted.phrases)
+
+    def unexplained(self) -> list[str]:
+        """Returns the words of substance that are in no phrase or cue, and have been given no meaning."""
+        spotted = self.spotted
+        known = covered(spotted.phrases) | covered(spotted.cues)
+        free = (at for at, place in enumerate(spotted.places) if at not in known and self.is_free(place))
+        return [self.words[at] for at in free if self.words[at] not in FILLERS]
+
+    def slots_with(self, intent: str, least: float = LIKELY) -> dict[str, float]:
+        chances = self._judged.slot_intents[:, SLOT_INTENTS.index(intent)].tolist()
+        return {slot: round(each, 2) for slot, each in zip(self._inputs.slots, chances, strict=True) if each > least}
+
+    def runs(self, group: str) -> list[Run]:
+        """Returns those of a group whose words are still free."""
+        return [run for run in self._runs if run.stance in _GROUPS[group] and self.is_free(run.place)]
+
+    @cached_property
+    def _runs(self) -> list[Run]:
+        places, groups = self._inputs.places, self._judged.stances[1:] @ _IN_GROUP
+        runs = []
+        for group, first, stop in self._stretches(groups[: len(places)]):
+            place = int(places[first, 0]), int(places[stop - 1, 1])
+            stances, slots = self.stances(place), self.slot_chances(place)
+            own = [*_GROUPS.values()][group]
+            stance, chance = max(own, key=stances.__getitem__), sum(stances[each] for each in own)
+            slot = max(slots, key=slots.__getitem__) if stance in ABOUT_A_SLOT else None
+            runs.append(Run(place, stance, slot, chance * (slots[slot] if slot else 1)))
+        return runs
+
+    def _stretches(self, groups: np.ndarray) -> Iterator[tuple[int, int, int]]:
+        """Yields a group with its first token and its stop. The tokens of one word go together."""
+        places, slots = self._inputs.places, self._judged.slots[1:]
+        labelled = []
+        for _, word in groupby(range(len(places)), lambda at: places[at, 0]):
+            tokens = [*word]
+            chances = groups[tokens].mean(axis=0)
+            group = int(chances.argmax()) if chances.max() > LIKELY else -1
+            labelled.append(((group, int(slots[tokens].mean(axis=0).argmax()) if group == 0 else 0), tokens))
+        for at in range(1, len(labelled) - 1):  # a remark or a question goes on across one word
+            if labelled[at - 1][0] == labelled[at + 1][0] and labelled[at - 1][0][0] > 0 > labelled[at][0][0]:
+                labelled[at] = labelled[at - 1][0], labelled[at][1]
+        for (group, _), words in groupby(labelled, lambda each: each[0]):
+            tokens = [at for _, word in words for at in word]
+            if group >= 0:
+                yield group, tokens[0], tokens[-1] + 1

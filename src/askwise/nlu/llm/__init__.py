@@ -1,4 +1,4 @@
-"""A language model as an understander. It proposes meanings, which are checked and set against the default's."""
+"""A language model as an understander. It leads: the default one only stands in for it, and must share a consent."""
 
 import logging
 from collections.abc import Iterator
@@ -9,12 +9,11 @@ from askwise.dialogue.acts import Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.english.answers import is_bare_answer
+from askwise.english.understanding.consent import is_unreserved
 from askwise.nlu import Understander
 from askwise.nlu.llm.checking import Checker, Proposals
 from askwise.nlu.llm.prompt import Prompt
-from askwise.nlu.llm.weighing import weigh
 from askwise.util.completions import Completions, NoAnswer, NoTime
-from askwise.util.endpoint import Endpoint
 
 MAX_TOKENS = 1000
 log = logging.getLogger("askwise")
@@ -32,9 +31,9 @@ def one_turn() -> Iterator[None]:
 
 
 class LanguageModel:
-    def __init__(self, domain: Domain, default: Understander, endpoint: Endpoint) -> None:
-        self._domain, self._default, self._seconds = domain, default, endpoint.seconds
-        self._completions, self._prompt, self._checker = Completions(endpoint), Prompt(domain), Checker(domain)
+    def __init__(self, domain: Domain, default: Understander, completions: Completions, seconds: float) -> None:
+        self._domain, self._default, self._seconds = domain, default, seconds
+        self._completions, self._prompt, self._checker = completions, Prompt(domain), Checker(domain)
         self._faults: set[str] = set()  # since the last answer, so that an outage does not fill the log
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
@@ -55,4 +54,15 @@ class LanguageModel:
                 log.warning("The default understander stands in for the language model. %s", fault)
             return found
         self._faults.clear()
-        return weigh(self._domain, state, text, found, self._checker.meanings(answer, text, state))
+        proposed = self._checker.meanings(answer, text, state)
+        if answer.meanings and not proposed:
+            return found
+        if _bears_out_consent(found, text):
+            return proposed
+        return list(dict.fromkeys(Meaning("yes") if each.kind == "consent" else each for each in proposed))
+
+
+def _bears_out_consent(found: list[Meaning], text: str) -> bool:
+    """Whether the default understander hears consent too, or at least agreement and nothing against it."""
+    kinds = {each.kind for each in found} - {"thanks", "hello"}
+    return "consent" in kinds or (bool(kinds) and kinds <= {"yes", "ok"} and is_unreserved(text))

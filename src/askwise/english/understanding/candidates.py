@@ -1,0 +1,166 @@
+"""Asks the model about each value that a reader has found: which slot it is for, and what is meant by it."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise, permutations
+from typing import NamedTuple
+
+from askwise.dialogue.state import NO_ROLE
+from askwise.english.understanding import caution
+from askwise.english.understanding.lexicon import Mention, Needs, Reading
+from askwise.english.understanding.model.labels import BOUNDS
+from askwise.english.understanding.ranges import marker, spans
+from askwise.english.understanding.roles import way_of
+from askwise.english.understanding.spotting import covered, task_roles
+from askwise.english.understanding.utterance import LIKELY, SHORT, Utterance
+from askwise.english.words import PAUSES
+
+POSSIBLE = 0.4  # the least chance at which a value is put to the user
+STRAY = 0.7  # that for one which may well be there by chance
+FITTING = 0.15  # and the least that the model must give to the slots which a reader has found it fit for
+CLEAR = 0.65  # that of one role, below which the user is asked which of two a correction is for
+RULES_ODDS, RULES_ODDS_IN_A_CORRECTION = 3, 20  # for the role that the rules choose, which know what was said last
+AGREED_ODDS = 2  # for a wish that the rules would have taken too
+_ABOUT_THE_ROW = re.compile(r"(?:so |and )?is (?:it|that)(?! possible| ok| all)(?: \w+){0,2}")
+_MEANT = "wish", "refuse", "withdraw", "ask", *BOUNDS
+
+
+class Candidate(NamedTuple):
+    mention: Mention
+    slot: str  # or a concept, if it is not clear which of its roles is meant
+    reading: Reading
+    stance: str
+    chance: float
+
+
+def candidates(turn: Utterance) -> list[Candidate]:
+    """Returns those that may be meant, from left to right."""
+    found = [*_each_alone(turn)]
+    for at in range(len(found) - 1):
+        found[at : at + 2] = _shared_out(turn, found[at], found[at + 1]) or found[at : at + 2]
+    return found
+
+
+def _shared_out(turn: Utterance, first: Candidate, second: Candidate) -> tuple[Candidate, Candidate] | None:
+    """Two values that have come to one role, with no "or" between, may be one each for two: "Denby to Colford"."""
+    roles = turn.domain.roles_of.get(first.reading.concept, [])
+    is_same = first.slot == second.slot and first.stance == second.stance == "wish"
+    is_listing = "or" in turn.words[first.mention.end : second.mention.start] or "either" in turn.words
+    if not is_same or len(roles) != 2 or is_listing or first.reading.values == second.reading.values:
+        return None
+    places = (turn.spotted.place(each.mention.start, each.mention.end) for each in (first, second))
+    chances = [_slot_chances(turn, turn.slot_chances(place), roles) for place in places]
+    one, other = max(permutations(roles), key=lambda pair: chances[0][pair[0]] * chances[1][pair[1]])
+    if turn.prompt != "open" and min(chances[0][one], chances[1][other]) < FITTING:
+        return None
+    return first._replace(slot=one, chance=CLEAR), second._replace(slot=other, chance=CLEAR)
+
+
+def _each_alone(turn: Utterance) -> Iterator[Candidate]:
+    spotted, way = turn.spotted, way_of(turn.domain, turn.state, turn.spotted)
+    is_one = len(spotted.mentions) == 1  # "or" is a value only by itself
+    valued = covered(each for each in spotted.mentions if is_one or each.readings[0].needs != Needs.EMPHASIS)
+    is_bare = all(at in valued or word in PAUSES or word in ("please", "the") for at, word in enumerate(turn.words))
+    return filter(None, (_candidate(turn, mention, way, is_bare) for mention in spotted.mentions))
+
+
+def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare: bool) -> Candidate | None:
+    """A turn `is_bare` if it has nothing but values."""
+    place = turn.spotted.place(mention.start, mention.end)
+    if not turn.is_free(place) or not (stances := turn.stances(place)):
+        return None
+    together = [each for each in turn.spotted.mentions if each[:2] == mention[:2]]  # "tonight" is a day and a time
+    chances, bound = turn.slot_chances(place), turn.marked(place, "bound")
+    slots = _slot_chances(turn, chances, _possible(turn, mention, way, bound, len(together) > 1))
+    odds = RULES_ODDS if {"meant", "mean"}.isdisjoint(turn.words) else RULES_ODDS_IN_A_CORRECTION
+    slots = {slot: chance * (odds if slot in bound else 1) for slot, chance in slots.items()}
+    slot, total = max(slots, key=slots.__getitem__), sum(slots.values())
+    reading = next(each for each in mention.readings if each.concept == turn.domain.concept_of.get(slot, slot))
+
+    if not bound and turn.marked(place, "held") and turn.words[mention.end : mention.end + 1] == ["to"]:
+        stances = {"withdraw": 1.0}  # "change the 14th to the 15th"
+    elif _is_about_the_row(turn, mention):
+        stances = {"ask": 1 - stances["none"] - stances["question"]}
+    elif _is_wish_as_it_stands(turn, slot, reading, stances, is_bare):
+        stances = {"wish": 1.0}
+    elif max(total, sum(chances.get(one, 0) for each in together for one in turn.slots.fitting(each))) < FITTING:
+        return None
+    stance, chance = _stance(turn, mention, slot, stances)
+    share = slots[slot] / total if total else 1 / len(slots)
+    if share < CLEAR and stance == "wish" and _corrects_one_of_several(turn, reading.concept, slots):
+        slot, share = reading.concept, 1
+
+    # Words that may be there by chance, and that no rule would have taken, need more from the model.
+    is_stray = bool(reading.needs and not is_bare and not bound)
+    has_no_value = not (reading.values or reading.other or reading.ends)
+    if chance * (1 if share >= LIKELY else share) < (STRAY if is_stray or has_no_value else POSSIBLE):
+        return None
+    if slot in bound and stance == "wish" and len(turn.words) < caution.LONG:  # two opinions, and no story
+        chance = AGREED_ODDS * chance / (1 + (AGREED_ODDS - 1) * chance)
+    most = CLEAR if is_stray or caution.is_suspect(turn, mention, slot, reading, stance) else 1
+    chance = min(caution.in_a_story(turn, slot, chance * share), most, reading.confidence)
+    return Candidate(mention, slot, reading, stance, round(chance, 2))
+
+
+def _is_about_the_row(turn: Utterance, mention: Mention) -> bool:
+    """Whether it stands in a question such as "is it on Monday?", which must change no wish."""
+    clause = turn.spotted.around(mention.start, PAUSES)
+    opening = turn.spotted.text(clause.start, mention.start)
+    return turn.state.row is not None and bool(_ABOUT_THE_ROW.fullmatch(opening))
+
+
+def _possible(
+    turn: Utterance, mention: Mention, way: tuple[str, ...], bound: list[str], has_partner: bool
+) -> list[str]:
+    """Returns the slots that it fits, but for another task's roles. A month with a day is for a role that has one."""
+    fitting, domain = turn.slots.fitting(mention), turn.domain
+    if any(slot in way for slot in fitting):
+        return [slot for slot in fitting if slot in (*way, *bound) or slot not in domain.roles]
+    paired = [slot for slot in fitting if any(slot in pair for pair in domain.rules.dates)]
+    return paired if paired and has_partner else fitting
+
+
+def _slot_chances(turn: Utterance, chances: dict[str, float], fitting: list[str]) -> dict[str, float]:
+    """A month and its day are said together, so the model may point to either."""
+    partners = {role: pair for pair in turn.domain.rules.dates for role in pair}
+    return {slot: sum(chances.get(each, 0) for each in partners.get(slot, [slot])) for slot in fitting}
+
+
+def _is_wish_as_it_stands(turn: Utterance, slot: str, reading: Reading, stances: dict[str, float], bare: bool) -> bool:
+    """Values by themselves are, in whatever language. So is the name of a task, even in "is there an event?"."""
+    if slot in task_roles(turn.domain) and not reading.doubtful and not reading.needs:
+        is_side_question = stances["question"] > LIKELY and reading.values == (turn.state.known.get(slot),)
+        return stances["refuse"] + stances["withdraw"] < LIKELY and not is_side_question
+    is_expected = slot == turn.asked or reading.needs == Needs.NOTHING
+    is_expected |= reading.needs == Needs.EMPHASIS and turn.prompt == "open"
+    is_otherwise_meant = sum(stances[each] for each in _MEANT[1:]) > LIKELY or "?" in turn.words
+    return bare and is_expected and not is_otherwise_meant
+
+
+def _stance(turn: Utterance, mention: Mention, slot: str, stances: dict[str, float]) -> tuple[str, float]:
+    """Returns the likeliest but for none. Those that come to the same count together."""
+    chances = {each: stances.get(each, 0) for each in _MEANT}
+    is_told = slot in turn.domain.answerable or slot in turn.domain.searched
+    if not is_told or not (turn.state.told or turn.state.roles):  # there is nothing to ask about yet
+        chances["wish"] += chances.pop("ask")
+    found = marker(turn.spotted, mention)
+    if slot not in turn.domain.scales:
+        chances["wish"] += sum(chances.pop(each) for each in BOUNDS)
+    elif any(spans(turn.spotted, *pair) for pair in pairwise(turn.spotted.mentions) if mention in pair):
+        chances["wish"] += sum(chances.pop(each) for each in BOUNDS)  # which end of the range it is shows by its place
+    elif found and turn.domain.types[slot] in found.types:
+        chances[found.relation] += chances.pop("wish") + stances.get("extra", 0)
+        for other in (each for each in BOUNDS if each != found.relation and len(turn.words) <= SHORT):
+            chances[found.relation] += chances.pop(other)  # there is no room for a story that turns it round
+    stance = max(chances, key=chances.__getitem__)
+    if stance in BOUNDS:
+        chance = sum(chances.get(each, 0) for each in BOUNDS if each[0] == stance[0])
+        return found.relation if found and found.relation[0] == stance[0] else stance, chance
+    return stance, chances["refuse"] + chances["withdraw"] if stance in ("refuse", "withdraw") else chances[stance]
+
+
+def _corrects_one_of_several(turn: Utterance, concept: str, chances: dict[str, float]) -> bool:
+    roles = [role for role in turn.domain.roles_of.get(concept, ()) if chances.get(role, 0) > FITTING]
+    have_values = all(turn.state.roles.get(role, NO_ROLE).wish.single for role in roles)
+    is_alone = sum(any(one.concept == concept for one in each.readings) for each in turn.spotted.mentions) == 1
+    return len(roles) > 1 and have_values and is_alone and concept not in turn.domain.roles
