@@ -1,4 +1,4 @@
-"""Installs askwise outside the checkout, from a built wheel and from a git URL, and uses it each time.
+"""Installs askwise outside the checkout, from a wheel that is built from its git URL, and uses it.
 
 Dependencies must all come as wheels. The git URL gives the last commit, not the working tree. The wheel is then tried
 with the lowest version of each dependency that it allows.
@@ -22,7 +22,7 @@ def check_server(askwise, agent):
         assert server.client.get("/").is_success
         assert server.client.get("/page/chat.js").is_success
         assert not overview["speech"]
-        assert server.post(f"conversations/{overview['id']}/turns", text="hello")["text"]
+        assert server.post(f"conversations/{overview['id']}/turns", text="hello, what can you do for me?")["text"]
         assert ".[speech]" in server.client.post(f"/api/conversations/{overview['id']}/audio", content=b"x").text
 
 
@@ -30,24 +30,23 @@ def main(scratch):
     def call(*command):
         return subprocess.run(list(map(str, command)), cwd=scratch, check=True, stdout=subprocess.PIPE).stdout
 
-    call(sys.executable, "-m", "build", "--wheel", "--outdir", scratch, ROOT)
     call(sys.executable, "-m", "venv", "venv")
     pip, askwise = scratch / "venv/bin/pip", scratch / "venv/bin/askwise"
-    for kind, source in {"wheel": next(scratch.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
-        call(pip, "install", "-q", "--no-compile", "--only-binary", ":all:", "-c", ROOT / "constraints.txt", source)
-        # The two have the same code, so only one pays for compiling a learner.
-        how = ["movie", "--set", "sweeps=1"] if kind == "wheel" else ["tourist", "--manager", "pomdp"]
-        call(askwise, "train", *how, "--real-dialogues", 10, "--out", kind)
-        result = json.loads(call(askwise, "evaluate", kind, "--dialogues", 100, "--json"))
-        assert (result["real_dialogues"], result["dialogues"]) == (10, 100), result
-        check_server(askwise, scratch / kind)
-        call(pip, "uninstall", "-q", "-y", "askwise")
-        print(f"Installed from {kind}: trained, saved, loaded, evaluated and served.")
+    call(pip, "wheel", "-q", "--no-deps", "--wheel-dir", scratch, f"git+{ROOT.as_uri()}")
+    wheel = next(scratch.glob("*.whl"))
+    call(pip, "install", "-q", "--no-compile", "--only-binary", ":all:", "-c", ROOT / "constraints.txt", wheel)
+    call(askwise, "train", "movie", "--set", "sweeps=1", "--real-dialogues", 10, "--out", "agent")
+    result = json.loads(call(askwise, "evaluate", "agent", "--dialogues", 100, "--json"))
+    assert (result["real_dialogues"], result["dialogues"]) == (10, 100), result
+    check_server(askwise, scratch / "agent")
+    print(
+        f"Installed from a wheel of {wheel.stat().st_size / 1e6:.0f} MB: trained, saved, loaded, evaluated and served."
+    )
 
     call(sys.executable, "-m", "venv", "--without-pip", "lowest")
     uv = sys.executable, "-m", "uv", "pip", "install", "-q", "--system-certs", "--python", "lowest/bin/python"
     call(*uv, "--resolution", "lowest-direct", "--only-binary", ":all:", "-r", ROOT / "pyproject.toml")
-    call(*uv, "--no-deps", next(scratch.glob("*.whl")))
+    call(*uv, "--no-deps", wheel)
     askwise = scratch / "lowest/bin/askwise"
     call(askwise, "init", ROOT / "tests/data/cases/files/formats.xlsx", "--out", "domain")
     for name, how in {"solved": ["pomdp", "--set", "backups=5"], "learned": ["ddq", "--set", "sweeps=1"]}.items():
