@@ -1,0 +1,5 @@
+service: Haircut
+stylist: any
+date: January 14
+time: any
+name: Nora Pellham
