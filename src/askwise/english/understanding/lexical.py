@@ -88,7 +88,6 @@ class Lexical:
         names_a_row = any(each.kind == "inform" and each.slot in self._domain.row_names for each in found)
         if not names_a_row:  # other words beside a row's name are more likely the rest of that name
             found += unread.unknown_values(turn, lexicon, {each.slot for each in found})
-            found += unread.unknown_names(turn, lexicon, {each.slot for each in found})
         found += unread.remarks(turn)
         found += self.side_questions.meanings(turn, is_beside_a_wish=bool(found or errands))
         found += [each for each in errands if is_needed(turn, each, found)]

@@ -62,18 +62,6 @@ def unknown_values(turn: Utterance, lexicon: Lexicon, given: set[str | None]) ->
             yield Meaning("unused", None, said)
 
 
-def unknown_names(turn: Utterance, lexicon: Lexicon, given: set[str | None]) -> Iterator[Meaning]:
-    """A name that the table lacks, after a cue of one role, as in "in Paris", which the model may pass over."""
-    spotted, unexplained = turn.spotted, turn.unexplained()
-    for cue in spotted.cues if len(turn.words) <= SHORT else ():
-        at = cue.end + (turn.words[cue.end : cue.end + 1] == ["is"])
-        roles = [role for role in cue.weights if turn.slots.kinds.get(role) == "list" and role in turn.domain.roles]
-        word = "".join(turn.words[at : at + 1])
-        if len(roles) == 1 and roles[0] not in given and word in unexplained and word in spotted.capitals:
-            given.add(roles[0])
-            yield from in_doubt(roles[0], word, lexicon.guesses(word, turn.domain.concept_of[roles[0]]))
-
-
 def _listed_value(turn: Utterance, lexicon: Lexicon, run: Run) -> list[Meaning]:
     role, said = run.slot or "", " ".join(words(turn.text(run.place)))
     if guesses := lexicon.guesses(said.replace(" ", ""), turn.domain.concept_of[role]):
@@ -82,7 +70,13 @@ def _listed_value(turn: Utterance, lexicon: Lexicon, run: Run) -> list[Meaning]:
     is_a_name = turn.text(run.place)[:1].isupper() or any(is_rare(word, OBSCURE_FOR_A_GUESS) for word in said.split())
     if not is_a_name and (alike := _alike(turn, role, turn.text(run.place))):
         return [Meaning("inform", role, alike, round(min(run.chance, DOUBTED), 2))]
-    return in_doubt(role, said, ()) if run.chance >= SURE else []
+    return in_doubt(role, said, ()) if run.chance >= SURE or (is_a_name and _is_cued(turn, run)) else []
+
+
+def _is_cued(turn: Utterance, run: Run) -> bool:
+    """Whether a cue of its role comes just before, as in "in Paris". The model is seldom sure of an unknown name's."""
+    first = turn.spotted.words_in(run.place)[0]
+    return any(run.slot in cue.weights and 0 <= first - cue.end <= 1 for cue in turn.spotted.cues)
 
 
 def _alike(turn: Utterance, role: str, said: str) -> str | None:
