@@ -113,6 +113,7 @@ def test_values_are_taken_and_nothing_is_booked_or_ended(talk, domain, lines, va
         ("dealer", ["do you have any BMWs"], "X3"),
         ("movie", [SHOWING, "so that's $36 total?"], "$36 in all"),
         ("resto", ["Table for 2 tomorrow at noon please, my wife has a severe nut allergy"], "nut allergy"),
+        ("clinic", [*TO_NAME, "Could you let the doctor know he is allergic to nuts?"], "he is allergic to nuts"),
         ("resto", ["Table for 2 tomorrow at noon", "that's all"], "Shall I book it?"),
     ],
 )

@@ -68,6 +68,8 @@ def about_the_turn(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
     kinds = {kind for kind, least in _LEAST.items() if turn.intents[kind] > least}
     if len(turn.words) <= 4 and not turn.has_phrase("bye", "thanks", "no") and turn.has_phrase("ok", "yes"):
         kinds -= {"bye"}  # "okay" and a word or two are too little to leave on
+    if [word for word in turn.words if word.isalpha()][-1:] in (["bye"], ["goodbye"]):
+        kinds |= {"bye"}
     if turn.has_phrase("browse") and turn.words[0] in ("what", "whats"):
         kinds |= {"help"}
     has_content = bool(found or kinds & {"status", "robot", "repeat", "another"})

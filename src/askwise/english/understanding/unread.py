@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
 from askwise.english.answers import NO_WORDS, YES_WORDS
+from askwise.english.places import Place
 from askwise.english.understanding.caution import LONG
 from askwise.english.understanding.lexicon import Lexicon
 from askwise.english.understanding.model import vector_of
@@ -19,6 +20,9 @@ MAX_COMPARED, ALIKE, LEAD = 12, 0.3, 0.08  # for taking words as another way to 
 OBSCURE_FOR_A_GUESS = 4e-6  # how seldom a word is used
 MAX_GUESSED = 3  # runs in a turn
 _HAVING = re.compile(r"\b(?:with|without|near) (?:an? |the )?([a-z]+(?: [a-z]+)?)(?=\W*$)")  # as a short turn ends
+MAX_LEAD = 5  # words that a note takes from before it, in its clause
+_CLAUSE = re.compile(r"(?:[^,.;!? ]| (?! ))*")
+_MESSAGE = re.compile(r"(?i)\b(?:let (?:\w+ ){1,2}know|tell (?:them|the \w+))(?: that)? (?P<words>[^.?!]{8,})")
 _LEAD = re.compile(r"(?i)\b(?:for|with|without|near|under|over) $")  # which belongs to a condition
 
 
@@ -91,14 +95,33 @@ def _alike(turn: Utterance, role: str, said: str) -> str | None:
 
 def remarks(turn: Utterance) -> Iterator[Meaning]:
     """Notes for the staff, and wishes that no role can hold. The user must not think that such a wish was met."""
+    text = turn.spotted.said
     for run in turn.runs("remark"):
-        if run.chance >= SURE and not FILLERS.issuperset(words(said := turn.text(run.place))):
-            turn.take(run.place)
-            lead = _LEAD.search(turn.spotted.said[: run.place[0]]) if run.stance == "extra" else None
-            yield Meaning("note" if run.stance == "note" else "unused", None, f"{lead[0] if lead else ''}{said}")
+        if run.chance < SURE or not turn.is_free(run.place) or FILLERS.issuperset(words(turn.text(run.place))):
+            continue
+        if run.stance == "note":
+            place = _whole_clause(turn, run.place)
+        else:
+            lead = _LEAD.search(text[: run.place[0]])
+            place = lead.start() if lead else run.place[0], run.place[1]
+        turn.take(place)
+        yield Meaning("note" if run.stance == "note" else "unused", None, turn.text(place))
+    if (message := _MESSAGE.search(text)) and turn.is_free(message.span()):  # it looks like a question, but is none
+        turn.take(_whole_clause(turn, message.span()))
+        yield Meaning("note", None, turn.text(message.span("words")))
     having = _HAVING.search(turn.spotted.said) if len(turn.words) < SHORT else None
     if having and turn.is_free(having.span()) and {*words(having[1])} <= {*turn.unexplained()}:
         yield Meaning("unused", None, having[0])
+
+
+def _whole_clause(turn: Utterance, place: Place) -> Place:
+    """A note must not be cut short, so it goes on to the next punctuation, or to words with another meaning."""
+    rest = turn.rest()
+    start = max(rest.rfind(mark, 0, place[0]) for mark in ",.;!?") + 1
+    following = _CLAUSE.match(rest, place[1])
+    lead = rest[start : place[0]]
+    start = place[0] if "  " in lead or len(lead.split()) > MAX_LEAD else place[0] - len(lead.lstrip())
+    return start, following.end() if following else place[1]
 
 
 def unused_quantities(turn: Utterance) -> Iterator[Meaning]:
