@@ -1,5 +1,0 @@
-service: Haircut
-stylist: any
-date: January 14
-time: any
-name: Nora Pellham
