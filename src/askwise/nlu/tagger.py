@@ -119,6 +119,8 @@ class Tagger:
             if chance > 0.5 and intent[:2] not in tagged
         ]
         guarded = {each.slot for each in rules if each.slot and each.value and not self._is_plain_value(each)}
+        guessed = {each.slot for each in rules if each.kind == "inform" and each.confidence == GUESS}
+        guarded -= guessed & {each.slot for each in predicted if each.value}  # as examples may teach "pasta"
         kept = [each for each in rules if (each.value and each.slot in guarded) or each.kind in ("unused", "note")]
         return [*kept, *(each for each in (*tagged.values(), *predicted) if not (each.value and each.slot in guarded))]
 

@@ -14,8 +14,8 @@ from askwise.english.words import QUESTIONS
 VERY_FAINT, FAINT, SURE, CERTAIN = 0.1, 0.3, 0.8, 0.97
 _OBJECTIONS = frozenset(("wrong", "right", "correct", "incorrect", "mistake"))
 # The least chance of each intent that is a meaning as it stands.
-_LEAST = dict.fromkeys(("hello", "thanks", "wait", "repeat", "robot", "status", "another", "skip", "help"), LIKELY)
-_LEAST |= {"human": 0.6, "bye": SURE, "restart": SURE}
+_LEAST = dict.fromkeys(("thanks", "wait", "repeat", "robot", "status", "another", "skip", "help"), LIKELY)
+_LEAST |= {"hello": SURE, "human": 0.6, "bye": SURE, "restart": SURE}
 _COMPARISONS = {"more": ("revise", ">"), "less": ("revise", "<"), "most": ("order", ">"), "least": ("order", "<")}
 
 
@@ -86,7 +86,9 @@ def about_the_turn(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
         answers = [*_answers(turn, found)]
     yield from answers
     yield from (Meaning(kind, confidence=round(max(turn.intents[kind], LIKELY), 2)) for kind in _LEAST if kind in kinds)
-    if turn.intents["book"] > LIKELY and turn.prompt not in ("read_back", "cancel"):
+    has_unknown_name = not found and not turn.spotted.capitals.isdisjoint(turn.unexplained())  # "I want to see Barbie"
+    is_booking = turn.intents["book"] > LIKELY and (turn.has_phrase("book") or not has_unknown_name)
+    if is_booking and turn.prompt not in ("read_back", "cancel"):
         yield Meaning("request", turn.domain.booking_slot)
     if not found and (turn.intents["wrong"] > LIKELY or (is_ending and _objects(turn))):
         yield Meaning("wrong")

@@ -1,5 +1,7 @@
 """A bare yes or no, and a turn of nothing but set phrases, need no model. Buttons and keypads send such turns."""
 
+import re
+
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
@@ -12,6 +14,8 @@ from askwise.english.words import PAUSES
 _AS_NAMED = "restart", "skip", "wait", "repeat", "another", "human", "bye", "status", "move"
 _OF_PHRASES = {kind: Meaning(kind) for kind in _AS_NAMED}
 _OF_PHRASES |= {"any": Meaning("inform", None, ANY), "browse": Meaning("help")}
+_COMPARISONS = {"later": ("time", ">"), "earlier": ("time", "<"), "cheaper": ("money", "<")}
+_COMPARISON = re.compile(rf"(?:anything |something )?({'|'.join(_COMPARISONS)})(?: \?)?")
 
 
 def plain_meanings(domain: Domain, slots: Slots, spotted: Spotted, state: DialogueState) -> list[Meaning]:
@@ -21,9 +25,10 @@ def plain_meanings(domain: Domain, slots: Slots, spotted: Spotted, state: Dialog
         return []
     if is_bare_answer(spotted.said):
         return _answer(domain, answer_in(spotted.said) == YES, state)
-    if spotted.words in (["later"], ["earlier"]) and state.offer.rows:
-        times = [slot for slot, type in domain.types.items() if type == "time" and slot in domain.searched]
-        return [Meaning("revise", slot, relation=">" if spotted.words == ["later"] else "<") for slot in times[:1]]
+    if state.offer.rows and (comparison := _COMPARISON.fullmatch(" ".join(spotted.words))):
+        wanted, relation = _COMPARISONS[comparison[1]]
+        slots_of_type = [slot for slot, type in domain.types.items() if type == wanted and slot in domain.searched]
+        return [Meaning("revise", slot, relation=relation) for slot in slots_of_type[:1]]
     phrases = [each for each in spotted.phrases if each.kind in _OF_PHRASES]
     in_phrases = covered(phrases)
     is_whole = all(at in in_phrases or word in PAUSES or word == "please" for at, word in enumerate(spotted.words))
