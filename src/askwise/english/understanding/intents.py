@@ -86,8 +86,8 @@ def about_the_turn(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
         answers = [*_answers(turn, found)]
     yield from answers
     yield from (Meaning(kind, confidence=round(max(turn.intents[kind], LIKELY), 2)) for kind in _LEAST if kind in kinds)
-    has_unknown_name = not found and not turn.spotted.capitals.isdisjoint(turn.unexplained())  # "I want to see Barbie"
-    is_booking = turn.intents["book"] > LIKELY and (turn.has_phrase("book") or not has_unknown_name)
+    says_more = found or not turn.spotted.capitals.isdisjoint(turn.unexplained())  # "I want to see Barbie"
+    is_booking = turn.intents["book"] > LIKELY and (turn.has_phrase("book") or not says_more)
     if is_booking and turn.prompt not in ("read_back", "cancel"):
         yield Meaning("request", turn.domain.booking_slot)
     if not found and (turn.intents["wrong"] > LIKELY or (is_ending and _objects(turn))):
