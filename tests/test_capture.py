@@ -10,11 +10,12 @@ from random import Random
 import pytest
 from call_logs import save
 from deadlines import Deadline
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import askwise
 from askwise import NO, YES, AskwiseError, Confirmer
+from askwise.english.answers import whole_answer
 
 FILES = Path(__file__).parent / "data" / "cases" / "files"
 CONFIRMER = Confirmer.default()
@@ -305,6 +306,7 @@ def calls(draw):
 
 @settings(max_examples=400)
 @given(calls())
+@example(("email", [([("jo at example dot com", None)], False), ([("IT:IS", None)], False)]))
 def test_no_open_value_is_submitted_without_a_yes_to_that_very_value(call):
     kind, turns = call
     slot, agreed = after(kind), None
@@ -313,7 +315,8 @@ def test_no_open_value_is_submitted_without_a_yes_to_that_very_value(call):
         slot.hear(results, unprompted=unprompted)
         texts = [each for each in results if each[0].strip()] or [("", None)]
         best = (max(texts, key=lambda each: each[1] or 0) if texts[0][1] else texts[0])[0]
-        if "yes" in best and before.action in ("verify", "give_up") and not unprompted:
+        is_yes = "yes" in best or whole_answer(best) == YES  # drawn text can agree too, as "it is" does
+        if is_yes and before.action in ("verify", "give_up") and not unprompted:
             agreed = before.value
         elif best in ("no", NO) and not unprompted:
             agreed = None
