@@ -18,7 +18,7 @@ from askwise import ANY, Act, Action, Meaning
 NOW = datetime(2019, 3, 1)  # as in every dialogue
 TASK, KEY, OFFER = "booking", "ref", Action("inform", "taskcomplete")
 # Services of train that the model is not fitted to. Settings are chosen, and probabilities calibrated, on these.
-HELD_OUT = "Banks_1 Buses_2 Events_2 Flights_2 Hotels_3 Media_1 Movies_1 RentalCars_2 Services_3".split()  # noqa: SIM905
+HELD_OUT = "Buses_2", "Events_2", "Flights_2", "Hotels_3", "RentalCars_2", "Services_3"
 _NAMES_ROWS = re.compile("(restaurant|place|property|movie|event|stylist|therapist|song)_name|title|track")
 _SHAPES = {"yes/no": "True|False", "date": r"\d{4}-\d\d-\d\d", "time": r"\d\d:\d\d", "number": r"[\d.]+"}
 _ALL_OF_KIND = {

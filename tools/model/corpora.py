@@ -14,7 +14,7 @@ from written import Business, Span, Turn
 from askwise.english.understanding.model.inputs import prompt_of
 from examples import Marked, all_but, example_of
 
-SGD_DIALOGUES = 110  # of each service, at most
+SGD_DIALOGUES, SGD_HELD_OUT = 280, 30  # of each service, at most
 _NEVER = frozenset(("human", "robot", "foreign", "restart", "plain words"))
 _CLINC = {
     "yes": ("check", "yes"),
@@ -166,7 +166,7 @@ def sgd(data, held_out=False):
             continue
         service = Service(schema, dialogues)
         setting = Setting(service.agent.domain)
-        for dialogue in dialogues[: SGD_DIALOGUES // (1 + 4 * held_out)]:
+        for dialogue in dialogues[: SGD_HELD_OUT if held_out else SGD_DIALOGUES]:
             known = {}
             for exchange, turn in zip(exchanges(dialogue), dialogue["turns"][::2], strict=True):
                 chat, is_staged = service.stage(exchange, known)
@@ -208,7 +208,7 @@ def _sgd_values(setting, exchange, spans, spotted):
     standing, marked = [*exchange.goal.items(), *exchange.offered.items()], []
     for cue in (each for each in spotted.cues if not each.small):
         for role in (role for role in domain.flags if cue.weights.get(role, 0) > 0.5):
-            stance = {"True": "wish", "False": "refuse"}.get(given.get(role))
+            stance = "ask" if role in asked else {"True": "wish", "False": "refuse"}.get(given.get(role))
             marked.append(Marked(spotted.place(cue.start, cue.end), stance, (role,)))
     for mention in spotted.mentions:
         readings = {reading.concept: (*reading.values, reading.other) for reading in mention.readings}

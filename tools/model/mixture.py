@@ -8,17 +8,18 @@ from random import Random
 import corpora
 import patterns
 import templates
-from settings import setting_of
+from settings import setting_of, with_dates_apart
 from variations import varied
 from written import FOLDER, read_business
 
+from askwise.english.understanding.model.labels import SLOT_INTENTS
 from examples import of_turn
 
 HELD_OUT_SHARE = 0.08  # of the businesses
-TERSE, RESTAURANTS, MULTIWOZ = 2600, 700, 200  # turns in a pass, the last for each domain
-BRIEF_SHARE = 0.33
+TERSE, RESTAURANTS, MULTIWOZ = 5000, 600, 250  # turns in a pass, the last for each domain
 _RARE = re.compile("move|cancel|new|status|human|robot|bye|skip|pick|about|more|less|most|least|wrong|any|options")
-LINES_SHARE, SGD_SHARE, FILLINGS = 0.75, 0.35, 55  # in a pass, the last for each pattern
+LINES_SHARE, FILLINGS = 0.5, 32  # in a pass, the last for each pattern
+SGD_SHARES = 0.2, 0.7  # in a pass, of the turns that give no value, and of those that do
 
 
 def businesses(held_out=False, share=1.0):
@@ -32,6 +33,14 @@ def held_out_examples():
     rng = Random(0)
     settings = ((each, setting_of(each)) for each in businesses(held_out=True))
     return [*filter(None, (of_turn(setting, turn, rng) for each, setting in settings for turn in each.turns))]
+
+
+def calibration_examples(data):
+    return [*held_out_examples(), *filter(None, corpora.sgd(data, held_out=True))]
+
+
+def _gives_a_value(example):
+    return example.slots.any() or (example.slot_intents[:, SLOT_INTENTS.index("any")] > 0).any()
 
 
 def _weight(business, turn):
@@ -60,15 +69,13 @@ class Mixture:
     def _sgd(self):
         return [*filter(None, corpora.sgd(self._data))]
 
-    def one_pass(self, seed, is_brief=False):
-        """The written turns, varied anew, with a sample of the other sources. A brief pass has fewer long turns."""
-        rng, general, share = Random(seed), self._general, BRIEF_SHARE if is_brief else 1
+    def one_pass(self, seed):
+        """The written turns, varied anew, with a sample of the other sources."""
+        rng, general = Random(seed), self._general
         examples = []
         for business in self.businesses:
             setting = setting_of(business, rng) if rng.random() < 0.5 else self._setting(business)
-            turns = [
-                turn for turn in business.turns for _ in range(int(share * _weight(business, turn) + rng.random()))
-            ]
+            turns = [turn for turn in business.turns for _ in range(int(_weight(business, turn) + rng.random()))]
             examples += [of_turn(setting, varied(business, turn, rng), rng) for turn in turns]
         lines = [
             *templates.from_lines(general, rng),
@@ -79,14 +86,14 @@ class Mixture:
         turns += patterns.from_patterns(general, FILLINGS, rng)
         for business in self._people:
             count = MULTIWOZ if business.name.startswith("multiwoz") else RESTAURANTS
-            turns += [
-                (business, turn) for turn in rng.sample(business.turns, min(int(share * count), len(business.turns)))
-            ]
+            turns += [(business, turn) for turn in rng.sample(business.turns, min(count, len(business.turns)))]
         examples += [of_turn(self._setting(business), turn, rng) for business, turn in turns]
         for business in general:
-            setting = setting_of(business, rng)
-            examples += [of_turn(setting, templates.terse(business, rng), rng) for _ in range(TERSE // len(general))]
-        return [*filter(None, examples), *rng.sample(self._sgd, int(share * SGD_SHARE * len(self._sgd)))]
+            for own in business, with_dates_apart(business, rng):
+                setting, count = setting_of(own, rng), TERSE // len(general) // 2
+                examples += [of_turn(setting, templates.terse(own, rng), rng) for _ in range(count)]
+        examples += [each for each in self._sgd if rng.random() < SGD_SHARES[bool(_gives_a_value(each))]]
+        return [*filter(None, examples)]
 
     def _setting(self, business):
         if business.name not in self._settings:

@@ -27,6 +27,11 @@ class Layer(nn.Module):
         self.widen, self.narrow = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
         self.mixed_norm, self.norm = nn.LayerNorm(WIDTH, 1e-12), nn.LayerNorm(WIDTH, 1e-12)
 
+    def keep(self, units):
+        """Drops the other units of the feed-forward part."""
+        self.widen.weight, self.widen.bias = (nn.Parameter(each.detach()[units]) for each in self.widen.parameters())
+        self.narrow.weight = nn.Parameter(self.narrow.weight.detach()[:, units])
+
     def forward(self, states, present):
         batch = states.shape[0]
         queries, keys, values = self.attend(states).view(batch, -1, 3, HEADS, WIDTH // HEADS).permute(2, 0, 3, 1, 4)

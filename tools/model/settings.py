@@ -2,8 +2,10 @@
 
 import json
 import tempfile
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
+from random import Random
 
 from askwise import DialogueState, load_domain
 from askwise.dialogue.agent_acts import Check, Listing, Question, Remark, Summary
@@ -74,19 +76,18 @@ def _act(prompt):
 
 
 def setting_of(business, rng=None):
-    """With `rng`, some slots get other names, dates other forms, and one slot may be left out."""
+    """With `rng`, some slots get other names, dates other forms, and a slot or some values may be left out."""
     kinds = business.roles | business.facts
     own = {slot: {slot: kind} for slot, kind in kinds.items()}
     if rng:
-        dates = rng.choice(("date", "date", "weekday", "apart"))
+        dates, seed = rng.choice(("date", "date", "date", "weekday", "apart")), rng.random()
         for slot, kind in kinds.items():
             name = slot
             if isinstance(kind, str) and kind in _OTHER_NAMES and [*kinds.values()].count(kind) == 1:
                 name = rng.choice([each for each in _OTHER_NAMES[kind] if each not in kinds] or [slot]).lower()
-            own[slot] = {name: kind}
+            own[slot] = {name: _some_of(kind, seed) if isinstance(kind, list) else kind}
             if kind == "date" and dates == "apart" and slot in business.roles:
-                stem = "_".join(word for word in slot.split("_") if word not in ("date", "day")) or "booking"
-                own[slot] = {f"{stem}_month": "month", f"{stem}_day": "day"}
+                own[slot] = _month_and_day(slot, rng)
             elif kind == "date" and dates == "weekday":
                 own[slot] = {name: "weekday"}
         if rng.random() < 0.5 and len(business.roles) > 2:
@@ -94,6 +95,25 @@ def setting_of(business, rng=None):
             own |= {slot: {} for slot in rng.sample(alone, min(len(alone), 1))}
     domain = _domain(business, own)
     return Setting(domain, {slot: list(names) for slot, names in own.items()})
+
+
+def _some_of(values, seed):
+    """So that callers name what the table lacks. Under one seed, two roles with the same values keep the same."""
+    rng = Random(seed)
+    lacking = rng.choice(values) if len(values) > 3 and rng.random() < 0.5 else None
+    return [each for each in values if each != lacking]
+
+
+def with_dates_apart(business, rng):
+    """Each date becomes a role for its month and one for its day, so that a turn can give either alone."""
+    parts = (_month_and_day(role, rng) if kind == "date" else {role: kind} for role, kind in business.roles.items())
+    return replace(business, roles={role: kind for each in parts for role, kind in each.items()})
+
+
+def _month_and_day(slot, rng):
+    stem = "_".join(word for word in slot.split("_") if word not in ("date", "day")) or "booking"
+    form = rng.choice(("{stem}_{part}", "{part}_of_{stem}"))
+    return {form.format(stem=stem, part=part): part for part in ("month", "day")}
 
 
 def _domain(business, own):

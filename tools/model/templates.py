@@ -52,6 +52,7 @@ _PICKS = "{}", "{}", "{}.", "{} please", "I'll take {}", "{} sounds good", "let'
 _WISHES = (
     *("{value}", "{value}", "{value}", "{label} {value}", "{value} {label}", "the {label} is {value}"),
     *("the {label} should be {value}", "{value} for the {label}", "for the {label}, {value}", "my {label} is {value}"),
+    *("I want {value} for the {label}", "looking for {label} {value}", "set the {label} to {value}"),
     *("make the {label} {value}", "{label}: {value}", "{value} as the {label}", "could the {label} be {value}"),
 )
 _LEADS = {"date": ("", "on ", "for "), "time": ("", "at ", "around "), "count": ("for ",), "list": ("", "a ", "in ")}
@@ -60,6 +61,7 @@ _BOUNDS = {
     "amount": {"under": "<", "over": ">", "at least": ">=", "at most": "<=", "up to": "<=", "less than": "<"},
 }
 _OPENINGS = "", "", "", "", "", "I want ", "I need ", "looking for ", "ok ", "um, ", "how about ", "I would like "
+_ANSWERING = "it is ", "it's ", "make it ", "let's say ", "that would be ", "maybe ", "I'd say ", "we'd like "
 _ABOUT_SLOTS = {
     "any:": (
         "any {} is fine",
@@ -67,6 +69,10 @@ _ABOUT_SLOTS = {
         "the {} does not matter",
         "any {}",
         "no preference for the {}",
+        "any {} will do",
+        "whichever {} you have",
+        "I'm not fussy about the {}",
+        "it doesn't matter which {}",
     ),
     "?": (
         "what is the {}?",
@@ -88,6 +94,8 @@ def value_of(kind, rng):
     month, weekday = rng.choice(MONTHS), rng.choice(WEEKDAYS)
     forms = {
         "date": (weekday, weekday, "tomorrow", "today", f"the {ordinal}", f"{month} {day}", f"next {weekday}", month),
+        "month": (month,),
+        "day": (str(day), str(day), f"the {ordinal}", f"day {day}"),
         "time": (f"{hour} pm", f"{hour}:30", f"{hour}:15 pm", f"{hour + 12}:00", f"{hour}am", "noon", "the evening"),
         "money": (f"${5 * day}", f"{10 * day} dollars", f"£{day}", f"${day}.50"),
     }
@@ -189,7 +197,8 @@ def terse(business, rng):
         else:
             parts.append(terse_wish(role, kinds, role == asked, rng))
     joint = rng.choice((" ", ", ", ", ", ". ", " and "))
-    text = rng.choice(_OPENINGS if not labels else [""]) + joint.join(parts) + rng.choice(("", "", ".", " please"))
+    openings = [""] if labels else [*_OPENINGS, *_ANSWERING * (roles == [asked])]
+    text = rng.choice(openings) + joint.join(parts) + rng.choice(("", "", ".", " please"))
     turn = read_turn(business, f"{prompt} {asked or ''} | {' '.join(labels)} | {text}")
     return turn._replace(known=all_but("book", "ok", "another") | {"bounds"})
 
@@ -207,7 +216,7 @@ def terse_wish(role, kinds, is_asked, rng):
         )
         return rng.choice(forms).format(label, role)
     is_alone = [*kinds.values()].count(kind) == 1
-    is_plain = is_asked or (is_alone and kind != "number")
+    is_plain = is_asked or (is_alone and kind not in ("number", "day"))
     value, draw = value_of(kind, rng), rng.random()
     if draw > 0.93 and kind != "number" and is_alone:  # a slip that is put right at once
         joint = rng.choice((", sorry, ", " no wait ", ", I mean ", ", make that ", ", no, ", " uh no ", ", or rather "))

@@ -1,4 +1,4 @@
-"""Makes the model of `askwise.english.understanding.model`. It needs the extra `model`, and 100 minutes.
+"""Makes the model of `askwise.english.understanding.model`. It needs the extra `model`, and four hours of one core.
 
 PYTHONPATH=benchmarks python tools/model/train.py --data DIR --work DIR [--passes N] [--share SHARE] [--out FILE]
 
@@ -13,6 +13,7 @@ from random import Random
 
 import faq
 import mixture
+import pruning
 import torch
 from export import calibrate, export
 from judging import batches, judged, losses, score
@@ -20,38 +21,43 @@ from network import Encoder, Network
 
 from askwise.english.understanding.model import MODEL_FILE
 
-FAQ_EVERY, WARM_UP = 5, 100  # steps
+FAQ_EVERY, WARM_UP = 6, 100  # steps
 RATES = 1.5e-4, 1.5e-3  # of the pretrained weights, and of the new ones
-BRIEF_RATE = 0.45
+FALLING = 4  # the last passes, in which those rates fall to nothing
+UNITS = 1152  # of the 1,536 in each feed-forward layer, which are kept for those passes
+PRUNING_STEPS = 60
 POSITIVE = 2.0  # most intents are rare, and are otherwise learned too slowly
 WITHOUT_RULES = 0.1  # the share of examples that lack the marks of rules
 
 
-def _rate(number, done, passes):
-    """It is steady, and falls to nothing in the last whole pass. In the brief one after that it does so again."""
-    return BRIEF_RATE * (1 - done) if number == passes else min(1, passes - number - done)
+def _optimiser(network):
+    """With a group for each of RATES."""
+    groups = [[], []]
+    for name, weights in network.named_parameters():
+        groups[not name.startswith("encoder")].append(weights)
+    return torch.optim.AdamW([{"params": each} for each in groups], weight_decay=0.01, fused=True)
 
 
 def train(data, work, passes, share):
     torch.manual_seed(0)
     network, sources, side_questions = Network(), mixture.Mixture(data, share), faq.Faq(Encoder().eval())
     held_out, held_out_businesses = mixture.held_out_examples(), mixture.businesses(held_out=True)
-    asked, groups = [len(faq.questions_of(each)) for each in sources.businesses], [[], []]
-    for name, weights in network.named_parameters():
-        groups[not name.startswith("encoder")].append(weights)
-    optimiser, done = torch.optim.AdamW([{"params": each} for each in groups], weight_decay=0.01, fused=True), 0
+    asked, done = [len(faq.questions_of(each)) for each in sources.businesses], 0
     if (checkpoint := work / "checkpoint.pt").exists():
         saved = torch.load(checkpoint, weights_only=True)
-        network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
+        pruning.load(network, saved["network"])
         done = saved["passes"]
-    for number in range(done, passes + 1):
+    for number in range(done, passes):
         rng, began = Random(number), time.process_time()
-        steps = batches(sources.one_pass(number, is_brief=number == passes), rng)
+        steps = batches(sources.one_pass(number), rng)
+        if number == passes - FALLING:
+            pruning.prune(network, steps[:PRUNING_STEPS], UNITS)
+        if is_afresh := number in (done, passes - FALLING):
+            optimiser = _optimiser(network)
         network.train()
         for step, batch in enumerate(steps):
-            warmth = min(1, (step + 1) / WARM_UP) if number in (0, passes) else 1
-            rate = warmth * _rate(number, step / len(steps), passes)
+            warmth = min(1, (step + 1) / WARM_UP) if is_afresh else 1
+            rate = warmth * min(1, (passes - number - step / len(steps)) / FALLING)
             for group, most in zip(optimiser.param_groups, RATES, strict=True):
                 group["lr"] = rate * most
             loss = losses(*judged(network, batch, lambda rng=rng: rng.random() < WITHOUT_RULES), POSITIVE).sum()
@@ -64,15 +70,16 @@ def train(data, work, passes, share):
             if step % 50 == 0:
                 print(f"Step {step} of {len(steps)}, after {time.process_time() - began:.0f} s", flush=True)
         network.eval()
-        state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "passes": number + 1}
-        torch.save(state, checkpoint)
+        torch.save({"network": network.state_dict(), "passes": number + 1}, checkpoint)
         scores = score(network, held_out) | {"faq": faq.score(network.encoder, held_out_businesses)}
         turns = sum(len(each.turns) for each in sources.businesses)
         print(json.dumps({"pass": number + 1, "turns": turns} | scores), flush=True)
     network.eval()
     print("Without the marks of rules:", score(network, held_out, lacks_rules=True))
     with torch.no_grad():
-        found = [judged(network, batch, lambda: False) for batch in batches(held_out, Random(0))]
+        found = [
+            judged(network, batch, lambda: False) for batch in batches(mixture.calibration_examples(data), Random(0))
+        ]
     return network, calibrate(found, losses)
 
 
@@ -80,7 +87,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--passes", type=int, default=4)
+    parser.add_argument("--passes", type=int, default=9)
     parser.add_argument("--share", type=float, default=1.0, help="of the written businesses, for a learning curve")
     parser.add_argument("--out", type=Path, default=MODEL_FILE)
     given = parser.parse_args()

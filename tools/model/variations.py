@@ -18,6 +18,8 @@ def varied(business, turn, rng):
     elif turn.prompt == "list" and re.fullmatch(r"pick\w+", " ".join(turn.labels)) and rng.random() < 0.2:
         listed = [role for role, kind in business.roles.items() if isinstance(kind, list)]
         turn = turn._replace(prompt="ask", asked=rng.choice(listed)) if listed else turn
+    elif len(given := _roles_given(business, turn)) > 1 and rng.random() < 0.3:  # the first need not be the answer
+        turn = turn._replace(prompt="ask", asked=rng.choice(given))
     if rng.random() < 0.08 and turn.prompt in ("open", "ask") and not turn.labels:
         turn = _with_side_question(business, turn, rng)
     spans = _with_other_values(business, turn.spans, rng)
@@ -32,6 +34,13 @@ def _fits_anywhere(turn):
     has_values = any(each.slot not in ("", "question") for each in turn.spans)
     is_general = all(label in _ANYWHERE or label.startswith("faq") for label in turn.labels)
     return bool(turn.labels) and is_general and not has_values and turn.prompt not in ("read_back", "check", "cancel")
+
+
+def _roles_given(business, turn):
+    """It is empty for a turn whose meaning may depend on its prompt."""
+    if turn.prompt != "open" or not {*turn.labels} <= {"book"}:
+        return []
+    return [*dict.fromkeys(each.slot for each in turn.spans if business.roles.get(each.slot, "flag") != "flag")]
 
 
 def _with_side_question(business, turn, rng):
