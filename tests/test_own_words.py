@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from score_turns import Diary
 
 import askwise
 from askwise.english.places import places_of
@@ -20,17 +21,7 @@ TO_NAME = ["Tuesday at 2 pm"]
 TO_READ_BACK = [*TO_NAME, "Nora Quill", "yes", "415 555 0134", "yes"]
 TO_PHONE = ["March 3 at 2 pm", "Nora Quill", "yes"]
 SHOWING = "3 tickets for Return to Quillmoor in Seattle tomorrow at 8:45 pm"
-
-
-class Diary:
-    def book(self, task, row, values, key):
-        return "48213957"
-
-    def find(self, reference, values):
-        return []
-
-    def cancel(self, reference, key):
-        return True
+EVENT = "an event in Trento in January"
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +71,7 @@ def types(turn):
         ("dental", [*TO_PHONE, "plus 44", "20 7946 0958"], {"phone": "+442079460958"}),
         ("dental", [*TO_PHONE, "0044 20 7946 0958"], {"phone": "+442079460958"}),
         ("dental", ["hello", "11.03"], {"date": "2027-03-11"}),
+        ("movie", ["tickets for me and two of my roommates"], {"numberofpeople": "3"}),
         ("movie", [SHOWING, "my sister is coming too, so one more"], {"numberofpeople": "4"}),
         (
             "resto",
@@ -115,6 +107,13 @@ def test_values_are_taken_and_nothing_is_booked_or_ended(talk, domain, lines, va
         ("resto", ["Table for 2 tomorrow at noon please, my wife has a severe nut allergy"], "nut allergy"),
         ("clinic", [*TO_NAME, "Could you let the doctor know he is allergic to nuts?"], "he is allergic to nuts"),
         ("resto", ["Table for 2 tomorrow at noon", "that's all"], "Shall I book it?"),
+        ("movie", ["two tickets in Chicago"], "Chicago is not possible"),
+        ("movie", ["what is on?", "Are any of those comedies? We could use a laugh."], "I do not have the answer"),
+        ("tourist", [EVENT, "what day is it?"], "day is 9"),
+        ("tourist", [EVENT, "is it on the 12th?"], "No. "),
+        ("tourist", [EVENT, "how much is it?"], "I do not have the answer"),
+        ("tourist", ["an event in Trento on January 20"], "nothing matches"),
+        ("tourist", ["a hotel in Trento from May 3 to May 7", "any", "the cheapest"], "€40 per night. Shall I book"),
     ],
 )
 def test_reply(talk, domain, lines, said):
@@ -153,6 +152,18 @@ def test_turn_changes_no_wish_without_asking(talk, domain, lines):
 )
 def test_only_a_whole_yes_books(talk, reply, books):
     assert bool(talk("clinic", [*TO_READ_BACK, reply])[1].booking) == books
+
+
+def test_saying_it_again_after_a_booking_gives_the_reference(talk):
+    turn = talk("clinic", [*TO_READ_BACK, "yes", "could you say that again?"], backend=Diary())[1]
+    assert "4 8 2, 1 3 9, 5 7" in turn.text
+
+
+def test_hour_that_the_table_has_room_for_in_both_halves_of_the_day_is_checked(tmp_path):
+    (tmp_path / "table.csv").write_text("coach,time\nLark,7:15 am\nSwift,2:30 pm\nOwl,9:20 pm\n")
+    (tmp_path / "domain.yaml").write_text("format: 2\ntable: table.csv\nask: [time]\ntypes: {time: time}")
+    agent = askwise.train(tmp_path, manager="rule")
+    assert [agent.start().reply(text).expects for text in ("by 8:30", "by 3:30")] == ["check", "choice"]
 
 
 def test_side_question_leaves_the_read_back_standing(talk):

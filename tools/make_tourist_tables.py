@@ -17,18 +17,20 @@ OCCASIONS = ["Parade", "Derby", "Serenade", "Gala", "Jamboree", "Picnic", "Pagea
 
 def hotels(rng):
     names = rng.sample([f"The {mood} {creature}" for mood in MOODS for creature in CREATURES], 80)
-    yield "name", "town", "stars"
+    prices = Random(2)
+    yield "name", "town", "stars", "price_per_night"
     for town in TOWNS:
         for stars in sorted(rng.sample(range(1, 6), rng.randint(3, 4))):
-            yield names.pop(), town, stars
+            yield names.pop(), town, stars, f"€{30 * stars + 5 * prices.randint(2, 7)}"
 
 
 def events(rng):
     titles = rng.sample([f"The Upside-Down {theme} {occasion}" for theme in THEMES for occasion in OCCASIONS], 100)
-    yield "title", "town", "month"
+    days = Random(2)
+    yield "title", "town", "month", "event_day"
     for town in TOWNS:
         for month in sorted(rng.sample(range(1, 13), rng.randint(4, 5))):
-            yield titles.pop(), town, calendar.month_name[month]
+            yield titles.pop(), town, calendar.month_name[month], days.randint(8, 28)
 
 
 if __name__ == "__main__":

@@ -43,8 +43,10 @@ class Answers:
     def hear(self, turn: UserTurn) -> None:
         domain, state = self._domain, turn.state
         plan = plan_of(domain, state)
-        for slot in turn.act.request:
-            if slot in domain.searched or slot in domain.roles:
+        for slot in dict.fromkeys(self._of_this_task(plan, each) for each in turn.act.request):
+            if slot is None:
+                turn.tell_aside(Remark("cannot_answer"))
+            elif slot in domain.searched or slot in domain.roles:
                 self._answer(turn, plan, slot)
             elif not turn.prompt.named_rows:  # to ask for the task is to ask the agent to go on
                 turn.dealt_with = True
@@ -56,8 +58,18 @@ class Answers:
                 self._tell_status(turn)
             elif meaning.kind == "help" and (topic := meaning.slot or self._browsed(turn, plan)):
                 self._name_values(turn, plan, topic)
+        if "repeat" in turn.kinds and state.offer.phase == "booked" and "status" not in turn.kinds:
+            self._tell_status(turn)  # it is the reference that they have missed, and not "anything else?"
         if "another" in turn.kinds and not (turn.dealt_with or state.offer.rows) and (role := turn.prompt.role):
             self._name_values(turn, plan, role, turn.prompt.count if isinstance(turn.prompt, Question) else 0)
+
+    def _of_this_task(self, plan: Plan, slot: str) -> str | None:
+        """For another task's slot, returns this task's of the same concept, if it has just one."""
+        domain, concept = self._domain, self._domain.concept_of.get(slot, slot)
+        if plan.task is None or plan.task in domain.tasks_of.get(slot, (plan.task,)):
+            return slot
+        alike = [each for each in domain.searched_on(plan) if domain.concept_of.get(each, each) == concept]
+        return alike[0] if len(alike) == 1 else None
 
     def _tell_status(self, turn: UserTurn) -> None:
         """Say the booking in hand or, if this task has none, those of the others."""

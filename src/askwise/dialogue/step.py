@@ -58,7 +58,7 @@ from askwise.util.errors import AskwiseError
 
 MAX_MISSES = 10  # in a row, before a hand-off
 MAX_EXCHANGES = 150  # so that every dialogue ends, whatever the user does
-_QUESTIONS = frozenset(("check", "help", "another", "status"))
+_QUESTIONS = frozenset(("check", "help", "another", "status", "repeat"))
 _PLEASANTRIES = frozenset(("hello", "thanks", "repeat", "yes", "no", "ok", "skip"))
 
 

@@ -153,6 +153,12 @@ class Domain:
         return list(dict.fromkeys(slot for task in self.tasks.values() for slot in task.columns))
 
     @cached_property
+    def topics(self) -> list[str]:
+        """The slots that a user can speak of: the roles, and whatever the agent says of a row."""
+        spoken = (slot for task in self.tasks.values() for slot in task.spoken)
+        return list(dict.fromkeys([*self.roles, *self.answerable, *spoken]))
+
+    @cached_property
     def row_names(self) -> dict[str, list[str]]:
         """The values of each column that names rows, by which a user can ask for one."""
         names: dict[str, list[str]] = {}

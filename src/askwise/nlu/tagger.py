@@ -23,7 +23,7 @@ from askwise.english.understanding.lexical import Lexical
 from askwise.english.understanding.roles import bind_roles
 from askwise.english.understanding.spotting import PHRASE_KINDS, Spotted
 from askwise.english.understanding.wishes import GUESS
-from askwise.nlu.beside_default import BesideDefault
+from askwise.nlu.beside_default import joined
 from askwise.util.files import Arrays
 from askwise.util.lstm import Scan, bilstm, numpy_scan
 
@@ -98,10 +98,10 @@ class Tagger:
         return {word: index for index, word in enumerate(self.vocabulary, 1)}
 
     def understand(self, text: str, state: DialogueState) -> list[Meaning]:
-        rules = self.marker.lexical.understand(text, state)
-        return BesideDefault(self.domain, partial(self._tagged, rules), self.marker.lexical).understand(text, state)
+        rules, rest = self.marker.lexical.read(text, state)
+        return joined(self.domain, rules, rest, partial(self._tagged, rules, state))
 
-    def _tagged(self, rules: list[Meaning], text: str, state: DialogueState) -> list[Meaning]:
+    def _tagged(self, rules: list[Meaning], state: DialogueState, text: str) -> list[Meaning]:
         spotted = self.marker.spotter.spot(text, state.now)
         if not spotted.words:
             return []

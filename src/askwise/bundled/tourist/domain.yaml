@@ -86,12 +86,14 @@ tasks:
   lodging:
     table: hotels.csv
     match: {location: town, stars: stars}
-    complete: "{row.name} in {location} is booked from {checkin_month} {checkin_day} to {checkout_month} {checkout_day}."
+    types: {price_per_night: money}
+    complete: "{row.name} in {location} is booked from {checkin_month} {checkin_day} to {checkout_month} {checkout_day}, at {row.price_per_night} a night."
   event:
     table: events.csv
     match: {location: town, event_month: month}
+    types: {event_day: day}
     books: false
-    complete: "{row.title} is on in {location} in {event_month}."
+    complete: "{row.title} is on in {location} on {event_month} {row.event_day}."
 
 faq:
   - ask: ["How do I pay?", "Do I need to pay a deposit?"]

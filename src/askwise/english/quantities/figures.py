@@ -13,6 +13,7 @@ _HOMOPHONES = {"won": "1", "to": "2", "too": "2", "tree": "3", "for": "4", "fore
 _ZEROS, _REPEATS = ("oh", "o"), {"double": 2, "triple": 3, "treble": 3}
 _SCALES = frozenset(("quarter", "quarters", "halves", "thirds", "dozen"))  # that are not read
 _NOTES = {"fiver": "5", "tenner": "10"}
+OPENINGS = {*_HOMOPHONES, *_ZEROS, *_REPEATS, *_NOTES, "a"}  # the words that one can begin with, beside figures
 _AFTER_A_SUM = FILLERS | CURRENCIES | {"max", "tops", "per", "each", "budget", "total"}
 _GRAND = re.compile(r"(?P<amount>a|\d{1,3}(?:\.\d\d?)?)(?P<half> and a half)? grand(?!\S)")
 _WITH_CENTS = re.compile(

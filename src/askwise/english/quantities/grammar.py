@@ -32,6 +32,11 @@ class Grammar:
         self._rules: list[tuple[re.Pattern[str], Action, Trust]] = []
         self._by_word: dict[str, list[tuple[re.Pattern[str], Action, Trust]]] = {}  # the rules that name it
 
+    @property
+    def words(self) -> set[str]:
+        """Those at which a rule is tried, beside figures."""
+        return set(self._by_word)
+
     def rule(self, pattern: str, trust: Trust = Trust.SURE) -> Callable[[Same], Same]:
         def add(action: Same) -> Same:
             rule = re.compile(rf"(?:{pattern})(?!\S)"), action, trust

@@ -6,7 +6,7 @@ from functools import lru_cache
 from askwise.domain.symbols import fold
 from askwise.domain.types import DAYS_FROM_TODAY, MINUTES_A_DAY, Scale
 from askwise.english.quantities.almanac import coming, days_of, each_day
-from askwise.english.quantities.kinds import Days, Hours
+from askwise.english.quantities.kinds import DOUBTED, Days, Hours
 from askwise.english.understanding.lexicon import Reading
 from askwise.util.moments import Moment, clock_time
 
@@ -43,7 +43,8 @@ class Moments:
         """The values that fit, or else the time itself, in the half of the day that is nearest to any of them."""
         if (fitting := self._at_any(minutes, today)) or self.has_days or not self._searched:
             return Reading(self._concept, fitting, any_of=self.has_days)
-        return Reading(self._concept, (), other=clock_time(self._nearest(minutes)))
+        is_either = sum(min(self._at) <= each <= max(self._at) for each in minutes) > 1
+        return Reading(self._concept, (), DOUBTED if is_either else 1, other=clock_time(self._nearest(minutes)))
 
     def bounded(self, relation: str, minutes: tuple[int, ...], today: date) -> Reading:
         """The values on any day whose time is within a bound, for cells that hold a date and a time together."""

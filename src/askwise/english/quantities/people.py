@@ -24,6 +24,7 @@ _COMPANIONS = word_set(
     " cousins aunt uncle boss roommate other others family wives husbands partners girlfriends boyfriends pal pals"
     " lad lads guy guys grandma grandmother granny gran nan grandpa grandad grandfather grandparents mummy daddy"
     " neighbour neighbor flatmate housemate client clients carer assistant companion missus hubby"
+    " roommates neighbours neighbors flatmates housemates classmate classmates teammate teammates aunts uncles"
 )
 _PAIRS = frozenset(("couple", "couples"))
 _NOUNS = _ANYONE | _ADULTS | CHILDREN | _OFFSPRING | _COMPANIONS | _PAIRS
@@ -51,8 +52,9 @@ _AROUND_AN_ANSWER = word_set("just only for its it is itll be will im were we ar
 _COMING = word_set("coming going travelling traveling staying joining")
 _GROUPS = frozenset(("party", "group", "family"))
 _OWNERS = frozenset(("my", "our", "his", "her"))
-_OPENINGS = {"a", "an", "both", "pair", *_SELF, *_THIRD_PERSONS, *_OWNERS, *_GROUPS, *(each[0] for each in _ALONE)}
-_OPENINGS |= _COMPANIONS
+_PARTY_OPENINGS = {"a", "an", "both", "pair", *_SELF, *_THIRD_PERSONS, *_OWNERS, *_GROUPS, *_COMPANIONS}
+_PARTY_OPENINGS |= {each[0] for each in _ALONE}
+OPENINGS = _PARTY_OPENINGS | {each.split()[0] for each in _ANSWERS}  # of a count, beside figures
 
 
 class _Part(NamedTuple):
@@ -89,7 +91,7 @@ def _is_clause_over(words: list[str]) -> bool:
 
 
 def _party(words: list[str], at: int, by_age: bool) -> Span | None:
-    if words[at] not in _OPENINGS and not words[at].isdecimal():
+    if words[at] not in _PARTY_OPENINGS and not words[at].isdecimal():
         return None
     for phrase in _ALONE:
         end = at + len(phrase)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import accumulate, islice
 
+from askwise.english.quantities import figures, people
 from askwise.english.quantities.dates import DATES
 from askwise.english.quantities.doubts import judged
 from askwise.english.quantities.figures import digits_at, money_at, number_at
@@ -16,6 +17,8 @@ from askwise.english.quantities.times import TIMES
 
 MAX_SPANS = 60  # in a turn
 _GRAMMARS = TIMES, DATES, LENGTHS, PARTS
+_COUNT_OPENINGS = people.OPENINGS | figures.OPENINGS
+_OPENINGS = _COUNT_OPENINGS.union(*(grammar.words for grammar in _GRAMMARS))
 
 
 def read(words: list[str], now: datetime) -> list[Span]:
@@ -31,12 +34,17 @@ def read(words: list[str], now: datetime) -> list[Span]:
 
 def count_at(words: list[str], at: int, by_age: bool = False) -> Span | None:
     """The quantities that need no clock."""
+    if words[at].isalpha() and words[at] not in _COUNT_OPENINGS:  # as most words are
+        return None
     return people_at(words, at, by_age) or money_at(words, at) or digits_at(words, at) or number_at(words, at)
 
 
 def _pieces(words: list[str], now: datetime) -> Iterator[Span]:
     text, offsets, at = " ".join(words), [0, *accumulate(len(word) + 1 for word in words)], 0
     while at < len(words):
+        if words[at].isalpha() and words[at] not in _OPENINGS:
+            at += 1
+            continue
         count = count_at(words, at)
         options = [grammar.spans(text, offsets[at], at, words[at], now) for grammar in _GRAMMARS] + [
             [count] if count else []

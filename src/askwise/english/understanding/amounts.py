@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.state import NO_ROLE
+from askwise.domain.types import MINUTES_A_DAY
 from askwise.english.places import Place
 from askwise.english.quantities.almanac import coming, shifted
 from askwise.english.quantities.kinds import Duration, Money, Number, People, Quantity
@@ -14,7 +15,6 @@ from askwise.english.understanding.model.labels import CHANGES
 from askwise.english.understanding.utterance import Utterance
 from askwise.util.moments import NAMES, Moment, clock_time
 
-MINUTES_A_DAY = 24 * 60
 _MOMENTS = "date", "time", "month", "day"
 _WAYS = {"after": "+", "later": "+", "before": "-", "earlier": "-", "sooner": "-"}
 _FIGURES = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")

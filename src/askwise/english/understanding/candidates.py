@@ -71,7 +71,7 @@ def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare:
         return None
     together = [each for each in turn.spotted.mentions if each[:2] == mention[:2]]  # "tonight" is a day and a time
     chances, bound = turn.slot_chances(place), turn.marked(place, "bound")
-    slots = _slot_chances(turn, chances, _possible(turn, mention, way, bound, len(together) > 1))
+    slots = _slot_chances(turn, chances, _possible(turn, mention, way, len(together) > 1))
     odds = RULES_ODDS if {"meant", "mean"}.isdisjoint(turn.words) else RULES_ODDS_IN_A_CORRECTION
     slots = {slot: chance * (odds if slot in bound else 1) for slot, chance in slots.items()}
     slot, total = max(slots, key=slots.__getitem__), sum(slots.values())
@@ -109,15 +109,11 @@ def _is_about_the_row(turn: Utterance, mention: Mention) -> bool:
     return turn.state.row is not None and bool(_ABOUT_THE_ROW.fullmatch(opening))
 
 
-def _possible(
-    turn: Utterance, mention: Mention, way: tuple[str, ...], bound: list[str], has_partner: bool
-) -> list[str]:
-    """Returns the slots that it fits, but for another task's roles. A month with a day is for a role that has one."""
-    fitting, domain = turn.slots.fitting(mention), turn.domain
-    if any(slot in way for slot in fitting):
-        return [slot for slot in fitting if slot in (*way, *bound) or slot not in domain.roles]
-    paired = [slot for slot in fitting if any(slot in pair for pair in domain.rules.dates)]
-    return paired if paired and has_partner else fitting
+def _possible(turn: Utterance, mention: Mention, way: tuple[str, ...], has_partner: bool) -> list[str]:
+    """Returns the slots that it fits. While no task is chosen, a month with a day is for a role that has one."""
+    fitting = [slot for slot in turn.slots.fitting(mention) if slot in turn.shown] or turn.slots.fitting(mention)
+    paired = [slot for slot in fitting if any(slot in pair for pair in turn.domain.rules.dates)]
+    return paired if paired and has_partner and {*fitting}.isdisjoint(way) else fitting
 
 
 def _slot_chances(turn: Utterance, chances: dict[str, float], fitting: list[str]) -> dict[str, float]:
@@ -140,7 +136,7 @@ def _is_wish_as_it_stands(turn: Utterance, slot: str, reading: Reading, stances:
 def _stance(turn: Utterance, mention: Mention, slot: str, stances: dict[str, float]) -> tuple[str, float]:
     """Returns the likeliest but for none. Those that come to the same count together."""
     chances = {each: stances.get(each, 0) for each in _MEANT}
-    is_told = slot in turn.domain.answerable or slot in turn.domain.searched
+    is_told = slot in turn.domain.searched
     if not is_told or not (turn.state.told or turn.state.roles):  # there is nothing to ask about yet
         chances["wish"] += chances.pop("ask")
     found = marker(turn.spotted, mention)

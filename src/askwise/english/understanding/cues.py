@@ -17,7 +17,7 @@ class Cues:
         self.weights: dict[str, dict[str, float]] = {}  # by the stem of a cue's words run together, and by slot
         self.vocabulary: dict[str, None] = {}
         self.names: dict[str, list[str]] = {}  # by slot: its stronger cues
-        for slot in dict.fromkeys([*domain.roles, *domain.answerable, *domain.row_names]):
+        for slot in domain.topics:
             role = domain.roles.get(slot)
             name, label = name_words(slot), words(slot_label(domain, slot))
             label = label if label != name or (role and role.label) else []

@@ -41,14 +41,15 @@ class Bound(NamedTuple):
 
 
 def way_of(domain: Domain, state: DialogueState, spotted: Spotted) -> tuple[str, ...]:
-    """Returns the roles on the way through the graph, which a value anywhere in the turn may decide."""
+    """Returns the roles and columns on the way through the graph, which any value in the turn may decide."""
     known = dict(state.known)
     for mention in spotted.mentions:
         for reading in mention.readings:
             for role in domain.roles_of.get(reading.concept, ()):
                 if role in domain.graph.deciding and reading.values and not reading.needs:
                     known[role] = reading.values[0]
-    return domain.graph.plan(known).roles
+    plan = domain.graph.plan(known)
+    return (*plan.roles, *domain.searched_on(plan))
 
 
 def bind_roles(domain: Domain, state: DialogueState, spotted: Spotted) -> list[Bound]:

@@ -62,7 +62,7 @@ class SideQuestions:
         is_likely = turn.stances(place).get("question", 0) > FAINT
         if entry := self._entry(said, ANSWERED if is_likely else CLEARLY_ANSWERED):
             return [Meaning("faq", None, entry)]
-        is_all = said == _squeezed(turn.spotted.said) and turn.intents["chat"] < LIKELY
+        is_all = rest == turn.spotted.said and turn.intents["chat"] < LIKELY
         return [Meaning("question", None, said)] if is_likely or (asking and is_all) else []
 
     def instead(self, turn: Utterance, found: list[Meaning]) -> list[Meaning]:

@@ -67,20 +67,20 @@ def unknown_values(turn: Utterance, lexicon: Lexicon, given: set[str | None]) ->
 
 
 def _listed_value(turn: Utterance, lexicon: Lexicon, run: Run) -> list[Meaning]:
-    role, said = run.slot or "", " ".join(words(turn.text(run.place)))
-    if guesses := lexicon.guesses(said.replace(" ", ""), turn.domain.concept_of[role]):
+    role, said = run.slot or "", turn.text(run.place)
+    if guesses := lexicon.guesses("".join(words(said)), turn.domain.concept_of[role]):
         return in_doubt(role, said, guesses)
     # A name, such as a town's or a cuisine's, means nothing but itself.
-    is_a_name = turn.text(run.place)[:1].isupper() or any(is_rare(word, OBSCURE_FOR_A_GUESS) for word in said.split())
-    if not is_a_name and (alike := _alike(turn, role, turn.text(run.place))):
+    is_a_name = said[:1].isupper() or any(is_rare(word, OBSCURE_FOR_A_GUESS) for word in words(said))
+    if not is_a_name and (alike := _alike(turn, role, said)):
         return [Meaning("inform", role, alike, round(min(run.chance, DOUBTED), 2))]
     return in_doubt(role, said, ()) if run.chance >= SURE or (is_a_name and _is_cued(turn, run)) else []
 
 
 def _is_cued(turn: Utterance, run: Run) -> bool:
     """Whether a cue of its role comes just before, as in "in Paris". The model is seldom sure of an unknown name's."""
-    first = turn.spotted.words_in(run.place)[0]
-    return any(run.slot in cue.weights and 0 <= first - cue.end <= 1 for cue in turn.spotted.cues)
+    firsts = turn.spotted.words_in(run.place)[:1]
+    return any(run.slot in cue.weights and 0 <= at - cue.end <= 1 for at in firsts for cue in turn.spotted.cues)
 
 
 def _alike(turn: Utterance, role: str, said: str) -> str | None:

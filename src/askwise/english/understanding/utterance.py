@@ -1,6 +1,6 @@
 """A turn with the model's judgement of it, which can be asked about any stretch of its text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.english.places import Place
 from askwise.english.understanding.model import judge
-from askwise.english.understanding.model.inputs import MAX_TOKENS, PAIRS, Slots, prompt_of
+from askwise.english.understanding.model.inputs import MAX_TOKENS, PAIRS, Floats, Slots, prompt_of
 from askwise.english.understanding.model.labels import ABOUT_A_SLOT, SLOT_INTENTS, STANCES
 from askwise.english.understanding.spotting import Spotted, covered
 from askwise.english.words import FILLERS
@@ -32,13 +32,17 @@ class Run(NamedTuple):
     chance: float  # of its group and its slot
 
 
+def _means(names: Sequence[str], rows: Floats) -> dict[str, float]:
+    return dict(zip(names, (rows.sum(axis=0) / len(rows)).tolist(), strict=True)) if len(rows) else {}
+
+
 class Utterance:
     def __init__(self, domain: Domain, slots: Slots, spotted: Spotted, state: DialogueState) -> None:
         self.domain, self.slots, self.spotted, self.state = domain, slots, spotted, state
         self.words, self.asked, self.prompt = spotted.words, state.prompted, prompt_of(state)
         self._inputs = slots.inputs(spotted, state)
         self._judged = judge(self._inputs)
-        self.intents = self._judged.intents
+        self.intents, self.shown = self._judged.intents, self._inputs.slots
         self.is_read_whole = len(self._inputs.places) < MAX_TOKENS
         self._taken: list[Place] = []
 
@@ -61,12 +65,10 @@ class Utterance:
 
     def stances(self, place: Place) -> dict[str, float]:
         """It is empty for words past the last that the model has read."""
-        rows = self._judged.stances[self._inputs.tokens(place)]
-        return dict(zip(STANCES, rows.mean(axis=0).tolist(), strict=True)) if len(rows) else {}
+        return _means(STANCES, self._judged.stances[self._inputs.tokens(place)])
 
     def slot_chances(self, place: Place) -> dict[str, float]:
-        rows = self._judged.slots[self._inputs.tokens(place)]
-        return dict(zip(self._inputs.slots, rows.mean(axis=0).tolist(), strict=True)) if len(rows) else {}
+        return _means(self.shown, self._judged.slots[self._inputs.tokens(place)])
 
     def marked(self, place: Place, pair: str) -> list[str]:
         """Returns the slots for which some words have a mark of PAIRS, such as the role that the rules give them."""
@@ -93,9 +95,8 @@ class Utterance:
 
     @cached_property
     def _runs(self) -> list[Run]:
-        places, groups = self._inputs.places, self._judged.stances[1:] @ _IN_GROUP
-        runs = []
-        for group, first, stop in self._stretches(groups[: len(places)]):
+        places, runs = self._inputs.places, []
+        for group, first, stop in self._stretches() if len(places) else ():
             place = int(places[first, 0]), int(places[stop - 1, 1])
             stances, slots = self.stances(place), self.slot_chances(place)
             own = [*_GROUPS.values()][group]
@@ -104,19 +105,19 @@ class Utterance:
             runs.append(Run(place, stance, slot, chance * (slots[slot] if slot else 1)))
         return runs
 
-    def _stretches(self, groups: np.ndarray) -> Iterator[tuple[int, int, int]]:
+    def _stretches(self) -> Iterator[tuple[int, int, int]]:
         """Yields a group with its first token and its stop. The tokens of one word go together."""
-        places, slots = self._inputs.places, self._judged.slots[1:]
-        labelled = []
-        for _, word in groupby(range(len(places)), lambda at: places[at, 0]):
-            tokens = [*word]
-            chances = groups[tokens].mean(axis=0)
-            group = int(chances.argmax()) if chances.max() > LIKELY else -1
-            labelled.append(((group, int(slots[tokens].mean(axis=0).argmax()) if group == 0 else 0), tokens))
-        for at in range(1, len(labelled) - 1):  # a remark or a question goes on across one word
-            if labelled[at - 1][0] == labelled[at + 1][0] and labelled[at - 1][0][0] > 0 > labelled[at][0][0]:
-                labelled[at] = labelled[at - 1][0], labelled[at][1]
-        for (group, _), words in groupby(labelled, lambda each: each[0]):
-            tokens = [at for _, word in words for at in word]
+        starts, text = self._inputs.places[:, 0], slice(1, 1 + len(self._inputs.places))
+        firsts = np.flatnonzero(np.diff(starts, prepend=-1))
+        stops = np.append(firsts[1:], len(starts))
+        chances = np.add.reduceat(self._judged.stances[text] @ _IN_GROUP, firsts) / (stops - firsts)[:, None]
+        groups = np.where(chances.max(axis=1) > LIKELY, chances.argmax(axis=1), -1)
+        slots = np.add.reduceat(self._judged.slots[text], firsts).argmax(axis=1) * (groups == 0)
+        labels = list(zip(groups.tolist(), slots.tolist(), strict=True))
+        for at in range(1, len(labels) - 1):  # a remark or a question goes on across one word
+            if labels[at - 1] == labels[at + 1] and labels[at - 1][0] > 0 > labels[at][0]:
+                labels[at] = labels[at - 1]
+        for (group, _), run in groupby(range(len(labels)), labels.__getitem__):
+            words = [*run]
             if group >= 0:
-                yield group, tokens[0], tokens[-1] + 1
+                yield group, firsts[words[0]], stops[words[-1]]

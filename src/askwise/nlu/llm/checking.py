@@ -34,8 +34,7 @@ class Proposals(BaseModel):
 class Checker:
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
-        slots = dict.fromkeys([*domain.roles, *domain.answerable])
-        self._values = {slot: {bare(value): value for value in domain.values_of(slot)} for slot in slots}
+        self._values = {slot: {bare(value): value for value in domain.values_of(slot)} for slot in domain.topics}
 
     def meanings(self, answer: Proposals, text: str, state: DialogueState) -> list[Meaning]:
         return list(dict.fromkeys(filter(None, (self._meaning(each, text, state) for each in answer.meanings))))
@@ -75,7 +74,7 @@ class Checker:
             return Meaning(kind, slot, own, 1, relation, alternative)
         if kind in ("revise", "order"):
             return Meaning(kind, slot, relation=relation[0]) if slot in domain.scales and relation in COMPARE else None
-        fitting = {"request": [*domain.answerable, *domain.roles], "help": [*domain.roles, *domain.row_names]}
+        fitting = {"request": domain.topics, "help": [*domain.roles, *domain.row_names]}
         return Meaning(kind, slot) if slot in fitting.get(kind, domain.roles) else None
 
     def _plain(self, kind: str, text: str, state: DialogueState) -> Meaning:

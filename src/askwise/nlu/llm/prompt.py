@@ -37,7 +37,7 @@ class Prompt:
 
     def __init__(self, domain: Domain) -> None:
         self._domain, self._listed = domain, _listed_concepts(domain)
-        slots = list(dict.fromkeys([*domain.roles, *domain.answerable]))
+        slots = domain.topics
         entries = [f"{at}. {_listing(each.ask)} {each.answer}" for at, each in enumerate(domain.spec.faq, 1)]
         self.task = _TASK.format(
             kinds="\n".join(f"- {kind}: {meaning}" for kind, meaning in kinds.ALL.items()),

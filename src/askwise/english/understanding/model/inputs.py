@@ -14,7 +14,7 @@ from askwise.domain.domain import Domain
 from askwise.english.places import Place
 from askwise.english.understanding.lexicon import Mention
 from askwise.english.understanding.ranges import marker
-from askwise.english.understanding.roles import bind_roles
+from askwise.english.understanding.roles import bind_roles, way_of
 from askwise.english.understanding.spotting import Spotted
 from askwise.english.words import label
 
@@ -109,7 +109,7 @@ class Slots:
 
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
-        self.names = list(dict.fromkeys([*domain.roles, *domain.row_names, *domain.answerable, *domain.types]))
+        self.names = list(dict.fromkeys([*domain.roles, *domain.row_names, *domain.topics]))
         self.kinds = {slot: self._kind(slot) for slot in self.names}
         self._ids = {
             slot: text_ids(label(domain, slot) or "value")[0][1:-1][:MAX_LABEL] or [END] for slot in self.names
@@ -152,12 +152,24 @@ class Slots:
 
     def _shown(self, spotted: Spotted, state: DialogueState) -> list[str]:
         """Of too many slots, those come first that the turn has something to do with."""
-        if len(self.names) <= MAX_SLOTS:
-            return self.names
+        names = self._of_the_task(spotted, state) if len(self._domain.tasks) > 1 else self.names
+        if len(names) <= MAX_SLOTS:
+            return names
         cued = [slot for cue in spotted.cues if not cue.small for slot in cue.weights]
         fitting = [slot for mention in spotted.mentions for slot in self.fitting(mention)]
-        kept = [*dict.fromkeys([state.prompted, *cued, *fitting, *self.names])][:MAX_SLOTS]
-        return [slot for slot in self.names if slot in kept]
+        kept = [*dict.fromkeys([state.prompted, *cued, *fitting, *names])][:MAX_SLOTS]
+        return [slot for slot in names if slot in kept]
+
+    def _of_the_task(self, spotted: Spotted, state: DialogueState) -> list[str]:
+        """Leaves out another task's slot if this task has one of its type, unless the turn's cues favour it."""
+        way, types = way_of(self._domain, state, spotted), self._domain.types
+        cues = [cue.weights for cue in spotted.cues if not cue.small]
+        cued = {slot: sum(each.get(slot, 0) for each in cues) for slot in types}
+
+        def is_needless(slot: str) -> bool:
+            return slot in types and any(types.get(own) == types[slot] and cued[own] >= cued[slot] for own in way)
+
+        return [slot for slot in self.names if slot in way or not is_needless(slot)]
 
     def _mark_candidates(self, inputs: Inputs, spotted: Spotted, state: DialogueState) -> None:
         marks, known = inputs.marks, state.known
