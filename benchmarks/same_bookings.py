@@ -4,7 +4,9 @@ PYTHONPATH=OTHER_CHECKOUT/src python benchmarks/same_bookings.py record FILE
 python benchmarks/same_bookings.py compare FILE
 
 `record` keeps what 1,000 seeded callers say to the `rule` agent of each bundled domain, how each line is understood and
-what is booked. `compare` says the same lines again. A day counts as the same if it is the same calendar date.
+what is booked. `compare` says the same lines again. A day counts as the same if it is the same calendar date, and a
+column that has been added since does not count. The lines cannot answer a check that is new, so a dialogue that comes
+out otherwise is played once more, with a yes to each such check.
 """
 
 import json
@@ -31,11 +33,14 @@ def agent(domain):
     return askwise.train(askwise.load_domain(domain, SETTINGS), manager="rule")
 
 
-def play(domain, lines):
+def play(domain, lines, agrees=False):
     chat, understood = agent(domain).start(now=NOW), []
     for line in lines:
         if not chat.done:
-            understood.append(str(chat.reply(line).heard))
+            turn = chat.reply(line)
+            understood.append(str(turn.heard))
+            for _ in turn.heard.doubted if agrees else ():
+                turn = chat.reply("yes") if turn.expects == "check" else turn
     if not (result := chat.result):
         return {"understood": understood, "result": None}
     given = {**result.values, **result.row}
@@ -52,6 +57,10 @@ def record(path):
                 print(json.dumps({"domain": domain, "lines": lines, **play(domain, lines)}), file=file)
 
 
+def is_same(before, after):
+    return before == after or bool(before and after and before.items() <= after.items())
+
+
 def compare(path):
     counts = Counter()
     for number, before in enumerate(map(json.loads, path.read_text().splitlines()), 1):
@@ -59,8 +68,11 @@ def compare(path):
         counts["dialogues"] += 1
         counts["with a result before"] += before["result"] is not None
         counts["understood alike"] += after["understood"] == before["understood"]
-        counts["same result"] += after["result"] == before["result"]
-        if after["result"] != before["result"]:
+        if is_same(before["result"], after["result"]):
+            counts["same result"] += 1
+        elif is_same(before["result"], play(before["domain"], before["lines"], agrees=True)["result"]):
+            counts["same after a yes to a check"] += 1
+        else:
             print(f"{path}:{number}: {before['result']} is now {after['result']}")
     print(*(f"{count} {name}" for name, count in counts.items()), sep=", ")
 

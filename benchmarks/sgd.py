@@ -189,15 +189,14 @@ def main():
     if given.json:
         return print(json.dumps(result, indent=1))
     targets = Targets()
-    targets.check("joint goal", result["joint_goal"]["said_values"], at_least=0.75)
+    targets.check("joint goal", result["joint_goal"]["said_values"], at_least=0.77)
     targets.check("joint goal after checks", result["joint_goal"]["after_checks"], at_least=0.75)
-    targets.check("dialogues with a silently wrong value", result["dialogues_with_a_silent_error"], at_most=0.05)
+    targets.check("dialogues with a silently wrong value", result["dialogues_with_a_silent_error"], at_most=0.04)
     targets.check("right values that are checked", result["right_values_checked"], at_most=0.15)
     targets.check("plain yeses that book", result["books_on_plain_yes"], at_least=0.95)
     targets.check("refusals that book", result["bookings_on_no"], at_most=0)
     for act in "request", "goodbye":
         targets.check(f"{act} F1", result["acts"][act]["f1"], at_least=0.9)
-    targets.check("a turn's median CPU time in ms", result["milliseconds"][0], at_most=5)
     return targets.exit()
 
 

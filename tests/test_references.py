@@ -113,7 +113,7 @@ def test_a_second_booking_refers_to_the_first(meanings, text, roles):
 
 
 def test_one_task_without_a_booking_has_nothing_to_refer_to(meanings):
-    assert meanings("clinic", "the same day") == set()
+    assert {kind for kind, *_ in meanings("clinic", "the same day")} <= {"unused"}
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from examples import of_turn
 
 HELD_OUT_SHARE = 0.08  # of the businesses
 TERSE, RESTAURANTS, MULTIWOZ = 5000, 600, 250  # turns in a pass, the last for each domain
+BRIEF_SHARE = 0.3  # of the long turns, in a brief pass
 _RARE = re.compile("move|cancel|new|status|human|robot|bye|skip|pick|about|more|less|most|least|wrong|any|options")
 LINES_SHARE, FILLINGS = 0.5, 32  # in a pass, the last for each pattern
 SGD_SHARES = 0.2, 0.7  # in a pass, of the turns that give no value, and of those that do
@@ -69,13 +70,15 @@ class Mixture:
     def _sgd(self):
         return [*filter(None, corpora.sgd(self._data))]
 
-    def one_pass(self, seed):
-        """The written turns, varied anew, with a sample of the other sources."""
-        rng, general = Random(seed), self._general
+    def one_pass(self, seed, is_brief=False):
+        """The written turns, varied anew, with a sample of the other sources. A brief pass is mostly short turns."""
+        rng, general, share = Random(seed), self._general, BRIEF_SHARE if is_brief else 1
         examples = []
         for business in self.businesses:
             setting = setting_of(business, rng) if rng.random() < 0.5 else self._setting(business)
-            turns = [turn for turn in business.turns for _ in range(int(_weight(business, turn) + rng.random()))]
+            turns = [
+                turn for turn in business.turns for _ in range(int(share * _weight(business, turn) + rng.random()))
+            ]
             examples += [of_turn(setting, varied(business, turn, rng), rng) for turn in turns]
         lines = [
             *templates.from_lines(general, rng),
@@ -83,16 +86,18 @@ class Mixture:
         ]
         turns = rng.sample(lines, int(LINES_SHARE * len(lines)))
         turns += [*templates.from_word_lists(general, rng), *corpora.clinc(self._data, general, rng)][seed % 2 :: 2]
-        turns += patterns.from_patterns(general, FILLINGS, rng)
+        turns += patterns.from_patterns(general, FILLINGS * (1 + is_brief), rng)
         for business in self._people:
             count = MULTIWOZ if business.name.startswith("multiwoz") else RESTAURANTS
-            turns += [(business, turn) for turn in rng.sample(business.turns, min(count, len(business.turns)))]
+            turns += [
+                (business, turn) for turn in rng.sample(business.turns, min(int(share * count), len(business.turns)))
+            ]
         examples += [of_turn(self._setting(business), turn, rng) for business, turn in turns]
         for business in general:
             for own in business, with_dates_apart(business, rng):
                 setting, count = setting_of(own, rng), TERSE // len(general) // 2
                 examples += [of_turn(setting, templates.terse(own, rng), rng) for _ in range(count)]
-        examples += [each for each in self._sgd if rng.random() < SGD_SHARES[bool(_gives_a_value(each))]]
+        examples += [each for each in self._sgd if rng.random() < share * SGD_SHARES[bool(_gives_a_value(each))]]
         return [*filter(None, examples)]
 
     def _setting(self, business):

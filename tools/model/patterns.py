@@ -57,5 +57,7 @@ def _filled(business, line, rng):
     line = line.replace("NOTE", f"[{rng.choice(notes)}|note]").replace("QUESTION", f"{{{rng.choice(questions)}}}")
     if line.startswith("*"):
         prompt = rng.choice(("open", *ANY_PROMPT[:3], "list", "more"))
-        line = f"{prompt} {rng.choice([*business.roles]) if prompt == 'ask' else ''}{line[1:]}"
+        given = [role for role in re.findall(r"\|(\w+)[] ]", line) if role in business.roles]
+        asked = rng.choice(given if given and rng.random() < 0.7 else [*business.roles])
+        line = f"{prompt} {asked if prompt == 'ask' else ''}{line[1:]}"
     return read_turn(business, line)._replace(known=all_but("ok", "book", "chat") | {"bounds"})

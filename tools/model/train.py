@@ -23,11 +23,16 @@ from askwise.english.understanding.model import MODEL_FILE
 
 FAQ_EVERY, WARM_UP = 6, 100  # steps
 RATES = 1.5e-4, 1.5e-3  # of the pretrained weights, and of the new ones
-FALLING = 4  # the last passes, in which those rates fall to nothing
+FALLING = 4  # the last whole passes, in which those rates fall to nothing
+BRIEF_RATE = 0.3  # from which they fall again in the brief pass after those
 UNITS = 1152  # of the 1,536 in each feed-forward layer, which are kept for those passes
 PRUNING_STEPS = 60
 POSITIVE = 2.0  # most intents are rare, and are otherwise learned too slowly
 WITHOUT_RULES = 0.1  # the share of examples that lack the marks of rules
+
+
+def _rate(number, done, passes):
+    return BRIEF_RATE * (1 - done) if number == passes else min(1, (passes - number - done) / FALLING)
 
 
 def _optimiser(network):
@@ -47,17 +52,17 @@ def train(data, work, passes, share):
         saved = torch.load(checkpoint, weights_only=True)
         pruning.load(network, saved["network"])
         done = saved["passes"]
-    for number in range(done, passes):
+    for number in range(done, passes + 1):
         rng, began = Random(number), time.process_time()
-        steps = batches(sources.one_pass(number), rng)
+        steps = batches(sources.one_pass(number, is_brief=number == passes), rng)
         if number == passes - FALLING:
             pruning.prune(network, steps[:PRUNING_STEPS], UNITS)
-        if is_afresh := number in (done, passes - FALLING):
+        if is_afresh := number in (done, passes - FALLING, passes):
             optimiser = _optimiser(network)
         network.train()
         for step, batch in enumerate(steps):
             warmth = min(1, (step + 1) / WARM_UP) if is_afresh else 1
-            rate = warmth * min(1, (passes - number - step / len(steps)) / FALLING)
+            rate = warmth * _rate(number, step / len(steps), passes)
             for group, most in zip(optimiser.param_groups, RATES, strict=True):
                 group["lr"] = rate * most
             loss = losses(*judged(network, batch, lambda rng=rng: rng.random() < WITHOUT_RULES), POSITIVE).sum()

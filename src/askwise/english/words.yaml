@@ -91,8 +91,9 @@ phrases:  # beside those for yes and no, which are in answers.yaml
     dealers choice, dont need, do not need, no need, no limit, forget the, drop the, not needed, not required, not necessary, optional
   not: >-
     not, dont want, do not want, dont like, do not like, dont fancy, didnt say, did not say, never said, isnt, wasnt,
-    instead of, rather than, without, hate, avoid, cant do, cannot do, cant make, nor, non, nothing, less,
-    allergic, outside, out of, away from, never, dont, doesnt, cant, cannot, wont, arent, dislike, sick of, tired of
+    instead of, rather than, without, hate, hates, avoid, cant do, cannot do, cant make, nor, non, nothing, less,
+    allergic, outside, out of, away from, never, dont, doesnt, cant, cannot, wont, arent, dislike, dislikes,
+    sick of, tired of
   except: except, but not, anything but, anywhere but, other than, apart from, besides, as long as its not
   idle: >-  # whose words are neither values nor negations
     im free, i am free, were free, we are free, feel free, next time, why not, cant wait, wont stop, no problem,

@@ -27,7 +27,6 @@ _OTHER_DETAIL = re.compile(r"(?i)\b(?:name|phone|mobile|e-?mail|my number)\b|$")
 _ANOTHER = frozenset(("another", "2nd", "more", "additional", "new"))
 _MOVING = frozenset(("move", "reschedule", "rebook", "rearrange", "postpone", "cancel"))  # which open the time again
 _WHEN = "date", "time", "weekday"
-_ONLY_ASKS = re.compile(r"(?i)^(?:can|could|may) (?:i|we) .*\b(?:later|if)\b")
 _FOR_ANOTHER = re.compile(
     r"(?i)\b(?:for )?(?:(?:my|our|a) (?:son|daughter|child|kid|husband|wife|partner|mother|mum|mom|father|dad|brother"
     r"|sister|friend|colleague)|some(?:one|body) else)\b(?: in\b)?"
@@ -77,8 +76,6 @@ def errand(turn: Utterance) -> list[Meaning]:
         least = LIKELY if has_one or names_one or not state.roles else SURE
     if chances[kind] <= least:
         return []
-    if kind == "cancel" and _ONLY_ASKS.search(text):
-        return [Meaning("question", None, text)]
     if kind == "cancel":
         return [Meaning(kind, domain.booking_slot if names_one else None, earlier)]
     if kind == "move":

@@ -1,8 +1,6 @@
 """Asks the model about each value that a reader has found: which slot it is for, and what is meant by it."""
 
-import re
-from collections.abc import Iterator
-from itertools import pairwise, permutations
+from itertools import pairwise
 from typing import NamedTuple
 
 from askwise.dialogue.state import NO_ROLE
@@ -20,8 +18,8 @@ STRAY = 0.7  # that for one which may well be there by chance
 FITTING = 0.15  # and the least that the model must give to the slots which a reader has found it fit for
 CLEAR = 0.65  # that of one role, below which the user is asked which of two a correction is for
 RULES_ODDS, RULES_ODDS_IN_A_CORRECTION = 3, 20  # for the role that the rules choose, which know what was said last
+TABLE_ODDS = 3  # for a slot that has the value, against one that lacks it
 AGREED_ODDS = 2  # for a wish that the rules would have taken too
-_ABOUT_THE_ROW = re.compile(r"(?:so |and )?is (?:it|that)(?! possible| ok| all)(?: \w+){0,2}")
 _MEANT = "wish", "refuse", "withdraw", "ask", *BOUNDS
 
 
@@ -35,33 +33,11 @@ class Candidate(NamedTuple):
 
 def candidates(turn: Utterance) -> list[Candidate]:
     """Returns those that may be meant, from left to right."""
-    found = [*_each_alone(turn)]
-    for at in range(len(found) - 1):
-        found[at : at + 2] = _shared_out(turn, found[at], found[at + 1]) or found[at : at + 2]
-    return found
-
-
-def _shared_out(turn: Utterance, first: Candidate, second: Candidate) -> tuple[Candidate, Candidate] | None:
-    """Two values that have come to one role, with no "or" between, may be one each for two: "Denby to Colford"."""
-    roles = turn.domain.roles_of.get(first.reading.concept, [])
-    is_same = first.slot == second.slot and first.stance == second.stance == "wish"
-    is_listing = "or" in turn.words[first.mention.end : second.mention.start] or "either" in turn.words
-    if not is_same or len(roles) != 2 or is_listing or first.reading.values == second.reading.values:
-        return None
-    places = (turn.spotted.place(each.mention.start, each.mention.end) for each in (first, second))
-    chances = [_slot_chances(turn, turn.slot_chances(place), roles) for place in places]
-    one, other = max(permutations(roles), key=lambda pair: chances[0][pair[0]] * chances[1][pair[1]])
-    if turn.prompt != "open" and min(chances[0][one], chances[1][other]) < FITTING:
-        return None
-    return first._replace(slot=one, chance=CLEAR), second._replace(slot=other, chance=CLEAR)
-
-
-def _each_alone(turn: Utterance) -> Iterator[Candidate]:
     spotted, way = turn.spotted, way_of(turn.domain, turn.state, turn.spotted)
     is_one = len(spotted.mentions) == 1  # "or" is a value only by itself
     valued = covered(each for each in spotted.mentions if is_one or each.readings[0].needs != Needs.EMPHASIS)
     is_bare = all(at in valued or word in PAUSES or word in ("please", "the") for at, word in enumerate(turn.words))
-    return filter(None, (_candidate(turn, mention, way, is_bare) for mention in spotted.mentions))
+    return [*filter(None, (_candidate(turn, mention, way, is_bare) for mention in spotted.mentions))]
 
 
 def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare: bool) -> Candidate | None:
@@ -74,17 +50,20 @@ def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare:
     slots = _slot_chances(turn, chances, _possible(turn, mention, way, len(together) > 1))
     odds = RULES_ODDS if {"meant", "mean"}.isdisjoint(turn.words) else RULES_ODDS_IN_A_CORRECTION
     slots = {slot: chance * (odds if slot in bound else 1) for slot, chance in slots.items()}
+    with_values = turn.slots.fitting(mention._replace(readings=[each for each in mention.readings if each.values]))
+    if with_values:
+        slots = {slot: chance / (1 if slot in with_values else TABLE_ODDS) for slot, chance in slots.items()}
     slot, total = max(slots, key=slots.__getitem__), sum(slots.values())
     reading = next(each for each in mention.readings if each.concept == turn.domain.concept_of.get(slot, slot))
 
     if not bound and turn.marked(place, "held") and turn.words[mention.end : mention.end + 1] == ["to"]:
         stances = {"withdraw": 1.0}  # "change the 14th to the 15th"
-    elif _is_about_the_row(turn, mention):
-        stances = {"ask": 1 - stances["none"] - stances["question"]}
     elif _is_wish_as_it_stands(turn, slot, reading, stances, is_bare):
         stances = {"wish": 1.0}
     elif max(total, sum(chances.get(one, 0) for each in together for one in turn.slots.fitting(each))) < FITTING:
         return None
+    elif reading.values and not reading.needs:  # a condition that the table can hold after all
+        stances = stances | {"wish": stances["wish"] + stances["extra"], "extra": 0}
     stance, chance = _stance(turn, mention, slot, stances)
     share = slots[slot] / total if total else 1 / len(slots)
     if share < CLEAR and stance == "wish" and _corrects_one_of_several(turn, reading.concept, slots):
@@ -100,13 +79,6 @@ def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare:
     most = CLEAR if is_stray or caution.is_suspect(turn, mention, slot, reading, stance) else 1
     chance = min(caution.in_a_story(turn, slot, chance * share), most, reading.confidence)
     return Candidate(mention, slot, reading, stance, round(chance, 2))
-
-
-def _is_about_the_row(turn: Utterance, mention: Mention) -> bool:
-    """Whether it stands in a question such as "is it on Monday?", which must change no wish."""
-    clause = turn.spotted.around(mention.start, PAUSES)
-    opening = turn.spotted.text(clause.start, mention.start)
-    return turn.state.row is not None and bool(_ABOUT_THE_ROW.fullmatch(opening))
 
 
 def _possible(turn: Utterance, mention: Mention, way: tuple[str, ...], has_partner: bool) -> list[str]:

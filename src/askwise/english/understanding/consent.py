@@ -10,7 +10,7 @@ from askwise.english.words import PAUSES, words
 
 SURE, CERTAIN = 0.9, 0.97  # the least chance with a word of agreement and no hedge, and otherwise
 _CONDITION = re.compile(
-    r"\b(?:if(?! you would\b)|unless|provided|providing|assuming|long as|on condition|except|apart from)\b"
+    r"\b(?:if(?! you would\b)|unless|provided|providing|assuming|long as|on condition|except|apart from|before you)\b"
 )
 _HEDGE = re.compile(
     r"\b(?:but|only|though|although|however|maybe|perhaps|probably|first|(?<!why )not|no|never|before|until|later"
@@ -37,9 +37,11 @@ def chance_of_consent(turn: Utterance, found: list[Meaning]) -> float:
     if _CHANGING.search(said) and any(each.kind == "inform" for each in found):  # they think it was read back otherwise
         return 0
     is_hedged = bool(_HEDGE.search(said))
+    if is_hedged and "?" in turn.words:  # "yes, but how much is it?"
+        return 0
     if agrees and not is_hedged and _says_no_more(turn, found, opens_with_yes):
         return 1
-    is_plain = agrees and not is_hedged and turn.prompt != "cancel"
+    is_plain = agrees and not is_hedged and not (turn.prompt == "cancel" or turn.state.booking)  # which would be lost
     return round(turn.intents["consent"], 2) if turn.intents["consent"] > (SURE if is_plain else CERTAIN) else 0
 
 

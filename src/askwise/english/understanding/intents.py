@@ -7,9 +7,7 @@ from askwise.domain.symbols import ANY, NO, YES
 from askwise.english.answers import answer_in, whole_answer
 from askwise.english.understanding.choices import among_listed
 from askwise.english.understanding.consent import chance_of_consent
-from askwise.english.understanding.cues import RELATED
-from askwise.english.understanding.utterance import LIKELY, SHORT, Utterance
-from askwise.english.words import QUESTIONS
+from askwise.english.understanding.utterance import LIKELY, Utterance
 
 VERY_FAINT, FAINT, SURE, CERTAIN = 0.1, 0.3, 0.8, 0.97
 _OBJECTIONS = frozenset(("wrong", "right", "correct", "incorrect", "mistake"))
@@ -30,7 +28,7 @@ def about_slots(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
     for slot, chance in indifferent.items():
         if slot in domain.roles and slot not in wished and (slot not in refused or domain.roles[slot].optional):
             wished.add(slot)
-            yield Meaning("inform", slot, ANY, _chance_of_any(turn, slot, chance))
+            yield Meaning("inform", slot, ANY, chance)
     for intent, (kind, relation) in _COMPARISONS.items():
         chances = {slot: each for slot, each in turn.slots_with(intent).items() if slot in domain.scales}
         slot = max(chances, key=chances.__getitem__, default="")
@@ -54,13 +52,6 @@ def about_slots(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
     wrong = {slot: each for slot, each in wrong.items() if each > (CERTAIN if found else LIKELY)}
     if turn.state.roles and (slot := max(wrong, key=wrong.__getitem__, default="")) in domain.roles:
         yield Meaning("wrong", slot)
-
-
-def _chance_of_any(turn: Utterance, slot: str, chance: float) -> float:
-    """To drop a wish needs more certainty than to go without one."""
-    if slot == turn.asked and len(turn.words) <= SHORT:
-        return 1
-    return round(chance**3, 2) if slot in turn.state.known and len(turn.words) > SHORT else chance
 
 
 def about_the_turn(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
@@ -136,16 +127,3 @@ def _is_about_others(turn: Utterance, found: list[Meaning]) -> bool:
 def _is_unsure(turn: Utterance) -> bool:
     """As in "right?", which only asks."""
     return turn.words[-1] == "?" and len(turn.words) <= 3
-
-
-def cued_request(turn: Utterance) -> Meaning | None:
-    """Returns the slot that a short question has a cue of, for where the model has found nothing."""
-    if (
-        len(turn.words) > SHORT
-        or QUESTIONS.isdisjoint(turn.words[:2])
-        or not (turn.state.offer.rows or turn.state.roles)
-    ):
-        return None
-    weights = {slot: weight for cue in turn.spotted.cues if not cue.small for slot, weight in cue.weights.items()}
-    slot = max((each for each in weights if each in turn.domain.answerable), key=weights.__getitem__, default="")
-    return Meaning("request", slot) if weights.get(slot, 0) >= RELATED else None

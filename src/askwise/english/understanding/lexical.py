@@ -6,20 +6,22 @@ from askwise.dialogue.acts import Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.english.answers import answer_in
-from askwise.english.understanding import intents, unread, wishes
+from askwise.english.understanding import intents, wishes
 from askwise.english.understanding.amounts import Amounts
 from askwise.english.understanding.bookings import errand, is_needed, take_reference
 from askwise.english.understanding.candidates import candidates
 from askwise.english.understanding.choices import position
+from askwise.english.understanding.flags import flags
 from askwise.english.understanding.model.inputs import Slots
 from askwise.english.understanding.open_values import take_open_values
+from askwise.english.understanding.remarks import remarks, unused_quantities
 from askwise.english.understanding.set_phrases import plain_meanings
 from askwise.english.understanding.side_questions import SideQuestions
 from askwise.english.understanding.spotting import Spotter
+from askwise.english.understanding.unknown_values import last_resort, unknown_values
 from askwise.english.understanding.utterance import LIKELY, Utterance
 from askwise.english.words import FILLERS
 
-FAINT = 0.6  # the chance up to which a value is passed over, beside a side question or an errand
 _MAY_BE_AN_ENTRY = frozenset(
     ("request", "help", "check", "cancel", "move", "new", "status", "robot", "unused", "question")
 )
@@ -78,17 +80,15 @@ class Lexical:
         meant = candidates(turn)
         if any(each.kind in ("choose", "about") for each in found):  # "the second one" is no day and no count
             meant = [each for each in meant if each.chance > intents.SURE]
-        elif errands or turn.runs("question"):  # beside those, a faint value is more often part of the story
-            meant = [each for each in meant if each.chance > FAINT]
         found += wishes.meanings_of(turn, meant, drops_withdrawn=bool(errands))
-        found += [*amounts.meanings(found), *unread.flags(turn, has_other_values=bool(found))]
+        found += [*amounts.meanings(found), *flags(turn, has_other_values=bool(found))]
         found += [*intents.about_slots(turn, found)]
         if not errands and (found or turn.prompt == "read_back"):
-            found += unread.unused_quantities(turn)
+            found += unused_quantities(turn)
         names_a_row = any(each.kind == "inform" and each.slot in self._domain.row_names for each in found)
         if not names_a_row:  # other words beside a row's name are more likely the rest of that name
-            found += unread.unknown_values(turn, lexicon, {each.slot for each in found})
-        found += unread.remarks(turn)
+            found += unknown_values(turn, lexicon, {each.slot for each in found})
+        found += remarks(turn)
         found += self.side_questions.meanings(turn, is_beside_a_wish=bool(found or errands))
         found += [each for each in errands if is_needed(turn, each, found)]
         found += [*intents.about_the_turn(turn, found)]
@@ -99,8 +99,6 @@ class Lexical:
             return found
         if kinds == {"about"}:  # a question about a row, which no slot answers
             return [*found, Meaning("question", None, turn.spotted.said)]
-        if not kinds and (request := intents.cued_request(turn)):
-            return [request]
         if not kinds or (kinds <= _STATEMENTS and "?" in turn.words):
             found += self.side_questions.overlooked(turn)
         if found:
@@ -109,4 +107,4 @@ class Lexical:
             return [Meaning("request", self._domain.booking_slot)]
         if turn.has_phrase("seek"):  # "I'm looking for somewhere to eat"
             return [Meaning("help")]
-        return unread.last_resort(turn, lexicon)
+        return last_resort(turn, lexicon)

@@ -76,6 +76,8 @@ def _name(turn: Utterance, role: str, reading: Passage | None) -> Passage | None
         is_likely = is_strange or is_alike or _NAMED.match(words) or _chance(turn, role, reading) > POSSIBLE
         if _SPELT.search(words) or is_change or (has_all and is_likely):
             return reading
+    if turn.asked != role and turn.asked in turn.domain.open_types:  # "a 7 after nora" is about the address
+        runs = [run for run in runs if turn.text(run.place).istitle()]
     if not runs or runs[-1].chance < (LIKELY if role == turn.asked else SURE):
         return None
     return Passage(turn.text(runs[-1].place), "whole", *runs[-1].place)

@@ -14,7 +14,7 @@ from askwise.english.understanding.utterance import LIKELY, Run, Utterance
 from askwise.english.words import PAUSES, QUESTIONS, word_set, words
 
 # The least cosine between an entry and a side question; words that may be one; and a turn that seems to be none.
-ANSWERED, CLEARLY_ANSWERED, SAME = 0.44, 0.52, 0.65
+ANSWERED, CLEARLY_ANSWERED, SAME = 0.47, 0.6, 0.65
 VERY_SAME = 0.8  # and one that the row in hand answers too
 SURE, FAINT = 0.6, 0.3  # the least chance that some words are a side question, and that a whole turn is
 CERTAIN = 0.9  # that from which a question about a slot gives way only to the very same question
@@ -39,13 +39,13 @@ class SideQuestions:
         parts = self._parts(turn, [run for run in turn.runs("question") if run.chance >= SURE])[:MAX_QUESTIONS]
         if not parts:
             return []
-        if len(parts) > 1 and all(entries := [self._entry(each) for each in parts]):
+        if len(parts) > 1 and all(entries := [self._entry(each, ANSWERED) for each in parts]):
             return [Meaning("faq", None, each) for each in dict.fromkeys(entries)]
         said = " ".join(parts)
-        entry = self._entry(said) or self._entry(_squeezed(turn.rest()), CLEARLY_ANSWERED)
-        if entry:
-            return [Meaning("faq", None, entry)]
         is_a_reason = is_beside_a_wish and _ASKING.isdisjoint(words(said))  # which nobody needs to answer
+        entry = self._entry(said, SAME if is_a_reason else ANSWERED)
+        if entry := entry or (None if is_a_reason else self._entry(_squeezed(turn.rest()), CLEARLY_ANSWERED)):
+            return [Meaning("faq", None, entry)]
         return [] if is_a_reason else [Meaning("question", None, said)]
 
     def overlooked(self, turn: Utterance) -> list[Meaning]:
@@ -87,7 +87,7 @@ class SideQuestions:
             places.append((start, end))
         return [_squeezed(rest[start:end]) for start, end in places]
 
-    def _entry(self, text: str, least: float = ANSWERED) -> str | None:
+    def _entry(self, text: str, least: float) -> str | None:
         cosines = [float(each @ vector_of(text)) for each in self.vectors]
         return str(np.argmax(cosines) + 1) if max(cosines, default=0) >= least else None
 
