@@ -70,6 +70,11 @@ def types(turn):
         ("dental", ["March 3 at 2 pm", "Katherine with a K, Voss"], {"name": "Katherine Voss"}),
         ("dental", [*TO_PHONE, "plus 44", "20 7946 0958"], {"phone": "+442079460958"}),
         ("dental", [*TO_PHONE, "0044 20 7946 0958"], {"phone": "+442079460958"}),
+        ("clinic", [*TO_NAME, "I'm Dana Reeve, but it is for my son, Owen Reeve."], {"name": "Owen Reeve"}),
+        ("clinic", [*TO_NAME, "Mrs Ida Ellwood. I'm a bit deaf, so they'll have to fetch me"], {"name": "Ida Ellwood"}),
+        ("clinic", [*TO_NAME, "Tom Brandt, Brandt Electric."], {"name": "Tom Brandt"}),
+        ("clinic", ["Tuesday with Dr Amari", "any", "The second."], {"date": TUESDAY}),
+        ("movie", [SHOWING, "is that for 4 people?"], {"numberofpeople": "3"}),
         ("dental", ["hello", "11.03"], {"date": "2027-03-11"}),
         ("movie", ["tickets for me and two of my roommates"], {"numberofpeople": "3"}),
         ("movie", [SHOWING, "my sister is coming too, so one more"], {"numberofpeople": "4"}),
@@ -170,6 +175,11 @@ def test_hour_that_the_table_has_room_for_in_both_halves_of_the_day_is_checked(t
     (tmp_path / "domain.yaml").write_text("format: 2\ntable: table.csv\nask: [time]\ntypes: {time: time}")
     agent = askwise.train(tmp_path, manager="rule")
     assert [agent.start().reply(text).expects for text in ("by 8:30", "by 3:30")] == ["check", "choice"]
+
+
+def test_no_group_of_a_phone_number_is_a_count(talk):
+    _, turn = talk("movie", ["Return to Quillmoor in Seattle tomorrow", "it's 415 555 0162"])
+    assert "inform" not in {each.kind for each in turn.meanings}
 
 
 def test_side_question_leaves_the_read_back_standing(talk):

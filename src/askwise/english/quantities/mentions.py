@@ -32,6 +32,7 @@ from askwise.english.words import FILLERS
 from askwise.util.moments import NAMES, Moment
 
 _DOTTED_DATE, _DAY = re.compile(r"\d\d?\.\d\d"), re.compile(r"[1-9]|[12]\d|3[01]")
+SHORTEST_PHONE = 7  # digits
 _ANY = frozenset(("a", "any", "some", "every", "each"))
 
 
@@ -67,6 +68,8 @@ class Quantities:
         """A number, a count of people, a sum of money or a string of digits that starts at a word."""
         span = count_at(sentence, at, self._by_age)
         if span and isinstance(span.quantity, Digits) and not self._number(sentence, span).readings:
+            if len(span.quantity.figures) >= SHORTEST_PHONE:  # and none of its groups is a count
+                return Mention(span.start, span.end, [], number=True)
             span = number_at(sentence, at)
         mention = span and self._number(sentence, span)
         return None if span and mention and span.trust == Trust.CHANCE and not mention.readings else mention

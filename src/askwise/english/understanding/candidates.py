@@ -1,12 +1,13 @@
 """Asks the model about each value that a reader has found: which slot it is for, and what is meant by it."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
 from askwise.dialogue.state import NO_ROLE
 from askwise.english.understanding import caution
 from askwise.english.understanding.lexicon import Mention, Needs, Reading
-from askwise.english.understanding.model.labels import BOUNDS
+from askwise.english.understanding.model.labels import BOUNDS, POSITIONS
 from askwise.english.understanding.ranges import marker, spans
 from askwise.english.understanding.roles import way_of
 from askwise.english.understanding.spotting import covered, task_roles
@@ -20,6 +21,8 @@ CLEAR = 0.65  # that of one role, below which the user is asked which of two a c
 RULES_ODDS, RULES_ODDS_IN_A_CORRECTION = 3, 20  # for the role that the rules choose, which know what was said last
 TABLE_ODDS = 3  # for a slot that has the value, against one that lacks it
 AGREED_ODDS = 2  # for a wish that the rules would have taken too
+REQUESTED = 0.8  # the chance of a question about a slot, from which a value for it is part of that question
+_IS_IT = re.compile(r"(?:so |and )?is (?:it|that|this)(?! possible| ok| all)(?: \w+){0,2}")
 _MEANT = "wish", "refuse", "withdraw", "ask", *BOUNDS
 
 
@@ -58,6 +61,8 @@ def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare:
 
     if not bound and turn.marked(place, "held") and turn.words[mention.end : mention.end + 1] == ["to"]:
         stances = {"withdraw": 1.0}  # "change the 14th to the 15th"
+    elif _is_about_the_offer(turn, mention, slot):
+        stances = {"ask": 1 - stances["none"] - stances["question"]}
     elif _is_wish_as_it_stands(turn, slot, reading, stances, is_bare):
         stances = {"wish": 1.0}
     elif max(total, sum(chances.get(one, 0) for each in together for one in turn.slots.fitting(each))) < FITTING:
@@ -81,6 +86,13 @@ def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare:
     return Candidate(mention, slot, reading, stance, round(chance, 2))
 
 
+def _is_about_the_offer(turn: Utterance, mention: Mention, slot: str) -> bool:
+    """Whether it stands in a question such as "is it on Monday?", which must change no wish."""
+    opening = turn.spotted.text(turn.spotted.around(mention.start, PAUSES).start, mention.start)
+    is_asked = bool(_IS_IT.fullmatch(opening)) or slot in turn.slots_with("request", REQUESTED)
+    return is_asked and bool(turn.state.offer.rows)
+
+
 def _possible(turn: Utterance, mention: Mention, way: tuple[str, ...], has_partner: bool) -> list[str]:
     """Returns the slots that it fits. While no task is chosen, a month with a day is for a role that has one."""
     fitting = [slot for slot in turn.slots.fitting(mention) if slot in turn.shown] or turn.slots.fitting(mention)
@@ -102,14 +114,16 @@ def _is_wish_as_it_stands(turn: Utterance, slot: str, reading: Reading, stances:
     is_expected = slot == turn.asked or reading.needs == Needs.NOTHING
     is_expected |= reading.needs == Needs.EMPHASIS and turn.prompt == "open"
     is_otherwise_meant = sum(stances[each] for each in _MEANT[1:]) > LIKELY or "?" in turn.words
-    return bare and is_expected and not is_otherwise_meant
+    is_a_position = any(turn.intents[f"pick{each}"] > LIKELY for each in POSITIONS) and turn.prompt == "list"
+    return bare and is_expected and not (is_otherwise_meant or is_a_position)
 
 
 def _stance(turn: Utterance, mention: Mention, slot: str, stances: dict[str, float]) -> tuple[str, float]:
     """Returns the likeliest but for none. Those that come to the same count together."""
     chances = {each: stances.get(each, 0) for each in _MEANT}
-    is_told = slot in turn.domain.searched
-    if not is_told or not (turn.state.told or turn.state.roles):  # there is nothing to ask about yet
+    is_told = slot in turn.domain.searched or slot in turn.state.known
+    has_begun = turn.state.told or turn.state.roles or turn.state.offer.rows
+    if not (is_told and has_begun):  # there is nothing to ask about yet
         chances["wish"] += chances.pop("ask")
     found = marker(turn.spotted, mention)
     if slot not in turn.domain.scales:

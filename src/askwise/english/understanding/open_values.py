@@ -17,6 +17,7 @@ from askwise.english.dictation.names import is_introduced, respelled
 from askwise.english.dictation.reading import read
 from askwise.english.dictation.spelling import spell
 from askwise.english.understanding.utterance import LIKELY, Utterance
+from askwise.english.understanding.wishes import LEAD
 from askwise.english.words import FILLERS, is_english, label
 
 LONG_NUMBER = 10  # digits in a row, which can be nothing but a phone number
@@ -26,7 +27,8 @@ _CUES = {"phone": "phone mobile cell telephone call reach", "email": "email mail
 _OF_PARTS = frozenset(
     ("digit", "digits", "letter", "letters", "area", "spelled", "spelt", "ends", "dot", "name", "with")
 )
-_SPELT = re.compile(r"(?i)(?:\b[a-z]\b\W+){2}|\b(?:as in|spel[lt]\w*|with an? [a-z]|[a-z] for)\b")
+_LETTER = r"(?<![\w'\u2019])[a-z](?![\w'\u2019])"  # which "I'm" has none of
+_SPELT = re.compile(rf"(?i)(?:{_LETTER}\W+){{2}}|\b(?:as in|spel[lt]\w*|with an? [a-z]|[a-z] for)\b")
 _LACKS = re.compile(r"(?i)\b(?:have|haven.?t|got|know|lost|find|remember|forgot\w*|idea)\b")
 _NAMED = re.compile(r"(?i:(?:my|the) (?:\w+ )?name(?: is|.s)) [A-Z]")
 _LEAD = re.compile(r"(?i)\b(?:my|our|the)(?: [\w-]+){1,3}?(?: is|['\u2019]s| should be)\W*$")
@@ -66,6 +68,7 @@ def _name(turn: Utterance, role: str, reading: Passage | None) -> Passage | None
     text = turn.spotted.said
     runs = [run for run in turn.runs("value") if run.slot == role and run.stance == "wish"]
     runs = [run for run in runs if not re.search(r"\d", turn.text(run.place))]
+    runs = [run for run in runs if run.chance >= max(each.chance for each in runs) - LEAD]  # of which the last stands
     if reading:
         words = text[reading.start : reading.end]
         is_change = reading.kind != "whole" and reading.characters.lower() not in words.lower()
