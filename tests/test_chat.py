@@ -51,8 +51,9 @@ def test_conversation_like_table_2_of_zhou_and_li_books(trained, manager):
 def test_one_sentence_fills_every_lodging_role(tourist):
     chat = tourist.start()
     turn = chat.reply("a four star hotel in Trento from May 3rd to May 7th")
-    assert turn.text == "This is available: The Whistling Ibex in Trento, 4-star, from May 3 to May 7. Shall I book it?"
-    assert chat.reply("yes").text.startswith("The Whistling Ibex in Trento is booked from May 3 to May 7.")
+    details = "The Whistling Ibex in Trento, 4-star, from May 3 to May 7, €130 per night"
+    assert turn.text == f"This is available: {details}. Shall I book it?"
+    assert chat.reply("yes").text.startswith("The Whistling Ibex in Trento is booked from May 3 to May 7, at")
 
 
 def test_may_for_check_in_leaves_check_out_open(tourist):

@@ -157,8 +157,9 @@ class Tasks:
         act = turn.act
         switch_to(self._domain, turn.state, frame)
         turn.tell(AboutTask("resumed", task))
-        if frame.booking and not act.others and self._deciding.keys() >= {*act.inform, *act.request}:
-            act = replace(act, others=(Meaning("status"),))  # whoever only names a booked task wants to hear of it
+        only_names_it = self._deciding.keys() >= {*act.inform} and self._domain.roles.keys() >= {*act.request}
+        if frame.booking and not act.others and only_names_it:  # or asks for what its summary says anyway
+            act = replace(act, request=(), others=(Meaning("status"),))
         turn.hear_instead(act)
 
     def _begin(self, turn: UserTurn) -> None:

@@ -113,7 +113,8 @@ def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]
             missed = sorted(wishes.keys() & act.slots or wishes)
             yield Finding("unmet", "", "; ".join(wish_in_words(domain, slot, wishes[slot]) for slot in missed))
         elif act.type == "invalid":
-            yield from (Finding("unmet", slot, f"{label(domain, slot)}: {value}") for slot, value in act.inform.items())
+            for slot, value in act.inform.items():
+                yield Finding("unmet", slot, f"{label(domain, slot)}: {value.casefold()}")
         elif act.type == "unavailable":
             yield Finding("unmet", "", "a row that had just gone, or that the backend refused")
         elif isinstance(act, Remark) and act.type == "unused" and act.message:

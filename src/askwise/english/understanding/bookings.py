@@ -17,6 +17,7 @@ from askwise.english.words import FILLERS
 
 SHORTEST_REFERENCE = 2
 SURE = 0.85  # the least chance of a wish to call off what is being arranged, which drops every wish
+LEAVES_SEARCH = 0.25  # that of a wish for a new booking during the search for an old one, which loses nothing
 _ANY_CODE = OpenType("code")
 _BOOKING = r"(?:booking|reservation|appointment|tickets?|slot|table|visit)"
 _REFERENCE = re.compile(
@@ -72,6 +73,8 @@ def errand(turn: Utterance) -> list[Meaning]:
     if kind == "move" and not has_one:  # "make that eleven" moves nothing, where there may be nothing to move
         is_said = names_one or not _MOVING.isdisjoint(turn.words)
         least = LIKELY if is_said else SURE if state.can_find and not turn.has_phrase("book") else 1
+    elif kind == "new" and state.lookup:
+        least = LEAVES_SEARCH
     else:
         least = LIKELY if has_one or names_one or not state.roles else SURE
     if chances[kind] <= least:

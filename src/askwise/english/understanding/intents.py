@@ -12,8 +12,8 @@ from askwise.english.understanding.utterance import LIKELY, Utterance
 VERY_FAINT, FAINT, SURE, CERTAIN = 0.1, 0.3, 0.8, 0.97
 _OBJECTIONS = frozenset(("wrong", "right", "correct", "incorrect", "mistake"))
 # The least chance of each intent that is a meaning as it stands.
-_LEAST = dict.fromkeys(("thanks", "wait", "repeat", "robot", "status", "another", "skip", "help"), LIKELY)
-_LEAST |= {"hello": SURE, "human": 0.6, "bye": SURE, "restart": SURE}
+_LEAST = dict.fromkeys(("thanks", "wait", "robot", "status", "another", "skip", "help"), LIKELY)
+_LEAST |= {"hello": SURE, "human": 0.6, "repeat": 0.7, "bye": SURE, "restart": SURE}
 _COMPARISONS = {"more": ("revise", ">"), "less": ("revise", "<"), "most": ("order", ">"), "least": ("order", "<")}
 
 

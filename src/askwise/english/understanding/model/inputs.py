@@ -161,15 +161,18 @@ class Slots:
         return [slot for slot in names if slot in kept]
 
     def _of_the_task(self, spotted: Spotted, state: DialogueState) -> list[str]:
-        """Leaves out another task's slot if this task has one of its type, unless the turn's cues favour it."""
+        """Of one type, it has either this task's slots or the others': the others' only if the cues favour them."""
         way, types = way_of(self._domain, state, spotted), self._domain.types
         cues = [cue.weights for cue in spotted.cues if not cue.small]
-        cued = {slot: sum(each.get(slot, 0) for each in cues) for slot in types}
+        favoured: dict[str, str] = {}
+        for slot in sorted(types, key=lambda slot: (sum(each.get(slot, 0) for each in cues), slot in way)):
+            favoured[types[slot]] = slot
+        own = {types[slot] for slot in way if slot in types}
 
         def is_needless(slot: str) -> bool:
-            return slot in types and any(types.get(own) == types[slot] and cued[own] >= cued[slot] for own in way)
+            return types.get(slot) in own and (slot in way) != (favoured[types[slot]] in way)
 
-        return [slot for slot in self.names if slot in way or not is_needless(slot)]
+        return [slot for slot in self.names if slot == state.prompted or not is_needless(slot)]
 
     def _mark_candidates(self, inputs: Inputs, spotted: Spotted, state: DialogueState) -> None:
         marks, known = inputs.marks, state.known
