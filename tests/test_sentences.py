@@ -307,3 +307,24 @@ def test_reply_that_may_hide_a_change_books_nothing(stays, reply):
 
 def test_goodbye_counts_beside_a_refusal_to_book(stays):
     assert Talk(stays, ["Paris", "No, I don't want to book it right now. That will be all."]).last.done
+
+
+@pytest.fixture(scope="module")
+def inns(make_domain):
+    table = "inn,city\nParis Hotel Opera,Paris\nSakoon Garden Lodge,Leeds\nDossier,Paris\nMill House,Leeds\n"
+    keys = "format: 2\ntable: table.csv\nask: [inn, city]\nroles: {inn: {cues: [hotel]}}\nbooks: true\n"
+    return askwise.train(make_domain(keys, table), manager="rule")
+
+
+def test_value_before_a_cue_is_no_part_of_a_longer_name(inns):
+    takes(city="Paris", inn=None)(Talk(inns, ["I need a Paris hotel"]))
+
+
+def test_misspelt_part_of_a_name_is_checked(inns):
+    talk = Talk(inns, ["I heard good things about Sakoom"])
+    assert (talk.value("inn"), talk.last.role) == (None, "inn")
+
+
+def test_values_are_looked_for_only_in_the_words_that_the_model_reads(inns):
+    assert Talk(inns, ["so " * 200 + "Leeds"]).value("city") is None
+    assert Talk(inns, ["Leeds, " + "so " * 200]).turns[0].heard.inform == {"city": "Leeds"}

@@ -95,15 +95,19 @@ def _party(words: list[str], at: int, by_age: bool) -> Span | None:
         return None
     for phrase in _ALONE:
         end = at + len(phrase)
-        if words[at] == phrase[0] and words[at:end] == phrase and not _is_sum(words, end - 1):
+        if words[at] == phrase[0] and words[at:end] == phrase and not _sum_at(words, end - 1, by_age=False):
             return Span(at, end, People(1, "adult"))
+    return _sum_at(words, at, by_age)
+
+
+def _sum_at(words: list[str], at: int, by_age: bool) -> Span | None:
     if not (first := _part(words, at)):
         return None
     parts, end = [first], first.end
     while len(parts) < MAX_PARTS and (part := _next_part(words, end) or _strangers(words, parts[-1])):
         is_listed = words[end] not in _JOINS - {","}
-        if is_listed and (first.noun in _ANYONE or part.noun == parts[-1].noun):
-            break  # "4 people, 2 adults and 2 children" says it twice, and "2 adults, 3 adults" is a correction
+        if is_listed and _says_it_again(parts, part):
+            break
         if part.noun == "i" and (is_listed or parts[-1].is_counted):
             break  # "2 people and I want Thai"
         if not part.is_counted and (is_listed or parts[-1].is_counted) and _opens_a_clause(words, end, part):
@@ -116,17 +120,17 @@ def _party(words: list[str], at: int, by_age: bool) -> Span | None:
     return _sum(words, at, parts, by_age)
 
 
+def _says_it_again(parts: list[_Part], part: _Part) -> bool:
+    """As in "4 people, 2 adults and 2 children", "me and my wife, 2 adults", or the correction "2 adults, 3 adults"."""
+    sizes = [each.size or 0 for each in parts]
+    is_their_sum = part.noun in _ANYONE | _ADULTS and (part.size == sum(sizes) or not all(sizes))
+    return is_their_sum or parts[0].noun in _ANYONE or part.noun == parts[-1].noun
+
+
 def _opens_a_clause(words: list[str], join: int, part: _Part) -> bool:
     following = "".join(words[part.end : part.end + 1]) or "."
     is_after_a_comma = words[join] == "," and words[join + 1] not in _JOINS
     return following in ("is", "has", "was") or (is_after_a_comma and following not in _JOINS | PAUSES)
-
-
-def _is_sum(words: list[str], at: int) -> bool:
-    """Whether others are added to the "me" at this place. In "just me, my friends are away" none are."""
-    if not (part := _next_part(words, at + 1) or _strangers(words, _Part(at + 1, 1, "me"))):
-        return False
-    return not _opens_a_clause(words, at + 1, part)
 
 
 def _strangers(words: list[str], last: _Part) -> _Part | None:

@@ -12,6 +12,7 @@ from askwise.english.quantities.almanac import coming, shifted
 from askwise.english.quantities.kinds import Duration, Money, Number, People, Quantity
 from askwise.english.quantities.reader import read
 from askwise.english.understanding.model.labels import CHANGES
+from askwise.english.understanding.spotting import MAX_TOKENS
 from askwise.english.understanding.utterance import Utterance
 from askwise.util.moments import NAMES, Moment, clock_time
 
@@ -27,7 +28,7 @@ class Amounts:
         self._turn, self._found = turn, list[tuple[str, str, Quantity, Place, float]]()
         runs = [run for run in turn.runs("value") if run.stance in (*CHANGES, "wish")]
         runs = [run for run in runs if run.stance != "wish" or turn.domain.types.get(run.slot or "") in _MOMENTS]
-        spans = read(turn.words, turn.state.now) if runs else []
+        spans = read(turn.words[:MAX_TOKENS], turn.state.now) if runs else []
         for place, stance, slot, chance in runs:
             assert slot
             words = turn.spotted.words_in(place)

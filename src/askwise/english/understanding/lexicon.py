@@ -96,9 +96,14 @@ class Lexicon:
     def find(
         self, sentence: list[str], start: int, slips: Container[str], capitals: Container[str] = ()
     ) -> Mention | None:
-        """The longest mention that starts at a word. Only the `slips` may be mistyped."""
+        """The longest mention that starts at a word. Only the `slips` may be mistyped.
+
+        A value with a reserved word after it, as in "a Paris hotel", is not taken for part of a longer name.
+        """
         exact, loose = self._exact(sentence, start, capitals), self._loose(sentence, start, slips, capitals)
-        return loose if loose and (not exact or loose.end > exact.end) else exact
+        if exact and loose and all(stem(word) in self._reserved for word in sentence[exact.end : loose.end]):
+            return exact
+        return loose or exact
 
     def _exact(self, sentence: list[str], start: int, capitals: Container[str]) -> Mention | None:
         keys = accumulate(sentence[start : start + MAX_WORDS])
@@ -156,7 +161,8 @@ class Lexicon:
             return Mention(start, end, [Reading(*each, INEXACT) for each in _by_concept(whole)])
         if self._strict and not (rare and len(entries) <= 3):
             return None
-        sure = invented or (len(said) > 1 and 2 * len(said) >= min(entry.stems for entry in entries))
+        is_as_spelt = all(stem(word) in self._by_stem for word in said)
+        sure = (invented and is_as_spelt) or (len(said) > 1 and 2 * len(said) >= min(each.stems for each in entries))
         needs = Needs.NOTHING if sure or rare else Needs.CONTEXT
         return Mention(start, end, [Reading(*each, INEXACT, needs, not sure) for each in _by_concept(entries)])
 

@@ -32,6 +32,7 @@ from askwise.util.moments import NAMES
 _PHRASES = {phrase: kind for kind, phrases in ENGLISH["phrases"].items() for phrase in listed(phrases)}
 PHRASE_KINDS = list(dict.fromkeys(kind.removesuffix(" alone") for kind in ENGLISH["phrases"]))
 MAX_MENTIONS = 30  # in a turn
+MAX_TOKENS = 200  # of a turn that the model is shown. The readers look for values in as many words.
 MAX_SLIPS = 8  # unknown words that are taken for slips. A text with more is in another language, or in none.
 MAX_TOLD_VALUES = 200
 SHORT = 50  # characters
@@ -124,15 +125,15 @@ class Spotter:
         read = {word: self._parted(self._corrected(word) if word in slips else word) for word in set(typed)}
         sentence = [part for word in typed for part in read[word]]
         capitals = capitalised(text)
-        found = [_as_typed(each, text) for each in self._mentions(sentence, slips, capitals, now)[:MAX_MENTIONS]]
-        found = self._completed(found, sentence)
+        found = self._mentions(sentence[:MAX_TOKENS], slips, capitals, now)[:MAX_MENTIONS]
+        found = self._completed([_as_typed(each, text) for each in found], sentence)
         mentions, others = [each for each in found if each.readings], [each for each in found if not each.readings]
         sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
         taken = covered(sure)
         free = [at not in taken for at in range(len(sentence))] + [False]
         places = [place for word, place in zip(typed, places_of(text, typed), strict=True) for _ in read[word]]
         spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others, capitals, text, places), 0, 0
-        for at in range(len(sentence)):
+        for at in range(min(len(sentence), MAX_TOKENS)):
             stop = free.index(False, at)
             if at >= cue_end and (cue := self.cues.at(sentence, at, stop)):
                 cue_end = cue[0]

@@ -11,9 +11,9 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.english.places import Place
 from askwise.english.understanding.model import judge
-from askwise.english.understanding.model.inputs import MAX_TOKENS, PAIRS, Floats, Slots, prompt_of
+from askwise.english.understanding.model.inputs import PAIRS, Floats, Slots, prompt_of
 from askwise.english.understanding.model.labels import ABOUT_A_SLOT, SLOT_INTENTS, STANCES
-from askwise.english.understanding.spotting import Spotted, covered
+from askwise.english.understanding.spotting import MAX_TOKENS, Spotted, covered
 from askwise.english.words import FILLERS
 
 LIKELY = 0.5

@@ -15,7 +15,7 @@ from askwise.english.places import Place
 from askwise.english.understanding.lexicon import Mention
 from askwise.english.understanding.ranges import marker
 from askwise.english.understanding.roles import bind_roles, way_of
-from askwise.english.understanding.spotting import Spotted
+from askwise.english.understanding.spotting import MAX_TOKENS, Spotted
 from askwise.english.words import label
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 VOCABULARY_FILE = Path(__file__).with_name("tokenizer.json")
 START, END = 101, 102  # the ids of [CLS] and [SEP]
-MAX_TOKENS, MAX_SLOTS, MAX_LABEL = 200, 24, 4  # the last in tokens
+MAX_SLOTS, MAX_LABEL = 24, 4  # the last in tokens
 PROMPTS = {
     "request": "ask",
     "confirm_question": "check",
