@@ -1,6 +1,6 @@
 """Bookings under a race, a faulty backend and `kill -9`; a large table that is edited; and load with a slow backend.
 
-python benchmarks/bookings.py [race] [faults] [table] [load] [clinic]
+python benchmarks/bookings.py [race] [salon] [faults] [table] [load] [clinic]
 
 Every caller is simulated, and every backend is a stand-in on loopback.
 """
@@ -14,8 +14,9 @@ from random import Random
 
 import numpy as np
 from callers import Caller, Server
+from database import Postgres
 from measure import Targets
-from racing import FAULTS, Race, StandIn, make_agent, slots
+from racing import FAULTS, Race, StandIn, make_agent, make_salon, slots
 from serving import RATE, Line, load
 
 import askwise
@@ -31,6 +32,19 @@ def race(folder, targets):
         targets.check("race, slots booked", len(running.settled()), at_least=SLOTS)
         for name, count in running.faults().items():
             targets.check(f"race, {name}", count, at_most=0)
+
+
+def salon(folder, targets):
+    """Services that overlap, on two workers that are killed, and on both databases."""
+    domain, agent = make_salon(folder)
+    with Postgres() as postgres:
+        for name, store in {"SQLite": folder / "salon.sqlite", "PostgreSQL": postgres.new_database()}.items():
+            with Race(domain, agent, "--workers", 2, "--store", store) as running:
+                running.run(CALLERS, seed=0, kills=3)
+                booked = len(running.settled())
+                print(f"salon, {name}: {booked} booked, {running.refused} lost a slot, {running.kills} kills")
+                for fault, count in running.faults().items():
+                    targets.check(f"salon, {name}, {fault}", count, at_most=0)
 
 
 def faults(folder, targets):
@@ -108,7 +122,7 @@ def clinic(folder, targets):
 
 
 def main(*names):
-    parts = {"race": race, "faults": faults, "table": table, "load": under_load, "clinic": clinic}
+    parts = {"race": race, "salon": salon, "faults": faults, "table": table, "load": under_load, "clinic": clinic}
     targets = Targets()
     for name in names or parts:
         with tempfile.TemporaryDirectory() as folder:

@@ -7,6 +7,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import combinations
 from random import Random, choice
 
 import httpx
@@ -35,13 +36,31 @@ def slots(count):
 
 
 def slot_of(row):
-    return row["date"], row["time"]
+    return row["date"], row["time"], row.get("stylist"), row.get("service")
 
 
 def make_agent(folder, rows):
     (folder / "domain.yaml").write_text(KEYS)
     (folder / "table.csv").write_text("\n".join(map(",".join, [rows[0], *(row.values() for row in rows)])))
     return askwise.train(folder, folder / "agent", manager="rule").domain, folder / "agent"
+
+
+def make_salon(folder):
+    """Two stylists who work for one afternoon, with services of three lengths."""
+    keys = KEYS.replace("tell: [doctor]", "").replace("[date, time]", "[service, stylist, date, time]")
+    keys = keys.replace("capacity: 1", "hours: hours.csv\nresource: stylist\nduration: minutes\nevery: 15")
+    (folder / "domain.yaml").write_text(keys)
+    (folder / "table.csv").write_text("service,minutes\ntrim,15\nhaircut,45\ncolour,90\n")
+    (folder / "hours.csv").write_text(
+        "stylist,day,from,to\nMarta,2026-01-12,12:00,18:00\nInes,2026-01-12,13:00,19:00\n"
+    )
+    return askwise.train(folder, folder / "agent", manager="rule").domain, folder / "agent"
+
+
+def overlaps(ledger):
+    """How many bookings begin before an earlier one of their resource has ended."""
+    held = sorted((each["resource"], each["start"], each["end"]) for each in ledger if each["resource"])
+    return sum(one[0] == other[0] and other[1] < one[2] for one, other in combinations(held, 2))
 
 
 class StandIn(ThreadingHTTPServer):
@@ -185,6 +204,7 @@ class Race:
             "turns lost or doubled": len(stored.items() ^ self.answered.items()),
             "lost": len(true.items() ^ held.items()) + len(untold),
             "doubled": sum(count - 1 for count in repeats.values()),
+            "overlapping": overlaps(ledger),
             "claimed without being made": len(self.told.items() - true.items()),
         }
 

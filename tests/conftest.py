@@ -23,6 +23,7 @@ os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(Path(__file__).parent.par
 os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
 gc.set_threshold(50_000)
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with Ctrl-C ignored
+os.environ["XDG_STATE_HOME"] = os.devnull  # so that no server here learns of the ledgers of another test
 if os.environ.get("ASKWISE_DATA"):
     os.environ["ASKWISE_DATA"] = str(Path(os.environ["ASKWISE_DATA"]).resolve())
 

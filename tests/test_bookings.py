@@ -6,12 +6,11 @@ import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 
 import pytest
 from callers import OPERATOR, Server
-from deadlines import Deadline
+from calling import Call
 from racing import Race, make_agent, slots
 
 import askwise
@@ -35,27 +34,6 @@ HEADER = "class,date,fee,places,door code\n"
 NAMES = "Yoga", "Pilates", "Boxing", "Fencing", "Tango", "Rowing", "Judo", "Karate", "Ballet", "Archery"
 NAMES += "Darts", "Chess", "Golf", "Polo", "Squash"
 TABLE = HEADER + "".join(f"{name},{day},$9,3,hush\n" for name in NAMES for day in ("Monday", "Tuesday"))
-_TURNS = count()
-
-
-class Call:
-    def __init__(self, server, *lines):
-        self.server, self.id = server, server.post("conversations")["id"]
-        self.say(*lines)
-
-    def say(self, *lines):
-        for line in lines:
-            path, body = f"/api/conversations/{self.id}/turns", {"text": line, "turn_id": next(_TURNS)}
-            deadline = Deadline()
-            while (response := self.server.client.post(path, json=body)).status_code == 429:
-                deadline.check()
-                time.sleep(0.2)
-            self.answer = response.raise_for_status().json()
-        return self.answer["text"]
-
-    @property
-    def reference(self):
-        return self.answer["result"]["reference"]
 
 
 def asking(server, name, day="Monday", people=1):

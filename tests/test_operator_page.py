@@ -25,7 +25,7 @@ def server(saved):
 @pytest.fixture
 def operator(page):
     page.goto(f"/operator#token={TOKEN}")
-    expect(page.locator("#bookings tbody tr")).to_have_count(4)
+    expect(page.locator("#bookings li")).to_have_count(2)
     return page
 
 
@@ -36,7 +36,7 @@ def rows(page, selector):
 def test_search_filters_and_total(operator):
     total = operator.locator("#total")
     expect(total).to_have_text("9 conversations")
-    operator.get_by_label("Search").fill("wibble")
+    operator.locator("#search").get_by_label("Search").fill("wibble")
     expect(total).to_have_text("3 conversations")
     operator.get_by_label("Channel").select_option("Chat widget")
     expect(rows(operator, "#conversations")).to_have_text([re.compile("old.*Chat widget.*Still open")])

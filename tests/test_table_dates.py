@@ -8,7 +8,7 @@ from callers import Server
 import askwise
 from askwise.domain.review import review
 from askwise.english.synonyms import synonyms_of
-from askwise.tables.live import with_file
+from askwise.tables.live import File, with_files
 
 KEYS = "format: 2\ntable: table.csv\nask: [day]\ntell: [room]\n"
 
@@ -56,7 +56,7 @@ def test_dates_in_figures_become_iso(load, days, keys):
 def test_an_unclear_order_is_an_error_wherever_the_table_is_read(load, tmp_path, days, problem):
     trained = load(table_of("29/01/2027", "01/02/2027"))
     with pytest.raises(askwise.AskwiseError, match=problem):
-        with_file(trained, "booking", table_of(*days).encode(), tmp_path / "table.csv")
+        with_files(trained, "booking", File(table_of(*days).encode(), tmp_path / "table.csv"), None)
     with pytest.raises(askwise.AskwiseError, match=problem):
         load(table_of(*days), "")
     with pytest.raises(askwise.AskwiseError, match=problem):
@@ -89,7 +89,7 @@ goals: goals.jsonl
     assert synonyms_of(domain)["day"] == {"opening night": "2027-02-05"}
     assert domain.prior("day")[:2] == [1, 3]
     assert domain.goals[0].constraints == {"day": "2027-02-05"}
-    served = with_file(domain, "booking", table.encode(), tmp_path / "table.csv")
+    served = with_files(domain, "booking", File(table.encode(), tmp_path / "table.csv"), None).domain
     assert served.tasks["booking"].table.values("day") == ["2027-02-05", "2027-05-02"]
 
 

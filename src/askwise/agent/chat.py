@@ -169,7 +169,11 @@ class Chat:
     def _result_of(self, frame: Frame) -> Result:
         domain = self.agent.domain
         if not (booking := frame.booking):
-            booking = Booking(frame.offer.rows[0], values_of(frame, plan_of(domain, frame)), notes=frame.notes)
+            option, values = frame.offer.rows[0], values_of(frame, plan_of(domain, frame))
+            inventory = domain.inventories[option.task].at(
+                self.state.now, demand=domain.tasks[option.task].demand(values)
+            )
+            booking = Booking(option, values, notes=frame.notes, total=inventory.total(option))
         return as_result(domain, booking, self.state.now.date())
 
     def _turn(self, meanings: list[Meaning], heard: Act, acts: tuple[AgentAct, ...], why: str, action: Action) -> Turn:

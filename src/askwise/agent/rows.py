@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 class LiveTable(Protocol):
-    agent: "Agent"  # over the rows that were read last
+    @property
+    def agent(self) -> "Agent":
+        """The one over the rows that were read last."""
 
     def current(self) -> "Agent": ...
 

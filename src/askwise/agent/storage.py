@@ -12,7 +12,8 @@ from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import pack_policies, read_policies
-from askwise.domain.domain import Domain
+from askwise.domain.domain import DOMAIN_FILE, Domain
+from askwise.domain.schema import DomainSpec
 from askwise.english.understanding.lexical import Lexical
 from askwise.managers.baselines import EntropyManager, RandomManager
 from askwise.managers.graph_walker import GraphWalker
@@ -28,6 +29,8 @@ from askwise.upgrades.understanders import upgraded_understander
 from askwise.util.errors import AskwiseError
 from askwise.util.files import Arrays, pack_arrays, read_arrays
 from askwise.util.folders import Record, read_record, write_record
+from askwise.util.validation import validate
+from askwise.util.yaml_file import YamlFile
 
 if TYPE_CHECKING:
     from askwise.agent import Agent
@@ -51,6 +54,18 @@ def holds_finished_agent(folder: Path) -> bool:
         return read_record(folder / AGENT_FILE, _AgentRecord, FORMAT, "train DOMAIN")[0].finished
     except AskwiseError:
         return (folder / AGENT_FILE).exists()
+
+
+def saved_parts(folder: Path) -> Path:
+    return read_record(folder / AGENT_FILE, _AgentRecord, FORMAT, "train DOMAIN")[1]
+
+
+def saved_spec(folder: Path) -> DomainSpec | None:
+    """The keys of the domain of the agent in a folder, if it holds one. The table, which may be large, is not read."""
+    if not (folder / AGENT_FILE).is_file():
+        return None
+    file = YamlFile(saved_parts(folder) / DOMAIN_FILE)
+    return validate(DomainSpec, file.data, file.locate)
 
 
 def save(agent: "Agent", folder: Path, overwrite: bool) -> None:

@@ -48,7 +48,7 @@ class OutboxKeeper:
     def perform(self, occasion: Occasion, request: Request) -> Outcome:
         journal = self._journal
         if isinstance(request, Find):
-            return journal.guess(request, lambda: self._find(occasion, request))
+            return journal.guess(occasion, request, lambda: self._find(occasion, request))
         intent = journal.intent(occasion, request, by_backend=True)
         if not journal.operation:
             journal.ledger.intend(journal.conversation, intent)

@@ -2,20 +2,29 @@
 
 import time
 from collections.abc import Callable
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
 
 from askwise.booking.keeper import Occasion, operation_key
+from askwise.dialogue.lookup import reference_key
 from askwise.dialogue.state import Booking, Operation
 from askwise.dialogue.world import Find, Outcome
 from askwise.domain.domain import Domain
-from askwise.store.ledger import Intent, Ledger, Scope
-from askwise.store.records import Conversation
+from askwise.domain.open_types import EXTENSION_IN_VALUES
+from askwise.store.database import Store
+from askwise.store.guesses import DAY, HOUR, Allowance
+from askwise.store.intents import Intent, Period, Scope
+from askwise.store.records import Conversation, caller_key
 from askwise.upgrades.ledger import dated_row
+
+SOURCE_GUESSES = 20  # wrong ones in an hour, from one address or number
+REFERENCE_GUESSES, DAY_GUESSES = 30, 5  # in an hour with one reference: at a detail that is dictated, and at any other
+PHONE_GUESSES = 6  # in a day, with one phone number and no reference
 
 
 class Journal:
-    def __init__(self, ledger: Ledger, conversation: Conversation, domain: Domain) -> None:
-        self.ledger, self.conversation = ledger, conversation
+    def __init__(self, store: Store, conversation: Conversation, domain: Domain) -> None:
+        self.ledger, self._guesses, self.conversation = store.ledger, store.guesses, conversation
         self.scope = Scope(domain.spec.name or "", conversation.owned_by)
         self.operation = conversation.operation  # the key with which the stored conversation is marked
 
@@ -27,29 +36,81 @@ class Journal:
 
     def intent(self, occasion: Occasion, operation: Operation, by_backend: bool) -> Intent:
         booking, id = operation.booking, self.conversation.id
-        day = occasion.domain.inventories[booking.task].layout.date_of(booking.option)
-        return Intent(
+        intent = Intent(
             key=self.operation or operation_key(id, operation),
             operation=operation,
             conversation=id,
             scope=self.scope,
             at=time.time(),
             day=occasion.now.toordinal(),
-            last_day=day.toordinal() if day else None,
+            last_day=None,
             places=occasion.domain.tasks[booking.task].places(booking.values),
             by_backend=by_backend,
+            holders=(*self._people(occasion.domain, booking), *filter(None, [self.conversation.source])),
         )
+        return _with_period(occasion.domain, intent, booking)
+
+    def is_over_limit(self, intent: Intent, most: int) -> bool:
+        """Whether a person or a chat holds the `most` bookings. An address may be shared, and gets twice that."""
+        limits = {each: 2 * most if each == self.conversation.source else most for each in intent.holders}
+        return any(self.ledger.held_by(self.scope, holder) >= limit for holder, limit in limits.items())
 
     def standing(self, occasion: Occasion, reference: str, even_if_past: bool = False) -> list[Booking]:
         intents = self.ledger.standing(self.scope, reference, 0 if even_if_past else occasion.now.toordinal())
         return [booking for each in intents if (booking := booking_of(occasion.domain, each))]
 
-    def guess(self, find: Find, look: Callable[[], Outcome]) -> Outcome:
-        """Look for a booking, unless its reference or a detail has been part of too many wrong guesses."""
-        outcome = look() if self.ledger.may_guess(*find) else Outcome("refused")
+    def guess(self, occasion: Occasion, find: Find, look: Callable[[], Outcome]) -> Outcome:
+        """Looks for a booking, unless there have been too many wrong guesses from here, or at that one.
+
+        Nobody else's guesses keep a caller out who comes from where the booking was made.
+        """
+        source, target = self.conversation.source, _allowance(occasion.domain, find)
+        own = [Allowance(source, SOURCE_GUESSES, HOUR)] if source else []
+        if any(map(self._guesses.is_used_up, own)):
+            return Outcome("limited")
+        outcome = look()
+        if self._guesses.is_used_up(target):
+            made = self.ledger.standing(self.scope, outcome.found.reference, 0) if outcome.found else []
+            if any(source in each.holders for each in made):
+                return outcome
+            self._guesses.note(own)
+            return Outcome("limited")
         if outcome.status == "refused":
-            self.ledger.note_guess(*find)
+            self._guesses.note([*own, target])
         return outcome
+
+    def _people(self, domain: Domain, booking: Booking) -> list[str]:
+        """Many people have one name, so a person is known by their chat, phone number and e-mail address."""
+        types = {role: type.name for role, type in domain.open_types.items() if type.name in ("phone", "email")}
+        own = [_detail_key(type, booking.values[role]) for role, type in types.items() if role in booking.values]
+        return [*dict.fromkeys([caller_key("chat", self.conversation.id), *own])]
+
+
+def _detail_key(type: str, value: str) -> str:
+    return caller_key(type, reference_key(value.partition(EXTENSION_IN_VALUES)[0] if type == "phone" else value))
+
+
+def _allowance(domain: Domain, find: Find) -> Allowance:
+    if not find.reference:
+        return Allowance(_detail_key("phone", next(iter(find.details.values()))), PHONE_GUESSES, DAY)
+    most = REFERENCE_GUESSES if find.details.keys() <= domain.open_types.keys() else DAY_GUESSES
+    return Allowance(_detail_key("reference", find.reference), most, HOUR)
+
+
+def completed(domain: Domain, intent: Intent) -> Intent:
+    """A stored booking with its period, as far as this domain can tell it."""
+    if not (booking := booking_of(domain, intent)):
+        return intent
+    return _with_period(domain, replace(intent, operation=intent.operation._replace(booking=booking)), booking)
+
+
+def _with_period(domain: Domain, intent: Intent, booking: Booking) -> Intent:
+    layout, option = domain.inventories[booking.task].layout, booking.option
+    if not (start := layout.start_of(option)):
+        return intent
+    end, interval = layout.end_of(option, booking.values), layout.interval_of(option)
+    period = Period(start, end, layout.has_time(option), layout.resource_of(option), interval and interval.resource)
+    return replace(intent, period=period, last_day=(end - timedelta(minutes=1) if end else start).toordinal())
 
 
 def booking_of(domain: Domain, intent: Intent) -> Booking | None:
@@ -58,6 +119,7 @@ def booking_of(domain: Domain, intent: Intent) -> Booking | None:
     if (task := domain.task_of_booking(stored.task)) not in domain.tasks:
         return None
     layout = domain.inventories[task].layout
-    option = layout.option_of(dated_row(layout, stored.option.row, day, intent.last_day), day)
+    row = stored.option.row if intent.period else dated_row(layout, stored.option.row, day, intent.last_day)
+    option = layout.option_of(row, day)
     dates = {role: option.cells[role] for role in layout.dates if role in stored.values and role in option.cells}
-    return Booking(option, domain.resolved_values(stored.values, day) | dates, stored.reference, stored.notes)
+    return replace(stored, option=option, values=domain.resolved_values(stored.values, day) | dates)

@@ -83,15 +83,17 @@ class FunctionKeeper:
 def as_result(domain: Domain, booking: Booking, today: date) -> Result:
     option, inventories = booking.option, domain.inventories[booking.task]
     values = {role: value for role, value in booking.values.items() if role in domain.roles}
-    number = inventories.number_of(option, today)
+    number = None if booking.is_partial else inventories.number_of(option, today)
     return Result(
         booking.task,
         values,
         dict(option.row),
         NOT_IN_TABLE if number is None else number,
-        booking.reference or None,
+        booking.told_reference or None,
         inventories.layout.start_of(option),
         list(booking.notes),
+        inventories.layout.end_of(option, booking.values),
+        booking.total or None,
     )
 
 

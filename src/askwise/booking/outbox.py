@@ -11,7 +11,8 @@ from askwise.booking.http import MAX_SECONDS
 from askwise.booking.keeper import operation_key
 from askwise.dialogue.world import Outcome
 from askwise.store.connections import StoreError
-from askwise.store.ledger import Intent, Ledger
+from askwise.store.intents import Intent
+from askwise.store.ledger import Ledger
 
 LEASE_SECONDS = MAX_SECONDS + 2  # after which the call of a server that was killed is made again
 LONGEST_PAUSE = 300  # seconds, between two tries
@@ -30,7 +31,7 @@ class Outbox:
         if not (release := _release(intent, outcome)):
             return outcome
         released = self._ledger.outcome(release.key).status
-        return outcome._replace(release="unknown" if released == "failed" else released)
+        return outcome._replace(release=released if released in ("done", "refused") else "unknown")
 
     def retry(self) -> None:
         for intent in [each for each in self._ledger.due() if each.scope.owner in self._owners][:MAX_RETRIES]:

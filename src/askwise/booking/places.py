@@ -13,7 +13,14 @@ from askwise.dialogue.state import Booking
 from askwise.domain.catalogue import Catalogue
 from askwise.domain.domain import Domain
 from askwise.domain.inventory import Inventories
-from askwise.store.ledger import Ledger, Scope
+from askwise.domain.task import Task
+from askwise.store.intents import Scope
+from askwise.store.ledger import Ledger
+
+
+def _counts_places(task: Task) -> bool:
+    """With a duration a booking holds the whole resource, and a capacity only limits the party."""
+    return bool(task.spec.capacity or task.spec.stay) and not task.spec.duration
 
 
 class _Hold(NamedTuple):
@@ -36,11 +43,14 @@ class _Count:
             self.held[key] = rows, hold.places
 
     def _rows(self, catalogue: Catalogue, hold: _Hold) -> list[int]:
-        """The row that a booking holds, with its copies. One whose row is gone blocks those that clash with it."""
+        """The row that a booking holds, or a stay's nights. One whose row is gone blocks those that clash with it."""
+        if checkout := catalogue.task.demand(hold.booking.values).checkout:
+            kind, checkin = catalogue.kind_of(hold.booking.option), catalogue.layout.date_of(hold.booking.option)
+            nights = (catalogue.nights.get(day, {}) for day in range((checkin or date.max).toordinal(), checkout))
+            return [rows[kind] for rows in nights if kind in rows]
         if not (rows := catalogue.rows_of(hold.booking.option)):
             return catalogue.clashes(hold.booking.option)
-        taken = next((row for row in rows if self.left[row] >= hold.places), rows[0])
-        return [row for row in rows if row == taken or catalogue.option(row).row == catalogue.option(taken).row]
+        return [next((row for row in rows if self.left[row] >= hold.places), rows[0])]
 
 
 class _Holds:
@@ -64,7 +74,7 @@ class Vacancies(NamedTuple):
         return self._replace(own=own.reference) if own else self
 
     def places_left(self, catalogue: Catalogue) -> NDArray[np.float64] | None:
-        if (capacities := catalogue.task.capacities) is None:
+        if (capacities := catalogue.task.capacities) is None or not _counts_places(catalogue.task):
             return None
         with self.holds.lock:
             count = self.holds.counts.get(catalogue) or self.holds.counts.setdefault(catalogue, _Count(capacities))
@@ -85,7 +95,7 @@ class PlacesTaken:
 
     def read(self, domain: Domain, scope: Scope, today: date) -> Vacancies | None:
         """None if the domain counts no places."""
-        if not domain.has_capacity:
+        if not any(map(_counts_places, domain.tasks.values())):
             return None
         holds = self._holds_of(domain, scope, today)
         with holds.lock:
@@ -103,7 +113,7 @@ class PlacesTaken:
             return []
         with vacancies.holds.lock:
             bookings = [hold.booking for hold in dict(vacancies.holds.changes).values() if hold]
-        counted = [each for each in bookings if domain.tasks[each.task].spec.capacity]
+        counted = [each for each in bookings if _counts_places(domain.tasks[each.task])]
         return [e.reference for e in counted if domain.inventories[e.task].number_of(e.option, today) is None]
 
     def _holds_of(self, domain: Domain, scope: Scope, today: date) -> _Holds:

@@ -27,6 +27,9 @@ def init(
     sheet: Annotated[
         str | None, typer.Option(help="The worksheet, or the database's table, if it has several.")
     ] = None,
+    hours: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Working hours: day, from, to. TABLE then has the services.")
+    ] = None,
     synonyms: Annotated[
         bool, typer.Option("--synonyms", help="Send the asked columns' values to ASKWISE_LLM_URL, to draft synonyms.")
     ] = False,
@@ -37,7 +40,16 @@ def init(
     asked, told = (None if names is None else [*filter(str.strip, names.split(","))] for names in (ask, tell))
     filters = parse_assignments(only, "--only")
     made = askwise.init(
-        table, out, ask=asked, tell=told, only=filters, sheet=sheet, synonyms=synonyms, overwrite=overwrite, log=note
+        table,
+        out,
+        ask=asked,
+        tell=told,
+        only=filters,
+        sheet=sheet,
+        hours=hours,
+        synonyms=synonyms,
+        overwrite=overwrite,
+        log=note,
     )
     _describe(made, as_json)
     folder = shlex.quote(str(out) if out.is_absolute() else f"./{out}")
@@ -77,7 +89,7 @@ def schema() -> None:
 def _describe(domain: "Domain", as_json: bool) -> None:
     from askwise.domain.review import review
 
-    found, rows = review(domain), {name: len(task.table) for name, task in domain.tasks.items()}
+    found, rows = review(domain), {name: len((task.plain or task).table) for name, task in domain.tasks.items()}
     told = {name: task.spec.tell for name, task in domain.tasks.items()}
     if as_json:
         summary = {"rows": sum(rows.values()), "tasks": rows, "roles": domain.concept_of, "tell": told}

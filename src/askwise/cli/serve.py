@@ -45,6 +45,16 @@ def serve(
     table: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Take the rows from this file, and follow it as it is edited.")
     ] = None,
+    hours: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the working hours from this file, and follow it.")
+    ] = None,
+    busy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[NAME=]FILE", help="Do not offer the times of this iCalendar file, for all or for NAME."),
+    ] = None,
+    max_bookings: Annotated[
+        int, typer.Option(help="That one person or chat can hold, and an address twice. 0 is no limit.")
+    ] = 5,
     backend: Annotated[
         str | None, typer.Option(metavar="URL", help="Your own booking system, in place of the server's ledger.")
     ] = None,
@@ -72,7 +82,7 @@ def serve(
     given |= {"open": [name.strip().lower() for each in opened or () for name in each.split(",")], "store": store}
     given |= {"workers": workers, "idle_minutes": idle_minutes, "rate": rate, "hand_off": hand_off}
     given |= {"recogniser": recogniser, "voice": voice, "understander": understander, "now": now}
-    given |= {"table": table, "backend": backend}
+    given |= {"table": table, "hours": hours, "busy": busy or [], "max_bookings": max_bookings, "backend": backend}
     run.serve(validate(Options, given, lambda keys: f"--{keys[0]}".replace("_", "-")), note)
 
 
@@ -118,26 +128,33 @@ def conversations(
 
 def bookings(
     place: Place,
-    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write them to a new .csv file.")] = None,
+    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write them to a new .csv or .ics file.")] = None,
     cancel: Annotated[str | None, typer.Option(metavar="REFERENCE", help="Cancel this one first.")] = None,
     as_json: Json = False,
 ) -> None:
     """List, export or cancel the bookings that a server has made. It may be running."""
-    from askwise.serve.bookings import bookings_sheet, cancel_booking, details, listed_bookings
+    from askwise.agent.storage import saved_spec
+    from askwise.serve.bookings import cancel_booking, listed_bookings
+    from askwise.serve.exports import bookings_calendar, bookings_sheet
     from askwise.store.homes import open_stores
+    from askwise.store.ledger import Stale
     from askwise.util.files import creating
 
-    if export and export.suffix.lower() != ".csv":
-        raise AskwiseError(f"--export: {export} does not end in .csv. Choose such a name, or use --json.")
-    with open_stores(place) as stores:
-        if cancel is not None:
-            cancel_booking(stores, cancel)
+    if export and export.suffix.lower() not in (".csv", ".ics"):
+        raise AskwiseError(f"--export: {export} does not end in .csv or .ics. Choose such a name, or use --json.")
+    spec = saved_spec(Path(place).expanduser())
+    with open_stores(place, [spec.name or ""] if spec else []) as stores:
+        try:
+            if cancel is not None:
+                cancel_booking(stores, cancel)
+        except Stale:
+            raise AskwiseError(f"Booking {cancel} has just been changed. Look at it again.") from None
         listed = listed_bookings(stores)
     if export:
         with creating(export, private=True) as file:
-            file.writelines(bookings_sheet(listed))
+            file.writelines((bookings_sheet if export.suffix.lower() == ".csv" else bookings_calendar)(listed))
         note(f"Saved in {export}")
-    lines = [f"{each.reference:10}{each.status:11}{', '.join(details(each).values())}" for each in listed]
+    lines = [f"{each.reference:10}{each.status:11}{', '.join(each.details.values())}" for each in listed]
     text = "\n".join(map(printable, lines)) or "Nothing has been booked yet."
     print(json.dumps([each.model_dump(mode="json") for each in listed], indent=2) if as_json else text)
 

@@ -85,6 +85,7 @@ class Remark(BaseAct):
         # How a booking, a cancellation or a search for one came out
         "changed", "cancelled", "unavailable", "not_changed", "not_cancelled", "unknown", "old_stands", "both_stand",
         "cannot_search", "not_found", "cannot_find", "past", "no_earlier", "cancel_later", "cancel_by_reference",
+        "too_many_bookings", "too_many_guesses", "without_reference",
         # How things stand
         "stands", "not_booked", "no_booking", "one_booking", "several", "changed_elsewhere", "cancelled_elsewhere",
         # The turn has not moved the task on
@@ -149,6 +150,7 @@ class Listing(BaseAct):
     shared: dict[str, str] = field(default_factory=dict)  # what they have in common, unless the user has asked for it
     count: int = 0  # how many rows have been named so far
     total: int = 0  # and how many match. If none does, these are the nearest.
+    prices: tuple[str, ...] = ()  # the whole price of each row, for a stay whose nights are known
     is_reminder: bool = False  # the user has just heard the list, and is only asked again to choose
 
     @property
@@ -168,6 +170,7 @@ class Summary(BaseAct):
     reference: str = ""
     message: str = ""  # from whoever has made the booking
     notes: tuple[str, ...] = ()
+    total: str = ""  # the whole price
 
     @property
     def inform(self) -> Mapping[str, str]:
@@ -223,9 +226,9 @@ class EitherOr(BaseAct):
 
 @dataclass
 class Objection(BaseAct):
-    """Why some values were not taken."""
+    """Why some values were not taken, or cannot be met."""
 
-    type: Literal["invalid", "impossible", "out_of_order"]
+    type: Literal["invalid", "impossible", "out_of_order", "night_full", "stay_too_long"]
     values: dict[str, str]
 
     @property

@@ -23,8 +23,8 @@ from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
-from askwise.domain.inventory import Search
 from askwise.domain.option import Option
+from askwise.domain.search import Search
 from askwise.domain.symbols import ANY, NONE
 from askwise.domain.types import ANY_DAY
 from askwise.domain.wishes import COMPARE, Relation, Wish, exactly
@@ -94,9 +94,17 @@ class Answers:
             else:
                 self._defer(turn, slot)
         elif (row := _row_in_hand(turn, search)) is not None:
-            turn.tell(cell_of(row, slot))
+            turn.tell(*self._about(turn, row, slot))
         else:
             self._name_values(turn, plan, slot, is_aside=True)
+
+    def _about(self, turn: UserTurn, row: Option, slot: str) -> list[Inform]:
+        """A price comes with the total. That of a stay comes alone, since its nights may differ."""
+        task, answer = self._domain.tasks[row.task], cell_of(row, slot)
+        total = prompts.total_of(self._domain, turn.state, row) if slot == task.price_slot else ""
+        if not total or total == row.cells.get(slot):
+            return [answer]
+        return [Inform("total", {slot: total})] if task.checkout else [answer, Inform("total", {slot: total})]
 
     def _name_values(self, turn: UserTurn, plan: Plan, slot: str, named: int = 0, is_aside: bool = False) -> None:
         """Name the matching rows' values after the first `named`, and ask for one if the user can choose by it."""
@@ -183,8 +191,13 @@ class Answers:
         turn.advance()
 
     def _is_total(self, turn: UserTurn, plan: Plan, row: Option, slot: str, amount: str) -> bool:
-        """Whether an amount is the row's one price, times a party of more than one."""
+        """Whether an amount is the total or, in a task without a `price`, the row's one price times the party."""
         domain, task, values = self._domain, self._domain.tasks[row.task], values_of(turn.state, plan)
+        if slot == task.price_slot:
+            whole = prompts.total_of(domain, turn.state, row)
+            return whole not in ("", row.cells.get(slot)) and exactly(amount).allows(
+                whole, domain.scales[slot], ANY_DAY
+            )
         prices = [each for each in row.cells if domain.types.get(each) == "money"]
         counts = [role for role in plan.roles if domain.types.get(role) == "number" and role not in task.spoken]
         parties = [task.spec.party] if task.spec.party else counts

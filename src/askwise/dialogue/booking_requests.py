@@ -65,7 +65,7 @@ class BookingRequests:
             self._report_late(turn, request, outcome)
         else:
             tell_outcome(self._domain, turn, request, outcome)
-            if turn.state.unsettled or request.kind == "cancel":
+            if turn.state.unsettled or request.kind == "cancel" or outcome.status == "limited":
                 _ask_for_more(turn)
 
     def _report_late(self, turn: UserTurn, operation: Operation, outcome: Outcome) -> None:
@@ -167,10 +167,12 @@ class BookingRequests:
         option = state.row or read_back.row
         is_held = self._offers.is_held(state, option)  # a backend does not list the row that the user has booked
         current = inventory.current(option) if turn.facts.has_rows and not is_held else option
-        if current is None or inventory.layout.is_past(current, state.now):
+        is_repriced = turn.facts.has_rows and not is_held and current and inventory.total(current) != read_back.total
+        if current is None or is_repriced or inventory.layout.is_past(current, state.now):
             withdraw(turn)
         else:
-            booking = Booking(current, read_back.values, notes=read_back.notes)
+            is_partial = bool(state.booking and state.booking.is_partial)
+            booking = Booking(current, read_back.values, "", read_back.notes, read_back.total, is_partial)
             turn.request = Operation("book", booking, state.turns, state.booking)
 
     def _offer_to_cancel(self, turn: UserTurn) -> None:

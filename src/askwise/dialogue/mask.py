@@ -6,7 +6,7 @@ from askwise.dialogue.confirmation import is_acceptable
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
-from askwise.domain.inventory import Search
+from askwise.domain.search import Search
 
 
 class Mask:
@@ -41,6 +41,7 @@ class Mask:
                 action = self._requests[name]
                 if name in self._required:
                     may_offer &= may_list and (count <= prompts.MAX_ROWS or name not in columns)
+                    may_offer &= name not in self._domain.stays  # no room is known to be free before that
                     if has_required:  # all have to be asked, and the graph's order is the natural one
                         continue
                     has_required = True

@@ -14,8 +14,8 @@ from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
 from askwise.domain.index import Order
-from askwise.domain.inventory import Search
 from askwise.domain.option import Option
+from askwise.domain.search import Search
 from askwise.domain.types import ANY_DAY
 from askwise.domain.wishes import ANYTHING, OPEN, Relation, Wish, bounded, exactly
 
@@ -90,27 +90,43 @@ class Offers:
         turn.advance()
 
     def begin_move(self, turn: UserTurn, wanted: Act) -> None:
-        """The booking stands, while its day and its time are open again. To name only a time is to keep the day."""
+        """The booking stands, while its day and its time are open again."""
         state = turn.state
         assert state.booking
         take_up(state, state.booking)
-        option, when = state.booking.option, self._domain.inventories[state.booking.task].layout.when
+        if stay := self._domain.tasks[state.booking.task].spec.stay:
+            self._reopen_stay(turn, wanted, *stay)
+        else:
+            self._reopen_time(turn, wanted, state.booking.option)
+        state.offer = NO_OFFER
+        turn.advance()
+        turn.hear_instead(wanted)
+
+    def _reopen_stay(self, turn: UserTurn, wanted: Act, checkin: str, checkout: str) -> None:
+        """To name only the last day is to keep the first. A wish for another room keeps both."""
+        if checkin in wanted.inform or not wanted.inform:
+            self._tracker.forget(turn, checkin)
+        if checkin in wanted.inform or checkout in wanted.inform or not wanted.inform:
+            self._tracker.forget(turn, checkout)
+
+    def _reopen_time(self, turn: UserTurn, wanted: Act, option: Option) -> None:
+        """To name only a time is to keep the day."""
+        state, when = turn.state, self._domain.inventories[option.task].layout.when
         keeps_day = {self._domain.types.get(slot) for slot in wanted.inform if slot in when} == {"time"}
         for slot, cell in option.cells.items():
             if slot in when and keeps_day and self._domain.types.get(slot) != "time":
                 state.role(slot).wish = exactly(cell)
             elif slot in when:
                 self._tracker.forget(turn, slot)
-        state.gone, state.offer = (*state.gone, option), NO_OFFER
-        turn.advance()
-        turn.hear_instead(wanted)
+        if not (state.booking and state.booking.is_partial):  # whose row is not known
+            state.gone += (option,)
 
     def _drop_what_has_gone(self, turn: UserTurn) -> None:
-        """Time, an edit of the table or another caller may have taken an option since it was offered."""
+        """Time, an edit of the table or another caller may have taken an option, or the user may now need more."""
         state, rows = turn.state, turn.state.offer.rows
         inventory = inventory_of(self._domain, state, rows[0].task)
         left = [row for row in rows if inventory.has(row) or self.is_held(state, row)]
-        if not left:
+        if not left and {*turn.changed}.isdisjoint(inventory.layout.task.demand_roles):
             withdraw(turn)
         elif len(left) < len(rows):
             state.offer, turn.dealt_with = NO_OFFER, True

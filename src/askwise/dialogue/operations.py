@@ -17,6 +17,9 @@ def tell_outcome(domain: Domain, turn: UserTurn, operation: Operation, outcome: 
     turn.advance()
     if state.unsettled:
         turn.tell(Remark("unknown"))
+    elif outcome.status == "limited":
+        forget_wishes(domain, state, keeps_identity=True)
+        turn.tell(Remark("too_many_bookings"))
     elif operation.kind == "cancel" and outcome.status == "refused":
         turn.tell(Remark("not_cancelled", outcome.message))
     elif operation.kind == "cancel":

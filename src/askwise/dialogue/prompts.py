@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Check, Listing, Question, Summary
-from askwise.dialogue.situation import search_of, values_of
+from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Check, Listing, Objection, Question, Summary
+from askwise.dialogue.situation import inventory_of, search_of, values_of
 from askwise.dialogue.state import NO_ROLE, Booking, DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
-from askwise.domain.inventory import Search
 from askwise.domain.option import Option
+from askwise.domain.search import Search
 from askwise.domain.symbols import ANY
 from askwise.domain.task import Task
 from askwise.domain.wishes import OPEN
@@ -74,15 +74,23 @@ def listing(domain: Domain, state: DialogueState, search: Search) -> list[AgentA
     else:
         rows = nearest(domain, state, search)
         missed = tuple(dict.fromkeys(slot for row in rows for slot in domain.missed(row, search.wishes)))
-        told.append(AboutWishes("no_match", dict(search.wishes), missed, len(rows)))
+        told = no_match(state, search, missed, len(rows))
     if not rows:
         return []
     slots = _telling_apart(domain, search, rows, [*missed, *(state.order or ())[:1]])
     shared = _shared(domain, search, rows, slots) if len(rows) > 1 else {}
-    return [
-        *told,
-        Listing("offer", search.task.name, tuple(rows), slots, shared, len(passed) + len(rows), search.count),
-    ]
+    prices = tuple(map(search.inventory.total, rows)) if search.inventory.demand.checkout else ()
+    count = len(passed) + len(rows)
+    return [*told, Listing("offer", search.task.name, tuple(rows), slots, shared, count, search.count, prices)]
+
+
+def no_match(state: DialogueState, search: Search, missed: tuple[str, ...] = (), nearest: int = 0) -> list[AgentAct]:
+    """It names all that the search went by and, for a stay, the night that is full."""
+    task, told = search.task, list[AgentAct]()
+    needs = {role: wish for role in task.demand_roles if (wish := state.roles.get(role, NO_ROLE).wish).single}
+    if task.spec.stay and (night := search.inventory.full_night(search.wishes)):
+        told.append(Objection("night_full", {task.spec.stay[0]: night.isoformat()}))
+    return [*told, AboutWishes("no_match", dict(search.wishes) | needs, missed, nearest)]
 
 
 def again(prompt: AgentAct, was_heard: bool) -> AgentAct:
@@ -98,6 +106,8 @@ def nearest(domain: Domain, state: DialogueState, search: Search) -> list[Option
         is_required = slot in domain.roles and not domain.roles[slot].optional
         if wish.refused and not (wish.among or wish.bounds):
             cost = math.inf
+        elif slot in domain.stays.values():
+            cost = 3  # another room on those nights is nearer than a shorter stay
         elif slot in domain.types:
             cost = math.inf if slot == revised else 1 + 0.1 * is_required
         elif slot in domain.roles:
@@ -115,14 +125,37 @@ def about_row(
     task, roles = domain.tasks[row.task], state.roles
     wished = [slot for slot in task.spoken if slot in roles and (roles[slot].wish.lead or ANY) != ANY]
     slots = tuple(dict.fromkeys([*domain.essentials(task), *wished]))
-    return Summary(type, row.task, row, values_of(state, plan), slots, notes=state.notes if type == "read_back" else ())
+    notes, total = state.notes if type == "read_back" else (), total_of(domain, state, row)
+    return Summary(type, row.task, row, values_of(state, plan), slots, notes=notes, total=total)
+
+
+def total_of(domain: Domain, state: DialogueState, row: Option) -> str:
+    """The whole price of an option. It is empty until the party and the nights are known."""
+    task, known = domain.tasks[row.task], state.roles
+    if not task.spec.price:
+        return ""
+    if state.booking and state.booked:
+        return state.booking.total
+    is_open = any(
+        known.get(role, NO_ROLE).wish.value is None for role in task.demand_roles if not domain.roles[role].optional
+    )
+    return "" if is_open else inventory_of(domain, state, row.task).total(row)
 
 
 def about_booking(
     type: Literal["confirm_cancel", "booked", "status", "located", "replaces"], domain: Domain, booking: Booking
 ) -> Summary:
     slots = domain.essentials(domain.tasks[booking.task])
-    return Summary(type, booking.task, booking.option, booking.values, slots, booking.reference, notes=booking.notes)
+    return Summary(
+        type,
+        booking.task,
+        booking.option,
+        booking.values,
+        slots,
+        booking.told_reference,
+        notes=booking.notes,
+        total=booking.total,
+    )
 
 
 def _shared(domain: Domain, search: Search, rows: list[Option], shown: tuple[str, ...]) -> dict[str, str]:

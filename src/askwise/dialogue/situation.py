@@ -1,9 +1,13 @@
 """What follows from a state: the way through the graph, and the options that meet the wishes."""
 
+from dataclasses import replace
+
 from askwise.dialogue.state import DialogueState, Frame
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
-from askwise.domain.inventory import Inventory, Search
+from askwise.domain.inventory import Inventory
+from askwise.domain.search import Search
+from askwise.domain.task import ONE_PLACE
 from askwise.domain.wishes import ANYTHING, OPEN
 
 _VACUOUS = OPEN, ANYTHING
@@ -15,14 +19,11 @@ def plan_of(domain: Domain, frame: Frame) -> Plan:
 
 
 def inventory_of(domain: Domain, state: DialogueState, task: str) -> Inventory:
-    """What this user can have of a task, with the places that their party needs."""
+    """What this user can have of a task, with the places and the nights that they need."""
     gone = tuple([each for each in state.gone if each.task == task]) if state.gone else ()
-    if state.vacancies is None:
-        return domain.inventories[task].at(state.now, gone, None, 1, state.alternatives)
-    places = domain.tasks[task].places(values_of(state, plan_of(domain, state)))
-    return domain.inventories[task].at(
-        state.now, gone, state.vacancies.beside(state.booking), places, state.alternatives
-    )
+    vacancies, own = state.vacancies and state.vacancies.beside(state.booking), domain.tasks[task]
+    demand = own.demand(values_of(state, plan_of(domain, state))) if own.demand_roles else ONE_PLACE
+    return domain.inventories[task].at(state.now, gone, vacancies, demand, state.alternatives)
 
 
 def search_of(domain: Domain, state: DialogueState, plan: Plan | None = None) -> Search | None:
@@ -42,3 +43,8 @@ def values_of(frame: Frame, plan: Plan) -> dict[str, str]:
     """The one value of each role on the way that has one."""
     roles = frame.roles
     return {name: value for name in plan.roles if name in roles and (value := roles[name].wish.single) is not None}
+
+
+def has_any_option(domain: Domain, state: DialogueState, task: str) -> bool:
+    """Whether anything could be had, with other wishes, a smaller party or a shorter stay."""
+    return inventory_of(domain, replace(state, roles={}), task).search(()).count > 0

@@ -50,6 +50,12 @@ class Booking:
     values: dict[str, str]  # the user's, by role
     reference: str = ""
     notes: tuple[str, ...] = ()
+    total: str = ""  # the whole price, as it was read back
+    is_partial: bool = False  # it was found without its reference, so it has only what the user has said of it
+
+    @property
+    def told_reference(self) -> str:
+        return "" if self.is_partial else self.reference
 
     @property
     def task(self) -> str:
@@ -73,6 +79,7 @@ class Lookup(NamedTuple):
     details: dict[str, str] = {}  # noqa: RUF012  by role
     wanted: Act | None = None  # the wishes that came with a move
     begun: str = ""  # the first digits of the reference
+    needs: tuple[str, ...] = ()  # the roles that stand in for the reference, if the user does not have that
 
 
 class Line(NamedTuple):

@@ -23,7 +23,6 @@ from askwise.dialogue.agent_acts import (
     NO_PROMPT,
     PASS_ON,
     AboutTask,
-    AboutWishes,
     AgentAct,
     Check,
     Inform,
@@ -47,7 +46,7 @@ from askwise.dialogue.notes import hear_notes
 from askwise.dialogue.offers import Offers
 from askwise.dialogue.open_checks import OpenChecks
 from askwise.dialogue.open_roles import OpenRoles
-from askwise.dialogue.situation import plan_of, search_of
+from askwise.dialogue.situation import has_any_option, plan_of, search_of
 from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Frame, Offer
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
@@ -345,14 +344,14 @@ class Step:
         if accepted and OFFER not in (allowed := self._mask.allowed(state, plan, search)):
             return [prompts.question(domain, state, allowed[0].slot or "") if allowed else PASS_ON]
         assert search
-        if state.offer.phase != "chosen" and not search.count and not search.inventory.search(()).count:
+        if state.offer.phase != "chosen" and not search.count and not has_any_option(domain, state, search.task.name):
             return [Remark("none_left"), ASK_MORE]
         if state.offer.phase != "chosen" and search.count != 1:
             from_the_top = replace(state, offer=NO_OFFER) if state.offer.passed else state
             return (
                 prompts.listing(domain, state, search)
                 or prompts.listing(domain, from_the_top, search)
-                or [AboutWishes("no_match", dict(search.wishes)), ASK_CHANGE]
+                or [*prompts.no_match(state, search), ASK_CHANGE]
             )
         row = state.offer.rows[0] if state.offer.phase == "chosen" else search.first()[0]
         answers = [cell_of(row, slot) for slot in state.wanted if slot in search.task.spoken]
@@ -392,4 +391,4 @@ class Step:
             booking = state.booking
             if act.type == "booked" and not (booking and (booking.option, booking.values) == (act.row, act.values)):
                 # This happens in replay, on a table that no longer has the row.
-                state.booking = Booking(act.row, act.values, notes=act.notes)
+                state.booking = Booking(act.row, act.values, notes=act.notes, total=act.total)

@@ -13,7 +13,9 @@ from askwise.dialogue.situation import plan_of, values_of
 from askwise.dialogue.state import NO_ROLE, DialogueState, Role
 from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
+from askwise.domain.stays import MAX_NIGHTS
 from askwise.domain.symbols import ANY, fold
+from askwise.domain.types import ANY_DAY
 from askwise.domain.wishes import ANYTHING, OPEN, Bound, Wish, exactly
 
 
@@ -103,6 +105,12 @@ class Tracker:
                 self.forget(turn, role)
             turn.ask(Question("request", reopened[0]))
             turn.progress = False
+        for checkout, checkin in domain.stays.items():
+            first, last = (domain.scales[role].place(known.get(role, ""), ANY_DAY) for role in (checkin, checkout))
+            if first and last and last - first > MAX_NIGHTS:
+                turn.tell(Objection("stay_too_long", {checkout: known[checkout]}))
+                self.forget(turn, checkout)
+                turn.ask(Question("request", checkout))
 
     def take(self, turn: UserTurn, slot: str, wish: Wish, heard: Observation) -> None:
         """Add to a role's evidence. A wish that contradicts a committed one reopens the role."""
@@ -154,9 +162,11 @@ class Tracker:
     def _resolved(self, turn: UserTurn, slot: str, wish: Wish) -> Wish:
         """Evidence is about words such as "Friday", which a recogniser confuses. A wish is about the date.
 
-        Said on a Friday that has nothing left, it is about the next one.
+        Said on a Friday that has nothing left, it is about the next one. A stay's last day comes after its first.
         """
         domain, state = self._domain, turn.state
+        if checkin := state.roles.get(domain.stays.get(slot, ""), NO_ROLE).wish.single:
+            return domain.resolved_after(slot, wish, checkin, state.now.date())
         dated = domain.resolved(slot, wish, today := state.now.date())
         if dated != wish and dated.single == str(today) and domain.scales[slot].is_weekly(wish.single or ""):
             task = plan_of(domain, state).task
@@ -291,7 +301,7 @@ class Tracker:
         domain = self._domain
         if own := ANY if value == ANY else domain.spelling(domain.concept_of.get(slot, slot), value):
             return own
-        scale = domain.scales.get(slot) if slot in domain.searched and not is_guess else None
+        scale = domain.scales.get(slot) if slot in domain.takes_any_point and not is_guess else None
         return value if scale and scale.place(value, state.now.date()) is not None else ""
 
     def as_refused(self, state: DialogueState, slot: str, value: str) -> str:

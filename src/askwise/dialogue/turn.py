@@ -17,6 +17,8 @@ class Result:
     reference: str | None = None  # from the ledger or the backend
     start: datetime | None = None  # in the domain's zone, if the row has a day
     notes: list[str] = field(default_factory=list)  # the user's remarks that no role holds, such as an allergy
+    end: datetime | None = None  # if the task has a `duration` or a `stay`
+    total: str | None = None  # the whole price, if the task has a `price`
 
 
 @dataclass(frozen=True)

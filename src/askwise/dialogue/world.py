@@ -23,6 +23,7 @@ class Facts(NamedTuple):
     vacancies: PlacesLeft | None = None
     has_rows: bool = True  # false if the backend has not answered, so that the domain's rows may be out of date
     can_find: bool = False  # bookings that were made in other dialogues
+    can_find_by_details: bool = False  # even without their reference
     can_hand_off: bool = True  # there is a person to pass the user on to
     reference_digits: int = 0  # if every reference has so many
     ends_with_booking: bool = False  # the dialogue may make only one
@@ -33,14 +34,17 @@ class Facts(NamedTuple):
 class Find(NamedTuple):
     """The step asks for the booking that has this reference and these details."""
 
-    reference: str
+    reference: str  # it is empty if the user does not have it
     details: dict[str, str]  # by role
 
 
 class Outcome(NamedTuple):
-    """How an operation or a `Find` came out. If it has `failed`, nothing was done, and it may be asked for again."""
+    """How an operation or a `Find` came out. If it has `failed`, nothing was done, and it may be asked for again.
 
-    status: Literal["done", "refused", "unknown", "failed"]
+    It is `limited` if the user holds too many bookings, or if there have been too many wrong guesses.
+    """
+
+    status: Literal["done", "refused", "unknown", "failed", "limited", "ambiguous"]
     reference: str = ""  # of a new booking
     message: str = ""  # to pass on to the user
     release: Literal["done", "refused", "unknown"] = "done"  # of the booking that a move replaces

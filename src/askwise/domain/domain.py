@@ -14,7 +14,7 @@ from askwise.domain.graph import Graph, Plan
 from askwise.domain.inventory import Inventories
 from askwise.domain.open_types import OpenType
 from askwise.domain.option import Option
-from askwise.domain.rules import Rules, read_rule
+from askwise.domain.rules import Rule, Rules, read_rule
 from askwise.domain.schema import DomainSpec, RoleSpec
 from askwise.domain.symbols import ANY, as_flag, fold
 from askwise.domain.task import Task
@@ -74,6 +74,12 @@ class Domain:
         """The wish with calendar dates in place of days such as `Friday` and `tomorrow`."""
         return _with_dates(self.scales[slot], wish, today) if self.types.get(slot) == "date" else wish
 
+    def resolved_after(self, slot: str, wish: Wish, day: str, today: date) -> Wish:
+        """As `resolved`, but a weekday is the first after a calendar date."""
+        scale, after = self.scales[slot], self.scales[slot].place(day, today)
+        since = date.fromordinal(int(after) + 1) if after else today
+        return wish.with_values(lambda value: scale.resolve(value, since if scale.is_weekly(value) else today))
+
     def resolved_values(self, values: Mapping[str, str], today: date) -> dict[str, str]:
         return {s: self.scales[s].resolve(value, today) if s in self.scales else value for s, value in values.items()}
 
@@ -101,8 +107,13 @@ class Domain:
         return any(task.books for task in self.tasks.values())
 
     @cached_property
-    def has_capacity(self) -> bool:
-        return any(task.spec.capacity for task in self.tasks.values())
+    def can_run_out(self) -> bool:
+        return any(task.spec.can_run_out() for task in self.tasks.values())
+
+    @cached_property
+    def stays(self) -> dict[str, str]:
+        """For the role of each stay's last day, the role of its first."""
+        return {task.spec.stay[1]: task.spec.stay[0] for task in self.tasks.values() if task.spec.stay}
 
     def task_of_booking(self, name: str) -> str:
         """A domain's only task may have had another name where the booking was made."""
@@ -113,7 +124,10 @@ class Domain:
         """A day belongs with the month that is asked just before it."""
         asked = pairwise(self.graph.root.roles())
         dates: list[tuple[str, ...]] = [pair for pair in asked if tuple(map(self.types.get, pair)) == ("month", "day")]
-        return Rules([read_rule(rule, self.roles, n) for n, rule in enumerate(self.spec.rules)], dates, self.scales)
+        rules = [read_rule(rule, self.roles, n) for n, rule in enumerate(self.spec.rules)]
+        return Rules(
+            [*rules, *(Rule((last,), (first,), True) for last, first in self.stays.items())], dates, self.scales
+        )
 
     @cached_property
     def simulated_now(self) -> datetime:
@@ -172,10 +186,15 @@ class Domain:
         """The slots that a wish can narrow some search by."""
         return {slot for task in self.tasks.values() for slot in task.spoken}
 
+    @cached_property
+    def takes_any_point(self) -> set[str]:
+        """The ordered slots whose wish need not be one of their values, since a search decides what can be had."""
+        return (self.searched | self.stays.keys()) & self.types.keys()
+
     def essentials(self, task: Task) -> tuple[str, ...]:
         """What a person must hear of a row before they agree to it: which it is, when, and at what price."""
         if task.name not in self._essentials:
-            said = {*task.spec.tell, *task.also_said, *task.spec.row_columns()}
+            said = {*task.spec.told(), *task.also_said, *task.spec.row_columns()}
             self._essentials[task.name] = tuple(
                 slot
                 for slot, column in task.spoken.items()
@@ -266,7 +285,7 @@ class Domain:
     def hash(self) -> str:
         """The hash of the keys and the data, but not of where they are kept or of the agent's sentences."""
         ignored: dict[str, Any] = dict.fromkeys(("name", "goals", "greeting", "wording", "faq"), True)
-        ignored["tasks"] = {"__all__": {"table", "sheet", "keep", "complete"}}
+        ignored["tasks"] = {"__all__": {"table", "hours", "sheet", "keep", "complete"}}
         ignored["roles"] = {"__all__": {"phrase", "ask", "verify", "answer"}}
         keys = self.spec.model_dump_json(exclude=ignored, exclude_defaults=True)
         keys += repr([(task.books, sorted(task.spoken)) for task in self.tasks.values()])  # `complete` bears on these

@@ -14,12 +14,14 @@ from askwise.domain.open_examples import example
 from askwise.domain.symbols import ANY, fold
 from askwise.domain.table import Rows
 from askwise.domain.task import Task
+from askwise.domain.wishes import exactly
 from askwise.util.errors import AskwiseError
 
 T = TypeVar("T")
 DEFAULT_CONSTRAINT_RATE = 0.5
 MAX_QUESTIONS = 2
 MAX_TRIES = 1000
+LONGEST_STAY = 4  # nights
 
 
 def _identity(goal: Goal) -> tuple[frozenset[tuple[str, str]], frozenset[str]]:
@@ -88,7 +90,7 @@ class Goals:
         }
         new = Goal(values, goal.questions, goal.relations)
         is_valid = domain.goal_plan(new).task == task.name and not domain.rules.breach(values, self._now.date())
-        return new if is_valid and _identity(new) not in self._others else None
+        return new if is_valid and self._has_room(task, values) and _identity(new) not in self._others else None
 
     def with_open_values(self, goal: Goal, rng: Random) -> Goal:
         """Made-up ones, where they are blank."""
@@ -115,6 +117,8 @@ class Goals:
                 value = task.value(row, role)
             elif role in domain.open_types:
                 value = example(domain.open_types[role], rng)
+            elif role in domain.stays:
+                value = self._last_day(role, values.get(domain.stays[role], ANY), rng)
             else:
                 value = rng.choice(allowed or domain.concepts[concept])
             values[role] = (value and domain.spelling(concept, value)) or ANY
@@ -123,12 +127,29 @@ class Goals:
         if plan.task != task.name or domain.rules.breach(values, self._now.date()):
             return None
         constraints = {role: value for role, value in values.items() if value != ANY}
+        if not self._has_room(task, constraints):
+            return None
         unknown = [slot for slot in task.columns if slot not in constraints and slot not in domain.graph.deciding]
         goal = Goal(constraints, tuple(rng.sample(unknown, rng.randint(0, min(MAX_QUESTIONS, len(unknown))))))
         for role in self._rangeable:
             if role in constraints and role in task.match and rng.random() < self._range_rate:
                 goal.relations[role] = "<=" if domain.types[role] == "money" else rng.choice(("<=", ">="))
         return goal
+
+    def _last_day(self, role: str, first: str, rng: Random) -> str | None:
+        """One of the role's values that lies a few nights after the first day."""
+        place, today = self._domain.scales[role].place, self._now.date()
+        wanted = (place(first, today) or 0) + rng.randint(1, LONGEST_STAY)
+        return next((value for value in self._domain.values_of(role) if place(value, today) == wanted), None)
+
+    def _has_room(self, task: Task, values: dict[str, str]) -> bool:
+        """Whether a row with these values has the places and the nights that they call for."""
+        if not task.demand_roles:
+            return True
+        dated = self._domain.resolved_values(values, self._now.date())
+        wishes = tuple((role, exactly(value)) for role, value in dated.items() if role in task.match)
+        inventory = self._domain.inventories[task.name].at(self._now, demand=task.demand(dated))
+        return (not task.checkout or task.checkout in values) and inventory.search(wishes).count > 0
 
     def _source(self, task: Task) -> _Source:
         """The rows that a user can ask for: those that are not past, and have a value for each required role."""

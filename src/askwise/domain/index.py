@@ -1,7 +1,7 @@
 """What is worked out once about a catalogue's columns, so that no turn has to go through their values one by one."""
 
 from collections.abc import Hashable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,11 +45,14 @@ class Index:
         self.codes = {slot: table.code(column) for slot, column in task.spoken.items()}
         # The codes of all the roles in one series, so that one count serves them all.
         self.starts = np.cumsum([0, *(1 + len(table.values(column)) for column in task.match.values())])
-        self.all_codes = table.codes(tuple(task.match.values())) + 1 + self.starts[:-1].astype(np.int32)
         self.ordering = lru_cache(None)(self._order_values)
         self._codes_by_key = lru_cache(None)(self._group_codes)
         self._allowed = lru_cache(table.cache_size // 4)(self._allow_values)
         self.ranks = lru_cache(16)(self._rank_rows)
+
+    @cached_property
+    def all_codes(self) -> NDArray[np.int32]:
+        return self._task.table.codes(tuple(self._task.match.values())) + (1 + self.starts[:-1].astype(np.int32))
 
     def prepare(self) -> None:
         for slot in self._task.spoken:

@@ -1,20 +1,22 @@
 """Which cells of a task say when a row is and which one it is, and so how a row becomes an option."""
 
 import math
-import re
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
+import numpy as np
+from numpy.typing import NDArray
+
 from askwise.domain.index import when_slots
+from askwise.domain.intervals import Interval, holds_ends, read_end, read_length
 from askwise.domain.option import AnyRow, Option
-from askwise.domain.symbols import bare, column_key
+from askwise.domain.schema import as_column
+from askwise.domain.symbols import column_key, name_key
 from askwise.domain.task import Task
 from askwise.domain.types import ANY_DAY, MINUTES_A_DAY, Scale
 from askwise.util.moments import instant_of
-
-_MARKS_AT_LETTERS = re.compile(r"[\s.,'\u2019_-]+(?=[^\W\d])|(?<=[^\W\d])[\s.,'\u2019_]+")
 
 
 class Layout:
@@ -29,9 +31,8 @@ class Layout:
         self.identifying = [
             slot
             for slot, column in task.spoken.items()
-            if (slot in task.match or slot == task.naming or types.get(slot) in ("date", "weekday", "time"))
-            and types.get(slot) != "money"
-            and column != task.capacity_column
+            if slot in (*task.match, task.naming, task.spec.resource) or types.get(slot) in ("date", "weekday", "time")
+            if types.get(slot) != "money" and column != task.capacity_column
         ]
         self.last_chance = lru_cache(1024)(self._last_chance)
 
@@ -54,7 +55,7 @@ class Layout:
             case int() | float() as minutes:
                 return "{:02}:{:02}".format(*divmod(int(minutes), 60))
             case text:
-                return _MARKS_AT_LETTERS.sub("", bare(str(text)))
+                return name_key(str(text))
 
     def is_said_alike(self, one: Option, other: Option) -> bool:
         """Whether all that a user may have heard of one option is true of the other. Places left do not count."""
@@ -71,6 +72,47 @@ class Layout:
     def start_of(self, option: Option) -> datetime | None:
         """When an option begins, in the domain's zone. One that has a day and no time begins at midnight."""
         return self._start(option.cells.get(self.day or ""), option.cells.get(self.time or ""))[0]
+
+    def has_time(self, option: Option) -> bool:
+        return self._start(option.cells.get(self.day or ""), option.cells.get(self.time or ""))[1]
+
+    def end_of(self, option: Option, values: Mapping[str, str]) -> datetime | None:
+        """When a booking ends, if it takes time. A stay ends at the midnight with which its last day begins."""
+        if (checkout := self.task.demand(values).checkout) is not None:
+            return datetime.combine(date.fromordinal(checkout), time(), self.zone)
+        interval = self.interval_of(option)
+        return interval and datetime.fromtimestamp(interval.end, self.zone)
+
+    def resource_of(self, option: Option) -> str | None:
+        return self._cell(option, self.task.spec.resource)
+
+    def interval_of(self, option: Option) -> Interval | None:
+        """What a booking of an option holds. None if the task has no `duration`, or the row does not say."""
+        spec, start = self.task.spec, self.start_of(option)
+        resource = self.resource_of(option)
+        cell = self._cell(option, column) if (column := as_column(spec.duration)) else spec.duration
+        if not (start and cell) or (spec.resource and not resource) or not (end := self.end_after(start, cell)):
+            return None
+        return Interval(self.resource_key(resource), start.timestamp(), end)
+
+    def end_after(self, start: datetime, duration: str) -> float | None:
+        column = as_column(self.task.spec.duration) or ""
+        if holds_ends(column):
+            return read_end(duration, start)
+        return (minutes := read_length(duration, column)) and start.timestamp() + 60 * minutes
+
+    def resource_key(self, name: str | None) -> str:
+        """Tasks share a resource if their columns have one name. Without a column, a task's rows share one."""
+        column = self.task.spec.resource
+        return f"{column_key(column)}={name_key(name or '')}" if column else f"{self.task.name}:"
+
+    @cached_property
+    def kinds(self) -> NDArray[np.intp]:
+        """For each row of the table a number, which the nights of one kind of room share."""
+        return self.task.table.groups(self.task.spoken[slot] for slot in self.identifying if slot != self.day)
+
+    def _cell(self, option: Option, column: str | None) -> str | None:
+        return self.task.by_column(option.row, [column]).get(column) if column else None
 
     def is_past(self, option: Option, now: datetime) -> bool:
         return self.last_chance(option.cells.get(self.day or ""), option.cells.get(self.time or "")) < self.minute(now)

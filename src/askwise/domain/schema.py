@@ -8,10 +8,11 @@ from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model
 
 from askwise.domain.faq import MAX_ENTRIES, FaqEntry
 from askwise.domain.graph import Node
+from askwise.domain.intervals import holds_ends
 from askwise.domain.open_types import OPEN_NAMES, OpenName, OpenType
 from askwise.domain.rules import read_rule
 from askwise.domain.simulation import SimulationSpec
-from askwise.domain.symbols import COMPLETE, SPECIAL_VALUES
+from askwise.domain.symbols import COMPLETE, SPECIAL_VALUES, column_key
 from askwise.domain.templates import ROW, placeholders
 from askwise.domain.types import Type
 from askwise.util.errors import suggest
@@ -28,8 +29,7 @@ _TYPES = {
     "day": [str(day) for day in range(1, 32)],
 }
 
-# A number, or a column.
-Capacity = Annotated[str, BeforeValidator(str, json_schema_input_type=int | str), Field(min_length=1)]
+NumberOrColumn = Annotated[str, BeforeValidator(str, json_schema_input_type=int | str), Field(min_length=1)]
 
 
 class ConceptSpec(Model):
@@ -105,7 +105,36 @@ class RoleSpec(Model):
         return self
 
 
-class TaskSpec(Model):
+class DiaryKeys(Model):
+    """A task's keys that say what a booking holds, and what it costs. Both forms of the file have them."""
+
+    resource: str | None = None  # a column
+    duration: NumberOrColumn | None = None  # minutes
+    hours: str | None = None  # a file
+    every: NumberOrColumn | None = None  # minutes between starts
+    stay: Annotated[Names, Field(min_length=2, max_length=2)] | None = None  # the roles of the first and the last day
+    price: str | None = None  # a column
+    independent: bool = False  # the rows only look like a diary's, or like variants of products
+
+    @model_validator(mode="after")
+    def _go_together(self) -> Self:
+        for key, needed in ("resource", "duration"), ("hours", "duration"), ("every", "hours"):
+            if getattr(self, key) and not getattr(self, needed):
+                raise Problem(f"{key} needs the key {needed} beside it. Add that, or remove this.", key)
+        if self.stay and self.duration:
+            raise Problem("a stay lasts from its first day to its last. Remove duration.", "duration")
+        for key in "duration", "every":
+            if (given := getattr(self, key)) and not as_column(given) and not re.fullmatch("[1-9][0-9]{0,4}", given):
+                raise Problem(f"{key} is a whole number of minutes, or the name of a column. Correct it.", key)
+        return self
+
+
+def as_column(given: str | None) -> str | None:
+    """The column that a key names, if it does not give a number."""
+    return None if given is None or re.fullmatch(r"-?[0-9.]+", given) else given
+
+
+class TaskSpec(DiaryKeys):
     """What the user is after: a row of a table."""
 
     table: str | None = None
@@ -117,24 +146,33 @@ class TaskSpec(Model):
     keep: Names = Field(default_factory=list)
     types: dict[str, Type] = Field(default_factory=dict)  # by column
     books: bool | None = None
-    capacity: Capacity | None = None
+    capacity: NumberOrColumn | None = None
     party: str | None = None  # the role that says how many places a booking takes
     complete: str | None = None
     user_asks: str | None = None
 
     def makes_bookings(self) -> bool:
         """Whether the task books, where no callback or backend makes it do so."""
-        return bool(self.complete or self.capacity) if self.books is None else self.books
+        return bool(self.complete or self.can_run_out()) if self.books is None else self.books
+
+    def can_run_out(self) -> bool:
+        """Whether one booking can stand in the way of another."""
+        return bool(self.capacity or self.duration or self.stay)
 
     def capacity_column(self) -> str | None:
-        return None if self.capacity is None or re.fullmatch(r"-?[0-9.]+", self.capacity) else self.capacity
+        return as_column(self.capacity)
+
+    def told(self) -> list[str]:
+        """The columns that a user can ask about, beside those that they choose by."""
+        length = column if (column := as_column(self.duration)) and not holds_ends(column) else None
+        return [*dict.fromkeys(filter(None, [*self.tell, self.price, length]))]
 
     @model_validator(mode="after")
     def _capacity(self) -> Self:
         if self.capacity and not self.capacity_column() and not re.fullmatch("[1-9][0-9]{0,8}", self.capacity):
             raise Problem("a capacity is a whole number from 1, or the name of a column. Correct it.", "capacity")
-        if self.party and not self.capacity:
-            raise Problem("party counts against a capacity. Add one, or remove it.", "party")
+        if self.party and not (self.capacity or self.price):
+            raise Problem("party counts against a capacity, or towards a price. Add one, or remove it.", "party")
         return self
 
     def row_columns(self) -> list[str]:
@@ -169,7 +207,7 @@ class BothForms(Model):
         return name
 
 
-class ShortSpec(BothForms):
+class ShortSpec(DiaryKeys, BothForms):
     """One table. `roles` words the columns of `ask`, or adds roles that have no column."""
 
     table: str
@@ -180,7 +218,7 @@ class ShortSpec(BothForms):
     only: dict[str, Names] = Field(default_factory=dict)
     types: dict[str, Type] = Field(default_factory=dict)
     books: bool | None = None
-    capacity: Capacity | None = None
+    capacity: NumberOrColumn | None = None
     party: str | None = None
     complete: str | None = None
     roles: dict[str, RoleSpec] = Field(default_factory=dict)
@@ -204,6 +242,15 @@ class DomainSpec(BothForms):
         concept = self.concepts.get(self.concept_of(role))
         return (concept and concept.column) or role
 
+    def role_of_type(self, task: str, type: Type) -> str | None:
+        """The first role of a task to which the file gives a type, directly or through its column."""
+        keys, roles = self.tasks[task], self.roles if self.lacks_graph() else self.root().roles(task)
+        typed = {column_key(column) for column, each in keys.types.items() if each == type}
+        for role in keys.roles or roles:
+            if self.roles[role].type == type or column_key((keys.match or {}).get(role, self.column_of(role))) in typed:
+                return role
+        return None
+
     def lacks_graph(self) -> bool:
         """Whether there are several tasks, and the graph that chooses between them has yet to be generated."""
         return len(self.tasks) > 1 and self.graph is None
@@ -215,7 +262,7 @@ class DomainSpec(BothForms):
         )
 
     def used_slots(self) -> list[str]:
-        told = [column for task in self.tasks.values() for column in task.tell]
+        told = [column for task in self.tasks.values() for column in task.told()]
         return list(dict.fromkeys([*self.roles, *told, COMPLETE, self.booking_slot()]))
 
     def booking_slot(self) -> str:
@@ -283,8 +330,12 @@ class DomainSpec(BothForms):
         check_names(task.match or (), self.roles, "role", "tasks", name, "match")
         if task.party and task.party not in self.roles:
             raise Problem(f'there is no role "{task.party}". {suggest(task.party, self.roles)}', "tasks", name, "party")
+        check_names(task.stay or (), self.roles, "role", "tasks", name, "stay")
+        if task.stay and ({self.roles[role].type for role in task.stay} - {"date", None} or len({*task.stay}) < 2):
+            raise Problem("stay names two roles of the type date, as in [checkin, checkout].", "tasks", name, "stay")
         if task.roles is not None:
-            self._check_task_roles(name, task.roles, needed=[*(task.match or ()), *filter(None, [task.party])])
+            needed = [*(task.match or ()), *filter(None, [task.party]), *(task.stay or ())]
+            self._check_task_roles(name, task.roles, needed)
         for slot in task.tell:
             if task.match is not None and slot in self.roles and slot not in task.match:
                 raise Problem(f"{slot} is a role and a column. Add it to match, or rename it.", "tasks", name, "tell")

@@ -36,11 +36,18 @@ def column_key(name: str) -> str:
     return unicodedata.normalize("NFKC", tidy(name.replace("_", " "))).casefold()
 
 
+@lru_cache(4096)
+def name_key(name: str) -> str:
+    """What the spellings of a name share, as `Dr Amari` and `dr. Amari` do."""
+    return _MARKS_AT_LETTERS.sub("", bare(name))
+
+
 def plain_words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub("['\u2019]", "", bare(text)))
 
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_MARKS_AT_LETTERS = re.compile(r"[\s.,'\u2019_-]+(?=[^\W\d])|(?<=[^\W\d])[\s.,'\u2019_]+")
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 
 

@@ -1,7 +1,7 @@
 """A table, and the look-ups that a dialogue makes in it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,25 +16,56 @@ _NO_ROWS = np.empty(0, np.int32)
 _CACHED_ROWS = 20_000_000  # the most that the answers in one cache can hold between them
 
 
-class _Column:
-    def __init__(self, cells: Sequence[str | None]) -> None:
-        self.cells = cells
-        self.spellings = [cell for cell in dict.fromkeys(cells) if cell is not None]
+def distinct(numbers: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The different ones among some numbers in order, and the place of each among those. Close ones need no sort."""
+    lowest = int(numbers.min())
+    if numbers.max() - lowest > 4 * len(numbers):
+        return np.unique(numbers.astype(np.intp), return_inverse=True)
+    is_there = np.bincount(shifted := numbers - lowest) > 0
+    return np.flatnonzero(is_there) + lowest, (is_there.cumsum() - 1).take(shifted)
+
+
+class Column:
+    """Each cell is held as the place of its spelling, so a column can be rearranged without going through its text."""
+
+    def __init__(self, spellings: Sequence[str | None], spelling: NDArray[np.integer]) -> None:
+        """`spelling` has a place in `spellings` for each row. Those may repeat, and -1 is an empty cell too."""
+        self.spellings = [cell for cell in dict.fromkeys(spellings) if cell is not None]
+        place_of: dict[str | None, int] = {cell: place for place, cell in enumerate(self.spellings)}
+        self.spelling = np.array([*(place_of.get(cell, _EMPTY) for cell in spellings), _EMPTY], np.int32).take(spelling)
         self.code_of: dict[str, int] = {}  # by folded value
-        spelling_of: dict[str | None, int] = {spelling: index for index, spelling in enumerate(self.spellings)}
-        self.spelling = np.array([spelling_of.get(cell, _EMPTY) for cell in cells], np.int32)
-        codes = [self.code_of.setdefault(fold(spelling), len(self.code_of)) for spelling in self.spellings]
-        first = np.unique(codes, return_index=True)[1].tolist()
-        self.values = [self.spellings[at] for at in first]
-        self.code = np.array([*codes, _EMPTY], np.int32)[self.spelling]
-        self._by_code = np.argsort(self.code, kind="stable").astype(np.int32)
-        self._starts = np.searchsorted(self.code[self._by_code], np.arange(len(self.code_of) + 1)).tolist()
+        codes = [self.code_of.setdefault(fold(each), len(self.code_of)) for each in self.spellings]
+        self.values = [self.spellings[at] for at in np.unique(codes, return_index=True)[1].tolist()]
+        is_plain = len(self.values) == len(codes)
+        self.code = self.spelling if is_plain else np.array([*codes, _EMPTY], np.int32).take(self.spelling)
+
+    @classmethod
+    def of(cls, cells: Sequence[str | None]) -> "Column":
+        column = cls(cells, np.arange(len(cells)))
+        column.cells = cells
+        return column
+
+    @cached_property
+    def cells(self) -> Sequence[str | None]:
+        return np.array([*self.spellings, None], object).take(self.spelling).tolist()
+
+    def take(self, rows: NDArray[np.integer]) -> "Column":
+        return Column(self.spellings, self.spelling.take(rows))
 
     def count(self, code: int) -> int:
-        return int(self._starts[code + 1] - self._starts[code])
+        return self._starts[code + 1] - self._starts[code]
 
     def rows(self, code: int) -> Rows:
         return self._by_code[self._starts[code] : self._starts[code + 1]]
+
+    @cached_property
+    def _by_code(self) -> Rows:
+        narrow = self.code.astype(np.min_scalar_type(-1 - len(self.values)))  # which NumPy sorts in linear time
+        return np.argsort(narrow, kind="stable").astype(np.int32)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return np.bincount(self.code + 1, minlength=len(self.values) + 1).cumsum().tolist()
 
 
 class Table:
@@ -44,9 +75,9 @@ class Table:
     answer and not of the table. Broad look-ups are costly but few, and stay in the cache.
     """
 
-    def __init__(self, columns: Mapping[str, Sequence[str | None]]) -> None:
-        self._columns = {name: _Column(cells) for name, cells in columns.items()}
-        self._all = np.arange(len(next(iter(columns.values()))), dtype=np.int32)
+    def __init__(self, columns: Mapping[str, Sequence[str | None] | Column]) -> None:
+        self._columns = {name: each if isinstance(each, Column) else Column.of(each) for name, each in columns.items()}
+        self._all = np.arange(len(next(iter(self._columns.values())).code), dtype=np.int32)
         self.cache_size = min(max(_CACHED_ROWS // max(len(self), 1), 128), 4096)  # for answers that may have every row
         self.find = lru_cache(self.cache_size)(self._find)
         self.commonest = lru_cache(self.cache_size)(self._commonest)
@@ -59,6 +90,12 @@ class Table:
 
     def columns(self) -> dict[str, Sequence[str | None]]:
         return {name: column.cells for name, column in self._columns.items()}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __getitem__(self, name: str) -> Column:
+        return self._columns[name]
 
     def __contains__(self, column: str) -> bool:
         return column in self._columns
@@ -85,6 +122,13 @@ class Table:
         """For each row, whether it has one of these values in the column."""
         code_of = self._columns[column].code_of
         return np.isin(self._columns[column].code, [code_of[key] for key in map(fold, values) if key in code_of])
+
+    def groups(self, columns: Iterable[str]) -> NDArray[np.intp]:
+        """A number from 0 for each row, which rows share if they have the same values in some columns."""
+        numbers = np.zeros(len(self), np.intp)
+        for column in map(self._columns.__getitem__, columns):
+            numbers = distinct(numbers * (len(column.values) + 1) + column.code)[1]
+        return numbers
 
     def _codes(self, columns: tuple[str, ...]) -> NDArray[np.int32]:
         """[rows, columns]: equal where the values are, and negative for an empty cell."""

@@ -26,11 +26,38 @@ SLOTS = {"slot", "appointment", "court"}
 TIME_NAMES = [{"time"}, {"start"}, {"end"}, {"start", "time"}, {"end", "time"}]
 WHEN_NAMES = [{"date"}, {"day"}, {"time"}, {"when"}, {"slot"}, {"start"}, {"start", "time"}]
 
+# A name whose words are all among these, by what the column says in a table of working hours.
+SHIFT_WORDS = {
+    "day": {"day", "of", "week", "weekday", "date"},
+    "from": {"from", "start", "starting", "begin", "open", "opening", "time", "shift", "at"},
+    "to": {"to", "until", "till", "end", "finish", "close", "closing", "time", "shift", "at"},
+}
+NIGHT_NAMES = "date", "night", "day", "weekday"  # of the column that says which night a row is
+LENGTHS = {"duration", "length", "minute", "min"}
+SEATS = {"seat", "cover"}
+PRODUCTS = {"handle", "product", "parent"}
+SERVICES = {"service", "treatment"}
+PEOPLE = WORDS["providers"] - SERVICES - {"table", "room", "court", "desk", "pitch", "lane"}
+LODGINGS = {"room", "cottage", "cabin", "chalet", "lodge", "villa", "suite", "bed", "apartment", "caravan", "pitch"}
+
+# The words of working hours.
+CLOSED = {"closed", "off", "day off", "holiday", "vacation", "leave", "away", "sick", "none", "x"}
+EVERYONE_WORDS = {"all", "any", "anyone", "everyone", "everybody", "all staff", "*"}
+SETS_OF_DAYS = {
+    "weekdays": "Mon-Fri",
+    "weekend": "Sat-Sun",
+    "weekends": "Sat-Sun",
+    "daily": "Mon-Sun",
+    "every day": "Mon-Sun",
+}
+CLOCK_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "00:00", "24:00": "00:00"}
+THROUGH, AND = r"\s+(?:to|through|thru|until|-)\s+|\s*[\u2013\u2014]\s*", r"\s*(?:[,;&/+]|\band\b)\s*"
+
 # The words of a name such as `seats still left`, which says how much of a row can be had.
 FILLERS = {"is", "in", "currently", "still", "now", "slot", "booking", "appointment", "room", "table", "fully"}
 REMAINING = {"left", "remaining", "quantity", "qty", "space", "spots"}
 PLACES = REMAINING | {"seat", "place", "ticket", "number", "of"}
-CAPACITY = {"capacity", "seat", "place", "space", "spots", "max"}
+CAPACITY = {"capacity", "seat", "cover", "place", "space", "spots", "max"}
 
 
 def column_words(name: str) -> list[str]:

@@ -22,7 +22,7 @@ listing: >
   level origin destination airline brand
 details: >
   title type kind style variety series edition version format language subtitle topic subject theme sport speciality
-  specialty specialism department description introduction summary feature amenity facility highlight signature
+  specialty specialism specialization specialisation department description introduction summary feature amenity facility highlight signature
   area region district neighbourhood neighborhood borough county state province country zone village resort
   direction distance from to via departure depart departing dep arrival arrive arriving arr leave leaving return outbound
   inbound pickup dropoff transfer change date day weekday weekend week month year season time hour minute min when where
@@ -38,6 +38,7 @@ details: >
   sleeper express shared unisex online video audio difficulty space stock available availability status bookable
   appointment visit booking reservation allowed welcome included required good kid number no count
   single double twin suite standard premium approximate wait directed cast sale special dress wing building
+  variant option value cover sitting source
   commencing pcm pw pp ppl hire term grade course acre plot mpg
   nom nome nombre ville ciudad citta stadt ort prix precio prezzo preis
 # As a column of figures or of yes and no these count people. As a column of words they name them.

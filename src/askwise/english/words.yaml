@@ -148,7 +148,7 @@ cues:
   postcode, zip, zipcode, postal: postcode, zip, zip code, postal code
   bedrooms, beds: bed, bedroom
   bathrooms, baths: bath, bathroom
-  price, pricerange, cost, fee, fare, rent: price, cost, how much, how expensive, fee, pay, spend, charge, budget, money, price range
+  price, pricerange, cost, fee, fare, rent: price, cost, how much, how expensive, altogether, in all, in total, fee, pay, spend, charge, budget, money, price range
   area, district, neighborhood, region, part: area, part, side, district, neighborhood, region, part of town, whereabouts, where, distance
   city, town, location: city, town, in
   food, cuisine: food, cuisine, serve, eat

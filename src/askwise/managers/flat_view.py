@@ -11,7 +11,7 @@ from askwise.dialogue.acts import ACT_TYPES, FOLLOW_UP, Action
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
-from askwise.domain.inventory import Search
+from askwise.domain.search import Search
 from askwise.domain.symbols import COMPLETE
 
 ONE = 255  # a feature is a byte that stands for a number from 0 to 1, which keeps replay buffers in the CPU's cache

@@ -15,7 +15,7 @@ from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
-from askwise.domain.inventory import Search
+from askwise.domain.search import Search
 from askwise.domain.symbols import ANY, NONE, fold
 from askwise.domain.wishes import ANYTHING
 from askwise.managers.flat_view import ONE

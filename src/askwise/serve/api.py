@@ -21,7 +21,9 @@ def routes(conversations: Conversations) -> APIRouter:
     def begin(request: Request, body: Beginning | None = None) -> Overview:
         """Begin a conversation. Its `id` is all that the other routes need, so keep it from other users."""
         body = body or Beginning()
-        new = conversations.begin("api", body.agent, study=body.study, label=body.label, hand_off=body.hand_off)
+        new = conversations.begin(
+            "api", body.agent, study=body.study, label=body.label, hand_off=body.hand_off, source=request.state.source
+        )
         return overview(conversations, new, request)
 
     @router.get("/{id}")
@@ -71,13 +73,15 @@ def overview(conversations: Conversations, conversation: Conversation, request: 
 
 
 def _without_whole_rows(data: Any) -> Any:
-    """A state's options hold every column that is kept, and some of those no caller is to see."""
+    """A state's options hold every column that is kept, and a booking may hold a reference that was not given."""
     if isinstance(data, list):
         return [*map(_without_whole_rows, data)]
     if not isinstance(data, dict):
         return data
     if isinstance(data.get("key"), str) and isinstance(data.get("cells"), dict):
         return {name: data[name] for name in ("task", "key", "cells")}
+    if data.get("is_partial") is True:
+        data = data | {"reference": ""}
     return {name: _without_whole_rows(each) for name, each in data.items()}
 
 

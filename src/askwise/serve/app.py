@@ -14,7 +14,7 @@ from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from askwise.serve import api, audio, operator, rasa, slots, twilio_voice, voicexml
+from askwise.serve import api, audio, desk, operator, rasa, slots, twilio_voice, voicexml
 from askwise.serve.admission import Admission
 from askwise.serve.conversations import Conversations
 from askwise.serve.faults import log_fault
@@ -35,6 +35,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
         401: "The token is needed.",
         403: "Twilio's signature is wrong.",
         404: "There is no such thing.",
+        409: "The booking has changed since it was listed.",
         410: "The conversation has ended or expired.",
         413: "The request is too large.",
         422: "The request is faulty, and has changed nothing.",
@@ -59,7 +60,7 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
         with store:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(every_second, store.connections.erase)  # text that another program was reading
-                if options.table:
+                if options.table or options.hours:
                     tasks.start_soon(every_second, conversations.agents_in_use)
                 if conversations.outbox:
                     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
@@ -69,7 +70,7 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
 
     # FastAPI's own pages for the API load scripts from other sites, so they are off.
     app = FastAPI(title="askwise", version=version("askwise"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    for channel in api, audio, slots, rasa, twilio_voice, voicexml, operator:
+    for channel in api, audio, slots, rasa, twilio_voice, voicexml, operator, desk:
         app.include_router(channel.routes(conversations), responses=_REFUSALS)
 
     @app.get("/health", responses={503: _REFUSALS[503]})

@@ -4,6 +4,8 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
+from functools import partial
 from typing import Any, NamedTuple
 
 from fastapi import HTTPException, Request
@@ -12,24 +14,28 @@ from askwise.agent import Agent
 from askwise.agent.chat import Chat
 from askwise.agent.rows import RowSource
 from askwise.booking.backend_keepers import OutboxKeeper
+from askwise.booking.busy import BusyKeeper
+from askwise.booking.diary import Diaries
 from askwise.booking.http import backend_at
-from askwise.booking.journal import Journal
-from askwise.booking.ledger_keeper import LedgerKeeper
+from askwise.booking.journal import Journal, completed
+from askwise.booking.keeper import Keeper
+from askwise.booking.ledger_keeper import LedgerKeeper, Shared
 from askwise.booking.outbox import Outbox
 from askwise.booking.places import PlacesTaken
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import HAND_OFF, Act
 from askwise.domain.goal import Goal
 from askwise.domain.goals import Goals
-from askwise.serve.bookings import check_for_other_ledger
 from askwise.serve.metrics import Metrics
 from askwise.serve.options import Options
+from askwise.serve.other_ledgers import check_for_other_ledger
 from askwise.serve.rates import WINDOW_SECONDS, Rates
 from askwise.serve.registry import Registry, Served
 from askwise.serve.summarising import Before, catch_up, goal_columns, summarise_turn
 from askwise.store.database import Store, new_id
 from askwise.store.homes import Placement, names_of
-from askwise.store.ledger import Scope, Stale
+from askwise.store.intents import Scope
+from askwise.store.ledger import Stale
 from askwise.store.records import Channel, Conversation, Ending, Entry, caller_key
 from askwise.store.requests import SharedCounts
 from askwise.store.summaries import SummaryPart
@@ -60,8 +66,13 @@ class Conversations:
             random.SystemRandom(),
         )
         if not (options.store or options.backend):
-            check_for_other_ledger(self.store, [agent.domain for agent in self.agents_in_use()])
-        self._places, self.outbox = PlacesTaken(self.store.ledger), None
+            check_for_other_ledger(self.store, [agent.domain for agent in self.agents_in_use()], options.now)
+        ledger, self.outbox = self.store.ledger, None
+        self._shared = Shared(PlacesTaken(ledger), Diaries(ledger), options.max_bookings)
+        for name, agent in zip(self.registry.agents, self.agents_in_use(), strict=True):
+            ledger.complete(self._scope(name, agent), partial(completed, agent.domain))
+            self._shared.diaries.read(agent.domain, self._scope(name, agent), self.today(agent))  # before any turn
+        self.shown = self.store.of(placement.shown, [each.domain.spec.name or "" for each in self.agents_in_use()])
         if options.backend is not None:
             self.outbox = Outbox(self.store.ledger, backend_at(options.backend), placement.shown or placement.owners)
             self.outbox.backend.on_fault = lambda call: self.metrics.backend_faults.labels(call).inc()
@@ -74,16 +85,20 @@ class Conversations:
         study: bool = False,
         label: str | None = None,
         hand_off: bool = False,
+        source: str | None = None,
     ) -> Conversation:
-        """With the named agent, or one at random. A caller who has an open conversation gets that."""
+        """With the named agent, or one at random. A caller who has an open conversation gets that.
+
+        `source` is the caller's own address or number.
+        """
         name = self.choose(agent, self.registry.agents, "agent", "train")
         version = self.registry.current(name)
         served = self.registry.served(version)
         new = self.conversation(channel, name, version, served.agent.start(now=self.options.now).snapshot())
         now = served.agent.domain.local_time(self.options.now)
         goal = Goals(served.agent.domain, False, now=now).draw(self._random) if study else None
-        key = caller and caller_key(channel, caller)
-        return self.store.begin(replace(new, goal=goal, label=label, caller=key, hand_off=hand_off))
+        key, source = caller and caller_key(channel, caller), source and caller_key("source", source)
+        return self.store.begin(replace(new, goal=goal, label=label, caller=key, hand_off=hand_off, source=source))
 
     def choose(self, name: str | None, names: list[str], kind: str, command: str) -> str:
         if not names:
@@ -119,22 +134,32 @@ class Conversations:
         """What the operator should know of."""
         found = list[str]()
         for name, agent in zip(self.registry.agents, self.agents_in_use(), strict=True):
-            table = self.registry.served(self.registry.current(name)).table
-            scope = Scope(agent.domain.spec.name or "", self._owners[name])
-            today = agent.domain.local_time(self.options.now).date()
-            found += [table.problem] if table and table.problem else []
-            for reference in () if self.outbox else self._places.without_row(agent.domain, scope, today):
+            served, scope, today = (
+                self.registry.served(self.registry.current(name)),
+                self._scope(name, agent),
+                self.today(agent),
+            )
+            served.busy()  # which reads a calendar that has changed
+            found += served.problems()
+            for reference in () if self.outbox else self._shared.places.without_row(agent.domain, scope, today):
                 found.append(f"Booking {reference} stands, but its row is no longer on offer in the table.")
             for each in self.store.ledger.refused_releases(scope, today.toordinal()):
                 found.append(f"Booking {each.booking.reference} was replaced, but the backend would not cancel it.")
         return [*dict.fromkeys(found)]
 
+    def today(self, agent: Agent) -> date:
+        return agent.domain.local_time(self.options.now).date()
+
+    def _scope(self, name: str, agent: Agent) -> Scope:
+        return Scope(agent.domain.spec.name or "", self._owners[name])
+
     def _restore(self, conversation: Conversation) -> tuple[Chat, Journal]:
         served, outbox = self.served(conversation), self.outbox
-        journal = Journal(self.store.ledger, conversation, served.agent.domain)
-        keeper = (
-            OutboxKeeper(journal, outbox) if outbox else LedgerKeeper(journal, self._places, served.is_table_settled)
+        journal = Journal(self.store, conversation, served.agent.domain)
+        keeper: Keeper = (
+            OutboxKeeper(journal, outbox) if outbox else LedgerKeeper(journal, self._shared, served.is_table_settled)
         )
+        keeper = BusyKeeper(keeper, served.busy) if served.calendars else keeper
         rows = RowSource(served.agent, outbox.backend if outbox else None, served.table)
         is_call = conversation.channel in ("twilio", "voicexml")
         hand_off = self.options.hand_off is not None if is_call else conversation.hand_off

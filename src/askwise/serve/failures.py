@@ -35,6 +35,7 @@ class Failures(BaseModel):
     unanswered: list[Counted] = Field(default=[], description="Questions that neither the table nor the faq answered.")
     unmet: list[Counted] = Field(default=[], description="Wishes that no row or role could meet.")
     corrected: list[Counted] = []
+    limited: list[Counted] = Field(default=[], description="Callers who met the limit on bookings.")
     unknown: list[ListedBooking] = Field(default=[], description="Bookings whose outcome is not known.")
 
 

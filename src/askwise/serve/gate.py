@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+from ipaddress import ip_address, ip_network
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,11 @@ from askwise.store.postgresql import is_url
 from askwise.store.sqlite import lock_of
 from askwise.util.errors import AskwiseError
 
-_TOKENS = {"operator": ("ASKWISE_TOKEN", ".token"), "chat": ("ASKWISE_CHAT_TOKEN", ".chat-token")}
+_TOKENS = {
+    "operator": ("ASKWISE_TOKEN", ".token"),
+    "chat": ("ASKWISE_CHAT_TOKEN", ".chat-token"),
+    "calendar": ("ASKWISE_CALENDAR_TOKEN", ".calendar-token"),
+}
 SHORTEST_TOKEN = 16
 MAX_BYTES, MAX_AUDIO_BYTES = 256_000, 12_000_000
 PUBLIC_RATE, TRUSTED_RATE = 50, 2000  # requests a second from one address
@@ -35,6 +40,7 @@ _HEADERS = [
 _AREAS = {
     "/api/operator": "operator",
     "/metrics": "operator",
+    "/calendar.ics": "calendar",
     "/api/slots": "confirmer",
     "/api": "api",
     "/webhooks": "rasa",
@@ -43,6 +49,8 @@ _AREAS = {
     "/voicexml": "voicexml",
     "": "page",
 }
+_WHOSE = {"operator": ("operator's", ""), "calendar": ("calendar's", ", or add ?token=TOKEN")}
+_NETWORKS = [*map(ip_network, ("127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "::1", "fc00::/7"))]
 _OF_PROXIES = re.compile(
     r"via|.*(forward|proxy|real-|client-ip|connecting-ip|original-|scheme).*|(x-)?(cf|cdn|envoy)-.*"
 )
@@ -54,7 +62,7 @@ class Token(NamedTuple):
 
 
 def read_tokens(place: str, folder: Path) -> dict[str, Token]:
-    """The operator's and the one for chats: each from the environment, or else from a file that is made once.
+    """Each comes from the environment, or else from a file that is made once.
 
     That is beside the store's file or, for a database, under `.askwise` beside the first folder.
     """
@@ -72,6 +80,18 @@ def read_tokens(place: str, folder: Path) -> dict[str, Token]:
             raise AskwiseError(f"{place}: a token needs {SHORTEST_TOKEN} or more ASCII characters. Give a longer one.")
         tokens[kind] = Token(secret, place)
     return tokens
+
+
+def _own_address(address: str) -> str | None:
+    """None for one of a private network, which is likely to be a proxy's. Of IPv6, a subscriber has a whole /64."""
+    try:
+        own = ip_address(address)
+    except ValueError:
+        return None
+    own = getattr(own, "ipv4_mapped", None) or own
+    if any(own in network for network in _NETWORKS):
+        return None
+    return str(own if own.version == 4 else ip_network((own, 64), strict=False))
 
 
 def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
@@ -111,7 +131,9 @@ class Gate:
     async def _refuse(self, request: Request, area: str, address: str, limit: int) -> Response | None:
         kind = self._token_kind(request)
         request.state.is_operator = kind == "operator"
-        trusted = kind == "operator" or (area != "operator" and (kind == "chat" or self._is_local(request)))
+        is_chat = area not in ("operator", "calendar") and (kind == "chat" or self._is_local(request))
+        trusted = kind == "operator" or is_chat or kind == area == "calendar"
+        request.state.source = None if trusted else _own_address(address)
         cost = AUDIO_COST if request.scope["path"].endswith(("/audio", "/speech")) else 1
         rate = self._options.rate or (TRUSTED_RATE if trusted else PUBLIC_RATE)
         is_counted = area != "signed"  # one address carries all calls, and whatever else comes through its proxy
@@ -122,7 +144,7 @@ class Gate:
             problem = f"This address is over the limit of {rate} requests a second. Wait, and try again."
             return refusal(429, problem, {"Retry-After": str(WINDOW_SECONDS)})
         if not trusted and area not in ("page", "signed", *self._options.open):
-            whose, other = ("operator's", "") if area == "operator" else ("chat", f", or serve with --open {area}")
+            whose, other = _WHOSE.get(area, ("chat", f", or serve with --open {area}"))
             problem = f"This needs the {whose} token. Send the header `Authorization: Bearer TOKEN`{other}."
             return refusal(401, problem, {"WWW-Authenticate": "Bearer"})
         if (length := request.headers.get("content-length", "")).isdecimal() and int(length) > limit:
@@ -130,10 +152,11 @@ class Gate:
         return None
 
     def _token_kind(self, request: Request) -> str | None:
-        """Chat widgets and voice platforms cannot set a header, so the token for chats may also be in the address."""
+        """Chat widgets, voice platforms and calendars cannot set a header, so their tokens may be in the address."""
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         bearer = bearer.strip() if scheme.lower() == "bearer" else ""
-        for kind, given in ("operator", bearer), ("chat", bearer or request.query_params.get("token", "")):
+        anywhere = bearer or request.query_params.get("token", "")
+        for kind, given in ("operator", bearer), ("chat", anywhere), ("calendar", anywhere):
             if secrets.compare_digest(given.encode(errors="replace"), self._tokens[kind].secret.encode()):
                 return kind
         return None

@@ -16,7 +16,7 @@ from askwise.domain.faq import MAX_ENTRIES, FaqEntry
 from askwise.english.words import label
 from askwise.logs.stored import export_lines, export_sheet
 from askwise.serve.api import overview
-from askwise.serve.bookings import ListedBooking, bookings_sheet, cancel_booking, listed_bookings
+from askwise.serve.bookings import ListedBooking, as_listed
 from askwise.serve.conversations import Conversations
 from askwise.serve.failures import Failures, failures
 from askwise.serve.lessons import Lesson, examples_file, faq_file, synonyms_file
@@ -43,6 +43,7 @@ class Listed(BaseModel):
     result: Result | None
     operation: str | None = Field(description="The key of a booking or cancellation whose outcome was not told.")
     outcome: Outcome = Field(default="nothing", description="`cancelled` if its booking has since been.")
+    bookings: list[ListedBooking] = Field(default=[], description="Each that it has made, as that stands now.")
 
 
 class Read(Overview):
@@ -85,19 +86,21 @@ def _search(
     return replace(period, words=q, channel=channel, status=status, outcome=outcome, label=label)
 
 
-def _listed(conversation: Conversation, outcome: Outcome) -> Listed:
-    return Listed.model_validate(conversation, from_attributes=True).model_copy(update={"outcome": outcome})
-
-
-def _attachment(name: str) -> dict[str, str]:
+def attachment(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
 def routes(conversations: Conversations) -> APIRouter:
-    router, store = (
-        APIRouter(prefix="/api/operator", tags=["Operator"]),
-        conversations.store.of(conversations.placement.shown),
-    )
+    router, store = APIRouter(prefix="/api/operator", tags=["Operator"]), conversations.shown
+
+    def listed(found: list[Conversation], outcomes: dict[str, Outcome]) -> list[Listed]:
+        made = as_listed(store.desk.made_in([each.id for each in found]))
+        return [
+            Listed.model_validate(each, from_attributes=True).model_copy(
+                update={"outcome": outcomes[each.id], "bookings": [one for one in made if one.conversation == each.id]}
+            )
+            for each in found
+        ]
 
     def find_chat(id: str) -> Conversation:
         if not (found := store.conversation(id)) or found.channel == "confirmer":
@@ -119,7 +122,7 @@ def routes(conversations: Conversations) -> APIRouter:
         outcomes = dict(store.summaries.find(chosen, count, before))
         is_all = not before and len(outcomes) < count
         response.headers["X-Total-Count"] = str(len(outcomes) if is_all else store.summaries.total(chosen))
-        return [_listed(each, outcomes[each.id]) for each in store.conversations([*outcomes])]
+        return listed(store.conversations([*outcomes]), outcomes)
 
     @router.get("/conversations/{id}")
     def read_conversation(id: str, request: Request) -> Read:
@@ -129,7 +132,7 @@ def routes(conversations: Conversations) -> APIRouter:
             conversations.served(found).agent.domain,
         )
         words = [understood(domain, each.heard) for each in whole.turns]
-        about = _listed(found, store.summaries.outcome(id))
+        (about,) = listed([found], {id: store.summaries.outcome(id)})
         return Read(**dict(whole), about=about, understood=words, has_sender=bool(found.caller))
 
     @router.get("/conversations/{id}/test", response_class=Response)
@@ -139,7 +142,7 @@ def routes(conversations: Conversations) -> APIRouter:
         if not (transcript := to_transcript(found, store.entries(found), domain)).exchanges:
             raise AskwiseError("This chat has no turn to replay. Choose another.")
         saved = SavedChat.of(domain, transcript, result_by_slot(domain, found.result))
-        return Response(saved.to_yaml(), headers=_attachment("conversation.yaml"), media_type="application/yaml")
+        return Response(saved.to_yaml(), headers=attachment("conversation.yaml"), media_type="application/yaml")
 
     @router.get("/agents")
     def list_agents() -> list[str]:
@@ -172,40 +175,25 @@ def routes(conversations: Conversations) -> APIRouter:
         domain = live_domain(body.agent)
         if format == "synonyms":
             return Response(
-                synonyms_file(domain, body.lessons), headers=_attachment("synonyms.yaml"), media_type="application/yaml"
+                synonyms_file(domain, body.lessons), headers=attachment("synonyms.yaml"), media_type="application/yaml"
             )
-        return Response(examples_file(domain, body.lessons), headers=_attachment("examples.csv"), media_type="text/csv")
+        return Response(examples_file(domain, body.lessons), headers=attachment("examples.csv"), media_type="text/csv")
 
     @router.post("/faq", response_class=Response)
     def export_faq(body: Answered) -> Response:
         """Questions with their answers, as a part of a domain file. Nothing is stored."""
-        return Response(faq_file(body.faq), headers=_attachment("faq.yaml"), media_type="application/yaml")
+        return Response(faq_file(body.faq), headers=attachment("faq.yaml"), media_type="application/yaml")
 
     @router.get("/export", response_class=Response)
     def export(format: Literal["csv", "jsonl"] = "csv") -> Response:
         """Every conversation: as a spreadsheet of turns, or as transcripts that `askwise fit` reads."""
         lines, kind = (export_sheet, "text/csv") if format == "csv" else (export_lines, "application/jsonl")
-        return StreamingResponse(lines([store]), headers=_attachment(f"conversations.{format}"), media_type=kind)
+        return StreamingResponse(lines([store]), headers=attachment(f"conversations.{format}"), media_type=kind)
 
     @router.get("/problems")
     def problems() -> list[str]:
-        """A table that cannot be read, and bookings that need seeing to."""
+        """A table or a calendar that cannot be read, and bookings that need seeing to."""
         return conversations.problems()
-
-    @router.get("/bookings")
-    def list_bookings(latest: Annotated[int | None, Query(ge=0, le=1_000_000)] = None) -> list[ListedBooking]:
-        """The oldest first: all, or the `latest` to change and any whose outcome is not known."""
-        return listed_bookings([store], latest)
-
-    @router.get("/bookings.csv", response_class=Response)
-    def export_bookings() -> Response:
-        headers = _attachment("bookings.csv")
-        return StreamingResponse(bookings_sheet(listed_bookings([store])), headers=headers, media_type="text/csv")
-
-    @router.delete("/bookings/{reference}", status_code=204)
-    def cancel(reference: str) -> None:
-        """Cancel a booking of the server's own ledger. Its caller is not told."""
-        cancel_booking([store], reference)
 
     @router.delete("/conversations/{id}")
     def delete_conversation(id: str, same_sender: bool = False) -> dict[str, int]:

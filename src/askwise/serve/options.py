@@ -10,6 +10,8 @@ from pydantic import AfterValidator, Field
 
 from askwise.util.validation import Model, Problem
 
+MAX_BOOKINGS = 5
+
 
 def _address(url: str) -> str:
     parts = urlsplit(url)
@@ -44,6 +46,9 @@ class Options(Model):
     voice: str | None = None
     understander: str | None = None
     table: Path | None = None
+    hours: Path | None = None
+    busy: list[str] = Field(default_factory=list)
+    max_bookings: int = Field(default=MAX_BOOKINGS, ge=0)
     backend: str | None = None
     now: datetime | None = None
 

@@ -44,7 +44,7 @@ def routes(conversations: Conversations) -> APIRouter:
         earlier = conversations.store.delivered(conversation, extra.turn_id) if conversation and extra.turn_id else None
         repeated = conversation and earlier and earlier.number == conversation.turns  # a widget may count afresh
         if not conversation or (conversation.status != "open" and not repeated):
-            conversation = conversations.begin("rasa", agent, body.sender)
+            conversation = conversations.begin("rasa", agent, body.sender, source=request.state.source)
         item: dict[str, Any] = {"recipient_id": body.sender}
         if text.strip() in _GREETINGS:
             entries = conversations.store.entries(conversation)

@@ -11,18 +11,24 @@ from typing import Any
 
 from askwise.agent import Agent
 from askwise.agent.own_understander import own_understander
-from askwise.agent.storage import AGENT_FILE
+from askwise.agent.storage import AGENT_FILE, saved_parts
+from askwise.booking.busy import Calendar
 from askwise.confirmer.confirmer import POLICY_FILE, Confirmer
 from askwise.domain.domain import Domain
 from askwise.english.words import label
+from askwise.serve.busy_files import follow_calendars
 from askwise.serve.faults import log
+from askwise.serve.followed import Followed
 from askwise.serve.options import Options
 from askwise.serve.table_file import TableFile
 from askwise.store.connections import StoreError
 from askwise.store.database import Store
 from askwise.store.homes import names_of
 from askwise.store.ledger import Stale
+from askwise.tables.shape_check import check_shape
+from askwise.tables.table_file import MAX_MEGABYTES
 from askwise.util.errors import AskwiseError
+from askwise.util.files import read_bytes
 from askwise.util.folders import record_files
 
 RELOAD_SECONDS = 2  # that the one caller who finds a new version waits for it
@@ -32,12 +38,24 @@ RELOAD_SECONDS = 2  # that the one caller who finds a new version waits for it
 class Served:
     agent: Agent
     table: TableFile | None = None
+    calendars: list[Followed[Calendar]] = field(default_factory=list)
+
+    def busy(self) -> list[Calendar]:
+        return [each.current() for each in self.calendars]
+
+    def problems(self) -> list[str]:
+        unread = [each.problem for each in self.calendars if each.problem]
+        return [*(self.table.problems() if self.table else ()), *unread]
 
     def is_table_settled(self, domain: Domain) -> bool:
-        """Whether a row of this domain may be booked now. Raises Stale if the file has been read again meanwhile."""
-        if self.table and self.table.current(always_waits=True).domain is not domain:
+        """Whether a row of this domain may be booked now. Raises Stale if a file has been read again meanwhile."""
+        if self.table and self.table.followed.current(always_waits=True).domain is not domain:
             raise Stale
-        return not (self.table and self.table.is_being_read)
+        if any(each.latest is not each.current(always_waits=True) for each in self.calendars):
+            raise Stale
+        return not (self.table and self.table.followed.is_being_read) and not any(
+            e.is_being_read for e in self.calendars
+        )
 
     @cached_property
     def outline(self) -> dict[str, Any]:
@@ -159,7 +177,7 @@ class Registry:
 
 
 def _check_ledgers(domains: list[Domain], options: Options) -> None:
-    counted = [each for each in domains if not options.backend and each.has_capacity]
+    counted = [each for each in domains if not options.backend and each.can_run_out]
     for one, other in combinations(counted, 2):
         if one.spec.name != other.spec.name and (options.table or one.data_hash == other.data_hash):
             raise AskwiseError(
@@ -175,4 +193,11 @@ def _load_folder(folder: Path, options: Options) -> Served | Confirmer:
     if options.understander is not None:
         agent.understander = own_understander(options.understander, agent)
     agent.prepare(options.now)
-    return Served(agent, TableFile(agent, options.table.expanduser(), options.now) if options.table else None)
+    table, hours = (path and path.expanduser() for path in (options.table, options.hours))
+    for task in () if options.backend or agent.domain.spec.dataset else agent.domain.tasks.values():
+        path = table if table and len(agent.domain.tasks) == 1 else saved_parts(folder) / str(task.spec.table)
+        check_shape(task.spec, read_bytes(path, MAX_MEGABYTES), path, f"{folder}, which has to be trained again")
+    followed = TableFile(agent, table, hours, options.now) if table or hours else None
+    return Served(
+        agent, followed, follow_calendars(options.busy, (followed.agent if followed else agent).domain, options.now)
+    )

@@ -13,9 +13,7 @@ import uvicorn
 from fastapi import FastAPI
 from pydantic import TypeAdapter
 
-from askwise.agent.storage import AGENT_FILE
-from askwise.domain.domain import DOMAIN_FILE
-from askwise.domain.schema import DomainSpec
+from askwise.agent.storage import saved_spec
 from askwise.serve.app import create_app
 from askwise.serve.faults import log
 from askwise.serve.gate import read_tokens
@@ -25,9 +23,6 @@ from askwise.serve.registry import record_of
 from askwise.store.homes import Placement, names_of, place_conversations
 from askwise.store.postgresql import is_url, name_of
 from askwise.util.errors import AskwiseError
-from askwise.util.folders import read_json
-from askwise.util.validation import validate
-from askwise.util.yaml_file import YamlFile
 
 _OPTIONS_VARIABLE = "ASKWISE_SERVER_OPTIONS"  # by which each worker gets them
 _SETUP = TypeAdapter(tuple[Options, Placement])
@@ -95,19 +90,21 @@ def _notices(options: Options, store: str) -> list[str]:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     local = f"http://{f'[{host}]' if ':' in host else host}:{options.port}"
     base, tokens = options.public_url or local, read_tokens(store, options.folders[0])
-    operator, chat = (f"#token={each.secret}" if sys.stderr.isatty() else "" for each in tokens.values())
+    operator, chat, calendar = (f"token={each.secret}" if sys.stderr.isatty() else "" for each in tokens.values())
+    operator, chat = (each and f"#{each}" for each in (operator, chat))
     chat = "" if options.is_private or "api" in options.open else chat
     lines = [
         f"Serving {', '.join(names_of(options.folders))} on {local} until Ctrl-C.",
         f"  Chat      {base}/{chat}",
         f"  Study     {base}/study{chat}",
         f"  Operator  {base}/operator{operator}",
+        f"  Calendar  {base}/calendar.ics?{calendar or 'token=... (in ' + tokens['calendar'].place + ')'}",
         f"  API       {base}/openapi.json",
         f"  Store     {name_of(store)}",
         *_zone_notices(options.folders),
         f"The operator's token is in {tokens['operator'].place}",
     ]
-    if is_url(store) and any(not each.place.startswith("ASKWISE") for each in tokens.values()):
+    if is_url(store) and any(not each.place.startswith("ASKWISE") for each in (tokens["operator"], tokens["chat"])):
         lines.append("Other servers have tokens of their own, unless all get ASKWISE_TOKEN and ASKWISE_CHAT_TOKEN.")
     if not options.is_private:
         others = f" other than {', '.join(options.open)}" if options.open else ""
@@ -116,10 +113,7 @@ def _notices(options: Options, store: str) -> list[str]:
 
 
 def _zone_notices(folders: list[Path]) -> Iterator[str]:
-    """Only each agent's domain file is read again, since its table may be large."""
     for name, folder in zip(names_of(folders), folders, strict=True):
-        if (record := record_of(folder)).name == AGENT_FILE:
-            file = YamlFile(folder / read_json(record)["parts"] / DOMAIN_FILE)
-            spec = validate(DomainSpec, file.data, file.locate)
+        if spec := saved_spec(folder):
             remark = "" if spec.timezone else ". That is only this machine's, as its domain has no timezone."
             yield f"  Zone      {spec.zone().key} for {name}{remark}"

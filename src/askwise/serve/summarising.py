@@ -115,6 +115,9 @@ def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]
         elif act.type == "invalid":
             for slot, value in act.inform.items():
                 yield Finding("unmet", slot, f"{label(domain, slot)}: {value.casefold()}")
+        elif act.type == "too_many_bookings":
+            own = [view.value for role, view in entry.roles.items() if role in domain.open_types and view.value]
+            yield Finding("limited", "", ", ".join(own) or "a caller who gave no name")
         elif act.type == "unavailable":
             yield Finding("unmet", "", "a row that had just gone, or that the backend refused")
         elif isinstance(act, Remark) and act.type == "unused" and act.message:

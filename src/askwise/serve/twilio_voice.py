@@ -19,6 +19,8 @@ from askwise.store.records import Conversation, caller_key
 
 SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"
 MAX_HINTS = 500  # Twilio's limit
+# What `From` has for a hidden number, spelled on a keypad: ANONYMOUS, RESTRICTED, BLOCKED, UNKNOWN and UNAVAILABLE.
+_WITHHELD = "+266696687", "+7378742833", "+2562533", "+8656696", "+86282452253"
 _OVER = ("completed", "busy", "failed", "no-answer", "canceled")
 
 
@@ -54,7 +56,11 @@ def routes(conversations: Conversations) -> APIRouter:
         if hang_up(conversation, fields) or (turn and not conversation):
             return Prompt(GONE)
         if not (turn and conversation):
-            return opening(conversations, conversation or conversations.begin("twilio", agent, call, label=call))
+            number = fields.get("To" if fields.get("Direction", "").startswith("outbound") else "From", "")
+            source = number if number.startswith("+") and number not in _WITHHELD else None
+            return opening(
+                conversations, conversation or conversations.begin("twilio", agent, call, label=call, source=source)
+            )
         text = fields.get("SpeechResult", "")[:MAX_CHARACTERS]
         heard = [(text, confidence(fields.get("Confidence", "")) or None)] if text else []  # Twilio sends 0 for none
         return take_turn(conversations, conversation, heard, fields.get("Digits", "")[:MAX_CHARACTERS], turn)

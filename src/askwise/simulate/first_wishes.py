@@ -4,7 +4,7 @@ from random import Random
 
 from askwise.domain.domain import Domain
 from askwise.domain.goal import Goal
-from askwise.domain.inventory import Search
+from askwise.domain.search import Search
 from askwise.domain.symbols import fold
 
 TRIES = 5
@@ -35,7 +35,8 @@ def mistaken_wish(domain: Domain, goal: Goal, rng: Random) -> tuple[str, str] | 
 
 
 def _changeable(domain: Domain, goal: Goal) -> list[str]:
-    fixed = *domain.graph.deciding, *goal.relations, *domain.open_types
+    task = domain.tasks[domain.goal_plan(goal).task or ""]
+    fixed = *domain.graph.deciding, *goal.relations, *domain.open_types, *domain.stays.values(), *task.demand_roles
     return [role for role in goal.constraints if role not in fixed]
 
 
@@ -43,7 +44,8 @@ def _without(domain: Domain, goal: Goal, role: str) -> Search:
     task, now = domain.tasks[domain.goal_plan(goal).task or ""], domain.simulated_now
     others = [other for other in goal.constraints if other != role and other in task.match]
     wishes = tuple([(other, domain.resolved(other, goal.wish(other), now.date())) for other in others])
-    return domain.inventories[task.name].at(now).search(wishes)
+    demand = task.demand(domain.resolved_values(goal.constraints, now.date()))
+    return domain.inventories[task.name].at(now, demand=demand).search(wishes)
 
 
 def _resolved(domain: Domain, role: str, value: str) -> str:

@@ -29,13 +29,14 @@ class ReturningUser:
         self.goal, self.unwanted, self._user, self._errand = user.goal, False, user, errand
         self.success: bool | None = None
         task, constraints = domain.tasks[domain.goal_plan(user.goal).task or ""], user.goal.constraints
-        inventory, today = domain.inventories[task.name].at(domain.simulated_now), domain.simulated_now.date()
+        today = domain.simulated_now.date()
+        values = domain.resolved_values({r: value for r, value in constraints.items() if r not in task.match}, today)
+        inventory = domain.inventories[task.name].at(domain.simulated_now, demand=task.demand(values))
         wishes = [
             (role, domain.resolved(role, user.goal.wish(role), today)) for role in constraints if role in task.match
         ]
         everything, wanted = inventory.search(()), inventory.search(tuple(wishes))
         row = rng.choice(sorted({*everything.rows.tolist()} - {*wanted.rows[:1].tolist()}) or [0])
-        values = domain.resolved_values({r: value for r, value in constraints.items() if r not in task.match}, today)
         self.booking = Booking(everything.catalogue.option(row), values, str(rng.randrange(10**7, 10**8)))
         self._known, self._heard_of, self._answers = self.booking.option.cells | values, set[str](), 0
 

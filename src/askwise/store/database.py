@@ -13,7 +13,10 @@ from typing import Any, Self
 from sqlalchemy import ColumnElement, bindparam, delete, insert, or_, select
 
 from askwise.store.connections import Connections, NotErased, StoreError
-from askwise.store.ledger import LOCK, Intent, Ledger, Status
+from askwise.store.desk import Desk
+from askwise.store.guesses import Guesses
+from askwise.store.intents import Intent
+from askwise.store.ledger import LOCK, Ledger
 from askwise.store.postgresql import PostgreSql, is_url
 from askwise.store.records import Channel, Conversation, Entry, read_conversation, read_entry, to_record
 from askwise.store.rows import progress_of, replace_record, stored_progress
@@ -61,7 +64,8 @@ class Store:
         self.connections.upgrade()
         self._rows, self.ledger = self.connections.rows, Ledger(self.connections)
         self._owners: Collection[str] | None = None
-        self.summaries = Summaries(self.connections, None)
+        self.summaries, self.desk = Summaries(self.connections, None), Desk(self.connections, None, ())
+        self.guesses = Guesses(self.connections)
         with suppress(StoreError):
             self.connections.erase()
 
@@ -71,10 +75,14 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.connections.close()
 
-    def of(self, owners: Collection[str] | None) -> Self:
-        """Returns a view of the store in which only the conversations of these owners are read and deleted."""
+    def of(self, owners: Collection[str] | None, domains: Collection[str] = ()) -> Self:
+        """Returns a view in which only the conversations of these owners are read and deleted.
+
+        Its desk also has the bookings that others have made for domains of these names.
+        """
         view = copy.copy(self)
         view._owners, view.summaries = owners, Summaries(self.connections, owners)
+        view.desk = Desk(self.connections, owners, domains)
         return view
 
     def check(self) -> None:
@@ -155,9 +163,6 @@ class Store:
     def delivered(self, conversation: Conversation, turn_id: str) -> Entry | None:
         rows = self._rows(_DELIVERED, id=conversation.id, turn_id=turn_id)
         return read_entry(rows[0][0]) if rows else None
-
-    def bookings(self, latest: int | None = None) -> list[tuple[Status, Intent]]:
-        return self.ledger.everything(self._owners, latest)
 
     def cancel(self, booked: Intent) -> None:
         """Cancels a booking for the operator. If its conversation has been deleted, its details go now."""

@@ -1,7 +1,7 @@
 """Finds the conversations of a served folder. They are kept outside it, so that no copy of the folder has them."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +30,7 @@ def has_conversations(place: Path) -> bool:
 
 
 @contextmanager
-def open_stores(place: str | Path) -> Iterator[list[Store]]:
+def open_stores(place: str | Path, domains: Collection[str] = ()) -> Iterator[list[Store]]:
     """Opens a whole store by its file or address, or the conversations of a served folder, even if that is gone."""
     if is_url(place):
         with Store(place) as store:
@@ -44,7 +44,7 @@ def open_stores(place: str | Path) -> Iterator[list[Store]]:
     for file in stores.keys() - {path.resolve()}:
         _check_not_superseded(file)
     with ExitStack() as stack:
-        yield [stack.enter_context(Store(store)).of(owners) for store, owners in stores.items()]
+        yield [stack.enter_context(Store(store)).of(owners, domains) for store, owners in stores.items()]
 
 
 def place_conversations(folders: Sequence[Path], given: str | None) -> Placement:

@@ -1,27 +1,26 @@
 """The store's bookings, and the operations that make and cancel them. docs/formats.md describes the tables."""
 
-import hashlib
-import json
 import secrets
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, func, insert, or_, select, update
 
 from askwise.dialogue.lookup import reference_key
-from askwise.dialogue.state import Booking, Operation
+from askwise.dialogue.state import Operation
 from askwise.dialogue.world import Outcome
+from askwise.domain.intervals import Interval
 from askwise.store.connections import Connections
+from askwise.store.intents import Intent, Scope, read_intent
 from askwise.store.records import Conversation, read_conversation, to_record
 from askwise.store.rows import locked_record, replace_record
-from askwise.store.tables import bookings, conversations, guesses, operations
-from askwise.upgrades.ledger import upgraded_intent
+from askwise.store.tables import bookings, conversations, holders, operations
 
 REFERENCE_DIGITS = 8
-GUESS_SECONDS, REFERENCE_GUESSES, DETAIL_GUESSES = 3600, 5, 10  # wrong ones, for one reference and for one detail
+UNDATED_SECONDS = 86400  # for which a booking without a day counts against its holders
 LOCK = "ledger"  # whoever changes it holds this, so that its changes are numbered in the order in which they are seen
 _O, _B = operations.c, bookings.c
 _NEXT_CHANGE = select(func.coalesce(func.max(_B.change), 0) + 1)
@@ -36,66 +35,37 @@ Status = Literal["booked", "moved", "cancelled", "unknown"]
 
 
 class Stale(Exception):
-    """What a turn was worked out from has changed, so it has to be worked out again."""
+    """What a turn or a cancellation was worked out from has changed, so it has to be worked out again."""
 
 
-class Scope(NamedTuple):
-    """Bookings that count together: those of domains with one name, and a folder's own under any name."""
+class Held(NamedTuple):
+    """A change of a booking, for a diary. Its `intent` is read only if the other fields do not say what it holds."""
 
-    domain: str
-    owner: str
-
-    @property
-    def parameters(self) -> dict[str, str]:
-        return {"in_domain": self.domain, "of_owner": self.owner}
-
-
-@dataclass(frozen=True)
-class Intent:
-    """An operation, with all that is needed to finish it when its conversation is gone."""
-
+    change: int
     key: str
-    operation: Operation
-    conversation: str
-    scope: Scope
-    at: float
-    day: int  # by the chat's clock, as an ordinal
-    last_day: int | None  # of the row
-    places: int
-    by_backend: bool
-    is_release: bool = False  # it cancels what a move has replaced
-
-    @property
-    def booking(self) -> Booking:
-        return self.operation.booking
-
-    @property
-    def past_at(self) -> float | None:
-        """By the machine's clock, if the row has a day."""
-        return self.last_day and self.at + 86400 * (self.last_day - self.day + 1)
+    reference: str
+    holds_a_place: bool
+    interval: Interval | None
+    intent: Intent | None
 
 
-_INTENT, _OUTCOME = TypeAdapter(Intent), TypeAdapter(Outcome)
-
-
-def _read_intent(record: str) -> Intent:
-    return _INTENT.validate_python(upgraded_intent(json.loads(record)))
+_OUTCOME = TypeAdapter(Outcome)
 
 
 class Ledger:
     def __init__(self, connections: Connections) -> None:
         self._connections, self._rows = connections, connections.rows
 
-    def decide(self, conversation: Conversation, intent: Intent, has_room: Callable[[], bool]) -> Outcome:
-        """Takes or frees the place in one transaction. A move keeps its reference."""
+    def decide(self, conversation: Conversation, intent: Intent, obstacle: Callable[[], Outcome | None]) -> Outcome:
+        """Takes or frees the place in one transaction, unless there is an `obstacle`. A move keeps its reference."""
         with self._connections.transaction(LOCK) as db:
             if not self._record(db, conversation, intent):
                 return self.outcome(intent.key)
             old = intent.operation.replaces
             if intent.operation.kind == "cancel":
                 outcome = Outcome("done")
-            elif not has_room():
-                outcome = Outcome("refused")
+            elif refusal := obstacle():
+                outcome = refusal
             else:
                 is_moved = old and self.standing(intent.scope, old.reference, intent.day)
                 outcome = Outcome("done", old.reference if old and is_moved else self._new_reference())
@@ -146,23 +116,47 @@ class Ledger:
     def standing(self, scope: Scope, reference: str, today: int) -> list[Intent]:
         """The booking with this reference in any spelling, unless it is past."""
         rows = self._rows(_STANDING, wanted=reference_key(reference), today=today, **scope.parameters)
-        return [_read_intent(record) for (record,) in rows]
+        return [read_intent(record) for (record,) in rows]
 
     def changes(self, scope: Scope, since: int, today: int) -> list[tuple[int, str, Intent | None]]:
         """After a change's number, in order: the number, the booking's key, and the booking if it holds a place."""
         rows = self._rows(_CHANGES, since=since, today=today, **scope.parameters)
-        return [(change, key, record and _read_intent(record)) for change, key, record in rows]
+        return [(change, key, record and read_intent(record)) for change, key, record in rows]
 
-    def everything(self, owners: Collection[str] | None, latest: int | None) -> list[tuple[Status, Intent]]:
-        """The oldest first, of all or of the `latest` to change. Any that is being made or cancelled is `unknown`."""
-        query = select(_B.status, _B.record).where(_B.record.is_not(None)).order_by(_B.change.desc()).limit(latest)
-        rows = self._rows(query if owners is None else query.where(_B.owner.in_(owners)))
-        found: list[tuple[Status, Intent]] = [(status, _read_intent(record)) for status, record in rows]
-        unsettled = self._intents(_O.outcome.is_(None))
-        found += [("unknown", each) for each in unsettled if owners is None or each.scope.owner in owners]
-        return sorted(found, key=lambda each: each[1].at)
+    def intervals(self, scope: Scope, since: int, today: int, prefixes: Collection[str]) -> Iterator[Held]:
+        """As `changes`. A stored interval counts if the key of its resource has one of the `prefixes`."""
+        is_known = or_(*(_B.resource_key.startswith(each, autoescape=True) for each in prefixes))
+        record = case((_HOLDS_A_PLACE & ~func.coalesce(is_known, False), _B.record))
+        query = select(_B.change, _B.key, _B.reference, _HOLDS_A_PLACE, _B.resource_key, _B.starts, _B.ends, record)
+        query = query.where(_B.change > since, _IN_SCOPE, *([] if since else [_HOLDS_A_PLACE])).order_by(_B.change)
+        for *about, resource, start, end, stored in self._rows(query, today=today, **scope.parameters):
+            interval = Interval(resource, start, end) if resource and not stored else None
+            yield Held._make([*about, interval, stored and read_intent(stored)])
+
+    def on_day(self, scope: Scope, day: int) -> list[Intent]:
+        """The bookings that stand, and that begin on a day."""
+        query = select(_B.record).where(_IN_SCOPE, _HOLDS_A_PLACE, _B.day == day, _B.record.is_not(None))
+        return [read_intent(record) for (record,) in self._rows(query, today=day, **scope.parameters)]
+
+    def held_by(self, scope: Scope, holder: str) -> int:
+        """How many of the bookings that stand count against a person, a chat or an address."""
+        own = holders.c.digest == holder, holders.c.until > time.time(), _B.status == "booked", _IN_SCOPE
+        return self._rows(select(func.count()).select_from(holders.join(bookings)).where(*own), **scope.parameters)[0][
+            0
+        ]
+
+    def complete(self, scope: Scope, completed: Callable[[Intent], Intent]) -> None:
+        """Writes those bookings again that have no words to be found by."""
+        lacking = select(_B.key, _B.record).where(_IN_SCOPE, _B.words.is_(None), _B.record.is_not(None))
+        while rows := self._rows(lacking.limit(500), **scope.parameters):
+            changed = [completed(read_intent(record)).columns | {"which": key} for key, record in rows]
+            with self._connections.transaction(LOCK) as db:
+                db.execute(update(bookings).where(_B.key == bindparam("which"), _B.record.is_not(None)), changed)
 
     def cancel(self, db: Connection, booked: Intent) -> None:
+        """Raises Stale if the booking has been moved or cancelled since it was read."""
+        if db.scalar(select(_B.status).where(_B.key == booked.key)) != "booked":
+            raise Stale
         self._close(db, booked.scope, booked.booking.reference, "cancelled")
         self.forget(db)
 
@@ -173,19 +167,9 @@ class Ledger:
         )
         is_over = (_B.status != "booked") | (_B.past_at < time.time())
         is_deleted = ~exists().where(conversations.c.id == _B.conversation)
-        db.execute(update(bookings).where(is_over, is_deleted, _B.record.is_not(None)).values(record=None))
-
-    def may_guess(self, reference: str, details: Mapping[str, str]) -> bool:
-        recent = select(func.count()).where(guesses.c.at > time.time() - GUESS_SECONDS)
-        limits = _guessed(reference, details)
-        return all(self._rows(recent.where(guesses.c.digest == digest))[0][0] < most for digest, most in limits)
-
-    def note_guess(self, reference: str, details: Mapping[str, str]) -> None:
-        with self._connections.transaction("guesses") as db:
-            db.execute(delete(guesses).where(guesses.c.at < time.time() - GUESS_SECONDS))
-            db.execute(
-                insert(guesses), [{"digest": each, "at": time.time()} for each, _ in _guessed(reference, details)]
-            )
+        db.execute(update(bookings).where(is_over, is_deleted, _B.record.is_not(None)).values(record=None, words=None))
+        is_erased = exists().where(_B.key == holders.c.booking, _B.record.is_(None))
+        db.execute(delete(holders).where(is_erased | (holders.c.until < time.time())))
 
     def _record(self, db: Connection, conversation: Conversation, intent: Intent) -> bool:
         """Marks the conversation, so that no other turn can be stored in ignorance of it. False if it is not new."""
@@ -204,7 +188,7 @@ class Ledger:
         if db.scalar(select(_O.key).where(_O.key == intent.key)):
             return False
         about = {"key": intent.key, "conversation": intent.conversation, "owner": intent.scope.owner}
-        db.execute(insert(operations), about | {"record": _INTENT.dump_json(intent).decode()})
+        db.execute(insert(operations), about | {"record": intent.columns["record"]})
         return True
 
     def _settle(self, db: Connection, intent: Intent, outcome: Outcome) -> None:
@@ -217,11 +201,15 @@ class Ledger:
         if (old := intent.operation.replaces) and old.reference == outcome.reference:
             self._close(db, intent.scope, old.reference, "moved")
         booking = replace(intent.booking, reference=outcome.reference)
-        record = _INTENT.dump_json(replace(intent, operation=Operation("book", booking, intent.operation.turn)))
+        booked = replace(intent, operation=Operation("book", booking, intent.operation.turn))
         row = {"key": intent.key, "conversation": intent.conversation, **intent.scope._asdict(), "status": "booked"}
-        row |= {"reference": reference_key(outcome.reference), "record": record.decode()}
-        times = {"change": db.scalar(_NEXT_CHANGE), "last_day": intent.last_day, "past_at": intent.past_at}
-        db.execute(insert(bookings), row | times)
+        row |= {"reference": reference_key(outcome.reference), "change": db.scalar(_NEXT_CHANGE)}
+        db.execute(insert(bookings), row | booked.columns)
+        if intent.holders:
+            until = intent.past_at or intent.at + UNDATED_SECONDS
+            db.execute(
+                insert(holders), [{"booking": intent.key, "digest": each, "until": until} for each in intent.holders]
+            )
 
     def _close(self, db: Connection, scope: Scope, reference: str, status: Status) -> None:
         changed = {"status": status, "change": db.scalar(_NEXT_CHANGE)}
@@ -236,11 +224,4 @@ class Ledger:
                 return reference
 
     def _intents(self, *conditions: ColumnElement[bool]) -> Iterator[Intent]:
-        return (_read_intent(record) for (record,) in self._rows(select(_O.record).where(*conditions)))
-
-
-def _guessed(reference: str, details: Mapping[str, str]) -> list[tuple[str, int]]:
-    """A hash of each part, and how often it may be part of a wrong guess."""
-    parts = [(f"reference {reference_key(reference)}", REFERENCE_GUESSES)]
-    parts += [(f"{role} {reference_key(value)}", DETAIL_GUESSES) for role, value in details.items()]
-    return [(hashlib.sha256(part.encode(errors="replace")).hexdigest(), most) for part, most in parts]
+        return (read_intent(record) for (record,) in self._rows(select(_O.record).where(*conditions)))

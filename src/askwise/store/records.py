@@ -22,9 +22,9 @@ ENTRY_FORMAT = 3
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 
 
-def caller_key(channel: Channel, name: str) -> str:
-    """The name may be a phone number, so the store gets only this."""
-    return hashlib.sha256(f"{channel} {name}".encode(errors="replace")).hexdigest()
+def caller_key(kind: str, name: str) -> str:
+    """The name that a channel has for a caller, or their phone number or address. The store gets only this."""
+    return hashlib.sha256(f"{kind} {name}".encode(errors="replace")).hexdigest()
 
 
 @dataclass
@@ -48,6 +48,7 @@ class Conversation:
     owner: str | None = None  # by which the agent's folder finds it. Without one, that is `agent`.
     operation: str | None = None  # the key of one whose outcome the user has not been told
     hand_off: bool = False  # the client has said that it can pass the user on to a person
+    source: str | None = None  # a hash of the caller's own address or number, if the channel shows it
 
     @property
     def began_at(self) -> datetime:

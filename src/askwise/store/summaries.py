@@ -13,10 +13,12 @@ from sqlalchemy import (
     bindparam,
     case,
     delete,
+    exists,
     func,
     insert,
     or_,
     select,
+    true,
     tuple_,
     update,
 )
@@ -29,7 +31,7 @@ from askwise.store.rows import progress_of, stored_progress
 from askwise.store.tables import bookings, findings, summaries
 from askwise.upgrades.summaries import UNSUMMARISED
 
-FindingKind = Literal["not_understood", "unanswered", "unmet", "corrected"]
+FindingKind = Literal["not_understood", "unanswered", "unmet", "corrected", "limited"]
 # A result stands; a booking was cancelled, here or since; one from an earlier call was only found; none of those.
 Outcome = Literal["completed", "cancelled", "looked_up", "nothing"]
 MAX_TERMS, SHORTEST_ID = 12, 6  # of a search, and the characters from which it may be the start of an id
@@ -37,7 +39,9 @@ _S = summaries.c
 _ADD, _ADD_FINDINGS = insert(summaries), insert(findings)
 _CHANGE = update(summaries).where(_S.conversation == bindparam("which")).values(words=_S.words + bindparam("more"))
 _IS_CANCELLED = _S.reference.in_(select(bookings.c.reference).where(bookings.c.status == "cancelled"))
+_HAS_BOOKED = exists().where(bookings.c.conversation == _S.conversation, bookings.c.status == "booked")
 _OUTCOME = case(
+    (_HAS_BOOKED, "completed"),
     (_S.deed == "looked_up", "looked_up"),
     (_IS_CANCELLED, "cancelled"),
     (_S.has_result, "completed"),
@@ -192,11 +196,15 @@ def _status() -> ColumnElement[str]:
     return func.coalesce(_S.ending, case((_S.expires > time.time(), "open"), else_="expired"))
 
 
-def _matches(words: str) -> ColumnElement[bool]:
+def has_terms(text: ColumnElement[str], words: str) -> ColumnElement[bool]:
     terms = [each.strip('.,!?"') or each for each in bare(words).split()[:MAX_TERMS]]
-    has_all = and_(*((_S.about + _S.words).contains(each, autoescape=True) for each in terms))
+    return and_(true(), *(text.contains(each, autoescape=True) for each in terms))
+
+
+def _matches(words: str) -> ColumnElement[bool]:
     is_caller = _S.caller.in_([caller_key(channel, words) for channel in CHANNELS])
     key = reference_key(words)
-    booked_in = _S.conversation.in_(select(bookings.c.conversation).where(bookings.c.reference == key))
+    is_booking = (bookings.c.reference == key) | has_terms(bookings.c.words, words)
+    booked_in = _S.conversation.in_(select(bookings.c.conversation).where(is_booking))
     is_id = [_S.conversation.startswith(words.lower(), autoescape=True)] if len(words) >= SHORTEST_ID else []
-    return or_(is_caller, _S.reference == key, booked_in, *is_id, has_all)
+    return or_(is_caller, _S.reference == key, booked_in, *is_id, has_terms(_S.about + _S.words, words))

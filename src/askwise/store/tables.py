@@ -86,8 +86,21 @@ bookings = Table(
     Column("last_day", Integer),
     Column("past_at", Double),
     _text("record", nullable=True),
+    Column("day", Integer),
+    *(Column(name, Double) for name in ("starts", "ends")),
+    *(_text(name, nullable=True) for name in ("resource", "resource_key", "words")),
+    Index("by_last_day", "last_day"),
+    Index("by_maker", "conversation"),
     Index("by_change", "change"),
     Index("by_reference", "reference"),
+)
+holders = Table(
+    "holders",
+    METADATA,
+    _text("booking", ForeignKey("bookings.key", ondelete="CASCADE")),
+    _text("digest"),
+    Column("until", Double, nullable=False),
+    Index("by_holder", "digest"),
 )
 guesses = Table(
     "guesses", METADATA, _text("digest"), Column("at", Double, nullable=False), Index("by_digest", "digest")

@@ -50,7 +50,7 @@ def capacity_of(columns: Mapping[str, Column], filters: Collection[str]) -> str 
             return column.name
     words = set[str]().union(*(each.words for each in columns.values()))
     is_diary = filters or words & {*WORDS["providers"], *SLOTS} or all(each.says_when for each in columns.values())
-    return "1" if is_diary and any(each.type == "time" for each in columns.values()) else None
+    return "1" if is_diary and any(each.has_times for each in columns.values()) else None
 
 
 def _may_name_takers(column: Column) -> bool:

@@ -39,6 +39,11 @@ class Column:
         return self.type in ("date", "time", "weekday") and not self.words & OPENING_HOURS
 
     @property
+    def has_times(self) -> bool:
+        """Whether its cells are times of day, with a date or without."""
+        return self.type == "time" or (self.type == "date" and all(":" in value for value in self.counts))
+
+    @property
     def is_flag(self) -> bool:
         return all(as_flag(value) is not None for value in self.counts)
 

@@ -10,16 +10,26 @@ import yaml
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.schema import FORMAT, json_schema
 from askwise.domain.symbols import column_key
-from askwise.english.columns import WORDS, meaning_words
+from askwise.english.columns import PRODUCTS, SHIFT_WORDS, WORDS, meaning_words
+from askwise.tables import shapes
 from askwise.tables.availability import EMPTY, EVERY, capacity_of, free_values
 from askwise.tables.columns import Column, about_the_offer
+from askwise.tables.hours_file import names_whose
 from askwise.tables.load import load_domain
 from askwise.tables.proposal import Proposal, propose
+from askwise.tables.shape_keys import COMMENTS, services_of, shape_keys
 from askwise.tables.sheets import read_sheet
 from askwise.tables.sheets.survey import find_table
-from askwise.tables.sheets.writing import json_rows
+from askwise.tables.sheets.writing import csv_lines, json_rows
 from askwise.tables.synonyms import draft_synonyms
-from askwise.tables.table_file import MAX_MEGABYTES, read_columns, without_errors, without_stray_periods
+from askwise.tables.table_file import (
+    MAX_MEGABYTES,
+    Cells,
+    read_columns,
+    with_variants_filled,
+    without_errors,
+    without_stray_periods,
+)
 from askwise.util.endpoint import HOW_TO_NAME, named_endpoint
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import write_bytes
@@ -28,10 +38,6 @@ from askwise.util.zones import machine_zone, zone_names
 
 SCHEMA_FILE = "domain.schema.json"
 _HOW_TO_ADD = "To use one, add it to ask or tell, where any user can hear it, or to keep, for results alone."
-_CAPACITY = """
-# How many bookings a row takes: a number, or a column. Without this line, rows are found and not booked.
-capacity: {}
-"""
 _TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 format: {format}
@@ -48,7 +54,7 @@ tell:{tell}
 
 # The columns that have an order, so that users can say "under 20", "later" or "the cheapest".
 types: {types}
-{capacity}{only}{left_out}
+{keys}{only}{left_out}
 # To reword a question or add words for a value, start from this:
 # roles:
 #   {role}: {{ask: "Which one would you like?", cues: [other, words, for, it]}}
@@ -65,12 +71,14 @@ def init(
     tell: Sequence[str] | None = None,
     only: Mapping[str, Sequence[str]] | None = None,
     sheet: str | None = None,
+    hours: str | Path | None = None,
     synonyms: bool = False,
     overwrite: bool = False,
     log: Callable[[str], None] = lambda line: None,
 ) -> Domain:
     """Write a domain file and a copy of the table into `out`. What is not chosen is proposed.
 
+    With a table of working `hours`, the table's rows are services.
     `only` gives the values that a row on offer has in some columns. `log` is told what was left out.
     With `synonyms`, the language model that the environment names drafts some for the values that are asked.
     """
@@ -90,34 +98,51 @@ def init(
     shown = path if found.suffix in (path.suffix.lower(), ".csv") else path.with_name(path.name + found.suffix)
     read = read_sheet(found.content, shown, dict.fromkeys(found.header, str(path)), (), found.sheet)
     cells, _ = read_columns(read, shown, {name: read.positions[spelled[name]] for name in header})
-    columns = {
-        name: Column(name, without_stray_periods(without_errors(cells[name])), _words(spelled[name], found.groups))
-        for name in header
-    }
+    cells = with_variants_filled(cells, [name for name in header if meaning_words(name) & PRODUCTS])
+
+    def columns_of(cells: Mapping[str, Cells]) -> dict[str, Column]:
+        tidied = {name: without_stray_periods(without_errors(each)) for name, each in cells.items()}
+        return {name: Column(name, tidied[name], _words(spelled.get(name, name), found.groups)) for name in cells}
+
+    content, suffix, files, columns = found.content, found.suffix, dict[str, bytes](), columns_of(cells)
+    if found.sheet:  # the file's other tables stay behind
+        content, suffix = _as_rows({spelled[name]: cells[name] for name in header}), ".jsonl"
+    is_as_given = shown == path and not found.sheet
+    hours_name, working = None, None
+    if hours:
+        hours_name, working = _take_hours(Path(hours).expanduser(), folder, files)
+    elif parts := shapes.shift_parts(columns):
+        hours_name = path.name if is_as_given and path.resolve().parent == folder.resolve() else f"hours{suffix}"
+        files[hours_name], services = content, services_of(cells, parts)
+        content, suffix, is_as_given = (
+            b"".join(csv_lines([[*services], *zip(*services.values(), strict=True)])),
+            ".csv",
+            False,
+        )
+        columns = columns_of(services)
     _check_days(columns, path)
     recognised = about_the_offer(columns)
     filters = free_values(columns, [*chosen, *(ask or ())], recognised, path)
     filters |= {name: values or [EMPTY] for name, values in chosen.items() if values != [EVERY]}
     hidden = [name for name in header if spelled[name] in found.hidden]
-    capacity = capacity_of(columns, filters)
-    proposal = propose(columns, ask, tell, hidden, [*filters, capacity or ""], recognised)
-    proposal.left_out.pop(capacity or "", None)
-    if capacity in filters and capacity not in chosen:  # a row without places is not offered anyway
-        del filters[capacity]
+    keys, unasked, asked = shape_keys(columns, capacity_of(columns, filters), hours_name, working)
+    proposal = propose(columns, ask, tell, hidden, [*filters, *unasked], {*recognised, *asked})
+    if ask is None and keys.keys() & {"duration", "stay"}:
+        proposal = proposal.for_a_diary(columns, asked, with_hours=bool(hours_name))
+    for name in unasked:
+        proposal.left_out.pop(name, None)
+    if (capacity := keys.get("capacity")) not in [*chosen]:  # a row without places is not offered anyway
+        filters.pop(str(capacity), None)
     if not proposal.ask:
         raise AskwiseError(
             f"{path}: no column tells the rows apart and is recognisably about what is on offer. Name those to ask for "
             f"with --ask, and those that any user may hear with --tell. {suggest('', header)}"
         )
 
-    content, suffix = found.content, found.suffix
-    if found.sheet:  # the file's other tables stay behind
-        records = (dict(zip(spelled.values(), row, strict=True)) for row in zip(*cells.values(), strict=True))
-        content, suffix = json_rows(records), ".jsonl"
-    beside = path.resolve().parent == folder.resolve() and shown == path and not found.sheet
+    beside = path.resolve().parent == folder.resolve() and is_as_given
     name = path.name if beside else f"table{suffix}"
-    files = {name: content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
-    files[DOMAIN_FILE] = _domain_file(name, proposal, filters, capacity).encode()
+    files |= {name: content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
+    files[DOMAIN_FILE] = _domain_file(name, proposal, filters, keys).encode()
     with TemporaryDirectory() as trial:  # so that nothing is written unless it loads
         for each, content in files.items():
             (Path(trial) / each).write_bytes(content)
@@ -126,8 +151,9 @@ def init(
         except AskwiseError as error:
             message = str(error).replace(str(Path(trial) / name), str(path))
             raise AskwiseError(message.replace(str(Path(trial) / DOMAIN_FILE), DOMAIN_FILE)) from None
-    if beside:
-        del files[name]
+    for given in (Path(each).expanduser() for each in (path, hours) if each):
+        if given.resolve().parent == folder.resolve() and (given != path or beside or given.name == hours_name):
+            files.pop(given.name, None)
     for each in reversed(files):
         if (folder / each).exists() and not overwrite and each != SCHEMA_FILE:
             raise AskwiseError(f"{folder / each} exists already. Add --overwrite to replace it, or change --out.")
@@ -138,12 +164,25 @@ def init(
     if proposal.left_out:
         log(f"{_left_out(proposal)} {_HOW_TO_ADD}")
     domain = load_domain(folder.resolve())
-    if capacity:
-        log(printable(f"The rows look like slots, so they are booked, with capacity: {capacity}."))
+    if keys:
+        listed = ", ".join(f"{key}: {_value(value)}" for key, value in keys.items())
+        log(printable(f"The rows look like slots, so they are booked, with {listed}."))
     if filters:
-        offered, rows = sum(len(task.table) for task in domain.tasks.values()), len(cells[header[0]])
+        offered, rows = sum(len((task.plain or task).table) for task in domain.tasks.values()), len(cells[header[0]])
         log(printable(f"{offered:,} of the {rows:,} rows are on offer, by {json.dumps(filters, ensure_ascii=False)}."))
     return domain
+
+
+def _as_rows(cells: Mapping[str, Cells]) -> bytes:
+    return json_rows(dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
+
+
+def _take_hours(path: Path, folder: Path, files: dict[str, bytes]) -> tuple[str, str | None]:
+    """Adds the file. Returns its name, and that of its column for whose hours they are."""
+    found = find_table(path, None, [*SHIFT_WORDS], MAX_MEGABYTES)
+    name = path.name if path.resolve().parent == folder.resolve() else f"hours{found.suffix}"
+    files[name] = found.content
+    return name, next((each.lower() for each in found.header if names_whose(each)), None)
 
 
 def _words(name: str, groups: Mapping[str, str]) -> set[str]:
@@ -179,7 +218,9 @@ def _left_out(proposal: Proposal) -> str:
     return printable(f"Left out: {', '.join(f'{name} ({why})' for name, why in proposal.left_out.items())}.")
 
 
-def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]], capacity: str | None) -> str:
+def _domain_file(
+    table: str, proposal: Proposal, only: Mapping[str, list[str]], keys: Mapping[str, str | list[str]]
+) -> str:
     first, zone = proposal.ask[0], machine_zone().key
     return _TEMPLATE.format(
         schema=SCHEMA_FILE,
@@ -189,7 +230,7 @@ def _domain_file(table: str, proposal: Proposal, only: Mapping[str, list[str]], 
         ask=_listing(proposal.ask),
         tell=_listing(proposal.tell),
         types=yaml.safe_dump(proposal.types, default_flow_style=True, allow_unicode=True, width=2**20).strip(),
-        capacity=_CAPACITY.format(capacity if capacity == "1" else _scalar(capacity)) if capacity else "",
+        keys="".join(f"\n# {COMMENTS[key]}\n{key}: {_value(value)}\n" for key, value in keys.items()),
         only=f"\n# The rows that are on offer.\nonly: {json.dumps(only, ensure_ascii=False)}\n" if only else "",
         left_out=f"\n# {_left_out(proposal)}\n# {_HOW_TO_ADD}\n" if proposal.left_out else "",
         role=_scalar(first.name),
@@ -201,8 +242,15 @@ def _listing(columns: list[Column]) -> str:
     width, lines = max((len(_scalar(column.name)) for column in columns), default=0), []
     for column in columns:
         examples = ", ".join(example[:30] for example in column.examples) + ", ..." * (len(column.counts) > 3)
-        lines.append(f"\n  - {_scalar(column.name):{width}}  # {len(column.counts):,} values: {printable(examples)}")
+        about = f"{len(column.counts):,} values: {printable(examples)}" if column.counts else "from the hours"
+        lines.append(f"\n  - {_scalar(column.name):{width}}  # {about}")
     return "".join(lines) or " []"
+
+
+def _value(value: str | list[str]) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(value)}]"
+    return value if value.isdecimal() else _scalar(value)
 
 
 def _scalar(text: str) -> str:

@@ -4,35 +4,58 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from askwise.domain.domain import SOME_MIDNIGHT, Domain
+from askwise.domain.domain import Domain
 from askwise.domain.option import AnyRow
 from askwise.domain.symbols import fold
 from askwise.domain.task import Task
 from askwise.tables.data import concept_values
+from askwise.tables.hours_file import read_shifts
+from askwise.tables.row_faults import cell_faults, time_faults
+from askwise.tables.schedule import with_hours, with_nights
 from askwise.tables.sheets.writing import json_rows
-from askwise.tables.task_table import NoRows, read_task
+from askwise.tables.task_table import NoRows, read_task_table
 from askwise.util.errors import AskwiseError
 
 _ROWS_NAME = Path("rows.jsonl")
 
 
-def with_file(domain: Domain, name: str, content: bytes, path: Path) -> Domain:
-    """The file takes the place of one task's table."""
+class File(NamedTuple):
+    content: bytes
+    path: Path
+
+
+class Edited(NamedTuple):
+    domain: Domain
+    problems: list[str]  # about the rows that were left out
+
+
+def with_files(domain: Domain, name: str, table: File | None, hours: File | None) -> Edited:
+    """The files take the place of one task's own. A row that cannot be read is left out, so that the others count."""
+    spec, trained = domain.spec, domain.tasks[name]
+    digest = hashlib.sha256(b"\0".join(each.content for each in (table, hours) if each)).hexdigest()
+    shifts = read_shifts(*hours, trained.spec.resource) if hours else trained.hours and trained.hours.shifts
+
+    def over(task: Task) -> Domain:
+        task = with_hours(spec, task, shifts, str(hours.path) if hours else "The hours") if shifts else task
+        return _with_tasks(domain, {name: with_nights(spec, task)}, digest)
+
+    if not table:
+        return Edited(over(trained.plain or trained), [])
     try:
-        task = read_task(domain.spec, name, content, path, lambda _: str(path), is_saved=False)
+        plain, _, lines = read_task_table(spec, name, *table, lambda _: str(table.path), is_saved=False)
     except NoRows:
-        task = replace(domain.tasks[name], is_closed=True)
-    live = _with_tasks(domain, {name: task}, hashlib.sha256(content).hexdigest())
-    for slot in live.inventories[name].layout.when:
-        trained, today = {*domain.tasks[name].cells[slot]}, SOME_MIDNIGHT.date()
-        for cell in [each for each in dict.fromkeys(task.cells[slot]) if each not in trained]:
-            if cell is None:
-                raise AskwiseError(f"{path}: a row has no {slot}. Complete it, or remove it.")
-            if live.scales[slot].place(cell, today) is None:
-                problem = f'"{cell}" is no {domain.types[slot]}'
-                raise AskwiseError(f"{path}: {problem}. Write a date as 2027-05-03, and a time as 14:30.")
-    return live
+        return Edited(_with_tasks(domain, {name: replace(trained, is_closed=True)}, digest), [])
+    faults = cell_faults(plain)
+    if not (faults and shifts):
+        layout = (live := over(plain)).inventories[name].layout
+        excused = {slot: {*trained.cells[slot]} for slot in layout.when if not trained.plain}
+        faults |= {layout.task.source_of(row): problem for row, problem in time_faults(layout, excused).items()}
+    problems = [f"{table.path}:{lines[row]}: {problem}" for row, problem in sorted(faults.items())]
+    if len(faults) == len(plain.table):
+        raise AskwiseError(problems[0])
+    return Edited(over(plain.without(faults)) if faults else live, problems)
 
 
 def digest_of(rows: Mapping[str, Sequence[AnyRow]]) -> str:
@@ -41,13 +64,14 @@ def digest_of(rows: Mapping[str, Sequence[AnyRow]]) -> str:
 
 def with_rows(domain: Domain, rows: Mapping[str, Sequence[AnyRow]], digest: str) -> Domain:
     """Rows by task. They are all on offer, and keep every column that they have."""
-    unfiltered: dict[str, object] = {"only": {}, "keep": [], "capacity": None, "sheet": None}
+    unlimited = dict.fromkeys(("capacity", "resource", "duration", "hours", "every"))
+    unfiltered: dict[str, object] = {"only": {}, "keep": [], "sheet": None, **unlimited}
     specs = {name: task.model_copy(update=unfiltered) for name, task in domain.spec.tasks.items()}
     spec, tasks = domain.spec.model_copy(update={"tasks": specs}), {}
     for name, task in domain.tasks.items():
         if given := rows.get(name):
-            read = read_task(spec, name, json_rows(given), _ROWS_NAME, lambda _: "The rows", is_saved=True)
-            keys = task.spec.model_copy(update={"capacity": None, "books": task.books or task.spec.books})
+            read = read_task_table(spec, name, json_rows(given), _ROWS_NAME, lambda _: "The rows", is_saved=True).task
+            keys = task.spec.model_copy(update=unlimited | {"books": task.books or task.spec.books})
             tasks[name] = replace(read, spec=keys, is_backends=True)
         else:
             tasks[name] = replace(task, is_closed=True)

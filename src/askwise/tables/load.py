@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from askwise.domain.domain import DOMAIN_FILE, Domain
-from askwise.domain.schema import FORMAT, DomainSpec, ShortSpec
+from askwise.domain.schema import FORMAT, DomainSpec, RoleSpec, ShortSpec, TaskSpec
 from askwise.english.speaking.sentences import check_wording
 from askwise.tables.data import read_data
 from askwise.tables.overrides import apply_override
@@ -14,6 +14,7 @@ from askwise.util.validation import Keys, check_format, validate
 from askwise.util.yaml_file import YamlFile
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
+PARTY = 1, 20  # the sizes of a party whose concept the short form leaves out
 
 
 def load_domain(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Domain:
@@ -55,6 +56,10 @@ def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
     while task in (*short.ask, *short.tell, *short.roles):
         task += "_"
     roles: dict[str, Any] = {column: {"optional": True} for column in short.ask}
+    roles |= {role: {} for role in short.stay or ()}
+    concepts = short.model_dump(include={"concepts"})["concepts"]
+    if short.party and short.party not in (*roles, *concepts) and not short.roles.get(short.party, RoleSpec()).concept:
+        roles[short.party], concepts[short.party] = {}, {"range": PARTY}
     for index, column in enumerate(short.ask):
         file.alias(("roles", column), ("ask", index))
     for name, role in short.roles.items():
@@ -66,11 +71,11 @@ def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
         roles[name] = roles.get(name, {}) | role.model_dump(exclude_unset=True)
     file.alias(("roles",), ("ask",))
     file.alias(("tasks",), ("table",))
-    file.alias(("tasks", task, "tell"), ("tell",))
-    for key in "sheet", "keep", "only", "types", "books", "capacity", "party", "complete":
+    of_task = ShortSpec.model_fields.keys() & TaskSpec.model_fields.keys() - {"roles"}
+    for key in of_task:
         file.alias(("tasks", task, key), (key,))
-    of_task = {"table", "sheet", "tell", "keep", "only", "types", "books", "capacity", "party", "complete"}
     return short.model_dump(exclude={"ask", *of_task}) | {
+        "concepts": concepts,
         "roles": roles,
         "tasks": {task: short.model_dump(include=of_task)},
     }

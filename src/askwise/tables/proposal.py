@@ -7,7 +7,7 @@ from typing import NamedTuple
 from askwise.domain.schema import RESERVED
 from askwise.domain.symbols import column_key
 from askwise.domain.types import MONEY_NAME, Type
-from askwise.english.columns import NAMING, WORDS
+from askwise.english.columns import LODGINGS, NAMING, SERVICES, WORDS
 from askwise.tables.columns import Column, is_key
 
 MAX_ASKED, MAX_TOLD = 6, 8
@@ -24,6 +24,17 @@ class Proposal(NamedTuple):
     @property
     def types(self) -> dict[str, Type]:
         return {each.name: each.type for each in (*self.ask, *self.tell) if each.type}
+
+    def for_a_diary(self, columns: Mapping[str, Column], resources: list[str], with_hours: bool) -> "Proposal":
+        """Callers choose the service or the room by name, and the resource too. Hours give a day and a time."""
+        named = [each for each in self.tell[:1] if not each.type and each.name not in resources]
+        services = [each for each in self.tell if each.words & SERVICES and each not in named]
+        when = [_from_the_hours("date"), _from_the_hours("time")] if with_hours else []
+        own = [columns.get(name) or Column(name, [], set()) for name in resources]
+        ask = {each.name: each for each in (*named, *services, *self.ask, *own, *when)}
+        ask = ask or {each.name: each for each in columns.values() if each.words & LODGINGS and not each.type}
+        left_out = {name: why for name, why in self.left_out.items() if name not in ask}
+        return Proposal([*ask.values()], [each for each in self.tell if each.name not in ask], left_out)
 
 
 def propose(
@@ -55,6 +66,12 @@ def propose(
         tell = [each.name for each in sorted(rest, key=lambda column: column is not naming) if each in best]
     left_out = {name: left_out.get(name, "one too many") for name in columns if name not in (*ask, *tell)}
     return Proposal([columns[name] for name in ask], [columns[name] for name in tell], left_out)
+
+
+def _from_the_hours(type: Type) -> Column:
+    column = Column(type, [], {type})
+    column.type = type
+    return column
 
 
 def _unfit(column: Column, recognised: Collection[str]) -> str | None:

@@ -4,6 +4,7 @@ import yaml
 
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.goal import goal_lines
+from askwise.tables.hours_file import shift_lines
 from askwise.tables.sheets.writing import json_rows
 
 
@@ -17,7 +18,11 @@ def domain_files(domain: Domain) -> dict[str, bytes]:
         if "table" in keys:
             keys["table"] = f"table-{number}.jsonl"
             keys.pop("sheet", None)
-            files[keys["table"]] = json_rows(map(task.whole_row, range(len(task.table))))
+            plain = task.plain or task
+            files[keys["table"]] = json_rows(map(plain.whole_row, range(len(plain.table))))
+        if task.hours:
+            keys["hours"] = f"hours-{number}.jsonl"
+            files[keys["hours"]] = shift_lines(task.hours.shifts, task.spec.resource)
     if domain.spec.goals:
         spec["goals"], files["goals.jsonl"] = "goals.jsonl", goal_lines(domain.goals)
     return {DOMAIN_FILE: yaml.safe_dump(spec, allow_unicode=True, sort_keys=False).encode(), **files}

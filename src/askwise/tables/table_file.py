@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 
@@ -77,6 +77,17 @@ def without_errors(cells: Cells) -> Cells:
     """`#REF!` and its like are no values."""
     errors = {cell for cell in set(cells) if cell and _ERROR.fullmatch(cell)}
     return [None if cell in errors else cell for cell in cells] if errors else cells
+
+
+def with_variants_filled(columns: dict[str, Cells], products: Iterable[str]) -> dict[str, Cells]:
+    """Where only the first row of each product has its title, the others take the columns that none of them fills."""
+    for cells in (columns[name] for name in products if None not in columns[name]):
+        first = {cell: row for row, cell in reversed([*enumerate(cells)])}
+        later = [row for row, cell in enumerate(cells) if first[cell] != row]
+        shared = [name for name, own in columns.items() if later and not any(own[row] for row in later)]
+        if any(all(columns[name][row] for row in first.values()) for name in shared):
+            return columns | {name: [columns[name][first[cell]] for cell in cells] for name in shared}
+    return columns
 
 
 def without_stray_periods(cells: Cells) -> Cells:

@@ -7,6 +7,7 @@ from typing import Any
 from askwise.domain.schema import CHOOSER, ConceptSpec, DomainSpec
 from askwise.domain.symbols import fold
 from askwise.domain.templates import placeholders
+from askwise.tables.schedule import made_columns
 from askwise.tables.sheets import read_sheet
 from askwise.tables.task_table import table_content
 from askwise.util.errors import AskwiseError
@@ -50,12 +51,13 @@ def _concept(given: ConceptSpec, values: list[str]) -> dict[str, Any]:
 
 def _roles_in_table(spec: DomainSpec, name: str, folder: Path, locate: Locate) -> list[str]:
     task = spec.tasks[name]
+    made = [*made_columns(spec, name), *(task.stay or ())]
     if task.match is not None:
-        return list(task.match)
+        return [*task.match, *made]
     columns = {role: spec.column_of(role) for role in spec.roles if not spec.roles[role].open_type()}
     content, path = table_content(spec, name, folder, locate)
     sheet = read_sheet(content, path, {}, [*columns.values(), *task.tell, *task.row_columns()], task.sheet)
-    return [role for role, column in columns.items() if column in sheet.positions]
+    return [role for role, column in columns.items() if column in sheet.positions or role in made]
 
 
 def _named_roles(spec: DomainSpec, name: str) -> list[str]:

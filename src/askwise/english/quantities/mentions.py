@@ -45,7 +45,7 @@ class Quantities:
         self._days: list[str] = []
         moments = list[Moments]()
         scales = {domain.concept_of.get(slot, slot): scale for slot, scale in domain.scales.items()}
-        searched = {domain.concept_of.get(slot, slot) for slot in domain.searched if slot in domain.scales}
+        searched = {domain.concept_of.get(slot, slot) for slot in domain.takes_any_point}
         for name in dict.fromkeys([*domain.concepts, *scales]):
             scale, values = scales.get(name), domain.concepts.get(name) or domain.values_of(name)
             if scale and scale.type == "month":

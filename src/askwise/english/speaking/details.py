@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import as_flag, fold
 from askwise.domain.templates import fill
+from askwise.domain.types import ANY_DAY
 from askwise.domain.wishes import Wish
 from askwise.english.dictation import wording
 from askwise.english.speaking.labels import Flag, counted, is_doer, is_mass_noun, is_plural, read_flag, singular
@@ -186,7 +187,9 @@ class Details:
 
     def _when(self, slot: str, words: str) -> Detail:
         """Where a domain has two dates or two times, the label has to say which this is."""
-        name = label(self._domain, slot)
+        name, stays = label(self._domain, slot), self._domain.stays
+        if slot in (*stays, *stays.values()):
+            return _being(self._say("detail_departure" if slot in stays else "detail_arrival", value=words))
         if self._domain.is_alone_of_its_type(slot) or name in ("date", "day", "time"):
             return _being(words)
         if (event := name.partition(" ")[0]) in _EVENTS:
@@ -239,6 +242,10 @@ class Details:
             if month in values and day in values:
                 phrases[month] = self._whole_date(month, values[month], values[day])
                 del phrases[day]
+        for checkout, checkin in domain.stays.items():
+            if checkin in values and checkout in values and checkin in phrases:
+                phrases[checkin] = self._stay(checkin, checkout, values)
+                del phrases[checkout]
 
         def place(slot: str) -> tuple[int, int]:
             return self._group(slot), roles.index(slot) if slot in roles else len(roles)
@@ -248,6 +255,15 @@ class Details:
             runs_on = phrases[slot].startswith(_RUNS_ON) and self._group(slot) < _PRICE
             text += f"{' ' if runs_on else ', '}{phrases[slot]}" if text else phrases[slot]
         return text
+
+    def _stay(self, checkin: str, checkout: str, values: Mapping[str, str]) -> str:
+        first, last = (self._domain.scales[role].place(values[role], ANY_DAY) or 0 for role in (checkin, checkout))
+        nights = self._say("detail_night") if last - first == 1 else self._say("detail_nights", count=int(last - first))
+        days = {
+            "first": self._values.one(checkin, values[checkin]),
+            "last": self._values.one(checkout, values[checkout]),
+        }
+        return self._say("detail_stay", nights=nights, **days)
 
     def _whole_date(self, role: str, month: str, day: str) -> str:
         words = self._say("date_without_weekday", month=month, day=day)
@@ -259,7 +275,7 @@ class Details:
         domain = self._domain
         if slot in domain.open_types:
             return _WHO
-        if slot in domain.roles and slot not in domain.searched:
+        if slot in domain.roles and slot not in domain.searched and slot not in domain.stays:
             return _CALLERS
         is_title = slot in domain.roles and (label(domain, slot) in _TITLES or domain.roles[slot].phrase == "{value}")
         if is_title and slot not in domain.types:

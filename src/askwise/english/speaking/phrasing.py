@@ -28,6 +28,7 @@ from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
 from askwise.domain.option import Option
 from askwise.domain.schema import RoleSpec
+from askwise.domain.stays import MAX_NIGHTS
 from askwise.domain.symbols import ANY, COMPLETE, NONE, OK, SPECIAL_VALUES, fold
 from askwise.domain.templates import ROW, fill, placeholders
 from askwise.domain.wishes import Alternative, Wish
@@ -90,7 +91,16 @@ class Phrasing:
             for role, value in act.inform.items()
             if role in domain.roles and role not in (*task.spoken, *domain.graph.deciding) and value != ANY
         }
+        total = (
+            act.total
+            if isinstance(act, Summary)
+            else dict(zip(act.rows, act.prices, strict=False)).get(row or act.rows[0], "")
+        )
+        if total and task.checkout:
+            cells.pop(task.price_slot or "", None)  # which is only the first night's
         details = self._details.row(cells | own, task.naming).removeprefix("at ") or self._say("detail_nothing")
+        if total and total != cells.get(task.price_slot or ""):
+            details = self._say("detail_total", details=details, total=total)
         if isinstance(act, Summary) and act.notes:
             return self._say("detail_notes", details=details, notes="; ".join(act.notes))
         return details
@@ -107,6 +117,8 @@ class Phrasing:
             return wording.ask(name, type, None, say)
         if flag := self._details.flag(role):
             return say(f"request_{flag.kind}", quality=flag.words, feature=flag.words, state=flag.state)
+        if role in (*domain.stays, *domain.stays.values()):
+            return say("request_checkout" if role in domain.stays else "request_checkin")
         if things := self._details.things(role):
             return say("request_count", things=things)
         return say("request_price" if domain.types.get(role) == "money" else "request", label=name)
@@ -131,7 +143,7 @@ class Phrasing:
             case Listing() if act.is_reminder:
                 return say("offer_again_two" if len(act.rows) == 2 else "offer_again_three")
             case Listing():
-                return self._offer(self._offered(act), act.shared, act.count, act.total)
+                return self._offer(self._offered(act), self._worth_saying(act), act.count, act.total)
             case Summary():
                 return self._summary(act)
             case Inform() if COMPLETE in act.values:  # the benchmark books without asking
@@ -207,6 +219,10 @@ class Phrasing:
         if act.type == "impossible":
             return self._say("impossible", words=" ".join(act.values.values()))
         ((slot, value),) = act.values.items()
+        if act.type == "night_full":
+            return self._say("night_full", date=self._values.one(slot, value))
+        if act.type == "stay_too_long":
+            return self._say("stay_too_long", count=MAX_NIGHTS)
         return self._say("invalid", words=self._values.one(slot, value), topic=self._details.topic(slot))
 
     def _role(self, slot: str) -> RoleSpec:
@@ -245,6 +261,11 @@ class Phrasing:
     def _either_or(self, alternatives: Sequence[Alternative]) -> str:
         dated = [{slot: self._domain.resolved(slot, wish, self._today) for slot, wish in each} for each in alternatives]
         return self._say.listing([self._details.wishes(each) for each in dated])
+
+    def _worth_saying(self, offer: Listing) -> dict[str, str]:
+        """What the rows share, but for a first night's price where each has been given its total."""
+        price = self._domain.tasks[offer.task].price_slot if any(offer.prices) else None
+        return {slot: cell for slot, cell in offer.shared.items() if slot != price}
 
     def _offered(self, offer: Listing) -> list[str]:
         return [self.row(offer, row) for row in offer.rows]
@@ -341,6 +362,8 @@ class Phrasing:
     def _ask_detail(self, role: str) -> str:
         if things := self._details.things(role):
             return self._say("ask_detail_count", things=things)
+        if role in self._domain.stays.values():
+            return self._say("ask_detail_checkin")
         key = "ask_detail_open" if role in self._domain.open_types else "ask_detail"
         return self._say(key, label=self._details.noun(role))
 
@@ -354,6 +377,8 @@ class Phrasing:
         when = [self._values.one(slot, row.cells[slot]) for slot in (layout.day, layout.time) if slot in row.cells]
         if layout.day not in row.cells or "booked" in self._domain.spec.wording:
             return self._say("booked")
+        if (checkout := layout.task.checkout or "") in given:
+            return self._say("booked_stay", first=when[0], last=self._values.one(checkout, given[checkout]))
         return self._say(
             "booked_when", when=self._say("date_with_time", date=when[0], time=when[1]) if when[1:] else when[0]
         )

@@ -18,6 +18,7 @@ from askwise.util.moments import NAMES, Moment, clock_time
 
 _MOMENTS = "date", "time", "month", "day"
 _WAYS = {"after": "+", "later": "+", "before": "-", "earlier": "-", "sooner": "-"}
+_LONGER = frozenset(("more", "extra", "another", "longer", "additional", "extend"))
 _FIGURES = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
@@ -38,6 +39,12 @@ class Amounts:
             said = touched[0].quantity if touched else Number("1")
             if isinstance(said, Duration) and not self._start_of(self._with_partner(slot)):  # "the day after"
                 stance = _WAYS.get("".join(turn.words[touched[0].end :][:1]), stance)
+            elif (
+                slot in turn.domain.stays
+                and words
+                and _LONGER.intersection(turn.words[max(words[0] - 2, 0) : words[-1] + 2])
+            ):
+                stance, said = "+", _as_nights(said)
             if (stance in CHANGES or isinstance(said, Duration)) and turn.is_free(place):
                 self._found.append((slot, stance, said, place, round(chance, 2)))
                 turn.take(place)
@@ -89,6 +96,10 @@ class Amounts:
             return [str(shifted(date.fromordinal(int(place)), said, way))]
         minutes = int(place) + way * (said.length // timedelta(minutes=1))
         return [clock_time(minutes)] if 0 <= minutes < MINUTES_A_DAY else []
+
+
+def _as_nights(said: Quantity) -> Quantity:
+    return Duration(float(said.figures), "day") if isinstance(said, Number) else said
 
 
 def _added(value: str, said: Quantity, way: int) -> list[str]:

@@ -100,7 +100,7 @@ class Checker:
                 return None
             today = state.now.date()
             alike = (each for each in scale.values[:MAX_COMPARED] if scale.key(each, today) == scale.key(value, today))
-            return next(alike, value if slot in self._domain.searched else None)
+            return next(alike, value if slot in self._domain.takes_any_point else None)
         near = process.extractOne(key, values.keys(), scorer=fuzz.ratio, score_cutoff=NEAR)
         return values[near[0]] if near else None
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from askwise.domain.symbols import column_key, tidy
 from askwise.tables.sheets.headers import is_units_row, joined_header
-from askwise.tables.sheets.records import Banner, Record, Source, Uncomputed
+from askwise.tables.sheets.records import Banner, Record, Source, Struck, Uncomputed
 from askwise.tables.sheets.sources import first_records, sources
 from askwise.util.errors import AskwiseError, suggest
 
@@ -36,6 +36,10 @@ class Sheet(NamedTuple):
                 return "this is a heading or a note across the table. Remove it, or give it a column of its own."
             for cell in (cells[at] for at in self.positions.values() if isinstance(cells[at], Uncomputed)):
                 return f"{cell} holds a formula without its value. Open the file in Excel, and save it again."
+            for cell in (cells[at] for at in self.positions.values() if isinstance(cells[at], Struck)):
+                return (
+                    f'"{cell}" is struck through, and the rest of its row is not. Strike the whole row, or none of it.'
+                )
             return None
         if len(cells) < self.width or (len(cells) > self.length and any(map(str.strip, cells[self.length :]))):
             return (

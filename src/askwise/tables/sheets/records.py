@@ -22,3 +22,7 @@ class Uncomputed(str):
 
 class Banner(str):
     """The only text of a row, merged across it: a title, a heading or a note."""
+
+
+class Struck(str):
+    """A cell that is struck through."""

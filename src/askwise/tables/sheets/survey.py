@@ -37,7 +37,11 @@ def find_table(path: Path, name: str | None, named: Collection[str], max_megabyt
     with open_to_read(path) as file:
         if file.read(len(_SQLITE)) == _SQLITE:
             return _from_database(path, name, named, max_megabytes)
-    content = read_bytes(path, max_megabytes)
+    return find_in(read_bytes(path, max_megabytes), path, name, named)
+
+
+def find_in(content: bytes, path: Path, name: str | None, named: Collection[str]) -> Found:
+    """As `find_table`, in the content of any file but a database."""
     ways = sources(content, path)
     tables = [(way, *found) for way in ways if (name or not way.is_hidden) and (found := _header(way))]
     if not tables:

@@ -17,7 +17,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from askwise.tables.sheets.cell_formats import shown
-from askwise.tables.sheets.records import Banner, Record, Source, Uncomputed
+from askwise.tables.sheets.records import Banner, Record, Source, Struck, Uncomputed
 from askwise.upgrades.domains import saved_rows
 from askwise.util.errors import AskwiseError
 
@@ -89,6 +89,11 @@ class _Worksheet:
                 f"{self._path}:{min(hidden)}: a filter hides this row of {sheet.title}, so it is not clear whether it "
                 "counts. Show all rows, or delete those that do not count."
             )
+        hidden |= {
+            line
+            for line, cells in rows.items()
+            if 2 * sum(isinstance(e, Struck) for e in cells) > sum(map(bool, cells))
+        }
         spans = (each for each in parser.column_dimensions.values() if each.get("hidden") in _TRUE)
         width = max(map(len, rows.values()), default=0)
         columns = {at for each in spans for at in range(int(each["min"]) - 1, min(int(each["max"]), width))}
@@ -103,9 +108,11 @@ class _Worksheet:
         value = cell["value"]
         if cell.pop("is_formula") and (value is None or (self._is_stale and value == 0)):
             return Uncomputed(f"{get_column_letter(cell['column'])}{cell['row']}")
-        if value is None or isinstance(value, str):
-            return value or ""
-        return shown(value, ReadOnlyCell(self._worksheet, **cell).number_format)
+        if value is None:
+            return ""
+        styled = ReadOnlyCell(self._worksheet, **cell)
+        text = value if isinstance(value, str) else shown(value, styled.number_format)
+        return Struck(text) if cell["style_id"] and styled.font.strike else text
 
     def _fill_merged(self, rows: dict[int, list[str]], ranges: Any) -> None:
         lines, width = sorted(rows), max(map(len, rows.values()), default=0)

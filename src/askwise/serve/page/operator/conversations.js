@@ -9,11 +9,15 @@ let listed = [];
 const ending = (each) => ENDINGS[each.status] + (each.operation ? ", and not told how a booking came out" : "");
 const verdict = (each) => ({ true: "a success, says the user", false: "a failure, says the user" })[each.success];
 
-function result(each) {
-  const reference = each.result?.reference && `reference ${each.result.reference}`;
-  const parts = [each.outcome !== "completed" && OUTCOMES[each.outcome], each.result && inWords(each.result), reference, verdict(each)];
-  return parts.filter(Boolean).join("; ");
+const since = ({ status }) => (status === "booked" ? "" : ` (since ${status})`);
+
+// The bookings that a conversation has made, as they stand now, or else the result that it ended with.
+function results({ bookings, result }) {
+  return (bookings.length ? bookings : [result].filter(Boolean)).map((one) => (
+    `${inWords(one)}${one.reference ? `; reference ${one.reference}` : ""}${one.status ? since(one) : ""}`));
 }
+
+const result = (each) => [each.outcome !== "completed" && OUTCOMES[each.outcome], ...results(each), verdict(each)].filter(Boolean).join("; ");
 
 async function load(count, kept) {
   const chosen = query("period", "search");
@@ -70,9 +74,7 @@ function showReader({ about, greeting, goal, turns, labels, booking, understood,
     Channel: CHANNELS[about.channel],
     Label: about.label,
     Ending: [ending(about), verdict(about)].filter(Boolean).join("; "),
-    Booked: booking && about.result && `${inWords(about.result)}${about.outcome === "cancelled" ? " (since cancelled)" : ""}`,
-    Reference: about.result?.reference,
-    Result: !booking && (about.result ? inWords(about.result) : OUTCOMES[about.outcome]),
+    [booking || about.bookings.length ? "Booked" : "Result"]: results(about).join("\n") || OUTCOMES[about.outcome],
     Goal: wishes.join("; "),
     Id: linkTo(about.id, about.id),
   };

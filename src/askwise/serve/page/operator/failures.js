@@ -28,6 +28,7 @@ function ofAgent(each) {
       ])),
       card("unmet", "Wishes that could not be met", ["Wish", "Times"], each.unmet.map(times)),
       card("corrected", "Values that people corrected", ["The agent had", "Times"], each.corrected.map(times)),
+      card("limited", "Callers who met the limit on bookings", ["Caller", "Times"], each.limited.map(times)),
       card("unknown", "Bookings whose outcome is not known", ["Booking", "Since"], each.unknown.map((one) => [
         linkTo(one.conversation, inWords(one)), when(one.made),
       ]))));

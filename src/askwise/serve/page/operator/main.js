@@ -1,24 +1,13 @@
 // The operator's view.
 
-import { byId, call, make, request } from "../common.js";
+import { byId, call, make } from "../common.js";
 import { followAddress, listAgain, listAnew, listMore } from "./conversations.js";
+import { showDiary, showFirstPage } from "./diary.js";
 import { showFailures } from "./failures.js";
 import { showMeasures } from "./measures.js";
-import { CHANNELS, ENDINGS, OUTCOMES, button, download, guarded, inWords, latestOnly, table, when } from "./shared.js";
+import { CHANNELS, ENDINGS, OUTCOMES, download, guarded } from "./shared.js";
 
 const TYPING_PAUSE = 300;  // milliseconds
-
-const showBookings = latestOnly(() => call("GET", "operator/bookings?latest=50"), (bookings) => {
-  byId("bookings").replaceChildren(table(["Reference", "Status", "Booking", "Made", ""], bookings.reverse().map((each) => [
-    each.reference, each.status, inWords(each), when(each.made), each.status === "booked" && button("Cancel", () => cancel(each)),
-  ])));
-});
-
-async function cancel(booking) {
-  if (!confirm(`Cancel booking ${booking.reference}: ${inWords(booking)}? Its caller will not be told.`)) return;
-  await request("DELETE", `operator/bookings/${encodeURIComponent(booking.reference)}`);
-  await refresh();
-}
 
 async function showProblems() {
   byId("problems").replaceChildren(...(await call("GET", "operator/problems")).map((text) => make("p", {}, text)));
@@ -31,21 +20,23 @@ async function showAgents() {
 
 async function refresh() {
   await listAgain();  // alone, so that a missing token is asked for before anything else is tried
-  await Promise.all([showAgents(), showProblems(), showFailures(), showMeasures(), showBookings()]);
+  await Promise.all([showAgents(), showProblems(), showFailures(), showMeasures(), showDiary()]);
 }
 
 for (const [name, words] of Object.entries({ channel: CHANNELS, status: ENDINGS, outcome: OUTCOMES })) {
   byId("search").elements[name].append(...Object.entries(words).map(([value, text]) => new Option(text, value)));
 }
-let typing;
-const searchIn = (delay) => (event) => {
-  event.preventDefault();
-  clearTimeout(typing);
-  typing = setTimeout(guarded(listAnew), delay);
-};
-byId("search").addEventListener("input", searchIn(TYPING_PAUSE));
-byId("search").addEventListener("submit", searchIn(0));
-byId("period").addEventListener("change", guarded(() => Promise.all([listAnew(), showFailures(), showMeasures()])));
+for (const [id, search] of [["search", listAnew], ["diary", showFirstPage]]) {
+  let typing;
+  for (const [type, delay] of [["input", TYPING_PAUSE], ["submit", 0]]) {
+    byId(id).addEventListener(type, (event) => {
+      event.preventDefault();
+      clearTimeout(typing);
+      typing = setTimeout(guarded(search), delay);
+    });
+  }
+}
+byId("period").addEventListener("change", guarded(() => Promise.all([listAnew(), showFailures(), showMeasures(), showFirstPage()])));
 for (const each of document.querySelectorAll("[data-export]")) {
   each.addEventListener("click", guarded(() => download(each.dataset.name, "GET", `operator/${each.dataset.export}`)));
 }

@@ -8,9 +8,9 @@ export const OUTCOMES = { completed: "Completed", cancelled: "Cancelled", looked
 
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
-export const inWords = ({ row, values, notes }) => [
-  ...new Set([...Object.values(row), ...Object.values(values)]), ...notes.map((note) => `note: “${note}”`),
-].filter(Boolean).join(", ");
+// A booking has its details by name. A result that is only found has its row and its values.
+export const inWords = ({ details, row, values }) => Object.entries(details ?? { ...values, ...row })
+  .filter(([, value]) => value).map(([name, value]) => `${name}: ${value}`).join(", ");
 export const linkTo = (id, text) => make("a", { href: `#conversation=${encodeURIComponent(id)}` }, text);
 
 // Wraps a handler, so that what goes wrong in it is shown in view, and above any dialog.
