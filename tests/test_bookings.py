@@ -210,7 +210,9 @@ def test_wrong_guess_tells_nothing_and_guessing_is_limited(server):
     assert "cannot find" in unknown[0]
     assert "Judo" in guess(reference, "Jane Doe")[0]
     assert [guess(reference, f"Ann {name}") for name in ("Lee", "Ray", "Fox", "Day", "Kim")] == [unknown] * 5
-    assert guess(reference, "Jane Doe") == unknown
+    assert "Judo" in guess(reference, "Jane Doe")[0]
+    assert ["too many wrong" in guess(reference, "Bo Li")[0] for _ in range(26)] == [False] * 25 + [True]
+    assert "too many wrong" in guess(reference, "Jane Doe")[0]
     call = Call(server, "cancel my booking", *["10000002", "Bo Li"] * 3)
     assert call.answer["done"]
 

@@ -61,14 +61,25 @@ def _busy_spans(content: bytes, first: datetime, last: datetime) -> Iterator[tup
     if not calendars or any(each.name != "VCALENDAR" for each in calendars):
         raise ValueError("it does not go from BEGIN:VCALENDAR to END:VCALENDAR")
     for calendar in calendars:
-        for event in calendar.walk("VEVENT"):
+        events = calendar.walk("VEVENT")
+        for event in events:
             _check(event)
+        _tell_apart([each for each in events if "RECURRENCE-ID" not in each])
         for event in recurring_ical_events.of(calendar).between(first, last):
             if str(event.get("TRANSP")).upper() != "TRANSPARENT" and str(event.get("STATUS")).upper() != "CANCELLED":
                 yield event.start, event.end
         for periods in (each.get("FREEBUSY", []) for each in calendar.walk("VFREEBUSY")):
             listed = periods if isinstance(periods, list) else [periods]
             yield from ((each.start, each.end) for each in listed if each.params.get("FBTYPE") != "FREE")
+
+
+def _tell_apart(events: list[Any]) -> None:
+    """Of events that were copied with their id, the library would keep only one."""
+    seen = set()
+    for number, event in enumerate(events):
+        if (version := (event.get("UID"), event.get("SEQUENCE"))) in seen:
+            event["UID"] = f"{number} {version[0]}"
+        seen.add(version)
 
 
 def _check(event: Any) -> None:
