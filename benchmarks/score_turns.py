@@ -76,7 +76,7 @@ def act_types(turn):
 class Business:
     def __init__(self, folder, is_recorded=False):
         self.spec = yaml.safe_load((folder / "domain.yaml").read_text())
-        self.caller = yaml.safe_load((folder / "caller.yaml").read_text())
+        self.caller = yaml.load((folder / "caller.yaml").read_text(), yaml.BaseLoader)  # every value as text
         self.answers = [each["answer"] for each in self.spec["faq"]]
         self.agent = askwise.Agent(askwise.load_domain(str(folder)), AskThenOffer())
         self.recording, self.seconds, self.wrong_bookings = Recording(folder), [], 0

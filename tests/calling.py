@@ -19,7 +19,8 @@ class Call:
     def __init__(self, server, *lines, address=None):
         self.server, self._headers = server, {"X-Forwarded-For": address} if address else {}
         self.id = server.client.post("/api/conversations", headers=self._headers).raise_for_status().json()["id"]
-        self.say(*lines)
+        if lines:
+            self.say(*lines)
 
     def say(self, *lines):
         for line in lines:

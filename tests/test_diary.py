@@ -236,3 +236,87 @@ def test_struck_row_is_left_out_and_a_status_may_end_in_a_full_stop(make_domain)
     book.save(folder / "t.xlsx")
     with pytest.raises(askwise.AskwiseError, match=r't.xlsx:2: "A" is struck through'):
         askwise.load_domain(folder)
+
+
+def test_init_knows_an_owners_own_headings_by_their_cells(tmp_path):
+    (tmp_path / "list.csv").write_text(
+        'Treatment,Who does it,How long,Cost\nCut,"Priya, Tom",30 mins,£22\nHighlights,Priya,2.5 hrs,£120\n', "utf-8"
+    )
+    (tmp_path / "rota.csv").write_text("Staff,Days,Start,Finish\nPriya,Tues-Sat,9am,5pm\nTom,Weds,9am,6pm\n")
+    for name, ask in ("proposed", None), ("chosen", ["Treatment"]):
+        (task,) = askwise.init(
+            tmp_path / "list.csv", tmp_path / name, hours=tmp_path / "rota.csv", ask=ask
+        ).tasks.values()
+        assert (task.spec.resource, task.spec.duration, task.spec.price) == ("who does it", "how long", "cost")
+
+
+@pytest.mark.parametrize(
+    ("table", "capacity"),
+    [
+        (
+            "Night of,Room Type,Rooms to sell,Nightly rate\n"
+            + "2027-01-1{},Double,2,$95\n2027-01-1{},Twin,1,$90\n" * 2,
+            "rooms to sell",
+        ),
+        ("Room Type,How many,Rate per night\nSingle,2,$65\nDouble,3,$95\n", "how many"),
+    ],
+)
+def test_init_counts_the_rooms_of_a_hotel(tmp_path, table, capacity):
+    (tmp_path / "t.csv").write_text(table.format(4, 4, 5, 5))
+    (task,) = askwise.init(tmp_path / "t.csv", tmp_path / "hotel").tasks.values()
+    assert ([*task.spec.stay], task.spec.capacity) == (["checkin", "checkout"], capacity)
+
+
+SITTINGS = "day,time,covers,price\n" + "".join(f"{d},{t},12,$40\n" for d in ("Weds", "Thurs.") for t in ("6pm", "8pm"))
+BISTRO = """\
+format: 2
+table: table.csv
+ask: [day, time]
+types: {day: date, time: time}
+capacity: covers
+party: guests
+price: price
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "day", "time", "guests"),
+    [
+        ("can we do 8pm instead", "2027-01-13", "8pm", "5"),
+        ("same day and time but for 6 people", "2027-01-13", "6pm", "6"),
+        ("Wednesday 13 January at 6pm for 6 people", "2027-01-13", "6pm", "6"),
+        ("Thursday 14 January at 8pm", "2027-01-14", "8pm", "5"),
+    ],
+)
+def test_move_keeps_what_the_caller_does_not_name(make_domain, change, day, time, guests):
+    chat = askwise.train(make_domain(BISTRO, SITTINGS), manager="rule").start(now=NOW)
+    for line in "a table for 5 on Wednesday 13 January at 6pm", "yes", "I need to move my booking", change, "yes":
+        turn = chat.reply(line)
+    assert (turn.result.values, len(chat.results)) == ({"day": day, "time": time, "guests": guests}, 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "last"),
+    [("can we stay one more night?", 17), ("an extra night", 17), ("make it three nights", 17), ("one night less", 15)],
+)
+@pytest.mark.parametrize("first", [[], ["I need to move my booking"]])
+def test_stay_is_changed_by_its_nights(make_domain, first, change, last):
+    chat = askwise.train(make_domain(HOTEL, NIGHTS), manager="rule").start(now=NOW)
+    chat.reply(Act("inform", {"room": "Suite", "checkin": "2027-01-14", "checkout": "2027-01-16"}))
+    turns = [chat.reply(line) for line in ("yes", *first, change, "yes")]
+    assert (turns[-1].result.start.day, turns[-1].result.end.day) == (14, last)
+    assert "cannot_answer" not in [act.type for act in turns[-2].acts]
+
+
+def test_caller_hears_when_it_ends_and_what_two_bookings_come_to(salon):
+    folder = salon(
+        "stylist,day,from,to\nMarta,Tuesday,9,17\n",
+        "service,minutes,price\ncut,60,$20\ntint,90,$35.50\n",
+        SALON + "price: price\n",
+    )
+    chat = askwise.train(folder, manager="rule").start(now=NOW)
+    chat.reply("a tint on Tuesday at 10 am")
+    assert "It ends at 11:30 am." in chat.reply("what time will I be done?").text
+    for line in "yes", "I'd like another appointment, a cut on Tuesday at 2 pm", "yes":
+        chat.reply(line)
+    assert "$55.50 together" in chat.reply("how much is that altogether?").text

@@ -170,4 +170,5 @@ def test_one_chat_books_moves_and_cancels_and_the_operator_sees_it(browser, save
         assert "Shall I cancel it?" in say(page, "actually, please cancel my appointment")
         assert "is cancelled" in say(page, "yes")
         page.goto(f"/operator#token={TOKEN}")
-        expect(page.locator("#bookings tbody td:nth-child(2)")).to_have_text(["cancelled", "moved"])
+        page.locator("#diary").get_by_label("Show").select_option("true")
+        expect(page.locator("#bookings li")).to_contain_text(["moved", "cancelled"])

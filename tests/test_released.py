@@ -134,7 +134,8 @@ def test_store_is_served_exported_and_learned_from(unpack, tmp_path):
     with Server(released / "movie-ddq", released / "tourist-pomdp", released / "dstc2-policy") as server:
         listed = server.get("operator/conversations")
         results = {
-            id: each.get("result") and each["result"] | {"reference": None, "start": None, "notes": []}
+            id: each.get("result")
+            and each["result"] | dict.fromkeys(("reference", "start", "end", "total")) | {"notes": []}
             for id, each in before.items()
         }
         assert {each["id"]: each["result"] for each in listed} == results

@@ -181,7 +181,7 @@ class Summary(BaseAct):
 class Inform(BaseAct):
     """An answer: about the row in hand if it has one, and otherwise about the user's own wish or their total."""
 
-    type: Literal["inform", "total"]
+    type: Literal["inform", "total", "grand_total", "until"]
     values: dict[str, str]
     row: SpokenOption | None = None
     task: str | None = None

@@ -24,6 +24,7 @@ from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
 from askwise.domain.option import Option
+from askwise.domain.prices import total_price
 from askwise.domain.search import Search
 from askwise.domain.symbols import ANY, NONE
 from askwise.domain.types import ANY_DAY
@@ -99,12 +100,17 @@ class Answers:
             self._name_values(turn, plan, slot, is_aside=True)
 
     def _about(self, turn: UserTurn, row: Option, slot: str) -> list[Inform]:
-        """A price comes with the total. That of a stay comes alone, since its nights may differ."""
-        task, answer = self._domain.tasks[row.task], cell_of(row, slot)
-        total = prompts.total_of(self._domain, turn.state, row) if slot == task.price_slot else ""
-        if not total or total == row.cells.get(slot):
-            return [answer]
-        return [Inform("total", {slot: total})] if task.checkout else [answer, Inform("total", {slot: total})]
+        """A time comes with its end, and a price with the total. That of a stay comes alone, as nights may differ."""
+        state, layout, told = turn.state, self._domain.inventories[row.task].layout, [cell_of(row, slot)]
+        if slot == layout.time and (end := layout.end_of(row, {})):
+            return [*told, Inform("until", {slot: f"{end:%H:%M}"})]
+        total = prompts.total_of(self._domain, state, row) if slot == layout.task.price_slot else ""
+        if total and total != row.cells.get(slot):
+            told = [*(() if layout.task.checkout else told), Inform("total", {slot: total})]
+        totals = [*(each.total or None for each in state.earlier), total]
+        if total and state.earlier and state.booked and (whole := total_price(totals, 1)):
+            told.append(Inform("grand_total", {slot: whole}))
+        return told
 
     def _name_values(self, turn: UserTurn, plan: Plan, slot: str, named: int = 0, is_aside: bool = False) -> None:
         """Name the matching rows' values after the first `named`, and ask for one if the user can choose by it."""

@@ -30,7 +30,7 @@ class CarryOver:
         references = {each.slot: each.kind for each in turn.act.others if each.kind in ("same", "during")}
         # In "anything later that day?" the day is this task's own, if it has one.
         says_more = turn.act.inform or turn.act.request or not _MORE.isdisjoint(turn.kinds)
-        settled = self._values(state) if says_more and "move" not in turn.kinds else {}
+        settled = self._values(state) if says_more and not state.is_moving else {}
         sources = [*([state] if state.booking else ()), *reversed(state.set_aside)]
         for role in way:
             if role not in references or role in (*turn.act.inform, *settled, *self._domain.graph.deciding):

@@ -38,7 +38,7 @@ class Lookups:
     def __init__(self, domain: Domain, doubts: Doubts) -> None:
         self._domain, self._captures, self._detail_roles = domain, doubts.captures, _detail_roles(domain)
         self._stand_ins, self._time_role = _stand_ins(domain), _role_of_type(domain, "time")
-        self._wished_for = domain.searched | domain.stays.keys()
+        self._wished_for = domain.searched.union(*(task.demand_roles for task in domain.tasks.values()))
 
     def hear(self, turn: UserTurn) -> None:
         """Once it has all that it needs, it asks the step's caller to find the booking."""

@@ -1,5 +1,6 @@
 """What becomes of the rows on offer when the user chooses, declines or revises, or changes a wish."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -9,7 +10,7 @@ from askwise.dialogue.agent_acts import ASK_CHANGE, AboutWishes, Listing, NoMore
 from askwise.dialogue.frames import take_up
 from askwise.dialogue.operations import withdraw
 from askwise.dialogue.situation import inventory_of, plan_of, search_of, values_of
-from askwise.dialogue.state import NO_OFFER, DialogueState, Offer
+from askwise.dialogue.state import NO_OFFER, NO_ROLE, Booking, DialogueState, Offer
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
@@ -91,35 +92,49 @@ class Offers:
 
     def begin_move(self, turn: UserTurn, wanted: Act) -> None:
         """The booking stands, while its day and its time are open again."""
-        state = turn.state
-        assert state.booking
-        take_up(state, state.booking)
-        if stay := self._domain.tasks[state.booking.task].spec.stay:
-            self._reopen_stay(turn, wanted, *stay)
-        else:
-            self._reopen_time(turn, wanted, state.booking.option)
-        state.offer = NO_OFFER
+        state, booking = turn.state, turn.state.booking
+        assert booking
+        take_up(state, booking)
+        for slots in self._when_slots(booking):
+            for slot in slots:
+                self._tracker.forget(turn, slot)
+        if not (booking.is_partial or self._domain.tasks[booking.task].spec.stay):  # a stay may keep its first night
+            state.gone += (booking.option,)
+        state.offer, state.is_moving = NO_OFFER, True
         turn.advance()
         turn.hear_instead(wanted)
 
-    def _reopen_stay(self, turn: UserTurn, wanted: Act, checkin: str, checkout: str) -> None:
-        """To name only the last day is to keep the first. A wish for another room keeps both."""
-        if checkin in wanted.inform or not wanted.inform:
-            self._tracker.forget(turn, checkin)
-        if checkin in wanted.inform or checkout in wanted.inform or not wanted.inform:
-            self._tracker.forget(turn, checkout)
+    def hear_move(self, turn: UserTurn) -> None:
+        """Before the turn's values. To name only a time keeps the booking's day, and to name neither keeps both.
 
-    def _reopen_time(self, turn: UserTurn, wanted: Act, option: Option) -> None:
-        """To name only a time is to keep the day."""
-        state, when = turn.state, self._domain.inventories[option.task].layout.when
-        keeps_day = {self._domain.types.get(slot) for slot in wanted.inform if slot in when} == {"time"}
-        for slot, cell in option.cells.items():
-            if slot in when and keeps_day and self._domain.types.get(slot) != "time":
-                state.role(slot).wish = exactly(cell)
-            elif slot in when:
-                self._tracker.forget(turn, slot)
-        if not (state.booking and state.booking.is_partial):  # whose row is not known
-            state.gone += (option,)
+        In a stay, the first day and the last take their places.
+        """
+        state, booking, given = turn.state, turn.state.booking, turn.act.inform
+        if not booking or not given:
+            return
+        if not self._domain.tasks[booking.task].spoken.keys() >= given.keys():  # the same row will do for a new party
+            state.gone = tuple(each for each in state.gone if each.key != booking.option.key)
+        days, times = self._when_slots(booking)
+        wishes = tuple(
+            (slot, self._domain.resolved(slot, turn.act.wish(slot), state.now.date()))
+            for slot in turn.prompt.slots
+            if slot in given
+        )
+        is_pick = wishes and any(not self._domain.missed(row, wishes) for row in turn.prompt.rows)
+        is_open = all(state.roles.get(slot, NO_ROLE).wish == OPEN for slot in (*days, *times))
+        if is_open and not is_pick and given.keys().isdisjoint(days):
+            held = booking.values | booking.option.cells
+            for slot in (*days, *times) if given.keys().isdisjoint(times) else days:
+                if slot in held:
+                    state.role(slot).wish = exactly(held[slot])
+
+    def _when_slots(self, booking: Booking) -> tuple[Sequence[str], Sequence[str]]:
+        """Those of the day and those of the time, or those of a stay's first day and of its last."""
+        if stay := self._domain.tasks[booking.task].spec.stay:
+            return stay[:1], stay[1:]
+        when = self._domain.inventories[booking.task].layout.when
+        times = [slot for slot in when if self._domain.types.get(slot) == "time"]
+        return [slot for slot in when if slot not in times], times
 
     def _drop_what_has_gone(self, turn: UserTurn) -> None:
         """Time, an edit of the table or another caller may have taken an option, or the user may now need more."""

@@ -28,13 +28,16 @@ class OpenChecks:
                 self._hold_refusal(turn, slot)
 
     def count_ignored(self, turn: UserTurn, check: Check) -> None:
-        """After the whole turn. If the user goes on to something else, the check is put once more and no oftener."""
+        """After the whole turn. If the user goes on to something else, the check is put once more and no oftener.
+
+        To ask a question is not to go on.
+        """
         state, slot = turn.state, check.role or ""
         if (role := state.roles.get(slot)) is None:
             return
         if check not in state.held and not (role.is_unsure and slot not in turn.act.inform):
             role.was_ignored = False
-        elif turn.progress or turn.dealt_with:
+        elif (turn.progress or turn.dealt_with) and (turn.act.inform or not (turn.act.request or turn.asides)):
             if role.was_ignored:
                 state.held = tuple(each for each in state.held if each.role != slot)
                 if role.is_unsure:

@@ -52,6 +52,7 @@ def _tell_booking(domain: Domain, turn: UserTurn, operation: Operation, outcome:
         turn.tell(Remark("changed"))
     state.booking = replace(operation.booking, reference=outcome.reference)
     state.offer = Offer("booked", (state.booking.option,), state.offer.passed)
+    state.is_moving = False
     state.verdicts.append(True)
     booked = prompts.about_booking("booked", domain, state.booking)
     turn.tell(replace(booked, message=outcome.message, slots=turn.prompt.slots or booked.slots))

@@ -105,6 +105,7 @@ class Frame:
     notes: tuple[str, ...] = ()  # the user's remarks that no role holds, in their own words
     alternatives: tuple[Alternative, ...] = ()  # if there are any, a row has to meet one of them whole
     held: tuple[Check, ...] = ()  # the checks of refusals and alternatives that count only after a yes
+    is_moving: bool = False  # the booking's day and time have been opened again
     tentative: bool = False  # while it is in doubt whether the user has really left the frame before it
 
     @property

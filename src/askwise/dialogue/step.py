@@ -199,6 +199,8 @@ class Step:
     def _hear_values(self, turn: UserTurn) -> None:
         if self._tasks:
             self._tasks.keep_to_task(turn)
+        if turn.state.is_moving:
+            self._offers.hear_move(turn)
         if turn.state.held or turn.act.doubted or turn.act.alternatives:
             self._checks.hear(turn)
         self._open_roles.hear(turn)

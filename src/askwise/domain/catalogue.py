@@ -25,9 +25,9 @@ class Catalogue:
     def __init__(self, layout: Layout, today: date, weeks: Weeks, weekly: NDArray[np.bool_], only: Rows | None) -> None:
         """`weekly` says which rows of the table come again each week. It has all the table's rows, or `only` some."""
         self.layout, self._today, self._each_week, self._only = layout, today, weeks, only
-        rows = np.arange(len(weekly)) if only is None else only
+        rows: Rows = np.arange(len(weekly), dtype=np.int32) if only is None else only
         repeated = rows[weekly[rows]]
-        self.numbers = np.concatenate([rows, *[repeated] * (len(weeks) - 1)])  # in the table
+        self.numbers: Rows = np.concatenate([rows, *[repeated] * (len(weeks) - 1)])  # in the table
         self.weekly = weekly[self.numbers]
         self._weeks = np.concatenate([weekly[rows] * weeks[0], np.repeat(weeks[1:], len(repeated))]).astype(int)
         table = layout.task.table

@@ -253,7 +253,8 @@ class Inventories:
         assert layout.day
         rows = self.catalogue(today).index.rows(tuple(each for each in wishes if each[0] != layout.day))
         if days := dict(wishes).get(layout.day, OPEN).wanted:
-            is_wanted = np.isin(np.arange(7), [layout.scales[layout.day].weekday(each) for each in days])
+            weekdays = {layout.scales[layout.day].weekday(each) for each in days}
+            is_wanted = np.array([weekday in weekdays for weekday in range(7)])
             rows = rows[is_wanted.take(hours.weekdays.take(rows))]
         return Catalogue(
             layout, today, weeks, self._weekly, rows if len(rows) else np.zeros(1, np.int32)

@@ -34,6 +34,8 @@ SHIFT_WORDS = {
 }
 NIGHT_NAMES = "date", "night", "day", "weekday"  # of the column that says which night a row is
 LENGTHS = {"duration", "length", "minute", "min"}
+LENGTH_WITH_UNIT = re.compile(r"[\d.,]+ ?(?:h|hr|hour|min|minute)s?(?![a-z]).*")  # as a cell
+HOW_MANY = {"count", "unit", "total", "how", "many", "to", "for", "sell", "sale", "let", "inventory", "allotment"}
 SEATS = {"seat", "cover"}
 PRODUCTS = {"handle", "product", "parent"}
 SERVICES = {"service", "treatment"}

@@ -88,10 +88,11 @@ def _resource_column(header: Sequence[str], resource: str | None, path: Path) ->
     """Without such a column the hours are everyone's, so one that is only called otherwise must not be overlooked."""
     if own := [name for name in header if resource and column_key(name) == column_key(resource)]:
         return own
-    for name in filter(names_whose, header):
-        fix = f'Call it "{resource}"' if resource else f"Add `resource: {name}` to the domain"
-        raise AskwiseError(f'{path}: the column "{name}" seems to say whose hours these are. {fix}, or remove it.')
-    return []
+    names = [*filter(names_whose, header)]
+    if names[1:] or (names and not resource):
+        fix = f'Call it "{resource}"' if resource else f"Add `resource: {names[0]}` to the domain"
+        raise AskwiseError(f'{path}: the column "{names[0]}" seems to say whose hours these are. {fix}, or remove it.')
+    return names
 
 
 def _clock(cell: str | None) -> str:

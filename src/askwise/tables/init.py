@@ -128,7 +128,11 @@ def init(
     keys, unasked, asked = shape_keys(columns, capacity_of(columns, filters), hours_name, working)
     proposal = propose(columns, ask, tell, hidden, [*filters, *unasked], {*recognised, *asked})
     if ask is None and keys.keys() & {"duration", "stay"}:
-        proposal = proposal.for_a_diary(columns, asked, with_hours=bool(hours_name))
+        proposal = proposal.for_a_diary(columns, asked)
+    if hours_name:
+        proposal = proposal.with_hours(columns, asked)
+    if "stay" in keys:
+        proposal = proposal._replace(typed=[columns[name] for name in unasked if columns[name].says_when])
     for name in unasked:
         proposal.left_out.pop(name, None)
     if (capacity := keys.get("capacity")) not in [*chosen]:  # a row without places is not offered anyway
@@ -166,7 +170,7 @@ def init(
     domain = load_domain(folder.resolve())
     if keys:
         listed = ", ".join(f"{key}: {_value(value)}" for key, value in keys.items())
-        log(printable(f"The rows look like slots, so they are booked, with {listed}."))
+        log(printable(f"The rows look like things to book, with {listed}."))
     if filters:
         offered, rows = sum(len((task.plain or task).table) for task in domain.tasks.values()), len(cells[header[0]])
         log(printable(f"{offered:,} of the {rows:,} rows are on offer, by {json.dumps(filters, ensure_ascii=False)}."))
@@ -177,12 +181,15 @@ def _as_rows(cells: Mapping[str, Cells]) -> bytes:
     return json_rows(dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
 
 
-def _take_hours(path: Path, folder: Path, files: dict[str, bytes]) -> tuple[str, str | None]:
-    """Adds the file. Returns its name, and that of its column for whose hours they are."""
+def _take_hours(path: Path, folder: Path, files: dict[str, bytes]) -> tuple[str, Column | None]:
+    """Adds the file. Returns its name, and its column for whose hours they are."""
     found = find_table(path, None, [*SHIFT_WORDS], MAX_MEGABYTES)
     name = path.name if path.resolve().parent == folder.resolve() else f"hours{found.suffix}"
     files[name] = found.content
-    return name, next((each.lower() for each in found.header if names_whose(each)), None)
+    if not (whose := next(filter(names_whose, found.header), None)):
+        return name, None
+    sheet = read_sheet(found.content, path, {whose: str(path)}, (), found.sheet)
+    return name, Column(whose.lower(), read_columns(sheet, path, sheet.positions)[0][whose], meaning_words(whose))
 
 
 def _words(name: str, groups: Mapping[str, str]) -> set[str]:

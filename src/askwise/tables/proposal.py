@@ -1,7 +1,7 @@
 """Proposes which columns of a table to ask for, and which to tell."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from askwise.domain.schema import RESERVED
@@ -20,21 +20,33 @@ class Proposal(NamedTuple):
     ask: list[Column]
     tell: list[Column]
     left_out: dict[str, str]  # and why
+    typed: Sequence[Column] = ()  # others whose type the domain needs
 
     @property
     def types(self) -> dict[str, Type]:
-        return {each.name: each.type for each in (*self.ask, *self.tell) if each.type}
+        return {each.name: each.type for each in (*self.ask, *self.tell, *self.typed) if each.type}
 
-    def for_a_diary(self, columns: Mapping[str, Column], resources: list[str], with_hours: bool) -> "Proposal":
-        """Callers choose the service or the room by name, and the resource too. Hours give a day and a time."""
+    def for_a_diary(self, columns: Mapping[str, Column], resources: list[str]) -> "Proposal":
+        """Callers choose the service or the room by name, and the resource too."""
         named = [each for each in self.tell[:1] if not each.type and each.name not in resources]
         services = [each for each in self.tell if each.words & SERVICES and each not in named]
-        when = [_from_the_hours("date"), _from_the_hours("time")] if with_hours else []
-        own = [columns.get(name) or Column(name, [], set()) for name in resources]
-        ask = {each.name: each for each in (*named, *services, *self.ask, *own, *when)}
-        ask = ask or {each.name: each for each in columns.values() if each.words & LODGINGS and not each.type}
+        lodgings = [each for each in columns.values() if each.words & LODGINGS and not each.type]
+        return self._asking([*named, *services, *self.ask, *_resources(columns, resources)] or lodgings)
+
+    def with_hours(self, columns: Mapping[str, Column], resources: list[str]) -> "Proposal":
+        """Those give a day and a time."""
+        when = _from_the_hours("date"), _from_the_hours("time")
+        return self._asking([*self.ask, *_resources(columns, resources), *when])
+
+    def _asking(self, columns: list[Column]) -> "Proposal":
+        ask = {each.name: each for each in columns}
         left_out = {name: why for name, why in self.left_out.items() if name not in ask}
         return Proposal([*ask.values()], [each for each in self.tell if each.name not in ask], left_out)
+
+
+def _resources(columns: Mapping[str, Column], names: list[str]) -> list[Column]:
+    """One that the table lacks is from the hours."""
+    return [columns.get(name) or Column(name, [], set()) for name in names]
 
 
 def propose(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from askwise.english.columns import SEATS, meaning_words
 from askwise.tables import shapes
+from askwise.tables.columns import Column
 from askwise.tables.table_file import Cells
 
 MINUTES = "30"  # of an appointment, where no column says
@@ -26,12 +27,13 @@ class Keys(NamedTuple):
     asked: list[str]  # and those that callers must be able to choose by
 
 
-def shape_keys(columns: shapes.Columns, capacity: str | None, hours: str | None, working: str | None) -> Keys:
+def shape_keys(columns: shapes.Columns, capacity: str | None, hours: str | None, working: Column | None) -> Keys:
     """`capacity` is what the rows would have as plain slots. `working` is the column of names in the `hours`."""
     keys, unasked, asked = dict[str, str | list[str]](), list[str](), list[str]()
     if hours:
-        length, resource = shapes.length_of(columns), shapes.resource_of(columns)
-        name = resource.name if resource else working
+        length = shapes.service_length(columns)
+        resource = shapes.service_resource(columns, working.counts if working else ()) or working
+        name = resource.name if resource else None
         keys = {"hours": hours, **({"resource": name} if name else {}), "duration": length.name if length else MINUTES}
         keys |= {"every": length.name} if length and "slot" in length.words else {}
         unasked, asked = [length.name] if length else [], [*filter(None, [name])]

@@ -1,6 +1,7 @@
 """Recognises the tables whose rows are not simply things to take one of."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -9,6 +10,9 @@ from askwise.domain.intervals import holds_ends, read_length
 from askwise.domain.symbols import name_key
 from askwise.domain.types import ANY_DAY, MINUTES_A_DAY, Scale
 from askwise.english.columns import (
+    AND,
+    HOW_MANY,
+    LENGTH_WITH_UNIT,
     LENGTHS,
     LODGINGS,
     NAMING,
@@ -113,7 +117,26 @@ def ends_of(columns: Columns) -> list[Column]:
 
 def length_of(columns: Columns) -> Column | None:
     named = (each for each in columns.values() if each.words & LENGTHS and each.counts and not each.words & PRICES)
-    return next((each for each in named if all(read_length(value, each.name) for value in each.counts)), None)
+    return next(filter(_has_lengths, named), None)
+
+
+def service_length(columns: Columns) -> Column | None:
+    """In a table of services, cells such as `45 min` say what they are under any name."""
+    with_units = (each for each in columns.values() if each.counts and each.share(LENGTH_WITH_UNIT) > 0.5)
+    return length_of(columns) or next(filter(_has_lengths, with_units), None)
+
+
+def _has_lengths(column: Column) -> bool:
+    return all(read_length(value, column.name) for value in column.counts)
+
+
+def service_resource(columns: Columns, working: Collection[str]) -> Column | None:
+    """The column that names those who are `working`, whatever it is called, or else one that is called as such."""
+    names = {*map(name_key, working)}
+    listed = (
+        (each, {name_key(one) for cell in each.counts for one in re.split(AND, cell)}) for each in columns.values()
+    )
+    return next((each for each, own in listed if 2 * len(own & names) > len(own)), None) or resource_of(columns)
 
 
 def resource_of(columns: Columns) -> Column | None:
@@ -125,14 +148,16 @@ def resource_of(columns: Columns) -> Column | None:
 
 
 def price_of(columns: Columns) -> Column | None:
-    prices = [each for each in columns.values() if each.type == "money" and each.words & PRICES]
+    """Beside a price, a cost is the seller's own."""
+    amounts = [each for each in columns.values() if each.type == "money"]
+    prices = [each for each in amounts if each.words & PRICES] or [e for e in amounts if e.words & {"cost", "pp"}]
     return prices[0] if len(prices) == 1 else None
 
 
 def _counts_rooms(column: Column) -> bool:
     words = column.words - LODGINGS - {"bed"}
     is_plural = any(word in column.name.lower() for word in (f"{each}s" for each in LODGINGS - {"bed"}))
-    counting = PLACES | WORDS["free_if_yes"] | {"count", "unit", "total"}
+    counting = PLACES | WORDS["free_if_yes"] | HOW_MANY
     is_count = bool(column.counts) and all(map(str.isdecimal, column.counts))
     return is_count and words <= counting and (is_plural or bool(words - {"number", "of"}))
 

@@ -3,12 +3,25 @@
 import re
 from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
-NAMES = parser.parserinfo()
+
+class _Names(parser.parserinfo):
+    WEEKDAYS: list[Any] = [  # noqa: RUF012  the full name comes last
+        ("Mon", "Monday"),
+        ("Tue", "Tues", "Tuesday"),
+        ("Wed", "Weds", "Wednesday"),
+        ("Thu", "Thur", "Thurs", "Thursday"),
+        ("Fri", "Friday"),
+        ("Sat", "Saturday"),
+        ("Sun", "Sunday"),
+    ]
+
+
+NAMES = _Names()
 _LONGEST = 50
 _A_LEAP_YEAR = 2000
 _FIRST_AMERICAN_OFFSET = 3  # hours behind UTC. After a time, a smaller number is likelier to end a span.
@@ -166,7 +179,7 @@ def _read_iso(text: str) -> Moment | None:
 
 
 def _read_words(text: str, starts_with_day: bool | None) -> Moment | None:
-    if (weekday := NAMES.weekday(text)) is not None:
+    if (weekday := NAMES.weekday(text.removesuffix("."))) is not None:
         return Moment(weekday=weekday)
     if len(text) > _LONGEST or not _SHAPE.fullmatch(text) or (starts_with_day is None and is_ambiguous(text)):
         return None
@@ -179,7 +192,9 @@ def _read_words(text: str, starts_with_day: bool | None) -> Moment | None:
         return None
     try:
         dayfirst = bool(starts_with_day and _NUMERIC.search(text))  # of a date without a year
-        first, second = (parser.parse(text, default=default, dayfirst=dayfirst, ignoretz=True) for default in _DEFAULTS)
+        first, second = (
+            parser.parse(text, NAMES, default=default, dayfirst=dayfirst, ignoretz=True) for default in _DEFAULTS
+        )
     except (ValueError, OverflowError):
         return None
     year, month, day, hour, minute = (

@@ -13,8 +13,8 @@ from askwise.util.moments import NAMES, Moment
 DATES = Grammar()
 _MONTHS = "|".join(name.lower() for names in NAMES.MONTHS for name in reversed(names))
 _MONTH = rf"(?P<month>{_MONTHS})(?: \.(?= \d))?"
-_WEEKDAYS = "|".join(f"{name.lower()}s?|{short.lower()}" for short, name in NAMES.WEEKDAYS)
-_WEEKDAY = rf"(?P<weekday>{_WEEKDAYS}|tues|weds|thurs?)"
+_WEEKDAYS = "|".join("|".join([f"{name}s?", *reversed(short)]).lower() for *short, name in NAMES.WEEKDAYS)
+_WEEKDAY = rf"(?P<weekday>{_WEEKDAYS})"
 _NO_HOUR = rf"(?! (?:[0-5]\d )?(?:am|pm|oclock)\b){UNCOUNTED}"
 _DAY = rf"(?P<day>\d\d?)(?:st|nd|rd|th|(?!\S){_NO_HOUR})"
 _NO_COUNT = rf"(?!\d+ (?:{_MONTHS}) (?:the )?\d\d?(?:st|nd|rd|th)?(?!\S){_NO_HOUR})"  # as in "for 2 May 3rd"

@@ -148,8 +148,8 @@ class Phrasing:
                 return self._summary(act)
             case Inform() if COMPLETE in act.values:  # the benchmark books without asking
                 return self._booked(act.row, act.values) if act.row else say("inform_not_booked")
-            case Inform(type="total"):
-                return say("total", value=self._values.one(*next(iter(act.values.items()))))
+            case Inform() if act.type != "inform":
+                return say(act.type, value=self._values.one(*next(iter(act.values.items()))))
             case Inform():
                 return self._answer(*next(iter(act.values.items())))
             case AboutSlot():

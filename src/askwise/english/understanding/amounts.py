@@ -9,11 +9,11 @@ from askwise.dialogue.state import NO_ROLE
 from askwise.domain.types import MINUTES_A_DAY
 from askwise.english.places import Place
 from askwise.english.quantities.almanac import coming, shifted
-from askwise.english.quantities.kinds import Duration, Money, Number, People, Quantity
+from askwise.english.quantities.kinds import Duration, Money, Number, People, Quantity, Span
 from askwise.english.quantities.reader import read
 from askwise.english.understanding.model.labels import CHANGES
 from askwise.english.understanding.spotting import MAX_TOKENS
-from askwise.english.understanding.utterance import Utterance
+from askwise.english.understanding.utterance import LIKELY, Run, Utterance
 from askwise.util.moments import NAMES, Moment, clock_time
 
 _MOMENTS = "date", "time", "month", "day"
@@ -29,7 +29,10 @@ class Amounts:
         self._turn, self._found = turn, list[tuple[str, str, Quantity, Place, float]]()
         runs = [run for run in turn.runs("value") if run.stance in (*CHANGES, "wish")]
         runs = [run for run in runs if run.stance != "wish" or turn.domain.types.get(run.slot or "") in _MOMENTS]
-        spans = read(turn.words[:MAX_TOKENS], turn.state.now) if runs else []
+        has_nights = bool(turn.domain.stays) and not {"night", "nights"}.isdisjoint(turn.words)
+        spans = read(turn.words[:MAX_TOKENS], turn.state.now) if runs or has_nights else []
+        if has_nights:
+            runs = [*self._nights(spans), *runs]
         for place, stance, slot, chance in runs:
             assert slot
             words = turn.spotted.words_in(place)
@@ -48,6 +51,19 @@ class Amounts:
             if (stance in CHANGES or isinstance(said, Duration)) and turn.is_free(place):
                 self._found.append((slot, stance, said, place, round(chance, 2)))
                 turn.take(place)
+
+    @property
+    def is_a_change(self) -> bool:
+        return any(stance in CHANGES for _, stance, *_ in self._found)
+
+    def _nights(self, spans: list[Span]) -> Iterator[Run]:
+        """In a domain with one stay, a count of nights that the model takes for any wish can only be its length."""
+        turn = self._turn
+        for span in spans if len(turn.domain.stays) == 1 else ():
+            place = turn.spotted.place(span.start, span.end)
+            is_nights = isinstance(span.quantity, Duration) and span.quantity.unit == "night"
+            if is_nights and turn.stances(place).get("none", 1) < LIKELY:
+                yield Run(place, "wish", next(iter(turn.domain.stays)), 1)
 
     def meanings(self, others: list[Meaning]) -> Iterator[Meaning]:
         """`others` are the turn's other meanings. A value that is given outright stands."""
@@ -75,7 +91,8 @@ class Amounts:
 
     def _present(self, slot: str) -> str | None:
         state = self._turn.state
-        return state.roles.get(slot, NO_ROLE).wish.single or (state.row.cells.get(slot) if state.row else None)
+        held = state.booking.values | state.booking.option.cells if state.booking else {}
+        return state.roles.get(slot, NO_ROLE).wish.single or (held | (state.row.cells if state.row else {})).get(slot)
 
     def _moved(self, slots: tuple[str, ...], values: list[str], said: Quantity, way: int) -> list[str]:
         """It is empty if the amount does not suit the slot."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
+from askwise.dialogue.agent_acts import REFERENCE
 from askwise.domain.symbols import ANY, NO, YES
 from askwise.english.answers import answer_in, whole_answer
 from askwise.english.understanding.choices import among_listed
@@ -63,6 +64,8 @@ def about_the_turn(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
         kinds |= {"bye"}
     if turn.has_phrase("browse") and turn.words[0] in ("what", "whats"):
         kinds |= {"help"}
+    if turn.asked == REFERENCE and not turn.has_phrase("repeat"):
+        kinds -= {"repeat"}  # which the model makes of "I lost it"
     has_content = bool(found or kinds & {"status", "robot", "repeat", "another"})
     if has_content:
         kinds -= {"help"} if any(each.kind != "inform" for each in found) else set()

@@ -89,7 +89,9 @@ class Lexical:
         if not names_a_row:  # other words beside a row's name are more likely the rest of that name
             found += unknown_values(turn, lexicon, {each.slot for each in found})
         found += remarks(turn)
-        found += self.side_questions.meanings(turn, is_beside_a_wish=bool(found or errands))
+        asked = self.side_questions.meanings(turn, is_beside_a_wish=bool(found or errands))
+        # Of "can we stay one more night?" the words around the amount are no question of their own.
+        found += [each for each in asked if not (amounts.is_a_change and each.kind == "question")]
         found += [each for each in errands if is_needed(turn, each, found)]
         found += [*intents.about_the_turn(turn, found)]
         kinds = {each.kind for each in found} - _COURTESIES

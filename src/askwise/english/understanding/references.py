@@ -14,7 +14,7 @@ from askwise.english.words import ENGLISH, label, name_words, words
 _LISTS = {name: each.replace(", ", "|") for name, each in ENGLISH["references"].items()}
 _PLACES = frozenset(_LISTS["places"].split("|"))
 _DAY_TYPES = "date", "weekday", "month", "day"
-_SAME = re.compile(r"(?i)\b(?:(?:in|at|on|with|for) )?(?:the |that )?same(?=(?P<following>(?: \w+){1,4}))")
+_SAME = re.compile(r"(?i)\b(?:(?:in|at|on|with|for) )?(?:the |that )?same(?=(?P<following>(?: \w+){1,6}))")
 _THAT_DAY = re.compile(
     r"(?i)\b(?:on )?(?:(?:that|those) (?:days?|dates?|weekend)"
     r"|(?:that|(?:the |that )?same) (?P<part>morning|afternoon|evening|night))\b"
@@ -106,6 +106,10 @@ def _same(domain: Domain, text: str) -> Iterator[_Reference]:
 
 
 def _named(domain: Domain, cues: Cues, noun: list[str]) -> list[str]:
+    if "and" in noun[1:-1]:  # "the same day and time"
+        at = noun.index("and")
+        first, second = _named(domain, cues, noun[:at]), _named(domain, cues, noun[at + 1 :])
+        return [*first, *second] if first and second else []
     if noun[:2] == ["number", "of"] and noun[2:]:
         return _named(domain, cues, noun[2:])
     said = " ".join(noun)
