@@ -1,6 +1,7 @@
 """Simulated callers who race for a few slots, and a stand-in backend that misbehaves. The tests use these too."""
 
 import json
+import socket
 import threading
 import time
 from collections import Counter
@@ -27,7 +28,8 @@ capacity: 1
 roles:
   name: {type: name}
 """
-FAULTS = "refuse", "fail", "hang", "drop"
+FAULTS = "refuse", "fail", "hang", "drop", "work on"
+WORK_SECONDS = 3  # for which it hangs, or works on after the connection is lost
 
 
 def slots(count):
@@ -72,6 +74,7 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.rows, self.fault, self.delay, self.fills = rows, fault, delay, fills
         self.bookings, self.answers, self.requests = {}, {}, []
+        self.at_work = set()  # keys, to which it answers as the IETF's draft of Idempotency-Key says
         self.lock, self.is_booking = threading.Lock(), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
@@ -113,18 +116,22 @@ class _Handler(BaseHTTPRequestHandler):
         if route == "book":
             server.is_booking.set()
         server.requests.append((route, self.headers, content))
+        if (key := self.headers["Idempotency-Key"]) in server.at_work:
+            return self.send(409, b'{"title": "The first request with this key is still running."}')
         fault = server.fault(route)
-        time.sleep(3 if fault == "hang" else server.delay)
+        if fault == "work on":
+            server.at_work.add(key)
+            self.connection.shutdown(socket.SHUT_RDWR)
+        time.sleep(WORK_SECONDS if fault in ("hang", "work on") else server.delay)
         if isinstance(fault, tuple):
             return self.send(*fault)
         if fault == "fail":
             return self.send(500, b"")
         with server.lock:
-            status, answer = server.answer(
-                route, json.loads(content), self.headers["Idempotency-Key"], fault == "refuse"
-            )
-        self.close_connection = fault == "drop"
-        return None if fault == "drop" else self.send(status, json.dumps(answer).encode())
+            status, answer = server.answer(route, json.loads(content), key, fault == "refuse")
+            server.at_work.discard(key)
+        self.close_connection = fault in ("drop", "work on")
+        return None if self.close_connection else self.send(status, json.dumps(answer).encode())
 
     def send(self, status, content, headers=()):
         self.send_response(status)

@@ -49,7 +49,10 @@ def book(result):
 
 
 async def on_end(outcome: Outcome):
-    """To offer a person, start the chat with `hand_off=True`, and transfer here if the ending is "handed off"."""
+    """To offer a person, start the chat with `hand_off=True`, and transfer here if the ending is "handed off".
+
+    A phone serializer then needs `auto_hang_up=False`, or it ends the call when its stream closes.
+    """
     print(f"The call ended as {outcome.ending}, {'with' if outcome.result else 'without'} a result.")
 
 

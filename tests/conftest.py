@@ -145,13 +145,19 @@ def postgres():
         yield running
 
 
-@pytest.fixture(scope="module", params=["sqlite", pytest.param("postgresql", marks=pytest.mark.thorough)])
+_DATABASES = [pytest.param(each, marks=pytest.mark.thorough) for each in ("postgresql", "pgbouncer")]
+
+
+@pytest.fixture(scope="module", params=["sqlite", *_DATABASES])
 def new_store(request, tmp_path_factory):
     """Returns a function that gives the place of an empty store: of this kind, or of the other if there is one."""
+    if request.param == "pgbouncer" and not database.pgbouncer():
+        pytest.skip("needs PgBouncer")
 
     def place(is_other=False):
-        if (request.param == "postgresql") != bool(is_other and database.programs()):
-            return request.getfixturevalue("postgres").new_database()
-        return tmp_path_factory.mktemp("store") / "conversations.sqlite"
+        if (request.param == "sqlite") != bool(is_other and database.programs()):
+            return tmp_path_factory.mktemp("store") / "conversations.sqlite"
+        postgres = request.getfixturevalue("postgres")
+        return postgres.new_pooled_database() if request.param == "pgbouncer" else postgres.new_database()
 
     return place

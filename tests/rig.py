@@ -30,7 +30,7 @@ class Rig:
         self.hints = []  # each list that the recogniser was given
         self.model_heard = []  # the caller's words, as the language model last saw them
         self.holds = None  # a prompt with this in it is played until it is interrupted or released
-        self.is_closed = self.is_mute = False
+        self.is_closed = self.is_mute = self.stalls = False
         self._taken = 0
 
     def model_reply(self, heard, result):

@@ -154,6 +154,9 @@ class FrameworkRig(Rig):
         for segment in map(as_alternatives, segments):
             for kind in Event.INTERIM_TRANSCRIPT, Event.PREFLIGHT_TRANSCRIPT, Event.FINAL_TRANSCRIPT:
                 self.send(kind, segment)
+        await self.cease()
+
+    async def cease(self):
         self.send(Event.END_OF_SPEECH)
         await until(lambda: self.session.user_state != "speaking")
 

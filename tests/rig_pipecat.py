@@ -60,6 +60,8 @@ class Voice(TTSService):
         if self.rig.is_mute:
             raise RuntimeError("The voice is down.")
         yield frames.TTSAudioRawFrame(b"\1" * 9600, self.sample_rate, 1, context_id=context_id)
+        if self.rig.stalls:
+            await asyncio.sleep(3.5)
 
 
 class Model(LLMService):
@@ -165,6 +167,9 @@ class FrameworkRig(Rig):
             for kind in frames.InterimTranscriptionFrame, *[frames.TranscriptionFrame] * self.finals:
                 await self.recogniser.push_frame(kind(segment[0][0], "caller", **fields))
         await self.settle()
+        await self.cease()
+
+    async def cease(self):
         await self.worker.queue_frame(frames.VADUserStoppedSpeakingFrame(stop_secs=0.2))
 
     async def press(self, key):

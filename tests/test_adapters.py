@@ -53,7 +53,7 @@ class Desk:
         self.rig, self.replies, self.booked, self.outcomes = rig, [], [], []
         self.chat = agent.start(book=book or self.booked.append, hand_off=True)
         reply = self.chat.reply
-        self.chat.reply = lambda said: self.replies.append(said) or reply(said)
+        self.chat.reply = lambda said, prompt_id: self.replies.append(said) or reply(said, prompt_id)
 
     async def open(self, *turns, **options):
         await self.rig.open_chat(self.chat, on_end=self.on_end, **options)
@@ -393,3 +393,66 @@ def test_any_turn_fits_a_chat(salon, words):
     heard = joined([[(f"{'Monday ' * words}{n}", 0.9 / n) for n in range(1, 30)]] * 3)
     assert heard[0][1] == 0.9
     assert salon.start().reply(heard).text
+
+
+def test_a_yes_whose_transcript_is_late_books_nothing(rig, salon):
+    async def scene():
+        await desk.open(*BOOKING[:-1], interruptions=False)
+        rig.holds = CONSENT
+        await rig.ask(BOOKING[-1])
+        await rig.begin()
+        await rig.cease()
+        await asyncio.sleep(2.5)
+        await rig.release()
+        await rig.finish("yes")
+        assert CONSENT in await rig.prompt()
+        assert not desk.booked
+
+    desk = Desk(rig, salon)
+    play(rig, scene)
+
+
+@pytest.mark.parametrize("rig", ["pipecat"], indirect=True)
+def test_a_yes_to_a_read_back_whose_voice_stalled_books_nothing(rig, salon):
+    async def scene():
+        await desk.open(*BOOKING[:-1])
+        rig.stalls = True
+        await rig.ask(BOOKING[-1])
+        await asyncio.sleep(1)
+        rig.stalls = False
+        assert CONSENT in await rig.ask("yes")
+        assert not desk.booked
+
+    desk = Desk(rig, salon)
+    play(rig, scene)
+
+
+def test_a_voice_that_fails_is_no_silent_caller(rig, salon):
+    async def scene():
+        await desk.open(options=Options(silence=0.3))
+        rig.is_mute = True
+        assert (await desk.outcome()).ending == "failed"
+
+    desk = Desk(rig, salon)
+    play(rig, scene)
+
+
+def test_a_call_that_was_passed_on_is_not_hung_up(rig, salon):
+    async def scene():
+        await desk.open("I want to talk to a person")
+        await until(lambda: desk.outcomes)
+        await asyncio.sleep(0.5)
+        assert (desk.outcomes[0][0].ending, rig.is_closed) == ("handed off", False)
+
+    desk = Desk(rig, salon)
+    play(rig, scene)
+
+
+@pytest.mark.parametrize("rig", ["livekit"], indirect=True)
+def test_a_confidence_of_one_is_unknown_in_livekit(rig, salon):
+    async def scene():
+        await desk.open([("Monday", 1.0)])
+
+    desk = Desk(rig, salon)
+    play(rig, scene)
+    assert desk.replies == [[("Monday", None)]]

@@ -211,3 +211,9 @@ def test_piped_chat_books_explains_and_ignores_lines_left_over(cli, dinner, tmp_
     assert "| chose  request(guests). There is no answer for the guests yet." in shown
     assert "left over" not in shown
     assert json.loads(cli("chat", "agent", "--json", lines=lines).stdout)["result"]["row"]["area"] == "south"
+
+
+def test_chat_goes_on_for_300_turns(trained):
+    chat = askwise.Agent.load(trained("movie", "rule")).start()
+    acts = [askwise.Act("inform", {"city": city}) for city in chat.agent.domain.values_of("city")[:2]]
+    assert not any(chat.reply(acts[turn % 2]).done for turn in range(299))

@@ -210,3 +210,34 @@ def test_fitted_model_plugs_into_training(make_domain, tmp_path):
 def test_example_settles_the_town_that_the_caller_meant():
     example = Path(__file__).parent.parent / "examples/agent_tool.py"
     assert subprocess.check_output([sys.executable, example], text=True).endswith("Looking in Molveno.\n")
+
+
+TOWNS, CODE = {"values": ["Austin", "Pflugerville", "Operator"]}, {"pattern": r"[A-Z]{2}-\d{4}"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines", "action", "value"),
+    [
+        (
+            {"type": "phone"},
+            ["four one five five five five oh one four three no sorry three four"],
+            "verify",
+            "4155550134",
+        ),
+        (CODE, ["I don't have it, I ordered on 12/28"], "ask", None),
+        (CODE, ["it is on 1228"], "verify", "ON-1228"),
+        ({"type": "name"}, ["Smith", "no, with a Y and an E at the end"], "verify", "Smythe"),
+        ({"type": "name"}, ["Philips", "with two L's and no S"], "verify", "Phillip"),
+        ({"type": "name"}, ["can I talk to a person?"], "give_up", None),
+        (TOWNS, ["put me through to someone please"], "give_up", None),
+        (TOWNS, ["operator", "yes"], "submit", "Operator"),
+        (TOWNS, ["Flugerville"], "verify", "Pflugerville"),
+        (TOWNS, ["Boston"], "ask", None),
+    ],
+)
+def test_what_callers_say_beside_a_plain_value(kind, lines, action, value):
+    slot = (confirmer := Confirmer.default()).start("detail", **kind)
+    for line in lines:
+        slot.hear(line, 0.9)
+    decision = confirmer.restore(slot.state()).decide()
+    assert (decision.action, decision.value) == (action, value)

@@ -108,7 +108,7 @@ def test_dated_hours_replace_the_usual(salon, stylist, day, hours):
         ("stylist,day,from,to\nMarta,Monday,7:00,8:00\n", SERVICES, r"hours.csv:2: .* half of the day"),
         ("stylist,day,from,to\nMarta,Monday,09:00,\n", SERVICES, r"hours.csv:2: cannot read hours"),
         ("stylist,day,from,to\nMarta,25 December,09:00,12:00\n", SERVICES, r"hours.csv:2: cannot read the day"),
-        ("staff,day,from,to\nMarta,Monday,09:00,12:00\n", SERVICES, 'Call it "stylist"'),
+        ("staff,employee,day,from,to\nMarta,Ines,Monday,09:00,12:00\n", SERVICES, 'Call it "stylist"'),
         ("stylist,day,from,to\nMrta,Monday,09:00,12:00\n", "service,stylist,minutes\ncut,Marta,60\n", '"Marta"'),
         ("stylist,day,from,to\nMarta,Monday,09:00,12:00\n", "service,minutes\ncut,60\ndye,varies\n", "table.csv:3"),
     ],
@@ -132,7 +132,7 @@ def hotel(make_domain):
 
 def test_stay_says_which_night_is_full_and_offers_another_room(hotel):
     turn = hotel.start(now=NOW).reply("a Double from January 14 to January 17")
-    assert "no room on the night of Saturday, January 16" in turn.text
+    assert "The night of Saturday, January 16 is not available" in turn.text
     assert ([row["room"] for row in turn.rows], "$660 in all" in turn.text) == (["Suite"], True)
 
 

@@ -242,3 +242,31 @@ def test_published_schema_is_current_and_judges_domain_files(cli, init, tmp_path
         jsonschema.validate(keys := yaml.safe_load(path.read_text(encoding="utf-8")), schema)
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(keys | {"tel": "phone"}, schema)
+
+
+def test_code_page_is_named_and_can_be_given(tmp_path):
+    (path := tmp_path / "t.csv").write_bytes("name,food\nWałęsa,polish\nWok On,chinese\n".encode("cp1250"))
+    askwise.init(path, tmp_path / "assumed", log=(notes := []).append)
+    assert any("windows-1252 is assumed" in each for each in notes)
+    keys = tmp_path / "assumed" / "domain.yaml"
+    keys.write_text(keys.read_text().replace("encoding: windows-1252", "encoding: windows-1250"))
+    for domain in askwise.load_domain(keys), askwise.init(path, tmp_path / "given", encoding="cp1250"):
+        assert "Wałęsa" in domain.values_of("name")
+    with pytest.raises(askwise.AskwiseError, match=r'--encoding: .*no encoding "polish"'):
+        askwise.init(path, tmp_path / "wrong", encoding="polish")
+
+
+def test_bundled_domain_is_copied_and_takes_additions_at_its_end(tmp_path):
+    askwise.init("salon", tmp_path)
+    with open(tmp_path / "domain.yaml", "a") as file:
+        for word in "chop", "snip":
+            file.write(f"\n---\nconcepts: {{service: {{synonyms: {{haircut: [{word}]}}}}}}\n")
+    assert {"chop", "snip"} <= {*askwise.load_domain(tmp_path).spec.concepts["service"].synonyms["haircut"]}
+    with pytest.raises(askwise.AskwiseError, match="exists already"):
+        askwise.init("salon", tmp_path)
+
+
+def test_oversized_cell_is_named(tmp_path):
+    (path := tmp_path / "t.csv").write_text(f"name,food\n{'a' * 200_000},thai\nWok On,chinese\n")
+    with pytest.raises(askwise.AskwiseError, match=r"t.csv:2: a cell is over the limit"):
+        askwise.init(path, tmp_path / "out")

@@ -328,3 +328,23 @@ def test_init_asks_for_an_endpoint_before_it_writes(tmp_path, monkeypatch):
     with pytest.raises(askwise.AskwiseError, match="Set ASKWISE_LLM_URL"):
         askwise.init(tmp_path / "t.csv", tmp_path / "d", synonyms=True)
     assert not (tmp_path / "d").exists()
+
+
+def test_request_has_the_limit_that_ollama_knows_and_the_effort_that_was_set(agent, model, monkeypatch):
+    monkeypatch.setenv("ASKWISE_LLM_EFFORT", "low")
+    askwise.Agent.load(agent.folder).start().reply("from Naples")
+    assert model.requests[-1].body["max_tokens"] > 4000  # with room to think
+    assert model.requests[-1].body["reasoning_effort"] == "low"
+
+
+@pytest.mark.parametrize(
+    ("choice", "fault"),
+    [
+        ({"message": {"content": ""}, "finish_reason": "length"}, "cut off"),
+        ({"message": {"content": None, "refusal": "No."}}, "refused to answer"),
+    ],
+)
+def test_cut_off_answer_and_refusal_are_told_apart(agent, model, caplog, choice, fault):
+    model.behave = lambda request: request.send(json.dumps({"choices": [choice]}).encode())
+    agent.start().reply("something thai")
+    assert fault in caplog.text

@@ -60,6 +60,13 @@ def test_booking_shows_statuses_beliefs_and_reasons_and_survives_a_reload(page):
     expect(card).to_contain_text("May 9")
 
 
+def test_inspector_shows_no_rival_of_a_settled_value(page):
+    page.goto("/?agent=guide")
+    for text in "a hotel in Trento", "May", "the 5th", "so that's the 5th to the 7th?":
+        say(page, text)
+    assert {each.locator(".belief").count() for each in page.locator(".role.settled").all()} == {1}
+
+
 def test_double_click_sends_once_a_slow_answer_shows_and_a_failed_reload_keeps_the_chat(page, server):
     page.goto("/?agent=guide")
     say(page, "a hotel in Trento from May 3 to May 7")
@@ -171,4 +178,4 @@ def test_one_chat_books_moves_and_cancels_and_the_operator_sees_it(browser, save
         assert "is cancelled" in say(page, "yes")
         page.goto(f"/operator#token={TOKEN}")
         page.locator("#diary").get_by_label("Show").select_option("true")
-        expect(page.locator("#bookings li")).to_contain_text(["moved", "cancelled"])
+        expect(page.locator("#bookings li")).to_contain_text(["cancelled", "moved"])  # by day

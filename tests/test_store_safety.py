@@ -16,6 +16,7 @@ from contextlib import closing
 
 import pytest
 from callers import OPERATOR, Server
+from calling import Call
 from deadlines import wait_until
 from filelock import FileLock
 
@@ -129,6 +130,16 @@ def test_health_fails_while_turns_do(folders):
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
         assert server.client.get("/health").status_code == 200
         assert server.post(f"conversations/{id}/turns", text="Seattle")["number"] == 2
+
+
+def test_booking_is_not_made_if_its_turn_cannot_be_stored(saved):
+    with Server(saved("clinic", "rule")) as server, closing(sqlite3.connect(server.store)) as db:
+        call = Call(server, "Tuesday at 9 am with Dr Amari", "Jane Doe", "yes", "415 555 2671", "yes")
+        db.execute("CREATE TRIGGER is_full BEFORE INSERT ON entries BEGIN SELECT RAISE(FAIL, 'disk is full'); END")
+        assert server.client.post(f"/api/conversations/{call.id}/turns", json={"text": "yes"}).status_code == 503
+        assert server.get("operator/bookings") == []
+        db.execute("DROP TRIGGER is_full")
+        assert "is booked" in call.say("yes")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")

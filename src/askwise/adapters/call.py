@@ -13,7 +13,7 @@ from askwise.confirmer.slot import Slot
 from askwise.dialogue.acts import HAND_OFF
 from askwise.dialogue.turn import Result
 from askwise.domain.symbols import NO, plain_words
-from askwise.english.answers import ANSWER_WORDS, answer_in
+from askwise.english.answers import answer_in
 from askwise.english.calls import MAX_SILENCES
 from askwise.english.keypad import as_words
 from askwise.english.speaking.sentences import PLAIN, Sentences
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("askwise.adapters")
 Ending = Literal["closed", "handed off", "submitted", "gave up", "silent", "hung up", "failed"]
 MAX_HINTS = 50
-TRANSCRIPT_SECONDS = 2  # a sound that has led to no words by then was only a noise
+TRANSCRIPT_SECONDS = 6  # a sound that has led to no words by then, and is followed by another, was only a noise
+NOT_HEARD = -1  # no prompt has this id
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,16 @@ class Options:
 OnEnd = Callable[[Outcome], Awaitable[None]]
 
 
+class VoiceError(Exception):
+    """The voice has failed, or has stalled before the end of a prompt."""
+
+
 class Line(Protocol):
     async def play(self, text: str, is_last: bool) -> bool:
-        """Speak, in place of any earlier prompt. True once it has been played to its end, False if it is cut off."""
+        """Speak, in place of any earlier prompt. True once it has been played to its end, False if it is cut off.
+
+        Raises VoiceError if it was not the caller who cut it off.
+        """
 
     async def favour(self, words: list[str]) -> None:
         """Give the recogniser these hints in place of the earlier ones."""
@@ -77,28 +85,29 @@ class Call:
         self._prompts = self._played = self._keys_after = 0
         self._onset: int | None = None  # `_played` when the speech began that has no transcript yet
         self._is_speaking, self._active_at = False, time.monotonic()
+        self._sound_at = self._active_at  # of the caller, while `_active_at` is also the end of a prompt
         self._keys, self._takes_one_key = "", False
         self._key_timer: asyncio.TimerHandle | None = None
         self._error: Exception | None = None
+        self._voice_error: VoiceError | None = None  # in the latest prompt
 
     @property
     def _began_after(self) -> int:
         return self._played if self._onset is None else self._onset
 
-    def _forget_noise(self) -> None:
-        if not self._is_speaking and time.monotonic() - self._active_at > TRANSCRIPT_SECONDS:
-            self._onset = None
-
     def speaking(self, is_speaking: bool) -> None:
         """The caller has begun or ceased to make a sound."""
         if is_speaking:
-            self._forget_noise()
+            if not self._is_speaking and time.monotonic() - self._sound_at > TRANSCRIPT_SECONDS:
+                self._onset = None
             self.interim()
         self._is_speaking, self._active_at = is_speaking, time.monotonic()
+        self._sound_at = self._active_at
 
     def interim(self) -> None:
         """Words are on their way."""
         self._onset, self._active_at = self._began_after, time.monotonic()
+        self._sound_at = self._active_at
 
     def final(self, heard: Heard) -> None:
         """One segment of a turn."""
@@ -113,9 +122,8 @@ class Call:
             segments, self._segments = segments[span], segments[span.stop :]
         elif transcript:
             segments = [(transcript, segments[0][1] if segments else self._began_after)]
-        if not self._is_speaking:
-            self._onset = None
         if segments:
+            self._onset = self._onset if self._is_speaking else None
             self._inputs.put_nowait(_Input(joined([heard for heard, _ in segments]), segments[0][1]))
 
     def press(self, key: str) -> None:
@@ -163,14 +171,17 @@ class Call:
                 await self._line.favour(hints := wanted)
             said, after = await self._ask(preface + prompt.text)
             silences, preface = 0 if said else silences + 1, ""
+            if silences == MAX_SILENCES and self._voice_error:
+                return self._failure(self._voice_error)
             if silences == MAX_SILENCES:
                 return _Prompt("" if isinstance(talk, Slot) else self._say("silent"), ending="silent")
             if after < self._prompts and not said:  # a noise cut the prompt off
                 continue
-            if after < self._prompts and prompt.is_check and not (said := self._refusal(said)):
+            is_early = after < self._prompts and prompt.is_check
+            if is_early and isinstance(talk, Slot) and not (said := _refusal(said)):
                 preface = self._say("too_early") + " "
                 continue
-            answer = asyncio.ensure_future(asyncio.to_thread(self._answer, said))
+            answer = asyncio.ensure_future(asyncio.to_thread(self._answer, said, NOT_HEARD if is_early else None))
             try:
                 prompt = await asyncio.shield(answer)
             finally:
@@ -198,29 +209,22 @@ class Call:
             playing.cancel()
 
     async def _play(self, text: str, number: int) -> None:
-        if await self._line.play(text, False):
-            self._played = number
-        self._forget_noise()
+        self._voice_error = None
+        try:
+            if await self._line.play(text, False):
+                self._played = number
+        except VoiceError as error:
+            self._voice_error = error
         self._active_at = time.monotonic()
 
-    def _refusal(self, said: Heard | str) -> Heard | str:
-        """What counts of an answer to a read-back that the caller had not heard out: a no, and nothing else."""
-        if isinstance(said, str):
-            return said if answer_in(as_words(said, wants_yes_or_no=True)) == NO else ""
-        if answer_in(said[0][0]) != NO:
-            return []
-        if isinstance(self._talk, Slot):
-            return [each for each in said if answer_in(each[0]) == NO]
-        return [(ANSWER_WORDS[NO], said[0][1])]  # a chat could find agreement in the rest of the words
-
-    def _answer(self, said: Heard | str) -> _Prompt:
+    def _answer(self, said: Heard | str, prompt_id: int | None) -> _Prompt:
         talk = self._talk
         try:
             if isinstance(talk, Slot):
                 scale = talk.confidence_scale  # of the logs that it was fitted to, while frameworks give 0 to 1
                 talk.press(said) if isinstance(said, str) else talk.hear([(text, c and c * scale) for text, c in said])
                 return _slot_prompt(talk)
-            turn = talk.press(said) if isinstance(said, str) else talk.reply(said)
+            turn = talk.press(said, prompt_id) if isinstance(said, str) else talk.reply(said, prompt_id)
         except Exception as error:
             return self._failure(error)
         ending: Ending = "handed off" if turn.acts[-1].type == HAND_OFF.type else "closed"
@@ -234,6 +238,27 @@ class Call:
         log.error("A call failed with %s. The error is in its outcome.", type(error).__name__)
         self._error = error
         return _Prompt(self._say("fault"), ending="failed")
+
+
+async def finish_chat(
+    chat: "Chat", outcome: Outcome, on_end: OnEnd | None, hang_up: Callable[[], Awaitable[None]]
+) -> None:
+    """A call that `on_end` has passed to a person is no longer ours to end."""
+    is_over = outcome.ending == "hung up"
+    try:
+        if on_end:
+            await on_end(outcome)
+            is_over |= outcome.ending == "handed off" and chat.state.can_hand_off
+    finally:
+        if not is_over:
+            await hang_up()
+
+
+def _refusal(said: Heard | str) -> Heard | str:
+    """What counts of an answer to a slot's check that the caller had not heard out: a no, and nothing else."""
+    if isinstance(said, str):
+        return said if answer_in(as_words(said, wants_yes_or_no=True)) == NO else ""
+    return [each for each in said if answer_in(each[0]) == NO] if answer_in(said[0][0]) == NO else []
 
 
 def _slot_prompt(slot: Slot) -> _Prompt:

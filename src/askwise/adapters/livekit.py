@@ -1,12 +1,12 @@
 """askwise in LiveKit Agents: `ChatAgent` is a whole conversation, and `CaptureTask` gets one value."""
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from askwise.adapters.call import Call, OnEnd, Options, Outcome
-from askwise.confirm.hypotheses import cleaned
+from askwise.adapters.call import Call, OnEnd, Options, Outcome, VoiceError, finish_chat
+from askwise.confirm.hypotheses import Heard, cleaned
 from askwise.confirmer.slot import Slot
 
 try:
@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from askwise.agent.chat import Chat
 
 __all__ = ["CaptureTask", "ChatAgent", "Options", "Outcome"]
+
+
+def _heard(alternatives: Iterable[tuple[str | None, float | None]]) -> Heard:
+    """LiveKit Inference and the Azure plugin give exactly 1 where they have no confidence."""
+    return cleaned((text, None if confidence == 1 else confidence) for text, confidence in alternatives)
 
 
 class _Listener(Agent):
@@ -61,7 +66,7 @@ class _Listener(Agent):
     ) -> AsyncIterator[stt.SpeechEvent]:
         async for event in Agent.default.stt_node(self, audio, model_settings):
             if event.type == stt.SpeechEventType.FINAL_TRANSCRIPT:
-                self._call.final(cleaned((each.text, each.confidence) for each in event.alternatives))
+                self._call.final(_heard((each.text, each.confidence) for each in event.alternatives))
             elif event.type == stt.SpeechEventType.START_OF_SPEECH or any(each.text for each in event.alternatives):
                 self._call.interim()
             yield event
@@ -75,7 +80,7 @@ class _Listener(Agent):
             raise
 
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
-        self._call.end_turn(cleaned([(new_message.text_content, new_message.transcript_confidence)]))
+        self._call.end_turn(_heard([(new_message.text_content, new_message.transcript_confidence)]))
         raise StopResponse
 
     async def play(self, text: str, is_last: bool) -> bool:
@@ -88,7 +93,9 @@ class _Listener(Agent):
             add_to_chat_ctx=self._keeps_history,
         )
         await speech.wait_for_playout()
-        return not (speech.interrupted or self._has_voice_failed)
+        if self._has_voice_failed:
+            raise VoiceError("The voice has failed. LiveKit's log says why.")
+        return not speech.interrupted
 
     async def favour(self, words: list[str]) -> None:
         recogniser = self.stt or self.session.stt
@@ -127,20 +134,20 @@ class ChatAgent(_Listener):
         **agent_options: Any,
     ) -> None:
         super().__init__(chat, options, **agent_options)
-        self._on_end, self._hang_up = on_end, hang_up
+        self._chat, self._on_end, self._hangs_up = chat, on_end, hang_up
 
     @property
     def outcome(self) -> Outcome | None:
         return self._call.outcome
 
     async def _finish(self, outcome: Outcome) -> None:
-        session = self.session
-        try:
-            if self._on_end:
-                await self._on_end(outcome)
-        finally:
-            if self._hang_up and outcome.ending != "hung up":
+        session = self.session  # which `on_end` may hand to another agent
+
+        async def hang_up() -> None:
+            if self._hangs_up:
                 session.shutdown()
+
+        await finish_chat(self._chat, outcome, self._on_end, hang_up)
 
 
 class CaptureTask(_Listener, AgentTask[Outcome]):

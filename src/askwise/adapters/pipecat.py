@@ -4,12 +4,13 @@ Each goes straight after the recogniser.
 """
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from askwise.adapters.call import TRANSCRIPT_SECONDS, Call, OnEnd, Options, Outcome
+from askwise.adapters.call import Call, OnEnd, Options, Outcome, VoiceError, finish_chat
 from askwise.confirm.hypotheses import Heard, cleaned, read_result
 from askwise.confirmer.slot import Slot
 
@@ -25,10 +26,29 @@ if TYPE_CHECKING:
 
 __all__ = ["CaptureProcessor", "ChatProcessor", "Options", "Outcome"]
 
+FINAL_SECONDS = 2  # that the end of a turn waits for its transcript
+STALL_SECONDS = 2  # without sound. After 3, Pipecat ends a prompt as if it were whole.
+CHARACTERS_A_SECOND = 20  # which is faster than voices speak
+
 
 @dataclass
 class _PlayedFrame(frames.DataFrame):
     """Follows a prompt. The output holds it back until the sound has been sent, and an interruption drops it."""
+
+
+@dataclass
+class _Playing:
+    text: str
+    mark: _PlayedFrame
+    is_whole: asyncio.Future[bool] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
+    seconds: float = 0  # of sound so far
+    sound_at: float = 0
+
+    @property
+    def has_stalled(self) -> bool:
+        """Some voices never say that they are done, so a silence alone is no sign of it."""
+        is_short = self.seconds < len(self.text) / CHARACTERS_A_SECOND
+        return is_short and time.monotonic() - self.sound_at > STALL_SECONDS
 
 
 class _Listener(FrameProcessor):
@@ -45,24 +65,22 @@ class _Listener(FrameProcessor):
         self._call: Call | None = None
         self._running: asyncio.Task[Any] | None = None
         self._ending_turn: asyncio.Task[Any] | None = None
-        self._playing: tuple[_PlayedFrame, asyncio.Future[bool]] | None = None
+        self._playing: _Playing | None = None
         self._latest: deque[frames.TranscriptionFrame] = deque(maxlen=8)
-        self._has_sound = self._has_voice = self._awaits_final = self._has_hinted = False
+        self._has_voice = self._awaits_final = self._has_hinted = False
         self._between_turns = asyncio.Event()
         self._between_turns.set()
 
     async def process_frame(self, frame: frames.Frame, direction: FrameDirection) -> None:
         await super().process_frame(frame, direction)
         if isinstance(frame, frames.StartFrame):
-            self.pipeline_worker.add_reached_downstream_filter((_PlayedFrame,))
+            self.pipeline_worker.add_reached_downstream_filter((_PlayedFrame, frames.TTSAudioRawFrame))
             self.pipeline_worker.add_event_handler("on_frame_reached_downstream", self._on_played)
         elif isinstance(frame, frames.EndFrame | frames.CancelFrame):
             self._stop()
-        elif isinstance(frame, frames.BotStartedSpeakingFrame):
-            self._has_sound = True
         elif isinstance(frame, frames.InterruptionFrame | frames.ErrorFrame):
-            if self._playing and self._playing[0].interruptible:
-                self._end_playing(False)
+            if self._playing and self._playing.mark.interruptible:
+                self._end_playing(False, has_failed=isinstance(frame, frames.ErrorFrame))
         elif isinstance(frame, frames.UserStartedSpeakingFrame):
             self._between_turns.clear()
         elif isinstance(frame, frames.UserStoppedSpeakingFrame):
@@ -104,7 +122,7 @@ class _Listener(FrameProcessor):
         return onward
 
     async def _end_turn(self, call: Call) -> None:
-        await asyncio.sleep(max(self._pause, TRANSCRIPT_SECONDS) if self._awaits_final else self._pause)
+        await asyncio.sleep(max(self._pause, FINAL_SECONDS) if self._awaits_final else self._pause)
         await self._between_turns.wait()
         call.end_turn()
 
@@ -113,11 +131,10 @@ class _Listener(FrameProcessor):
             await self.broadcast_interruption()
         speech, mark = frames.TTSSpeakFrame(text, append_to_context=False), _PlayedFrame()
         speech.interruptible = mark.interruptible = not is_last
-        played = asyncio.get_running_loop().create_future()
-        self._playing, self._has_sound = (mark, played), False
+        self._playing = playing = _Playing(text, mark)
         await self.push_frame(speech)
         await self.push_frame(mark)
-        return await played
+        return await playing.is_whole
 
     async def favour(self, words: list[str]) -> None:
         if self._hints and (words or self._has_hinted):
@@ -125,14 +142,20 @@ class _Listener(FrameProcessor):
             await self.push_frame(frames.STTUpdateSettingsFrame(delta=self._hints(words)), FrameDirection.UPSTREAM)
 
     async def _on_played(self, _: object, frame: frames.Frame) -> None:
-        if self._playing and frame is self._playing[0]:
-            self._end_playing(self._has_sound)
+        if self._playing and frame is self._playing.mark:
+            self._end_playing(True, has_failed=self._playing.has_stalled)
+        elif self._playing and isinstance(frame, frames.TTSAudioRawFrame):
+            self._playing.seconds += frame.num_frames / frame.sample_rate
+            self._playing.sound_at = time.monotonic()
 
-    def _end_playing(self, is_whole: bool) -> None:
-        if self._playing:
-            if not self._playing[1].done():
-                self._playing[1].set_result(is_whole)
-            self._playing = None
+    def _end_playing(self, is_whole: bool, has_failed: bool) -> None:
+        playing, self._playing = self._playing, None
+        if not playing or playing.is_whole.done():
+            return
+        if has_failed:
+            playing.is_whole.set_exception(VoiceError("The voice has failed or stalled. Pipecat's log may say why."))
+        else:
+            playing.is_whole.set_result(is_whole)
 
     async def _lead(self, talk: "Chat | Slot") -> Outcome:
         self._call = call = Call(talk, self, self._options)
@@ -162,7 +185,7 @@ class ChatProcessor(_Listener):
 
     def __init__(self, chat: "Chat", *, on_end: OnEnd | None = None, hang_up: bool = True, **listening: Any) -> None:
         super().__init__(**listening)
-        self._chat, self._on_end, self._hang_up = chat, on_end, hang_up
+        self._chat, self._on_end, self._hangs_up = chat, on_end, hang_up
         self._leading: asyncio.Task[None] | None = None
         self.outcome: Outcome | None = None
 
@@ -172,12 +195,11 @@ class ChatProcessor(_Listener):
 
     async def _run(self) -> None:
         self.outcome = await self._lead(self._chat)
-        try:
-            if self._on_end:
-                await self._on_end(self.outcome)
-        finally:
-            if self._hang_up and self.outcome.ending != "hung up":
-                await self.push_frame(frames.EndWorkerFrame())
+        await finish_chat(self._chat, self.outcome, self._on_end, self._hang_up)
+
+    async def _hang_up(self) -> None:
+        if self._hangs_up:
+            await self.push_frame(frames.EndWorkerFrame())
 
     async def cleanup(self) -> None:
         self._stop()

@@ -14,6 +14,7 @@ from askwise.booking.keeper import FunctionKeeper, Keeper, Occasion, as_result
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import Act, Action, Meaning
 from askwise.dialogue.agent_acts import PROMPTS, AgentAct, main_act, named_rows
+from askwise.dialogue.consent import without_early_agreement
 from askwise.dialogue.keypad import single_keys, wants_yes_or_no
 from askwise.dialogue.meanings import meanings_of, to_act
 from askwise.dialogue.prompts import about_booking
@@ -93,6 +94,11 @@ class Chat:
         """After how many keys an answer is whole. None if it ends with # or a pause."""
         return 1 if single_keys(self.state) else None
 
+    @property
+    def prompt_id(self) -> int:
+        """That of the latest turn, or of the greeting."""
+        return self.state.turns
+
     def allows(self, role: str, value: str) -> bool:
         """Whether the user's wish for a role, in the task in hand, admits a value. True while there is no wish."""
         domain = self.agent.domain
@@ -114,12 +120,17 @@ class Chat:
         """Plain data for JSON, from which `Agent.restore` goes on."""
         return Snapshot(self.state, self._clock, self.agent.domain.data_hash, self._id, self._recent).as_data()
 
-    def press(self, keys: str) -> Turn:
+    def press(self, keys: str, prompt_id: int | None = None) -> Turn:
         """As `reply`, for the keypad. Where a yes or a no is wanted, those are 1 and 2."""
-        return self.reply(as_words(keys, wants_yes_or_no(self.state)))
+        return self.reply(as_words(keys, wants_yes_or_no(self.state)), prompt_id)
 
-    def reply(self, said: str | Hypotheses | Act) -> Turn:
-        """Answer a turn: text, a recogniser's list of texts with confidences, or an act that needs no understanding."""
+    def reply(self, said: str | Hypotheses | Act, prompt_id: int | None = None) -> Turn:
+        """Answer a turn: text, a recogniser's list of texts with confidences, or an act that needs no understanding.
+
+        `prompt_id` is that of the last prompt which had reached the user whole when they began. By default it is
+        the latest.
+        """
+        prompt_id = self.prompt_id if prompt_id is None else prompt_id
         with self._lock:  # a double click must not book twice
             if self.done:
                 raise AskwiseError("This chat has ended. Call agent.start() for a new one.")
@@ -127,12 +138,14 @@ class Chat:
             recent = self._recent if state.turns else (Line("agent", self.greeting[-LINE_CHARACTERS:]),)
             occasion, facts = self._look_around()
             meanings = self._understand(said, facts, recent)
-            heard = said if isinstance(said, Act) else to_act(meanings, state.prompted)
+            if is_early := prompt_id != self.prompt_id and wants_yes_or_no(state):
+                meanings = without_early_agreement(meanings)
+            heard = said if isinstance(said, Act) and not is_early else to_act(meanings, state.prompted)
             if self._has_only_some_rows and heard.inform:
                 occasion, facts = self._look_around(heard, occasion.deadline)
 
             step = self.agent.chat_steps[self._keeper.books_by_default]
-            hearing = step.hear_act(state, said, facts) if isinstance(said, Act) else step.hear(state, meanings, facts)
+            hearing = step.hear_act(state, heard, facts) if heard is said else step.hear(state, meanings, facts)
             if hearing.request:
                 step.report(hearing, self._keeper.perform(occasion, hearing.request))
             action = step.permitted(state, self.agent.manager.choose([state])[0])
@@ -194,6 +207,7 @@ class Chat:
             choices=choices(self.agent.domain, prompt, self.state),
             booking=self.booking,
             meanings=meanings,
+            prompt_id=self.prompt_id,
         )
 
     def _with_whole_rows(self, options: tuple[Option, ...]) -> list[Option]:

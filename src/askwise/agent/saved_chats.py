@@ -94,13 +94,13 @@ _ACT = TypeAdapter(Act)
 
 
 def _said(reply: Reply) -> dict[str, Any]:
-    if reply.hypotheses:
+    """A yes that came too early is kept as an act, since in a replay its words would be in time."""
+    kind = reply.heard.others[0].kind if reply.heard.others else None
+    if kind != "early" and reply.hypotheses:
         return {"hypotheses": reply.hypotheses}
-    if reply.text is None and reply.heard.others and reply.heard.others[0].kind == "silence":
-        return {"user": ""}
-    if reply.text is None:
-        return {"act": _ACT.dump_python(reply.heard, mode="json", exclude_defaults=True)}
-    return {"user": reply.text}
+    if kind != "early" and (reply.text is not None or kind == "silence"):
+        return {"user": reply.text or ""}
+    return {"act": _ACT.dump_python(reply.heard, mode="json", exclude_defaults=True)}
 
 
 def read_saved_chats(domain: Domain, places: Sequence[str | Path]) -> Iterator[tuple[str, SavedChat]]:

@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from datetime import date
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
-from askwise.booking.keeper import log
 from askwise.dialogue.notes import MAX_NOTES, as_notes
 from askwise.dialogue.state import Booking, Operation
-from askwise.dialogue.world import Find, Outcome
+from askwise.dialogue.world import Find
 from askwise.domain.domain import Domain
 from askwise.domain.option import Row
 from askwise.domain.symbols import SPECIAL_VALUES
@@ -24,10 +24,34 @@ MAX_CELL, MAX_MESSAGE, MAX_REFERENCE = 500, 200, 64  # characters
 MAX_CALLS = 200  # that are under way at once
 RETRY_SEARCH_SECONDS = 60  # after a backend has said that it does not search
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+T = TypeVar("T")
 
 
 class Unreachable(Exception):
     """A backend has failed, or is too slow. The message is fit for a log: it holds nothing that was sent."""
+
+
+class Unanswered(Unreachable):
+    """The backend may have the request, and be at work on it."""
+
+
+class ErrorStatus(Unreachable):
+    """An HTTP answer that is no success."""
+
+    def __init__(self, route: str, status: int, retry_after: float) -> None:
+        super().__init__(f"/{route} gave status {status}")
+        self.status, self.retry_after = status, retry_after
+
+
+class Conflict(Refusal):
+    """A 409, which to a retry may also mean that the first try is still running.
+
+    It `is_plain` if it has the body that docs/bookings.md gives a refusal, or none.
+    """
+
+    def __init__(self, message: str, is_plain: bool) -> None:
+        super().__init__(message)
+        self.is_plain = is_plain
 
 
 class Found(NamedTuple):
@@ -60,27 +84,25 @@ class Backend:
             raise Unreachable("search was refused") from None
         return Found([*map(_row, rows[:MAX_ROWS])], len(rows) < MAX_ROWS)
 
-    def perform(self, operation: Operation, key: str, deadline: float) -> Outcome:
-        """Just the one call. Raises Unreachable if its outcome is not known."""
+    def perform(self, operation: Operation, key: str, deadline: float) -> str:
+        """Just the one call. Returns the reference, if it gives one. `attempts.py` says what its errors mean."""
         booking, old = operation.booking, operation.replaces
+        extras: dict[str, Any] = {"key": key} | ({"has_bare_key": True} if operation.tries.has_bare_key else {})
         try:
             if operation.kind == "cancel":
-                answer = self._call("cancel", deadline, {"key": key}, reference=booking.reference)
+                answer = self._call("cancel", deadline, extras, reference=booking.reference)
             else:
-                extras: dict[str, Any] = {"key": key} | ({"replaces": old.reference} if old else {})
-                if booking.notes:
-                    extras["notes"] = list(booking.notes)
+                extras |= {"replaces": old.reference} if old else {}
+                extras |= {"notes": list(booking.notes)} if booking.notes else {}
                 row = booking.option.row | booking.option.spelled
-                given = {"task": booking.task, "row": row, "values": dict(booking.values)}
-                answer = self._call("book", deadline, extras, **given)
-        except Refusal as refusal:
-            return Outcome("refused", message=_text(str(refusal), MAX_MESSAGE))
+                answer = self._call("book", deadline, extras, task=booking.task, row=row, values=dict(booking.values))
         except NotImplementedError:
             if operation.kind == "book":
                 raise Unreachable("there is nothing to book with") from None
-            return Outcome("refused")
-        reference = answer.get("reference") if isinstance(answer, Mapping) else answer
-        return Outcome("refused") if answer is False else Outcome("done", _reference(reference))
+            raise Refusal("") from None
+        if answer is False:
+            raise Refusal("")
+        return _reference(answer.get("reference") if isinstance(answer, Mapping) else answer)
 
     def find(self, domain: Domain, find: Find, today: date, deadline: float) -> list[Booking]:
         try:
@@ -105,23 +127,14 @@ class Backend:
         return bookings
 
     def _call(self, name: str, deadline: float, extras: Mapping[str, Any] | None = None, **given: Any) -> Any:
-        """In a thread of its own, which is left behind if it hangs. A method gets those `extras` that it takes."""
+        """A method gets those `extras` that it takes. One that hangs is left behind."""
         if not callable(method := getattr(self._own, name, None)):
             raise NotImplementedError
         if deadline <= time.monotonic() or not self._calls.acquire(blocking=False):
             raise Unreachable(f"{name} was not tried, as earlier calls take too long")
         arguments = {key: value for key, value in (extras or {}).items() if _takes(method, key)}
-        answer = Future[Any]()
-
-        def call() -> None:
-            try:
-                answer.set_result(method(*given.values(), **arguments))
-            except BaseException as error:
-                answer.set_exception(error)
-            finally:
-                self._calls.release()
-
-        threading.Thread(target=call, daemon=True).start()
+        answer = in_a_thread(partial(method, *given.values(), **arguments))
+        answer.add_done_callback(lambda _: self._calls.release())
         try:
             return answer.result(deadline - time.monotonic())
         except (Refusal, NotImplementedError):
@@ -130,22 +143,26 @@ class Backend:
             self.on_fault(name)
             if isinstance(error, Unreachable):
                 raise
-            raise Unreachable(f"{name} gave {type(error).__name__}") from error
+            fault = Unanswered if isinstance(error, TimeoutError) else Unreachable
+            raise fault(f"{name} gave {type(error).__name__}") from error
 
 
-def attempt(backend: Backend, operation: Operation, key: str, deadline: float) -> Outcome:
-    try:
-        return backend.perform(operation, key, deadline)
-    except Unreachable as fault:
-        log.warning("The outcome of operation %s is not known: %s.", key, fault)
-        return Outcome("unknown")
+def in_a_thread(call: Callable[[], T]) -> Future[T]:
+    """Unlike a pool's, the thread does not keep the program from ending."""
+    answer = Future[T]()
+
+    def run() -> None:
+        try:
+            answer.set_result(call())
+        except BaseException as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return answer
 
 
-def follow_up(operation: Operation, outcome: Outcome) -> Operation | None:
-    """The cancellation that completes a move, unless the backend has moved the booking under its own reference."""
-    old = operation.replaces
-    is_needed = old and outcome.status == "done" and not (old.reference and old.reference == outcome.reference)
-    return Operation("cancel", old, operation.turn) if old and is_needed else None
+def plain_message(refusal: Refusal) -> str:
+    return _text(str(refusal), MAX_MESSAGE)
 
 
 def _takes(method: Callable[..., Any], name: str) -> bool:

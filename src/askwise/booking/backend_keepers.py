@@ -1,6 +1,7 @@
 """The keepers that book in the builder's own system: straight from a chat, or through a server's outbox."""
 
-from askwise.booking.backend import Backend, Unreachable, attempt, follow_up
+from askwise.booking.attempts import attempt_until, follow_up, with_stop
+from askwise.booking.backend import Backend, Unreachable
 from askwise.booking.finding import first_that_fits
 from askwise.booking.journal import Journal
 from askwise.booking.keeper import Occasion, log, operation_key
@@ -31,7 +32,8 @@ class BackendKeeper:
         return outcome
 
     def _attempt(self, occasion: Occasion, operation: Operation) -> Outcome:
-        return attempt(self._backend, operation, operation_key(occasion.chat, operation), occasion.deadline)
+        key = operation_key(occasion.chat, operation)
+        return attempt_until(self._backend, with_stop(occasion, operation), key, occasion.deadline)
 
 
 class OutboxKeeper:
@@ -49,7 +51,7 @@ class OutboxKeeper:
         journal = self._journal
         if isinstance(request, Find):
             return journal.guess(occasion, request, lambda: self._find(occasion, request))
-        intent = journal.intent(occasion, request, by_backend=True)
+        intent = journal.intent(occasion, with_stop(occasion, request), by_backend=True)
         if not journal.operation:
             journal.ledger.intend(journal.conversation, intent)
             journal.operation = intent.key

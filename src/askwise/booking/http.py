@@ -12,8 +12,8 @@ from typing import Any
 
 import urllib3
 
-from askwise.booking.backend import Backend, Unreachable
-from askwise.util.errors import AskwiseError, Refusal
+from askwise.booking.backend import Backend, Conflict, ErrorStatus, Unanswered, Unreachable
+from askwise.util.errors import AskwiseError
 
 SECRET_VARIABLE = "ASKWISE_BACKEND_SECRET"
 MAX_BYTES, MAX_SECONDS = 4_000_000, 10  # of an answer
@@ -34,44 +34,53 @@ class HttpBackend:
     def search(self, task: str, wishes: Any, limit: int) -> Any:
         return self._post("search", {"task": task, "wishes": wishes, "limit": limit})
 
-    def book(self, task: str, row: Any, values: Any, key: str, replaces: str | None = None, notes: Any = None) -> Any:
+    def book(
+        self,
+        task: str,
+        row: Any,
+        values: Any,
+        key: str,
+        replaces: str | None = None,
+        notes: Any = None,
+        has_bare_key: bool = False,
+    ) -> Any:
         extras = {name: each for name, each in (("replaces", replaces), ("notes", notes)) if each}
-        body = {"task": task, "row": row, "values": values} | extras
-        answer = self._post("book", body, key)
-        if not isinstance(answer, dict) or not answer.get("reference"):  # it may be a proxy's page
-            raise Unreachable("/book gave no reference")
+        answer = self._post("book", {"task": task, "row": row, "values": values} | extras, key, has_bare_key)
+        if not isinstance(answer, dict) or not answer.get("reference"):  # it may be a proxy's page, or a 202
+            raise Unanswered("/book gave no reference")
         return answer
 
     def find(self, reference: str, values: Any) -> Any:
         return self._post("find", {"reference": reference, "values": values})
 
-    def cancel(self, reference: str, key: str) -> None:
-        self._post("cancel", {"reference": reference}, key)
+    def cancel(self, reference: str, key: str, has_bare_key: bool = False) -> None:
+        self._post("cancel", {"reference": reference}, key, has_bare_key)
 
-    def _post(self, route: str, data: Any, key: str | None = None) -> Any:
-        body = json.dumps(data).encode()
-        headers = {"Content-Type": "application/json"} | ({"Idempotency-Key": key} if key else {})
+    def _post(self, route: str, data: Any, key: str | None = None, has_bare_key: bool = False) -> Any:
+        body, headers = json.dumps(data).encode(), {"Content-Type": "application/json"}
+        if key:
+            headers["Idempotency-Key"] = key if has_bare_key else f'"{key}"'
         if self._secret:
             headers |= signed(self._secret, key or secrets.token_hex(16), int(time.time()), body)
         try:
-            status, content = self._exchange(route, body, headers)
+            response, content = self._exchange(route, body, headers)
         except urllib3.exceptions.HTTPError as error:
-            raise Unreachable(f"/{route} gave {type(error).__name__}") from None
+            was_not_sent = isinstance(error, urllib3.exceptions.ConnectTimeoutError)  # a refused connection too
+            raise (Unreachable if was_not_sent else Unanswered)(f"/{route} gave {type(error).__name__}") from None
         try:
             answer = json.loads(content)
         except (ValueError, RecursionError):
             answer = None
-        if status == 409:
-            raise Refusal(
-                message if isinstance(answer, dict) and isinstance(message := answer.get("message"), str) else ""
-            )
-        if status == 404 and route != "book":
+        if 200 <= response.status < 300:
+            return answer
+        if response.status == 404 and route != "book":
             raise NotImplementedError
-        if not 200 <= status < 300:
-            raise Unreachable(f"/{route} gave status {status}")
-        return answer
+        if response.status == 409 and "Retry-After" not in response.headers:
+            message = answer.get("message") if isinstance(answer, dict) else None
+            raise Conflict(message if isinstance(message, str) else "", is_plain=message is not None or not answer)
+        raise ErrorStatus(route, response.status, _retry_after(response))
 
-    def _exchange(self, route: str, body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
+    def _exchange(self, route: str, body: bytes, headers: dict[str, str]) -> tuple[urllib3.BaseHTTPResponse, bytes]:
         deadline, content = time.monotonic() + MAX_SECONDS, bytearray()
         url = f"{self._url}/{route}"
         response = self._pool.request("POST", url, body, headers=headers, redirect=False, preload_content=False)
@@ -79,9 +88,17 @@ class HttpBackend:
             content += chunk
             if len(content) > MAX_BYTES or time.monotonic() > deadline:
                 response.close()
-                raise Unreachable(f"/{route} gave over {MAX_BYTES:,} bytes, or took over {MAX_SECONDS} seconds")
+                raise Unanswered(f"/{route} gave over {MAX_BYTES:,} bytes, or took over {MAX_SECONDS} seconds")
         response.release_conn()
-        return response.status, bytes(content)
+        return response, bytes(content)
+
+
+def _retry_after(response: urllib3.BaseHTTPResponse) -> float:
+    """In seconds, whether the header has those or a date."""
+    try:
+        return urllib3.Retry().get_retry_after(response) or 0
+    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
+        return 0
 
 
 @lru_cache(16)

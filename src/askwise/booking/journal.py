@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 
+from askwise.booking.finding import partial_booking
 from askwise.booking.keeper import Occasion, operation_key
 from askwise.dialogue.lookup import reference_key
 from askwise.dialogue.state import Booking, Operation
@@ -14,7 +15,7 @@ from askwise.domain.open_types import EXTENSION_IN_VALUES
 from askwise.store.database import Store
 from askwise.store.guesses import DAY, HOUR, Allowance
 from askwise.store.intents import Intent, Period, Scope
-from askwise.store.records import Conversation, caller_key
+from askwise.store.records import Conversation
 from askwise.upgrades.ledger import dated_row
 
 SOURCE_GUESSES = 20  # wrong ones in an hour, from one address or number
@@ -25,6 +26,7 @@ PHONE_GUESSES = 6  # in a day, with one phone number and no reference
 class Journal:
     def __init__(self, store: Store, conversation: Conversation, domain: Domain) -> None:
         self.ledger, self._guesses, self.conversation = store.ledger, store.guesses, conversation
+        self._hasher = store.hasher
         self.scope = Scope(domain.spec.name or "", conversation.owned_by)
         self.operation = conversation.operation  # the key with which the stored conversation is marked
 
@@ -64,7 +66,7 @@ class Journal:
 
         Nobody else's guesses keep a caller out who comes from where the booking was made.
         """
-        source, target = self.conversation.source, _allowance(occasion.domain, find)
+        source, target = self.conversation.source, self._allowance(occasion.domain, find)
         own = [Allowance(source, SOURCE_GUESSES, HOUR)] if source else []
         if any(map(self._guesses.is_used_up, own)):
             return Outcome("limited")
@@ -73,28 +75,28 @@ class Journal:
             made = self.ledger.standing(self.scope, outcome.found.reference, 0) if outcome.found else []
             if any(source in each.holders for each in made):
                 return outcome
-            self._guesses.note(own)
+            self._guesses.note(self.conversation.id, own)
             return Outcome("limited")
         if outcome.status == "refused":
-            self._guesses.note([*own, target])
+            self._guesses.note(self.conversation.id, [*own, target])
         return outcome
 
     def _people(self, domain: Domain, booking: Booking) -> list[str]:
         """Many people have one name, so a person is known by their chat, phone number and e-mail address."""
         types = {role: type.name for role, type in domain.open_types.items() if type.name in ("phone", "email")}
-        own = [_detail_key(type, booking.values[role]) for role, type in types.items() if role in booking.values]
-        return [*dict.fromkeys([caller_key("chat", self.conversation.id), *own])]
+        own = [self._hash(type, booking.values[role]) for role, type in types.items() if role in booking.values]
+        return [*dict.fromkeys([self._hasher.of("chat", self.conversation.id), *own])]
 
+    def _hash(self, type: str, value: str) -> str:
+        return self._hasher.of(
+            type, reference_key(value.partition(EXTENSION_IN_VALUES)[0] if type == "phone" else value)
+        )
 
-def _detail_key(type: str, value: str) -> str:
-    return caller_key(type, reference_key(value.partition(EXTENSION_IN_VALUES)[0] if type == "phone" else value))
-
-
-def _allowance(domain: Domain, find: Find) -> Allowance:
-    if not find.reference:
-        return Allowance(_detail_key("phone", next(iter(find.details.values()))), PHONE_GUESSES, DAY)
-    most = REFERENCE_GUESSES if find.details.keys() <= domain.open_types.keys() else DAY_GUESSES
-    return Allowance(_detail_key("reference", find.reference), most, HOUR)
+    def _allowance(self, domain: Domain, find: Find) -> Allowance:
+        if not find.reference:
+            return Allowance(self._hash("phone", next(iter(find.details.values()))), PHONE_GUESSES, DAY)
+        most = REFERENCE_GUESSES if find.details.keys() <= domain.open_types.keys() else DAY_GUESSES
+        return Allowance(self._hash("reference", find.reference), most, HOUR)
 
 
 def completed(domain: Domain, intent: Intent) -> Intent:
@@ -123,3 +125,13 @@ def booking_of(domain: Domain, intent: Intent) -> Booking | None:
     option = layout.option_of(row, day)
     dates = {role: option.cells[role] for role in layout.dates if role in stored.values and role in option.cells}
     return replace(stored, option=option, values=domain.resolved_values(stored.values, day) | dates)
+
+
+def in_its_place(domain: Domain, known: Booking, stored: Booking) -> Booking:
+    """The very booking that a user knows, unless it has been changed. Of a partial one they learn no more than then."""
+    if known.is_partial:
+        is_same = all(stored.option.cells.get(slot, "").startswith(cell) for slot, cell in known.option.cells.items())
+        own = {role: value for role, value in known.values.items() if role in domain.open_types}
+        return known if is_same else partial_booking(domain, stored, own)
+    is_same = (stored.option.row, stored.values, stored.notes) == (known.option.row, known.values, known.notes)
+    return known if is_same else stored

@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from askwise.booking.diary import Diaries
-from askwise.booking.finding import first_that_fits, only_one_that_fits, partial_booking
-from askwise.booking.journal import Journal, booking_of
+from askwise.booking.finding import first_that_fits, only_one_that_fits
+from askwise.booking.journal import Journal, booking_of, in_its_place
 from askwise.booking.keeper import Occasion
 from askwise.booking.places import PlacesTaken
 from askwise.booking.vacancies import all_of
@@ -101,10 +101,5 @@ class LedgerKeeper:
     def _as_it_stands(self, occasion: Occasion, booking: Booking) -> Booking | None:
         """The booking itself, unless somebody else has moved or cancelled it."""
         for each in self._journal.standing(occasion, booking.reference, even_if_past=True):
-            if booking.is_partial:
-                is_same = all(each.option.cells.get(s, "").startswith(cell) for s, cell in booking.option.cells.items())
-                own = {role: value for role, value in booking.values.items() if role in occasion.domain.open_types}
-                return booking if is_same else partial_booking(occasion.domain, each, own)
-            is_same = (each.option.row, each.values, each.notes) == (booking.option.row, booking.values, booking.notes)
-            return booking if is_same else each
+            return in_its_place(occasion.domain, booking, each)
         return None

@@ -1,4 +1,4 @@
-"""Carries stored operations to the backend, and keeps trying until it knows how each came out."""
+"""Carries stored operations to the backend, and keeps trying until it knows how each came out or it is too late."""
 
 import threading
 import time
@@ -6,13 +6,14 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from askwise.booking.backend import Backend, attempt, follow_up
+from askwise.booking.attempts import LONGEST_TRYING, RUNNING_SECONDS, attempt, follow_up
+from askwise.booking.backend import Backend
 from askwise.booking.http import MAX_SECONDS
 from askwise.booking.keeper import operation_key
 from askwise.dialogue.world import Outcome
 from askwise.store.connections import StoreError
 from askwise.store.intents import Intent
-from askwise.store.ledger import Ledger
+from askwise.store.ledger import Ledger, Stale
 
 LEASE_SECONDS = MAX_SECONDS + 2  # after which the call of a server that was killed is made again
 LONGEST_PAUSE = 300  # seconds, between two tries
@@ -21,7 +22,7 @@ MAX_RETRIES = 20  # that are begun at a time
 
 class Outbox:
     def __init__(self, ledger: Ledger, backend: Backend, owners: Collection[str]) -> None:
-        self._ledger, self.backend, self._owners = ledger, backend, owners
+        self._ledger, self._retries, self.backend, self._owners = ledger, ledger.retries, backend, owners
 
     def outcome(self, intent: Intent, deadline: float) -> Outcome:
         """As far as it is known by the deadline. A call that takes longer goes on, and its answer is stored."""
@@ -31,10 +32,12 @@ class Outbox:
         if not (release := _release(intent, outcome)):
             return outcome
         released = self._ledger.outcome(release.key).status
-        return outcome._replace(release=released if released in ("done", "refused") else "unknown")
+        return outcome._replace(
+            release="done" if released == "done" else "unknown" if released == "unknown" else "refused"
+        )
 
     def retry(self) -> None:
-        for intent in [each for each in self._ledger.due() if each.scope.owner in self._owners][:MAX_RETRIES]:
+        for intent in [each for each in self._retries.due() if each.scope.owner in self._owners][:MAX_RETRIES]:
             self._begin(intent)
 
     def _begin(self, intent: Intent) -> threading.Thread:
@@ -43,19 +46,41 @@ class Outbox:
 
     def _send(self, intent: Intent) -> None:
         with suppress(StoreError):  # the lease will run out, and it is sent again
-            if not self._ledger.lease(intent.key, LEASE_SECONDS):
+            if not (tries := self._retries.lease(intent, LEASE_SECONDS, MAX_SECONDS + RUNNING_SECONDS)):
                 return
-            outcome = attempt(self.backend, intent.operation, intent.key, time.monotonic() + MAX_SECONDS)
+            if self._is_too_late(intent):
+                self._retries.postpone(intent.key, tries, 0)
+                self._retries.stop(intent.key)
+                return
+            operation = intent.operation._replace(tries=tries)
+            outcome = attempt(self.backend, operation, intent.key, time.monotonic() + MAX_SECONDS)
             if outcome.status == "unknown":
-                self._ledger.postpone(intent.key, LONGEST_PAUSE)
+                pause = min(2 ** min(outcome.tries.failed - 1, 30), LONGEST_PAUSE)
+                self._retries.postpone(intent.key, outcome.tries, pause)
                 return
             self._ledger.settle(intent, outcome, release := _release(intent, outcome))
             if release:
                 self._send(release)
+
+    def _is_too_late(self, intent: Intent) -> bool:
+        """Nor is a booking made for somebody whose conversation has been deleted."""
+        stop_at = intent.operation.tries.stop_at or intent.at + LONGEST_TRYING
+        return time.time() > stop_at or (intent.operation.kind == "book" and self._retries.is_orphan(intent))
+
+
+def settle_by_hand(ledger: Ledger, intent: Intent, outcome: Outcome) -> None:
+    """Waits for a call that is under way. Raises Stale if the backend has told another outcome."""
+    ledger.retries.stop(intent.key)
+    while ledger.retries.is_leased(intent.key):
+        time.sleep(0.1)
+    ledger.settle(intent, outcome, _release(intent, outcome))
+    if ledger.outcome(intent.key)[:2] != outcome[:2]:
+        raise Stale
 
 
 def _release(intent: Intent, outcome: Outcome) -> Intent | None:
     """The cancellation of the old place, after a move has taken the new."""
     if not (operation := follow_up(intent.operation, outcome)):
         return None
-    return replace(intent, key=operation_key(intent.conversation, operation), operation=operation, is_release=True)
+    key = operation_key(intent.conversation, operation)
+    return replace(intent, key=key, operation=operation, is_release=True, at=time.time())

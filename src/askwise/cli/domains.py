@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def init(
-    table: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel, JSON or SQLite file.")],
+    table: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel, JSON or SQLite file, or a bundled domain to copy.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the domain.")],
     ask: Annotated[str | None, typer.Option(metavar="A,B", help="Columns that users choose by.")] = None,
     tell: Annotated[str | None, typer.Option(metavar="C,D", help="Columns to give with the result.")] = None,
@@ -29,6 +29,9 @@ def init(
     ] = None,
     hours: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Working hours: day, from, to. TABLE then has the services.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of text that is not Unicode.  [default: windows-1252]")
     ] = None,
     synonyms: Annotated[
         bool, typer.Option("--synonyms", help="Send the asked columns' values to ASKWISE_LLM_URL, to draft synonyms.")
@@ -47,6 +50,7 @@ def init(
         only=filters,
         sheet=sheet,
         hours=hours,
+        encoding=encoding,
         synonyms=synonyms,
         overwrite=overwrite,
         log=note,

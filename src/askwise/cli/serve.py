@@ -1,4 +1,4 @@
-"""`askwise serve`, and the commands on its store: `conversations`, `bookings` and `copy-store`."""
+"""`askwise serve`, and the commands on its store: `conversations`, `bookings`, `erase` and `copy-store`."""
 
 import json
 from datetime import datetime
@@ -119,7 +119,7 @@ def conversations(
         before = delete_before.timestamp() if delete_before else None
         deleted = delete_from(stores, delete or (), before) if delete or delete_before else 0
         if delete or delete_before:
-            note(f"Deleted {deleted} conversation(s).")
+            note(f"Deleted {deleted} conversation(s). {stores[0].connections.left_to_owner}".strip())
         for store in stores:
             catch_up(store)
         agents = measures(stores)
@@ -159,6 +159,34 @@ def bookings(
     print(json.dumps([each.model_dump(mode="json") for each in listed], indent=2) if as_json else text)
 
 
+def erase(
+    place: Place,
+    person: Annotated[str, typer.Argument(metavar="PERSON", help="A name, a phone number or an e-mail address.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Erase what is found. Without this it is only shown.")] = False,
+    keep: Annotated[list[str] | None, typer.Option(metavar="ID", help="This one is somebody else's.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Erase a person's conversations and bookings, and cancel those that stand. The server may be running."""
+    from askwise.serve.erasure import Person, erase_person
+    from askwise.serve.summarising import catch_up
+    from askwise.store.homes import open_stores
+    from askwise.util.validation import validate
+
+    asked = validate(Person, {"person": person, "dry_run": not yes, "keep": keep or []}, lambda _: "PERSON")
+    with open_stores(place) as stores:
+        for store in stores:
+            catch_up(store.of(None))
+        found = [erase_person(store, asked) for store in stores]
+    chats, made = [one for each in found for one in each.conversations], [b for each in found for b in each.bookings]
+    lines = [f"{each.id}  conversation with {each.agent}, {each.began.astimezone():%Y-%m-%d %H:%M}" for each in chats]
+    lines += [f"{each.id}  {each.status} {each.reference}: {', '.join(each.details.values())}" for each in made]
+    counts = f"{len(chats)} conversation(s) and {len(made)} booking(s)"
+    lines.append(f"Erased {counts}." if yes else f"Found {counts}. To erase them, add --yes.")
+    lines += [line for each in found for line in each.left]
+    as_data = [each.model_dump(mode="json") for each in found]
+    print(json.dumps(as_data, indent=2) if as_json else "\n".join(map(printable, lines)))
+
+
 def copy_store(
     source: Annotated[str, typer.Argument(metavar="FROM", help="A store's file or URL, or a folder that was served.")],
     target: Annotated[str, typer.Argument(metavar="TO", help="An empty database, as postgresql://..., or a new file.")],
@@ -168,6 +196,7 @@ def copy_store(
     from askwise.serve.summarising import catch_up
     from askwise.store import copying
     from askwise.store.database import Store
+    from askwise.store.hashes import SECRET_SUFFIX
     from askwise.store.homes import open_stores, supersede
 
     with open_stores(source) as (store, *others):
@@ -180,4 +209,8 @@ def copy_store(
         if whole.path and not copy.path:
             supersede(whole.path, copy.connections.name)
     text = "Copied {conversations} conversation(s) with {entries} turn(s), and {bookings} booking(s).".format(**counts)
+    if whole.path and (secret := whole.path.with_suffix(SECRET_SUFFIX)).exists():
+        note(
+            f"The copy has no secret. To know its senders again, a server needs what is in {secret} as ASKWISE_SECRET."
+        )
     print(json.dumps(counts, indent=2) if as_json else text)

@@ -18,6 +18,10 @@ _LISTS = (  # the key of a provider's n-best list, and those of an entry
     ("NBest", "Display", "Confidence"),  # Azure
     ("nBest", "display", "confidence"),  # Azure's batches
 )
+_GOOGLE_WITHOUT_RESULTS = {  # what is left of its reply to silence: in version 1, and in version 2's metadata
+    *("requestId", "totalBilledTime", "total_billed_time"),
+    *("totalBilledDuration", "total_billed_duration"),
+}
 
 
 def best_first(hypotheses: Heard) -> Heard:
@@ -83,9 +87,8 @@ def read_result(text: str, result: Any) -> Heard:
     if listed and plain_words(listed[0][0]) == plain_words(text):
         return cleaned([(text, listed[0][1]), *listed[1:]])
     # The transcript is only a part of the result, or the provider gives no list.
-    words = [_known(_field(word, "confidence")) for word in _list(result, "words")]
     confidence = listed[0][1] if listed else _known(_field(result, "confidence"))
-    return cleaned([(text, confidence or min(filter(None, words), default=None))])
+    return cleaned([(text, confidence or _weakest_word(result))])
 
 
 def read_response(response: Any) -> Heard | None:
@@ -108,15 +111,28 @@ def _segments(response: Any) -> list[list[tuple[Any, Any]]] | None:
         return [[(response["SpeechResult"], confidence and float(confidence[0]))]]
     if isinstance(results := response.get("results"), dict):  # Deepgram, for a recording
         return _segments(_list(results, "channels")[:1])
+    if response.get("type") == "TurnInfo":  # Deepgram Flux, whose other events are guesses at a turn that goes on
+        is_final = response.get("event") == "EndOfTurn"
+        return [[(response.get("transcript"), _weakest_word(response))]] if is_final else []
+    if "combinedPhrases" in response:  # Azure's fast transcription
+        return [[(_field(e, "text"), _field(e, "confidence"))] for e in _of_first_channel(_list(response, "phrases"))]
     if isinstance(phrases := response.get("recognizedPhrases", results), list):  # Azure's batches, and Google
-        first_channel = [(_field(each, "channel"), _field(each, "channelTag")) for each in phrases[:1]]
-        own = [each for each in phrases if (_field(each, "channel"), _field(each, "channelTag")) in first_channel]
-        return _segments(own) or []
+        return _segments(_of_first_channel(phrases)) or []
     if False in (response.get("is_final"), response.get("isFinal")) or response.get("stability"):
         return []
     if response.keys() & {"alternatives", "channel", "NBest", "nBest", "RecognitionStatus"}:
         return [_alternatives(response)]
-    return [] if response.keys() & {"totalBilledTime", "requestId"} else None  # Google leaves out empty results
+    about = response.get("metadata", response)
+    return [] if isinstance(about, dict) and about.keys() & _GOOGLE_WITHOUT_RESULTS else None
+
+
+def _of_first_channel(phrases: list[Any]) -> list[Any]:
+    channels = [[_field(each, name) for name in ("channel", "channelTag", "channel_tag")] for each in phrases]
+    return [each for each, channel in zip(phrases, channels, strict=True) if channel == channels[0]]
+
+
+def _weakest_word(result: Any) -> float | None:
+    return min(filter(None, (_known(_field(word, "confidence")) for word in _list(result, "words"))), default=None)
 
 
 def _alternatives(result: Any) -> list[tuple[Any, Any]]:

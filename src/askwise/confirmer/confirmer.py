@@ -13,6 +13,7 @@ from askwise.confirm.assumptions import assumed_model
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
 from askwise.confirm.capture import Capture
 from askwise.confirm.storage import read_policies
+from askwise.confirmer.fitted_calls import FITTING_FILE, read_fitting
 from askwise.confirmer.listed import SPARES, ListPolicy
 from askwise.confirmer.slot import FORMAT as SLOT_FORMAT
 from askwise.confirmer.slot import Slot, SlotState
@@ -68,6 +69,8 @@ class Confirmer:
     @classmethod
     def load(cls, folder: str | Path) -> "Confirmer":
         record, parts = read_policy_record(folder)
+        if (parts / FITTING_FILE).exists():
+            read_fitting(parts)  # so that a policy which is in use can be shared
         policies = read_policies(parts / "policies.npz")
         words = WordModel.load(parts)
         worded = {name: words for name, each in record.concepts.items() if each.word_thresholds}

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
 from askwise.confirm import ENOUGH_YESES, Decision, Hypotheses, Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.log import ASKED, UNPROMPTED, VERIFIED
@@ -18,6 +21,7 @@ from askwise.nlu.word_model.candidates import Question
 from askwise.nlu.word_model.vocabulary import Vocabulary
 
 SPARES = tuple(f"<new {n}>" for n in range(1, 7))  # places in a model for values that the logs never had
+NEAR = 0.82  # the share of their letters that two spellings of a name have in common
 MAX_LEAD = 8  # everyday words before a value, or after it
 
 
@@ -105,9 +109,17 @@ class ListPolicy:
             text = after_answer(text)
             if COMMON.issuperset(plain_words(text)):
                 return [reply]
+        if value is None and not self.takes_new and (near := self._nearest(text)):
+            return [replace(reply, heard=near, confidence=0)]  # of no known confidence, so that it needs a yes
         listed = [(self._value(other), chance) for other, chance in hypotheses[1:] if not answer_in(other)]
         runners = tuple((other, chance) for other, chance in listed if chance is not None)
         return [replace(reply, heard=value or self._value(text), runners=runners)]
+
+    def _nearest(self, text: str) -> str | None:
+        """The one value that is spelt almost as the text is."""
+        key = name_key(" ".join(word for word in plain_words(text) if word not in AROUND_A_VALUE))
+        near = process.extract(key, [*self._by_letters], scorer=Indel.normalized_similarity, score_cutoff=NEAR, limit=2)
+        return self._by_letters[near[0][0]] if len(near) == 1 and key.isalpha() else None
 
     def _value(self, text: str) -> str:
         return self.spelling(text) or text.strip(" .,!?") or text

@@ -37,6 +37,7 @@ class SlotState:
     type: str | None = None
     pattern: str | None = None
     region: str | None = None
+    wants_a_person: bool = False
 
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> "SlotState":
@@ -88,6 +89,8 @@ class Slot:
     def decide(self) -> Decision:
         """What to do next. It changes nothing, so it may be called any number of times."""
         decision = self.policy.decide(self.evidence)
+        if self._state.wants_a_person:
+            return Decision("give_up", decision.value, decision.probability, "The caller has asked for a person.")
         if decision.action != "submit" and count_exchanges(self.evidence) >= MAX_EXCHANGES:
             decision = Decision("give_up", decision.value, decision.probability)
         return replace(decision, reason=self._reason(decision), prompt=self._prompt(decision))
@@ -108,6 +111,9 @@ class Slot:
         results: Hypotheses = heard if isinstance(heard, Reading) else self._results(heard, confidence)
         text = results[0][0] if results else ""
         decision, answer = self.policy.decide(self.evidence), answer_in(text)
+        self._state.wants_a_person = decision.action != "submit" and self._asks_for_a_person(text)
+        if self._state.wants_a_person:
+            results, text, answer = [], "", None
         # The agent may have read the value back unbidden. A no is safe to take so; a yes to an open question is not.
         if verifying is None and not unprompted:
             is_value = isinstance(self.policy, ListPolicy) and ANSWER_WORDS[NO] in self.policy.spellings
@@ -152,6 +158,12 @@ class Slot:
     def rows(self, call: str) -> list[dict[str, str]]:
         """What has been heard, as rows of a log for `fit`. Confidences are from 0 to 1."""
         return self._state.rows(call)
+
+    def _asks_for_a_person(self, text: str) -> bool:
+        """A note may say anything, and a list may have a value such as `operator`."""
+        if not calls.asks_for_a_person(text):
+            return False
+        return self.policy.type.name != "text" if isinstance(self.policy, Capture) else not self.policy.spelling(text)
 
     def _results(self, heard: str | Hypotheses | None, confidence: float | None) -> Hypotheses:
         """The best first, with confidences from 0 to 1."""

@@ -85,11 +85,12 @@ class Remark(BaseAct):
         # How a booking, a cancellation or a search for one came out
         "changed", "cancelled", "unavailable", "not_changed", "not_cancelled", "unknown", "old_stands", "both_stand",
         "cannot_search", "not_found", "cannot_find", "past", "no_earlier", "cancel_later", "cancel_by_reference",
-        "too_many_bookings", "too_many_guesses", "without_reference",
+        "rejected", "too_many_bookings", "too_many_guesses", "without_reference",
         # How things stand
         "stands", "not_booked", "no_booking", "one_booking", "several", "changed_elsewhere", "cancelled_elsewhere",
         # The turn has not moved the task on
         "not_understood", "not_heard", "needs_yes", "needs_choice", "unused", "wait", "restarted", "stuck",
+        "too_early",
         # The rest of the papers' types, which only the benchmark's step says
         "confirm_answer", "deny", "greeting", "multiple_choice", "welcome", "not_sure",
     ]  # fmt: skip

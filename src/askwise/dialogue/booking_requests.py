@@ -65,7 +65,7 @@ class BookingRequests:
             self._report_late(turn, request, outcome)
         else:
             tell_outcome(self._domain, turn, request, outcome)
-            if turn.state.unsettled or request.kind == "cancel" or outcome.status == "limited":
+            if turn.state.unsettled or request.kind == "cancel" or outcome.status in ("limited", "rejected"):
                 _ask_for_more(turn)
 
     def _report_late(self, turn: UserTurn, operation: Operation, outcome: Outcome) -> None:

@@ -1,6 +1,8 @@
 """What counts as agreeing to a booking, or to cancelling one."""
 
+from askwise.dialogue.acts import Meaning
 from askwise.dialogue.agent_acts import Summary
+from askwise.dialogue.meanings import to_act
 from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
@@ -10,6 +12,14 @@ _RESERVATIONS = frozenset((
     "no", "wait", "choose", "another", "revise", "order", "wrong", "skip", "cancel", "move", "new", "reference",
     "restart", "human", "unused", "about", "same", "during", "zone", "note",
 ))  # fmt: skip
+
+
+def without_early_agreement(meanings: list[Meaning]) -> list[Meaning]:
+    """What counts of a turn that began before a check or a read-back had reached the user whole."""
+    if not any(each.kind in ("yes", "ok", "consent") for each in meanings):
+        return meanings
+    refusals = [each for each in meanings if each.kind == "no"]
+    return refusals if to_act(meanings).type == "deny" else [Meaning("early")]
 
 
 def is_consent(domain: Domain, turn: UserTurn) -> bool:

@@ -14,7 +14,7 @@ KINDS = (
     *WITH_VALUE,
     *("request", "help", "revise", "order", "wrong", "status", "question", "same", "during", "zone", "unsure"),
     *("yes", "no", "ok", "consent", "skip", "another", "cancel", "move", "new", "wait"),
-    *("thanks", "bye", "hello", "restart", "repeat", "human", "robot", "silence", "unused"),
+    *("thanks", "bye", "hello", "restart", "repeat", "human", "robot", "silence", "unused", "early"),
 )
 MAX_RUNNERS = 50
 _ANSWER_TYPES = {"no": "deny", "consent": "confirm_answer", "choose": "confirm_answer", "yes": "confirm_answer"}

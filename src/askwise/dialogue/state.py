@@ -62,6 +62,16 @@ class Booking:
         return self.option.task
 
 
+class Tries(NamedTuple):
+    """The calls to a backend that have not told how an operation came out. Times are by the machine's clock."""
+
+    failed: int = 0
+    running_until: float = 0  # one got no answer, and may be at work in the backend until then
+    not_before: float = 0  # the backend has asked for no call before this
+    stop_at: float = 0  # after which there is no other
+    has_bare_key: bool = False  # they had the key without quotes, and so must the next
+
+
 class Operation(NamedTuple):
     """What the user has agreed to. The step returns it, and its caller performs it."""
 
@@ -69,6 +79,7 @@ class Operation(NamedTuple):
     booking: Booking
     turn: int  # in which they agreed
     replaces: Booking | None = None  # if it is a move
+    tries: Tries = Tries()
 
 
 class Lookup(NamedTuple):

@@ -27,4 +27,5 @@ def role_status(domain: Domain, state: DialogueState, role: str, on_the_way: Con
         return "ACTIVE"
     in_hand = state.row if state.offer.phase != "listed" else None
     has_row = in_hand is not None and role in domain.tasks[in_hand.task].match
-    return "PASSIVE" if has_row or state.roles.get(role, NO_ROLE).wish.value is not None else "OPEN"
+    own = state.roles.get(role, NO_ROLE)
+    return "PASSIVE" if has_row or (own.wish.value is not None and not own.pending) else "OPEN"

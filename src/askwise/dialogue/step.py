@@ -56,7 +56,7 @@ from askwise.domain.symbols import COMPLETE
 from askwise.util.errors import AskwiseError
 
 MAX_MISSES = 10  # in a row, before a hand-off
-MAX_EXCHANGES = 150  # so that every dialogue ends, whatever the user does
+MAX_EXCHANGES = 300  # so that every dialogue ends, whatever the user does
 _QUESTIONS = frozenset(("check", "help", "another", "status", "repeat"))
 _PLEASANTRIES = frozenset(("hello", "thanks", "repeat", "yes", "no", "ok", "skip"))
 
@@ -286,13 +286,15 @@ class Step:
             return prompts.question(self.domain, turn.state, prompt.role, with_examples=True)
         if isinstance(prompt, Summary) and prompt.type == "read_back":
             return replace(prompt, notes=turn.state.notes)
-        is_lost = "repeat" in kinds or "silence" in kinds or turn.state.misses > 1
+        is_lost = not {"repeat", "silence", "early"}.isdisjoint(kinds) or turn.state.misses > 1
         return prompts.again(prompt, was_heard=not is_lost)
 
     def _trouble(self, turn: UserTurn) -> list[AgentAct]:
         """Why a turn has led nowhere, unless the user has been told."""
         if turn.dealt_with or turn.told:
             return []
+        if "early" in turn.kinds:
+            return [Remark("too_early")]
         if turn.yes and turn.prompt.type == "read_back":
             return [Remark("one_booking"), Remark("needs_yes")] if turn.state.booking else [Remark("needs_yes")]
         if turn.prompt.rows[1:] and (turn.yes or "choose" in turn.kinds):

@@ -45,3 +45,4 @@ class Turn:
     choices: list[Choice] = field(default_factory=list)  # answers to put on buttons
     booking: str | None = None  # the one that stands, in words
     meanings: list[Meaning] = field(default_factory=list)  # what the user's turn was understood as
+    prompt_id: int = 0  # to give with the answer, so that a yes counts only for this prompt

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol
 
-from askwise.dialogue.state import Booking, Operation
+from askwise.dialogue.state import Booking, Operation, Tries
 from askwise.domain.inventory import Vacancies
 
 
@@ -41,14 +41,16 @@ class Find(NamedTuple):
 class Outcome(NamedTuple):
     """How an operation or a `Find` came out. If it has `failed`, nothing was done, and it may be asked for again.
 
-    It is `limited` if the user holds too many bookings, or if there have been too many wrong guesses.
+    A booking is `refused` if its place has gone, and `rejected` if the request itself was no good, so that no other
+    place would help. It is `limited` if the user holds too many bookings, or has guessed wrongly too often.
     """
 
-    status: Literal["done", "refused", "unknown", "failed", "limited", "ambiguous"]
+    status: Literal["done", "refused", "rejected", "unknown", "failed", "limited", "ambiguous"]
     reference: str = ""  # of a new booking
     message: str = ""  # to pass on to the user
     release: Literal["done", "refused", "unknown"] = "done"  # of the booking that a move replaces
     found: Booking | None = None
+    tries: Tries = Tries()  # so far, if it is `unknown`
 
 
 Request = Operation | Find

@@ -285,7 +285,7 @@ class Domain:
     def hash(self) -> str:
         """The hash of the keys and the data, but not of where they are kept or of the agent's sentences."""
         ignored: dict[str, Any] = dict.fromkeys(("name", "goals", "greeting", "wording", "faq"), True)
-        ignored["tasks"] = {"__all__": {"table", "hours", "sheet", "keep", "complete"}}
+        ignored["tasks"] = {"__all__": {"table", "hours", "sheet", "encoding", "keep", "complete"}}
         ignored["roles"] = {"__all__": {"phrase", "ask", "verify", "answer"}}
         keys = self.spec.model_dump_json(exclude=ignored, exclude_defaults=True)
         keys += repr([(task.books, sorted(task.spoken)) for task in self.tasks.values()])  # `complete` bears on these

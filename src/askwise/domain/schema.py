@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, field_validator, model_validator
 
 from askwise.domain.faq import MAX_ENTRIES, FaqEntry
 from askwise.domain.graph import Node
@@ -16,7 +16,7 @@ from askwise.domain.symbols import COMPLETE, SPECIAL_VALUES, column_key
 from askwise.domain.templates import ROW, placeholders
 from askwise.domain.types import Type
 from askwise.util.errors import suggest
-from askwise.util.validation import Model, Names, Problem, check_names
+from askwise.util.validation import Model, Names, Problem, check_names, checked_encoding
 from askwise.util.zones import machine_zone, suggest_zone, zone_names
 
 FORMAT = 2
@@ -134,11 +134,15 @@ def as_column(given: str | None) -> str | None:
     return None if given is None or re.fullmatch(r"-?[0-9.]+", given) else given
 
 
+Encoding = Annotated[str, AfterValidator(checked_encoding)]  # of a table that is not Unicode
+
+
 class TaskSpec(DiaryKeys):
     """What the user is after: a row of a table."""
 
     table: str | None = None
     sheet: str | None = None
+    encoding: Encoding | None = None
     match: dict[str, str] | None = None
     roles: Names | None = None  # for a graph that is generated
     only: dict[str, Names] = Field(default_factory=dict)
@@ -212,6 +216,7 @@ class ShortSpec(DiaryKeys, BothForms):
 
     table: str
     sheet: str | None = None
+    encoding: Encoding | None = None
     ask: Names = Field(min_length=1)
     tell: Names = Field(default_factory=list)
     keep: Names = Field(default_factory=list)

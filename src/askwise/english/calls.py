@@ -1,5 +1,6 @@
 """What a Confirmer and the phone channels say to a caller, outside any domain's dialogue."""
 
+import re
 from collections.abc import Sequence
 
 MAX_NAMED = 5  # a question that is put again names the values, if there are no more than this
@@ -8,6 +9,11 @@ GONE = "Sorry, this call has ended. Please call again."
 UNANSWERED = "Sorry, nobody can take your call just now. Please call again later."
 CALL_AGAIN = "Please call again later."
 SPELL = "Please spell it."
+_PERSON = r"(?:(?:an?|the|your|some) )?(?:(?:real|live|actual) )?"
+_PERSON += r"(?:person|human(?: being)?|operator|agent|representative|receptionist|manager|some(?:one|body)|staff)"
+_REACH = r"(?<!n't want to )(?:talk|speak) (?:to|with)|through to|(?:transfer|connect|pass) me (?:to|with)"
+_ALONE = r"^\W*(?:an? )?(?:operator|representative|human|(?:real|live) (?:person|agent))(?:,? please)?\W*$"
+_FOR_A_PERSON = re.compile(rf"(?i)\b(?:{_REACH}|get me|give me|i want|i need) {_PERSON}\b|{_ALONE}")
 
 
 def ask_which(label: str, is_again: bool) -> str:
@@ -25,3 +31,7 @@ def check_value(label: str, value: str) -> str:
 
 def asks_to_spell(prompt: str) -> bool:
     return "spell" in prompt.lower()
+
+
+def asks_for_a_person(text: str) -> bool:
+    return bool(_FOR_A_PERSON.search(text))

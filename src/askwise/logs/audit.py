@@ -14,9 +14,10 @@ from askwise.confirm.bins import varies
 from askwise.confirm.log import UNKNOWN, Log
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds
 from askwise.confirmer.confirmer import Confirmer, read_policy_record
+from askwise.confirmer.fitted_calls import are_fitted, read_fitting
 from askwise.confirmer.listed import ListPolicy
 from askwise.logs.drift import drift
-from askwise.logs.fit import FITTING_FILE, FRONTIER_COSTS, call_hashes
+from askwise.logs.fit import FRONTIER_COSTS
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.privacy import shared_values
 from askwise.logs.reading import read_logs
@@ -27,7 +28,7 @@ from askwise.nlu.word_model import WordModel
 from askwise.store.postgresql import name_of
 from askwise.util.arrays import Floats
 from askwise.util.errors import AskwiseError
-from askwise.util.files import read_arrays, unnest
+from askwise.util.files import Arrays, unnest
 from askwise.util.streams import array_stream
 
 CHANNELS = {"independent": False, "correlated": True}
@@ -44,12 +45,12 @@ def audit(
 ) -> dict[str, Any]:
     """`thresholds` are those in use today, on the logs' scale: accept, and if wanted verify and yes."""
     confirmer, (saved, parts) = Confirmer.load(policy), read_policy_record(policy)
-    fitting = unnest(read_arrays(parts / FITTING_FILE))
+    fitting = unnest(read_fitting(parts))
     listed = {name: list(each.spellings.values()) for name, each in confirmer.policies.items()}
     worded = [concept for concept, each in enumerate(confirmer.policies.values()) if each.words]
     words = WordModel.load(parts) or WordModel()
     logged, scale, skipped = read_logs(logs, columns or {}, listed, words.synonyms)
-    logged, notes = _held_out(logged.real(), fitting[""]["calls"])
+    logged, notes = _held_out(logged.real(), fitting[""], parts.parent)
     notes += ["These rows are synthetic, so the verdict says little about real callers."] * bool(logged.synthetic.all())
     log = with_inferred_labels(Worded(logged, words.synonyms, worded).read_by(words), for_fitting=False)
     as_logged = replace(logged, said=log.said, was_right=log.was_right)
@@ -131,8 +132,13 @@ def _frontier(replay: Replay, plain: Replay, fitted: ListPolicy, tuned: Floats) 
     }
 
 
-def _held_out(log: Log, fitted_calls: Any) -> tuple[Log, list[str]]:
-    shared = np.isin(call_hashes(log.calls), fitted_calls)[log.call]
+def _held_out(log: Log, fitted: Arrays, policy: Path) -> tuple[Log, list[str]]:
+    if (is_fitted := are_fitted(log.calls, fitted, policy)) is None:
+        return log, [
+            "The secret that this policy was fitted with is not here, so calls that it was fitted to are not left out, "
+            "and would flatter it. Give that secret as ASKWISE_SECRET."
+        ]
+    shared = is_fitted[log.call]
     if shared.all():
         raise AskwiseError(
             "Every call here has the id of one that the policy was fitted to, which would flatter it. "

@@ -1,6 +1,5 @@
 """`askwise.fit`: from call logs to a saved confirmation policy."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from pathlib import Path
@@ -16,6 +15,7 @@ from askwise.confirm.log import NOTHING, VERIFIED, Log
 from askwise.confirm.storage import pack_policies
 from askwise.confirm.thresholds import tune_thresholds
 from askwise.confirmer.confirmer import ENOUGH_RESULTS, FORMAT, POLICY_FILE
+from askwise.confirmer.fitted_calls import FITTING_FILE, hashed_calls
 from askwise.confirmer.listed import SPARES
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
@@ -35,12 +35,6 @@ from askwise.util.folders import write_record
 PRESETS = ("default", "paper")
 PAPER_BACKUPS = 3000
 FRONTIER_COSTS = (3, 10, 30, 100, 300, 1000)
-FITTING_FILE = "fitting.npz"  # what an audit needs to know of the fitting data
-
-
-def call_hashes(calls: Sequence[str]) -> "np.ndarray[Any, np.dtype[np.uint64]]":
-    """Enough to know a call again, without keeping its id, which may be a phone number."""
-    return np.frombuffer(b"".join(hashlib.sha256(fold(call).encode()).digest()[:8] for call in calls), "<u8")
 
 
 def fit(
@@ -119,7 +113,7 @@ def fit(
         "concepts": concepts,
         "notes": _notes(logged, concepts, listed, kept),
     }
-    arrays = nest(fitting) | {"calls": np.sort(call_hashes(calls))}
+    arrays = nest(fitting) | hashed_calls(calls, path.parent)
     write_record(path, record, {"policies.npz": pack_policies(policies), FITTING_FILE: pack_arrays(arrays), **files})
     return record | {"skipped": skipped}
 

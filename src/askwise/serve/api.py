@@ -8,7 +8,19 @@ from fastapi import APIRouter, Request
 from askwise.domain.domain import Domain
 from askwise.domain.goal import Goal
 from askwise.serve.conversations import Conversations
-from askwise.serve.messages import Answer, Beginning, Leaving, Overview, OwnGoal, Saying, answer, as_spoken, role_states
+from askwise.serve.messages import (
+    Answer,
+    Beginning,
+    Cards,
+    Leaving,
+    Overview,
+    OwnGoal,
+    Saying,
+    answer,
+    as_spoken,
+    role_states,
+)
+from askwise.serve.own_bookings import OwnBookings
 from askwise.speech import is_installed
 from askwise.store.records import Conversation
 from askwise.util.errors import AskwiseError, suggest
@@ -31,12 +43,21 @@ def routes(conversations: Conversations) -> APIRouter:
         """The conversation so far."""
         return overview(conversations, conversations.find("api", id), request)
 
+    @router.get("/{id}/bookings")
+    def read_bookings(id: str) -> Cards:
+        """They change when the operator, another conversation or a late backend changes them."""
+        found = conversations.find("api", id)
+        return Cards(
+            turns=found.turns, bookings=OwnBookings(conversations.store, found, conversations.chat(found)).cards
+        )
+
     @router.post("/{id}/turns")
     async def say(id: str, body: Saying, request: Request) -> Answer:
         """Send the user's turn, and get the agent's."""
 
         def reply() -> Answer:
-            conversation, entry = conversations.reply(conversations.find("api", id), body.said(), body.turn_id)
+            found = conversations.find("api", id)
+            conversation, entry = conversations.reply(found, body.said(), body.turn_id, body.prompt_id)
             return answer(conversations, conversation, entry, request)
 
         return await to_thread.run_sync(reply)  # a plain route would take a second thread to check its answer
@@ -53,12 +74,14 @@ def routes(conversations: Conversations) -> APIRouter:
 
 def overview(conversations: Conversations, conversation: Conversation, request: Request) -> Overview:
     chat, entries = conversations.chat(conversation), conversations.store.entries(conversation)
-    state, results = chat.snapshot()["state"], chat.results
+    own = OwnBookings(conversations.store, conversation, chat)
+    state, results, cards = chat.snapshot()["state"], own.results, own.cards
     if not request.state.is_operator:
         state, results = _without_whole_rows(state), [as_spoken(chat.agent.domain.tasks[e.task], e) for e in results]
     return Overview(
         **conversations.served(conversation).outline,
         id=conversation.id,
+        prompt_id=chat.prompt_id,
         agent=conversation.agent,
         status=conversation.status,
         goal=conversation.goal,
@@ -67,7 +90,8 @@ def overview(conversations: Conversations, conversation: Conversation, request: 
         turns=[answer(conversations, conversation, entry, request) for entry in entries],
         state=state,
         results=results,
-        booking=chat.booking,
+        booking=next((each.text for each in reversed(cards) if each.status == "booked"), None),
+        bookings=cards,
         speech=conversations.options.recogniser != "none" and is_installed(),
     )
 

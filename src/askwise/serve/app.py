@@ -14,7 +14,7 @@ from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from askwise.serve import api, audio, desk, operator, rasa, slots, twilio_voice, voicexml
+from askwise.serve import api, audio, desk, erasure, operator, rasa, slots, twilio_voice, voicexml
 from askwise.serve.admission import Admission
 from askwise.serve.conversations import Conversations
 from askwise.serve.faults import log_fault
@@ -70,7 +70,7 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
 
     # FastAPI's own pages for the API load scripts from other sites, so they are off.
     app = FastAPI(title="askwise", version=version("askwise"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    for channel in api, audio, slots, rasa, twilio_voice, voicexml, operator, desk:
+    for channel in api, audio, slots, rasa, twilio_voice, voicexml, operator, desk, erasure:
         app.include_router(channel.routes(conversations), responses=_REFUSALS)
 
     @app.get("/health", responses={503: _REFUSALS[503]})

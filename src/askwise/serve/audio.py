@@ -13,7 +13,7 @@ from fastapi.responses import Response
 from askwise.confirm import Hypotheses
 from askwise.serve.conversations import Conversations
 from askwise.serve.faults import log
-from askwise.serve.messages import Answer, answer
+from askwise.serve.messages import Answer, PromptId, answer
 from askwise.serve.options import Options
 from askwise.speech import require_speech
 from askwise.store.records import Conversation
@@ -53,7 +53,10 @@ def routes(conversations: Conversations) -> APIRouter:
 
     @router.post("/{id}/audio", openapi_extra={"requestBody": {"content": {"application/octet-stream": _BYTES}}})
     async def say_aloud(
-        id: str, request: Request, turn_id: Annotated[str | None, Query(min_length=1, max_length=200)] = None
+        id: str,
+        request: Request,
+        turn_id: Annotated[str | None, Query(min_length=1, max_length=200)] = None,
+        prompt_id: PromptId = None,
     ) -> Answer:
         """Send a recording of up to 30 seconds as the user's turn. It is not stored."""
 
@@ -66,7 +69,7 @@ def routes(conversations: Conversations) -> APIRouter:
             return found, recogniser(found.version).hear(samples, state, state.misses > 0)
 
         def reply(found: Conversation, heard: Hypotheses) -> Answer:
-            found, entry = conversations.reply(found, heard, turn_id)
+            found, entry = conversations.reply(found, heard, turn_id, prompt_id)
             return answer(conversations, found, entry, request)
 
         admit()

@@ -17,7 +17,7 @@ from askwise.util.errors import AskwiseError
 class ListedBooking(BaseModel):
     id: str = Field(description="It changes when the booking is moved, while the reference may stay.")
     reference: str
-    status: Status | Literal["cancelling"] = Field(description="The last two are still being tried.")
+    status: Status | Literal["cancelling"] = Field(description="For the last two, the backend has not answered.")
     can_cancel: bool = Field(description="False unless it stands in the server's own ledger.")
     task: str
     day: date | None = Field(description="The calendar date of the row, if it has a day.")

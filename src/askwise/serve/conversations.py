@@ -32,14 +32,18 @@ from askwise.serve.other_ledgers import check_for_other_ledger
 from askwise.serve.rates import WINDOW_SECONDS, Rates
 from askwise.serve.registry import Registry, Served
 from askwise.serve.summarising import Before, catch_up, goal_columns, summarise_turn
+from askwise.store.connections import together
 from askwise.store.database import Store, new_id
+from askwise.store.hashes import marks_in
 from askwise.store.homes import Placement, names_of
+from askwise.store.index import HOME
 from askwise.store.intents import Scope
 from askwise.store.ledger import Stale
-from askwise.store.records import Channel, Conversation, Ending, Entry, caller_key
+from askwise.store.records import Channel, Conversation, Ending, Entry
 from askwise.store.requests import SharedCounts
 from askwise.store.summaries import SummaryPart
 from askwise.util.errors import suggest
+from askwise.util.hashing import SECRET_VARIABLE
 
 MAX_TURNS = 300  # of one conversation
 MAX_TURN_RATE = 10  # a second, in one conversation
@@ -56,15 +60,14 @@ class TakenTurn(NamedTuple):
 
 class Conversations:
     def __init__(self, options: Options, placement: Placement) -> None:
-        self.options, self.placement, self.store = options, placement, Store(placement.store, create=True)
+        self.options, self.placement = options, placement
+        self.store = Store(placement.store, create=True, home=options.folders[0].resolve().parent / HOME)
         catch_up(self.store)
         self.registry, self.metrics = Registry(options, self.store), Metrics()
         self._owners = dict(zip(names_of(options.folders), placement.owners, strict=True))
         is_alone = self.store.path and options.workers == 1
-        self.rates, self._random = (
-            Rates(None if is_alone else SharedCounts(self.store.connections)),
-            random.SystemRandom(),
-        )
+        self.rates = Rates(None if is_alone else SharedCounts(self.store.connections, self.store.hasher))
+        self._random = random.SystemRandom()
         if not (options.store or options.backend):
             check_for_other_ledger(self.store, [agent.domain for agent in self.agents_in_use()], options.now)
         ledger, self.outbox = self.store.ledger, None
@@ -97,7 +100,8 @@ class Conversations:
         new = self.conversation(channel, name, version, served.agent.start(now=self.options.now).snapshot())
         now = served.agent.domain.local_time(self.options.now)
         goal = Goals(served.agent.domain, False, now=now).draw(self._random) if study else None
-        key, source = caller and caller_key(channel, caller), source and caller_key("source", source)
+        hashed = self.store.hasher.of
+        key, source = caller and hashed(channel, caller), source and hashed("source", source)
         return self.store.begin(replace(new, goal=goal, label=label, caller=key, hand_off=hand_off, source=source))
 
     def choose(self, name: str | None, names: list[str], kind: str, command: str) -> str:
@@ -145,6 +149,16 @@ class Conversations:
                 found.append(f"Booking {reference} stands, but its row is no longer on offer in the table.")
             for each in self.store.ledger.refused_releases(scope, today.toordinal()):
                 found.append(f"Booking {each.booking.reference} was replaced, but the backend would not cancel it.")
+        if stopped := [each for each in self.store.ledger.retries.stopped() if self.shown.desk.has(each)]:
+            found.append(
+                f"{len(stopped)} booking(s) or cancellation(s) are no longer tried, and their outcome is not known. "
+                'Look them up in your backend, and settle them under "Where it fails".'
+            )
+        if marks_in(self.store.connections) - {self.store.hasher.mark}:
+            found.append(
+                "Some senders were stored under another secret, so this server cannot know them again or find them by "
+                f"name. Give every server that secret as {SECRET_VARIABLE}."
+            )
         return [*dict.fromkeys(found)]
 
     def today(self, agent: Agent) -> date:
@@ -166,12 +180,19 @@ class Conversations:
         return Chat(rows, keeper, None, conversation.snapshot, conversation.began_at, hand_off), journal
 
     def reply(
-        self, conversation: Conversation, said: str | Hypotheses | Act, turn_id: str | None
+        self,
+        conversation: Conversation,
+        said: str | Hypotheses | Act,
+        turn_id: str | None,
+        prompt_id: int | None = None,
     ) -> tuple[Conversation, Entry]:
+        """Without a `prompt_id` the turn answers the prompt of this `conversation`, even if another gets in first."""
+
         def take_turn(conversation: Conversation) -> TakenTurn:
+            nonlocal prompt_id
             chat, journal = self._restore(conversation)
-            before = Before.of(chat.state)
-            turn, roles = chat.reply(said), chat.roles()
+            before, prompt_id = Before.of(chat.state), chat.prompt_id if prompt_id is None else prompt_id
+            turn, roles = chat.reply(said, prompt_id), chat.roles()
             if isinstance(said, Act):
                 hypotheses, spoken = list[Any](), bool(said.confidence) or said.type_confidence < 1
             else:
@@ -201,18 +222,24 @@ class Conversations:
                 how = "expired" if conversation.status == "expired" else "ended"
                 raise HTTPException(410, f"This conversation has {how}. Begin a new one.")
             try:
-                entry, snapshot, ending, summary, operation, is_told = take_turn(conversation)
+                with together():
+                    after, entry = self._store_turn(conversation, take_turn(conversation), turn_id)
             except Stale:
                 conversation = self.find(conversation.channel, conversation.id)
                 continue
-            ending = ending or ("left" if entry.number >= MAX_TURNS else None)
-            after = replace(conversation, snapshot=snapshot, turns=entry.number, ending=ending, expires=self._expiry())
-            after.result, after.operation = entry.turn.result if entry.turn else None, None if is_told else operation
-            if self._update(replace(conversation, operation=operation), after, summary, entry, turn_id):
-                self.metrics.turns.labels(after.agent, after.channel).inc()
-                self.metrics.seconds.labels(after.agent, after.channel).observe(time.perf_counter() - began)
-                return after, entry
-            conversation = self.find(conversation.channel, conversation.id)
+            self.metrics.turns.labels(after.agent, after.channel).inc()
+            self.metrics.seconds.labels(after.agent, after.channel).observe(time.perf_counter() - began)
+            return after, entry
+
+    def _store_turn(self, before: Conversation, taken: TakenTurn, turn_id: str | None) -> tuple[Conversation, Entry]:
+        entry = taken.entry
+        after = replace(before, snapshot=taken.snapshot, turns=entry.number, expires=self._expiry())
+        after.ending = taken.ending or ("left" if entry.number >= MAX_TURNS else None)
+        after.result = entry.turn.result if entry.turn else None
+        after.operation = None if taken.is_told else taken.operation
+        if not self._update(replace(before, operation=taken.operation), after, taken.summary, entry, turn_id):
+            raise Stale
+        return after, entry
 
     def end(self, conversation: Conversation, success: bool | None = None, goal: Goal | None = None) -> Conversation:
         """The user has left. The first verdict stands, and so does the goal that it was given for."""

@@ -5,17 +5,27 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import Response, StreamingResponse
+from pydantic import Field, StringConstraints
 
+from askwise.booking.backend import MAX_REFERENCE
+from askwise.booking.outbox import settle_by_hand
+from askwise.dialogue.world import Outcome
 from askwise.serve.bookings import ListedBooking, as_listed, cancel_booking, listed_bookings
 from askwise.serve.conversations import Conversations
 from askwise.serve.exports import bookings_calendar, bookings_sheet
-from askwise.serve.messages import Name
+from askwise.serve.messages import Body, Name
 from askwise.serve.operator import attachment
 from askwise.store.desk import DiaryFilter
 from askwise.store.ledger import Stale
+from askwise.util.errors import AskwiseError
 
 FEED_DAYS = 30  # for which the feed keeps a booking that is past
 CALENDAR = "text/calendar"
+
+
+class Settlement(Body):
+    done: bool = Field(description="Whether the backend has made the booking, or the cancellation.")
+    reference: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_REFERENCE)] | None = None
 
 
 def routes(conversations: Conversations) -> APIRouter:
@@ -75,5 +85,19 @@ def routes(conversations: Conversations) -> APIRouter:
             cancel_booking([store], reference, id)
         except Stale:
             raise HTTPException(409, f"Booking {reference} has been changed meanwhile. Look at it again.") from None
+
+    @router.post("/api/operator/operations/{id}", status_code=204)
+    def settle(id: str, body: Settlement) -> None:
+        """Say how a booking or a cancellation came out that the backend has not answered. It is tried no more."""
+        if not (intent := store.ledger.intent(id)) or not store.desk.has(intent):
+            raise HTTPException(404, "There is no such operation. Take the id of a booking whose status is unknown.")
+        is_booked = body.done and intent.operation.kind == "book"
+        if is_booked and not body.reference:
+            raise AskwiseError("reference: a booking that was made needs one. Take it from your backend.")
+        outcome = Outcome("done" if body.done else "rejected", (is_booked and body.reference) or "")
+        try:
+            settle_by_hand(store.ledger, intent, outcome)
+        except Stale:
+            raise HTTPException(409, "The backend has given another answer meanwhile. Look at it again.") from None
 
     return router

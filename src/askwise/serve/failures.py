@@ -4,7 +4,7 @@ from collections import Counter
 
 from pydantic import BaseModel, Field
 
-from askwise.serve.bookings import ListedBooking, listed_bookings
+from askwise.serve.bookings import ListedBooking, as_listed
 from askwise.serve.summarising import FINISHED
 from askwise.store.database import Store
 from askwise.store.records import Standing
@@ -59,7 +59,9 @@ def failures(store: Store, chosen: Filter) -> list[Failures]:
         of(agent).left_at.append(Counted(text=question, times=times, example=examples[agent, question]))
     for row in store.summaries.commonest(chosen, MOST):
         getattr(of(row.agent), row.kind).append(Counted.model_validate(row, from_attributes=True))
-    for booking in listed_bookings([store], latest=0):
-        if (conversation := store.conversation(booking.conversation)) and chosen.agent in (None, conversation.agent):
-            of(conversation.agent).unknown.append(booking)
+    for (_, intent), booking in zip(unsettled := store.desk.unsettled(), as_listed(unsettled), strict=True):
+        conversation = store.conversation(intent.conversation)
+        agent = conversation.agent if conversation else intent.scope.domain
+        if not conversation or chosen.agent in (None, agent):
+            of(agent).unknown.append(booking)
     return [agents[name] for name in sorted(agents)]

@@ -27,8 +27,7 @@ def synonyms_file(domain: Domain, lessons: Sequence[Lesson]) -> bytes:
             raise AskwiseError(f'"{lesson.text}" names no value, so it is no synonym. Download it as an example.')
         synonyms = concepts.setdefault(domain.concept_of[lesson.role], {"synonyms": {}})["synonyms"]
         synonyms[value] = [*dict.fromkeys([*synonyms.get(value, ()), lesson.text.strip()])]
-    advice = "# Add this to the domain file, under its key `concepts` if it has one. Then train again.\n"
-    return (advice + yaml.safe_dump({"concepts": concepts}, allow_unicode=True, sort_keys=False)).encode()
+    return _addition({"concepts": concepts})
 
 
 def examples_file(domain: Domain, lessons: Sequence[Lesson]) -> bytes:
@@ -49,8 +48,12 @@ def faq_file(entries: Sequence[FaqEntry]) -> bytes:
     for entry in entries:
         questions.setdefault(entry.answer.strip(), []).extend(each.strip() for each in entry.ask)
     faq = [{"ask": [*dict.fromkeys(asked)], "answer": answer} for answer, asked in questions.items()]
-    advice = "# Add this to the domain file, under its key `faq` if it has one. Then train again.\n"
-    return (advice + yaml.safe_dump({"faq": faq}, allow_unicode=True, sort_keys=False)).encode()
+    return _addition({"faq": faq})
+
+
+def _addition(keys: object) -> bytes:
+    advice = "\n# Put all of this at the end of the domain file. Then train again.\n"
+    return (advice + yaml.safe_dump(keys, allow_unicode=True, sort_keys=False, explicit_start=True)).encode()
 
 
 def _value(domain: Domain, lesson: Lesson) -> str:

@@ -20,6 +20,7 @@ from askwise.domain.symbols import column_key
 from askwise.domain.task import Task
 from askwise.domain.wishes import Relation, Wish
 from askwise.serve.conversations import Conversations
+from askwise.serve.own_bookings import Card
 from askwise.store.records import Conversation, Entry, Standing
 from askwise.util.validation import Problem, Rate
 
@@ -34,6 +35,9 @@ Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 TurnId = Annotated[
     Annotated[Name, BeforeValidator(_as_text, json_schema_input_type=Name | int)] | None,
     Field(description="Yours, and new for each turn. A turn that comes again with it counts once."),
+]
+PromptId = Annotated[
+    int | None, Field(description="That of the answer which the user had before them. A yes counts only for that one.")
 ]
 
 
@@ -78,6 +82,7 @@ class Saying(Body):
     hypotheses: list[Hypothesis] | None = Field(default=None, max_length=MAX_HYPOTHESES)
     act: UserAct | None = None
     turn_id: TurnId = None
+    prompt_id: PromptId = None
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "two tickets for tomorrow", "turn_id": "1"}]})
 
@@ -116,6 +121,7 @@ def role_states(roles: dict[str, RoleView]) -> dict[str, RoleState]:
 
 class Answer(BaseModel):
     number: int
+    prompt_id: int = Field(description="Send it with the user's next turn.")
     user: str | None = Field(description="The text that was typed, or the recogniser's best.")
     meanings: list[Meaning] = Field(description="What the user's turn was understood as.")
     heard: Act = Field(description="The same, grouped by slot.")
@@ -144,6 +150,7 @@ def answer(conversations: Conversations, conversation: Conversation, entry: Entr
         rows = [_spoken_cells(tasks[option.task], row) for option, row in zip(named, rows, strict=False)]
     return Answer(
         number=entry.number,
+        prompt_id=turn.prompt_id,
         user=entry.text,
         meanings=turn.meanings,
         heard=turn.heard,
@@ -177,6 +184,7 @@ class Overview(BaseModel):
     domain: str
     status: Standing
     greeting: str
+    prompt_id: int = Field(description="Send it with the user's next turn.")
     graph: dict[str, Any] = Field(description="The task graph, as in a domain file.")
     labels: dict[str, str] = Field(description="What sentences call each slot.")
     goal: Goal | None
@@ -184,6 +192,12 @@ class Overview(BaseModel):
     roles: dict[str, RoleState]
     turns: list[Answer]
     booking: str | None = Field(description="The one that stands, in words.")
+    bookings: list[Card] = Field(description="Each that it has made or found, as the ledger has it now.")
     results: list[Result] = Field(description="Every one that stands, the oldest first.")
     state: dict[str, Any] = Field(description="As in a transcript.")
     speech: bool = Field(description="Whether the server takes audio.")
+
+
+class Cards(BaseModel):
+    turns: int = Field(description="That the conversation has had, from whatever tab.")
+    bookings: list[Card]

@@ -23,7 +23,7 @@ from askwise.serve.lessons import Lesson, examples_file, faq_file, synonyms_file
 from askwise.serve.measures import measures
 from askwise.serve.messages import Body, Name, Overview
 from askwise.serve.reader import understood
-from askwise.store.records import CHANNELS, Channel, Conversation, Standing, caller_key
+from askwise.store.records import Channel, Conversation, Standing
 from askwise.store.summaries import Filter, Outcome
 from askwise.store.transcripts import to_transcript
 from askwise.util.errors import AskwiseError
@@ -119,6 +119,7 @@ def routes(conversations: Conversations) -> APIRouter:
         before: str | None = None,
     ) -> list[Listed]:
         """The latest first. For the next page, give the last one's id as `before`. X-Total-Count has their number."""
+        chosen = replace(chosen, callers=store.hashes_of(chosen.words.strip()))
         outcomes = dict(store.summaries.find(chosen, count, before))
         is_all = not before and len(outcomes) < count
         response.headers["X-Total-Count"] = str(len(outcomes) if is_all else store.summaries.total(chosen))
@@ -185,38 +186,15 @@ def routes(conversations: Conversations) -> APIRouter:
         return Response(faq_file(body.faq), headers=attachment("faq.yaml"), media_type="application/yaml")
 
     @router.get("/export", response_class=Response)
-    def export(format: Literal["csv", "jsonl"] = "csv") -> Response:
-        """Every conversation: as a spreadsheet of turns, or as transcripts that `askwise fit` reads."""
+    def export(format: Literal["csv", "jsonl"] = "csv", agent: Name | None = None) -> Response:
+        """Every conversation, or an agent's: as a spreadsheet of turns, or as transcripts that `askwise fit` reads."""
+        chosen = store.of(store.summaries.owners(agent)) if agent else store
         lines, kind = (export_sheet, "text/csv") if format == "csv" else (export_lines, "application/jsonl")
-        return StreamingResponse(lines([store]), headers=attachment(f"conversations.{format}"), media_type=kind)
+        return StreamingResponse(lines([chosen]), headers=attachment(f"conversations.{format}"), media_type=kind)
 
     @router.get("/problems")
     def problems() -> list[str]:
         """A table or a calendar that cannot be read, and bookings that need seeing to."""
         return conversations.problems()
-
-    @router.delete("/conversations/{id}")
-    def delete_conversation(id: str, same_sender: bool = False) -> dict[str, int]:
-        """With `same_sender`, also the others of its sender, with any agent that the store has."""
-        if not (found := store.conversation(id)):
-            raise HTTPException(404, "There is no such conversation. It may have been deleted already.")
-        return {
-            "deleted": conversations.store.delete(
-                ids=[id], callers=[found.caller] if same_sender and found.caller else []
-            )
-        }
-
-    @router.delete("/conversations")
-    def delete_conversations(
-        before: AwareDatetime | None = None, sender: str | None = None, label: Name | None = None
-    ) -> dict[str, int]:
-        """Those that began before a time. Or those of one sender or label, with any agent that the store has."""
-        if sum(each is not None for each in (before, sender, label)) != 1:
-            raise AskwiseError("Give either before or sender, or else label.")
-        if before:
-            return {"deleted": store.delete(before=before.timestamp())}
-        if label:
-            return {"deleted": conversations.store.delete(label=label)}
-        return {"deleted": conversations.store.delete(callers=[caller_key(each, sender or "") for each in CHANNELS])}
 
     return router

@@ -1,5 +1,6 @@
 """Keeps a new store from giving away what another store on this machine has booked."""
 
+import hashlib
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +14,6 @@ from askwise.domain.domain import Domain
 from askwise.store.database import Store
 from askwise.store.index import HOME, STORE_FILE
 from askwise.store.intents import Intent
-from askwise.store.records import caller_key
 from askwise.util.errors import AskwiseError
 from askwise.util.files import write_bytes
 
@@ -33,7 +33,7 @@ def check_for_other_ledger(store: Store, domains: Sequence[Domain], now: datetim
                 if (path in neighbours and intent.scope.domain == domain.spec.name) or _has_row(domain, intent, today):
                     raise _clash(path, intent.scope.domain, domain.spec.name)
     with suppress(OSError):
-        write_bytes(_register() / caller_key("store", str(store.path)), bytes(store.path))
+        write_bytes(_register() / hashlib.sha256(bytes(store.path)).hexdigest(), bytes(store.path))
 
 
 def _register() -> Path:

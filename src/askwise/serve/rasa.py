@@ -1,6 +1,7 @@
 """Rasa's REST channel, for existing chat widgets."""
 
 import json
+import re
 from typing import Any
 
 from fastapi import APIRouter, Request
@@ -9,15 +10,17 @@ from pydantic import BaseModel, ConfigDict
 
 from askwise.confirm import Hypotheses
 from askwise.serve.conversations import Conversations
-from askwise.serve.messages import Answer, Name, Text, TurnId, answer
-from askwise.store.records import caller_key
+from askwise.serve.messages import Answer, Name, PromptId, Text, TurnId, answer
 from askwise.util.validation import Rate
 
-_GREETINGS = ("/greet", "/get_started", "/session_start", "/start")  # widgets send these when they open
+# Rasa's way to send an intent, with any confidence and entities. Widgets send those of a greeting when they open.
+_INTENT = re.compile(r"/(?P<name>[^\s{@/]+)(@[\d.]+)?\s*(\{.*\})?", re.DOTALL)
+_GREETINGS = ("greet", "get_started", "session_start", "start")
 
 
 class Metadata(BaseModel):
     turn_id: TurnId = None
+    prompt_id: PromptId = None
     confidence: Rate | None = None
 
 
@@ -39,21 +42,22 @@ def routes(conversations: Conversations) -> APIRouter:
     @router.post("/webhook", response_model=list[dict[str, Any]])
     def rasa_message(body: RasaMessage, request: Request, stream: bool = False, agent: str | None = None) -> Response:
         """A sender's first message begins a conversation, and so does the next after one has ended."""
-        extra, text = body.metadata or Metadata(), body.message
-        conversation = conversations.store.latest(caller_key("rasa", body.sender))
+        extra, intent = body.metadata or Metadata(), _INTENT.fullmatch(body.message.strip())
+        text = intent["name"].replace("_", " ") if intent else body.message
+        conversation = conversations.store.latest("rasa", body.sender)
         earlier = conversations.store.delivered(conversation, extra.turn_id) if conversation and extra.turn_id else None
         repeated = conversation and earlier and earlier.number == conversation.turns  # a widget may count afresh
         if not conversation or (conversation.status != "open" and not repeated):
             conversation = conversations.begin("rasa", agent, body.sender, source=request.state.source)
         item: dict[str, Any] = {"recipient_id": body.sender}
-        if text.strip() in _GREETINGS:
+        if intent and intent["name"] in _GREETINGS:
             entries = conversations.store.entries(conversation)
             item["text"] = (
                 entries[-1].turn.text if entries and entries[-1].turn else conversations.chat(conversation).greeting
             )
         else:
             said: str | Hypotheses = text if extra.confidence is None else [(text, extra.confidence)]
-            conversation, entry = conversations.reply(conversation, said, extra.turn_id)
+            conversation, entry = conversations.reply(conversation, said, extra.turn_id, extra.prompt_id)
             item |= _item(answer(conversations, conversation, entry, request))
         return Response(f"{json.dumps(item)}\n", media_type="text/event-stream") if stream else JSONResponse([item])
 
@@ -64,6 +68,8 @@ def _item(reply: Answer) -> dict[str, Any]:
     item: dict[str, Any] = {"text": reply.text}
     if reply.choices:
         item["buttons"] = [{"title": each.label, "payload": each.text} for each in reply.choices]
+    if reply.expects == "consent":
+        item["metadata"] = {"prompt_id": reply.prompt_id}
     if reply.result or reply.done:
         item["custom"] = reply.model_dump(mode="json", include={"result", "done"})
     return item

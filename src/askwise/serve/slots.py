@@ -80,7 +80,7 @@ def routes(conversations: Conversations) -> APIRouter:
             scaled = [(text, confidence and confidence / slot.confidence_scale) for text, confidence in heard]
             entry = Entry(found.turns + 1, time.time(), scaled, True, decision=slot.decide())
             entry.is_words = isinstance(slot.policy, ListPolicy) and slot.policy.are_words(scaled)
-            return TakenTurn(entry, slot.state(), None, SummaryPart(words=entry.text or ""))
+            return TakenTurn(entry, slot.state(), None, SummaryPart(words=entry.words))
 
         found, entry = conversations.advance(conversations.find("confirmer", id), body.turn_id, take_turn)
         assert entry.decision

@@ -57,7 +57,7 @@ class Before(NamedTuple):
 def summarise_turn(domain: Domain, before: Before, entry: Entry, state: DialogueState) -> SummaryPart:
     """The question that a chat ends at is the last one that it asked."""
     assert entry.turn
-    prompt, summary = entry.turn.acts[-1] if entry.turn.acts else before.prompt, SummaryPart(words=entry.text or "")
+    prompt, summary = entry.turn.acts[-1] if entry.turn.acts else before.prompt, SummaryPart(words=entry.words)
     if prompt and prompt.type not in ENDINGS:
         summary.columns["question"] = _QUESTIONS.get(prompt.type, "Answering").format(
             role=label(domain, prompt.role or "")
@@ -118,6 +118,8 @@ def _findings(domain: Domain, before: Before, entry: Entry) -> Iterator[Finding]
         elif act.type == "too_many_bookings":
             own = [view.value for role, view in entry.roles.items() if role in domain.open_types and view.value]
             yield Finding("limited", "", ", ".join(own) or "a caller who gave no name")
+        elif act.type == "rejected":
+            yield Finding("unmet", "", "a booking that the backend answered with an error")
         elif act.type == "unavailable":
             yield Finding("unmet", "", "a row that had just gone, or that the backend refused")
         elif isinstance(act, Remark) and act.type == "unused" and act.message:
@@ -156,7 +158,7 @@ def catch_up(store: Store) -> None:
         whole = []
         for conversation in store.conversations(ids[start : start + PAGE]):
             entries = store.entries(conversation)
-            summary = SummaryPart(words=" ".join(entry.text or "" for entry in entries))
+            summary = SummaryPart(words=[each for entry in entries for each in entry.words])
             if conversation.channel != "confirmer":
                 with suppress(AskwiseError):  # it can still be found, if its agent is damaged
                     _add_turns(summary, domain_of(conversation.version), conversation, entries)

@@ -9,16 +9,18 @@ from fastapi.responses import Response
 from twilio.request_validator import RequestValidator, get_signature_algorithm
 from twilio.twiml.voice_response import VoiceResponse
 
-from askwise.agent.chat import Chat
 from askwise.confirm.hypotheses import MAX_CHARACTERS
+from askwise.dialogue.keypad import wants_yes_or_no
 from askwise.domain.open_types import OpenType
 from askwise.english.calls import GONE, UNANSWERED
 from askwise.serve.conversations import Conversations
 from askwise.serve.phone import Prompt, confidence, in_time, opening, take_turn, xml_text
-from askwise.store.records import Conversation, caller_key
+from askwise.store.records import Conversation
 
 SECRET_VARIABLE = "TWILIO_AUTH_TOKEN"
 MAX_HINTS = 500  # Twilio's limit
+# Class tokens are Google's, so they need its model. With a model, the pause that ends a turn has to be in seconds.
+DICTATION_MODEL, DICTATION_PAUSE = "googlev2_telephony", 2
 # What `From` has for a hidden number, spelled on a keypad: ANONYMOUS, RESTRICTED, BLOCKED, UNKNOWN and UNAVAILABLE.
 _WITHHELD = "+266696687", "+7378742833", "+2562533", "+8656696", "+86282452253"
 _OVER = ("completed", "busy", "failed", "no-answer", "canceled")
@@ -52,7 +54,7 @@ def routes(conversations: Conversations) -> APIRouter:
 
     def answer(fields: dict[str, str], turn: int | None, agent: str | None) -> Prompt:
         call = fields["CallSid"]
-        conversation = conversations.store.latest(caller_key("twilio", call))
+        conversation = conversations.store.latest("twilio", call)
         if hang_up(conversation, fields) or (turn and not conversation):
             return Prompt(GONE)
         if not (turn and conversation):
@@ -87,7 +89,7 @@ def routes(conversations: Conversations) -> APIRouter:
     @router.post("/status", status_code=204)
     def twilio_status(fields: Annotated[dict[str, str], Depends(signed)]) -> None:
         """The status callback, which tells of a hang-up."""
-        hang_up(conversations.store.latest(caller_key("twilio", fields["CallSid"])), fields)
+        hang_up(conversations.store.latest("twilio", fields["CallSid"]), fields)
 
     return router
 
@@ -96,16 +98,22 @@ def _twiml(conversations: Conversations, base: str, prompt: Prompt) -> bytes:
     response, text = VoiceResponse(), xml_text(prompt.text)
     if conversation := prompt.conversation:
         chat = conversations.chat(conversation)
-        response.gather(
+        class_tokens = _class_tokens(chat.agent.grammars.dictated(chat.state.prompted))
+        if must_be_heard := wants_yes_or_no(chat.state):
+            response.say(text)  # before the <Gather>, where neither a key nor a word can interrupt it
+        gather = response.gather(
             input="speech dtmf",
             action=f"{base}/twilio/voice?turn={conversation.turns + 1}",
             method="POST",
             action_on_empty_result=True,
-            speech_timeout="auto",
+            speech_model=DICTATION_MODEL if class_tokens else None,
+            speech_timeout=DICTATION_PAUSE if class_tokens else "auto",
             num_digits=chat.keys,
             profanity_filter=False,  # it would blank out parts of names
-            hints=",".join(_hints(chat, chat.agent.grammars.dictated(chat.state.prompted))),
-        ).say(text)
+            hints=",".join([*class_tokens, *(xml_text(each).replace(",", "") for each in chat.hints(MAX_HINTS - 1))]),
+        )
+        if not must_be_heard:
+            gather.say(text)
     else:
         if text:
             response.say(text)
@@ -116,9 +124,8 @@ def _twiml(conversations: Conversations, base: str, prompt: Prompt) -> bytes:
     return str(response).encode()
 
 
-def _hints(chat: Chat, type: OpenType | None) -> list[str]:
-    """Twilio has a token for a string of digits, and one for letters and digits."""
-    hints = [xml_text(each).replace(",", "") for each in chat.hints(MAX_HINTS - 1)]
+def _class_tokens(type: OpenType | None) -> list[str]:
+    """There is a hint for a string of digits, and one for letters and digits."""
     if type and type.name in ("phone", "code"):
-        return ["$OOV_CLASS_ALPHANUMERIC_SEQUENCE" if type.has_letters else "$OOV_CLASS_DIGIT_SEQUENCE", *hints]
-    return hints
+        return ["$OOV_CLASS_ALPHANUMERIC_SEQUENCE" if type.has_letters else "$OOV_CLASS_DIGIT_SEQUENCE"]
+    return []

@@ -13,7 +13,7 @@ from lxml.builder import ElementMaker
 
 from askwise.agent.rows import RowSource
 from askwise.confirm.hypotheses import MAX_CHARACTERS
-from askwise.dialogue.keypad import single_keys
+from askwise.dialogue.keypad import single_keys, wants_yes_or_no
 from askwise.domain.open_types import OpenType
 from askwise.domain.patterns import MAX_LENGTH
 from askwise.english.calls import CALL_AGAIN, GONE, SPELL, UNANSWERED, asks_to_spell
@@ -128,6 +128,8 @@ def _question(
     chat = conversations.chat(conversation)
     state, grammars, type = chat.state, chat.agent.grammars, chat.agent.grammars.dictated(chat.state.prompted)
     table = "" if chat.agent is conversations.served(conversation).agent else f"?table={chat.agent.domain.data_hash}"
+    for each in said if wants_yes_or_no(state) else ():
+        each.set("bargein", "false")  # which also drops the keys that are pressed meanwhile
     expected, results = grammars.expected(state), "application.lastresult$"
     listening = [
         V.grammar(src=f"{base}/grammars/{conversation.version}/{number}.grxml{table}", type=GRAMMAR_TYPE)

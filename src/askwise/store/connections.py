@@ -3,8 +3,9 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Engine, Executable
@@ -15,6 +16,23 @@ from askwise.util.errors import AskwiseError
 
 WAIT_SECONDS = 10  # for other writers
 _DEADLINE: ContextVar[float | None] = ContextVar("deadline", default=None)
+
+
+@dataclass
+class _Joined:
+    ends: ExitStack
+    connection: Connection | None = None
+
+
+_JOINED: ContextVar[_Joined | None] = ContextVar("joined", default=None)
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """So that a booking and the turn that tells of it are both stored, or neither."""
+    with ExitStack() as ends:
+        ends.callback(_JOINED.reset, _JOINED.set(_Joined(ends)))
+        yield
 
 
 class StoreError(AskwiseError):
@@ -49,6 +67,8 @@ class Connections(ABC):
     """Readers never wait, and see only what has been committed, even from within a transaction."""
 
     advice: str  # for when the database fails
+    left_to_owner = ""  # what `erase` cannot do
+    is_writable = True
 
     def __init__(self, name: str, readers: Engine) -> None:
         self.name, self._readers = name, readers  # the name has no password
@@ -59,11 +79,20 @@ class Connections(ABC):
             return connection.execute(query, values).all()
 
     @contextmanager
-    def transaction(self, lock: str | None = None) -> Iterator[Connection]:
-        """Those that name the same `lock` take turns, on whatever server they are."""
+    def transaction(self, lock: str | None = None, goes_on: bool = False) -> Iterator[Connection]:
+        """Those that name the same `lock` take turns, on whatever server they are.
+
+        Within `together`, one that `goes_on` ends only with that, and takes in those that follow it.
+        """
+        if (joined := _JOINED.get()) and goes_on:
+            joined.connection = joined.ends.enter_context(self.transaction(lock))
         try:
-            with self.explained(), self._transaction(lock) as connection:
-                yield connection
+            with self.explained():
+                if joined and joined.connection:
+                    yield joined.connection
+                    return
+                with self._transaction(lock) as connection:
+                    yield connection
         except StoreError:
             self.written_at = None
             raise
@@ -89,6 +118,8 @@ class Connections(ABC):
     def upgrade(self) -> None:
         if not self.is_up_to_date():
             with self.transaction("tables") as connection:
+                if self.is_writable:
+                    self.before_deleting()
                 upgrade(connection)
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,14 +16,17 @@ from sqlalchemy import ColumnElement, bindparam, delete, insert, or_, select
 from askwise.store.connections import Connections, NotErased, StoreError
 from askwise.store.desk import Desk
 from askwise.store.guesses import Guesses
+from askwise.store.hashes import store_hasher
 from askwise.store.intents import Intent
 from askwise.store.ledger import LOCK, Ledger
 from askwise.store.postgresql import PostgreSql, is_url
-from askwise.store.records import Channel, Conversation, Entry, read_conversation, read_entry, to_record
+from askwise.store.records import CHANNELS, Channel, Conversation, Entry, read_conversation, read_entry, to_record
 from askwise.store.rows import progress_of, replace_record, stored_progress
 from askwise.store.sqlite import SqliteFile
 from askwise.store.summaries import Summaries, SummaryPart
 from askwise.store.tables import conversations, entries, files, summaries, versions
+from askwise.upgrades.callers import UNKEYED, key_callers
+from askwise.util.hashing import Hasher
 
 PAGE = 100  # conversations that are read or deleted at once, so that a long job never holds up a turn
 ERASE_SECONDS = 3  # that a delete waits for other readers
@@ -48,7 +52,7 @@ def delete_from(stores: Iterable["Store"], ids: Collection[str], before: float |
     count, faults = 0, []
     for store in stores:
         try:
-            count += store.delete(ids=ids, before=before)
+            count += store.delete([*(each.id for each in store.conversations([*ids])), *store.chosen(before=before)])
         except NotErased as fault:
             faults.append(fault)
     if faults:
@@ -57,17 +61,29 @@ def delete_from(stores: Iterable["Store"], ids: Collection[str], before: float |
 
 
 class Store:
-    def __init__(self, place: Path | str, create: bool = False) -> None:
-        """`place` is a file or a database's address."""
-        self.path = None if is_url(place) else Path(place).expanduser()
+    def __init__(self, place: Path | str, create: bool = False, home: Path | None = None) -> None:
+        """`place` is a file or a database's address. A server may keep a database's secret in its `home`."""
+        self.path, self._home = None if is_url(place) else Path(place).expanduser(), home
         self.connections: Connections = SqliteFile(self.path, create) if self.path else PostgreSql(str(place), create)
         self.connections.upgrade()
         self._rows, self.ledger = self.connections.rows, Ledger(self.connections)
         self._owners: Collection[str] | None = None
         self.summaries, self.desk = Summaries(self.connections, None), Desk(self.connections, None, ())
         self.guesses = Guesses(self.connections)
+        if (self.path or home) and self.connections.is_writable and self._rows(UNKEYED.limit(1)):
+            with self.connections.transaction("tables") as db:
+                self.connections.before_deleting()
+                key_callers(db, self.hasher.marked)
         with suppress(StoreError):
             self.connections.erase()
+
+    @cached_property
+    def hasher(self) -> Hasher:
+        return store_hasher(self.connections, self.path, self._home)
+
+    def hashes_of(self, sender: str) -> list[str]:
+        """Those that a sender or a call has on any channel."""
+        return [self.hasher.of(channel, sender) for channel in CHANNELS]
 
     def __enter__(self) -> Self:
         return self
@@ -95,6 +111,7 @@ class Store:
 
     def keep_version(self, parts: Mapping[str, bytes]) -> str:
         """Copy a saved agent or policy, unless the store has it. Returns its id."""
+        parts = {name: each for name, each in parts.items() if not name.endswith("/fitting.npz")}  # others' calls
         digest = hashlib.sha256(b"".join(hashlib.sha256(parts[name]).digest() for name in sorted(parts))).hexdigest()
         with self.connections.transaction("versions") as db:
             if found := db.scalar(select(versions.c.id).where(versions.c.digest == digest)):
@@ -118,7 +135,7 @@ class Store:
     def begin(self, new: Conversation) -> Conversation:
         """Returns the caller's open conversation in place of the new one, if there is one."""
         with self.connections.transaction(new.caller) as db:
-            if new.caller and (earlier := self.latest(new.caller)) and earlier.status == "open":
+            if new.caller and (earlier := self._latest(new.caller)) and earlier.status == "open":
                 return earlier
             db.execute(_DROP_UNUSED, {"now": time.time()})
             row = {"id": new.id, "version": new.version, "caller": new.caller, "began": new.began}
@@ -143,7 +160,10 @@ class Store:
     def conversation(self, id: str) -> Conversation | None:
         return next(self._owned(self._rows(_BY_ID, id=id)), None)
 
-    def latest(self, caller: str) -> Conversation | None:
+    def latest(self, channel: Channel, sender: str) -> Conversation | None:
+        return self._latest(self.hasher.of(channel, sender))
+
+    def _latest(self, caller: str) -> Conversation | None:
         return next(self._owned(self._rows(_LATEST, caller=caller)), None)
 
     def conversations(self, ids: list[str]) -> list[Conversation]:
@@ -171,25 +191,19 @@ class Store:
             self.ledger.cancel(db, booked)
         self.connections.erase()
 
-    def delete(
-        self,
-        *,
-        ids: Collection[str] = (),
-        callers: Collection[str] = (),
-        label: str | None = None,
-        before: float | None = None,
-    ) -> int:
-        """Deletes the conversations with these ids, callers or label, and those that began before this time.
-
-        In a file their text is overwritten. Returns how many there were.
-        """
+    def chosen(self, callers: Collection[str] = (), label: str | None = None, before: float | None = None) -> list[str]:
+        """The ids of the conversations with these callers or this label, and of those that began before this time."""
         own = conversations.c
-        which: list[ColumnElement[bool]] = [own.id.in_(ids), own.caller.in_(callers)]
+        which: list[ColumnElement[bool]] = [own.caller.in_(callers)]
         if label:
             which.append(own.id.in_(select(summaries.c.conversation).where(summaries.c.label == label)))
         if before is not None:
             which.append(own.began < before)
-        found, count = [each.id for each in self._select(or_(*which))], 0
+        return [each.id for each in self._select(or_(*which))]
+
+    def delete(self, ids: Collection[str]) -> int:
+        """Their text is overwritten, as far as the database allows. Returns how many there were."""
+        found, count = [*dict.fromkeys(ids)], 0
         for start in range(0, len(found), PAGE):
             with self.connections.transaction() as db:
                 began, some = time.monotonic(), found[start : start + PAGE]

@@ -11,11 +11,12 @@ from askwise.dialogue.lookup import reference_key
 from askwise.store.connections import Connections
 from askwise.store.intents import Intent, read_intent
 from askwise.store.ledger import Status
-from askwise.store.summaries import has_terms
+from askwise.store.search import has_terms
 from askwise.store.tables import bookings, operations, summaries
 
 Listed = list[tuple[Status, Intent]]
 _B, _O = bookings.c, operations.c
+_LATEST_FIRST = (_B.status == "booked").desc(), _B.change.desc()
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,19 @@ class Desk:
 
     def unsettled(self) -> Listed:
         """Those that are being made or cancelled."""
-        query = select(_O.record).where(_O.outcome.is_(None))
-        rows = self._rows(query if self._owners is None else query.where(_O.owner.in_(self._owners)))
-        return [("unknown", read_intent(record)) for (record,) in rows]
+        intents = (read_intent(record) for (record,) in self._rows(select(_O.record).where(_O.outcome.is_(None))))
+        return [("unknown", each) for each in intents if self.has(each)]
+
+    def has(self, operation: Intent) -> bool:
+        return self._owners is None or operation.scope.owner in self._owners
 
     def standing(self, reference: str) -> list[Intent]:
         found = self._listed(self._select(_B.reference == reference_key(reference), _B.status == "booked"))
         return [intent for _, intent in found]
+
+    def latest(self, reference: str) -> Listed:
+        """What has last become of a reference, if the ledger knows it."""
+        return self._listed(self._select(_B.reference == reference_key(reference)).order_by(*_LATEST_FIRST).limit(1))
 
     def made_in(self, conversations: Collection[str]) -> Listed:
         found = self._listed(self._select(_B.conversation.in_(conversations)))
@@ -86,7 +93,5 @@ def _conditions(chosen: DiaryFilter) -> list[ColumnElement[bool]]:
     if chosen.agent:
         conditions.append(_B.owner.in_(select(summaries.c.owner).where(summaries.c.agent == chosen.agent)))
     if words := chosen.words.strip():
-        conditions.append(
-            has_terms(_B.words, words) | _B.words.contains(reference_key(words) or words, autoescape=True)
-        )
+        conditions.append(has_terms(_B.words, words) | (_B.reference == reference_key(words)))
     return conditions

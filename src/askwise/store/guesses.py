@@ -26,8 +26,8 @@ class Guesses:
         own = guesses.c.digest == allowance.digest, guesses.c.at > time.time() - allowance.seconds
         return self._connections.rows(select(func.count()).where(*own))[0][0] >= allowance.guesses
 
-    def note(self, allowances: Iterable[Allowance]) -> None:
+    def note(self, conversation: str, allowances: Iterable[Allowance]) -> None:
         with self._connections.transaction("guesses") as db:
             db.execute(delete(guesses).where(guesses.c.at < time.time() - DAY))
             for each in allowances:
-                db.execute(insert(guesses), {"digest": each.digest, "at": time.time()})
+                db.execute(insert(guesses), {"conversation": conversation, "digest": each.digest, "at": time.time()})

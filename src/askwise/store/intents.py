@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from askwise.dialogue.state import Booking, Operation
-from askwise.domain.symbols import bare
+from askwise.store.search import searchable
 from askwise.upgrades.ledger import upgraded_intent
 
 
@@ -67,7 +67,7 @@ class Intent:
         cells = [booking.reference, *booking.option.row.values(), *booking.values.values(), *booking.notes]
         return {
             "record": _INTENT.dump_json(self).decode(),
-            "words": bare(" ".join(filter(None, cells))),
+            "words": searchable(*cells),
             "day": period.start.toordinal() if period else self.last_day,
             "last_day": self.last_day,
             "past_at": self.past_at,

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from math import inf
 from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
@@ -16,6 +17,7 @@ from askwise.domain.intervals import Interval
 from askwise.store.connections import Connections
 from askwise.store.intents import Intent, Scope, read_intent
 from askwise.store.records import Conversation, read_conversation, to_record
+from askwise.store.retries import Retries
 from askwise.store.rows import locked_record, replace_record
 from askwise.store.tables import bookings, conversations, holders, operations
 
@@ -54,11 +56,11 @@ _OUTCOME = TypeAdapter(Outcome)
 
 class Ledger:
     def __init__(self, connections: Connections) -> None:
-        self._connections, self._rows = connections, connections.rows
+        self._connections, self._rows, self.retries = connections, connections.rows, Retries(connections)
 
     def decide(self, conversation: Conversation, intent: Intent, obstacle: Callable[[], Outcome | None]) -> Outcome:
         """Takes or frees the place in one transaction, unless there is an `obstacle`. A move keeps its reference."""
-        with self._connections.transaction(LOCK) as db:
+        with self._connections.transaction(LOCK, goes_on=True) as db:
             if not self._record(db, conversation, intent):
                 return self.outcome(intent.key)
             old = intent.operation.replaces
@@ -77,19 +79,6 @@ class Ledger:
         with self._connections.transaction(LOCK) as db:
             self._record(db, conversation, intent)
 
-    def lease(self, key: str, seconds: float) -> bool:
-        """The right to call the backend for an operation, so that no two calls have one key at the same time."""
-        query = update(operations).where(_O.key == key, _O.outcome.is_(None), _O.leased_until <= time.time())
-        with self._connections.transaction() as db:
-            return bool(db.execute(query.values(leased_until=time.time() + seconds, tries=_O.tries + 1)).rowcount)
-
-    def postpone(self, key: str, longest: float) -> None:
-        """Ends the lease. Each wait is twice the last."""
-        with self._connections.transaction() as db:
-            tries = db.scalar(select(_O.tries).where(_O.key == key)) or 1
-            retry_at = time.time() + min(2 ** min(tries - 1, 30), longest)
-            db.execute(update(operations).where(_O.key == key).values(leased_until=0, retry_at=retry_at))
-
     def settle(self, intent: Intent, outcome: Outcome, follow_up: Intent | None) -> None:
         with self._connections.transaction(LOCK) as db:
             if self.outcome(intent.key).status == "unknown":
@@ -104,13 +93,9 @@ class Ledger:
         rows = self._rows(select(_O.outcome).where(_O.key == key, _O.outcome.is_not(None)))
         return _OUTCOME.validate_json(rows[0][0]) if rows else Outcome("unknown")
 
-    def due(self) -> list[Intent]:
-        """The operations that are to be tried again now."""
-        return [*self._intents(_O.outcome.is_(None), _O.retry_at <= time.time(), _O.leased_until <= time.time())]
-
     def refused_releases(self, scope: Scope, today: int) -> list[Intent]:
         """Moves that have left their caller with two bookings."""
-        refused = self._intents(_O.outcome.startswith('["refused"'), _O.record.contains('"is_release":true'))
+        refused = self._intents(~_O.outcome.startswith('["done"'), _O.record.contains('"is_release":true'))
         return [each for each in refused if each.is_release and self.standing(scope, each.booking.reference, today)]
 
     def standing(self, scope: Scope, reference: str, today: int) -> list[Intent]:
@@ -141,9 +126,8 @@ class Ledger:
     def held_by(self, scope: Scope, holder: str) -> int:
         """How many of the bookings that stand count against a person, a chat or an address."""
         own = holders.c.digest == holder, holders.c.until > time.time(), _B.status == "booked", _IN_SCOPE
-        return self._rows(select(func.count()).select_from(holders.join(bookings)).where(*own), **scope.parameters)[0][
-            0
-        ]
+        query = select(func.count()).select_from(holders.join(bookings)).where(*own)
+        return self._rows(query, **scope.parameters)[0][0]
 
     def complete(self, scope: Scope, completed: Callable[[Intent], Intent]) -> None:
         """Writes those bookings again that have no words to be found by."""
@@ -159,6 +143,13 @@ class Ledger:
             raise Stale
         self._close(db, booked.scope, booked.booking.reference, "cancelled")
         self.forget(db)
+
+    def erase(self, db: Connection, made: Collection[Intent]) -> None:
+        """Those of the ledger's own that are still to come are cancelled."""
+        for each in made:
+            if not each.by_backend and (each.past_at or inf) > time.time():
+                self._close(db, each.scope, each.booking.reference, "cancelled")
+            db.execute(update(bookings).where(_B.key == each.key).values(record=None, words=None))
 
     def forget(self, db: Connection) -> None:
         """What is left of deleted conversations, but for bookings that stand and operations that are not settled."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -17,6 +18,9 @@ from askwise.util.errors import AskwiseError
 POOL = 5  # connections for reading, and as many for writing, in each worker
 CONNECT_SECONDS = 5
 ABANDONED_SECONDS = 30  # after which the database ends a transaction whose server has frozen or been cut off
+REWRITTEN_MEGABYTES, REWRITE_SECONDS = 50, 2
+_WITH_USERS_TEXT = [name for name in METADATA.tables if name not in ("versions", "files")]
+_POOLED = {"prepare_threshold": None}  # behind a pooler, a prepared statement is on some other connection
 
 
 def is_url(place: object) -> bool:
@@ -49,6 +53,12 @@ def _parsed(url: str) -> URL:
 
 class PostgreSql(Connections):
     advice = "Check the address, and that the database is running."
+    left_to_owner = (
+        "PostgreSQL may still have the deleted text in its write-ahead log, statistics, replicas and backups, and in "
+        f"tables that were in use or have over {REWRITTEN_MEGABYTES} MB. For those tables, run VACUUM FULL as the "
+        "database's owner."
+    )
+    _has_deleted = False
 
     def __init__(self, url: str, create: bool) -> None:
         parsed = _parsed(url)
@@ -65,7 +75,7 @@ class PostgreSql(Connections):
             }
             return create_engine(
                 parsed,
-                connect_args={name: each for name, each in usual.items() if name not in parsed.query},
+                connect_args={name: each for name, each in usual.items() if name not in parsed.query} | _POOLED,
                 isolation_level=isolation,
                 pool_size=POOL,
                 max_overflow=0,
@@ -89,11 +99,28 @@ class PostgreSql(Connections):
         super().close()
 
     def before_deleting(self) -> None:
-        """Nothing has to be noted."""
+        self._has_deleted = True
 
     def erase(self) -> bool:
-        """That is left to the database's own vacuuming."""
+        """Writes the tables anew, if they are small enough for turns to wait. One that is in use is tried again."""
+        if not self._has_deleted:
+            return True
+        self._has_deleted, deadline = False, time.monotonic() + REWRITE_SECONDS
+        files = self._small_tables()
+        while files and time.monotonic() < deadline:
+            with self.explained(), self._readers.connect() as db:
+                db.exec_driver_sql(f"VACUUM (FULL, ANALYZE, SKIP_LOCKED) {', '.join(files)}")
+            if files := dict(files.items() & self._small_tables().items()):
+                time.sleep(0.05)
         return True
+
+    def _small_tables(self) -> dict[str, int]:
+        """Each with the number of its file."""
+        about = (
+            select(func.pg_relation_filenode(name), func.pg_total_relation_size(name)) for name in _WITH_USERS_TEXT
+        )
+        found = dict(zip(_WITH_USERS_TEXT, (self.rows(each)[0] for each in about), strict=True))
+        return {name: file for name, (file, size) in found.items() if size <= REWRITTEN_MEGABYTES * 10**6}
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:

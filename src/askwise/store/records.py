@@ -1,6 +1,5 @@
 """A stored conversation and its entries."""
 
-import hashlib
 import json
 import time
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from askwise.confirm import Decision
 from askwise.dialogue.status import RoleView
 from askwise.dialogue.turn import Result, Turn
 from askwise.domain.goal import Goal
+from askwise.domain.symbols import SPECIAL_VALUES
 from askwise.upgrades.dialogues import upgraded_entry
 
 Channel = Literal["api", "confirmer", "rasa", "twilio", "voicexml"]
@@ -20,11 +20,6 @@ Ending = Literal["closed", "handed off", "left"]
 Standing = Ending | Literal["open", "expired"]
 ENTRY_FORMAT = 3
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
-
-
-def caller_key(kind: str, name: str) -> str:
-    """The name that a channel has for a caller, or their phone number or address. The store gets only this."""
-    return hashlib.sha256(f"{kind} {name}".encode(errors="replace")).hexdigest()
 
 
 @dataclass
@@ -80,6 +75,24 @@ class Entry:
     @property
     def text(self) -> str | None:
         return max(self.hypotheses, key=lambda each: each[1] or 0)[0] if self.hypotheses else None
+
+    @property
+    def values(self) -> list[str]:
+        """Those that the turn was understood to give, such as a phone number that was said in words."""
+        if not self.turn:
+            return [self.decision.value] if self.decision and self.decision.value else []
+        heard = self.turn.heard
+        references = [each.value for each in heard.others if each.kind == "reference" and each.value]
+        checked = (
+            self.turn.acts[-1].inform.values() if self.turn.expects == "check" else ()
+        )  # whole, if it came in parts
+        given = dict.fromkeys((*heard.inform.values(), *references, *checked))
+        return [each for each in given if each not in SPECIAL_VALUES]
+
+    @property
+    def words(self) -> list[str]:
+        """All that it can be found by."""
+        return [self.text or "", *self.values]
 
 
 _CONVERSATION, _ENTRY = TypeAdapter(Conversation), TypeAdapter(Entry)

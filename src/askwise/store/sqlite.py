@@ -39,6 +39,7 @@ class SqliteFile(Connections):
         if not path.is_file():
             raise AskwiseError(f"{path}: there is no store here. `askwise serve` makes one.")
         self._scratch = None if create or os.access(path, os.W_OK) else tempfile.TemporaryDirectory()
+        self.is_writable = not self._scratch
         own = Path(self._scratch.name, path.name) if self._scratch else path
         engine = create_engine(
             "sqlite://",

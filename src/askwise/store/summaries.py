@@ -9,7 +9,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Table,
-    and_,
     bindparam,
     case,
     delete,
@@ -18,23 +17,22 @@ from sqlalchemy import (
     insert,
     or_,
     select,
-    true,
     tuple_,
     update,
 )
 
 from askwise.dialogue.lookup import reference_key
-from askwise.domain.symbols import bare
 from askwise.store.connections import Connections
-from askwise.store.records import CHANNELS, Channel, Conversation, Standing, caller_key
+from askwise.store.records import Channel, Conversation, Standing
 from askwise.store.rows import progress_of, stored_progress
+from askwise.store.search import has_terms, searchable
 from askwise.store.tables import bookings, findings, summaries
 from askwise.upgrades.summaries import UNSUMMARISED
 
 FindingKind = Literal["not_understood", "unanswered", "unmet", "corrected", "limited"]
 # A result stands; a booking was cancelled, here or since; one from an earlier call was only found; none of those.
 Outcome = Literal["completed", "cancelled", "looked_up", "nothing"]
-MAX_TERMS, SHORTEST_ID = 12, 6  # of a search, and the characters from which it may be the start of an id
+SHORTEST_ID = 6  # characters, from which a search may be the start of an id
 _S = summaries.c
 _ADD, _ADD_FINDINGS = insert(summaries), insert(findings)
 _CHANGE = update(summaries).where(_S.conversation == bindparam("which")).values(words=_S.words + bindparam("more"))
@@ -63,13 +61,14 @@ class SummaryPart:
     """What has been worked out of a conversation: some columns of its summary, and what its new turns add."""
 
     columns: dict[str, str | None] = field(default_factory=dict)
-    words: str = ""
+    words: list[str] = field(default_factory=list)  # to find it by
     findings: list[Finding] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Filter:
-    words: str = ""  # each must be in what the user said, the result or the label; or all are an id or a sender
+    words: str = ""  # each must be in what the user said, the result or the label; or all are an id
+    callers: Collection[str] = ()  # the hashes of those words, in case they are a sender
     agent: str | None = None
     channel: Channel | None = None
     status: Standing | None = None
@@ -95,9 +94,9 @@ class Summaries:
             "ending": each.ending,
             "success": each.success,
         }
-        changing |= {"has_result": bool(result), "about": bare(" ".join(filter(None, [each.label, *cells])))}
+        changing |= {"has_result": bool(result), "about": searchable(each.label, *cells)}
         changing |= {"reference": reference_key(result.reference) if result and result.reference else None}
-        words = bare(f" {summary.words}")
+        words = searchable(*summary.words)
         if not db.execute(_CHANGE, changing | summary.columns | {"which": each.id, "more": words}).rowcount:
             fixed: dict[str, Any] = {"conversation": each.id, "version": each.version, "channel": each.channel}
             fixed |= {"caller": each.caller, "label": each.label}
@@ -125,6 +124,10 @@ class Summaries:
             query = query.where(tuple_(_S.began, _S.conversation) < (began, before))
         return [*map(tuple, self._rows(query.order_by(_S.began.desc(), _S.conversation.desc()).limit(count)))]
 
+    def with_words(self, words: str) -> list[str]:
+        query = select(_S.conversation).where(has_terms(_S.about + _S.words, words))
+        return [id for (id,) in self._rows(query.where(*self._common_conditions(summaries, Filter())))]
+
     def outcome(self, id: str) -> Outcome:
         return next((each for (each,) in self._rows(select(_OUTCOME).where(_S.conversation == id))), "nothing")
 
@@ -134,6 +137,10 @@ class Summaries:
     def agents(self) -> list[str]:
         query = select(_S.agent).where(*self._common_conditions(summaries, Filter())).distinct()
         return sorted(name for (name,) in self._rows(query))
+
+    def owners(self, agent: str) -> list[str]:
+        query = select(_S.owner).where(*self._common_conditions(summaries, Filter(agent=agent))).distinct()
+        return [owner for (owner,) in self._rows(query)]
 
     def latest_owner(self, agent: str) -> str | None:
         rows = self._rows(select(_S.owner).where(_S.agent == agent).order_by(_S.began.desc()).limit(1))
@@ -188,7 +195,7 @@ class Summaries:
         conditions = self._common_conditions(summaries, chosen)
         conditions += [column == value for column, value in wanted if value]
         if words := chosen.words.strip():
-            conditions.append(_matches(words))
+            conditions.append(_matches(words, chosen.callers))
         return conditions
 
 
@@ -196,15 +203,9 @@ def _status() -> ColumnElement[str]:
     return func.coalesce(_S.ending, case((_S.expires > time.time(), "open"), else_="expired"))
 
 
-def has_terms(text: ColumnElement[str], words: str) -> ColumnElement[bool]:
-    terms = [each.strip('.,!?"') or each for each in bare(words).split()[:MAX_TERMS]]
-    return and_(true(), *(text.contains(each, autoescape=True) for each in terms))
-
-
-def _matches(words: str) -> ColumnElement[bool]:
-    is_caller = _S.caller.in_([caller_key(channel, words) for channel in CHANNELS])
+def _matches(words: str, callers: Collection[str]) -> ColumnElement[bool]:
     key = reference_key(words)
     is_booking = (bookings.c.reference == key) | has_terms(bookings.c.words, words)
     booked_in = _S.conversation.in_(select(bookings.c.conversation).where(is_booking))
     is_id = [_S.conversation.startswith(words.lower(), autoescape=True)] if len(words) >= SHORTEST_ID else []
-    return or_(is_caller, _S.reference == key, booked_in, *is_id, has_terms(_S.about + _S.words, words))
+    return or_(_S.caller.in_(callers), _S.reference == key, booked_in, *is_id, has_terms(_S.about + _S.words, words))

@@ -74,7 +74,10 @@ operations = Table(
     *map(_text, ("conversation", "owner", "record")),
     _text("outcome", nullable=True),
     Column("tries", Integer, nullable=False, default=0),
-    *(Column(name, Double, nullable=False, default=0) for name in ("leased_until", "retry_at")),
+    *(
+        Column(name, Double, nullable=False, default=0)
+        for name in ("leased_until", "retry_at", "not_before", "running_until")
+    ),
     Index("by_outcome", "outcome"),
 )
 bookings = Table(
@@ -103,7 +106,13 @@ holders = Table(
     Index("by_holder", "digest"),
 )
 guesses = Table(
-    "guesses", METADATA, _text("digest"), Column("at", Double, nullable=False), Index("by_digest", "digest")
+    "guesses",
+    METADATA,
+    _of_conversation(),
+    _text("digest"),
+    Column("at", Double, nullable=False),
+    Index("by_digest", "digest"),
+    Index("by_guesser", "conversation"),
 )
 
 # What the operator searches and counts. All of it follows from the conversations and their entries.

@@ -157,9 +157,13 @@ def _range(text: str) -> Iterator[int | date]:
 def _one_day(text: str) -> list[int | date]:
     """It is empty unless the text is a weekday, or a date with its year."""
     word = fold(tidy(text)).rstrip(".")
-    weekdays = [day for day, names in enumerate(NAMES.WEEKDAYS) if f"{names[-1].lower()}s".startswith(word)]
+    weekdays = [day for day, names in enumerate(NAMES.WEEKDAYS) if _is_one_of(word, names)]
     if len(weekdays) == 1 and len(word) > 1:
         return [weekdays[0]]
     moment = read_moment(tidy(text))
     is_date = moment and moment.year and moment.month and moment.day and 1 < moment.year < 9999
     return [date(moment.year or 0, moment.month or 0, moment.day or 0)] if moment and is_date else []
+
+
+def _is_one_of(word: str, names: tuple[str, ...]) -> bool:
+    return any(f"{name.lower()}s".startswith(word) for name in names)

@@ -8,17 +8,18 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from askwise.domain.domain import DOMAIN_FILE, Domain
-from askwise.domain.schema import FORMAT, json_schema
+from askwise.domain.schema import FORMAT, TaskSpec, json_schema
 from askwise.domain.symbols import column_key
 from askwise.english.columns import PRODUCTS, SHIFT_WORDS, WORDS, meaning_words
 from askwise.tables import shapes
 from askwise.tables.availability import EMPTY, EVERY, capacity_of, free_values
 from askwise.tables.columns import Column, about_the_offer
 from askwise.tables.hours_file import names_whose
-from askwise.tables.load import load_domain
+from askwise.tables.load import BUNDLED, bundled_names, load_domain
 from askwise.tables.proposal import Proposal, propose
 from askwise.tables.shape_keys import COMMENTS, services_of, shape_keys
 from askwise.tables.sheets import read_sheet
+from askwise.tables.sheets.sources import EXCEL, USUAL_ENCODING, in_utf8, is_unicode
 from askwise.tables.sheets.survey import find_table
 from askwise.tables.sheets.writing import csv_lines, json_rows
 from askwise.tables.synonyms import draft_synonyms
@@ -34,6 +35,7 @@ from askwise.util.endpoint import HOW_TO_NAME, named_endpoint
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import write_bytes
 from askwise.util.terminal import printable
+from askwise.util.validation import validate
 from askwise.util.zones import machine_zone, zone_names
 
 SCHEMA_FILE = "domain.schema.json"
@@ -72,12 +74,14 @@ def init(
     only: Mapping[str, Sequence[str]] | None = None,
     sheet: str | None = None,
     hours: str | Path | None = None,
+    encoding: str | None = None,
     synonyms: bool = False,
     overwrite: bool = False,
     log: Callable[[str], None] = lambda line: None,
 ) -> Domain:
     """Write a domain file and a copy of the table into `out`. What is not chosen is proposed.
 
+    The name of a bundled domain gives a copy of that.
     With a table of working `hours`, the table's rows are services.
     `only` gives the values that a row on offer has in some columns. `log` is told what was left out.
     With `synonyms`, the language model that the environment names drafts some for the values that are asked.
@@ -86,7 +90,12 @@ def init(
     if synonyms and not endpoint:
         raise AskwiseError(f"--synonyms: no language model is named. {HOW_TO_NAME}")
     path, folder = Path(table).expanduser(), Path(out).expanduser()
-    found = find_table(path, sheet, [*(ask or ()), *(tell or ())], MAX_MEGABYTES)
+    if str(table) in bundled_names() and not path.is_file():
+        copied = {each.name: each.read_bytes() for each in (BUNDLED / table).iterdir()}
+        _check_nothing_is_replaced(folder, copied, overwrite)
+        return _write(folder, copied)
+    encoding = encoding and validate(TaskSpec, {"encoding": encoding}, lambda _: "--encoding").encoding
+    found = find_table(path, sheet, [*(ask or ()), *(tell or ())], MAX_MEGABYTES, encoding)
     spelled = {name.lower() if column_key(name.lower()) == column_key(name) else name: name for name in found.header}
     header = list(spelled)
     ask, tell = _columns(ask, header, "--ask"), _columns(tell, header, "--tell")
@@ -96,7 +105,9 @@ def init(
         for name in _columns([key], header, "--only") or ()
     }
     shown = path if found.suffix in (path.suffix.lower(), ".csv") else path.with_name(path.name + found.suffix)
-    read = read_sheet(found.content, shown, dict.fromkeys(found.header, str(path)), (), found.sheet)
+    read = read_sheet(
+        in_utf8(found.content, shown, encoding), shown, dict.fromkeys(found.header, str(path)), (), found.sheet
+    )
     cells, _ = read_columns(read, shown, {name: read.positions[spelled[name]] for name in header})
     cells = with_variants_filled(cells, [name for name in header if meaning_words(name) & PRODUCTS])
 
@@ -110,7 +121,7 @@ def init(
     is_as_given = shown == path and not found.sheet
     hours_name, working = None, None
     if hours:
-        hours_name, working = _take_hours(Path(hours).expanduser(), folder, files)
+        hours_name, working = _take_hours(Path(hours).expanduser(), folder, files, encoding)
     elif parts := shapes.shift_parts(columns):
         hours_name = path.name if is_as_given and path.resolve().parent == folder.resolve() else f"hours{suffix}"
         files[hours_name], services = content, services_of(cells, parts)
@@ -145,8 +156,14 @@ def init(
 
     beside = path.resolve().parent == folder.resolve() and is_as_given
     name = path.name if beside else f"table{suffix}"
-    files |= {name: content, SCHEMA_FILE: json.dumps(json_schema(), indent=1).encode() + b"\n"}
-    files[DOMAIN_FILE] = _domain_file(name, proposal, filters, keys).encode()
+    files[name] = content
+    if not encoding and not all(is_unicode(files[each]) for each in files if Path(each).suffix.lower() not in EXCEL):
+        encoding = USUAL_ENCODING
+        log(f"The file is not Unicode, so {encoding} is assumed. If letters look wrong, name another with --encoding.")
+    files[SCHEMA_FILE] = json.dumps(json_schema(), indent=1).encode() + b"\n"
+    files[DOMAIN_FILE] = _domain_file(
+        name, proposal, filters, keys | ({"encoding": encoding} if encoding else {})
+    ).encode()
     with TemporaryDirectory() as trial:  # so that nothing is written unless it loads
         for each, content in files.items():
             (Path(trial) / each).write_bytes(content)
@@ -158,16 +175,12 @@ def init(
     for given in (Path(each).expanduser() for each in (path, hours) if each):
         if given.resolve().parent == folder.resolve() and (given != path or beside or given.name == hours_name):
             files.pop(given.name, None)
-    for each in reversed(files):
-        if (folder / each).exists() and not overwrite and each != SCHEMA_FILE:
-            raise AskwiseError(f"{folder / each} exists already. Add --overwrite to replace it, or change --out.")
+    _check_nothing_is_replaced(folder, files, overwrite)
     if endpoint:
         files[DOMAIN_FILE] += draft_synonyms(domain, endpoint, log).encode()
-    for each, content in files.items():
-        write_bytes(folder / each, content)
+    domain = _write(folder, files)
     if proposal.left_out:
         log(f"{_left_out(proposal)} {_HOW_TO_ADD}")
-    domain = load_domain(folder.resolve())
     if keys:
         listed = ", ".join(f"{key}: {_value(value)}" for key, value in keys.items())
         log(printable(f"The rows look like things to book, with {listed}."))
@@ -177,18 +190,30 @@ def init(
     return domain
 
 
+def _check_nothing_is_replaced(folder: Path, files: dict[str, bytes], overwrite: bool) -> None:
+    for each in reversed(files):
+        if (folder / each).exists() and not overwrite and each != SCHEMA_FILE:
+            raise AskwiseError(f"{folder / each} exists already. Add --overwrite to replace it, or change --out.")
+
+
+def _write(folder: Path, files: Mapping[str, bytes]) -> Domain:
+    for name, content in files.items():
+        write_bytes(folder / name, content)
+    return load_domain(folder.resolve())
+
+
 def _as_rows(cells: Mapping[str, Cells]) -> bytes:
     return json_rows(dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
 
 
-def _take_hours(path: Path, folder: Path, files: dict[str, bytes]) -> tuple[str, Column | None]:
+def _take_hours(path: Path, folder: Path, files: dict[str, bytes], encoding: str | None) -> tuple[str, Column | None]:
     """Adds the file. Returns its name, and its column for whose hours they are."""
-    found = find_table(path, None, [*SHIFT_WORDS], MAX_MEGABYTES)
+    found = find_table(path, None, [*SHIFT_WORDS], MAX_MEGABYTES, encoding)
     name = path.name if path.resolve().parent == folder.resolve() else f"hours{found.suffix}"
     files[name] = found.content
     if not (whose := next(filter(names_whose, found.header), None)):
         return name, None
-    sheet = read_sheet(found.content, path, {whose: str(path)}, (), found.sheet)
+    sheet = read_sheet(in_utf8(found.content, path, encoding), path, {whose: str(path)}, (), found.sheet)
     return name, Column(whose.lower(), read_columns(sheet, path, sheet.positions)[0][whose], meaning_words(whose))
 
 

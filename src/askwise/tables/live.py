@@ -14,6 +14,7 @@ from askwise.tables.data import concept_values
 from askwise.tables.hours_file import read_shifts
 from askwise.tables.row_faults import cell_faults, time_faults
 from askwise.tables.schedule import with_hours, with_nights
+from askwise.tables.sheets.sources import in_utf8
 from askwise.tables.sheets.writing import json_rows
 from askwise.tables.task_table import NoRows, read_task_table
 from askwise.util.errors import AskwiseError
@@ -35,6 +36,7 @@ def with_files(domain: Domain, name: str, table: File | None, hours: File | None
     """The files take the place of one task's own. A row that cannot be read is left out, so that the others count."""
     spec, trained = domain.spec, domain.tasks[name]
     digest = hashlib.sha256(b"\0".join(each.content for each in (table, hours) if each)).hexdigest()
+    table, hours = (each and File(in_utf8(*each, trained.spec.encoding), each.path) for each in (table, hours))
     shifts = read_shifts(*hours, trained.spec.resource) if hours else trained.hours and trained.hours.shifts
 
     def over(task: Task) -> Domain:

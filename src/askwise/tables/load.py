@@ -81,9 +81,13 @@ def _expand(short: ShortSpec, file: YamlFile) -> dict[str, Any]:
     }
 
 
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob(f"*/{DOMAIN_FILE}"))
+
+
 def _find(source: str | Path) -> Path:
     """A bundled name always means the bundled domain; `./movie` is the folder."""
-    bundled = sorted(path.parent.name for path in BUNDLED.glob(f"*/{DOMAIN_FILE}"))
+    bundled = bundled_names()
     path = BUNDLED / source if source in bundled else Path(source).expanduser()
     if path.is_dir():
         files = [path / DOMAIN_FILE] if (path / DOMAIN_FILE).is_file() else [*path.glob("*.yaml"), *path.glob("*.yml")]

@@ -63,7 +63,8 @@ def propose(
         for name, column in columns.items()
         if (why := "a filter" if name in filters else "hidden" if name in hidden else _unfit(column, recognised))
     }
-    free = [each for name, each in columns.items() if name not in (*left_out, *(ask or ()), *(tell or ()))]
+    taken = {*left_out, *(ask or ()), *(tell or ())}
+    free = [each for name, each in columns.items() if name not in taken]
     naming = _naming(free) if tell is None else None
     if ask is None:
         others = [column for column in free if column is not naming]

@@ -10,6 +10,7 @@ from askwise.tables.table_file import Cells
 
 MINUTES = "30"  # of an appointment, where no column says
 COMMENTS = {
+    "encoding": "The code page that the table was saved in. If letters look wrong, try another, such as windows-1250.",
     "hours": "When each can be booked: a table of day, from and to. A row with a date replaces that weekday's hours.",
     "resource": "Who or what a booking holds. Two bookings of one never overlap.",
     "duration": "For how long: minutes, or the column of a length or of an end.",

@@ -16,6 +16,7 @@ from askwise.tables.columns import is_key
 from askwise.tables.dates import DayFirst, column_type, judge_order, rewritten, rewritten_values
 from askwise.tables.schedule import made_columns
 from askwise.tables.sheets import Sheet, read_sheet
+from askwise.tables.sheets.sources import in_utf8
 from askwise.tables.table_file import Cells
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
@@ -72,7 +73,7 @@ def table_content(spec: DomainSpec, name: str, folder: Path, locate: Locate, key
     if not path.is_file():
         hint = suggest(path.name, sorted(other.name for other in path.parent.glob("*.*sv")))
         raise AskwiseError(f"{locate(('tasks', name, key))}: there is no table {path}. {hint}")
-    return read_bytes(path, table_file.MAX_MEGABYTES), path
+    return in_utf8(read_bytes(path, table_file.MAX_MEGABYTES), path, spec.tasks[name].encoding), path
 
 
 def read_task_table(

@@ -7,6 +7,7 @@ number cannot become an option, so it becomes a placeholder, which `row_numbers.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from askwise.dialogue.state import Tries
 from askwise.domain.symbols import ANY
 
 Data = dict[str, Any]
@@ -58,8 +59,10 @@ def _booking(booking: Sequence[Any], known: KnownRows = _NO_ROWS) -> Data:
 
 
 def upgraded_operation(operation: Sequence[Any]) -> list[Any]:
+    """A backend knows it by a key without quotes, and may not have answered the last try."""
     kind, booking, turn, replaces = _whole(operation, "", None, 0, None)
-    return [kind, _booking(booking), turn, replaces and _booking(replaces)]
+    tries = Tries(failed=1, running_until=1, has_bare_key=True)
+    return [kind, _booking(booking), turn, replaces and _booking(replaces), [*tries]]
 
 
 def _role(role: Data) -> Data:

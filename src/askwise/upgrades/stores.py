@@ -70,7 +70,7 @@ def _move_out(folder: Path, index: IndexFunctions) -> list[tuple[Path, str]]:
             index.add_link(folder, store, owner)
         if os.access(folder, os.W_OK) and (new := index.plan_move(folder)) and _gather_in_one_file(store):
             new.parent.mkdir(0o700, exist_ok=True)
-            for path in (*folder.glob("conversations.*token"), store):
+            for path in (*folder.glob("conversations.*token"), *folder.glob("conversations.secret"), store):
                 path.rename(new.with_name(path.name))
             sync_folder(new.parent)
             (folder / LOCK_FILE).unlink(missing_ok=True)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from askwise.util.endpoint import KEY, MODEL, SECONDS, URL, Endpoint
+from askwise.util.endpoint import EFFORT, KEY, MODEL, SECONDS, URL, Endpoint
 from askwise.util.errors import AskwiseError
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 M = TypeVar("M", bound=BaseModel)
 MAX_BYTES = 100_000
+THINKING_TOKENS = 4000  # beside those of the answer, since one limit counts both
 MAX_WAITING = 16  # in a process. The server has 40 threads, so the others stay free for turns that do not wait.
 # By the last of these the client knows to leave the body unread.
 _HEADERS = "host", "accept", "content-type", "content-length", "user-agent", "x-stainless-raw-response"
@@ -52,11 +53,20 @@ def asking_within(seconds: float) -> Iterator[None]:
 
 
 class _Message(BaseModel):
-    content: str
+    content: str | None = None
+    refusal: str | None = None
 
 
 class _Choice(BaseModel):
     message: _Message
+    finish_reason: str | None = None
+
+    def text(self) -> str:
+        if self.message.refusal or self.finish_reason == "content_filter":
+            raise NoAnswer("It refused to answer.")
+        if self.finish_reason == "length":
+            raise NoAnswer(f"Its answer was cut off at the limit of tokens. If it reasons, lower {EFFORT}.")
+        return self.message.content or ""
 
 
 class _Completion(BaseModel):
@@ -70,7 +80,7 @@ class Completions:
         import httpx2
         import openai
 
-        self._endpoint, self._takes_temperature = endpoint, True
+        self._endpoint, self._takes_usual_request = endpoint, True
         try:
             http = openai.DefaultAsyncHttpxClient(
                 follow_redirects=False,
@@ -95,22 +105,21 @@ class Completions:
                 "type": "json_schema",
                 "json_schema": {"name": "answer", "strict": True, "schema": schema},
             },
-            "max_completion_tokens": tokens,
-        }
+        } | ({"reasoning_effort": self._endpoint.effort} if self._endpoint.effort else {})
         if not _waiting.acquire(blocking=False):
             raise NoAnswer(f"{MAX_WAITING} turns are waiting for it already.")
         try:
-            content = self._wait_for(request, seconds)
+            content = self._wait_for(request, tokens + THINKING_TOKENS, seconds)
         finally:
             _waiting.release()
         try:
-            text = _Completion.model_validate_json(content).choices[0].message.content
+            text = _Completion.model_validate_json(content).choices[0].text()
             return shape.model_validate_json(text.strip().removeprefix("```json").strip("`"))
         except ValidationError:
             raise NoAnswer("Its answer was not the JSON that was asked for.") from None
 
-    def _wait_for(self, request: dict[str, Any], seconds: float) -> bytes:
-        answer = asyncio.run_coroutine_threadsafe(self._fetch(request), self._loop)
+    def _wait_for(self, request: dict[str, Any], tokens: int, seconds: float) -> bytes:
+        answer = asyncio.run_coroutine_threadsafe(self._fetch(request, tokens), self._loop)
         try:
             return answer.result(seconds)
         except TimeoutError:
@@ -122,16 +131,16 @@ class Completions:
         finally:
             answer.cancel()
 
-    async def _fetch(self, request: dict[str, Any]) -> bytes:
-        """Reasoning models refuse any temperature but their own."""
-        if self._takes_temperature:
+    async def _fetch(self, request: dict[str, Any], tokens: int) -> bytes:
+        """Ollama knows only `max_tokens`. Some reasoning models refuse that, and any temperature but their own."""
+        if self._takes_usual_request:
             try:
-                return await self._read(request | {"temperature": 0})
+                return await self._read(request | {"temperature": 0, "max_tokens": tokens})
             except NoAnswer as refusal:
                 if refusal.status != 400:
                     raise
-        content = await self._read(request)
-        self._takes_temperature = False
+        content = await self._read(request | {"max_completion_tokens": tokens})
+        self._takes_usual_request = False
         return content
 
     async def _read(self, request: dict[str, Any]) -> bytes:

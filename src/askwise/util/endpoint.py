@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from askwise.util.errors import AskwiseError
 
-URL, MODEL, KEY, SECONDS = (f"ASKWISE_LLM_{name}" for name in ("URL", "MODEL", "KEY", "SECONDS"))
+URL, MODEL, KEY, SECONDS, EFFORT = (f"ASKWISE_LLM_{name}" for name in ("URL", "MODEL", "KEY", "SECONDS", "EFFORT"))
 USUAL_SECONDS, MAX_SECONDS = 2, 120
 HOW_TO_NAME = f"Set {URL} to an address like http://127.0.0.1:8080/v1, and {MODEL} to the model's name there."
 
@@ -20,6 +20,7 @@ class Endpoint:
     model: str
     key: str = field(default="", repr=False)
     seconds: float = USUAL_SECONDS  # that a turn waits for the model
+    effort: str = ""  # of a model that reasons, in its provider's word
 
     def __post_init__(self) -> None:
         if not _is_address(self.url):
@@ -40,12 +41,12 @@ class Endpoint:
 
 def named_endpoint() -> Endpoint | None:
     """OpenAI's own variables are not read: they may be set for another program, and for another company's server."""
-    url, model, key, seconds = (os.environ.get(name, "").strip() for name in (URL, MODEL, KEY, SECONDS))
+    url, model, key, seconds, effort = (os.environ.get(name, "").strip() for name in (URL, MODEL, KEY, SECONDS, EFFORT))
     try:
         waited = float(seconds or USUAL_SECONDS)
     except ValueError:
         waited = 0
-    return Endpoint(url, model, key, waited) if url else None
+    return Endpoint(url, model, key, waited, effort.lower()) if url else None
 
 
 def _is_address(url: str) -> bool:

@@ -16,13 +16,13 @@ def _by_name(rate: Any) -> Any:
     return rate if isinstance(rate, dict) else {"default": rate}
 
 
-def _split(value: Any) -> Any:
+def split_names(value: Any) -> Any:
     return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
 
 
 _Typed = str | float | bool  # what an editor takes `3` and `no` for
 # A list, or "a, b, c".
-Names = Annotated[list[str], BeforeValidator(_split, json_schema_input_type=list[_Typed] | _Typed)]
+Names = Annotated[list[str], BeforeValidator(split_names, json_schema_input_type=list[_Typed] | _Typed)]
 Rate = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -87,3 +87,11 @@ def check_format(data: Any, newest: int, place: str) -> None:
     version = str(data.get("format", "")) if isinstance(data, dict) else ""
     if version.isdecimal() and float(version) > newest:
         raise AskwiseError(f"{place}: format {version} is newer than this askwise reads ({newest}). Upgrade askwise.")
+
+
+def checked_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, errors="ignore")
+    except (LookupError, ValueError):
+        raise Problem(f'there is no encoding "{name}". Write one such as windows-1250 or shift_jis.') from None
+    return name

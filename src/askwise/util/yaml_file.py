@@ -7,7 +7,7 @@ import yaml
 
 from askwise.util.errors import AskwiseError
 from askwise.util.files import decode, read_bytes
-from askwise.util.validation import Keys
+from askwise.util.validation import Keys, split_names
 
 MAX_MEGABYTES = 2
 MAX_DEPTH = 40
@@ -20,7 +20,7 @@ class YamlFile:
         self.lines: dict[Keys, int] = {(): 1}
         text = decode(read_bytes(path, MAX_MEGABYTES), path)
         try:
-            root = yaml.compose(text, yaml.BaseLoader)
+            documents = [each for each in yaml.compose_all(text, yaml.BaseLoader) if each.value]
         except yaml.MarkedYAMLError as error:
             # An unclosed bracket or quote is noticed late; the context is where it was opened.
             opened = error.context_mark if "block" not in (error.context or "block") else None
@@ -34,7 +34,21 @@ class YamlFile:
             raise AskwiseError(f"{path}:{line}: there is a control character. Save the file as UTF-8 text.") from None
         except RecursionError:
             raise AskwiseError(f"{path}: nesting is over the limit of {MAX_DEPTH} levels. Flatten it.") from None
-        self.data: Any = self._plain(root, ()) if root else {}
+        self.data: Any = self._plain(documents[0], ()) if documents else {}
+        for document in documents[1:]:
+            self.data = self._added(self.data, self._plain(document, ()), ())
+
+    def _added(self, earlier: Any, later: Any, keys: Keys) -> Any:
+        """What follows a line of `---` adds to the mappings and the lists before it. A list may be "a, b, c"."""
+        if isinstance(earlier, dict) and isinstance(later, dict):
+            for key, value in later.items():
+                earlier[key] = self._added(earlier[key], value, (*keys, key)) if key in earlier else value
+            return earlier
+        if isinstance(later, list) and not isinstance(earlier, dict):
+            return [*split_names(earlier), *later]
+        if earlier != "":
+            raise AskwiseError(f"{self.locate(keys)}: this is given again after a line of `---`. Remove one.")
+        return later
 
     def locate(self, keys: Keys) -> str:
         """`file:line` of a value, or of the nearest thing around it."""

@@ -1,7 +1,7 @@
 """Finds the characters of a phone number, a code, an e-mail address or a note in a caller's words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -50,6 +50,7 @@ def read_characters(text: str, type: OpenType) -> Dictated | None:
         pieces = (
             each._replace(kind="unlikely") if each.end < found_oh.end() and each.characters else each for each in pieces
         )
+    pieces = _without_words_of_a_story(text, pieces)
     runs = ([*run] for is_other, run in groupby(pieces, lambda piece: piece.kind == "other") if not is_other)
     found = [best for run in runs if (best := _trimmed([piece for piece in run if piece.characters], type))]
     if not found:
@@ -62,6 +63,17 @@ def read_characters(text: str, type: OpenType) -> Dictated | None:
         return None
     is_alone = GLUE.issuperset(plain_words(f"{text[: best.start]} {text[best.end :]}"))
     return best if is_alone or len(best.characters) > 2 else None  # "one moment" is no digit
+
+
+def _without_words_of_a_story(text: str, pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Straight after a word such as "ordered", an everyday word such as "on" is no run of letters."""
+    follows_a_word = False
+    for piece in pieces:
+        word = text[piece.start : piece.end].lower()
+        if follows_a_word and piece.kind == "unlikely" and word in COMMON and piece.characters.lower() == word:
+            piece = piece._replace(characters="", kind="other")
+        follows_a_word = piece.kind in ("other", "unlikely") and word.isalpha() and len(word) > 3 and word not in GLUE
+        yield piece
 
 
 def _trimmed(run: list[Piece], type: OpenType) -> Dictated | None:

@@ -14,6 +14,7 @@ _LEAD = r"(?:(?:no|nope|yes|but|sorry|actually|it'?s|it is|that'?s|i said|yeah)\
 _SOME = r"[^,.;!?]{1,60}?"
 _END = r"(?=\W*(?:$|[.;!?]|\b(?:not|instead|please|thanks|sorry)\b))"
 _NEW = rf"(?P<new>[^;!?]{{1,120}}?){_END}"
+_NEXT_HINT = re.compile(r"(?i),? and (?=(?:with(?:out)?|an?|no|two|double) )")  # as in "with a y and an e"
 _SOUND_ALIKE = {"y": "i", "i": "ye", "k": "c", "c": "ks", "z": "s", "s": "zc", "f": "vs", "v": "fb", "b": "pvd"}
 _SOUND_ALIKE |= {"e": "ai", "a": "eo", "o": "au", "u": "o", "m": "n", "n": "m", "d": "tb", "t": "dp", "p": "bt"}
 _SOUND_ALIKE |= {"g": "j", "j": "g", "ph": "fv"}
@@ -24,6 +25,10 @@ Correct = Callable[[re.Match[str], str, OpenType], str | None]
 def correct(text: str, characters: str, type: OpenType) -> Dictated | None:
     """The characters as corrected, if the text is a correction that fits them."""
     text = text.replace("\u2019", "'")
+    if type.name in _SPELLED and (joint := _NEXT_HINT.search(text)):
+        first = correct(text[: joint.start()], characters, type)
+        if first and (second := correct(f"with {text[joint.end() :]}", first.characters, type)):
+            return Dictated(second.characters, first.start, len(text))
     for pattern, types, apply in _CORRECTIONS if characters else ():
         if type.name in types and (found := pattern.search(text)) and (corrected := apply(found, characters, type)):
             cased = {"name": _as_name, "email": str.lower}.get(type.name, str.upper)

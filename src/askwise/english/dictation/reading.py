@@ -1,6 +1,7 @@
 """What a caller's words make of an open value: a whole try, more of one, or a change to the one in hand."""
 
 import re
+from collections import Counter
 
 from rapidfuzz.distance import Levenshtein
 
@@ -20,7 +21,7 @@ _HINT = re.compile(
     r"(?P<letter>p ?h|[a-z])(?:'?s)?(?: (?:at|on) the end)?)(?![\w'])"
 )
 _ADDITION = re.compile(r"(?i)(?:(?:yes|yeah),? )?(?:and also|and|also) ")
-_SECOND_THOUGHT = re.compile(r"(?i)\b(?:sorry|no(?=,)|(?:no )?wait|i mean|make that|correction|actually)\b")
+_SECOND_THOUGHT = re.compile(r"(?i)\b(?:no(?=,)|(?:no )?sorry|(?:no )?wait|i mean|make that|correction|actually)\b")
 
 
 def read(text: str, type: OpenType, context: Context) -> Passage | None:
@@ -151,10 +152,15 @@ def _changed(said: str, before: str, type: OpenType) -> str | None:
             return f"{local}@{said}" if "." in said else f"{local}@{said}.{host.partition('.')[2]}"
         return f"{said}@{host}"
     starts = range(len(before) - len(said) + 1) if 1 < len(said) <= 0.7 * len(before) else ()
-    alike, start = max(((sum(map(str.__eq__, said, before[at:])), at) for at in starts), default=(0, 0))
+    alike, start = max(((_likeness(said, before[at : at + len(said)]), at) for at in starts), default=(0, 0))
     if len(said) / 2 <= alike < len(said):
         return before[:start] + said + before[start + len(said) :]
     return before + said if type.valid(before + said) else None
+
+
+def _likeness(said: str, piece: str) -> float:
+    """A character counts half if it is there but in another place, as when two were swapped."""
+    return (sum(map(str.__eq__, said, piece)) + (Counter(said) & Counter(piece)).total()) / 2
 
 
 def _is_incomplete(characters: str, type: OpenType) -> bool:

@@ -1,5 +1,6 @@
 // The chat, and at /study the same with a goal card and without the agent's thoughts.
 
+import { reminder, showCards } from "./cards.js";
 import { bubble, byId, call, make, reporting } from "./common.js";
 import { inspect } from "./inspector.js";
 import { holdToTalk, play } from "./microphone.js";
@@ -11,13 +12,20 @@ const [log, message] = [byId("log"), byId("message")];
 let conversation;
 let queue = Promise.resolve(); // turns go one at a time, in order
 let failed = null; // a turn that may or may not have arrived, whose id is used again if it is sent again
+let seen = { turns: 0, promptId: 0, bookings: [] }; // what the page shows
+let leaving = new AbortController(); // ends the requests of a chat that the user has left
 
+const WATCH_MS = 4000, TURN_MS = 30000, END_MS = 3000;
 const RELATIONS = { "<": "under", "<=": "at most", ">": "over", ">=": "at least" };
 const IN_TIME = { "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than" };
 
 const path = (rest = "") => `conversations/${conversation.id}${rest}`;
 const newTurnId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
-const inTurn = (job) => (queue = queue.then(reporting(job)));
+const within = (ms) => AbortSignal.any([leaving.signal, AbortSignal.timeout(ms)]);
+
+function inTurn(job, { signal } = leaving) {
+  queue = queue.then(reporting(() => signal.aborted || job().catch((error) => { if (!signal.aborted) throw error; })));
+}
 
 function add(element) {
   log.append(element);
@@ -56,8 +64,29 @@ function open(overview) {
     add(bubble("user", turn.user || "…"));
     showAnswer(turn);
   }
-  showBooking(overview.booking);
+  seen = { turns: overview.turns.length, promptId: overview.prompt_id };
+  showBookings(overview.bookings);
   showStanding();
+}
+
+// Shows what has happened elsewhere, or in a turn whose answer was lost. Returns whether there were such turns.
+async function catchUp() {
+  const before = seen;
+  const { turns, bookings } = await call("GET", path("/bookings"), undefined, within(END_MS));
+  const overview = turns > seen.turns && await call("GET", path(), undefined, within(TURN_MS));
+  if (before !== seen) return false;  // the page has gone on meanwhile
+  if (!overview) showBookings(bookings);
+  else {
+    if (message.value === failed?.text) message.value = "";
+    failed = null;
+    open(overview);
+  }
+  return Boolean(overview);
+}
+
+function watch() {
+  const isWorthIt = conversation?.status === "open" ? seen.turns || failed : seen.bookings.length;
+  if (isWorthIt && !document.hidden && !isWaiting()) catchUp().catch(() => {});
 }
 
 function wishesOf({ constraints, relations }) {
@@ -85,10 +114,9 @@ function showAnswer(turn) {
   offer(turn.choices, turn.expects === "choice");
 }
 
-function showBooking(words) {
-  byId("booking").hidden = !words;
-  byId("booked").textContent = words ?? "";
-  log.scrollTop = log.scrollHeight;
+function showBookings(bookings) {
+  seen.bookings = bookings;
+  showCards(bookings);
 }
 
 function offer(choices, areRows = false) {
@@ -133,57 +161,82 @@ function askForVerdict() {
   byId("verdict").showModal();
 }
 
+// Returns nothing if the answer was lost, and the page has been brought up to date in its place.
 async function takeTurn(pending, send) {
+  const { signal } = leaving;
   try {
     showWaiting(true);
     const turn = await send().finally(() => showWaiting(false));
+    const hasGap = turn.number !== seen.turns + 1;
     pending.replaceWith(bubble("user", turn.user || "(nothing understood)"));
     showAnswer(turn);
-    showBooking(turn.booking);
+    seen = { ...seen, turns: hasGap ? -1 : turn.number, promptId: turn.prompt_id };
     if (turn.done) {
       conversation.status = "closed";
       showStanding();
     }
+    if (hasGap || turn.booking || seen.bookings.length || turn.acts.some(({ type }) => type === "unknown")) await catchUp().catch(() => {});
     return turn;
   } catch (error) {
     pending.remove();
+    if (signal.aborted) throw error;
     if (error.status === 410 || error.status === 404) {
       conversation.status = error.status === 404 ? "deleted" : "expired";
       showStanding();
     }
+    if (await catchUp().catch(() => false) && error.status !== 410) return null;
     throw error;
   }
 }
 
+// A turn answers the prompt that the page showed when it was given, whatever has come since.
 function say(text) {
+  const { promptId } = seen;
   inTurn(async () => {
-    if (!conversation) await resume().catch((error) => { message.value ||= text; throw error; });
-    const turn = failed?.text === text ? failed : { text, turn_id: newTurnId() };
-    const pending = add(bubble("user", text));
-    failed = null;
-    await takeTurn(pending, () => call("POST", path("/turns"), turn)).catch((error) => {
-      failed = turn;
+    try {
+      if (!conversation) await resume();
+      if (failed && failed.text !== text && await catchUp()) throw new Error("Your last message did arrive. Please read the answer first.");
+    } catch (error) {
       message.value ||= text;
+      throw error;
+    }
+    const turn = failed?.text === text ? failed : { text, turn_id: newTurnId(), prompt_id: promptId };
+    const { signal } = leaving;
+    failed = null;
+    await takeTurn(add(bubble("user", text)), () => call("POST", path("/turns"), turn, within(TURN_MS))).catch((error) => {
+      if (!signal.aborted) [failed, message.value] = [turn, message.value || text];
       throw error;
     });
   });
 }
 
-holdToTalk(byId("microphone"), (recording) => inTurn(async () => {
-  const send = () => call("POST", path(`/audio?turn_id=${newTurnId()}`), recording);
-  const turn = await takeTurn(add(bubble("user", "…")), send);
-  await play(path(`/turns/${turn.number}/speech`));
-}));
+holdToTalk(byId("microphone"), (recording) => {
+  const address = `/audio?turn_id=${newTurnId()}&prompt_id=${seen.promptId}`;
+  inTurn(async () => {
+    await takeTurn(add(bubble("user", "…")), () => call("POST", path(address), recording, leaving.signal));
+    await play(path(`/turns/${seen.turns}/speech`));
+  });
+});
+
+async function beginAgain(wasWaiting) {
+  const isUsed = conversation?.status === "open" && (seen.turns || failed || wasWaiting);
+  const { bookings } = isUsed ? await call("POST", path("/end"), {}, within(END_MS)).catch(() => seen) : seen;
+  await begin();
+  failed = null;
+  if (!study && reminder(bookings)) add(make("p", { className: "notice", role: "status" }, reminder(bookings)));
+}
 
 byId("composer").addEventListener("submit", (event) => {
   event.preventDefault();
   if (message.value.trim()) say(message.value.trim());
   message.value = "";
 });
-byId("again").addEventListener("click", () => inTurn(async () => {
-  if (conversation?.status === "open" && log.children.length > 1) await call("POST", path("/end"), {}).catch(() => {});
-  await begin();
-}));
+byId("again").addEventListener("click", () => {
+  const wasWaiting = isWaiting();
+  leaving.abort();
+  [leaving, queue] = [new AbortController(), Promise.resolve()];
+  inTurn(() => beginAgain(wasWaiting));
+});
 byId("finish").addEventListener("click", askForVerdict);
 byId("verdict").addEventListener("close", ({ target: { returnValue } }) => {
   if (returnValue) inTurn(async () => open(await call("POST", path("/end"), { success: returnValue === "yes" })));
@@ -197,3 +250,5 @@ document.body.classList.toggle("study", study);
 byId("card").hidden = !study;
 byId("inspect").hidden = byId("inspector").hidden = study;
 inTurn(resume);
+setInterval(watch, WATCH_MS);
+document.addEventListener("visibilitychange", watch);

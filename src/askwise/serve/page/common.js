@@ -48,12 +48,12 @@ function askForToken() {
 }
 
 // A body is a Blob or goes as JSON. A refusal becomes an error with its status.
-export async function request(method, path, body) {
+export async function request(method, path, body, signal) {
   for (;;) {
     const headers = sessionStorage.token ? { Authorization: `Bearer ${sessionStorage.token}` } : {};
     const isJson = body !== undefined && !(body instanceof Blob);
     if (isJson) headers["Content-Type"] = "application/json";
-    const response = await fetch(`api/${path}`, { method, headers, body: isJson ? JSON.stringify(body) : body })
+    const response = await fetch(`api/${path}`, { method, headers, signal, body: isJson ? JSON.stringify(body) : body })
       .catch(() => { throw new Error("The server cannot be reached. Try again."); });
     if (response.ok) return response;
     if (response.status !== 401) {

@@ -25,7 +25,8 @@ export function inspect(conversation, turn) {
   }
 
   function leaf(role, isClosed) {
-    const { status, beliefs } = isClosed ? { status: "BLOCKED", beliefs: {} } : roles[role];
+    const { status, value: taken, beliefs: all } = isClosed ? { status: "BLOCKED", beliefs: {} } : roles[role];
+    const beliefs = status === "PASSIVE" && taken ? { [taken]: all[taken] ?? 1 } : all;  // its rivals are not settled
     const word = STATUS[status];
     const head = make("div", {}, make("strong", {}, labels[role]), make("span", { className: "status" }, word));
     const bars = Object.entries(beliefs).sort((a, b) => b[1] - a[1]).map(([value, chance]) => make(

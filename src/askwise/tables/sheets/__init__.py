@@ -1,6 +1,7 @@
 """Rows under a header, from CSV, Excel or JSON, as people and spreadsheets save them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -58,7 +59,8 @@ class _Header(NamedTuple):
     source: Source
 
     def lacks(self, wanted: Collection[str]) -> list[str]:
-        return [name for name in wanted if column_key(name) not in set(map(column_key, self.cells))]
+        own = set(map(column_key, self.cells))
+        return [name for name in wanted if column_key(name) not in own]
 
 
 def read_sheet(
@@ -154,9 +156,10 @@ def _sheet(
         if CONTROL.search(tidy("".join(header))):
             raise AskwiseError(f"{place}: this is not text. Save the table as CSV, or as .xlsx.")
         raise AskwiseError(f'{wanted[column]}: {place} has no column "{column}". {suggest(column, map(tidy, header))}')
-    positions = {each: names.index(column_key(each)) for each in (*wanted, *if_present) if column_key(each) in names}
+    places, counts = {key: at for at, key in enumerate(names)}, Counter(names)
+    positions = {each: places[column_key(each)] for each in (*wanted, *if_present) if column_key(each) in places}
     for column in positions:
-        if names.count(column_key(column)) > 1:
+        if counts[column_key(column)] > 1:
             raise AskwiseError(f'{place}: two columns are called "{column}". Rename one.')
     width = max(position for position, key in enumerate(names) if key) + 1
     rows = _body(source, header_line, names[:width])

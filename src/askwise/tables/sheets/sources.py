@@ -19,6 +19,7 @@ from askwise.util.files import decode
 SEPARATORS = ",;\t|"
 EXCEL = (".xlsx", ".xlsm")
 JSON = (".json", ".jsonl", ".ndjson")
+USUAL_ENCODING = "windows-1252"
 MAX_JSON_COLUMNS = 1000
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
@@ -34,6 +35,21 @@ def sources(content: bytes, path: Path, literal: bool = False) -> list[Source]:
     return (_lists if suffix in JSON else _separated)(content, path)
 
 
+def in_utf8(content: bytes, path: Path, encoding: str | None) -> bytes:
+    """`encoding` is that of a file of separated text, if the file is not Unicode."""
+    if not encoding or path.suffix.lower() in (*EXCEL, *JSON):
+        return content
+    return (_decoded(content, encoding).unicode_markup or "").encode()
+
+
+def is_unicode(content: bytes) -> bool:
+    return (_decoded(content, USUAL_ENCODING).original_encoding or "").startswith("utf")
+
+
+def _decoded(content: bytes, encoding: str) -> UnicodeDammit:
+    return UnicodeDammit(content, user_encodings=["utf-8", encoding])
+
+
 def first_records(source: Source, count: int) -> list[Record]:
     rows: list[Record] = []
     with suppress(*[AskwiseError] if source.separator else []):  # under the wrong one, a cell can seem endless
@@ -42,7 +58,7 @@ def first_records(source: Source, count: int) -> list[Record]:
 
 
 def _separated(content: bytes, path: Path) -> list[Source]:
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = _decoded(content, USUAL_ENCODING).unicode_markup or ""
 
     def records(separator: str) -> Iterator[Record]:
         lines = (found[0] for found in _LINE.finditer(text))
@@ -52,8 +68,9 @@ def _separated(content: bytes, path: Path) -> list[Source]:
                 if any(map(str.strip, cells)):
                     yield line, cells
                 line = reader.line_num + 1
-        except csv.Error as error:
-            raise AskwiseError(f"{path}:{line}: cannot read this row ({error}). Close its quotes.") from None
+        except csv.Error:  # no other fault can come from whole lines
+            problem = f"a cell is over the limit of {csv.field_size_limit():,} characters"
+            raise AskwiseError(f"{path}:{line}: {problem}. Close its quotes, or shorten it.") from None
 
     return [Source(partial(records, separator), separator) for separator in SEPARATORS]
 

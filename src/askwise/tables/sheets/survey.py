@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from askwise.domain.symbols import column_key, tidy
 from askwise.tables.sheets import CONTROL, HEADER_WITHIN, choose_table
 from askwise.tables.sheets.headers import column_groups, joined_header
 from askwise.tables.sheets.records import Record, Source
-from askwise.tables.sheets.sources import first_records, sources
+from askwise.tables.sheets.sources import first_records, in_utf8, sources
 from askwise.tables.sheets.writing import json_rows
 from askwise.util.errors import AskwiseError
 from askwise.util.files import open_to_read, read_bytes
@@ -32,12 +33,15 @@ class Found(NamedTuple):
     sheet: str | None = None  # if the file has others
 
 
-def find_table(path: Path, name: str | None, named: Collection[str], max_megabytes: int) -> Found:
+def find_table(
+    path: Path, name: str | None, named: Collection[str], max_megabytes: int, encoding: str | None = None
+) -> Found:
     """`name` chooses a worksheet or a database's table. Failing that, the columns `named` may."""
     with open_to_read(path) as file:
         if file.read(len(_SQLITE)) == _SQLITE:
             return _from_database(path, name, named, max_megabytes)
-    return find_in(read_bytes(path, max_megabytes), path, name, named)
+    content = read_bytes(path, max_megabytes)
+    return find_in(in_utf8(content, path, encoding), path, name, named)._replace(content=content)
 
 
 def find_in(content: bytes, path: Path, name: str | None, named: Collection[str]) -> Found:
@@ -45,6 +49,7 @@ def find_in(content: bytes, path: Path, name: str | None, named: Collection[str]
     ways = sources(content, path)
     tables = [(way, *found) for way in ways if (name or not way.is_hidden) and (found := _header(way))]
     if not tables:
+        list(islice(ways[0].records(), 2 * HEADER_WITHIN) if ways else ())  # it raises the cause, if a cell is that
         raise AskwiseError(f"{path}:1: there is no table here. It needs a header of two columns or more, and rows.")
     if ways[0].separator:
         source, (line, header), _ = max(tables, key=lambda table: table[2])

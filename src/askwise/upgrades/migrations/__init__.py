@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, column, inspect, select, table
 
 VERSION_TABLE = "askwise_version"
-REVISIONS = "conversations", "ledger", "summaries", "records_3", "diary"  # in order
+REVISIONS = "conversations", "ledger", "summaries", "records_3", "diary", "retries", "keyed_hashes"  # in order
 
 
 def revision_of(connection: Connection) -> str | None:

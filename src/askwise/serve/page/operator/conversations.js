@@ -60,8 +60,10 @@ function named(each) {
 }
 
 async function remove(what, path) {
-  if (!confirm(`Delete ${what}?\nThis cannot be undone. A booking that stands is kept.`)) return;
-  await call("DELETE", `operator/${path}`);
+  const { deleted: count } = await call("DELETE", `operator/${path}${path.includes("?") ? "&" : "?"}dry_run=true`);
+  if (!confirm(`Delete ${what}?\nThat is ${counted(count, "conversation")}. This cannot be undone. A booking that stands is kept.`)) return;
+  const { deleted, left } = await call("DELETE", `operator/${path}`);
+  byId("deleted").textContent = `Deleted ${counted(deleted, "conversation")}. ${left ?? ""}`;
   byId("reader").close();
   dispatchEvent(new Event("storechange"));
 }

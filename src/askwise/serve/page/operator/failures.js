@@ -1,6 +1,6 @@
 // Where each agent fails, saying what a failed sentence meant, and answering a question that it could not.
 
-import { byId, call, make, percent, shown } from "../common.js";
+import { byId, call, make, percent, request, shown } from "../common.js";
 import { ENDINGS, OUTCOMES, button, counted, download, guarded, inWords, latestOnly, linkTo, query, table, when } from "./shared.js";
 
 const lessons = {};  // by agent and kind of file
@@ -26,12 +26,25 @@ function ofAgent(each) {
       card("unanswered", "Questions that nothing answered", ["Question", "Times", ""], each.unanswered.map((one) => [
         ...times(one), button("Answer it…", () => answer(each.agent, one)),
       ])),
-      card("unmet", "Wishes that could not be met", ["Wish", "Times"], each.unmet.map(times)),
+      card("unmet", "Wishes that could not be met", ["Wish", "Times", ""], each.unmet.map((one) => [
+        ...times(one), button("It meant…", () => teach(each.agent, { ...one, text: one.text.replace(/^[^:]*: /, "") })),
+      ])),
       card("corrected", "Values that people corrected", ["The agent had", "Times"], each.corrected.map(times)),
       card("limited", "Callers who met the limit on bookings", ["Caller", "Times"], each.limited.map(times)),
-      card("unknown", "Bookings whose outcome is not known", ["Booking", "Since"], each.unknown.map((one) => [
-        linkTo(one.conversation, inWords(one)), when(one.made),
+      card("unknown", "Bookings whose outcome is not known", ["Booking", "Since", ""], each.unknown.map((one) => [
+        linkTo(one.conversation, `${one.status === "cancelling" ? `To cancel ${one.reference}: ` : ""}${inWords(one)}`), when(one.made),
+        make("span", { className: "actions" },
+          button("It went through…", () => settle(one, true)), button("It did not…", () => settle(one, false))),
       ]))));
+}
+
+async function settle(booking, done) {
+  const needsReference = done && booking.status === "unknown";
+  const question = `Have you seen in your own system that this ${done ? "went" : "did not go"} through?\n${inWords(booking)}`;
+  const answer = needsReference ? prompt(`${question}\nGive its reference there:`) : confirm(question);
+  if (!answer) return;
+  await request("POST", `operator/operations/${booking.id}`, { done, reference: needsReference ? answer : null });
+  dispatchEvent(new Event("storechange"));
 }
 
 export const showFailures = latestOnly(

@@ -19,7 +19,7 @@ export const guarded = (handler) => async (...parts) => {
   try {
     await handler(...parts);
   } catch (error) {
-    (document.querySelector("#reader[open], #teacher[open], #answerer[open]") ?? document.body).append(byId("problem"));
+    (document.querySelector("dialog[id][open]") ?? document.body).append(byId("problem"));
     byId("problem").textContent = error.message;
   }
 };
