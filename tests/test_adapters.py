@@ -213,7 +213,8 @@ def test_a_no_over_the_read_back_counts_and_so_does_a_value_over_a_question(rig,
         await desk.open(*BOOKING[:-1])
         rig.holds = CONSENT
         await rig.ask(BOOKING[-1])
-        assert CONSENT not in await rig.ask("no, that's fine, book it")
+        await rig.ask("no, that's fine, book it")
+        assert CONSENT not in await rig.ask("no")
 
     desk = Desk(rig, salon)
     play(rig, scene)

@@ -142,6 +142,7 @@ def test_no_booking_is_lost_doubled_or_claimed_across_faults_and_kills(folder, a
         Race(agent.domain, folder, "--backend", backend.url, "--store", tmp_path / "s.sqlite") as race,
     ):
         race.run(15, 0, backend, kills=2)
+        backend.fault = once(None)  # so that the rest is soon settled
         assert set(race.faults(backend.bookings).values()) == {0}
         assert race.kills
         assert race.unknown

@@ -69,7 +69,7 @@ def test_failures_and_measures_show_the_figures_worked_by_hand(operator):
     expect(rows(old, ".endings").first).to_have_text("Left: no result457%")
     expect(rows(old, ".left-at").first).to_have_text("Asking for the day2")
     expect(rows(old, ".not-understood")).to_have_text(["blah wibble3It meant…"])
-    expect(rows(old, ".unmet")).to_have_text(["day: 2026-01-111"])
+    expect(rows(old, ".unmet")).to_have_text(["day: 2026-01-111It meant…"])
     expect(rows(old, ".corrected")).to_have_text(["name1"])
     expect(rows(operator, "#completion").first).to_contain_text("14% of 7 (3% to 51%)")
     expect(operator.locator("#leads")).to_have_text(
@@ -85,14 +85,14 @@ def test_failed_sentence_becomes_a_synonym_or_an_example(operator):
             operator.get_by_role("button", name=f"Download as {kind}").click()
         return download.value.path()
 
-    operator.get_by_role("button", name="It meant").click()
+    operator.locator(".not-understood").get_by_role("button", name="It meant").click()
     operator.get_by_label("and they mean").fill("Tuesdy")
     operator.get_by_role("button", name="Download as a synonym").click()
     expect(operator.get_by_role("dialog").get_by_role("alert")).to_contain_text('Did you mean "Tuesday"?')
     assert yaml.safe_load(teach("a synonym").read_text())["concepts"] == {
         "date": {"synonyms": {"Tuesday": ["blah wibble"]}}
     }
-    operator.get_by_role("button", name="It meant").click()
+    operator.locator(".not-understood").get_by_role("button", name="It meant").click()
     (example,) = read_examples(teach("an example"), load_domain("clinic"))
     assert (example.text, str(*example.meanings), example.state.prompted) == (
         "blah wibble",
@@ -173,3 +173,5 @@ def test_long_list_survives_double_clicks_and_deletes(browser, tmp_path):
         listed.nth(80).get_by_role("button", name="Read").click()
         page.get_by_role("button", name="Delete all with this label").click()
         expect(page.locator("#total")).to_contain_text("116 conversations")
+        assert "That is 3 conversations" in questions[-1]
+        expect(page.locator("#deleted")).to_have_text("Deleted 3 conversations.")

@@ -143,6 +143,7 @@ def test_markup_from_users_and_tables_stays_text(page):
 def test_turn_whose_answer_was_lost_is_sent_again_and_counts_once(page, server):
     page.goto("/?agent=guide")
     page.route("**/turns", lambda route: (route.fetch(), route.abort()), times=1)
+    page.route("**/bookings", lambda route: route.abort())  # so that the page cannot fetch the answer by itself
     expect(page.get_by_label("Your message")).to_be_focused()
     page.keyboard.type("an event\n")
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")

@@ -76,7 +76,7 @@ def test_twilio_call_books_and_hangs_up(server, confidence):
     while (gather := document.find("Gather")) is not None:
         deadline.check()
         assert (gather.get("actionOnEmptyResult"), gather.get("input")) == ("true", "speech dtmf")
-        answer = answer_to(gather.findtext("Say"))
+        answer = answer_to(document.findtext(".//Say"))
         assert answer.replace("twenty one", "twenty-one") in gather.get("hints").split(",")
         last, document = document, speak(server, document, call, SpeechResult=f"{answer}.", **confidence)
         again = speak(server, last, call, SpeechResult=f"{answer}.", **confidence)
@@ -90,7 +90,7 @@ def test_twilio_confidence_silence_keys_and_hang_up(server):
     document = speak(server, document, "CA2")
     assert "In which town?" in document.findtext("Gather/Say")
     document = speak(server, document, "CA2", SpeechResult="Trento", Confidence="0.55")
-    assert document.findtext("Gather/Say") == "In Trento, right?"
+    assert document.findtext("Say") == "In Trento, right?"
     document = speak(server, speak(server, document, "CA2", Digits="1"), "CA2", Digits="4")
     assert [stored(server)["roles"][role]["value"] for role in ("location", "stars")] == ["Trento", "4"]
     twilio(server, f"{PUBLIC}/twilio/status", CallSid="CA2", CallStatus="completed")
@@ -102,7 +102,7 @@ def test_keypad_chooses_a_row_and_agrees_to_it(server):
     wish = "a hotel in Trento with any number of stars from May 3 to May 7"
     document = speak(server, dial(server, "CA6"), "CA6", SpeechResult=wish, Confidence="1")
     document = speak(server, document, "CA6", Digits="2")
-    assert "The Yawning Lynx" in document.findtext("Gather/Say")
+    assert "The Yawning Lynx" in document.findtext("Say")
     assert stored(server)["booking"] is None
     speak(server, document, "CA6", Digits="1")
     assert stored(server)["booking"].startswith("The Yawning Lynx")
@@ -116,7 +116,7 @@ def test_twilio_call_takes_a_name_and_a_number_by_voice_and_keys(server):
     assert {"$OOV_CLASS_DIGIT_SEQUENCE", "double"} <= {*gather.get("hints").split(",")}
     assert gather.get("numDigits") is None
     document = speak(server, document, "CA7", Digits="4155550134")
-    assert "4 1 5, 5 5 5, 0 1 3 4" in document.findtext("Gather/Say")
+    assert "4 1 5, 5 5 5, 0 1 3 4" in document.findtext("Say")
     for fields in {"Digits": "1"}, {"SpeechResult": "No thanks."}, {"Digits": "1"}:
         document = speak(server, document, "CA7", **fields)
     values = stored(server)["turns"][-1]["result"]["values"]

@@ -75,10 +75,10 @@ def test_what_the_caller_is_told(agent, answers, told):
         assert ("nothing was booked" in turn.text) == (told == "rejected")
 
 
-def test_plain_refusal_is_believed_once_a_lost_try_has_had_its_minute(agent, monkeypatch):
+def test_plain_refusal_is_believed_once_a_lost_try_has_had_its_time(agent, monkeypatch):
     with StandIn(slots(5), in_turn((504, b""), REFUSAL, REFUSAL)) as backend:
         assert types(say(chat := agent.start(backend=backend.url, now=NOW), *WISH, "yes", "well?"))[0] == "unknown"
-        later = time.time() + 61
+        later = time.time() + 31
         monkeypatch.setattr(time, "time", lambda: later)
         assert chat.reply("well?").text.startswith("Taken.")
 

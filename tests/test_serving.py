@@ -312,7 +312,7 @@ def test_schemathesis_finds_no_server_error(server, folders, tmp_path):
     command += ["--checks", "not_a_server_error,response_schema_conformance,status_code_conformance"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-4000:]
-    assert "Tested: 39" in done.stdout, done.stdout[-2000:]
+    assert "Tested: 42" in done.stdout, done.stdout[-2000:]
 
 
 def test_any_well_formed_acts_get_an_answer_or_an_explanation(server, folders):

@@ -12,7 +12,7 @@ from askwise.dialogue.state import Operation, Tries
 from askwise.dialogue.world import Outcome
 from askwise.util.errors import Refusal
 
-RUNNING_SECONDS = 60  # for which a request that got no answer may go on in the backend
+RUNNING_SECONDS = 30  # for which a request that got no answer may go on in the backend
 SHORTEST_TRYING, LONGEST_TRYING = 5, 86400  # seconds
 _MAY_PASS = 408, 409, 425, 429  # of the statuses from 400 to 499
 _FROM_A_PROXY = 502, 504  # which has lost patience or contact, and not the backend
@@ -40,7 +40,7 @@ def attempt(backend: Backend, operation: Operation, key: str, deadline: float) -
         if not (isinstance(refusal, Conflict) and _may_be_running(refusal, tries)):
             return Outcome("refused", message=plain_message(refusal))
         log.warning("The outcome of operation %s is not known: an earlier try may still be running.", key)
-        return Outcome("unknown", tries=tries._replace(failed=tries.failed + 1))
+        return Outcome("unknown", tries=tries)
     except Unreachable as fault:
         if isinstance(fault, ErrorStatus) and _is_final(fault, tries):
             log.error("Operation %s was not done: %s.", key, fault)

@@ -55,7 +55,7 @@ class Outbox:
             operation = intent.operation._replace(tries=tries)
             outcome = attempt(self.backend, operation, intent.key, time.monotonic() + MAX_SECONDS)
             if outcome.status == "unknown":
-                pause = min(2 ** min(outcome.tries.failed - 1, 30), LONGEST_PAUSE)
+                pause = min(2 ** min(max(outcome.tries.failed - 1, 0), 30), LONGEST_PAUSE)
                 self._retries.postpone(intent.key, outcome.tries, pause)
                 return
             self._ledger.settle(intent, outcome, release := _release(intent, outcome))

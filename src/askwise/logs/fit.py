@@ -114,7 +114,8 @@ def fit(
         "notes": _notes(logged, concepts, listed, kept),
     }
     arrays = nest(fitting) | hashed_calls(calls, path.parent)
-    write_record(path, record, {"policies.npz": pack_policies(policies), FITTING_FILE: pack_arrays(arrays), **files})
+    files = {"policies.npz": pack_policies(policies), FITTING_FILE: pack_arrays(arrays), **files}
+    write_record(path, record, files, unnamed=FITTING_FILE)  # so that the same logs give one name under any secret
     return record | {"skipped": skipped}
 
 

@@ -14,6 +14,7 @@ from askwise.agent.own_understander import own_understander
 from askwise.agent.storage import AGENT_FILE, saved_parts
 from askwise.booking.busy import Calendar
 from askwise.confirmer.confirmer import POLICY_FILE, Confirmer
+from askwise.confirmer.fitted_calls import FITTING_FILE
 from askwise.domain.domain import Domain
 from askwise.english.words import label
 from askwise.serve.busy_files import follow_calendars
@@ -141,12 +142,13 @@ class Registry:
 
     def _read(self, source: _Source) -> None:
         source.seen = source.stamp()  # first, so that a damaged folder is read and reported once
-        files, loaded = record_files(source.record), _load_folder(source.record.parent, self._options)
+        files = record_files(source.record, but=FITTING_FILE)  # that one is for audits, and about other calls
+        loaded = _load_folder(source.record.parent, self._options)
         if isinstance(loaded, Served) and not loaded.agent.finished:
             if source.version:
                 return
             log.warning("The training of %s has not finished.", source.record.parent)
-        if files != record_files(source.record):
+        if files != record_files(source.record, but=FITTING_FILE):
             raise AskwiseError(f"{source.record} was replaced while it was being read. Try again.")
         before, version = source.version, self._store.keep_version(files)
         self._forget_unused()

@@ -111,7 +111,6 @@ class Store:
 
     def keep_version(self, parts: Mapping[str, bytes]) -> str:
         """Copy a saved agent or policy, unless the store has it. Returns its id."""
-        parts = {name: each for name, each in parts.items() if not name.endswith("/fitting.npz")}  # others' calls
         digest = hashlib.sha256(b"".join(hashlib.sha256(parts[name]).digest() for name in sorted(parts))).hexdigest()
         with self.connections.transaction("versions") as db:
             if found := db.scalar(select(versions.c.id).where(versions.c.digest == digest)):

@@ -23,9 +23,10 @@ class Record(Model):
 R = TypeVar("R", bound=Record)
 
 
-def write_record(path: Path, record: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
-    """The parts go first, under a name made from their content. The earlier record's parts go last."""
-    parts = old_parts = f"{path.stem}-{hashlib.sha256(b''.join(files.values())).hexdigest()[:12]}"
+def write_record(path: Path, record: Mapping[str, Any], files: Mapping[str, bytes], unnamed: str = "") -> None:
+    """The parts go first, under a name made from all but the `unnamed` one. The earlier record's parts go last."""
+    digest = hashlib.sha256(b"".join(content for name, content in files.items() if name != unnamed))
+    parts = old_parts = f"{path.stem}-{digest.hexdigest()[:12]}"
     with suppress(AskwiseError, KeyError, TypeError):
         old_parts = validate(Record, {"format": 1, "parts": read_json(path)["parts"]}, str).parts
     for name, content in files.items():
@@ -57,9 +58,10 @@ def read_json(path: Path) -> Any:
         ) from None
 
 
-def record_files(path: Path) -> dict[str, bytes]:
-    """Returns a record and its parts, by their paths within the folder."""
+def record_files(path: Path, but: str = "") -> dict[str, bytes]:
+    """Returns a record and its parts, `but` one, by their paths within the folder."""
     data = read_json(path)
     named = {"format": 1, "parts": data.get("parts") if isinstance(data, dict) else None}
     parts = path.parent / validate(Record, named, lambda _: str(path)).parts
-    return {each.relative_to(path.parent).as_posix(): each.read_bytes() for each in (path, *sorted(parts.glob("*")))}
+    paths = path, *sorted(each for each in parts.glob("*") if each.name != but)
+    return {each.relative_to(path.parent).as_posix(): each.read_bytes() for each in paths}

@@ -64,6 +64,7 @@ async function remove(what, path) {
   if (!confirm(`Delete ${what}?\nThat is ${counted(count, "conversation")}. This cannot be undone. A booking that stands is kept.`)) return;
   const { deleted, left } = await call("DELETE", `operator/${path}`);
   byId("deleted").textContent = `Deleted ${counted(deleted, "conversation")}. ${left ?? ""}`;
+  addEventListener("click", () => byId("deleted").replaceChildren(), { once: true, capture: true });
   byId("reader").close();
   dispatchEvent(new Event("storechange"));
 }

@@ -12,4 +12,4 @@ def upgrade() -> None:
     for name in "not_before", "running_until":
         op.add_column("operations", Column(name, Double, nullable=False, server_default="0"))
     unsettled = text("UPDATE operations SET running_until = :soon WHERE outcome IS NULL")
-    op.execute(unsettled.bindparams(soon=time.time() + 60))
+    op.execute(unsettled.bindparams(soon=time.time() + 30))
