@@ -221,14 +221,15 @@ def test_a_no_over_the_read_back_counts_and_so_does_a_value_over_a_question(rig,
     assert (desk.replies[0], desk.replies[-1], desk.booked) == ([(BOOKING[0], 0.95)], [("no", 0.95)], [])
 
 
-def test_a_hand_off_is_told_before_the_call_ends(rig, salon):
+def test_a_hand_off_is_told_and_the_call_is_left_to_the_builder(rig, salon):
     async def scene():
         assert "person" in await desk.open("I want to speak to a person")
-        assert (await desk.outcome()).ending == "handed off"
+        await until(lambda: desk.outcomes)
+        await asyncio.sleep(0.5)
+        assert (desk.outcomes[0][0].ending, rig.is_closed) == ("handed off", False)
 
     desk = Desk(rig, salon)
     play(rig, scene)
-    assert not desk.outcomes[0][1]
 
 
 def test_three_silences_end_the_call(rig, salon):
@@ -433,17 +434,6 @@ def test_a_voice_that_fails_is_no_silent_caller(rig, salon):
         await desk.open(options=Options(silence=0.3))
         rig.is_mute = True
         assert (await desk.outcome()).ending == "failed"
-
-    desk = Desk(rig, salon)
-    play(rig, scene)
-
-
-def test_a_call_that_was_passed_on_is_not_hung_up(rig, salon):
-    async def scene():
-        await desk.open("I want to talk to a person")
-        await until(lambda: desk.outcomes)
-        await asyncio.sleep(0.5)
-        assert (desk.outcomes[0][0].ending, rig.is_closed) == ("handed off", False)
 
     desk = Desk(rig, salon)
     play(rig, scene)

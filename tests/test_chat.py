@@ -215,5 +215,4 @@ def test_piped_chat_books_explains_and_ignores_lines_left_over(cli, dinner, tmp_
 
 def test_chat_goes_on_for_300_turns(trained):
     chat = askwise.Agent.load(trained("movie", "rule")).start()
-    acts = [askwise.Act("inform", {"city": city}) for city in chat.agent.domain.values_of("city")[:2]]
-    assert not any(chat.reply(acts[turn % 2]).done for turn in range(299))
+    assert not any(chat.reply("Seattle" if turn % 2 else "start over").done for turn in range(299))

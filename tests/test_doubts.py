@@ -125,8 +125,13 @@ def test_unsure_wish_and_the_refusal_beside_it_are_one_check(caller):
 
 
 @pytest.mark.parametrize("unsure", [wish(0.6, date="Monday"), refusal("date", "Tuesday"), UNSURE_PAIRS])
-@pytest.mark.parametrize("other", [QUESTION, [Meaning("request", "doctor")], wish(doctor="Dr Brook")])
-def test_ignored_check_is_put_once_more_and_then_let_go(caller, unsure, other):
+def test_check_outlasts_questions(caller, unsure):
+    assert [caller.say(each).expects for each in (unsure, QUESTION, QUESTION, QUESTION)] == ["check"] * 4
+
+
+@pytest.mark.parametrize("unsure", [wish(0.6, date="Monday"), refusal("date", "Tuesday"), UNSURE_PAIRS])
+def test_ignored_check_is_put_once_more_and_then_let_go(caller, unsure):
+    other = wish(doctor="Dr Brook")
     turns = [caller.say(each) for each in (unsure, other, wish(doctor="Dr Amari"), other, QUESTION)]
     assert [turn.expects for turn in turns].count("check") == 2
     assert turns[-1].expects != "check"

@@ -52,6 +52,12 @@ def types(turn):
     ("domain", "lines", "values"),
     [
         ("clinic", ["Tuesday at 11 for half an hour"], {"date": TUESDAY, "time": "11:00 am"}),
+        ("clinic", ["March 10", "sorry, I meant the Thursday"], {"date": "2027-03-11"}),
+        ("clinic", ["March 9", "did I say Tuesday? I meant the day after"], {"date": "2027-03-10"}),
+        ("clinic", ["My shift ends at one on the 9th, so I would like 2 pm that day"], {"date": "2027-03-09", "time": "2:00 pm"}),
+        ("clinic", ["I can come on day 9"], {"date": "2027-03-09"}),
+        ("clinic", ["Tuesday", "the 11:00 one"], {"time": "11:00 am"}),
+        ("clinic", [*TO_NAME, "family name is Quill, first name Nora", "yes"], {"name": "Nora Quill"}),
         ("clinic", ["Tuesday", "no need for a human, 2 pm is fine"], {"time": "2:00 pm"}),
         ("clinic", ["Tuesday", "I work in human resources so 2 pm is best"], {"time": "2:00 pm"}),
         ("clinic", ["Tuesday at 11, uh, sorry, at 2"], {"date": TUESDAY, "time": "2:00 pm"}),

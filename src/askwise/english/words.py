@@ -54,6 +54,8 @@ _REWRITES = [
         (r"\ba couple( of)?\b", "2"),
         (r"\bhalf a dozen\b", "6"),
         (r"\ba dozen\b", "12"),
+        (r"\bb4\b", "before"),
+        (r"\b(later|earl[iy]er|sooner|more|less) then\b(?= \d| the\b)", r"\1 than"),
         (r"\b2(?=day\b|morrow\b|moro\b)", "to"),
     )
 ]

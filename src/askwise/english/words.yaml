@@ -26,6 +26,11 @@ spellings:  # each word of a list is read as the key
   what: wat
   until: till, til
   through: thru
+  next: nxt
+  except: xcept
+  after: aftr
+  earlier: earlyer, erlier
+  wednesday: wendsday, wensday
   christmas: xmas
   "yes": 👍
 

@@ -17,8 +17,10 @@ _INTRODUCTION = re.compile(
     r"(?i)\b(?:(?:my |the )?(?:full |first |last |family )?(?:sur)?name(?: is|['\u2019]?s| would be|:)|call me"
     r"|(?:under|in) the name(?: of)?|(?P<weak>this is|i['\u2019]?m|i am|under))\s+"
 )
-_BOTH_NAMES = re.compile(
-    r"(?i)\b(?:my )?first name(?: is)? (.{1,80}?),? (?:and )?(?:my )?(?:last |sur)name(?: is)? (.+)"
+_FIRST, _LAST = r"(?:my )?(?:first|given) name(?: is)?", r"(?:my )?(?:last |family |sur)name(?: is)?"
+_BOTH_NAMES = (
+    re.compile(rf"(?i)\b{_FIRST} (?P<first>.{{1,80}}?),? (?:and )?{_LAST} (?P<last>.+)"),
+    re.compile(rf"(?i)\b{_LAST} (?P<last>.{{1,80}}?),? (?:and )?{_FIRST} (?P<first>.+)"),
 )
 _AFTER_NAMES = frozenset(
     (
@@ -51,8 +53,10 @@ def is_introduced(text: str) -> bool:
 def read_name(text: str, before: str) -> Dictated | None:
     """What is spelled, or said alone, takes the place of the word like it, also in the name from `before`."""
     text = re.sub(r"(?i)(?<=with) an?\b", lambda found: " " * len(found[0]), text)  # "with a y" spells nothing
-    if (both := _BOTH_NAMES.search(text)) and all(halves := [read_name(each, "") for each in both.groups()]):
-        return Dictated(" ".join(each.characters for each in halves if each), *both.span())
+    for both in filter(None, (each.search(text) for each in _BOTH_NAMES)):
+        if (first := read_name(both["first"], "")) and (last := read_name(both["last"], "")):
+            end = max(both.start("first") + first.end, both.start("last") + last.end)
+            return Dictated(f"{first.characters} {last.characters}", both.start(), end)
     spelled = [*_spelled(text)]
     said = _said(text[: spelled[0].start] if spelled else text)
     if spelled and len(spelled[0].characters) == 2 and (whole := _said(text)) and whole.end > spelled[0].end:

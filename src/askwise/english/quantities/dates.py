@@ -175,6 +175,7 @@ def _month(groups: Groups, now: datetime) -> Meant:
 
 
 @DATES.rule(rf"(?:(?<=on the )|{_AFTER_A_WEEKDAY}(?=1[3-9]|[23]\d))(?P<day>\d\d?)(?!\S)(?! \d\d\b){_NO_HOUR}")
+@DATES.rule(rf"(?:(?<=\bthe )|(?<=\b[io]n )|(?<=from )|(?<=until ))day (?P<day>[12]\d|3[01]|[1-9])(?!\S){_NO_HOUR}")
 @DATES.rule(r"(?<=\bthe )(?P<day>1[3-9]|2\d|3[01])(?=$| [.,?!;]| (?:at|please|is|for|if|would)\b)", Trust.CHANCE)
 @DATES.rule(
     r"(?<!\ba )(?P<day>\d\d?)(?:st|nd|rd|th)(?: day(?= of\b))?"

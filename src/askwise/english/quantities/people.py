@@ -192,7 +192,7 @@ def _part(words: list[str], at: int) -> _Part | None:
             return _Part(at + 1, 1, word)
         case ["both" | "pair", "of", "us", *_]:
             return _Part(at + 3, 2, "people", True)
-        case ["both", "the" | "my" | "our", noun, *_] if noun in _NOUNS:
+        case ["both", owner, noun, *_] if owner in ("the", *_OWNERS) and noun in _NOUNS:
             return _Part(at + 3, 2, noun, True)
         case ["both", noun, *_] if noun in _NOUNS:
             return _Part(at + 2, 2, noun, True)

@@ -85,6 +85,7 @@ def intervals(firsts: tuple[int, ...], lasts: tuple[int, ...]) -> list[tuple[int
 @TIMES.rule(rf"(?:(?:oh|o|0) )?(?P<hour>\d\d?)(?:{_MINUTE})?(?: oclock)?{_HALF}")
 @TIMES.rule(rf"(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?::00)?(?: oclock| hours| hrs)?| oclock){_HALF}?")
 @TIMES.rule(r"(?P<hour>0\d|1\d|2[0-3])(?P<minute>[0-5]\d) (?:hours|hrs)")
+@TIMES.rule(r"(?P<hour>\d\d?) (?P<minute>[1-5]\d) oclock")
 @TIMES.rule(_NAMED)
 def _time(groups: Groups, now: datetime) -> Time | None:
     named = groups.get("named", "").replace(" ", "").replace("midday", "noon")
@@ -104,6 +105,7 @@ def _time_with_an_h(groups: Groups, now: datetime) -> Meant:
 @TIMES.rule(rf"(?<!from )(?P<part>20|25) (?P<way>to) (?=\d\b|1[0-2]\b|[nm]){_HOUR}")
 @TIMES.rule(rf"(?<!from )(?<!change )(?P<part>10(?= to \d\b)|5(?= to [1-5]\b)) (?P<way>to) {_HOUR}", Trust.GUESS)
 @TIMES.rule(rf"(?P<part>half) {_HOUR}")
+@TIMES.rule(r"(?P<hour>\d\d?) and (?P<part>half)(?= (?:in|of|at)\b|$| [.,?!;])")
 def _time_from_an_hour(groups: Groups, now: datetime) -> Meant:
     part = groups["part"].split()[0]
     by = {"half": 30, "quarter": 15}.get(part) or int(part)

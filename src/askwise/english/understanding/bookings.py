@@ -32,7 +32,8 @@ _FOR_ANOTHER = re.compile(
     r"(?i)\b(?:for )?(?:(?:my|our|a) (?:son|daughter|child|kid|husband|wife|partner|mother|mum|mom|father|dad|brother"
     r"|sister|friend|colleague)|some(?:one|body) else)\b(?: in\b)?"
 )
-_NAMES_ONE = re.compile(rf"(?i)\b(?:my|our|an?|the) (?:\w+ )?{_BOOKING}\b")
+_HAS_ONE = r"\b(?:(?:i|we)(?:.?ve)? (?:booked|reserved)|already (?:got|have|booked)|(?:have|got) (?:\w+ ){1,3}booked)\b"
+_NAMES_ONE = re.compile(rf"(?i)\b(?:my|our|an?|the) (?:\w+ )?{_BOOKING}\b|{_HAS_ONE}")
 _EARLIER_ONE = re.compile(rf"(?i)\b(?:first|old|earlier|original|other) (?:one\b|{_BOOKING})")
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from askwise.dialogue.state import NO_ROLE
 from askwise.english.understanding import caution
+from askwise.english.understanding.days_in_hand import in_the_week_in_hand, is_that_day
 from askwise.english.understanding.lexicon import Mention, Needs, Reading
 from askwise.english.understanding.model.labels import BOUNDS, POSITIONS
 from askwise.english.understanding.ranges import marker, spans
@@ -58,6 +59,7 @@ def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare:
         slots = {slot: chance / (1 if slot in with_values else TABLE_ODDS) for slot, chance in slots.items()}
     slot, total = max(slots, key=slots.__getitem__), sum(slots.values())
     reading = next(each for each in mention.readings if each.concept == turn.domain.concept_of.get(slot, slot))
+    reading = in_the_week_in_hand(turn, mention, slot, reading)
 
     if not bound and turn.marked(place, "held") and turn.words[mention.end : mention.end + 1] == ["to"]:
         stances = {"withdraw": 1.0}  # "change the 14th to the 15th"
@@ -65,6 +67,8 @@ def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare:
         stances = {"ask": 1 - stances["none"] - stances["question"]}
     elif _is_wish_as_it_stands(turn, slot, reading, stances, is_bare):
         stances = {"wish": 1.0}
+    elif stances["none"] + stances["question"] > LIKELY and _is_overlooked(turn, mention, slot, reading):
+        return Candidate(mention, slot, reading, "wish", LIKELY)
     elif max(total, sum(chances.get(one, 0) for each in together for one in turn.slots.fitting(each))) < FITTING:
         return None
     elif reading.values and not reading.needs:  # a condition that the table can hold after all
@@ -84,6 +88,21 @@ def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare:
     most = CLEAR if is_stray or caution.is_suspect(turn, mention, slot, reading, stance) else 1
     chance = min(caution.in_a_story(turn, slot, chance * share), most, reading.confidence)
     return Candidate(mention, slot, reading, stance, round(chance, 2))
+
+
+def _is_overlooked(turn: Utterance, mention: Mention, slot: str, reading: Reading) -> bool:
+    """Whether it is worth a check though the model takes it for part of a story.
+
+    That is so of a day that the turn points back to, and of the one value for the role that was asked, if the model
+    has found nothing else to do with the turn.
+    """
+    if turn.state.roles.get(slot, NO_ROLE).wish.value is None and is_that_day(turn, mention, slot):
+        return True
+    is_answer = turn.prompt == "ask" and slot == turn.asked and len(reading.values) == 1 and not reading.doubtful
+    rivals = [each for each in turn.spotted.mentions if each != mention and slot in turn.slots.fitting(each)]
+    has_other_use = turn.runs("question") or any(run.slot == slot for run in turn.runs("value")) or "?" in turn.words
+    is_by_chance = mention.number or (reading.needs and turn.words[: mention.start][-1:] != ["the"])
+    return is_answer and not (rivals or has_other_use or is_by_chance or turn.slots_with("any"))
 
 
 def _is_about_the_offer(turn: Utterance, mention: Mention, slot: str) -> bool:
@@ -114,6 +133,9 @@ def _is_wish_as_it_stands(turn: Utterance, slot: str, reading: Reading, stances:
     is_expected = slot == turn.asked or reading.needs == Needs.NOTHING
     is_expected |= reading.needs == Needs.EMPHASIS and turn.prompt == "open"
     is_otherwise_meant = sum(stances[each] for each in _MEANT[1:]) > LIKELY or "?" in turn.words
+    is_otherwise_meant |= (
+        stances["none"] > REQUESTED and reading.needs != Needs.NOTHING and len(turn.spotted.mentions) > 1
+    )
     is_a_position = any(turn.intents[f"pick{each}"] > LIKELY for each in POSITIONS) and turn.prompt == "list"
     return bare and is_expected and not (is_otherwise_meant or is_a_position)
 

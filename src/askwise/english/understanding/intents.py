@@ -1,5 +1,6 @@
 """Makes meanings of what the model says of a whole turn and of each slot. Harm needs more certainty than help."""
 
+import re
 from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
@@ -15,6 +16,7 @@ _OBJECTIONS = frozenset(("wrong", "right", "correct", "incorrect", "mistake"))
 # The least chance of each intent that is a meaning as it stands.
 _LEAST = dict.fromkeys(("thanks", "wait", "robot", "status", "another", "skip", "help"), LIKELY)
 _LEAST |= {"hello": SURE, "human": 0.6, "repeat": 0.7, "bye": SURE, "restart": SURE}
+_DEAREST = re.compile(r"(?<!to )(?<!to the )\b(?:most (?:expensive|costly)|dearest|priciest)\b")
 _COMPARISONS = {"more": ("revise", ">"), "less": ("revise", "<"), "most": ("order", ">"), "least": ("order", "<")}
 
 
@@ -27,11 +29,19 @@ def about_slots(turn: Utterance, found: list[Meaning]) -> Iterator[Meaning]:
     if any(word.startswith("any") for word in turn.words[:2]):  # "any day but Monday"
         indifferent |= {slot: 1 for slot in refused if slot}
     for slot, chance in indifferent.items():
-        if slot in domain.roles and slot not in wished and (slot not in refused or domain.roles[slot].optional):
+        is_described = any(run.slot == slot and run.stance == "wish" for run in turn.runs("value"))
+        if (
+            slot in domain.roles
+            and slot not in wished
+            and not is_described
+            and (slot not in refused or domain.roles[slot].optional)
+        ):
             wished.add(slot)
             yield Meaning("inform", slot, ANY, chance)
     for intent, (kind, relation) in _COMPARISONS.items():
         chances = {slot: each for slot, each in turn.slots_with(intent).items() if slot in domain.scales}
+        if kind == "order" and _DEAREST.search(" ".join(turn.words)):  # the model has seldom met anyone who wants that
+            relation = ">" if any(domain.types[slot] == "money" for slot in chances) else relation
         slot = max(chances, key=chances.__getitem__, default="")
         if slot in domain.searched and (kind == "order" or slot not in wished):
             checked.add(slot)

@@ -18,7 +18,7 @@ from askwise.english.understanding.remarks import remarks, unused_quantities
 from askwise.english.understanding.set_phrases import plain_meanings
 from askwise.english.understanding.side_questions import SideQuestions
 from askwise.english.understanding.spotting import Spotter
-from askwise.english.understanding.unknown_values import last_resort, unknown_values
+from askwise.english.understanding.unknown_values import described_value, last_resort, unknown_values
 from askwise.english.understanding.utterance import LIKELY, Utterance
 from askwise.english.words import FILLERS
 
@@ -27,6 +27,7 @@ _MAY_BE_AN_ENTRY = frozenset(
 )
 _STATEMENTS = frozenset(("inform", "refuse", "yes", "no", "ok", "choose", "note"))
 _COURTESIES = frozenset(("hello", "thanks"))
+_KEPT = _COURTESIES | {"inform", "note"}  # beside a value that is described
 
 
 class Lexical:
@@ -103,6 +104,8 @@ class Lexical:
             return [*found, Meaning("question", None, turn.spotted.said)]
         if not kinds or (kinds <= _STATEMENTS and "?" in turn.words):
             found += self.side_questions.overlooked(turn)
+        if described := described_value(turn, found):
+            return [*(each for each in found if each.slot != turn.asked and each.kind in _KEPT), *described]
         if found:
             return found
         if turn.has_phrase("book") and turn.prompt == "open":

@@ -1,10 +1,13 @@
 """Reads the words that make a value the end of a range: "under $20", "3 or more", "between 6 and 8"."""
 
-from askwise.english.quantities.bounds import OPPOSITES, Marker, marker_after, marker_before
+import re
+
+from askwise.english.quantities.bounds import MOMENTS, OPPOSITES, Marker, marker_after, marker_before
 from askwise.english.understanding.lexicon import Mention
 from askwise.english.understanding.spotting import Spotted, covered
 
 _NEGATIONS = frozenset(("not", "no", "nothing", "never", "dont", "cant", "cannot", "wont"))
+_FROM_THEN_ON = re.compile(r"(?:\S+ )?from(?: the)? _ on(?:$| [.,?!;]| is| would)")
 _JOINS = ("and", "to", "-", "until", "through")
 
 
@@ -22,6 +25,8 @@ def marker(spotted: Spotted, mention: Mention, negated: bool = False) -> Marker 
         is_negated = bool(lead) and (words[lead[-1]] != "no" or "than" in words[first:stop])
         if is_negated and not any(lead[-1] < each.start < first for each in spotted.mentions):
             return Marker(OPPOSITES[found.relation], found.types, range(lead[-1], stop))
+    elif _FROM_THEN_ON.match(" ".join([*words[: mention.start][-2:], "_", *words[mention.end : mention.end + 2]])):
+        found = Marker(">=", MOMENTS, range(mention.end, mention.end + 1))
     else:
         has_unit = mention.end in covered(cue for cue in spotted.cues if not cue.small)
         found = marker_after(words, mention.end) or (marker_after(words, mention.end + 1) if has_unit else None)

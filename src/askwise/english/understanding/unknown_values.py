@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 
 from askwise.dialogue.acts import Meaning
+from askwise.domain.symbols import fold
 from askwise.english.places import Place
 from askwise.english.understanding.lexicon import Lexicon
 from askwise.english.understanding.model import vector_of
 from askwise.english.understanding.model.labels import BOUNDS
 from askwise.english.understanding.utterance import LIKELY, Run, Utterance
-from askwise.english.understanding.wishes import DOUBTED, in_doubt
+from askwise.english.understanding.wishes import DOUBTED, FEW, GUESS, in_doubt
 from askwise.english.words import FILLERS, is_rare, words
 
 TOLD = 0.7  # the least chance at which the user is told that something cannot be had
 CUED_ODDS, REQUIRED_ODDS = 3, 2  # for the role of an unknown name
-MAX_COMPARED, ALIKE, LEAD = 12, 0.3, 0.08  # for taking words as another way to say a value: values, and two cosines
+ALIKE, LEAD = 0.25, 0.08  # the cosines for taking words as another way to say a value
 OBSCURE_FOR_A_GUESS = 4e-6  # how seldom a word is used
+_LEAVES_IT_OPEN = frozenset(("inform", "hello", "thanks", "note", "unused"))
 MAX_GUESSED = 3  # runs in a turn
 
 
@@ -37,6 +39,8 @@ def unknown_values(turn: Utterance, lexicon: Lexicon, given: set[str | None]) ->
 
 def _listed_value(turn: Utterance, lexicon: Lexicon, run: Run) -> list[Meaning]:
     role, said = run.slot or "", turn.text(run.place)
+    if shortened := _with_part(turn, role, said):
+        return [Meaning("inform", role, shortened, round(min(run.chance, DOUBTED), 2))]
     if guesses := lexicon.guesses("".join(words(said)), turn.domain.concept_of[role]):
         return in_doubt(role, said, guesses)
     # A name, such as a town's or a cuisine's, means nothing but itself.
@@ -71,22 +75,43 @@ def _as_a_name(turn: Utterance, place: Place) -> Run:
     return Run(place, "wish", slot, turn.stances(place)["wish"] * (1 if slot in cued else chances[slot]))
 
 
+def _with_part(turn: Utterance, role: str, said: str) -> str | None:
+    """Returns the one value that a word is short for, or is a kind of: "auto" for automatic, "minivan" for van."""
+    values, word = turn.domain.values_of(role), "".join(words(said))
+    if len(values) > FEW or len(word) < 4:
+        return None
+    fitting = [each for each in values if fold(each).startswith(word) or (each[2:] and word.endswith(fold(each)))]
+    return fitting[0] if len(fitting) == 1 else None
+
+
 def _alike(turn: Utterance, role: str, said: str) -> str | None:
     """Returns the value that means much the same, if one stands out."""
     values = turn.domain.values_of(role)
-    if not 1 < len(values) <= MAX_COMPARED or turn.slots.kinds[role] != "list":
+    if not 1 < len(values) <= FEW or turn.slots.kinds[role] != "list":
         return None
     cosines = {value: float(vector_of(value) @ vector_of(said)) for value in values}
     best, second = sorted(values, key=cosines.__getitem__, reverse=True)[:2]
     return best if cosines[best] >= ALIKE and cosines[best] - cosines[second] >= LEAD else None
 
 
+def described_value(turn: Utterance, found: list[Meaning]) -> list[Meaning]:
+    """An answer that names none of the asked role's values may describe one, which is then put to the user."""
+    role = turn.asked or ""
+    if turn.prompt != "ask" or role not in turn.domain.roles or turn.intents["chat"] > LIKELY:
+        return []
+    is_answered = any(each.slot == role and each.confidence != GUESS for each in found)
+    is_named = any(role in turn.slots.fitting(each) for each in turn.spotted.mentions if not each.number)
+    if is_answered or is_named or not _LEAVES_IT_OPEN.issuperset(each.kind for each in found):
+        return []
+    alike = _alike(turn, role, turn.spotted.said)
+    return [Meaning("inform", role, alike, LIKELY)] if alike else []
+
+
 def last_resort(turn: Utterance, lexicon: Lexicon) -> list[Meaning]:
-    """An answer that looks like one of the prompted role's values, or describes one, is put to the user."""
+    """An answer that looks like one of the prompted role's values is put to the user."""
     said, role = [word for word in turn.words if word not in FILLERS], turn.asked or ""
     if role not in turn.domain.roles or not said:
         return []
     if len(said) <= 4 and (values := lexicon.guesses("".join(said), turn.domain.concept_of[role])):
         return in_doubt(role, " ".join(said), values)
-    alike = _alike(turn, role, turn.spotted.said) if turn.prompt == "ask" else None
-    return [Meaning("inform", role, alike, LIKELY)] if alike else []
+    return []

@@ -10,11 +10,13 @@ from askwise.english.understanding.lexicon import Reading
 from askwise.english.understanding.model.labels import BOUNDS
 from askwise.english.understanding.ranges import marker, spans
 from askwise.english.understanding.utterance import LIKELY, Utterance
+from askwise.english.words import words
 from askwise.util.moments import NAMES
 
 GUESS = 0.4  # the confidence in words that are no value
 DOUBTED = 0.7  # and the most in a value that has a rival, or of whose name only a part was said unasked
 LEAD = 0.15  # by which an earlier value must be likelier than a later one, to stand against it
+FEW = 12  # values, among which a rare word of one name is no chance likeness
 _CORRECTING = frozenset(("no", "wait", "actually", "sorry", "rather", "mean", "meant", "make"))
 
 
@@ -91,6 +93,10 @@ def _range(turn: Utterance, own: list[Candidate]) -> list[Meaning]:
         return []
     if len(own) == 2 and spans(turn.spotted, own[0].mention, own[1].mention):
         own = [own[0]._replace(stance=">="), own[1]._replace(stance="<=")]
+    if own[-1].stance in BOUNDS and any(each.stance == "wish" and not each.reading.ends for each in own):
+        own = [
+            each._replace(chance=min(each.chance, DOUBTED)) for each in own if each.stance != "wish"
+        ]  # the last word
     for each in own:
         if each.stance in BOUNDS and (value := _end(turn, each, each.stance)):
             bounds.append((each.stance, value))
@@ -138,7 +144,7 @@ def _after(turn: Utterance, earlier: _Wish | None, candidate: Candidate) -> _Wis
     """A second value for a slot narrows the first, is an alternative to it, or is its rival."""
     mention, slot, reading, _, chance = candidate
     said = turn.spotted.text(mention.start, mention.end)
-    if reading.doubtful and slot != turn.asked and reading.values not in [(each,) for each in _put_to_user(turn, slot)]:
+    if reading.doubtful and not _is_enough_of_a_name(turn, candidate, said):
         chance = min(chance, DOUBTED)
     before = earlier.values if earlier else _put_to_user(turn, slot)
     between = turn.words[earlier.last.mention.end : mention.start] if earlier else []
@@ -166,6 +172,15 @@ def _after(turn: Utterance, earlier: _Wish | None, candidate: Candidate) -> _Wis
     chance = min(chance, earlier.chance, 1 if "or" in turn.words else DOUBTED)
     values = tuple(dict.fromkeys((*before, *_points(reading))))
     return _Wish(candidate, f"{earlier.said} or {said}", values, chance, is_clear, is_clear)
+
+
+def _is_enough_of_a_name(turn: Utterance, candidate: Candidate, said: str) -> bool:
+    """A part is, where the agent has asked for it or said it. So is a telling word of one of a few values."""
+    slot, reading = candidate.slot, candidate.reading
+    if slot == turn.asked or reading.values in [(each,) for each in _put_to_user(turn, slot)]:
+        return True
+    is_as_spelt = all(f" {said} " in f" {' '.join(words(each))} " for each in reading.values)
+    return is_as_spelt and not reading.needs and len(turn.domain.values_of(slot)) <= FEW
 
 
 def _on_a_day_in_hand(turn: Utterance, earlier: _Wish | None, candidate: Candidate) -> Candidate:
