@@ -55,6 +55,7 @@ _REWRITES = [
         (r"\bhalf a dozen\b", "6"),
         (r"\ba dozen\b", "12"),
         (r"\bb4\b", "before"),
+        (r"\b(the [a-z]+[ -](?:twenty|thirty|forty|fifty)) one\b", r"\1 slot"),  # and not 11:31
         (r"\b(later|earl[iy]er|sooner|more|less) then\b(?= \d| the\b)", r"\1 than"),
         (r"\b2(?=day\b|morrow\b|moro\b)", "to"),
     )

@@ -29,6 +29,7 @@ spellings:  # each word of a list is read as the key
   next: nxt
   except: xcept
   after: aftr
+  before: befor, bfore
   earlier: earlyer, erlier
   wednesday: wendsday, wensday
   christmas: xmas
@@ -110,7 +111,7 @@ ranges:  # words before or after a value that make it a bound
       ">": after, later than, past
       ">=": not until, no sooner than, on or after, at or after, as early as, since, anytime from, any time from
       "<": before, earlier than, sooner than, prior to
-      "<=": by, on or before, at or before, as late as, up until, anytime until, any time until
+      "<=": by, up to and including, on or before, at or before, as late as, up until, anytime until, any time until
     amounts:
       ">": more than, over, above, greater than, higher than, bigger than, larger than, newer than, better than, exceed, exceeds, exceeding, surpass, surpasses, surpassing, in excess of, upwards of, beyond, longer than
       ">=": at least, minimum, minimum of, min, at the least, at the very least, equal to or more than, more than or equal to, greater than or equal to

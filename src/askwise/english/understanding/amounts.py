@@ -19,6 +19,7 @@ from askwise.util.moments import NAMES, Moment, clock_time
 _MOMENTS = "date", "time", "month", "day"
 _WAYS = {"after": "+", "later": "+", "before": "-", "earlier": "-", "sooner": "-"}
 _LONGER = frozenset(("more", "extra", "another", "longer", "additional", "extend"))
+_WEEKS_LATER = re.compile(r"(?i)\b(?P<amount>(?:a|one|two|[12]) weeks?) (?:(?P<later>later)|earlier|sooner)\b")
 _FIGURES = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
@@ -29,6 +30,7 @@ class Amounts:
         self._turn, self._found = turn, list[tuple[str, str, Quantity, Place, float]]()
         runs = [run for run in turn.runs("value") if run.stance in (*CHANGES, "wish")]
         runs = [run for run in runs if run.stance != "wish" or turn.domain.types.get(run.slot or "") in _MOMENTS]
+        runs += [] if runs else self._weeks_later()
         has_nights = bool(turn.domain.stays) and not {"night", "nights"}.isdisjoint(turn.words)
         spans = read(turn.words[:MAX_TOKENS], turn.state.now) if runs or has_nights else []
         if has_nights:
@@ -55,6 +57,13 @@ class Amounts:
     @property
     def is_a_change(self) -> bool:
         return any(stance in CHANGES for _, stance, *_ in self._found)
+
+    def _weeks_later(self) -> list[Run]:
+        """Such words can only be about the one date that is held. The model may pass them over."""
+        turn = self._turn
+        dates = [role for role in turn.state.known if turn.domain.types.get(role) == "date"]
+        found = _WEEKS_LATER.search(turn.spotted.said) if len(dates) == 1 else None
+        return [Run(found.span("amount"), "+" if found["later"] else "-", dates[0], LIKELY)] if found else []
 
     def _nights(self, spans: list[Span]) -> Iterator[Run]:
         """In a domain with one stay, a count of nights that the model takes for any wish can only be its length."""

@@ -41,7 +41,19 @@ def candidates(turn: Utterance) -> list[Candidate]:
     is_one = len(spotted.mentions) == 1  # "or" is a value only by itself
     valued = covered(each for each in spotted.mentions if is_one or each.readings[0].needs != Needs.EMPHASIS)
     is_bare = all(at in valued or word in PAUSES or word in ("please", "the") for at, word in enumerate(turn.words))
-    return [*filter(None, (_candidate(turn, mention, way, is_bare) for mention in spotted.mentions))]
+    found = [_candidate(turn, mention, way, is_bare) for mention in spotted.mentions]
+    for at, pair in enumerate(pairwise(spotted.mentions)):
+        if spans(spotted, *pair):  # one end of a range is not meant without the other
+            first, second = found[at : at + 2]
+            found[at : at + 2] = first or _as_partner(second, pair[0]), second or _as_partner(first, pair[1])
+    return [*filter(None, found)]
+
+
+def _as_partner(taken: Candidate | None, mention: Mention) -> Candidate | None:
+    if not taken or taken.stance not in ("wish", *BOUNDS):
+        return None
+    own = [each for each in mention.readings if each.concept == taken.reading.concept and (each.values or each.other)]
+    return taken._replace(mention=mention, reading=own[0]) if own else None
 
 
 def _candidate(turn: Utterance, mention: Mention, way: tuple[str, ...], is_bare: bool) -> Candidate | None:

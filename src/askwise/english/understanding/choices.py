@@ -12,6 +12,7 @@ from askwise.english.words import FILLERS, words
 PICKED, PICKED_IN_A_STORY = 0.6, 0.85  # the least chances
 _BARE_NUMBER = re.compile(r"([1-9])(?: ,)?(?: please)?(?: \.)?")
 _ORDINAL = re.compile(r"\b(\d\d?)(?:rd|th) (?:1|option|choice)\b")
+_NO_CHOICE = frozenset(("?", "not", "neither"))
 _LISTED = frozenset(("those", "these", "them"))
 
 
@@ -72,4 +73,4 @@ def among_listed(turn: Utterance, slot: str, relation: str) -> Meaning | None:
         return None
     places = {at: scale.place(row.cells.get(slot, ""), ANY_DAY) for at, row in enumerate(rows, 1)}
     ordered = sorted((place if relation == "<" else -place, at) for at, place in places.items() if place is not None)
-    return Meaning("choose", None, str(ordered[0][1])) if ordered and "?" not in turn.words else None
+    return Meaning("choose", None, str(ordered[0][1])) if ordered and _NO_CHOICE.isdisjoint(turn.words) else None

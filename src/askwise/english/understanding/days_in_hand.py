@@ -24,7 +24,7 @@ def in_the_week_in_hand(turn: Utterance, mention: Mention, slot: str, reading: R
     if not (anchor := dated[-1] if dated else _day(turn, slot, held)):
         return reading
     is_named = anchor.weekday() in (_weekday(turn, each) for each in earlier)
-    is_definite = turn.words[: mention.start][-1:] == ["the"] and (not dated or weekday == anchor.weekday())
+    is_definite = turn.words[: mention.start][-1:] == ["the"] and (not dated or weekday == anchor.weekday() or is_named)
     if weekday is not None and (is_definite or _THAT_WEEK.search(" ".join(turn.words))):
         day = anchor + timedelta(weekday - anchor.weekday())
     elif weekday is None and is_named and not dated:

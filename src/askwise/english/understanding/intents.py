@@ -15,7 +15,7 @@ VERY_FAINT, FAINT, SURE, CERTAIN = 0.1, 0.3, 0.8, 0.97
 _OBJECTIONS = frozenset(("wrong", "right", "correct", "incorrect", "mistake"))
 # The least chance of each intent that is a meaning as it stands.
 _LEAST = dict.fromkeys(("thanks", "wait", "robot", "status", "another", "skip", "help"), LIKELY)
-_LEAST |= {"hello": SURE, "human": 0.6, "repeat": 0.7, "bye": SURE, "restart": SURE}
+_LEAST |= {"hello": SURE, "human": 0.4, "repeat": 0.7, "bye": SURE, "restart": SURE}
 _DEAREST = re.compile(r"(?<!to )(?<!to the )\b(?:most (?:expensive|costly)|dearest|priciest)\b")
 _COMPARISONS = {"more": ("revise", ">"), "less": ("revise", "<"), "most": ("order", ">"), "least": ("order", "<")}
 

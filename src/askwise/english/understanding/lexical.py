@@ -11,6 +11,7 @@ from askwise.english.understanding.amounts import Amounts
 from askwise.english.understanding.bookings import errand, is_needed, take_reference
 from askwise.english.understanding.candidates import candidates
 from askwise.english.understanding.choices import position
+from askwise.english.understanding.descriptions import with_described_value
 from askwise.english.understanding.flags import flags
 from askwise.english.understanding.model.inputs import Slots
 from askwise.english.understanding.open_values import take_open_values
@@ -18,7 +19,7 @@ from askwise.english.understanding.remarks import remarks, unused_quantities
 from askwise.english.understanding.set_phrases import plain_meanings
 from askwise.english.understanding.side_questions import SideQuestions
 from askwise.english.understanding.spotting import Spotter
-from askwise.english.understanding.unknown_values import described_value, last_resort, unknown_values
+from askwise.english.understanding.unknown_values import last_resort, unknown_values
 from askwise.english.understanding.utterance import LIKELY, Utterance
 from askwise.english.words import FILLERS
 
@@ -27,7 +28,6 @@ _MAY_BE_AN_ENTRY = frozenset(
 )
 _STATEMENTS = frozenset(("inform", "refuse", "yes", "no", "ok", "choose", "note"))
 _COURTESIES = frozenset(("hello", "thanks"))
-_KEPT = _COURTESIES | {"inform", "note"}  # beside a value that is described
 
 
 class Lexical:
@@ -104,9 +104,7 @@ class Lexical:
             return [*found, Meaning("question", None, turn.spotted.said)]
         if not kinds or (kinds <= _STATEMENTS and "?" in turn.words):
             found += self.side_questions.overlooked(turn)
-        if described := described_value(turn, found):
-            return [*(each for each in found if each.slot != turn.asked and each.kind in _KEPT), *described]
-        if found:
+        if found := with_described_value(turn, found):
             return found
         if turn.has_phrase("book") and turn.prompt == "open":
             return [Meaning("request", self._domain.booking_slot)]

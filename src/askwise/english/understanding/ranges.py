@@ -39,5 +39,5 @@ def spans(spotted: Spotted, first: Mention, second: Mention) -> bool:
         word for word in spotted.words[first.end : second.start] if word not in ("the", "dollar", "pound", "euro")
     ]
     if between == ["and"]:
-        return "between" in spotted.words[max(first.start - 2, 0) : first.start]
+        return "between" in spotted.words[max(first.start - 3, 0) : first.start]
     return len(between) == 1 and between[0] in _JOINS and "change" not in spotted.words[: first.start]

@@ -60,7 +60,8 @@ class SideQuestions:
         if not turn.is_free(place) or len(said.split()) < 3:
             return []
         is_likely = turn.stances(place).get("question", 0) > FAINT
-        if entry := self._entry(said, ANSWERED if is_likely else CLEARLY_ANSWERED):
+        asks_nothing = not is_likely and _ASKING.isdisjoint(turn.words)
+        if entry := self._entry(said, VERY_SAME if asks_nothing else ANSWERED if is_likely else CLEARLY_ANSWERED):
             return [Meaning("faq", None, entry)]
         is_all = rest == turn.spotted.said and turn.intents["chat"] < LIKELY
         return [Meaning("question", None, said)] if is_likely or (asking and is_all) else []

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from askwise.dialogue.acts import Meaning
 from askwise.domain.symbols import fold
 from askwise.english.places import Place
+from askwise.english.understanding.descriptions import alike
 from askwise.english.understanding.lexicon import Lexicon
-from askwise.english.understanding.model import vector_of
 from askwise.english.understanding.model.labels import BOUNDS
-from askwise.english.understanding.utterance import LIKELY, Run, Utterance
-from askwise.english.understanding.wishes import DOUBTED, FEW, GUESS, in_doubt
+from askwise.english.understanding.utterance import Run, Utterance
+from askwise.english.understanding.wishes import DOUBTED, FEW, in_doubt
 from askwise.english.words import FILLERS, is_rare, words
 
 TOLD = 0.7  # the least chance at which the user is told that something cannot be had
 CUED_ODDS, REQUIRED_ODDS = 3, 2  # for the role of an unknown name
-ALIKE, LEAD = 0.25, 0.08  # the cosines for taking words as another way to say a value
 OBSCURE_FOR_A_GUESS = 4e-6  # how seldom a word is used
-_LEAVES_IT_OPEN = frozenset(("inform", "hello", "thanks", "note", "unused"))
 MAX_GUESSED = 3  # runs in a turn
 
 
@@ -45,8 +43,8 @@ def _listed_value(turn: Utterance, lexicon: Lexicon, run: Run) -> list[Meaning]:
         return in_doubt(role, said, guesses)
     # A name, such as a town's or a cuisine's, means nothing but itself.
     is_a_name = said[:1].isupper() or any(is_rare(word, OBSCURE_FOR_A_GUESS) for word in words(said))
-    if not is_a_name and (alike := _alike(turn, role, said)):
-        return [Meaning("inform", role, alike, round(min(run.chance, DOUBTED), 2))]
+    if not is_a_name and (described := alike(turn, role, said)):
+        return [Meaning("inform", role, described, round(min(run.chance, DOUBTED), 2))]
     return in_doubt(role, said, ()) if run.chance >= TOLD else []
 
 
@@ -82,29 +80,6 @@ def _with_part(turn: Utterance, role: str, said: str) -> str | None:
         return None
     fitting = [each for each in values if fold(each).startswith(word) or (each[2:] and word.endswith(fold(each)))]
     return fitting[0] if len(fitting) == 1 else None
-
-
-def _alike(turn: Utterance, role: str, said: str) -> str | None:
-    """Returns the value that means much the same, if one stands out."""
-    values = turn.domain.values_of(role)
-    if not 1 < len(values) <= FEW or turn.slots.kinds[role] != "list":
-        return None
-    cosines = {value: float(vector_of(value) @ vector_of(said)) for value in values}
-    best, second = sorted(values, key=cosines.__getitem__, reverse=True)[:2]
-    return best if cosines[best] >= ALIKE and cosines[best] - cosines[second] >= LEAD else None
-
-
-def described_value(turn: Utterance, found: list[Meaning]) -> list[Meaning]:
-    """An answer that names none of the asked role's values may describe one, which is then put to the user."""
-    role = turn.asked or ""
-    if turn.prompt != "ask" or role not in turn.domain.roles or turn.intents["chat"] > LIKELY:
-        return []
-    is_answered = any(each.slot == role and each.confidence != GUESS for each in found)
-    is_named = any(role in turn.slots.fitting(each) for each in turn.spotted.mentions if not each.number)
-    if is_answered or is_named or not _LEAVES_IT_OPEN.issuperset(each.kind for each in found):
-        return []
-    alike = _alike(turn, role, turn.spotted.said)
-    return [Meaning("inform", role, alike, LIKELY)] if alike else []
 
 
 def last_resort(turn: Utterance, lexicon: Lexicon) -> list[Meaning]:
