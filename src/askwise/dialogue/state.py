@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from operator import attrgetter
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
@@ -99,7 +98,6 @@ class Line(NamedTuple):
 
 
 NO_OFFER, NO_ROLE = Offer(), Role()
-_PENDING = attrgetter("pending")
 
 
 @dataclass(slots=True)
@@ -139,7 +137,10 @@ class Frame:
 
     @property
     def has_doubts(self) -> bool:
-        return any(map(_PENDING, self.roles.values()))
+        for role in self.roles.values():  # noqa: SIM110  every turn asks this, and `any` is slower
+            if role.pending:
+                return True
+        return False
 
     @property
     def row(self) -> Option | None:

@@ -187,7 +187,8 @@ class Step:
                 self._hear_remarks(turn)
         if turn.notes:
             hear_notes(turn)
-        answer_asides(self.domain, turn)
+        if turn.asides:
+            answer_asides(self.domain, turn)
         if isinstance(turn.prompt, Check):
             self._checks.count_ignored(turn, turn.prompt)
         if turn.facts.ends_with_booking and turn.state.booking:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.domain.symbols import fold
+from askwise.domain.symbols import ANY, fold
 from askwise.domain.table import Rows
 from askwise.domain.task import Task
 from askwise.domain.types import ANY_DAY, Scale
@@ -47,6 +47,7 @@ class Index:
         self.starts = np.cumsum([0, *(1 + len(table.values(column)) for column in task.match.values())])
         self.ordering = lru_cache(None)(self._order_values)
         self._codes_by_key = lru_cache(None)(self._group_codes)
+        self._only_cell = lru_cache(1024)(self._find_only_cell)
         self._allowed = lru_cache(table.cache_size // 4)(self._allow_values)
         self.ranks = lru_cache(16)(self._rank_rows)
 
@@ -67,14 +68,19 @@ class Index:
         """The rows that meet the wishes. One for a single spelling is looked up, and any other filters the result."""
         query, filters = [], []
         for slot, wish in wishes:
-            if wish.single is not None and len(codes := self._codes_of(slot, wish.single)) == 1:
-                query.append((self._task.spoken[slot], self.values(slot)[codes[0]]))
+            if cell := self._only_cell(slot, wish.value):
+                query.append(cell)
             else:
                 filters.append((slot, wish))
         rows = self._task.table.find(tuple(query))
         for slot, wish in filters:
             rows = rows[self._allowed(slot, wish)[self.codes[slot][rows]]]
         return rows
+
+    def _find_only_cell(self, slot: str, value: str | None) -> tuple[str, str] | None:
+        """The column and the spelling of a wish's one value, if the table has just one for it."""
+        codes = self._codes_of(slot, value) if value is not None and value != ANY else []
+        return (self._task.spoken[slot], self.values(slot)[codes[0]]) if len(codes) == 1 else None
 
     def _order_values(self, slot: str) -> Ordering:
         values, scale, codes = self.values(slot), self._scales.get(slot), self.codes[slot]

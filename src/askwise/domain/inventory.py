@@ -133,7 +133,7 @@ class Inventory:
         """The search within some weeks, and whether a later week could have what these have not."""
         catalogue = self._source.catalogue_for(wishes, self._today, weeks)
         rows = catalogue.index.rows(wishes)
-        found = Search(self, catalogue, wishes, rows[self._on_offer(catalogue)[rows]])
+        found = Search(self, catalogue, wishes, rows.compress(self._on_offer(catalogue).take(rows)))
         if found.count or not self._source.has_weekly_rows or catalogue.task.is_closed:
             return found, False
         rows, capacities = rows[catalogue.weekly[rows]], catalogue.task.capacities

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
@@ -126,7 +126,7 @@ class Layout:
 
     def minute(self, local: datetime) -> float:
         """The timestamp of a time on the domain's clock, without its seconds."""
-        return local.replace(tzinfo=self.zone, second=0, microsecond=0).timestamp()
+        return _timestamp(local, local.fold, self.zone)
 
     def _start(self, day: str | None, clock: str | None) -> tuple[datetime | None, bool]:
         """The start of a row with these cells, and whether either gives a time of day."""
@@ -141,3 +141,9 @@ class Layout:
             minutes = self.scales[self.time].place(clock, ANY_DAY)
         midnight = datetime.combine(date.fromordinal(int(place)), time(), self.zone)
         return midnight + timedelta(minutes=minutes or 0), minutes is not None
+
+
+@lru_cache(64)
+def _timestamp(local: datetime, fold: int, zone: tzinfo) -> float:
+    """Two times that differ only in their `fold` are equal, so that is part of the key."""
+    return local.replace(tzinfo=zone, fold=fold, second=0, microsecond=0).timestamp()

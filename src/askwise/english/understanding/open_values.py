@@ -21,6 +21,8 @@ from askwise.english.understanding.wishes import LEAD
 from askwise.english.words import FILLERS, is_english, label
 
 LONG_NUMBER = 10  # digits in a row, which can be nothing but a phone number
+FEWEST_FIGURES = 6
+_STAND_FOR_DIGITS = frozenset(("oh", "o", "double", "triple", "treble"))
 POSSIBLE, SURE = 0.15, 0.7  # the least chance of a name that the readers have found too, and of one that they have not
 _NO_REMARK = "skip", "no", "bye", "human", "robot", "wait", "repeat", "restart"
 _CUES = {"phone": "phone mobile cell telephone call reach", "email": "email mail", "name": "name spelled spelt"}
@@ -39,6 +41,8 @@ def take_open_values(turn: Utterance) -> list[Meaning]:
     domain, state, found = turn.domain, turn.state, list[Meaning]()
     for role in sorted(domain.open_types, key=lambda role: role == turn.asked):
         type, text = domain.open_types[role], turn.rest()
+        if type.name == "phone" and role != turn.asked and _has_no_number(turn, role):
+            continue
         reading = _reading(domain, role, text, state)
         if type.name == "name":
             reading = _name(turn, role, reading)
@@ -56,6 +60,12 @@ def take_open_values(turn: Utterance) -> list[Meaning]:
         turn.take((0, len(turn.spotted.said)))
         return [Meaning("no" if state.lookup and _LACKS.search(turn.spotted.said) else "skip")]
     return found
+
+
+def _has_no_number(turn: Utterance, role: str) -> bool:
+    """Whether a turn has too few figures for a phone number, and there is none to correct. That saves reading it."""
+    figures = sum(sum(map(str.isdigit, word)) + (word in _STAND_FOR_DIGITS) for word in turn.words)
+    return figures < FEWEST_FIGURES and role not in turn.state.roles and not turn.state.lookup
 
 
 def _is_no_remark(turn: Utterance) -> bool:
