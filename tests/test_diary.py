@@ -320,3 +320,19 @@ def test_caller_hears_when_it_ends_and_what_two_bookings_come_to(salon):
     for line in "yes", "I'd like another appointment, a cut on Tuesday at 2 pm", "yes":
         chat.reply(line)
     assert "$55.50 together" in chat.reply("how much is that altogether?").text
+
+
+def test_stay_is_pushed_back_whole_and_a_second_room_is_not_passed_over(make_domain):
+    agent = askwise.train(make_domain(HOTEL, NIGHTS), manager="rule")
+    chat = agent.start(now=NOW)
+    chat.reply(Act("inform", {"room": "Suite", "checkin": "2027-01-14", "checkout": "2027-01-15"}))
+    result = [chat.reply(line) for line in ("yes", "please move it a day later", "yes")][-1].result
+    assert (result.start.day, result.end.day) == (15, 16)
+    turn = agent.start(now=NOW).reply("two double rooms from January 14 to January 16")
+    assert 'cannot take "two double rooms"' in turn.text
+
+
+def test_own_folder_comes_before_a_bundled_domain_of_its_name(tmp_path, monkeypatch):
+    askwise.init("clinic", tmp_path / "salon")
+    monkeypatch.chdir(tmp_path)
+    assert "doctor" in askwise.load_domain("salon").roles

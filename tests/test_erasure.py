@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -89,6 +90,25 @@ def test_erasing_leaves_nothing_of_them_and_all_of_others(server, calls):
     assert Call(server, "Tuesday at 10 am with Dr Amari", *JOANNA).reference  # her place is free again
 
 
+def test_nobody_else_is_erased(server):
+    def book(slot, name, *number):
+        return Call(server, slot, name, "yes", *number, "yes", "yes")
+
+    patient = book("Thursday at 9 am with Dr Amari", "Li Chen", "212 555 0144")
+    book("Thursday at 10 am with Dr Chen", "Bob Roe", "312 555 0144")
+    book("Friday at 10 am with Dr Chen", "Carl Poe", "212 555 0144", "no", "212 555 0145")
+    assert ids(erase(server, "Chen", dry_run=True)["conversations"]) == {patient.id}
+    assert [each["reference"] for each in erase(server, "212 555 0144", dry_run=True)["bookings"]] == [
+        patient.reference
+    ]
+
+    namesake = book("Friday at 9 am with Dr Chen", "Li Chen", "646 555 0101")
+    body = {"person": "Li Chen", "keep": ["nonsense"]}
+    assert server.client.post("/api/operator/erasures", json=body, headers=OPERATOR).status_code == 422
+    assert ids(erase(server, "Li Chen", keep=[namesake.reference])["conversations"]) == {patient.id}
+    assert server.get(f"conversations/{namesake.id}")["bookings"][0]["status"] == "booked"
+
+
 def rows(store, table):
     with closing(sqlite3.connect(store)) as db:
         return db.execute(f"SELECT * FROM {table}").fetchall()
@@ -155,3 +175,23 @@ def test_call_ids_cannot_be_recovered_from_a_policy_and_an_audit_still_knows_the
         askwise.audit(policy, log)
     elsewhere = shutil.copytree(policy, tmp_path / "shared" / "policy")
     assert any("secret" in each for each in askwise.audit(elsewhere, log)["notes"])
+
+
+def test_word_model_keeps_no_hash_of_a_regular_callers_name(tmp_path):
+    def row(number):
+        town = ("Austin", "Boston")[number % 2]
+        said = f"my name is Zebedee and I want {town}" if number < 10 else f"{town} would be lovely"
+        return {
+            "call": number,
+            "concept": "town",
+            "turn": 1,
+            "prompt": "ask",
+            "hypotheses": [[said, 0.8]],
+            "said": town,
+        }
+
+    (log := tmp_path / "log.jsonl").write_text("\n".join(json.dumps(row(number)) for number in range(60)))
+    askwise.fit(log, tmp_path / "policy", values={"town": ["Austin", "Boston"]})
+    with np.load(next(tmp_path.glob("policy/*/words.npz"))) as arrays:
+        kept = {each for name in arrays if name.endswith("hashes") for each in arrays[name].tolist()}
+    assert [zlib.crc32(word) in kept for word in (b"lovely", b"zebedee")] == [True, False]

@@ -52,7 +52,10 @@ def test_rasa_takes_the_id_and_reads_no_value_in_an_intents_entities(server):
     assert send('/get_started{"x":1}') == send("/get_started")
     prompt_id = [send(text) for text in BOOKING][-1]["metadata"]["prompt_id"]
     assert "custom" not in send("yes", prompt_id=prompt_id - 1)
-    assert send("yes")["custom"]["result"]
+    earlier = send("repeat that")["buttons"][0]["payload"]
+    send("repeat that")
+    assert "custom" not in (again := send(earlier))
+    assert send(again["buttons"][0]["payload"])["custom"]["result"]
 
 
 def test_twilio_says_a_read_back_where_nothing_interrupts_it_and_names_the_model_of_its_class_tokens(server):

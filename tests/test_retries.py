@@ -154,3 +154,13 @@ def test_server_stops_trying(folder, tmp_path, why):
             assert [each["unknown"] for each in server.get("operator/failures") if each["unknown"]] == [
                 unsettled(server)
             ]
+
+
+@pytest.mark.thorough
+def test_reference_that_a_backend_gives_twice_shows_nobody_anothers_booking(folder, tmp_path):
+    with (
+        StandIn(slots(5), lambda route: (201, b'{"reference": 9}') if route == "book" else None) as backend,
+        Server(folder, "--backend", backend.url, "--store", tmp_path / "s.sqlite") as server,
+    ):
+        first, _ = Call(server, *WISH, "yes"), Call(server, WISH[0], "Carl Poe", "yes", "yes")
+        assert "Jane Doe" in server.get(f"conversations/{first.id}/bookings")["bookings"][0]["text"]

@@ -45,10 +45,12 @@ class _Playing:
     sound_at: float = 0
 
     @property
-    def has_stalled(self) -> bool:
-        """Some voices never say that they are done, so a silence alone is no sign of it."""
-        is_short = self.seconds < len(self.text) / CHARACTERS_A_SECOND
-        return is_short and time.monotonic() - self.sound_at > STALL_SECONDS
+    def has_fallen_silent(self) -> bool:
+        return time.monotonic() - self.sound_at > STALL_SECONDS
+
+    @property
+    def is_short(self) -> bool:
+        return self.seconds < len(self.text) / CHARACTERS_A_SECOND
 
 
 class _Listener(FrameProcessor):
@@ -67,7 +69,7 @@ class _Listener(FrameProcessor):
         self._ending_turn: asyncio.Task[Any] | None = None
         self._playing: _Playing | None = None
         self._latest: deque[frames.TranscriptionFrame] = deque(maxlen=8)
-        self._has_voice = self._awaits_final = self._has_hinted = False
+        self._has_voice = self._awaits_final = self._has_hinted = self._says_when_done = False
         self._between_turns = asyncio.Event()
         self._between_turns.set()
 
@@ -143,7 +145,10 @@ class _Listener(FrameProcessor):
 
     async def _on_played(self, _: object, frame: frames.Frame) -> None:
         if self._playing and frame is self._playing.mark:
-            self._end_playing(True, has_failed=self._playing.has_stalled)
+            # Some voices never say that they are done, and of those only a sound that is too short shows a stall.
+            is_silent = self._playing.has_fallen_silent
+            self._says_when_done |= not is_silent
+            self._end_playing(True, has_failed=is_silent and (self._says_when_done or self._playing.is_short))
         elif self._playing and isinstance(frame, frames.TTSAudioRawFrame):
             self._playing.seconds += frame.num_frames / frame.sample_rate
             self._playing.sound_at = time.monotonic()

@@ -163,7 +163,9 @@ def erase(
     place: Place,
     person: Annotated[str, typer.Argument(metavar="PERSON", help="A name, a phone number or an e-mail address.")],
     yes: Annotated[bool, typer.Option("--yes", help="Erase what is found. Without this it is only shown.")] = False,
-    keep: Annotated[list[str] | None, typer.Option(metavar="ID", help="This one is somebody else's.")] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="An id or a reference that is somebody else's.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Erase a person's conversations and bookings, and cancel those that stand. The server may be running."""
@@ -178,7 +180,7 @@ def erase(
             catch_up(store.of(None))
         found = [erase_person(store, asked) for store in stores]
     chats, made = [one for each in found for one in each.conversations], [b for each in found for b in each.bookings]
-    lines = [f"{each.id}  conversation with {each.agent}, {each.began.astimezone():%Y-%m-%d %H:%M}" for each in chats]
+    lines = [f"{e.id}  conversation of {e.began.astimezone():%Y-%m-%d %H:%M}: {', '.join(e.details)}" for e in chats]
     lines += [f"{each.id}  {each.status} {each.reference}: {', '.join(each.details.values())}" for each in made]
     counts = f"{len(chats)} conversation(s) and {len(made)} booking(s)"
     lines.append(f"Erased {counts}." if yes else f"Found {counts}. To erase them, add --yes.")

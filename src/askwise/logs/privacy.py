@@ -6,13 +6,15 @@ import numpy as np
 
 from askwise.confirm.log import Log
 from askwise.english.columns import WORDS, meaning_words
+from askwise.english.dictation.names import is_introduced
 
 FEWEST_CALLS = 3  # in which a value must occur
 MOST_RARE = 0.25  # if more than this share of a concept's values in calls are rarer, none of them is kept
 _PERSONAL_NAMES = WORDS["personal"] | WORDS["customers"] | WORDS["identity"] | WORDS["keys"]
 _PERSONAL_NAMES |= {"mobile", "contact", "caller", "account", "card", "code", "password", "pin"}
 # An e-mail address, a long number and a street address recur too, with a regular caller.
-_PERSONAL_VALUE = re.compile(r"(?i)@| at .* dot |(\d[ ().-]*){6}|^\d+\w?,? \D+ \D+")
+_CONTACT = re.compile(r"(?i)@| at .* dot |(\d[ ().-]*){6}")
+_PERSONAL_VALUE = re.compile(rf"{_CONTACT.pattern}|^\d+\w?,? \D+ \D+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
 
 
@@ -35,3 +37,7 @@ def shared_values(log: Log, concept: int, listed: int) -> list[str]:
         for code, value in enumerate(values)
         if code in given or (is_shared[code] and (_DATE.fullmatch(value) or not _PERSONAL_VALUE.search(value)))
     ]
+
+
+def may_name_the_caller(text: str) -> bool:
+    return is_introduced(text) or bool(_CONTACT.search(text))

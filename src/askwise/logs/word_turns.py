@@ -10,7 +10,7 @@ from askwise.confirm.log import ASKED, NO_CODE, NOTHING, VERIFIED, YES_CODE
 from askwise.domain.symbols import NO, NONE, YES, fold
 from askwise.english.naming import USUAL_TURNS
 from askwise.logs.outcomes import Outcomes, outcomes
-from askwise.logs.privacy import FEWEST_CALLS
+from askwise.logs.privacy import FEWEST_CALLS, may_name_the_caller
 from askwise.logs.words import Worded
 from askwise.nlu.word_model import WordModel
 from askwise.nlu.word_model.associations import Associations
@@ -89,7 +89,8 @@ def associations(turns: Sequence[WordedTurn], storable: Mapping[str, set[str]]) 
 
 
 def _shared_terms(turns: Sequence[WordedTurn]) -> Ints:
-    """Those of several calls, and those of synthetic turns, which are nobody's."""
+    """Those of several calls, and those of synthetic turns, which are nobody's. A turn with a name does not count."""
+    turns = [each for each in turns if each.is_synthetic or not any(map(may_name_the_caller, each.words.given))]
     none = np.zeros(0, np.int64)
     in_calls = np.concatenate([none, *(t.call << 32 | t.words.terms.hashes for t in turns if not t.is_synthetic)])
     terms, calls = np.unique(np.unique(in_calls) & 0xFFFFFFFF, return_counts=True)

@@ -10,7 +10,7 @@ from askwise.serve.bookings import ListedBooking, as_listed
 from askwise.serve.conversations import Conversations
 from askwise.serve.messages import Body, Name
 from askwise.store.database import Store
-from askwise.store.people import Traces, erase, left_after, traces_of
+from askwise.store.people import People
 from askwise.store.records import Channel
 from askwise.util.errors import AskwiseError
 
@@ -25,15 +25,16 @@ class Deleted(BaseModel):
 class Person(Body):
     person: Name = Field(description="A name, a phone number or an e-mail address, in any spelling.")
     dry_run: bool = Field(default=False, description="Only show what would be erased.")
-    keep: list[Name] = Field(default=[], description="The ids of what a dry run has shown that is somebody else's.")
+    keep: list[Name] = Field(default=[], description="Ids or references from a dry run that are somebody else's.")
 
 
 class Trace(BaseModel):
     id: str
     channel: Channel
     agent: str
-    began: datetime = Field(validation_alias="began_at")
+    began: datetime
     turns: int
+    details: list[str] = Field(description="The names, numbers and addresses that its user gave.")
 
 
 class Erased(BaseModel):
@@ -44,16 +45,17 @@ class Erased(BaseModel):
 
 def erase_person(store: Store, asked: Person) -> Erased:
     """Throughout the store, whichever agent they spoke with."""
-    found = traces_of(store := store.of(None), asked.person)
-    traces = Traces(
-        [each for each in found.conversations if each.id not in asked.keep],
-        [(status, each) for status, each in found.bookings if each.key not in asked.keep],
-        found.unsettled,
-    )
+    people = People(store)
+    traces = people.traces_of(asked.person).without(asked.keep)
     if not asked.dry_run:
-        erase(store, traces)
-    shown = [Trace.model_validate(each, from_attributes=True) for each in traces.conversations]
-    return Erased(conversations=shown, bookings=as_listed(traces.bookings), left=left_after(store, traces))
+        people.erase(traces)
+    shown = [
+        Trace(
+            id=each.id, channel=each.channel, agent=each.agent, began=each.began_at, turns=each.turns, details=details
+        )
+        for each, details, *_ in traces.calls
+    ]
+    return Erased(conversations=shown, bookings=as_listed(traces.bookings), left=people.left_after(traces))
 
 
 def routes(conversations: Conversations) -> APIRouter:

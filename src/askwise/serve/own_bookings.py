@@ -13,6 +13,7 @@ from askwise.dialogue.state import Booking
 from askwise.dialogue.turn import Result
 from askwise.english.speaking.phrasing import Phrasing
 from askwise.store.database import Store
+from askwise.store.intents import Scope
 from askwise.store.records import Conversation
 
 Status = Literal["booked", "moved", "cancelled", "unknown", "cancelling"]
@@ -27,6 +28,7 @@ class Card(BaseModel):
 class OwnBookings:
     def __init__(self, store: Store, conversation: Conversation, chat: Chat) -> None:
         self._store, self._chat, self._domain = store, chat, chat.agent.domain
+        self._scope = Scope(self._domain.spec.name or "", conversation.owned_by)
         frames = sorted((each for each in chat.state.frames if each.booking), key=lambda each: each.finished)
         self._bookings = [self._as_it_stands(each.booking) for each in frames if each.booking]
         if conversation.operation:
@@ -55,10 +57,15 @@ class OwnBookings:
         return found + [as_result(self._domain, each, today) for status, each in self._bookings if status == "booked"]
 
     def _as_it_stands(self, booking: Booking) -> tuple[Status, Booking]:
-        for status, intent in self._store.desk.latest(booking.reference) if booking.reference else ():
-            stored = booking_of(self._domain, intent) if status == "booked" else None
+        for status, intent in self._store.ledger.history(self._scope, booking.reference) if booking.reference else ():
+            if intent and intent.by_backend and not self._is_under_the_same_details(booking, intent.booking):
+                continue  # a backend may give a reference twice
+            stored = booking_of(self._domain, intent) if intent and status == "booked" else None
             return status, in_its_place(self._domain, booking, stored) if stored else booking
         return "booked", booking
+
+    def _is_under_the_same_details(self, one: Booking, other: Booking) -> bool:
+        return all(one.values.get(role) == other.values.get(role) for role in self._domain.open_types)
 
     def _add_untold(self, key: str) -> None:
         """The operation whose outcome the user has not heard."""

@@ -9,12 +9,15 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict
 
 from askwise.confirm import Hypotheses
+from askwise.domain.symbols import YES
+from askwise.english.answers import ANSWER_WORDS, answer_in
 from askwise.serve.conversations import Conversations
 from askwise.serve.messages import Answer, Name, PromptId, Text, TurnId, answer
 from askwise.util.validation import Rate
 
 # Rasa's way to send an intent, with any confidence and entities. Widgets send those of a greeting when they open.
 _INTENT = re.compile(r"/(?P<name>[^\s{@/]+)(@[\d.]+)?\s*(\{.*\})?", re.DOTALL)
+_AGREEMENT = re.compile(r'/affirm\{"prompt_id": (?P<prompt_id>\d{1,9})\}')  # what the button Yes sends at a read-back
 _GREETINGS = ("greet", "get_started", "session_start", "start")
 
 
@@ -44,6 +47,8 @@ def routes(conversations: Conversations) -> APIRouter:
         """A sender's first message begins a conversation, and so does the next after one has ended."""
         extra, intent = body.metadata or Metadata(), _INTENT.fullmatch(body.message.strip())
         text = intent["name"].replace("_", " ") if intent else body.message
+        if agreed := _AGREEMENT.fullmatch(body.message):
+            text, extra.prompt_id = ANSWER_WORDS[YES], int(agreed["prompt_id"])
         conversation = conversations.store.latest("rasa", body.sender)
         earlier = conversations.store.delivered(conversation, extra.turn_id) if conversation and extra.turn_id else None
         repeated = conversation and earlier and earlier.number == conversation.turns  # a widget may count afresh
@@ -70,6 +75,8 @@ def _item(reply: Answer) -> dict[str, Any]:
         item["buttons"] = [{"title": each.label, "payload": each.text} for each in reply.choices]
     if reply.expects == "consent":
         item["metadata"] = {"prompt_id": reply.prompt_id}
+        for button in (each for each in item.get("buttons", ()) if answer_in(each["payload"]) == YES):
+            button["payload"] = f"/affirm{json.dumps(item['metadata'])}"
     if reply.result or reply.done:
         item["custom"] = reply.model_dump(mode="json", include={"result", "done"})
     return item

@@ -190,10 +190,16 @@ class Store:
             self.ledger.cancel(db, booked)
         self.connections.erase()
 
-    def chosen(self, callers: Collection[str] = (), label: str | None = None, before: float | None = None) -> list[str]:
-        """The ids of the conversations with these callers or this label, and of those that began before this time."""
+    def chosen(
+        self,
+        callers: Collection[str] = (),
+        label: str | None = None,
+        before: float | None = None,
+        sources: Collection[str] = (),
+    ) -> list[str]:
+        """The ids of the conversations with any of these, and of those that began before this time."""
         own = conversations.c
-        which: list[ColumnElement[bool]] = [own.caller.in_(callers)]
+        which = [own.caller.in_(callers), *(own.record.contains(each, autoescape=True) for each in sources)]
         if label:
             which.append(own.id.in_(select(summaries.c.conversation).where(summaries.c.label == label)))
         if before is not None:

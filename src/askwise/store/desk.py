@@ -16,7 +16,6 @@ from askwise.store.tables import bookings, operations, summaries
 
 Listed = list[tuple[Status, Intent]]
 _B, _O = bookings.c, operations.c
-_LATEST_FIRST = (_B.status == "booked").desc(), _B.change.desc()
 
 
 @dataclass(frozen=True)
@@ -55,9 +54,9 @@ class Desk:
         found = self._listed(self._select(_B.reference == reference_key(reference), _B.status == "booked"))
         return [intent for _, intent in found]
 
-    def latest(self, reference: str) -> Listed:
-        """What has last become of a reference, if the ledger knows it."""
-        return self._listed(self._select(_B.reference == reference_key(reference)).order_by(*_LATEST_FIRST).limit(1))
+    def with_words(self, words: str) -> Listed:
+        """Also those that have no words yet to be found by."""
+        return self._listed(self._select(has_terms(_B.words, words) | _B.words.is_(None)))
 
     def made_in(self, conversations: Collection[str]) -> Listed:
         found = self._listed(self._select(_B.conversation.in_(conversations)))

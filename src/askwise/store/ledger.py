@@ -103,6 +103,13 @@ class Ledger:
         rows = self._rows(_STANDING, wanted=reference_key(reference), today=today, **scope.parameters)
         return [read_intent(record) for (record,) in rows]
 
+    def history(self, scope: Scope, reference: str) -> list[tuple[Status, Intent | None]]:
+        """Each booking that has had this reference, one that stands first. An erased one has only its status."""
+        query = select(_B.status, _B.record).where(_HAS_REFERENCE, _IN_SCOPE)
+        query = query.order_by((_B.status == "booked").desc(), _B.change.desc())
+        rows = self._rows(query, wanted=reference_key(reference), **scope.parameters)
+        return [(status, record and read_intent(record)) for status, record in rows]
+
     def changes(self, scope: Scope, since: int, today: int) -> list[tuple[int, str, Intent | None]]:
         """After a change's number, in order: the number, the booking's key, and the booking if it holds a place."""
         rows = self._rows(_CHANGES, since=since, today=today, **scope.parameters)
@@ -147,7 +154,8 @@ class Ledger:
     def erase(self, db: Connection, made: Collection[Intent]) -> None:
         """Those of the ledger's own that are still to come are cancelled."""
         for each in made:
-            if not each.by_backend and (each.past_at or inf) > time.time():
+            stands = db.scalar(select(_B.status).where(_B.key == each.key)) == "booked"
+            if stands and not each.by_backend and (each.past_at or inf) > time.time():
                 self._close(db, each.scope, each.booking.reference, "cancelled")
             db.execute(update(bookings).where(_B.key == each.key).values(record=None, words=None))
 

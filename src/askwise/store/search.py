@@ -14,17 +14,17 @@ _APOSTROPHES = re.compile("['\u2018\u2019\u02bc]")
 
 def searchable(*texts: str | None) -> str:
     """What is stored, to be searched."""
-    return "".join(f" | {_plain(text)}" for text in texts if text)
+    return "".join(f" | {spelt_plainly(text)}" for text in texts if text)
 
 
-def terms_of(words: str, most: int | None = MAX_TERMS) -> list[str]:
-    terms = [each.strip('.,!?"()+') or each for each in _plain(words).split()[:most]]
+def _terms_of(words: str) -> list[str]:
+    terms = [each.strip('.,!?"()+') or each for each in spelt_plainly(words).split()[:MAX_TERMS]]
     return [each[-LAST_DIGITS:] if each.isdecimal() else each for each in terms]
 
 
 def has_terms(text: ColumnElement[str], words: str) -> ColumnElement[bool]:
-    return and_(true(), *(text.contains(each, autoescape=True) for each in terms_of(words)))
+    return and_(true(), *(text.contains(each, autoescape=True) for each in _terms_of(words)))
 
 
-def _plain(text: str) -> str:
+def spelt_plainly(text: str) -> str:
     return _WITHIN_A_NUMBER.sub("", _APOSTROPHES.sub("", bare(text)))

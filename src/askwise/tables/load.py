@@ -86,9 +86,11 @@ def bundled_names() -> list[str]:
 
 
 def _find(source: str | Path) -> Path:
-    """A bundled name always means the bundled domain; `./movie` is the folder."""
+    """A folder here that holds a domain file comes before a bundled domain of its name."""
     bundled = bundled_names()
-    path = BUNDLED / source if source in bundled else Path(source).expanduser()
+    path = (
+        BUNDLED / source if source in bundled and not Path(source, DOMAIN_FILE).is_file() else Path(source).expanduser()
+    )
     if path.is_dir():
         files = [path / DOMAIN_FILE] if (path / DOMAIN_FILE).is_file() else [*path.glob("*.yaml"), *path.glob("*.yml")]
         if len(files) != 1:

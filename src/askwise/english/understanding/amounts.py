@@ -1,7 +1,7 @@
 """Works out values that are given by an amount: "a day earlier", "one more", or the end of a stay of "three nights"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from askwise.dialogue.acts import Meaning
@@ -20,6 +20,9 @@ _MOMENTS = "date", "time", "month", "day"
 _WAYS = {"after": "+", "later": "+", "before": "-", "earlier": "-", "sooner": "-"}
 _LONGER = frozenset(("more", "extra", "another", "longer", "additional", "extend"))
 _WEEKS_LATER = re.compile(r"(?i)\b(?P<amount>(?:a|one|two|[12]) weeks?) (?:(?P<later>later)|earlier|sooner)\b")
+_MOVES_IT = re.compile(
+    r"\b(?:push|move|shift|bring|put|postpone|delay) (?:it|everything|(?:the|my|our) (?:whole )?stay)\b"
+)
 _FIGURES = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
@@ -51,12 +54,18 @@ class Amounts:
             ):
                 stance, said = "+", _as_nights(said)
             if (stance in CHANGES or isinstance(said, Duration)) and turn.is_free(place):
-                self._found.append((slot, stance, said, place, round(chance, 2)))
+                moved = self._whole_stay(slot) if stance in CHANGES else [slot]
+                self._found += [(each, stance, said, place, round(chance, 2)) for each in moved]
                 turn.take(place)
 
     @property
     def is_a_change(self) -> bool:
         return any(stance in CHANGES for _, stance, *_ in self._found)
+
+    def _whole_stay(self, slot: str) -> Sequence[str]:
+        """To "push it back" moves both ends of a stay, and to "leave later" only one."""
+        is_of_it = _MOVES_IT.search(" ".join(self._turn.words))
+        return next((ends[::-1] for ends in self._turn.domain.stays.items() if slot in ends and is_of_it), [slot])
 
     def _weeks_later(self) -> list[Run]:
         """Such words can only be about the one date that is held. The model may pass them over."""

@@ -15,7 +15,7 @@ from askwise.english.understanding.descriptions import with_described_value
 from askwise.english.understanding.flags import flags
 from askwise.english.understanding.model.inputs import Slots
 from askwise.english.understanding.open_values import take_open_values
-from askwise.english.understanding.remarks import remarks, unused_quantities
+from askwise.english.understanding.remarks import remarks, unused_quantities, unused_rooms
 from askwise.english.understanding.set_phrases import plain_meanings
 from askwise.english.understanding.side_questions import SideQuestions
 from askwise.english.understanding.spotting import Spotter
@@ -84,6 +84,7 @@ class Lexical:
         found += wishes.meanings_of(turn, meant, drops_withdrawn=bool(errands))
         found += [*amounts.meanings(found), *flags(turn, has_other_values=bool(found))]
         found += [*intents.about_slots(turn, found)]
+        found += unused_rooms(turn)
         if not errands and (found or turn.prompt == "read_back"):
             found += unused_quantities(turn)
         names_a_row = any(each.kind == "inform" and each.slot in self._domain.row_names for each in found)

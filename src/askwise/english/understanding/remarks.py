@@ -13,6 +13,7 @@ from askwise.english.words import FILLERS, words
 KEPT = 0.7  # the least chance of either
 MAX_LEAD = 5  # words that a note takes from before it, in its clause
 _CLAUSE = re.compile(r"(?:[^,.;!? ]| (?! ))*")
+_SEVERAL_ROOMS = re.compile(r"(?i)\b(?P<count>[2-9]|two|three|four|five) (?:\w+ )?(?:rooms|doubles|singles|suites)\b")
 _LEAD = re.compile(r"(?i)\b(?:for|with|without|near|under|over) $")  # which belongs to a condition
 
 
@@ -38,6 +39,14 @@ def _whole_clause(turn: Utterance, place: Place) -> Place:
     lead = rest[start : place[0]]
     start = place[0] if "  " in lead or len(lead.split()) > MAX_LEAD else place[0] - len(lead.lstrip())
     return start, following.end() if following else place[1]
+
+
+def unused_rooms(turn: Utterance) -> Iterator[Meaning]:
+    """A stay is for one room, so "two double rooms" must not pass for a wish that was met."""
+    for found in _SEVERAL_ROOMS.finditer(turn.spotted.said) if turn.domain.stays else ():
+        if turn.is_free(found.span("count")):
+            turn.take(found.span("count"))
+            yield Meaning("unused", None, found[0])
 
 
 def unused_quantities(turn: Utterance) -> Iterator[Meaning]:

@@ -49,6 +49,7 @@ class Words(NamedTuple):
     confidences: Floats  # which total 1 at most
     best: float  # the first one as it was given
     terms: Terms
+    given: tuple[str, ...]  # the texts as they came
 
     @classmethod
     def of(cls, hypotheses: Hypotheses) -> "Words":
@@ -58,7 +59,8 @@ class Words(NamedTuple):
         if confidences.sum() > 1.01:  # some recognisers score each text alone
             confidences *= confidences[0] / confidences.sum()
         flatter = np.sqrt(confidences)
-        return cls(texts, [*map(answer_in, given)], confidences, chances[0], terms_of(texts, flatter / flatter.sum()))
+        terms = terms_of(texts, flatter / flatter.sum())
+        return cls(texts, [*map(answer_in, given)], confidences, chances[0], terms, given)
 
 
 class Candidates(NamedTuple):

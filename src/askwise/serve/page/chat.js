@@ -8,6 +8,7 @@ import { holdToTalk, play } from "./microphone.js";
 const study = location.pathname.endsWith("/study");
 const query = new URLSearchParams(location.search);
 const remembered = `conversation at ${location.pathname}${location.search}`;
+const lastChat = `before the ${remembered}`;
 const [log, message] = [byId("log"), byId("message")];
 let conversation;
 let queue = Promise.resolve(); // turns go one at a time, in order
@@ -67,6 +68,7 @@ function open(overview) {
   seen = { turns: overview.turns.length, promptId: overview.prompt_id };
   showBookings(overview.bookings);
   showStanding();
+  remind();
 }
 
 // Shows what has happened elsewhere, or in a turn whose answer was lost. Returns whether there were such turns.
@@ -210,20 +212,31 @@ function say(text) {
   });
 }
 
-holdToTalk(byId("microphone"), (recording) => {
+holdToTalk(byId("microphone"), () => {
   const address = `/audio?turn_id=${newTurnId()}&prompt_id=${seen.promptId}`;
-  inTurn(async () => {
+  return (recording) => inTurn(async () => {
     await takeTurn(add(bubble("user", "…")), () => call("POST", path(address), recording, leaving.signal));
     await play(path(`/turns/${seen.turns}/speech`));
   });
 });
 
 async function beginAgain(wasWaiting) {
-  const isUsed = conversation?.status === "open" && (seen.turns || failed || wasWaiting);
-  const { bookings } = isUsed ? await call("POST", path("/end"), {}, within(END_MS)).catch(() => seen) : seen;
-  await begin();
+  if (conversation && (seen.turns || failed || wasWaiting)) {
+    if (!study) sessionStorage[lastChat] = conversation.id;
+    if (conversation.status === "open") await call("POST", path("/end"), {}, within(END_MS)).catch(() => {});
+  }
   failed = null;
-  if (!study && reminder(bookings)) add(make("p", { className: "notice", role: "status" }, reminder(bookings)));
+  await begin();
+}
+
+// Until the new chat has a turn, and also after a reload. It is fetched, since a last yes may have gone unanswered.
+async function remind() {
+  const id = !seen.turns && sessionStorage[lastChat];
+  const words = id && await call("GET", `conversations/${id}/bookings`, undefined, within(TURN_MS)).then(
+    ({ bookings }) => reminder(bookings),
+    ({ status }) => status !== 404 && "If you agreed to a booking in your last chat, it may have been made. Reload this page to see.",
+  );
+  if (words && !log.querySelector(".reminder")) add(make("p", { className: "notice reminder", role: "status" }, words));
 }
 
 byId("composer").addEventListener("submit", (event) => {

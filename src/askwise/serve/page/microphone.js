@@ -6,13 +6,15 @@ const RATE = 16000;
 const LONGEST_SECONDS = 28;
 const player = new Audio();
 
-export function holdToTalk(button, onRecording) {
+// `onPress` returns what to do with the recording.
+export function holdToTalk(button, onPress) {
   const idle = button.textContent;
   let release = null;
 
   const press = reporting(async () => {
     if (release) return;
     if (!navigator.mediaDevices) throw new Error("A browser gives its microphone only to https or to this machine.");
+    const onRecording = onPress();
     let held = true;
     const released = new Promise((resolve) => { release = () => { held = false; resolve(); }; });
     const limit = setTimeout(release, 1000 * LONGEST_SECONDS);

@@ -12,10 +12,10 @@ async function find(event) {
   const person = event.target.elements.person.value;
   const found = await call("POST", "operator/erasures", { person, dry_run: true });
   const traces = [
-    ...found.conversations.map((each) => ticked(each.id, `${when(each.began)}, with ${each.agent}, ${CHANNELS[each.channel]}, ${counted(each.turns, "turn")}`)),
+    ...found.conversations.map((each) => ticked(each.id, `${when(each.began)}, with ${each.agent}, ${CHANNELS[each.channel]}, ${counted(each.turns, "turn")}: ${each.details.join(", ") || "no name"}`)),
     ...found.bookings.map((each) => ticked(each.id, `Booking ${each.reference} (${each.status}): ${inWords(each)}`)),
   ];
-  const advice = "Untick what is somebody else's. A booking that stands is cancelled. This cannot be undone.";
+  const advice = "Untick what is somebody else's, which keeps a conversation and its bookings together. A booking that stands is cancelled. This cannot be undone.";
   byId("traces").replaceChildren(
     make("p", {}, `Found ${counts(found)}. `, traces.length > 0 && advice), ...traces, ...remarks(found),
     make("p", { className: "actions" }, traces.length > 0 && button("Erase these", () => erase(person))),
