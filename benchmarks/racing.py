@@ -150,10 +150,7 @@ class Race:
     def __init__(self, domain, *arguments, servers=1):
         """Each request goes to one of the `servers`, at random."""
         self._caller, self._arguments, self.kills = Caller(domain), arguments, 0
-        self._servers, self._client = (
-            [Server(*arguments) for _ in range(servers)],
-            httpx.Client(timeout=120, trust_env=False),
-        )
+        self._servers = [Server(*arguments) for _ in range(servers)]
         self.answered = {}  # the agent's text, by conversation and turn
         self.told, self.unknown, self.refused = {}, set(), 0  # references with their slots, and conversations
 
@@ -165,7 +162,6 @@ class Race:
         return self
 
     def __exit__(self, *_):
-        self._client.close()
         for server in self._servers:
             server.__exit__()
 
@@ -217,12 +213,14 @@ class Race:
 
     def _call(self, rng, start):
         turns, answer, has_waited = self._caller.turns(rng), None, False
+        # A client that threads share can close a connection from which another thread is about to read.
+        client = httpx.Client(timeout=120, trust_env=False, verify=False)
         try:
-            id = self._post("")["id"]
+            id = self._post(client, "")["id"]
             while (request := turns.send(answer))[0] != "end":
                 if answer and answer["expects"] == "consent" and not has_waited:
                     has_waited = start.wait() >= 0
-                answer = self._post(f"/{id}/turns", request[1])
+                answer = self._post(client, f"/{id}/turns", request[1])
                 self.answered[id, answer["number"]] = answer["text"]
                 types = [act["type"] for act in answer["acts"]]
                 if "booked" in types:
@@ -230,16 +228,17 @@ class Race:
                 self.unknown |= {id} if "unknown" in types else set()
                 self.refused += "unavailable" in types
         finally:
+            client.close()
             if not has_waited:
                 start.wait()
 
-    def _post(self, path, body=None):
+    def _post(self, client, path, body=None):
         """Sent again, with the same turn id, until it is answered."""
         deadline = Deadline(300)
         while True:
             deadline.check()
             with suppress(httpx.TransportError):
-                response = self._client.post(f"{choice(self._servers).url}/api/conversations{path}", json=body)
+                response = client.post(f"{choice(self._servers).url}/api/conversations{path}", json=body)
                 if response.status_code not in (429, 503):
                     return response.raise_for_status().json()
             time.sleep(0.5)

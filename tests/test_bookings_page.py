@@ -47,11 +47,11 @@ def test_cards_have_every_booking_with_its_reference_as_it_stands(page, server):
     for text in f"another appointment on {free_slot()}", "yes":
         say(page, text)
     second, cards = latest(server)["reference"], page.locator("#booking p")
-    expect(cards).to_contain_text([first, second])
+    expect(cards).to_contain_text([second, first])
     server.client.delete(f"/api/operator/bookings/{first}", headers=OPERATOR).raise_for_status()
     Call(server, "move my appointment", second, "Jane Doe", "January 16 at 5 pm", "yes")
     for _ in "by itself", "after a reload":
-        expect(cards).to_contain_text(["Cancelled", "January 16 at 5:00 pm"])
+        expect(cards).to_contain_text(["January 16 at 5:00 pm", "Cancelled"])
         page.reload()
     expect(cards).to_have_count(2)
     page.get_by_role("button", name="New chat").click()

@@ -11,8 +11,8 @@ export function showCards(bookings) {
   if (shown === (shown = JSON.stringify(bookings))) return;  // or a screen reader would read them again
   byId("booking").hidden = !bookings.length;
   byId("booking").replaceChildren(...bookings.map(({ status, text, reference }) => make(
-    "p", { className: status }, make("strong", {}, STATUS[status]), ` ${text}`, reference && `. Reference ${reference}`,
-  )));
+    "p", { className: status }, make("strong", {}, STATUS[status]), reference && `, reference ${reference}`, `: ${text}`,
+  )).reverse());  // the newest first, since a phone has room for only one or two
   byId("log").scrollTop = byId("log").scrollHeight;
 }
 
