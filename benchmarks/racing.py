@@ -233,9 +233,11 @@ class Race:
                 start.wait()
 
     def _post(self, client, path, body=None):
-        """Sent again, with the same turn id, until it is answered."""
-        deadline = Deadline(300)
+        """Sent again, with the same turn id, until it is answered. Each kill starts the wait anew."""
+        deadline, kills = Deadline(300), self.kills
         while True:
+            if kills != self.kills:
+                deadline, kills = Deadline(300), self.kills
             deadline.check()
             with suppress(httpx.TransportError):
                 response = client.post(f"{choice(self._servers).url}/api/conversations{path}", json=body)
