@@ -18,6 +18,7 @@ from askwise.dialogue.agent_acts import PROMPTS, has_type
 from askwise.dialogue.meanings import KINDS
 from askwise.dialogue.replay import replay
 from askwise.dialogue.situation import plan_of
+from askwise.dialogue.step import MAX_EXCHANGES
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
 from askwise.domain.goal import Goal
 from askwise.domain.wishes import OPEN
@@ -103,7 +104,7 @@ def test_random_meanings_book_only_with_consent_keep_tasks_apart_ask_one_thing_e
         chat = replace(agent, manager=chooser, understander=user).start(now=NOW, hand_off=seed % 2 == 0)
         turns = []
         while not chat.done:
-            assert len(turns) < 160
+            assert len(turns) <= MAX_EXCHANGES + 1
             earlier, stood = deepcopy(chat.state), standing(chat.state)
             turns.append(turn := chat.reply("anything"))
             assert [act.type in PROMPTS for act in turn.acts] == [False] * (len(turn.acts) - 1) + [True]
@@ -172,7 +173,7 @@ def as_transcript(turns):
 def test_whatever_a_user_says_over_and_over_the_chat_ends(trained, refrain):
     chat = askwise.Agent.load(trained("movie", "rule")).start(now=NOW)
     chat.reply("two tickets for Velvet Avalanche tomorrow in Seattle")
-    assert any(chat.reply(refrain).done for _ in range(151))
+    assert any(chat.reply(refrain).done for _ in range(MAX_EXCHANGES + 1))
 
 
 @pytest.mark.parametrize(("domain", "manager"), [("movie", "script"), ("movie", None), ("tourist", "pomdp")])

@@ -14,6 +14,7 @@ import askwise
 from askwise import ANY, Act, AskwiseError, DialogueState
 from askwise.dialogue.acts import ACT_TYPES
 from askwise.dialogue.status import role_status
+from askwise.dialogue.step import MAX_EXCHANGES
 from askwise.english.speaking.phrasing import Phrasing
 
 QUICK = {"collection": 200}
@@ -208,7 +209,7 @@ acts = st.builds(
 @given(st.lists(acts, max_size=12), st.lists(acts, min_size=1, max_size=3))
 def test_whatever_a_caller_says_over_and_over_the_call_ends_and_its_state_can_be_stored(tourist, opening, refrain):
     state, adapter = DialogueState(), TypeAdapter(DialogueState)
-    for act in opening + refrain * 160:
+    for act in opening + refrain * (MAX_EXCHANGES + 1):
         restored = adapter.validate_json(adapter.dump_json(state))
         reply = tourist.turn(state, act)
         assert reply == tourist.turn(restored, act)
