@@ -113,6 +113,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server, route, content = self.server, self.path[1:], self.rfile.read(int(self.headers["Content-Length"]))
+        if len(content) < int(self.headers["Content-Length"]):  # the client was killed while it sent this
+            return None
         if route == "book":
             server.is_booking.set()
         server.requests.append((route, self.headers, content))
@@ -121,7 +123,8 @@ class _Handler(BaseHTTPRequestHandler):
         fault = server.fault(route)
         if fault == "work on":
             server.at_work.add(key)
-            self.connection.shutdown(socket.SHUT_RDWR)
+            with suppress(OSError):  # the client has been killed already
+                self.connection.shutdown(socket.SHUT_RDWR)
         time.sleep(WORK_SECONDS if fault in ("hang", "work on") else server.delay)
         if isinstance(fault, tuple):
             return self.send(*fault)

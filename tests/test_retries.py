@@ -44,6 +44,7 @@ def test_conflict_while_the_first_try_runs_is_no_refusal(agent):
         say(chat := agent.start(backend=backend.url, now=NOW), *WISH, "yes")
         chat = agent.restore(json.loads(json.dumps(chat.snapshot())), backend=backend.url)
         assert types(chat.reply("did it work?"))[0] == "unknown"
+        assert chat.state.unsettled.tries.failed == 2  # by which a server's pauses grow
         wait_until(lambda: backend.bookings)
         assert chat.reply("and now?").result.reference == "B-100"
         assert len(keys(backend)) == 3
