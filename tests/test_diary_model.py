@@ -62,7 +62,7 @@ class Salon:
     def draw(self, rng):
         stylist, day = rng.choice([*HOURS])
         (first, _), (_, last) = HOURS[stylist, day][0], HOURS[stylist, day][-1]
-        minutes = rng.choice([each for each in range(max(first - 30, 0), last, 30) if each // 60 != 1])
+        minutes = rng.choice(range(max(first - 30, 0), last, 30))
         clock = time(*divmod(minutes, 60)).isoformat("minutes")
         return {"service": rng.choice([*SERVICES]), "stylist": stylist, "date": f"2027-03-{day}", "time": clock}
 
@@ -77,6 +77,7 @@ class Salon:
         minutes, (start, end) = 60 * int(wish["time"][:2]) + int(wish["time"][3:]), self.period(wish)
         shifts = HOURS[wish["stylist"], int(wish["date"][-2:])]
         is_open = any(first <= minutes <= last - SERVICES[wish["service"]][0] for first, last in shifts)
+        is_open &= f"{start.astimezone(LONDON):%H:%M}" == wish["time"]  # the clocks show it
         busy = [self.period(each) for each in others if each["stylist"] == wish["stylist"]]
         return is_open and all(end <= first or last <= start for first, last in busy)
 

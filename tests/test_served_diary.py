@@ -117,6 +117,16 @@ def test_edits_of_a_calendar_and_of_the_hours_count_at_once_and_a_broken_one_doe
     assert server.get("operator/problems") == []
 
 
+@pytest.mark.parametrize(("ending", "day"), [("\r", 12), ("  \r\n", 13), ("\t\n", 14)])
+def test_calendar_is_read_however_its_lines_end(server, folder, ending, day):
+    before = (folder / "all.ics").read_text()
+    assert is_free(server, f"2026-05-{day}", "10:00")
+    (folder / "all.ics").write_bytes(CALENDAR.format(HOLIDAY.format(f"202605{day}")).replace("\n", ending).encode())
+    assert not is_free(server, f"2026-05-{day}", "10:00")
+    assert server.get("operator/problems") == []
+    (folder / "all.ics").write_text(before)
+
+
 def test_feed_has_what_the_caller_was_told_and_its_token_opens_nothing_else(server, store, cli, tmp_path):
     reference = book(server, "2026-06-03", "15:00", notes=["a\nEND:VEVENT; b"]).reference
     feed = server.client.get(f"/calendar.ics?token={FEED_TOKEN}&resource=Marta")

@@ -159,6 +159,15 @@ def test_when_the_clocks_go_back(agent_of, now, starts):
         assert chat.reply("yes").result.start.astimezone(UTC) == datetime.fromisoformat(start)
 
 
+def test_hours_have_no_start_that_the_clocks_skip_and_a_shift_ends_by_the_clock(make_domain):
+    keys = "format: 2\ntimezone: America/Los_Angeles\ntable: table.csv\nask: [date, time]\nduration: minutes\n"
+    folder = make_domain(keys + "types: {date: date, time: time}\nhours: hours.csv\n", "service,minutes\ntow,60\n")
+    (folder / "hours.csv").write_text("day,from,to\nSunday,01:00,03:00\n")
+    agent = askwise.train(folder, manager="rule")
+    assert on_offer(agent, datetime(2027, 3, 6), "time") == ["01:00", "01:30", "02:00"]
+    assert on_offer(agent, datetime(2027, 3, 13), "time") == ["01:00"]
+
+
 def test_weekly_time_keeps_its_hour_over_a_change_of_the_clocks(weekly):
     result = talk(weekly.start(now=datetime(2027, 3, 8, 8)), "March 15 at 9 am", *NAME, "yes").result
     assert (result.start.hour, result.start.utcoffset()) == (9, timedelta(hours=-7))

@@ -111,6 +111,7 @@ def flats(make_domain):
         ("people", "number", ["1", "2"], "1 person"),
         ("calories", "number", ["1", "2"], "1 calorie"),
         ("duration_minutes", "number", ["60", "90"], "60 minutes"),
+        ("length (mins)", "number", ["60", "90"], "60 mins"),
         ("stars", "number", ["3 stars", "4 stars"], "3 stars"),
         ("price", "money", ["70", "80"], "priced at 70"),
         ("price per night", "money", ["$120", "$150"], "$120 per night"),

@@ -1,5 +1,6 @@
 """The times that calendars have as busy, and the keeper that does not offer them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -57,7 +58,9 @@ def _busy_spans(content: bytes, first: datetime, last: datetime) -> Iterator[tup
     import icalendar  # slow to import, and seldom needed
     import recurring_ical_events
 
-    calendars = icalendar.Calendar.from_ical(content, multiple=True)
+    # A space at the end of a line is part of its value only if the next line goes on with that.
+    tidied = re.sub(rb"(?<![ \t])[ \t]++$(?!\n[ \t])", b"", b"\n".join(content.splitlines()), flags=re.MULTILINE)
+    calendars = icalendar.Calendar.from_ical(tidied, multiple=True)
     if not calendars or any(each.name != "VCALENDAR" for each in calendars):
         raise ValueError("it does not go from BEGIN:VCALENDAR to END:VCALENDAR")
     for calendar in calendars:

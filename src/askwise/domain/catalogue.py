@@ -78,9 +78,8 @@ class Catalogue:
         """For each row, whether it lies within the working hours of its date."""
         if not (hours := self.task.hours):
             return True
-        return np.concatenate(
-            [hours.open_in_week(self._today + timedelta(weeks=each), self._only) for each in self._each_week]
-        )
+        firsts = (self._today + timedelta(weeks=each) for each in self._each_week)
+        return np.concatenate([hours.open_in_week(first, self.layout.zone, self._only) for first in firsts])
 
     @cached_property
     def twins(self) -> NDArray[np.intp] | None:

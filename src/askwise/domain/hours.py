@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askwise.domain.symbols import name_key
 from askwise.domain.types import MINUTES_A_DAY
+from askwise.util.zones import skipped_minutes
 
 EVERYONE = ""
 Spans = tuple[tuple[int, int], ...]  # from and to, in minutes after midnight
@@ -57,11 +59,12 @@ class Hours:
         self._places = np.ravel_multi_index((self.weekdays, grid[self.services], self.minutes), longest.shape)
         self._lengths = lengths[self.services].astype(longest.dtype)
 
-    def open_in_week(self, first: date, only: NDArray[np.int32] | None) -> NDArray[np.bool_]:
+    def open_in_week(self, first: date, zone: ZoneInfo, only: NDArray[np.int32] | None) -> NDArray[np.bool_]:
         """For each start, or for `only` some, whether it fits the hours of its weekday in the week from `first`."""
         starts = slice(None) if only is None else only
         days = sorted((first + timedelta(later) for later in range(7)), key=date.weekday)
-        return np.stack([*map(self._left_on, days)]).take(self._places[starts]) >= self._lengths[starts]
+        left = np.stack([_without(skipped_minutes(day, zone), self._left_on(day)) for day in days])
+        return left.take(self._places[starts]) >= self._lengths[starts]
 
     def _left_on(self, day: date) -> NDArray[np.int16]:
         return self._minutes_left(day) if day in self._special else self._usual[day.weekday()]
@@ -87,6 +90,15 @@ class Hours:
         if not has_own_week:
             return special
         return tuple((max(start, opens), min(end, closes)) for start, end in usual for opens, closes in special)
+
+
+def _without(skipped: range, left: NDArray[np.int16]) -> NDArray[np.int16]:
+    """Nothing starts at a time that the clocks skip, and a shift that goes through it is so much shorter."""
+    if not skipped:
+        return left
+    minutes = np.arange(MINUTES_A_DAY)
+    lost = np.clip(minutes + left - skipped.start, 0, len(skipped))
+    return np.where(minutes < skipped.start, left - lost, left * (minutes >= skipped.stop)).astype(np.int16)
 
 
 @lru_cache(4096)

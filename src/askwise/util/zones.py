@@ -3,7 +3,8 @@
 import os
 import time
 import warnings
-from functools import cache
+from datetime import date, datetime, timedelta
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import tzlocal
@@ -23,6 +24,17 @@ def suggest_zone(name: str) -> str:
     cities = [each for each in places if each.lower().endswith(f"/{spelled}")]
     hint = suggest(cities[0] if cities else spelled, [*places, "UTC"])
     return hint if hint.startswith("Did") else "Give an IANA name, such as America/New_York or Europe/London."
+
+
+@lru_cache(1024)
+def skipped_minutes(day: date, zone: ZoneInfo) -> range:
+    """Those that the clocks skip on a day or the next, counted from the first day's midnight."""
+    midnight = datetime.combine(day, datetime.min.time(), zone)
+    if midnight.utcoffset() == (midnight + timedelta(days=2)).utcoffset():
+        return range(0)
+    shown = (midnight + timedelta(minutes=minute) for minute in range(2 * 24 * 60))
+    skipped = [minute for minute, each in enumerate(shown) if each.replace(fold=1).timestamp() < each.timestamp()]
+    return range(skipped[0], skipped[-1] + 1) if skipped else range(0)
 
 
 def machine_zone() -> ZoneInfo:

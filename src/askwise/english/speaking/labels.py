@@ -74,5 +74,5 @@ def singular(noun: str) -> str:
 
 def counted(label: str) -> str | None:
     """What a number under this label counts: "tickets" for "number of tickets", "minutes" for "length in minutes"."""
-    things = re.sub(r"^(?:number|num|no) of |^num |.* (?=(?:minutes|mins|hours)$)", "", label)
+    things = re.sub(r"^(?:number|num|no) of |^num |.*[ (](?=(?:minutes|mins|hours)\)?$)|\)$", "", label)
     return things if is_plural(things) else None
