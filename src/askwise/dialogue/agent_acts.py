@@ -4,7 +4,7 @@ The agent's turn is any number of acts that tell, and then one prompt. A class s
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from pydantic import Discriminator, PlainSerializer
@@ -267,6 +267,21 @@ NO_PROMPT = Remark("greeting")  # what a turn answers if nothing has been asked
 
 def has_type(acts: Sequence[AgentAct], *types: str) -> bool:
     return any(act.type in types for act in acts)
+
+
+def not_restated(act: AgentAct, acts: Sequence[AgentAct]) -> AgentAct | None:
+    """An act without what the rest of the turn says anyway, or None if that is all of it."""
+    if act.type == "located" and has_type(acts, "confirm_cancel", "replaces"):
+        return None
+    if act.type == "note" and has_type(acts, "read_back"):
+        return None
+    if not isinstance(act, AboutWishes) or act.type != "noted":
+        return act
+    if has_type(acts, "read_back", "no_match", "found", "stands"):
+        return None
+    listed = {slot for each in acts if isinstance(each, Listing) for slot in (*each.shared, *each.slots)}
+    wishes = {slot: wish for slot, wish in act.wishes.items() if slot not in listed or not wish.single}
+    return replace(act, wishes=wishes) if wishes else None
 
 
 def main_act(acts: Sequence[AgentAct]) -> AgentAct:

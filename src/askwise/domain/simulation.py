@@ -39,6 +39,7 @@ class GoalUserSpec(Model):
     change_rate: Rate = 0.32
     leave_rate: Rate = 0.15
     # By judgement:
+    overlook_rate: Rate = 0.3
     range_rate: Rate = 0.3
     reserve_rate: Rate = 0.3
     browse_rate: Rate = 0.15
@@ -46,6 +47,7 @@ class GoalUserSpec(Model):
     second_task_rate: Rate = 0.15  # where the domain has several
     cancel_rate: Rate = 0
     move_rate: Rate = 0
+    timed: bool = True  # an exchange costs by how long it takes to say
     least_patience: int = Field(default=8, ge=0)
     most_patience: int = Field(default=16, ge=0)
 

@@ -83,7 +83,6 @@ OPEN, ANYTHING = Wish(), Wish(ANY)
 
 
 @lru_cache(4096)
-@lru_cache(4096)
 def exactly(value: str) -> Wish:
     return Wish(value)
 

@@ -5,7 +5,7 @@ from random import Random
 from typing import ClassVar
 
 from askwise.dialogue.acts import ANOTHER, Act, Meaning
-from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Check, Listing, Summary
+from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Check, Listing, Summary, not_restated
 from askwise.domain.domain import Domain
 from askwise.domain.goal import Goal
 from askwise.domain.option import Option
@@ -25,7 +25,7 @@ class GoalUser:
     It succeeds only with the row that it agreed to, if that meets its goal and its questions were answered about it.
     """
 
-    VERSION: ClassVar[int] = 3
+    VERSION: ClassVar[int] = 4
 
     def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None:
         self.goal, self.unwanted = goal, False
@@ -45,6 +45,7 @@ class GoalUser:
         self._leaves = self._task.books and rng.random() < habits.leave_rate
         self._said: set[str] = set()  # roles that it has given a wish for
         self._confirmed: set[tuple[str, str] | Option] = set()
+        self._overlooked: list[str] = []  # roles that were wrong in the latest read-back or found row, unnoticed
         self._answers: dict[str, str] = {}
         self._agreed: Summary | None = None  # the read-back that it has just said yes to
         self._result: Summary | None = None  # the latest booking, or the row that was found
@@ -56,7 +57,7 @@ class GoalUser:
         return self._say("request", given, request=(self._domain.booking_slot,))
 
     def reply(self, acts: Sequence[AgentAct]) -> Act:
-        corrections = [role for act in acts[:-1] for role in self._listen(act)]
+        corrections = [role for act in acts[:-1] for role in self._listen(not_restated(act, acts))]
         self._agreed = None
         reply = self._answer(acts[-1], corrections)
         if self._patience < 0 and self.success is None:
@@ -64,8 +65,10 @@ class GoalUser:
             return Act("closing")
         return reply
 
-    def _listen(self, act: AgentAct) -> list[str]:
-        """Take in what the agent tells. Returns the roles that it has got wrong."""
+    def _listen(self, act: AgentAct | None) -> list[str]:
+        """Take in what the agent tells. Returns the roles that it has noticed to be wrong."""
+        if act is None:
+            return []
         if act.type == "inform":
             self._answers.update(act.inform)
         elif isinstance(act, Summary) and act.type in ("booked", "found"):
@@ -73,6 +76,11 @@ class GoalUser:
             self._result, self._is_result_wanted = act, (is_agreed or act.type == "found") and self._meets_goal(act)
             self.unwanted |= act.type == "booked" and not self._is_result_wanted
             self._note_row(act)
+            if act.type == "found":
+                self._overlook(act)
+        elif isinstance(act, AboutWishes) and act.type == "noted":
+            echoed = {role: wish._replace(refused=()) for role, wish in act.wishes.items() if role in self._roles}
+            return [role for role, wish in echoed.items() if wish != self._dated(role) and not self._overlooks()]
         elif isinstance(act, AboutWishes) and act.type == "no_match":
             wishes = act.wishes
             if not (wrong := [role for role in self._roles if role in wishes and wishes[role] != self._dated(role)]):
@@ -92,7 +100,7 @@ class GoalUser:
         if is_astray and (deciding := [each for each in self._domain.graph.deciding if each in self._roles]):
             return self._object(deciding)
         if role and isinstance(prompt, Check):
-            return self._on_verify(role, prompt)
+            return self._on_verify(role, prompt, corrections)
         if role:
             return self._on_request(role, prompt, corrections)
         if isinstance(prompt, Listing):
@@ -122,12 +130,12 @@ class GoalUser:
             roles.append(self._rng.choice(unsaid))
         return self._say("inform", roles + self._second_thoughts(role))
 
-    def _on_verify(self, role: str, prompt: Check) -> Act:
+    def _on_verify(self, role: str, prompt: Check, corrections: list[str]) -> Act:
         if prompt.wish == self._wish(role):
             self._patience -= (role, prompt.inform[role]) in self._confirmed
             self._confirmed.add((role, prompt.inform[role]))
-            return self._say("confirm_answer", self._second_thoughts(role), _YES)
-        return self._object([role] if self._rng.random() < self._habits.correction_rate else [])
+            return self._say("confirm_answer", corrections + self._second_thoughts(role), _YES)
+        return self._object([role] * (self._rng.random() < self._habits.correction_rate) + corrections)
 
     def _on_offer(self, offer: Listing, corrections: list[str]) -> Act:
         """It takes the agent to have heard the wishes that it gave, but knows nothing of what the list leaves out."""
@@ -150,7 +158,8 @@ class GoalUser:
         return Act("confirm_answer", others=_YES if len(faults) == 1 else (Meaning("choose", None, str(position)),))
 
     def _on_read_back(self, prompt: Summary) -> Act:
-        if faults := self._faults(prompt):
+        self._overlook(prompt)
+        if faults := self._noticed(prompt):
             return self._object(faults[:MAX_WISHES])
         if corrected := self._correct_itself():
             return self._say("deny", corrected, _NO)
@@ -167,7 +176,7 @@ class GoalUser:
         return Act("confirm_answer", {}, questions * (rng.random() < self._habits.ask_with_yes_rate), others=_CONSENT)
 
     def _on_result(self, result: Summary) -> Act:
-        if faults := self._faults(result):
+        if faults := self._noticed(result):
             self._patience -= 1
             return self._say("inform", faults[:MAX_WISHES])
         if corrected := self._correct_itself():
@@ -184,6 +193,19 @@ class GoalUser:
         unmet = [role for role in self._wishes if role in match and not (role in act.slots and self._fits(row, role))]
         own = [role for role in self._roles if role not in match]
         return unmet + [role for role in own if act.inform.get(role, ANY) != self._dated(role).value]
+
+    def _overlook(self, act: Summary) -> None:
+        """Each of the agent's errors may go unnoticed, but no other task does, nor a wish that is yet to be given."""
+        faults = self._faults(act) if act.task == self._task.name else []
+        self._overlooked = [
+            role for role in faults if (role in self._said or role not in self._wishes) and self._overlooks()
+        ]
+
+    def _overlooks(self) -> bool:
+        return self._rng.random() < self._habits.overlook_rate
+
+    def _noticed(self, act: Summary) -> list[str]:
+        return [role for role in self._faults(act) if role not in self._overlooked]
 
     def _meets_goal(self, act: Summary) -> bool:
         """In truth, whatever was said of it."""

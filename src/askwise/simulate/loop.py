@@ -10,6 +10,7 @@ from askwise.agent.parts import part, simulation_step
 from askwise.booking.finding import first_that_fits
 from askwise.dialogue.acts import HAND_OFF, Act, Action
 from askwise.dialogue.agent_acts import AgentAct
+from askwise.dialogue.lengths import exchange_reward
 from askwise.dialogue.state import Booking, DialogueState
 from askwise.dialogue.step import Step
 from askwise.dialogue.transcript import Exchange, Reply, Transcript
@@ -134,7 +135,7 @@ class Simulator:
             transcript = dialogue.transcript
             if success is None:
                 self._hear(dialogue, reply)
-                reward = rewards.exchange
+                reward = exchange_reward(self.domain, acts, reply.heard)
             else:
                 transcript.success, transcript.unwanted = success, bool(dialogue.user and dialogue.user.unwanted)
                 reward = rewards.success if success else rewards.failure

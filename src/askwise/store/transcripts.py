@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from askwise.dialogue.acts import Act, Meaning
+from askwise.dialogue.lengths import exchange_reward
 from askwise.dialogue.situation import plan_of
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Exchange, Origin, Reply, Transcript
@@ -68,16 +69,15 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
         turns.append(entry.turn)
         reprompts = []
     replies.append(Reply(_SILENCE, _SILENCE, reprompts=tuple(reprompts)))
-    exchanges = [
-        Exchange(
-            turn.action, turn.acts[-1], reply, rewards.exchange * (1 + len(reply.reprompts)), turn.acts[:-1], turn.text
-        )
-        for turn, reply in zip(turns, replies[1:], strict=True)
-        if turn.action
-    ]
-    if (success := _verdict(conversation)) is not None and exchanges:
-        final = rewards.success if success else rewards.failure
-        exchanges[-1] = replace(exchanges[-1], reward=exchanges[-1].reward - rewards.exchange + final)
+    success, exchanges = _verdict(conversation), list[Exchange]()
+    for turn, reply in zip(turns, replies[1:], strict=True):
+        assert turn.action
+        if reply is replies[-1] and success is not None:
+            reward = rewards.success if success else rewards.failure
+        else:
+            reward = exchange_reward(domain, turn.acts, reply.heard)
+        reward += rewards.exchange * len(reply.reprompts)
+        exchanges.append(Exchange(turn.action, turn.acts[-1], reply, reward, turn.acts[:-1], turn.text))
     concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}
     about = conversation.channel, conversation.agent, conversation.version, conversation.began, conversation.label
     given = conversation.success is not None, any(entry.spoken for entry in entries), conversation.goal is not None

@@ -23,6 +23,7 @@ from askwise.dialogue.agent_acts import (
     Summary,
     WhichRole,
     has_type,
+    not_restated,
 )
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
@@ -67,7 +68,7 @@ class Phrasing:
 
     def turn(self, acts: Sequence[AgentAct]) -> str:
         *told, prompt = acts
-        sentences = list(dict.fromkeys(self.act(new) for act in told if (new := _not_restated(act, acts))))
+        sentences = list(dict.fromkeys(self.act(new) for act in told if (new := not_restated(act, acts))))
         has_last_word = prompt.type == "thanks" and any(isinstance(act, Summary) and act.message for act in told)
         # A prompt that asks for consent is always said, or an "ok" to "Take your time" would pass for one.
         if has_last_word or (has_type(told, "wait", "cannot_search") and prompt.type not in (*ENDINGS, *_CONSENTS)):
@@ -400,21 +401,6 @@ class Phrasing:
         if task.spec.complete and all(name in fillers for name in placeholders(task.spec.complete)):
             return fill(task.spec.complete, fillers)
         return None
-
-
-def _not_restated(act: AgentAct, acts: Sequence[AgentAct]) -> AgentAct | None:
-    """An act without what the rest of the turn says anyway, or None if that is all of it."""
-    if act.type == "located" and has_type(acts, "confirm_cancel", "replaces"):
-        return None
-    if act.type == "note" and has_type(acts, "read_back"):
-        return None
-    if not isinstance(act, AboutWishes) or act.type != "noted":
-        return act
-    if has_type(acts, "read_back", "no_match", "found", "stands"):
-        return None
-    listed = {slot for each in acts if isinstance(each, Listing) for slot in (*each.shared, *each.slots)}
-    wishes = {slot: wish for slot, wish in act.wishes.items() if slot not in listed or not wish.single}
-    return replace(act, wishes=wishes) if wishes else None
 
 
 def _spaced(*sentences: str) -> str:
