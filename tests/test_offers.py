@@ -286,3 +286,17 @@ def test_turn_without_a_word_of_agreement_does_not_book(movie, text):
 
 def test_number_corrects_an_earlier_one(movie):
     assert talk(movie, "two tickets", "scratch that, four").heard.inform == {"numberofpeople": "4"}
+
+
+@pytest.mark.parametrize(
+    "text", ["cancel it", "move it", "yes cancel it", "ok delete it", "fine, scrap it", "withdraw it", "sure, move it"]
+)
+def test_another_deed_is_no_consent_to_book(movie, text):
+    assert talk(movie, SHOWING).expects == "consent"
+    assert talk(movie, SHOWING, text).result is None
+
+
+@pytest.mark.parametrize(("text", "cancels"), [("yes move it", False), ("ok change it", False), ("scrap it", True)])
+def test_another_deed_is_no_consent_to_cancel(movie, text, cancels):
+    turn = talk(movie, SHOWING, "yes", "cancel my booking", text)
+    assert any(act.type == "cancelled" for act in turn.acts) == cancels

@@ -17,6 +17,21 @@ _HEDGE = re.compile(
     r"|(?:do|does|did|is|wo|would|should)nt|cant(?! wait)|let you know|keep|rather|different|sorry|mistake|wrong)\b"
 )
 _CHANGING = re.compile(r"\b(?:change|instead|make(?! (?:the|a|my) (?:booking|reservation|appointment)))\b")
+# The model takes nearly any "... it" for consent, so the word before must be known to agree to this very prompt.
+_DEED = re.compile(
+    r"\b(\w+) (?:it|that|this|them|(?:the|my|our|that) (?:booking|reservation|appointment|order))"
+    r"(?=$| [,.!;]| (?:please|then|now|for|off|back|thanks?)\b)"
+)
+_AGREEING = "do doing confirm confirming got is thats exactly appreciate for with about on to of like"
+_BOOKING = "book booking reserve take buy purchase order schedule secure finalize finalise complete make place have"
+_TAKING = "want need love get grab send"
+_MOVING = "move change switch swap shift update replace reschedule rebook rearrange postpone"
+_CANCELLING = "cancel cancelling canceling call delete remove drop scrap scratch ditch bin void"
+_AGREEING_TO = {
+    "book": f"{_AGREEING} {_BOOKING} {_TAKING}".split(),
+    "move": f"{_AGREEING} {_BOOKING} {_TAKING} {_MOVING}".split(),
+    "cancel": f"{_AGREEING} {_CANCELLING}".split(),
+}
 _BESIDE_A_YES = frozenset(("inform", "request"))  # the step sees to it that a value is the one that was read back
 
 
@@ -24,6 +39,8 @@ def chance_of_consent(turn: Utterance, found: list[Meaning]) -> float:
     """It is 0 for a turn that is not to count. `found` are its other meanings."""
     said, opening = " ".join(turn.words), turn.spotted.around(0, PAUSES)
     if turn.prompt not in ("read_back", "cancel") or not turn.is_read_whole or _CONDITION.search(said):
+        return 0
+    if _names_another_deed(turn, said):
         return 0
     opens_with_yes = any(each.kind == "yes" and each.start in opening for each in turn.spotted.phrases)
     agrees = turn.has_phrase("yes", "ok", "book")
@@ -43,6 +60,14 @@ def chance_of_consent(turn: Utterance, found: list[Meaning]) -> float:
         return 1
     is_plain = agrees and not is_hedged and not (turn.prompt == "cancel" or turn.state.booking)  # which would be lost
     return round(turn.intents["consent"], 2) if turn.intents["consent"] > (SURE if is_plain else CERTAIN) else 0
+
+
+def _names_another_deed(turn: Utterance, said: str) -> bool:
+    """As "yes, cancel it" does at a read-back. A question may be about anything."""
+    asked = "cancel" if turn.prompt == "cancel" else "move" if turn.state.booking else "book"
+    others = [deed for deed in ("move", "cancel") if deed != asked]
+    has_other = "?" not in turn.words and turn.has_phrase(*others)
+    return has_other or any(deed not in _AGREEING_TO[asked] for deed in _DEED.findall(said))
 
 
 def _says_no_more(turn: Utterance, found: list[Meaning], opens_with_yes: bool) -> bool:
