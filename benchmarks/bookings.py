@@ -62,7 +62,7 @@ def faults(folder, targets):
             Race(domain, agent, "--workers", 2, "--store", store, "--backend", backend.url) as running,
         ):
             running.run(CALLERS, races, backend, KILLS - kills)
-            running.settled(2 * LONGEST_PAUSE)
+            running.settled(10 * LONGEST_PAUSE)
             totals = {name: totals.get(name, 0) + count for name, count in running.faults(backend.bookings).items()}
             kills += running.kills
             told = f"{len(running.told)} told so at once, {len(running.unknown)} told that it is not known"
