@@ -1,6 +1,6 @@
 """How well each manager does, as Markdown tables. Needs the benchmark's data. Finished runs are kept in --out.
 
-python benchmarks/learning.py --out DIR [benchmark] [exploration] [unseen] [figure4] [clean] [noise] [extension]
+python benchmarks/learning.py --out DIR [benchmark] [exploration] [unseen] [figure4] [clean] [extension]
 
 Settings were tried out on seeds from 100 up.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 import yaml
-from measure import ONE_TASK, Targets
+from measure import Targets
 
 import askwise
 
@@ -98,15 +98,6 @@ def clean(out):
         check_lead(name, compare(out, name, keys)[0], "ddq")
 
 
-def noise(out):
-    entries = {name: {"manager": name, "set": NO_CURVE} for name in ("hybrid", "ddq")} | {"pomdp": {"manager": "pomdp"}}
-    for name in "hybrid", "pomdp":
-        entries[f"{name} without labels"] = {"manager": name, "set": entries[name].get("set", {}) | {"labels": False}}
-    keys = {"dialogues": 2000, "real_dialogues": 500, "entries": entries}
-    for name, own in ("tourist", ONE_TASK), ("movie", {"simulation.channel.error_rate": 0.25}):
-        check_lead(name, compare(out, f"noisy-{name}", keys | {"domain": name, "set": own})[0], "hybrid")
-
-
 def extension(out):
     """The hotels gain the roles `stars` and `type`. Then an agent of `movie` moves to the benchmark."""
     table, sources = DATA / "multiwoz" / "hotel_db.json", {name: out / f"agent-{name}" for name in ("hotels", "movie")}
@@ -145,7 +136,7 @@ def extension(out):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (benchmark, exploration, unseen, figure4, clean, noise, extension)}
+    parts = {part.__name__: part for part in (benchmark, exploration, unseen, figure4, clean, extension)}
     parser = argparse.ArgumentParser()
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("parts", nargs="*")

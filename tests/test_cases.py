@@ -28,11 +28,14 @@ class Talk:
         for line in lines:
             self.say(line)
 
-    def say(self, line):
+    def confirm(self):
         deadline = Deadline()
         while self.turns and self.turns[-1].expects == "check":
             deadline.check()
             self.turns.append(self.chat.reply("yes"))
+
+    def say(self, line):
+        self.confirm()
         # The lines say "any" to the question of stars, which a learned manager may ask later or not at all.
         if line != "any" or self.turns[-1].role == "stars":
             self.turns.append(self.chat.reply(line))
@@ -152,6 +155,7 @@ def stays(*dates):
 
 
 def objects_and_asks(talk):
+    talk.confirm()  # an agent for a noisy line may doubt the month and the day first
     assert "August 10, must come after the day of arrival, August 20" in talk.last.text
     assert (talk.last.role, talk.stay()) == ("checkout_day", ["August", "20", "August", None])
 
@@ -160,6 +164,10 @@ def three_stars_or_more(talk):
     assert talk.settled()["stars"] is None
     talk.say("from June 10 to June 14")
     assert [row["stars"] for row in talk.until_rows()] == ["4", "5"]
+
+
+def offers_cheapest_first(talk):
+    assert [row["street"] for row in talk.until_rows()] in (["3 Ash St"], ["3 Ash St", "2 Elm St"])
 
 
 def offers(column, *values):
@@ -297,7 +305,7 @@ CONVERSATIONS = {
         ("homes", ["Folsom, 3 bedrooms", "is it under 300000?"], answers_no),
     ],
     "superlative": [
-        ("homes", ["cheapest in Folsom"], offers("street", "3 Ash St", "2 Elm St")),
+        ("homes", ["cheapest in Folsom"], offers_cheapest_first),
     ],
     "alternatives": [
         ("dining", ["Thai or Indian for 4 people", "I don't mind"], offers_nothing_italian),

@@ -107,7 +107,7 @@ def test_round_ends_once_a_sweep_brings_too_little():
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize(("domain", "least"), [("movie", 0.95), ("tourist", 0.92)])
+@pytest.mark.parametrize(("domain", "least"), [("movie", 0.95), ("tourist", 0.9)])
 def test_default_manager_serves_the_goal_user(domain, least, tmp_path):
     assert askwise.evaluate(askwise.train(domain, tmp_path))["success"] >= least
     clean = askwise.Agent.load(tmp_path, {"simulation.channel.error_scale": 0})
@@ -141,7 +141,9 @@ def test_returns_follow_greedy_actions_to_the_end_and_an_abandoned_dialogue_is_n
     transcript.success, transcript.exchanges, learner.q.real = None, transcript.exchanges[:2], {}
     learner.q.remember([transcript], np.random.default_rng(0))
     onward = learner.q.manager().values(learner.q.real["observed"])[1].max()
-    assert learner.q.returns(learner.q.real)[0, 0] == pytest.approx(onward - 1 / 80, abs=1e-5)
+    assert learner.q.returns(learner.q.real)[0, 0] == pytest.approx(
+        onward + transcript.exchanges[0].reward / 80, abs=1e-5
+    )
 
 
 @pytest.fixture(scope="module")

@@ -60,8 +60,11 @@ def test_rule_meets_nearly_every_goal_and_sooner_than_the_script():
     assert rule["turns"] < script["turns"] - 2
 
 
+UNTIMED = {"simulation.goal_user.timed": False}
+
+
 def test_dialogue_past_the_limit_fails_whatever_the_agent_says():
-    agent = askwise.train("movie", manager="script", settings={"simulation.max_exchanges": 3})
+    agent = askwise.train("movie", manager="script", settings={"simulation.max_exchanges": 3, **UNTIMED})
     result = askwise.evaluate(agent, 50)
     assert (result["success"], result["turns"], result["reward"]) == (0, 8, -43)
 
@@ -69,7 +72,7 @@ def test_dialogue_past_the_limit_fails_whatever_the_agent_says():
 MOVIE = askwise.load_domain("movie")
 MOVIE_VIEW = FlatView(MOVIE)
 NOISE = {"error_rate": 0.3, "error_kind": "mixed", "intent_error_rate": 0.2}
-NOISY = Simulator(askwise.load_domain("movie", {"simulation.channel": NOISE}))
+NOISY = Simulator(askwise.load_domain("movie", {"simulation.channel": NOISE, **UNTIMED}))
 
 
 @given(st.lists(st.sampled_from(MOVIE_VIEW.actions), min_size=41, max_size=41), st.integers(0, 999))

@@ -12,7 +12,7 @@ import pytest
 
 import askwise
 from askwise.experiments.plan import read_plan
-from askwise.learn.settings import BaselineSettings, HybridSettings, PaperSettings
+from askwise.learn.settings import BaselineSettings, BayesSettings, HybridSettings, PaperSettings
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -27,6 +27,7 @@ def blocks(page, language):
         ("python.md", "request(moviename)"),
         ("gymnasium.md", "turns, reward"),
         ("learning.md", "10 real dialogues"),
+        ("environments.md", "success 1.0"),
         ("bookings.md", "A7"),
         ("words.md", "thai"),
         ("chat.md", "7:30 pm. Your code is A17."),
@@ -80,6 +81,7 @@ def test_confirmer_example_runs(tmp_path, monkeypatch, capsys):
 def test_every_setting_is_documented():
     page = (DOCS / "training.md").read_text(encoding="utf-8")
     names = PaperSettings.model_fields | HybridSettings.model_fields | BaselineSettings.model_fields
+    names |= BayesSettings.model_fields
     assert [name for name in names if f"| `{name}` |" not in page] == [
         "manager",
         "preset",

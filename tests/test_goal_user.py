@@ -1,4 +1,4 @@
-"""The goal user, whose behaviour is fixed at version 2."""
+"""The goal user, whose behaviour is fixed at version 3."""
 
 import json
 from collections import Counter
@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 import askwise
-from askwise.dialogue.agent_acts import Check, Inform, Listing, Question, Remark, Summary
+from askwise.dialogue.agent_acts import AboutWishes, Check, Inform, Listing, Question, Remark, Summary
 from askwise.domain.goal import Goal
 from askwise.domain.goals import Goals
 from askwise.domain.wishes import exactly
@@ -169,3 +169,32 @@ def test_faulty_goal_is_named_by_its_line(make_domain, line, message):
     ((folder := make_domain(GOAL_KEYS)) / "g.jsonl").write_text(f"\n{line}\n")
     with pytest.raises(askwise.AskwiseError, match=message):
         askwise.load_domain(folder)
+
+
+def told_everything(domain, *turns, seed):
+    """The user, and their last reply, after they have been asked for every wish."""
+    user, replies = play(domain, *(Question("request", role) for role in GOAL.constraints), *turns, seed=seed)
+    return user, replies[-1]
+
+
+@pytest.mark.parametrize("rate", [0, 0.3, 1])
+def test_it_overlooks_errors_at_its_rate_and_then_has_an_unwanted_booking(rate):
+    domain = domain_with(overlook_rate=rate, over_answer_rate=0, least_patience=16)
+    echo = [AboutWishes("noted", {"stars": exactly("2")}), ASK_TOWN]
+    missed_echoes = sum("stars" not in told_everything(domain, echo, seed=seed)[1].inform for seed in range(500))
+    agreeing = [seed for seed in range(500) if told_everything(domain, LYNX, seed=seed)[1].type == "confirm_answer"]
+    assert (missed_echoes / 500, len(agreeing) / 500) == pytest.approx((rate, rate), abs=0.06)
+    for seed in agreeing[:20]:
+        assert told_everything(domain, LYNX, booked(LYNX), seed=seed)[1].type == "thanks"
+        user, _ = told_everything(domain, LYNX, booked(LYNX), GOODBYE, seed=seed)
+        assert (user.success, user.unwanted) == (False, True)
+
+
+def test_an_exchange_costs_by_the_values_in_it():
+    agent = askwise.train("movie", manager="rule")
+    exchanges = [each for transcript in askwise.simulate_dialogues(agent, 100) for each in transcript.exchanges[:-1]]
+    plain = [e for e in exchanges if not (e.told or e.agent.options) and e.agent.role and len(e.user.heard.inform) == 1]
+    assert {each.reward for each in plain} == {-1}
+    assert max(each.reward for each in exchanges if len(each.agent.rows) == 3) < -1.5
+    untimed = askwise.train("movie", manager="rule", settings={"simulation.goal_user.timed": False})
+    assert {e.reward for each in askwise.simulate_dialogues(untimed, 20) for e in each.exchanges[:-1]} == {-1}

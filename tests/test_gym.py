@@ -32,7 +32,8 @@ def test_masks_come_in_both_conventions_and_are_the_steps():
 
 
 def test_running_out_of_exchanges_terminates_and_never_truncates():
-    env = gymnasium.make("askwise.gym:Dialogue-v0", overrides={"simulation.max_exchanges": 2})
+    overrides = {"simulation.max_exchanges": 2, "simulation.goal_user.timed": False}
+    env = gymnasium.make("askwise.gym:Dialogue-v0", overrides=overrides)
     env.reset(seed=0)
     steps = [env.step(0)[1:4] for _ in range(3)]
     assert steps == [(-1, False, False)] * 2 + [(-40, True, False)]

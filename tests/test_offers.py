@@ -145,8 +145,8 @@ def test_correction_that_could_be_for_two_roles_is_asked_about(trained):
     assert "from June 10 to July 2" in talk(agent, stay, "the departure day is wrong", "July 2").text
 
 
-def test_second_date_in_the_same_month_goes_to_one_side_whole_and_can_be_corrected_once_checked(trained):
-    agent = askwise.Agent.load(trained("tourist", "rule"))
+def test_second_date_in_the_same_month_goes_to_one_side_whole_and_can_be_corrected_once_checked():
+    agent = askwise.train("tourist", manager="rule", settings={"accept_above": 0.7})
     lines = "a hotel", "from June 10", "June 16", "yes", "yes"
     assert talk(agent, *lines, "sorry, I meant June 17").text.startswith("All right: to June 17.")
 

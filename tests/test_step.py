@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 import askwise
 from askwise import ANY, Act, Action, Meaning
+from askwise.dialogue.acts import OFFERS
 from askwise.dialogue.agent_acts import PROMPTS, has_type
 from askwise.dialogue.meanings import KINDS
 from askwise.dialogue.replay import replay
@@ -32,6 +33,7 @@ MANAGERS = {
     "script": {"manager": "script"},
     "rule": {"manager": "rule"},
     "pomdp": {"manager": "pomdp", "settings": {"collection": 60}},
+    "bayes": {"manager": "bayes", "settings": {"collection": 60}},
     "ddq": {"manager": "ddq", "settings": BRIEF},
     "dqn": {"manager": "dqn", "settings": BRIEF},
     "hybrid": {"manager": "hybrid", "settings": BRIEF | {"warm_start": 60, "model_updates": 20}},
@@ -45,7 +47,7 @@ class RandomManager:
 
     def __init__(self, domain):
         verifies = [Action("confirm_question", role, domain.values_of(role)[0]) for role in domain.roles]
-        self.actions, self.rng = [*FlatView(domain).actions, *verifies, Action("closing")], Random(0)
+        self.actions, self.rng = [*FlatView(domain).actions, *verifies, *OFFERS, Action("closing")], Random(0)
 
     def choose(self, states):
         return [self.rng.choice(state.allowed if self.rng.random() < 0.6 else self.actions) for state in states]

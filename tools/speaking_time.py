@@ -38,6 +38,8 @@ if __name__ == "__main__":
     fitted, other = timed_exchanges(agents, 100), timed_exchanges(agents, 101)
     each = np.linalg.lstsq(fitted[:, :-1], fitted[:, -1])[0]
     errors, seconds = other[:, :-1] @ each - other[:, -1], other[:, -1]
-    print(f"BASE_SECONDS, VALUE_SECONDS = {', '.join(f'{number:.2f}' for number in each)}, from {len(fitted)} exchanges")
+    print(
+        f"BASE_SECONDS, VALUE_SECONDS = {', '.join(f'{number:.2f}' for number in each)}, from {len(fitted)} exchanges"
+    )
     print(f"{len(other)} others take {seconds.mean():.1f} s on average, and the fit is off by {abs(errors).mean():.1f}")
     print(f"It explains {1 - errors.var() / seconds.var():.0%} of their variance")

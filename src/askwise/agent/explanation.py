@@ -10,7 +10,7 @@ import numpy as np
 
 from askwise.confirm import Observation
 from askwise.confirm.belief_policy import BeliefPolicy
-from askwise.dialogue.acts import HAND_OFF, OFFER, Action
+from askwise.dialogue.acts import HAND_OFF, Action
 from askwise.dialogue.agent_acts import AgentAct
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState, Role
@@ -121,9 +121,11 @@ def reason(agent: "Agent", state: DialogueState, action: Action, told: Sequence[
         return _AFTER_TELLING[causes[0]] if causes else _OF_PROMPTS.get(state.due.type, "The question is still open.")
     if action == HAND_OFF:
         return "The manager has given up."
-    why = _for_offer(agent.domain, state) if action == OFFER else _for_role(agent.domain, state, action)
-    if isinstance(agent.manager, LearnedManager | TaskPolicy) and len(state.allowed) > 1:
-        ranking = [(each, value) for each, value in agent.manager.ranking(state) if each in state.allowed]
+    why = _for_offer(agent.domain, state) if action.is_offer else _for_role(agent.domain, state, action)
+    if isinstance(agent.manager, LearnedManager | TaskPolicy):
+        ranking = agent.manager.ranking(state)
+        if isinstance(agent.manager, LearnedManager):  # which ranks pointless actions too
+            ranking = [(each, value) for each, value in ranking if each in state.allowed]
         if len(ranking) > 1 and ranking[0][0] == action:
             ranked = ", ".join(f"{each} {value:.1f}" for each, value in ranking[:3])
             return f"{why} It has the highest expected reward: {ranked}."
@@ -139,7 +141,9 @@ def _for_offer(domain: Domain, state: DialogueState) -> str:
 
 
 def _for_role(domain: Domain, state: DialogueState, action: Action) -> str:
-    doubt = state.roles.get(action.slot or "", NO_ROLE).pending
+    role = state.roles.get(action.slot or "", NO_ROLE)
+    if not (doubt := role.pending) and role.wish.value:
+        return f"The {label(domain, action.slot or '')} may have been misheard, and an offer would rest on it."
     if doubt is None or doubt.value is None:
         return f"There is no answer for the {label(domain, action.slot or '')} yet."
     chance = f" is {doubt.probability:.0%} likely, which" if doubt.probability is not None else ""

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from askwise.confirm import ConceptPolicy, Payoffs
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
+from askwise.dialogue.confirmation import Policies
 from askwise.domain.domain import Domain
 from askwise.domain.option import AnyRow
 from askwise.managers import Manager
 from askwise.managers.baselines import EntropyManager, RandomManager
+from askwise.managers.bayes import BayesianRule
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.script import ScriptManager
@@ -47,18 +49,18 @@ class LiveAgents:
 
     def over(self, domain: Domain) -> "Agent":
         trained, widest = self._trained, self._widest
-        agent = replace(
-            trained, domain=domain, manager=_manager(trained.manager, domain), confirmation=widest.confirmation
-        )
+        confirmation, has_new_values = widest.confirmation, not _has_no_new_values(domain, widest.domain)
+        if has_new_values and (confirmation := trained.confirmation):
+            policies = {name: _policy(policy, domain, name, trained) for name, policy in confirmation.policies.items()}
+            confirmation = replace(confirmation, policies=policies)
+        manager = _manager(trained.manager, domain, confirmation)
+        agent = replace(trained, domain=domain, manager=manager, confirmation=confirmation)
         if isinstance(trained.understander, Tagger):
             agent.understander = Tagger.from_arrays(domain, trained.understander.arrays())
-        if _has_no_new_values(domain, widest.domain):
+        if has_new_values:
+            self._widest = agent
+        else:
             agent.lexical = widest.lexical.over(domain)
-            return agent
-        if confirmation := trained.confirmation:
-            policies = {name: _policy(policy, domain, name, trained) for name, policy in confirmation.policies.items()}
-            agent.confirmation = replace(confirmation, policies=policies)
-        self._widest = agent
         return agent
 
 
@@ -68,8 +70,12 @@ def _has_no_new_values(domain: Domain, known: Domain) -> bool:
     return all({*known.values_of(slot)}.issuperset(domain.values_of(slot)) for slot in slots)
 
 
-def _manager(manager: Manager, domain: Domain) -> Manager:
+def _manager(manager: Manager, domain: Domain, policies: Policies | None) -> Manager:
     """One of the user's own is left as it is."""
+    if isinstance(manager, BayesianRule) and policies:
+        return BayesianRule(domain, policies, manager.limits)
+    if isinstance(manager, TaskPolicy) and manager.view.posteriors:
+        return replace(manager, view=type(manager.view)(domain, policies.models if policies else {}))
     if isinstance(manager, TaskPolicy | LearnedManager | RandomManager | EntropyManager):
         return replace(manager, view=type(manager.view)(domain))  # type: ignore[arg-type]
     return type(manager)(domain) if isinstance(manager, GraphWalker | ScriptManager) else manager

@@ -16,11 +16,14 @@ from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.schema import DomainSpec
 from askwise.english.understanding.lexical import Lexical
 from askwise.managers.baselines import EntropyManager, RandomManager
+from askwise.managers.bayes import BayesianRule, Limits
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.network import shapes
+from askwise.managers.posterior import Models
 from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy, q_sizes
+from askwise.managers.task_view import SLOT_FEATURES
 from askwise.nlu.tagger import Tagger
 from askwise.nlu.word_model import WORDS_FILE, WordModel
 from askwise.tables.load import load_saved_domain
@@ -37,7 +40,7 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 AGENT_FILE = "agent.json"
-ManagerName = Literal["script", "rule", "pomdp", "random", "entropy", "dqn", "ddq", "hybrid"]
+ManagerName = Literal["script", "rule", "pomdp", "bayes", "random", "entropy", "dqn", "ddq", "hybrid"]
 
 
 class _AgentRecord(Record):
@@ -79,10 +82,12 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
         files["weights.npz"] = pack_arrays(manager.weights | {"slots": np.array(manager.view.slots)})
         files |= {"policies.npz": pack_policies(agent.confirmation.policies)} if agent.confirmation else {}
         name = "hybrid" if agent.confirmation else settings.get("manager", "ddq")
-    elif isinstance(manager, GraphWalker) and (confirmation := agent.confirmation):
+    elif isinstance(manager, GraphWalker | BayesianRule) and (confirmation := agent.confirmation):
         files["policies.npz"] = pack_policies(confirmation.policies)
         settings = settings | {"context": confirmation.context, "max_prompts": confirmation.max_prompts}
         name = settings.get("manager", "rule")
+        if isinstance(manager, BayesianRule):
+            name, settings = "bayes", settings | manager.limits._asdict()
     elif isinstance(manager, RandomManager | EntropyManager):
         files |= {"policies.npz": pack_policies(agent.confirmation.policies)} if agent.confirmation else {}
         name, own = ("random", "seed") if isinstance(manager, RandomManager) else ("entropy", "bits")
@@ -122,19 +127,29 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
             _read_policies(parts / "policies.npz", domain), words=WordModel.load(parts)
         )
     if saved.manager in ("dqn", "ddq", "hybrid"):
-        return fields | {"manager": _read_network(parts / "weights.npz", domain, bool(settings.get("masks")))}
+        models = fields["confirmation"].models if saved.manager == "hybrid" else {}
+        return fields | {"manager": _read_network(parts / "weights.npz", domain, bool(settings.get("masks")), models)}
     if not isinstance(max_prompts := settings.get("max_prompts"), int):
         raise AskwiseError(f"{folder / AGENT_FILE}: max_prompts should be a whole number. Correct it.")
     policies = _read_policies(parts / "policies.npz", domain)
     confirmation = Confirmation(policies, bool(settings.get("context")), max_prompts, WordModel.load(parts))
+    if saved.manager == "bayes":
+        limits = Limits(*(_number(saved, folder, key) for key in Limits._fields))
+        fields["manager"] = BayesianRule(domain, confirmation, limits)
     return {"manager": part(domain, "rule")(domain), "confirmation": confirmation} | fields
 
 
 def _read_baseline(saved: _AgentRecord, folder: Path, domain: Domain) -> RandomManager | EntropyManager:
-    view, key = part(domain, "task_view")(domain), "seed" if saved.manager == "random" else "bits"
+    view = part(domain, "task_view")(domain)
+    if saved.manager == "random":
+        return RandomManager(view, int(_number(saved, folder, "seed")))
+    return EntropyManager(view, _number(saved, folder, "bits"))
+
+
+def _number(saved: _AgentRecord, folder: Path, key: str) -> float:
     if not isinstance(number := saved.settings.get(key), int | float):
         raise AskwiseError(f"{folder / AGENT_FILE}: {key} should be a number. Correct it.")
-    return RandomManager(view, int(number)) if saved.manager == "random" else EntropyManager(view, number)
+    return number
 
 
 def _read_tagger(path: Path, domain: Domain) -> Tagger:
@@ -157,11 +172,12 @@ def _shapes(weights: Arrays) -> dict[str, tuple[int, ...]]:
     return {name: array.shape for name, array in weights.items()}
 
 
-def _read_network(path: Path, domain: Domain, masks: bool) -> LearnedManager | TaskPolicy:
+def _read_network(path: Path, domain: Domain, masks: bool, models: Models) -> LearnedManager | TaskPolicy:
     arrays = read_arrays(path)
     weights = {name: array for name, array in arrays.items() if array.dtype.kind == "f"}
     if "slots" in arrays:
-        tasks, slots = part(domain, "task_view")(domain), arrays["slots"].tolist()
+        has_posterior = len(weights.get("slot", ())) > SLOT_FEATURES
+        tasks, slots = part(domain, "task_view")(domain, models if has_posterior else None), arrays["slots"].tolist()
         hidden, outputs = (weights[name].size if name in weights else 0 for name in ("mix_bias", "slot_output_bias"))
         if slots != tasks.slots or _shapes(weights) != q_sizes(tasks, hidden, outputs // 2).shapes():
             raise AskwiseError(f"{path}: the network does not fit the domain. To extend an agent, use train --from.")

@@ -34,10 +34,11 @@ def compare(
         return
     width = max(map(len, ["entry", *summary["entries"]]))
     print(f"Means over seeds, in simulation. The ceiling on success is {summary['ceiling']:.3f}.")
-    print(f"{'entry':{width}}  real dialogues  success  worst seed  turns  reward")
+    print(f"{'entry':{width}}  real dialogues  success  worst seed  unwanted bookings  turns  reward")
     for name, entry in summary["entries"].items():
-        success, turns, reward = (entry[measure]["mean"]["value"] for measure in ("success", "turns", "reward"))
-        worst = min(run["success"] for run in entry["runs"])
-        print(
-            f"{name:{width}}  {entry['real_dialogues']:14}  {success:7.3f}  {worst:10.3f}  {turns:5.1f}  {reward:6.1f}"
+        success, unwanted, turns, reward = (
+            entry[measure]["mean"]["value"] for measure in ("success", "unwanted", "turns", "reward")
         )
+        worst = min(run["success"] for run in entry["runs"])
+        scores = f"{success:7.3f}  {worst:10.3f}  {unwanted:17.3f}  {turns:5.1f}  {reward:6.1f}"
+        print(f"{name:{width}}  {entry['real_dialogues']:14}  {scores}")

@@ -69,10 +69,10 @@ def export(
     """Write a concept's POMDP in Cassandra's format."""
     from askwise.confirm.belief_policy import BeliefPolicy
     from askwise.confirm.concept_pomdp import concept_names, concept_pomdp
-    from askwise.learn.settings import ConfirmSettings
+    from askwise.learn.presets import choose_settings
+    from askwise.learn.settings import ConfirmSettings, HybridSettings
     from askwise.pomdp.writers import cassandra_lines
     from askwise.util.files import creating
-    from askwise.util.validation import validate
 
     agent = askwise.Agent.load(folder)
     if concept not in agent.domain.concepts:
@@ -81,7 +81,11 @@ def export(
     if not isinstance(policy, BeliefPolicy):
         raise AskwiseError(f"{folder}: this agent has no concept POMDPs. Train one with --manager pomdp.")
     model = policy.model.for_planning()
-    pomdp = concept_pomdp(model, validate(ConfirmSettings, agent.settings, lambda _: str(folder)).payoffs())
+
+    settings = choose_settings(agent.settings, None, "pomdp")
+    concepts = settings.for_concepts() if isinstance(settings, HybridSettings) else settings
+    assert isinstance(concepts, ConfirmSettings)
+    pomdp = concept_pomdp(model, concepts.payoffs())
     with creating(out) as file:
         file.writelines(f"{line}\n".encode() for line in cassandra_lines(pomdp, concept_names(model)))
     note(f"Saved in {out}")

@@ -13,7 +13,10 @@ from askwise.cli.progress import Progress, score
 from askwise.cli.shared import DomainName, Json, Speech, Text, note, parse_assignments, report, through
 
 if TYPE_CHECKING:
+    from askwise.agent import Agent
     from askwise.learn.run import Run
+
+ERROR_RATE = 0.2  # under which an agent for a clean channel is also scored
 
 
 def train(
@@ -22,8 +25,8 @@ def train(
     manager: Annotated[
         str | None,
         typer.Option(
-            help="script, rule, pomdp, random, entropy, dqn, ddq or hybrid.  "
-            "[default: ddq, or under speech errors hybrid]"
+            help="script, rule, pomdp, bayes, random, entropy, dqn, ddq or hybrid.  "
+            "[default: ddq, or under speech errors bayes]"
         ),
     ] = None,
     preset: Annotated[str | None, typer.Option(help="default, paper, RULE, POMDP-Ia, POMDP-Ib or POMDP-IIb.")] = None,
@@ -88,6 +91,27 @@ def train(
     if before and agent.settings.get("store") and before.domain.hash == agent.domain.hash:
         result["source"] = {key: each for key, each in score(before).items() if key in ("success", "turns", "reward")}
     report(agent, result | {"folder": str(agent.folder)}, as_json, show=1)
+    if not as_json and agent.domain.spec.user == "goal":
+        _show_harder_scores(agent)
+
+
+def _show_harder_scores(agent: "Agent") -> None:
+    """A score in acts on a clean channel tells a builder nothing about callers."""
+    assert agent.folder
+    simulation = agent.domain.spec.simulation
+    if not (simulation.text or simulation.speech):
+        print("That user is a script that speaks in acts, so the agent had no words to understand.")
+        _show_score("In the script's own sentences", askwise.Agent.load(agent.folder, through(True, False)), 50)
+    if not simulation.noisy:
+        errors = {"simulation.channel": {"error_rate": ERROR_RATE}}
+        _show_score(f"With {ERROR_RATE:.0%} of values misheard", askwise.Agent.load(agent.folder, errors), 300)
+    print("Real callers are less orderly. Try it in your own words.")
+
+
+def _show_score(condition: str, agent: "Agent", dialogues: int) -> None:
+    result = askwise.evaluate(agent, dialogues)
+    unwanted = f"unwanted bookings in {result['unwanted_bookings']}"
+    print(f"  {condition}: success {result['success']:.2f} in {dialogues} dialogues, {unwanted}")
 
 
 def _progress_line(run: "Run") -> str:

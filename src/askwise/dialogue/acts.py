@@ -81,13 +81,20 @@ class Action(NamedTuple):
 
     type: str
     slot: str | None = None
-    value: str | None = None  # only a verify has one
+    value: str | None = None  # that a verify puts to the user, or how many options an offer names at most
+
+    @property
+    def is_offer(self) -> bool:
+        return self.slot == COMPLETE and self.type == "inform"
 
     def __str__(self) -> str:
-        return "offer()" if self == OFFER else f"{self.type}({self.slot or ''}{f'={self.value}' if self.value else ''})"
+        if self.is_offer:
+            return f"offer({self.value or ''})"
+        return f"{self.type}({self.slot or ''}{f'={self.value}' if self.value else ''})"
 
 
 OFFER = Action("inform", COMPLETE)  # list the matching rows, or read the chosen one back
+OFFERS = OFFER._replace(value="1"), OFFER._replace(value="2"), OFFER  # of up to one, two and three options
 FOLLOW_UP = Action("follow_up")  # say what the step's rules leave no choice about
 CLOSE = Action("thanks")
 HAND_OFF = Action("closing")

@@ -4,7 +4,7 @@ The agent's turn is any number of acts that tell, and then one prompt. A class s
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Discriminator, PlainSerializer
@@ -79,7 +79,8 @@ class Remark(BaseAct):
         # Prompts
         "ask_change", "ask_more", "thanks", "closing",
         # Answers
-        "affirm", "negate", "none_left", "local_time", "faq", "cannot_answer", "automated", "nobody",
+        "affirm", "negate", "none_left", "one_of_several", "local_time", "faq",
+        "cannot_answer", "automated", "nobody",
         # What has become of a note
         "note", "note_too_long", "note_not_added",
         # How a booking, a cancellation or a search for one came out
@@ -263,6 +264,11 @@ AgentAct = Annotated[
 ]  # fmt: skip
 GOODBYE, PASS_ON, ASK_MORE, ASK_CHANGE = Remark("thanks"), Remark("closing"), Remark("ask_more"), Remark("ask_change")
 NO_PROMPT = Remark("greeting")  # what a turn answers if nothing has been asked
+_RESTATED_BY = {
+    "located": ("confirm_cancel", "replaces"),
+    "note": ("read_back",),
+    "noted": ("read_back", "no_match", "found", "stands"),
+}
 
 
 def has_type(acts: Sequence[AgentAct], *types: str) -> bool:
@@ -271,17 +277,15 @@ def has_type(acts: Sequence[AgentAct], *types: str) -> bool:
 
 def not_restated(act: AgentAct, acts: Sequence[AgentAct]) -> AgentAct | None:
     """An act without what the rest of the turn says anyway, or None if that is all of it."""
-    if act.type == "located" and has_type(acts, "confirm_cancel", "replaces"):
-        return None
-    if act.type == "note" and has_type(acts, "read_back"):
-        return None
-    if not isinstance(act, AboutWishes) or act.type != "noted":
-        return act
-    if has_type(acts, "read_back", "no_match", "found", "stands"):
-        return None
-    listed = {slot for each in acts if isinstance(each, Listing) for slot in (*each.shared, *each.slots)}
-    wishes = {slot: wish for slot, wish in act.wishes.items() if slot not in listed or not wish.single}
-    return replace(act, wishes=wishes) if wishes else None
+    if restating := _RESTATED_BY.get(act.type):
+        for each in acts:
+            if each.type in restating:
+                return None
+    if isinstance(listing := acts[-1], Listing) and isinstance(act, AboutWishes) and act.type == "noted":
+        listed = *listing.shared, *listing.slots
+        wishes = {slot: wish for slot, wish in act.wishes.items() if slot not in listed or not wish.single}
+        return AboutWishes("noted", wishes) if wishes else None
+    return act
 
 
 def main_act(acts: Sequence[AgentAct]) -> AgentAct:

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from askwise.confirm import ConceptPolicy, Decision, Observation
+from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.capture import Capture, Dictation
+from askwise.confirm.observation_model import ObservationModel
 from askwise.confirm.thresholds import Thresholds
 from askwise.dialogue.agent_acts import AgentAct, Check
 from askwise.domain.domain import Domain
@@ -33,12 +35,17 @@ class Policies:
     context: bool = True  # whether understanding tells which role a value is for, or only which concept
     max_prompts: int = MAX_PROMPTS
 
+    @property
+    def models(self) -> dict[str, ObservationModel]:
+        """Those of the policies that hold a belief."""
+        return {concept: each.model for concept, each in self.policies.items() if isinstance(each, BeliefPolicy)}
+
 
 class Doubts:
     """Decides for any slot, typed or spoken, whether to submit its value, verify it, or ask again."""
 
     def __init__(self, domain: Domain, dictation: Dictation, policies: Policies | None) -> None:
-        self._domain, self._policies = domain, policies
+        self._domain, self._policies, self.models = domain, policies, policies.models if policies else {}
         self.captures = {role: Capture(type, dictation) for role, type in domain.open_types.items()}
 
     def decide(self, slot: str, evidence: Sequence[Observation]) -> Decision:

@@ -292,7 +292,7 @@ class Offers:
             turn.ask(acts[-1])
             turn.progress = True
             return
-        state.offer = before if before.phase != "listed" else NO_OFFER
+        state.offer = before if before.phase != "listed" else state.offer  # the next offer is a whole list again
         turn.tell(NoMore("no_more", search.count))
         turn.dealt_with = True
         if before.phase == "listed" and (turn.no or not search.count):

@@ -66,13 +66,13 @@ def unavoidable_doubt(domain: Domain, state: DialogueState, plan: Plan) -> Agent
     return None
 
 
-def listing(domain: Domain, state: DialogueState, search: Search) -> list[AgentAct]:
+def listing(domain: Domain, state: DialogueState, search: Search, most: int = MAX_ROWS) -> list[AgentAct]:
     """The next few options that match or, if none does, the nearest. It is empty if all have been passed over."""
     passed, told, missed = state.offer.passed, list[AgentAct](), tuple[str, ...]()
     if search.count:
-        rows = search.first(MAX_ROWS, state.order, passed)
+        rows = search.first(most, state.order, passed)
     else:
-        rows = nearest(domain, state, search)
+        rows = nearest(domain, state, search)[:most]
         missed = tuple(dict.fromkeys(slot for row in rows for slot in domain.missed(row, search.wishes)))
         told = no_match(state, search, missed, len(rows))
     if not rows:

@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from askwise.confirm.capture import Dictation
 from askwise.dialogue import prompts
-from askwise.dialogue.acts import ACT_TYPES, FOLLOW_UP, HAND_OFF, OFFER, Act, Action, Meaning
+from askwise.dialogue.acts import ACT_TYPES, FOLLOW_UP, HAND_OFF, OFFER, OFFERS, Act, Action, Meaning
 from askwise.dialogue.agent_acts import (
     ASK_CHANGE,
     ASK_MORE,
@@ -52,7 +52,9 @@ from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
 from askwise.dialogue.world import Facts, Outcome
 from askwise.domain.domain import Domain
-from askwise.domain.symbols import COMPLETE
+from askwise.domain.graph import Plan
+from askwise.domain.option import Option
+from askwise.domain.search import Search
 from askwise.util.errors import AskwiseError
 
 MAX_MISSES = 10  # in a row, before a hand-off
@@ -65,8 +67,10 @@ def is_of_domain(domain: Domain, action: Action) -> bool:
     type, slot, value = action
     if slot is None:
         return type in ACT_TYPES[2:] or action == FOLLOW_UP
+    if action.is_offer:
+        return action in OFFERS
     if type == "inform":
-        return slot in domain.searched or slot in (COMPLETE, domain.booking_slot)
+        return slot in domain.searched or slot == domain.booking_slot
     return slot in domain.roles and (type == "request" or (type == "confirm_question" and value is not None))
 
 
@@ -132,8 +136,8 @@ class Step:
             acts = [state.due]
         elif action == HAND_OFF:
             acts = [*self._last_words(UserTurn.silent(state), PASS_ON), PASS_ON]
-        elif action == OFFER:
-            acts = self._offer(state)
+        elif action.is_offer:
+            acts = self._offer(state, int(action.value or prompts.MAX_ROWS))
         elif action.value is not None:
             acts = [prompts.verify(state, action.slot or "", action.value)]
         else:
@@ -149,13 +153,13 @@ class Step:
 
     def repeat(self, state: DialogueState, action: Action, acts: Sequence[AgentAct]) -> None:
         """In place of `say`, for a turn that has been said already. Its acts stand even if the table has changed."""
-        if not state.due and self.permitted(state, action) == OFFER:
+        if not state.due and self.permitted(state, action).is_offer:
             self._accept_doubts(state)
         self._note(state, acts)
 
     def permitted(self, state: DialogueState, action: Action) -> Action:
         """The action itself or, if it would break a rule, the nearest that does not."""
-        if action in state.allowed:
+        if action in state.allowed or (action in OFFERS and OFFER in state.allowed):
             return action
         self.check(action)
         if not state.due and (action == HAND_OFF or self._mask.permits(state, plan_of(self.domain, state), action)):
@@ -337,8 +341,8 @@ class Step:
         self._offers.review(turn)
         return turn
 
-    def _offer(self, state: DialogueState) -> list[AgentAct]:
-        """List the options, or present the one that is chosen or is all there is."""
+    def _offer(self, state: DialogueState, most: int) -> list[AgentAct]:
+        """List some options, or present the one that is chosen, is all there is, or is all that the manager names."""
         domain = self.domain
         if (accepted := self._accept_doubts(state)) and accepted.due:
             return [*accepted.told, accepted.due]
@@ -351,18 +355,33 @@ class Step:
         assert search
         if state.offer.phase != "chosen" and not search.count and not has_any_option(domain, state, search.task.name):
             return [Remark("none_left"), ASK_MORE]
-        if state.offer.phase != "chosen" and search.count != 1:
+        if not (row := self._row_to_present(state, plan, search, most)):
             from_the_top = replace(state, offer=NO_OFFER) if state.offer.passed else state
             return (
-                prompts.listing(domain, state, search)
+                prompts.listing(domain, state, search, most)
                 or prompts.listing(domain, from_the_top, search)
                 or [*prompts.no_match(state, search), ASK_CHANGE]
             )
-        row = state.offer.rows[0] if state.offer.phase == "chosen" else search.first()[0]
         answers = [cell_of(row, slot) for slot in state.wanted if slot in search.task.spoken]
-        if not self.books(row.task):
-            return [prompts.about_row("found", domain, state, plan, row), *answers, ASK_MORE]
-        return [*answers, prompts.about_row("read_back", domain, state, plan, row)]
+        if self.books(row.task):
+            return [*answers, prompts.about_row("read_back", domain, state, plan, row)]
+        others = [Remark("one_of_several")] * (search.count > 1 and state.offer.phase != "chosen")
+        return [*others, prompts.about_row("found", domain, state, plan, row), *answers, ASK_MORE]
+
+    def _row_to_present(self, state: DialogueState, plan: Plan, search: Search, most: int) -> Option | None:
+        """One of several is presented whole only if that asks for no consent, and nothing would remain to be asked."""
+        if state.offer.phase == "chosen":
+            return state.offer.rows[0]
+        if search.count == 1:
+            return search.first()[0]
+        if (
+            most == 1
+            and not self.books(search.task.name)
+            and (first := tuple(search.first(1, state.order, state.offer.passed)))
+        ):
+            if OFFER in self._mask.allowed(replace(state, offer=Offer("chosen", first)), plan, search):
+                return first[0]
+        return None
 
     def _note(self, state: DialogueState, acts: Sequence[AgentAct]) -> None:
         """Bring the state up to date with what the agent has said."""

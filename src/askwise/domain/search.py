@@ -36,7 +36,7 @@ class Search:
         self._orders: dict[Order | None, Rows] = {}
 
     def first(self, count: int = 1, order: Order | None = None, without: Collection[Option] = ()) -> list[Option]:
-        return self._options(self._in_order(order), count, without)
+        return self._options(self.in_order(order), count, without)
 
     def without(self, slot: str) -> "Search":
         wishes = tuple([each for each in self.wishes if each[0] != slot])
@@ -75,7 +75,7 @@ class Search:
         """The options that miss the wishes which cost least to miss, the nearest first."""
         for missed in _cheapest_first(costs):
             rest = self.inventory.search_near(tuple([e for e in self.wishes if e[0] not in missed]), self.wishes, 1)
-            if not len(rows := rest._in_order(None)):
+            if not len(rows := rest.in_order(None)):
                 continue
             distances = np.zeros(len(rows))
             for slot, wish in self.wishes:
@@ -94,7 +94,7 @@ class Search:
         rows, twins = self.rows, self.catalogue.twins
         return rows if twins is None else rows[np.sort(np.unique(twins[rows], return_index=True)[1])]
 
-    def _in_order(self, order: Order | None) -> Rows:
+    def in_order(self, order: Order | None) -> Rows:
         if order not in self._orders:
             rows = self._distinct()
             if len(rows) > 1:

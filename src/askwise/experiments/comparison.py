@@ -10,7 +10,7 @@ from askwise.domain.review import ceiling
 from askwise.experiments import statistics
 from askwise.experiments.imports import have_changed
 from askwise.experiments.plan import FORMAT, Job, read_plan
-from askwise.experiments.report import MEASURES, REPORT_FILES, write_report
+from askwise.experiments.report import MEASURES, REPORT_FILES, unwanted_share, write_report
 from askwise.experiments.statistics import estimate
 from askwise.experiments.workers import on_cores, on_ray
 from askwise.learn.folder import lock
@@ -94,8 +94,8 @@ def _summary(domain: Domain, runs: dict[str, list[dict[str, Any]]]) -> dict[str,
             "real_dialogues": max(run["real_dialogues"] for run in each),
             "runs": [{key: run[key] for key in ("seed", *MEASURES, "real_dialogues", "cpu_seconds")} for run in each],
         }
-        for measure in MEASURES:
-            scores = [run[measure] for run in each]
+        measured = {measure: [run[measure] for run in each] for measure in MEASURES}
+        for measure, scores in (measured | {"unwanted": [*map(unwanted_share, each)]}).items():
             entry[measure] = {
                 "mean": estimate(statistics.mean, scores),
                 "iqm": estimate(statistics.interquartile_mean, scores),

@@ -35,16 +35,12 @@ def write_report(folder: Path, summary: dict[str, Any], runs: Runs) -> None:
             round(run["cpu_seconds"], 1),
             run["simulator"]["version"],
             run["data_hash"],
+            unwanted_share(run),
         ]
         for name, run in listed
     )
-    write_bytes(
-        folder / RESULTS,
-        _csv(
-            ["entry", "seed", *scores, "warm_start", "source_dialogues", "cpu_seconds", "user_version", "data_hash"],
-            results,
-        ),
-    )
+    about = "warm_start", "source_dialogues", "cpu_seconds", "user_version", "data_hash"
+    write_bytes(folder / RESULTS, _csv(["entry", "seed", *scores, *about, "unwanted"], results))
     points = ([name, run["seed"], *(point[key] for key in scores)] for name, run in listed for point in run["curve"])
     write_bytes(folder / CURVES, _csv(["entry", "seed", *scores], points))
     figure = _curves(summary, runs)
@@ -56,6 +52,11 @@ def write_report(folder: Path, summary: dict[str, Any], runs: Runs) -> None:
     }
     page = render(Path(__file__).with_name("report.html"), summary=summary, curves=embedded(figure), samples=samples)
     write_bytes(folder / PAGE, page.encode())
+
+
+def unwanted_share(run: dict[str, Any]) -> float:
+    """Of a run's dialogues, those with an unwanted booking."""
+    return float(run["unwanted_bookings"] / run["dialogues"])
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:

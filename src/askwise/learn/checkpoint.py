@@ -29,6 +29,7 @@ class RunRecord(Model):
     domain_hash: str
     epoch: int
     curve: list[Point]
+    has_environment: bool = False  # which gave the real dialogues
 
 
 @dataclass
@@ -56,6 +57,8 @@ class Checkpoint:
         before = choose_settings(record.settings, None, record.settings["manager"]).model_dump()
         if before.get("store"):
             raise AskwiseError("--resume: a run on stored conversations is not resumed. Start again with --overwrite.")
+        if record.has_environment:
+            raise AskwiseError("--resume: a run with an outside environment is not resumed. Train again with it.")
         if given.get("manager", before["manager"]) != before["manager"]:
             raise AskwiseError(f"--resume: this is a run of {before['manager']}. Leave out --manager, {advice}.")
         settings = choose_settings(record.settings | dict(given), real_dialogues, before["manager"])

@@ -11,34 +11,37 @@ from askwise.agent import Agent
 from askwise.agent.confirmation import Confirmation
 from askwise.agent.parts import part
 from askwise.confirm import ConceptPolicy
-from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
+from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.fitting import fit_models, fit_paper_models
 from askwise.confirm.log import Log
 from askwise.confirm.observation_model import ObservationModel
 from askwise.confirm.thresholds import ALWAYS_VERIFY, Thresholds, tune_thresholds
 from askwise.confirmer.confirmer import Confirmer
+from askwise.dialogue.hindsight import without_labels
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.symbols import fold
 from askwise.english.synonyms import synonyms_of
 from askwise.learn.folder import TRANSCRIPTS
-from askwise.learn.settings import ConfirmSettings
+from askwise.learn.settings import BayesSettings, ConfirmSettings
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.rows import LogBuilder, Unusable
 from askwise.logs.transcripts import transcript_rows
 from askwise.logs.words import Worded, reads_better, worded_concepts
+from askwise.managers.bayes import BayesianRule
 from askwise.managers.graph_walker import GraphWalker
 from askwise.nlu.word_model import WordModel
-from askwise.simulate.loop import Simulator
+from askwise.simulate.outside import Environment, Users, simulator
 from askwise.simulate.text import Wording
-from askwise.simulate.user import MakeUser
 from askwise.store.transcript_files import read_transcripts
 from askwise.util.errors import AskwiseError
 from askwise.util.streams import dialogue_streams
 
 REPROMPT = Thresholds(accept_above=0.5, verify_above=0.5)
 LEAST_PRIOR = 0.01  # spread over all values, so that a caller can still give one whose weight is 0
-VERIFYING_SHARE = 0.25  # of the collection. RULE never verifies, and so would tell nothing about yes and no.
+# Of the collection. RULE never verifies, and so would tell nothing about yes and no. Without labels, only a yes tells
+# a change of mind from an error.
+VERIFYING_SHARE, UNLABELLED_VERIFYING_SHARE = 0.25, 0.75
 
 
 def fit_agent(
@@ -49,28 +52,30 @@ def fit_agent(
     people: Sequence[Transcript] = (),
     kept: Agent | None = None,
     prior: Sequence[Transcript] = (),
-    user: MakeUser | None = None,
+    users: Users = None,
 ) -> tuple[Agent, list[Transcript]]:
     """The agent, and the real dialogues that it was fitted to. On a clean channel `rule` needs none.
 
     Conversations with `people` take the place of the collection. The models of an earlier agent can be `kept`, and its
     simulated collection can be a `prior`.
     """
+    if settings.manager == "bayes" and domain.spec.user != "goal":
+        raise AskwiseError("--manager bayes cannot talk to the benchmark's user, who takes no list. Choose pomdp.")
     given, words, calls = _given_models(domain, settings.model) if settings.model else ({}, None, 0)
     if kept and kept.confirmation:
         given, words = _for_domain(domain, models_of(kept)) | given, words or kept.confirmation.words
-    if settings.manager == "pomdp":
+    if settings.manager != "rule":
         needs_data = len(given) < len(domain.concepts)
     else:
-        needs_data = domain.spec.simulation.noisy or bool(people)
+        needs_data = domain.spec.simulation.noisy or bool(people) or isinstance(users, Environment)
     if needs_data and people and not spoken(people):
         raise AskwiseError(
             "No stored conversation came through a recogniser, so they show nothing of its errors. Use --manager ddq, "
             "or --no-store."
         )
-    collection = (spoken(people) or _collect(domain, settings, text, user)) if needs_data else []
+    collection = (spoken(people) or _collect(domain, settings, text, users)) if needs_data else []
     policies: dict[str, ConceptPolicy] = {}
-    if settings.manager == "pomdp":
+    if settings.manager != "rule":
         fitted: dict[str, ObservationModel] = {}
         if dialogues := [*collection, *prior]:
             heard, words = _read(domain, _as_log(domain, dialogues, settings.labels), settings, words, bool(given))
@@ -85,6 +90,8 @@ def fit_agent(
     else:
         policies, words = dict(_thresholds(domain, [*collection, *prior], settings)), None
     agent = _walker(domain, Confirmation(policies, settings.context, settings.max_prompts, words))
+    if isinstance(settings, BayesSettings) and agent.confirmation:
+        agent.manager = BayesianRule(domain, agent.confirmation, settings.limits())
     return replace(agent, settings=settings.model_dump(), real_dialogues=calls + len(collection)), collection
 
 
@@ -95,13 +102,14 @@ def spoken(people: Sequence[Transcript]) -> list[Transcript]:
 def earlier_collection(source: Agent, folder: str | Path, domain: Domain) -> list[Transcript]:
     """The dialogues that a `rule` or `pomdp` was fitted to, if its folder has them and the domain is the same."""
     path = Path(folder).expanduser() / TRANSCRIPTS
-    usable = isinstance(source.manager, GraphWalker) and source.domain.hash == domain.hash and path.is_file()
+    usable = (
+        isinstance(source.manager, GraphWalker | BayesianRule) and source.domain.hash == domain.hash and path.is_file()
+    )
     return list(read_transcripts(path, domain)) if usable else []
 
 
 def models_of(agent: Agent) -> dict[str, ObservationModel]:
-    policies = agent.confirmation.policies if agent.confirmation else {}
-    return {concept: policy.model for concept, policy in policies.items() if isinstance(policy, BeliefPolicy)}
+    return agent.confirmation.models if agent.confirmation else {}
 
 
 def _for_domain(domain: Domain, models: Mapping[str, ObservationModel]) -> dict[str, ObservationModel]:
@@ -162,29 +170,29 @@ def _thresholds(domain: Domain, collection: list[Transcript], settings: ConfirmS
 def _as_log(domain: Domain, collection: list[Transcript], labels: bool) -> Log:
     builder = LogBuilder({concept: domain.vocabulary(concept) for concept in domain.concepts})
     with_people = any(each.origin for each in collection)
+    labels |= not domain.spec.simulation.noisy  # what was heard is then what was said
     for number, transcript in enumerate(collection):
-        for row in transcript_rows(transcript, str(number)):
+        for row in transcript_rows(transcript if labels else without_labels(domain, transcript), str(number)):
             if row.concept in domain.concepts:
-                row = row if labels else row._replace(said="", goal="")
                 with suppress(Unusable):  # such as a value too long to be one
                     builder.add(row._replace(synthetic="yes") if with_people and not transcript.origin else row)
     log = builder.build()
-    return log if with_people or not labels else replace(log, labelled=np.ones(len(log), bool))
+    return log if with_people else replace(log, labelled=np.ones(len(log), bool))
 
 
 def _walker(domain: Domain, confirmation: Confirmation) -> Agent:
     return Agent(domain, part(domain, "rule")(domain), confirmation=confirmation)
 
 
-def _collect(
-    domain: Domain, settings: ConfirmSettings, text: Wording | None, user: MakeUser | None
-) -> list[Transcript]:
-    verifying, transcripts = round(VERIFYING_SHARE * settings.collection), list[Transcript]()
+def _collect(domain: Domain, settings: ConfirmSettings, text: Wording | None, users: Users) -> list[Transcript]:
+    has_errors = domain.spec.simulation.noisy or isinstance(users, Environment)
+    share = UNLABELLED_VERIFYING_SHARE if has_errors and not settings.labels else VERIFYING_SHARE
+    verifying, transcripts = round(share * settings.collection), list[Transcript]()
     for name, thresholds, count in (
         ("reprompt", REPROMPT, settings.collection - verifying),
         ("verify", ALWAYS_VERIFY, verifying),
     ):
         agent = _walker(domain, Confirmation(dict.fromkeys(domain.concepts, thresholds), True, settings.max_prompts))
         streams = dialogue_streams(count, "collection", name, settings.seed)
-        transcripts += Simulator(domain, step=agent.step, text=text, user=user).play(agent.manager, streams)
+        transcripts += simulator(domain, agent.step, text, users).play(agent.manager, streams)
     return transcripts

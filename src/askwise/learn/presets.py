@@ -8,6 +8,7 @@ from typing import Any
 from askwise.domain.domain import Domain
 from askwise.learn.settings import (
     BaselineSettings,
+    BayesSettings,
     ConfirmSettings,
     DynaSettings,
     HybridSettings,
@@ -15,6 +16,7 @@ from askwise.learn.settings import (
     RoundSettings,
     Settings,
 )
+from askwise.simulate.outside import Environment, Users
 from askwise.tables.overrides import check_override
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.validation import Keys, validate
@@ -23,16 +25,17 @@ SETTINGS_CLASSES: dict[str, type[Settings]] = {
     "script": Settings,
     "rule": ConfirmSettings,
     "pomdp": ConfirmSettings,
+    "bayes": BayesSettings,
     "random": BaselineSettings,
     "entropy": BaselineSettings,
     "dqn": RoundSettings,
     "ddq": RoundSettings,
     "hybrid": HybridSettings,
 }
-_PAPER_POMDP = {"manager": "pomdp", "calibrated": False, "backups": 3000}
+_PAPER_POMDP = {"manager": "pomdp", "calibrated": False, "backups": 3000, "labels": True}
 # The four systems of Varges et al. Each of these presets is for one manager.
 SYSTEMS: dict[str, dict[str, Any]] = {
-    "RULE": {"manager": "rule", "context": False, "verify": False},
+    "RULE": {"manager": "rule", "context": False, "verify": False, "labels": True},
     "POMDP-Ia": _PAPER_POMDP | {"context": False, "bins": False},
     "POMDP-Ib": _PAPER_POMDP | {"bins": False},
     "POMDP-IIb": _PAPER_POMDP,
@@ -52,24 +55,35 @@ _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
         "pomdp": SYSTEMS["POMDP-IIb"],
     },
 }
-_SPOKEN = {"collection": 150, "evaluate_every": 0}  # a call through speech takes seconds
+# A call through speech takes seconds, and too few succeed for hindsight to teach a word model.
+_SPOKEN = {"collection": 150, "evaluate_every": 0, "labels": True}
 PATH_SETTINGS = "examples", "model", "source"  # the settings that name a file or a folder
-_SETTING_NAMES = [*{**PaperSettings.model_fields, **HybridSettings.model_fields, **BaselineSettings.model_fields}]
+_SETTING_NAMES = [
+    *PaperSettings.model_fields
+    | HybridSettings.model_fields
+    | BaselineSettings.model_fields
+    | BayesSettings.model_fields
+]
 
 
-def default_manager(domain: Domain) -> str:
+def default_manager(domain: Domain, users: Users = None) -> str:
     """Returns the manager that scores best. Under speech errors, only those that can verify a value are considered."""
     channel = domain.spec.simulation.channel
-    if domain.spec.simulation.speech:  # a spoken call takes seconds, and the hybrid wants 500
+    if domain.spec.simulation.speech:  # a spoken call takes seconds, and the others have not been measured through it
         return "pomdp"
-    return "hybrid" if channel.noisy and channel.error_kind == "speech" else "ddq"
+    if isinstance(users, Environment) or (channel.noisy and channel.error_kind == "speech"):
+        return "bayes" if domain.spec.user == "goal" else "hybrid"
+    return "ddq"
 
 
-def _is_for_pomdp(given: Mapping[str, Any], fallback: str) -> bool:
-    """Says whether a run that names no manager asks for what `pomdp` has and the domain's default lacks."""
-    own = ConfirmSettings.model_fields.keys() - HybridSettings.model_fields.keys()
-    is_paper = str(given.get("preset")).lower() == "paper"
-    return "model" in given or (fallback == "hybrid" and (is_paper or not own.isdisjoint(given)))
+def _manager_for(given: Mapping[str, Any], default: str) -> str:
+    """Returns the manager of a run that names none: the default, unless the run asks for what only another has."""
+    if "model" in given or (default != "ddq" and str(given.get("preset")).lower() == "paper"):
+        return "pomdp"
+    takers = (
+        name for name in (default, "hybrid", "pomdp") if given.keys() <= SETTINGS_CLASSES[name].model_fields.keys()
+    )
+    return next(takers, default) if default in ("bayes", "hybrid") else default
 
 
 def split_settings(assigned: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -92,7 +106,7 @@ def choose_settings(
     given: Mapping[str, Any], real_dialogues: int | None, fallback: str, spoken: bool = False
 ) -> Settings:
     """Returns the preset's settings, changed by those given. `real_dialogues` sets the length of the run."""
-    fallback = "pomdp" if "manager" not in given and _is_for_pomdp(given, fallback) else fallback
+    fallback = fallback if "manager" in given else _manager_for(given, fallback)
     values = _preset(str(given.get("preset", "default")), given.get("manager"), fallback)
     values = values | dict(given) | {"preset": values["preset"]}
     settings_class = SETTINGS_CLASSES[values["manager"]]
@@ -110,7 +124,7 @@ def choose_settings(
             chosen = "--preset paper" if settings_class is PaperSettings else values["manager"]
             raise AskwiseError(f"{_locate((key,))}: this is a setting of {users}, not of {chosen}. Leave it out.")
     values = {key: each for key, each in _SPOKEN.items() if spoken and key in settings_class.model_fields} | values
-    if settings_class is BaselineSettings and fallback == "ddq":  # as many as that has
+    if settings_class in (BaselineSettings, BayesSettings) and fallback == "ddq":  # as many as that has
         values = {"collection": RoundSettings().warm_start + RoundSettings().epochs} | values
     settings = validate(settings_class, values, _locate)
     if real_dialogues is None or settings_class is Settings:

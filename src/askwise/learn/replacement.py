@@ -9,12 +9,13 @@ from askwise.agent import Agent
 from askwise.agent.storage import holds_finished_agent
 from askwise.simulate.evaluation import simulate_dialogues, usual_dialogues
 from askwise.simulate.metrics import Scores, score
+from askwise.simulate.outside import Environment
 from askwise.util.errors import AskwiseError
 
 LEAST_SUCCESS = 0.005  # a smaller difference does not matter, nor one in reward of under an exchange
 
 
-def folder_to_save_in(agent: Agent, folder: Path, log: Callable[[str], None]) -> Path:
+def folder_to_save_in(agent: Agent, folder: Path, log: Callable[[str], None], environment: Environment | None) -> Path:
     """Returns the folder or, if the agent there is clearly the better, a new one beside it."""
     if not holds_finished_agent(folder):
         return folder
@@ -22,8 +23,8 @@ def folder_to_save_in(agent: Agent, folder: Path, log: Callable[[str], None]) ->
         log(f"The agent in {folder} is for another table or other slots, so it is replaced without a comparison.")
         return folder
     simulation = agent.domain.spec.simulation
-    dialogues = 2 * usual_dialogues(simulation.speech)
-    old, new = (score(simulate_dialogues(each, dialogues)) for each in (before, agent))
+    dialogues = 2 * usual_dialogues(simulation.speech or environment is not None)
+    old, new = (score(simulate_dialogues(each, dialogues, environment=environment)) for each in (before, agent))
     success, reward = (
         _clear_change(old, new, "success", LEAST_SUCCESS),
         _clear_change(old, new, "reward", simulation.rewards.exchange),

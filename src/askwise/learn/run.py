@@ -22,8 +22,8 @@ from askwise.learn.settings import DynaSettings, HybridSettings, RoundSettings
 from askwise.managers import Manager
 from askwise.managers.task_policy import TaskPolicy
 from askwise.nlu import Understander
-from askwise.simulate.loop import Simulator
 from askwise.simulate.metrics import score
+from askwise.simulate.outside import Environment, OutsideSimulator, simulator
 from askwise.simulate.text import wording
 from askwise.util.files import replacing, write_bytes
 from askwise.util.streams import array_stream, dialogue_streams
@@ -37,31 +37,31 @@ class Run:
         understander: Understander | None = None,
         people: Sequence[Transcript] = (),
         parts: Parts = Parts(),  # noqa: B008  it is frozen
+        environment: Environment | None = None,
     ) -> None:
-        self.domain, self.settings, self._understander, self._people = domain, settings, understander, people
+        self.domain, self.settings, self._understander, self.people = domain, settings, understander, people
         source = settings.source if isinstance(settings, RoundSettings) else None
         self._source = Agent.load(source) if source else None
         self.epoch = -1  # the last one finished; the warm start is epoch 0
         self.curve: list[Point] = []
         text, self._confirmation, self._collection = wording(domain, understander), None, None
+        users = parts.user if environment is None else environment
         if isinstance(settings, HybridSettings):  # a run that is resumed plays the same collection again
             kept = self._source if people else None
             walker, self._collection = fit_agent(
-                domain, settings.for_concepts(), text, lambda line: None, people, kept, user=parts.user
+                domain, settings.for_concepts(), text, lambda line: None, people, kept, users=users
             )
             self._confirmation = walker.confirmation
             text = wording(domain, understander, confirmation=self._confirmation)
         step = simulation_step(domain, self._confirmation)
-        self.learner: DynaQ = resolve_name(settings.ASSEMBLY)(
-            Simulator(domain, False, step, text, parts.user), settings
-        )
+        self.learner: DynaQ = resolve_name(settings.ASSEMBLY)(simulator(domain, step, text, users), settings)
         self.learner.parts = parts
         if isinstance(model := self.learner.world_model, UserModel):
             model.openings.change = parts.goals
             self.learner.world_model = parts.world_model(model) if parts.world_model else model
         self.learner.people = people[settings.warm_start :]
-        self._judge = Simulator(
-            domain, True, step, wording(domain, understander, None, True, self._confirmation), parts.user
+        self._judge = simulator(
+            domain, step, wording(domain, understander, None, True, self._confirmation), users, True
         )
         self._transcripts: list[bytes] = []
 
@@ -81,15 +81,15 @@ class Run:
         teacher: Manager = part(self.domain, "script")(self.domain)
         if (source := self._source) and isinstance(self.settings, RoundSettings):
             folder = Path(self.settings.source or "").expanduser()
-            if isinstance(source.manager, TaskPolicy) or not self._people:
+            if isinstance(source.manager, TaskPolicy) or not self.people:
                 inherit(self.learner, source, folder)
                 teacher = self.learner.q.manager()
             else:  # it has no network to give, but it may have experience
                 collection = earlier_collection(source, folder, self.domain)
                 self.learner.q.remember(collection, array_stream("earlier", self.settings.seed))
                 self.learner.world_model.remember(collection)
-        if self._people:
-            return list(self._people[: self.settings.warm_start])
+        if self.people:
+            return list(self.people[: self.settings.warm_start])
         streams = dialogue_streams(self.settings.warm_start, "warm start", self.settings.seed)
         return self._collection or list(self.learner.user.play(teacher, streams))
 
@@ -109,6 +109,7 @@ class Run:
             domain_hash=self.domain.hash,
             epoch=self.epoch,
             curve=self.curve,
+            has_environment=isinstance(self._judge, OutsideSimulator),
         )
         parts = {"q": self.learner.q.snapshot(), "model": self.learner.world_model.snapshot()}
         Checkpoint(record, parts).write(folder / CHECKPOINT)

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from askwise.agent.storage import ManagerName
 from askwise.confirm import Payoffs
+from askwise.managers.bayes import Limits
 from askwise.util.validation import Model, Problem, Rate
 
 
@@ -41,7 +42,7 @@ class ConfirmSettings(Settings):
     discount: float = Field(default=0.99, gt=0, le=0.9999)
 
     model: str | None = None  # pomdp: a folder from `askwise fit`, in place of the collection
-    labels: bool = True  # the collection tells what was truly said. If not, that is inferred, as it is for people.
+    labels: bool = False  # the collection tells what was truly said, and not only what hindsight shows
     words: bool = True  # pomdp: fit a word model, if the dialogues came through a recogniser
     calibrated: bool = True  # pomdp: the default observation model, and not the paper's
     bins: bool = True  # pomdp: in the paper's model, tell high confidence from low
@@ -54,6 +55,16 @@ class ConfirmSettings(Settings):
 
     def payoffs(self) -> Payoffs:
         return Payoffs(self.right_reward, -self.wrong_cost, -self.exchange_cost, self.discount)
+
+
+class BayesSettings(ConfirmSettings):
+    """These are the settings of `bayes`, whose concept policies are those of `pomdp`."""
+
+    threshold: Rate = 0.3  # the chance of suiting from which it offers
+    longest_offer: int = Field(default=3, ge=1, le=3)  # in options
+
+    def limits(self) -> Limits:
+        return Limits(self.threshold, self.longest_offer, self.wrong_cost, self.exchange_cost)
 
 
 class BaselineSettings(ConfirmSettings):
@@ -133,6 +144,8 @@ class RoundSettings(DynaSettings):
 
     source: str | None = None  # the agent that `--from` names
     source_dialogues: int = Field(default=0, ge=0)  # the real ones behind it, which `train` fills in
+    posterior: bool = True  # it sees the posterior over options, and can make short offers and check any value
+    labels: bool = False  # the world model is told each user's true goal and words, and not only what hindsight shows
     sweeps: int = Field(default=5, ge=1, le=1000)  # in a round
     middle_sweeps: int = Field(default=2, ge=1, le=1000)  # the most in any round but the first and the last
     least_gain: float = Field(default=0.3, ge=0)  # in reward: a sweep that brings less ends its round
@@ -169,7 +182,6 @@ class HybridSettings(RoundSettings):
     right_reward: float = Field(default=ConfirmSettings().right_reward, gt=0, le=1e6)
     wrong_cost: float = Field(default=ConfirmSettings().wrong_cost, ge=0, le=1e6)
     model: str | None = None
-    labels: bool = True
 
     def for_concepts(self) -> ConfirmSettings:
         shared = self.model_dump(include={"seed", "right_reward", "wrong_cost", "model", "labels"})

@@ -1,7 +1,7 @@
 """What `--from` and `--store` bring to a run: an earlier agent's settings, and conversations with people."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from askwise.learn.collection import earlier_collection, models_of, spoken
 from askwise.learn.people import read_people
 from askwise.learn.presets import choose_settings, default_manager
 from askwise.learn.settings import ConfirmSettings, RoundSettings, Settings
+from askwise.managers.task_policy import TaskPolicy
+from askwise.simulate.outside import Environment
 from askwise.store.homes import has_conversations
 from askwise.store.postgresql import is_url, name_of
 from askwise.util.errors import AskwiseError
@@ -25,6 +27,7 @@ def settings_and_people(
     real_dialogues: int | None,
     store: str | Path | bool,
     log: Callable[[str], None],
+    environment: Environment | None = None,
 ) -> tuple[Settings, list[Transcript]]:
     """`store` is a path, or whether to take the source's conversations. Without people, users are simulated."""
     earlier = Agent.load(given["source"]) if given.get("source") else None
@@ -40,7 +43,9 @@ def settings_and_people(
         if earlier and store:
             log(f"{given['source']} has no stored conversations in this domain, so the users are simulated.")
         given = _like_source(given, earlier) if earlier else given
-        return choose_settings(given, real_dialogues, default_manager(domain), domain.spec.simulation.speech), []
+        default = default_manager(domain, environment)
+        settings = choose_settings(given, real_dialogues, default, domain.spec.simulation.speech)
+        return settings.model_copy(update=_suited(domain, settings, environment, given)), []
 
     if real_dialogues is not None and real_dialogues > len(people):
         raise AskwiseError(
@@ -54,16 +59,27 @@ def settings_and_people(
     return settings, people
 
 
+def _suited(
+    domain: Domain, settings: Settings, environment: Environment | None, given: Collection[str]
+) -> dict[str, Any]:
+    """The defaults that depend on the user. The benchmark's keeps wishes back, so no hindsight shows its goal."""
+    own: dict[str, Any] = {} if domain.spec.user == "goal" else {"labels": True, "posterior": False}
+    own |= {} if environment is None else {"evaluate_every": 0}
+    return {key: each for key, each in own.items() if key in type(settings).model_fields and key not in given}
+
+
 def _like_source(given: dict[str, Any], earlier: Agent) -> dict[str, Any]:
     """The networks are of the earlier agent's kind and size, and its real dialogues are on record."""
     if given.get("manager", "ddq") not in ("dqn", "ddq", "hybrid") or given.get("preset", "default") != "default":
         raise AskwiseError(
-            "--from: only the default dqn, ddq and hybrid go on from an agent, and rule and pomdp from its stored "
-            "conversations. Choose one of them."
+            "--from: only the default dqn, ddq and hybrid go on from an agent, and rule, pomdp and bayes from its "
+            "stored conversations. Choose one of them."
         )
     before = earlier.settings
     kept = ("hidden", "exploration", "heads") if before.get("preset") != "paper" else ()
     like = {key: before[key] for key in kept if key in before}
+    if isinstance(earlier.manager, TaskPolicy):
+        like["posterior"] = earlier.manager.view.posteriors is not None
     like["manager"] = before["manager"] if before.get("manager") in ("dqn", "hybrid") else "ddq"
     counted_again = earlier.real_dialogues if given.get("store") and before.get("store") == given["store"] else 0
     inherited = earlier.real_dialogues + before.get("source_dialogues", 0) - counted_again
@@ -78,7 +94,7 @@ def _for_people(domain: Domain, given: dict[str, Any], earlier: Agent | None, pe
         given = {"manager": "hybrid"} | given
     if given.get("manager") in ("random", "entropy"):
         raise AskwiseError("A baseline takes no stored conversations. Use the default, or add --no-store.")
-    if given.get("manager") in ("rule", "pomdp"):
+    if given.get("manager") in ("rule", "pomdp", "bayes"):
         given = {key: each for key, each in given.items() if key != "source"}
     elif earlier:
         given = _like_source(given, earlier)

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,7 @@ from askwise.learn.replacement import folder_to_save_in
 from askwise.learn.settings import BaselineSettings, ConfirmSettings, DynaSettings, RoundSettings, Settings
 from askwise.learn.sources import settings_and_people
 from askwise.nlu import Understander
+from askwise.simulate.outside import Environment, check_environment
 from askwise.simulate.text import wording
 from askwise.tables.load import load_domain
 from askwise.util.errors import AskwiseError
@@ -56,6 +58,7 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
     parts: Parts | None = None,
+    environment: Environment | None = None,
     watch: Watch | None = None,
     log: Callable[[str], None] = lambda line: None,
 ) -> Agent:
@@ -67,7 +70,7 @@ def train(
     An agent in `out` stays until the new one is finished, and for good if it is clearly the better. The result's
     `folder` says where the new one is.
 
-    `parts` take the place of some of the default learner's.
+    `parts` take the place of some of the default learner's. An `environment` takes that of the simulated user.
 
     `watch` is called after each epoch of a learner, and `log` before each concept that is solved. On Ctrl-C an epoch
     is finished and saved before KeyboardInterrupt is raised.
@@ -88,33 +91,47 @@ def train(
     if isinstance(domain, Domain) and overrides:
         raise AskwiseError(f"{next(iter(overrides))} is a key of the domain, which is loaded. Give it to load_domain.")
     loaded = domain if isinstance(domain, Domain) else load_domain(domain, overrides)
+    if environment is not None:
+        check_environment(loaded, environment)
+        if resume or "store" in given or not isinstance(store, bool):
+            raise AskwiseError("An environment gives the real dialogues of a new run. Leave out resume and store.")
+        store = False
     checkpoint = Checkpoint.read(resumed, loaded) if resumed else None
     chosen: Settings
     if checkpoint:
         chosen, people = checkpoint.continued(loaded, given, real_dialogues), list[Transcript]()
     else:
-        chosen, people = settings_and_people(loaded, given, real_dialogues, given.pop("store", None) or store, log)
+        store = given.pop("store", None) or store
+        chosen, people = settings_and_people(loaded, given, real_dialogues, store, log, environment)
 
     if parts:
         _check_parts(parts, chosen, resume)
 
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
         understander = _understander(loaded, chosen, log)
+        save_in = partial(folder_to_save_in, log=log, environment=environment)
         if isinstance(chosen, DynaSettings):
             return _learn(
-                loaded, chosen, understander, people, overrides, folder, checkpoint, parts or Parts(), watch, log
+                partial(_new_run, loaded, chosen, understander, people, parts or Parts(), environment),
+                overrides,
+                folder,
+                checkpoint,
+                watch,
+                save_in,
             )
         collection: list[Transcript]
         if isinstance(chosen, BaselineSettings):
-            agent, collection = fit_baseline(loaded, chosen, wording(loaded, understander), log), []
+            agent, collection = fit_baseline(loaded, chosen, wording(loaded, understander), log, environment), []
         elif isinstance(chosen, ConfirmSettings):
             prior = earlier_collection(Agent.load(source), source, loaded) if source and people else []
-            agent, collection = fit_agent(loaded, chosen, wording(loaded, understander), log, people, prior=prior)
+            agent, collection = fit_agent(
+                loaded, chosen, wording(loaded, understander), log, people, prior=prior, users=environment
+            )
         else:
             agent, collection = Agent(loaded, part(loaded, "script")(loaded), chosen.model_dump()), []
         agent.understander = understander
         if folder:
-            agent.save(saved_in := folder_to_save_in(agent, folder, log), overwrite=True)
+            agent.save(saved_in := save_in(agent, folder), overwrite=True)
             remove_run_files(saved_in)
             if collection and not people:  # what people said stays in the store alone, where it can be deleted
                 write_bytes(saved_in / TRANSCRIPTS, b"".join(transcript.to_line() for transcript in collection))
@@ -140,22 +157,23 @@ def _understander(domain: Domain, settings: Settings, log: Callable[[str], None]
     return train_tagger(domain, settings.examples, settings.seed)
 
 
+def _new_run(*arguments: Any) -> "Run":
+    from askwise.learn.run import Run  # brings in JAX, which the other managers never need
+
+    return Run(*arguments)
+
+
 def _learn(
-    domain: Domain,
-    settings: DynaSettings,
-    understander: Understander | None,
-    people: list[Transcript],
+    new_run: Callable[[], "Run"],
     overrides: Mapping[str, Any],
     folder: Path | None,
     checkpoint: Checkpoint | None,
-    parts: Parts,
     watch: Watch | None,
-    log: Callable[[str], None],
+    save_in: Callable[[Agent, Path], Path],
 ) -> Agent:
     with postponed_signals() as signals:
-        from askwise.learn.run import Run  # brings in JAX, which the other managers never need
-
-        run = Run(domain, settings, understander, people, parts)
+        run = new_run()
+        settings, people = run.settings, run.people
         if folder and checkpoint:
             run.restore(checkpoint, latest_run(folder))
         else:
@@ -172,7 +190,7 @@ def _learn(
             run.advance()
         agent = run.agent()
         if folder and (agent.finished or not people):  # a run on stored conversations is not resumed
-            agent.folder = folder_to_save_in(agent, folder, log) if agent.finished else working_folder(folder)
+            agent.folder = save_in(agent, folder) if agent.finished else working_folder(folder)
             run.save(agent.folder, overrides)
             run.draw(agent.folder)
             if agent.finished:

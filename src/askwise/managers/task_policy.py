@@ -11,12 +11,13 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.managers.flat_view import stack
 from askwise.managers.slot_network import Sizes, forward
-from askwise.managers.task_view import SLOT_FEATURES, WHOLE_ACTIONS, WHOLE_FEATURES, TaskView
+from askwise.managers.task_view import TaskView
 from askwise.util.files import Arrays
 
 
 def q_sizes(view: TaskView, hidden: int, heads: int) -> Sizes:
-    return Sizes(len(view.slots), SLOT_FEATURES, WHOLE_FEATURES, hidden, 2 * heads, (1 + WHOLE_ACTIONS) * heads)
+    whole_outputs = (1 + len(view.actions) - 2 * len(view.slots)) * heads
+    return Sizes(len(view.slots), view.slot_features, view.whole_features, hidden, 2 * heads, whole_outputs)
 
 
 def reward_scale(domain: Domain) -> float:
@@ -28,7 +29,7 @@ def q_values(weights: Mapping[str, Any], slots: Any, whole: Any) -> Any:
     """[batch, actions, heads], as a value of the state plus an advantage of the action, which starts out small."""
     each, together = forward(weights, slots, whole)
     (count, batch, _), xp = each.shape, each.__array_namespace__()
-    together = together.reshape(batch, 1 + WHOLE_ACTIONS, -1)
+    together = together.reshape(batch, -1, each.shape[-1] // 2)
     each = each.reshape(count, batch, 2, -1).transpose(1, 2, 0, 3).reshape(batch, 2 * count, -1)
     return together[:, :1] + xp.concatenate([each, together[:, 1:]], axis=1) / 4
 
@@ -51,7 +52,7 @@ class TaskPolicy:
         return [(self.view.action(state, n), float(values[n])) for n in np.argsort(-values) if np.isfinite(values[n])]
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
-        if len(states) == 1 and len(states[0].allowed) == 1:
+        if len(states) == 1 and states[0].due:
             return [*states[0].allowed]
         best = self.values(stack([self.view.observe(state) for state in states])).mean(axis=-1).argmax(axis=1)
         return list(map(self.view.action, states, best.tolist()))

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askwise.dialogue.acts import CLOSE, FOLLOW_UP, OFFER, Action
+from askwise.dialogue.acts import CLOSE, FOLLOW_UP, OFFER, OFFERS, Action
+from askwise.dialogue.confirmation import MAX_PROMPTS
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
@@ -19,6 +20,7 @@ from askwise.domain.search import Search
 from askwise.domain.symbols import ANY, NONE, fold
 from askwise.domain.wishes import ANYTHING
 from askwise.managers.flat_view import ONE
+from askwise.managers.posterior import NO_POSTERIOR, Models, Posterior, Posteriors
 
 # Of each slot: those that follow from the state, then those from the graph, then those from the table.
 (
@@ -41,7 +43,8 @@ FROM_STATE, SLOT_FEATURES = 14, 19
 _USER_TYPES = {kind: n for n, kind in enumerate(("request", "inform", "deny", "thanks", "confirm_answer"))}
 _AGENT_TYPES = {kind: n for n, kind in enumerate(("request", "confirm_question", "inform"), len(_USER_TYPES))}
 OFFERING, BOOKED, ACCEPTED, REFUSED, REFUSALS, TASK_WANTED, TURN, REPEATS, MATCHES, ROWS, WHOLE_FEATURES = range(8, 19)
-WHOLE_ACTIONS = 3  # offer, close, and follow up
+POSTERIOR_SLOT_FEATURES, POSTERIOR_WHOLE_FEATURES = 2, 4
+LEAST_DOUBT = 0.03  # that is worth a check at all
 _SAMPLED_ROWS = 200
 
 
@@ -52,33 +55,45 @@ class RowFeatures(NamedTuple):
 
 
 class TaskView:
-    """To answer and to close are actions too, for a user such as the benchmark's with whom the step does neither."""
+    """To answer and to close are actions too, for a user such as the benchmark's with whom the step does neither.
 
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
+    With `models`, even none, it also has the posterior, the shorter offers, and the check of a committed value.
+    """
+
+    def __init__(self, domain: Domain, models: Models | None = None) -> None:
+        self.domain, self.posteriors = domain, None if models is None else Posteriors(domain, models)
         self.slots = list(dict.fromkeys([*domain.roles, *domain.answerable]))
         self.place = {slot: place for place, slot in enumerate(self.slots)}
+        self.slot_features = SLOT_FEATURES + (POSTERIOR_SLOT_FEATURES if self.posteriors else 0)
+        self.whole_features = WHOLE_FEATURES + (POSTERIOR_WHOLE_FEATURES if self.posteriors else 0)
         self.actions = [
             *(Action("request", slot) for slot in self.slots),
             *(Action("inform", slot) for slot in self.slots),
-            *(OFFER, CLOSE, FOLLOW_UP),
+            *(OFFERS if self.posteriors else [OFFER]),
+            *(CLOSE, FOLLOW_UP),
         ]
         self._index = {action: index for index, action in enumerate(self.actions)}
         self._from_graph = lru_cache(1024)(self._describe_way)
         self._from_table = lru_cache(min(task.table.cache_size for task in domain.tasks.values()))(self._describe_rows)
         self._no_rows = RowFeatures(bytes(2 * len(self.slots)), 0, {})
 
-    def __reduce__(self) -> tuple[type["TaskView"], tuple[Domain]]:
+    def __reduce__(self) -> tuple[type["TaskView"], tuple[Domain, Models | None]]:
         """For process pools. The caches stay behind."""
-        return type(self), (self.domain,)
+        return type(self), (self.domain, self.posteriors.models if self.posteriors else None)
 
     def observe(self, state: DialogueState) -> bytes:
         """The features of each slot, those of the whole, and the mask. `split` parts a batch of them."""
         plan = plan_of(self.domain, state)
         search = search_of(self.domain, state, plan)
         rows = self._from_table(search) if search else self._no_rows
-        parts = self._of_slots(state, rows), self._from_graph(plan.roles), rows.shares, self._of_whole(state, rows)
-        return b"".join((*parts, self._mask(state, plan, rows.total)))
+        of_slots = self._of_slots(state, rows), self._from_graph(plan.roles), rows.shares
+        whole, mask = self._of_whole(state, rows), self._mask(state, plan, rows.total)
+        if not self.posteriors:
+            return b"".join((*of_slots, whole, mask))
+        posterior = self.posteriors.of(state, plan, search) if search else NO_POSTERIOR
+        self._widen(mask, state, posterior)
+        chances, of_offers = self._of_posterior(posterior)
+        return b"".join((*of_slots, chances, whole, of_offers, mask))
 
     def allowed(self, state: DialogueState) -> list[Action]:
         """What the mask leaves."""
@@ -89,27 +104,52 @@ class TaskView:
 
     def split(self, observed: Any) -> tuple[Any, Any, Any]:
         """[batch, bytes] to the slots' features [slots, batch, features], the whole's, and the mask."""
-        end = SLOT_FEATURES * len(self.slots)
-        slots = observed[:, :end].reshape(len(observed), SLOT_FEATURES, -1).transpose(2, 0, 1)
-        return slots, observed[:, end : end + WHOLE_FEATURES], observed[:, end + WHOLE_FEATURES :] > 0
+        end, mask = self.slot_features * len(self.slots), -len(self.actions)
+        slots = observed[:, :end].reshape(len(observed), self.slot_features, -1).transpose(2, 0, 1)
+        return slots, observed[:, end:mask], observed[:, mask:] > 0
 
     def action(self, state: DialogueState, index: int) -> Action:
         action = self.actions[index]
         role = state.roles.get(action.slot or "") if action.type == "request" else None
         if role and role.pending and role.pending.action == "verify":
             return Action("confirm_question", action.slot, role.pending.value)
+        if role and role.wish.value and self.posteriors and OFFER in state.allowed:
+            plan = plan_of(self.domain, state)
+            search = search_of(self.domain, state, plan)
+            if search and (doubt := self.posteriors.of(state, plan, search).doubts.get(action.slot or "")):
+                return doubt.action
         return state.allowed[0] if action is FOLLOW_UP and state.allowed else action
 
     def index(self, action: Action) -> int:
         """Of the action that comes nearest to one that some other manager chose."""
         asked = Action("request", action.slot) if action.type == "confirm_question" else action
-        return self._index.get(asked, len(self.actions) - 1)
+        return self._index.get(asked, self._index[OFFER if action.is_offer else FOLLOW_UP])
 
     def _mask(self, state: DialogueState, plan: Plan, rows: int) -> bytearray:
         allowed = bytearray(len(self.actions))
         for action in state.allowed:
             allowed[self.index(action)] = 1
         return allowed
+
+    def _widen(self, mask: bytearray, state: DialogueState, posterior: Posterior) -> None:
+        """Before an offer any value can be checked that may well be wrong. Several options can be offered in part."""
+        if OFFER not in state.allowed:
+            return
+        for name, doubt in posterior.doubts.items():
+            mask[self.place[name]] |= doubt.wrong > LEAST_DOUBT and state.roles[name].asked < MAX_PROMPTS
+        for offer in OFFERS[: max(posterior.choices - 1, 0)]:
+            mask[self._index[offer]] = 1
+
+    def _of_posterior(self, posterior: Posterior) -> tuple[bytearray, bytes]:
+        """A chance of being wrong goes by its root, so that a small one shows."""
+        size, right = len(self.slots), 1.0
+        each = bytearray(POSTERIOR_SLOT_FEATURES * size)
+        for name, doubt in posterior.doubts.items():
+            each[self.place[name]] = int(ONE * math.sqrt(max(doubt.wrong, 0)))
+            right *= 1 - doubt.wrong
+        for name, gain in posterior.gains.items():
+            each[size + self.place[name]] = int(ONE * gain)
+        return each, bytes([int(ONE * chance) for chance in (right, *posterior.suits)])
 
     def _of_slots(self, state: DialogueState, rows: RowFeatures) -> bytearray:
         size, place, first = len(self.slots), self.place, rows.first

@@ -39,10 +39,10 @@ def understand(
     ends = accumulate(len(text) for text, _ in weighed[:MAX_READ])
     read = weighed[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
     understood = [(_meanings(domain, understander, text, state), weight) for text, weight in read]
-    meanings = _pool(understood)
+    meanings = pool(understood)
     if words and not isinstance(said, str) and (reread := words.reread(meanings, said, state)):
         return reread
-    sure = [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
+    sure = without_faint_endings(meanings)
     act = to_act(sure, state.prompted)
     doubted = [slot for slot in act.inform if _is_doubted(slot, act, understood)]
     doubted += [slot for slot in dict(act.refuse) if slot not in act.inform and _is_refusal_doubted(slot, understood)]
@@ -74,7 +74,11 @@ def _is_refusal_doubted(slot: str, understood: Sequence[tuple[list[Meaning], flo
     return any(each.kind == "refuse" and each.confidence < ACCEPT for each in own)
 
 
-def _pool(hypotheses: Sequence[tuple[list[Meaning], float]]) -> list[Meaning]:
+def without_faint_endings(meanings: list[Meaning]) -> list[Meaning]:
+    return [each for each in meanings if each.kind not in _FINAL or each.confidence >= LEAST_FINAL]
+
+
+def pool(hypotheses: Sequence[tuple[Sequence[Meaning], float]]) -> list[Meaning]:
     """The best comes first. Something that only later entries speak of needs half the weight."""
     totals: dict[Meaning, float] = {}
     for meanings, weight in hypotheses:

@@ -25,7 +25,7 @@ class GoalUser:
     It succeeds only with the row that it agreed to, if that meets its goal and its questions were answered about it.
     """
 
-    VERSION: ClassVar[int] = 4
+    VERSION: ClassVar[int] = 3
 
     def __init__(self, domain: Domain, goal: Goal, rng: Random) -> None:
         self.goal, self.unwanted = goal, False
@@ -57,7 +57,7 @@ class GoalUser:
         return self._say("request", given, request=(self._domain.booking_slot,))
 
     def reply(self, acts: Sequence[AgentAct]) -> Act:
-        corrections = [role for act in acts[:-1] for role in self._listen(not_restated(act, acts))]
+        corrections = [role for act in acts[:-1] for role in self._listen(act, acts)]
         self._agreed = None
         reply = self._answer(acts[-1], corrections)
         if self._patience < 0 and self.success is None:
@@ -65,10 +65,8 @@ class GoalUser:
             return Act("closing")
         return reply
 
-    def _listen(self, act: AgentAct | None) -> list[str]:
+    def _listen(self, act: AgentAct, acts: Sequence[AgentAct]) -> list[str]:
         """Take in what the agent tells. Returns the roles that it has noticed to be wrong."""
-        if act is None:
-            return []
         if act.type == "inform":
             self._answers.update(act.inform)
         elif isinstance(act, Summary) and act.type in ("booked", "found"):
@@ -78,9 +76,8 @@ class GoalUser:
             self._note_row(act)
             if act.type == "found":
                 self._overlook(act)
-        elif isinstance(act, AboutWishes) and act.type == "noted":
-            echoed = {role: wish._replace(refused=()) for role, wish in act.wishes.items() if role in self._roles}
-            return [role for role, wish in echoed.items() if wish != self._dated(role) and not self._overlooks()]
+        elif act.type == "noted" and isinstance(echo := not_restated(act, acts), AboutWishes):
+            return [role for role, wish in echo.wishes.items() if self._is_wrong(role, wish) and not self._overlooks()]
         elif isinstance(act, AboutWishes) and act.type == "no_match":
             wishes = act.wishes
             if not (wrong := [role for role in self._roles if role in wishes and wishes[role] != self._dated(role)]):
@@ -158,8 +155,7 @@ class GoalUser:
         return Act("confirm_answer", others=_YES if len(faults) == 1 else (Meaning("choose", None, str(position)),))
 
     def _on_read_back(self, prompt: Summary) -> Act:
-        self._overlook(prompt)
-        if faults := self._noticed(prompt):
+        if faults := self._overlook(prompt):
             return self._object(faults[:MAX_WISHES])
         if corrected := self._correct_itself():
             return self._say("deny", corrected, _NO)
@@ -176,7 +172,7 @@ class GoalUser:
         return Act("confirm_answer", {}, questions * (rng.random() < self._habits.ask_with_yes_rate), others=_CONSENT)
 
     def _on_result(self, result: Summary) -> Act:
-        if faults := self._noticed(result):
+        if faults := [role for role in self._faults(result) if role not in self._overlooked]:
             self._patience -= 1
             return self._say("inform", faults[:MAX_WISHES])
         if corrected := self._correct_itself():
@@ -194,18 +190,19 @@ class GoalUser:
         own = [role for role in self._roles if role not in match]
         return unmet + [role for role in own if act.inform.get(role, ANY) != self._dated(role).value]
 
-    def _overlook(self, act: Summary) -> None:
-        """Each of the agent's errors may go unnoticed, but no other task does, nor a wish that is yet to be given."""
-        faults = self._faults(act) if act.task == self._task.name else []
-        self._overlooked = [
-            role for role in faults if (role in self._said or role not in self._wishes) and self._overlooks()
-        ]
+    def _overlook(self, act: Summary) -> list[str]:
+        """Returns the faults that it notices. It misses no other task, nor a wish that it has yet to give."""
+        faults = self._faults(act)
+        errors = [role for role in faults if role in self._said or role not in self._wishes]
+        self._overlooked = [role for role in errors if act.task == self._task.name and self._overlooks()]
+        return [role for role in faults if role not in self._overlooked]
+
+    def _is_wrong(self, role: str, echoed: Wish) -> bool:
+        is_as_said = echoed == self._wishes.get(role)
+        return not is_as_said and role in self._roles and echoed._replace(refused=()) != self._dated(role)
 
     def _overlooks(self) -> bool:
         return self._rng.random() < self._habits.overlook_rate
-
-    def _noticed(self, act: Summary) -> list[str]:
-        return [role for role in self._faults(act) if role not in self._overlooked]
 
     def _meets_goal(self, act: Summary) -> bool:
         """In truth, whatever was said of it."""

@@ -122,9 +122,8 @@ class Simulator:
 
     def exchange(self, dialogues: Sequence[Dialogue], actions: Sequence[Action]) -> None:
         """One exchange in each of some dialogues that began together."""
-        step, rewards = self.step, self._rewards
         turns = [
-            (*each.told, *step.say(each.transcript.state, action))
+            (*each.told, *self.step.say(each.transcript.state, action))
             for each, action in zip(dialogues, actions, strict=True)
         ]
         if len(dialogues[0].transcript.exchanges) < self.domain.max_exchanges:
@@ -135,11 +134,15 @@ class Simulator:
             transcript = dialogue.transcript
             if success is None:
                 self._hear(dialogue, reply)
-                reward = exchange_reward(self.domain, acts, reply.heard)
             else:
                 transcript.success, transcript.unwanted = success, bool(dialogue.user and dialogue.user.unwanted)
-                reward = rewards.success if success else rewards.failure
+            reward = self._reward(acts, reply, success)
             transcript.exchanges.append(Exchange(action, acts[-1], reply, reward, acts[:-1]))
+
+    def _reward(self, acts: Sequence[AgentAct], reply: Reply, success: bool | None) -> float:
+        if success is None:
+            return exchange_reward(self.domain, acts, reply.heard)
+        return self._rewards.success if success else self._rewards.failure
 
     def respond(
         self, dialogues: Sequence[Dialogue], actions: Sequence[Action], turns: Sequence[Sequence[AgentAct]]

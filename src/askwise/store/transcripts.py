@@ -1,19 +1,14 @@
 """Stored chats as transcripts, which learners, `fit` and the operator's measures all read."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
 
 from askwise.dialogue.acts import Act, Meaning
+from askwise.dialogue.hindsight import accepted_goal, with_likely_words
 from askwise.dialogue.lengths import exchange_reward
-from askwise.dialogue.situation import plan_of
-from askwise.dialogue.state import DialogueState
 from askwise.dialogue.transcript import Exchange, Origin, Reply, Transcript
 from askwise.dialogue.turn import Turn
 from askwise.domain.domain import DOMAIN_FILE, Domain
-from askwise.domain.goal import Goal
-from askwise.domain.symbols import ANY, SPECIAL_VALUES
-from askwise.domain.wishes import exactly
 from askwise.store.database import Store
 from askwise.store.records import Conversation, Entry
 from askwise.store.snapshots import read_snapshot
@@ -53,7 +48,8 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
     """Nobody answered the agent's last turn, so that reply is silence."""
     began = domain.local_time(conversation.began_at)
     state = read_snapshot(conversation.snapshot, domain, began, books=lambda task: True).state
-    goal, rewards = conversation.goal or _accepted_goal(domain, state, entries), domain.spec.simulation.rewards
+    goal = conversation.goal or accepted_goal(domain, state, [entry.turn.heard for entry in entries if entry.turn])
+    rewards = domain.spec.simulation.rewards
     replies, turns, reprompts = list[Reply](), list[Turn](), list[str]()
     for entry in entries:
         assert entry.turn
@@ -61,11 +57,9 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
         if not entry.turn.action:  # the turn gave nothing, and was no exchange of its own
             reprompts.append(entry.text or "")
             continue
-        meant = {role: goal.constraints.get(role, ANY) for role in heard.inform if role in domain.roles}
         scored = all(confidence is not None for _, confidence in entry.hypotheses)
-        said = Act(heard.type, meant, heard.request)
         hypotheses = tuple(entry.hypotheses) if entry.spoken else ()
-        replies.append(Reply(said, heard, entry.text, tuple(reprompts), scored, at=entry.now, hypotheses=hypotheses))
+        replies.append(Reply(heard, heard, entry.text, tuple(reprompts), scored, at=entry.now, hypotheses=hypotheses))
         turns.append(entry.turn)
         reprompts = []
     replies.append(Reply(_SILENCE, _SILENCE, reprompts=tuple(reprompts)))
@@ -86,33 +80,4 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
         goal, replies[0], exchanges, state, success, concepts, origin, open_roles=tuple(domain.open_types)
     )
     give_acts_options(transcript, domain)
-    return transcript
-
-
-def _accepted_goal(domain: Domain, state: DialogueState, entries: list[Entry]) -> Goal:
-    """The values that stood in the end, and what else the user asked about."""
-    heard = [entry.turn.heard for entry in entries if entry.turn]
-    given = {domain.concept_of.get(slot, slot) for act in heard for slot in act.inform}
-    wishes = {role: state.roles[role].wish for role in plan_of(domain, state).roles if role in state.roles}
-    values = state.booking.values if state.booking else {}
-    wishes |= {role: exactly(value) for role, value in values.items() if role in wishes}
-    constraints = {
-        role: wish.lead
-        for role, wish in wishes.items()
-        if wish.lead is not None and wish.lead not in SPECIAL_VALUES and domain.concept_of[role] in given
-    }
-    constraints = {role: _as_said(domain, state, role, value) for role, value in constraints.items()}
-    relations = {role: wishes[role].bounds[0][0] for role in constraints if wishes[role].bounds}
-    asked = dict.fromkeys(slot for act in heard for slot in act.request)
-    questions = tuple(slot for slot in asked if slot in domain.answerable and slot not in constraints)
-    return Goal(constraints, questions, relations)
-
-
-def _as_said(domain: Domain, state: DialogueState, role: str, value: str) -> str:
-    """A goal has the domain's own value for a date, such as `Friday`, where there is one."""
-    if domain.types.get(role) != "date":
-        return value
-    spellings = (
-        each for each in domain.values_of(role) if domain.scales[role].resolve(each, state.now.date()) == value
-    )
-    return domain.spelling(domain.concept_of[role], value) or next(spellings, value)
+    return with_likely_words(domain, transcript)

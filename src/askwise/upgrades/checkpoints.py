@@ -22,6 +22,8 @@ def upgraded_checkpoint(
 
     `load_domain` gives the domain of the agent in a folder.
     """
+    if record["settings"].get("preset") != "paper":  # a run without these settings had them so
+        record = record | {"settings": {"posterior": False, "labels": True} | record["settings"]}
     if record["format"] == 2:  # its hash also covered the agent's sentences
         return record | {"domain_hash": load_domain(folder).hash}, arrays
     if record["format"] != 1:

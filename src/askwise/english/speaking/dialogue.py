@@ -19,4 +19,4 @@ def dialogue_text(domain: Domain, transcript: Transcript) -> str:
     for exchange in transcript.exchanges:
         lines += [f"agent  {phrasing.turn(exchange.acts)}", user(exchange.user)]
     verdict = {True: "Success", False: "Failure", None: "Unfinished"}[transcript.success]
-    return "\n".join([*lines, f"{verdict} after {transcript.turns} turns, reward {transcript.reward:g}."])
+    return "\n".join([*lines, f"{verdict} after {transcript.turns} turns, reward {round(transcript.reward, 1):g}."])

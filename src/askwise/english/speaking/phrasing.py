@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from askwise.dialogue.agent_acts import (
@@ -274,6 +273,8 @@ class Phrasing:
     def _offer(self, rows: list[str], shared: Mapping[str, str], named: int, total: int) -> str:
         """`named` counts these rows and those before. If `total` is 0, none matches and these are the nearest."""
         say, is_continued = self._say, total and named > len(rows)
+        if len(rows) == 1 and named == 1 < total:
+            return say("offer_one_start", total=total, details=rows[0])
         if len(rows) == 1:
             return say("offer_one_more" if is_continued else "offer_one", details=rows[0])
         if not total:

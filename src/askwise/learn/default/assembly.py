@@ -10,7 +10,7 @@ from askwise.util.streams import array_stream
 
 
 def assemble(user: Simulator, settings: RoundSettings) -> DynaQ:
-    view = part(user.domain, "task_view")(user.domain)
+    view = part(user.domain, "task_view")(user.domain, user.step.doubts.models if settings.posterior else None)
     q = QLearner(view, user.step, settings, array_stream("q", settings.seed))
     model = UserModel(view, user.step, settings, array_stream("world model", settings.seed))
     learner = DynaQ(settings, user, q, model)

@@ -41,7 +41,9 @@ def inherit(learner: DynaQ, source: Agent, folder: Path) -> None:
         own = weights[IDENTITY]
         weights = weights | {IDENTITY: np.where(places[:, None] < 0, own.mean(axis=0), own[places])}
         if any(weights[name].shape != like[name].shape for name in like):
-            raise AskwiseError(f"--from: {folder} has a network of another size. Set hidden and heads as it has them.")
+            raise AskwiseError(
+                f"--from: {folder} has a network of another size. Leave hidden, heads and posterior unset."
+            )
         return weights
 
     q.descent.start_from(moved(policy.weights, q.descent.weights))

@@ -16,6 +16,7 @@ import optax
 
 from askwise.dialogue.acts import HAND_OFF, Act, Action, Meaning
 from askwise.dialogue.agent_acts import AgentAct
+from askwise.dialogue.hindsight import without_labels
 from askwise.dialogue.replay import replay
 from askwise.dialogue.state import DialogueState
 from askwise.dialogue.step import Step
@@ -28,7 +29,7 @@ from askwise.learn.default.actor import Actor, joined
 from askwise.learn.default.openings import Openings
 from askwise.learn.default.user_features import best_position, observe_user
 from askwise.learn.settings import RoundSettings
-from askwise.managers import Manager, task_view
+from askwise.managers import Manager
 from askwise.managers.flat_view import stack
 from askwise.managers.slot_network import IDENTITY, Sizes, forward
 from askwise.managers.task_view import TaskView
@@ -73,10 +74,7 @@ class UserModel(Simulator):
         super().__init__(view.domain, step=step)
         self._view, self.settings, self._text = view, settings, None
         self.openings = Openings(view.domain, settings.new_goals)
-        inputs = (
-            task_view.SLOT_FEATURES + user_features.SLOT_FEATURES,
-            task_view.WHOLE_FEATURES + user_features.WHOLE_FEATURES,
-        )
+        inputs = view.slot_features + user_features.SLOT_FEATURES, view.whole_features + user_features.WHOLE_FEATURES
         sizes = Sizes(len(view.slots), *inputs, HIDDEN, len(ABOUT_A_SLOT) + 2, len(BARE) + 1)
         self.members = [
             Descent(_loss, sizes.initial_weights(rng), LEARNING_RATE, WEIGHT_DECAY, MEMORY)
@@ -91,6 +89,7 @@ class UserModel(Simulator):
     def remember(self, transcripts: Iterable[Transcript]) -> None:
         seen, marks, labels = [], [], []
         for transcript in transcripts:
+            transcript = transcript if self.settings.labels else without_labels(self.domain, transcript)
             if transcript.origin and (mark := _mark(transcript)) in self._marks:
                 continue
             if transcript.has_lookup or transcript.second_goal:  # a planned user has one goal, and no earlier booking

@@ -6,6 +6,7 @@ from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
 from askwise.managers.flat_view import FlatView
+from askwise.managers.posterior import Models
 from askwise.managers.task_view import TaskView
 
 BOOKING, CLOSING = -3, -2  # places among the actions
@@ -23,8 +24,8 @@ class BenchmarkFlatView(FlatView):
 
 
 class BenchmarkTaskView(TaskView):
-    def __init__(self, domain: Domain) -> None:
-        super().__init__(domain)
+    def __init__(self, domain: Domain, models: Models | None = None) -> None:
+        super().__init__(domain, models)
         self._answerable, self._is_noisy = set(domain.answerable), domain.spec.simulation.channel.noisy
         self._required = {name for name, role in domain.roles.items() if not role.optional}
 

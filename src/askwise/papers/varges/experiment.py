@@ -52,6 +52,7 @@ def run_tables(
         changes[name] = [np.mean(deltas) for each in heard if (deltas := _deltas(each))]
         systems[name] = {
             "success": successes[name].mean(),
+            "unwanted": np.mean([transcript.unwanted for transcript in transcripts]),
             "reward": np.mean([transcript.reward for transcript in transcripts]),
             "real_dialogues": agent.real_dialogues,
             "tasks": table_1([call(agent.domain, transcript) for transcript in transcripts], agent.domain.tasks),

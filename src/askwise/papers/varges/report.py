@@ -39,10 +39,11 @@ def report_lines(result: dict[str, Any]) -> Iterator[str]:
             for t in system["tasks"].values()
         ]
         lead = "{mean:+.3f} ({low:+.3f} to {high:+.3f})".format(**system["lead_over_rule"]) * (name != "RULE")
-        rows.append([name, *cells, f"{system['success']:.3f}", lead, f"{system['reward']:.1f}"])
+        success, unwanted = (f"{system[each]:.3f}" for each in ("success", "unwanted"))
+        rows.append([name, *cells, success, lead, unwanted, f"{system['reward']:.1f}"])
         if name in PAPER_TABLE_1:
-            rows.append(["- paper", *(PAPER_TABLE_1[name].get(task, "") for task in tasks), "", "", ""])
-    yield from _markdown(["System", *tasks, "Success", "Lead over RULE (95%)", "Reward"], rows)
+            rows.append(["- paper", *(PAPER_TABLE_1[name].get(task, "") for task in tasks), *[""] * 4])
+    yield from _markdown(["System", *tasks, "Success", "Lead over RULE (95%)", "Unwanted", "Reward"], rows)
 
     yield "\nTable 2. Precision in percent, first > final. Deviations are over 25 halves of the calls; p tests the"
     yield f"change in precision against {TESTED_AGAINST}'s.\n"
