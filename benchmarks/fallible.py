@@ -57,7 +57,7 @@ if __name__ == "__main__":
     parser.add_argument("--learner-seeds", type=int, default=10)
     parser.add_argument("--dialogues", type=int, default=1000)
     options = parser.parse_args()
-    with ProcessPoolExecutor(max_tasks_per_child=20) as pool:
+    with ProcessPoolExecutor() as pool:
         for domain in DOMAINS:
             noise = {} if domain == "tourist" else {ERRORS: 0.25}
             for kind, keys, entries, rates in ("clean", {ERRORS: 0}, CLEAN, [0.3]), ("noisy", noise, NOISY, RATES):
