@@ -14,6 +14,7 @@ from racing import StandIn, make_agent, slots
 from test_backends import NOW, WISH, once, say
 
 import askwise
+from askwise.booking.outbox import pause_after
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,6 @@ def test_conflict_while_the_first_try_runs_is_no_refusal(agent):
         say(chat := agent.start(backend=backend.url, now=NOW), *WISH, "yes")
         chat = agent.restore(json.loads(json.dumps(chat.snapshot())), backend=backend.url)
         assert types(chat.reply("did it work?"))[0] == "unknown"
-        assert chat.state.unsettled.tries.failed == 2  # by which a server's pauses grow
         wait_until(lambda: backend.bookings)
         assert chat.reply("and now?").result.reference == "B-100"
         assert len(keys(backend)) == 3
@@ -165,3 +165,8 @@ def test_reference_that_a_backend_gives_twice_shows_nobody_anothers_booking(fold
     ):
         first, _ = Call(server, *WISH, "yes"), Call(server, WISH[0], "Carl Poe", "yes", "yes")
         assert "Jane Doe" in server.get(f"conversations/{first.id}/bookings")["bookings"][0]["text"]
+
+
+@pytest.mark.parametrize(("failed", "age", "pause"), [(0, 0, 1), (1, 2, 1), (4, 10, 8), (0, 600, 30), (0, 80000, 300)])
+def test_pauses_grow_with_failures_and_while_a_backend_is_still_at_work(failed, age, pause):
+    assert pause_after(failed, age) == pause

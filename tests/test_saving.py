@@ -163,14 +163,15 @@ def test_signal_to_the_command_saves_the_run(tmp_path, number, status):
 
 @pytest.mark.thorough
 def test_finished_run_can_be_made_longer_but_not_otherwise_changed(saved):
-    assert askwise.train("movie", saved, resume=True, real_dialogues=35).real_dialogues == 35
+    longer = askwise.train("movie", saved, resume=True, real_dialogues=35)
+    assert longer.real_dialogues == 35
     for options, message in [
         ({"seed": 4}, "this run has seed=3, not 4"),
         ({"real_dialogues": 30}, "has used 35 real dialogues already"),
         ({"settings": {"simulation.max_exchanges": 9}}, "the domain or its table is not the one of this run"),
     ]:
         with pytest.raises(AskwiseError, match=message):
-            askwise.train("movie", saved, resume=True, **options)
+            askwise.train("movie", longer.folder, resume=True, **options)  # beside the first, if it is clearly worse
 
 
 @pytest.mark.thorough

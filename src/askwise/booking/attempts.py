@@ -40,8 +40,7 @@ def attempt(backend: Backend, operation: Operation, key: str, deadline: float) -
         if not (isinstance(refusal, Conflict) and _may_be_running(refusal, tries)):
             return Outcome("refused", message=plain_message(refusal))
         log.warning("The outcome of operation %s is not known: an earlier try may still be running.", key)
-        # A plain refusal will soon be believed. Any other may go on for long, so the pauses grow.
-        return Outcome("unknown", tries=tries._replace(failed=tries.failed + (not refusal.is_plain)))
+        return Outcome("unknown", tries=tries)
     except Unreachable as fault:
         if isinstance(fault, ErrorStatus) and _is_final(fault, tries):
             log.error("Operation %s was not done: %s.", key, fault)

@@ -55,7 +55,7 @@ class Outbox:
             operation = intent.operation._replace(tries=tries)
             outcome = attempt(self.backend, operation, intent.key, time.monotonic() + MAX_SECONDS)
             if outcome.status == "unknown":
-                pause = min(2 ** min(max(outcome.tries.failed - 1, 0), 30), LONGEST_PAUSE)
+                pause = pause_after(outcome.tries.failed, time.time() - intent.at)
                 self._retries.postpone(intent.key, outcome.tries, pause)
                 return
             self._ledger.settle(intent, outcome, release := _release(intent, outcome))
@@ -66,6 +66,11 @@ class Outbox:
         """Nor is a booking made for somebody whose conversation has been deleted."""
         stop_at = intent.operation.tries.stop_at or intent.at + LONGEST_TRYING
         return time.time() > stop_at or (intent.operation.kind == "book" and self._retries.is_orphan(intent))
+
+
+def pause_after(failed: int, age_seconds: float) -> float:
+    """It doubles with each failure. A backend that is still at work has not failed, so it also grows with time."""
+    return min(max(2.0 ** min(failed - 1, 30), 1, age_seconds / 20), LONGEST_PAUSE)
 
 
 def settle_by_hand(ledger: Ledger, intent: Intent, outcome: Outcome) -> None:
