@@ -8,12 +8,13 @@ from pipecat.audio.dtmf.types import KeypadEntry
 from pipecat.frames import frames
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineWorker
+from pipecat.serializers.twilio import TwilioFrameSerializer
 from pipecat.services.llm_service import LLMService
 from pipecat.services.settings import STTSettings, TTSSettings
 from pipecat.services.stt_service import STTService
 from pipecat.services.tts_service import TTSService
 from pipecat.transports.base_output import BaseOutputTransport
-from pipecat.transports.base_transport import TransportParams
+from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams
 from pipecat.turns.user_start import TranscriptionUserTurnStartStrategy, VADUserTurnStartStrategy
 from pipecat.turns.user_stop import SpeechTimeoutUserTurnStopStrategy
 from pipecat.turns.user_turn_processor import UserTurnProcessor
@@ -85,9 +86,22 @@ class Model(LLMService):
         await self.push_frame(frames.LLMFullResponseEndFrame())
 
 
+class Line(TwilioFrameSerializer):
+    is_hung_up = False
+
+    async def _hang_up_call(self):
+        self.is_hung_up = True
+
+    async def close_stream(self):
+        await self.serialize(frames.CancelFrame())
+
+
 class Speaker(BaseOutputTransport):
     def __init__(self, rig):
-        super().__init__(TransportParams(audio_out_enabled=True, audio_out_end_silence_secs=0))
+        self.line = Line("stream", "call", "account", "token")
+        super().__init__(
+            FastAPIWebsocketParams(audio_out_enabled=True, audio_out_end_silence_secs=0, serializer=self.line)
+        )
         self.rig, self.reached, self.interruptions = rig, 0, 0
 
     async def start(self, frame):

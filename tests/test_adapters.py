@@ -232,6 +232,19 @@ def test_a_hand_off_is_told_and_the_call_is_left_to_the_builder(rig, salon):
     play(rig, scene)
 
 
+@pytest.mark.parametrize("rig", ["pipecat"], indirect=True)
+@pytest.mark.parametrize(("words", "is_hung_up"), [("I want to speak to a person", False), ("goodbye", True)])
+def test_twilios_serializer_hangs_up_no_call_that_is_transferred(rig, salon, words, is_hung_up):
+    async def scene():
+        await desk.open(words)
+        await until(lambda: desk.outcomes)
+        await rig.speaker.line.close_stream()
+
+    desk = Desk(rig, salon)
+    play(rig, scene)
+    assert rig.speaker.line.is_hung_up == is_hung_up
+
+
 def test_three_silences_end_the_call(rig, salon):
     async def scene():
         await rig.open_chat(desk.chat, on_end=desk.on_end, options=Options(silence=0.01))

@@ -177,10 +177,14 @@ def test_call_ids_cannot_be_recovered_from_a_policy_and_an_audit_still_knows_the
     assert any("secret" in each for each in askwise.audit(elsewhere, log)["notes"])
 
 
-def test_word_model_keeps_no_hash_of_a_regular_callers_name(tmp_path):
+@pytest.mark.parametrize(
+    ("words", "personal"),
+    [("my name is Zebedee", b"zebedee"), ("for Okonkwo", b"okonkwo"), ("for Rose Baker", b"rose baker")],
+)
+def test_word_model_keeps_no_hash_of_a_regular_callers_name(tmp_path, words, personal):
     def row(number):
         town = ("Austin", "Boston")[number % 2]
-        said = f"my name is Zebedee and I want {town}" if number < 10 else f"{town} would be lovely"
+        said = f"{words} and I want {town}" if number < 10 else f"{town} would be lovely"
         return {
             "call": number,
             "concept": "town",
@@ -194,4 +198,4 @@ def test_word_model_keeps_no_hash_of_a_regular_callers_name(tmp_path):
     askwise.fit(log, tmp_path / "policy", values={"town": ["Austin", "Boston"]})
     with np.load(next(tmp_path.glob("policy/*/words.npz"))) as arrays:
         kept = {each for name in arrays if name.endswith("hashes") for each in arrays[name].tolist()}
-    assert [zlib.crc32(word) in kept for word in (b"lovely", b"zebedee")] == [True, False]
+    assert [zlib.crc32(word) in kept for word in (b"lovely", personal)] == [True, False]

@@ -5,6 +5,8 @@ import datetime
 import io
 import json
 import sqlite3
+import subprocess
+import sys
 from pathlib import Path
 from random import Random
 
@@ -270,3 +272,15 @@ def test_oversized_cell_is_named(tmp_path):
     (path := tmp_path / "t.csv").write_text(f"name,food\n{'a' * 200_000},thai\nWok On,chinese\n")
     with pytest.raises(askwise.AskwiseError, match=r"t.csv:2: a cell is over the limit"):
         askwise.init(path, tmp_path / "out")
+
+
+@pytest.mark.thorough
+def test_init_does_not_hang_on_a_very_wide_table(tmp_path):
+    """Work that grows with the square of the columns would take minutes."""
+    extra = range(50_000)
+    rows = [["name", "food", *(f"column {n}" for n in extra)]]
+    rows += [[name, food, *("x" for _ in extra)] for name, food in (("Lotus", "thai"), ("Wok On", "chinese"))]
+    (path := tmp_path / "t.csv").write_text("\n".join(map(",".join, rows)))
+    command = sys.executable, "-m", "askwise", "init", path, "--out", tmp_path / "out"
+    subprocess.run(command, check=True, capture_output=True, timeout=60)
+    assert "thai" in askwise.load_domain(tmp_path / "out").values_of("food")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 import time
 from datetime import datetime
 from email.utils import formatdate
@@ -82,6 +83,36 @@ def test_plain_refusal_is_believed_once_a_lost_try_has_had_its_time(agent, monke
         later = time.time() + 31
         monkeypatch.setattr(time, "time", lambda: later)
         assert chat.reply("well?").text.startswith("Taken.")
+
+
+def test_booking_that_is_made_after_its_refusal_was_believed_is_cancelled(agent, monkeypatch):
+    """The backend's 409 had the form of a refusal, and meant that the first try was still running."""
+    monkeypatch.setattr("askwise.booking.attempts.RUNNING_SECONDS", 0)
+    with StandIn(slots(5), in_turn((504, b""), REFUSAL, REFUSAL)) as backend:
+        assert say(agent.start(backend=backend.url, now=NOW), *WISH, "yes", "well?").text.startswith("Taken.")
+        wait_until(lambda: len(backend.answers) == 2)
+        assert (backend.bookings, len(keys(backend)), len({*keys(backend)})) == ({}, 4, 1)
+
+
+@pytest.mark.thorough
+def test_server_cancels_a_booking_that_is_made_after_its_refusal_was_believed(folder, tmp_path):
+    def fault(route):
+        is_running = route == "book" and not is_over.is_set()
+        return ((504, b"") if len(keys(backend)) == 1 else REFUSAL) if is_running else None
+
+    is_over = threading.Event()
+    with (
+        StandIn(slots(5), fault) as backend,
+        Server(folder, "--backend", backend.url, "--store", tmp_path / "s.sqlite") as server,
+    ):
+        call = Call(server, *WISH, "yes")
+        wait_until(lambda: not unsettled(server), seconds=90, pause=0.5)
+        assert call.say("did it work?").startswith("Taken.")
+        is_over.set()
+        wait_until(lambda: len(backend.answers) == 2)
+        wait_until(lambda: [each["status"] for each in server.get("operator/bookings")] == ["cancelled"])
+        assert (backend.bookings, server.get("operator/problems")) == ({}, [])
+        assert not any(each["status"] == "booked" for each in server.get(f"conversations/{call.id}")["bookings"])
 
 
 @pytest.mark.thorough

@@ -144,6 +144,19 @@ def test_confirmer_decides_as_it_does_in_python(server, folders):
     assert server.client.get(f"/api/conversations/{answer['id']}").status_code == 404
 
 
+@pytest.mark.thorough
+def test_rasa_sender_that_can_be_guessed_goes_on_from_no_other_address(saved):
+    def status(sender, address):
+        body, headers = {"sender": sender, "message": "an event"}, {"X-Forwarded-For": address}
+        return server.client.post("/webhooks/rest/webhook", json=body, headers=headers).status_code
+
+    senders = {"user": 409, "somebody.else@example.com": 409, "0f8fad5b-d9cb-469f-a165-70867728950e": 200}
+    with Server(saved("tourist", "pomdp"), "--open", "rasa") as server:
+        for sender, from_elsewhere in senders.items():
+            addresses = "203.0.113.9", "198.51.100.7", "203.0.113.9"
+            assert [status(sender, each) for each in addresses] == [200, from_elsewhere, 200]
+
+
 def test_rasa_channel_keeps_a_conversation_for_each_sender(saved):
     def send(sender, message, **metadata):
         body = {"sender": sender, "message": message, "metadata": metadata}

@@ -240,6 +240,10 @@ class Call:
         return _Prompt(self._say("fault"), ending="failed")
 
 
+def is_transferred(chat: "Chat", outcome: Outcome) -> bool:
+    return outcome.ending == "handed off" and chat.state.can_hand_off
+
+
 async def finish_chat(
     chat: "Chat", outcome: Outcome, on_end: OnEnd | None, hang_up: Callable[[], Awaitable[None]]
 ) -> None:
@@ -248,7 +252,7 @@ async def finish_chat(
     try:
         if on_end:
             await on_end(outcome)
-            is_over |= outcome.ending == "handed off" and chat.state.can_hand_off
+            is_over |= is_transferred(chat, outcome)
     finally:
         if not is_over:
             await hang_up()

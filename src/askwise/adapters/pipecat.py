@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from askwise.adapters.call import Call, OnEnd, Options, Outcome, VoiceError, finish_chat
+from askwise.adapters.call import Call, OnEnd, Options, Outcome, VoiceError, finish_chat, is_transferred
 from askwise.confirm.hypotheses import Heard, cleaned, read_result
 from askwise.confirmer.slot import Slot
 
@@ -200,7 +200,21 @@ class ChatProcessor(_Listener):
 
     async def _run(self) -> None:
         self.outcome = await self._lead(self._chat)
+        if self._on_end and is_transferred(self._chat, self.outcome):
+            self._keep_the_line()
         await finish_chat(self._chat, self.outcome, self._on_end, self._hang_up)
+
+    def _keep_the_line(self) -> None:
+        """A transfer closes the stream, at which Pipecat's phone serializers would end the call.
+
+        Pipecat has no public way to a transport's serializer, or to its settings.
+        """
+        processor = self.next
+        while processor:
+            serializer = getattr(getattr(processor, "_params", None), "serializer", None)
+            if hasattr(settings := getattr(serializer, "_params", None), "auto_hang_up") and settings:
+                settings.auto_hang_up = False
+            processor = processor.next
 
     async def _hang_up(self) -> None:
         if self._hangs_up:

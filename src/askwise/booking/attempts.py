@@ -3,6 +3,7 @@
 import time
 from collections import OrderedDict
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -38,7 +39,8 @@ def attempt(backend: Backend, operation: Operation, key: str, deadline: float) -
         return Outcome("done", backend.perform(operation, key, deadline))
     except Refusal as refusal:
         if not (isinstance(refusal, Conflict) and _may_be_running(refusal, tries)):
-            return Outcome("refused", message=plain_message(refusal))
+            is_in_doubt = isinstance(refusal, Conflict) and tries.running_until
+            return Outcome("refused", message=plain_message(refusal), tries=tries if is_in_doubt else Tries())
         log.warning("The outcome of operation %s is not known: an earlier try may still be running.", key)
         return Outcome("unknown", tries=tries)
     except Unreachable as fault:
@@ -61,6 +63,27 @@ def attempt_until(backend: Backend, operation: Operation, key: str, deadline: fl
     if len(_late_tries) > MAX_LATE_TRIES:
         _late_tries.popitem(last=False)
     return Outcome("unknown", tries=_after(Unanswered(), operation.tries))
+
+
+def is_doubtful(outcome: Outcome) -> bool:
+    """Whether a refusal may only have meant that a try which got no answer was still running, after all that time."""
+    return outcome.status == "refused" and outcome.tries.running_until > 0
+
+
+def recheck(backend: Backend, operation: Operation, key: str, deadline: float) -> Outcome:
+    """Asks again after a doubtful refusal. Nothing but a success is news."""
+    try:
+        return Outcome("done", backend.perform(operation, key, deadline))
+    except (Refusal, Unreachable):
+        return Outcome("unknown")
+
+
+def undoing(operation: Operation, outcome: Outcome) -> Operation | None:
+    """The cancellation of a booking that was made although its caller was told that it was not."""
+    is_moved = operation.replaces and operation.replaces.reference == outcome.reference
+    if operation.kind != "book" or outcome.status != "done" or is_moved:
+        return None
+    return Operation("cancel", replace(operation.booking, reference=outcome.reference), operation.turn)
 
 
 def follow_up(operation: Operation, outcome: Outcome) -> Operation | None:

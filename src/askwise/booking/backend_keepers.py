@@ -1,7 +1,19 @@
 """The keepers that book in the builder's own system: straight from a chat, or through a server's outbox."""
 
-from askwise.booking.attempts import attempt_until, follow_up, with_stop
-from askwise.booking.backend import Backend, Unreachable
+import time
+from functools import partial
+
+from askwise.booking.attempts import (
+    LONGEST_TRYING,
+    attempt,
+    attempt_until,
+    follow_up,
+    is_doubtful,
+    recheck,
+    undoing,
+    with_stop,
+)
+from askwise.booking.backend import Backend, Unreachable, in_a_thread
 from askwise.booking.finding import first_that_fits
 from askwise.booking.journal import Journal
 from askwise.booking.keeper import Occasion, log, operation_key
@@ -32,8 +44,22 @@ class BackendKeeper:
         return outcome
 
     def _attempt(self, occasion: Occasion, operation: Operation) -> Outcome:
-        key = operation_key(occasion.chat, operation)
-        return attempt_until(self._backend, with_stop(occasion, operation), key, occasion.deadline)
+        key, operation = operation_key(occasion.chat, operation), with_stop(occasion, operation)
+        outcome = attempt_until(self._backend, operation, key, occasion.deadline)
+        if is_doubtful(outcome):
+            in_a_thread(partial(self._recheck, occasion.chat, operation, key))
+        return outcome
+
+    def _recheck(self, chat: str, operation: Operation, key: str) -> None:
+        """With pauses that double, until the operation would no longer be tried or the program ends."""
+        pause, outcome = 1, Outcome("unknown")
+        while outcome.status == "unknown" and time.time() + pause < operation.tries.stop_at:
+            time.sleep(pause)
+            pause, outcome = 2 * pause, recheck(self._backend, operation, key, time.monotonic() + LONGEST_TRYING)
+        if undo := undoing(operation, outcome):
+            undone = attempt(self._backend, undo, operation_key(chat, undo), time.monotonic() + LONGEST_TRYING)
+            if undone.status != "done":
+                log.error("Operation %s was booked after its refusal, and could not be cancelled.", key)
 
 
 class OutboxKeeper:

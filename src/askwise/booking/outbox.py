@@ -6,10 +6,11 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from askwise.booking.attempts import LONGEST_TRYING, RUNNING_SECONDS, attempt, follow_up
+from askwise.booking.attempts import LONGEST_TRYING, RUNNING_SECONDS, attempt, follow_up, is_doubtful, recheck, undoing
 from askwise.booking.backend import Backend
 from askwise.booking.http import MAX_SECONDS
 from askwise.booking.keeper import operation_key
+from askwise.dialogue.state import Operation, Tries
 from askwise.dialogue.world import Outcome
 from askwise.store.connections import StoreError
 from askwise.store.intents import Intent
@@ -48,6 +49,9 @@ class Outbox:
         with suppress(StoreError):  # the lease will run out, and it is sent again
             if not (tries := self._retries.lease(intent, LEASE_SECONDS, MAX_SECONDS + RUNNING_SECONDS)):
                 return
+            if intent.rechecks:
+                self._recheck(intent, tries)
+                return
             if self._is_too_late(intent):
                 self._retries.postpone(intent.key, tries, 0)
                 self._retries.stop(intent.key)
@@ -58,9 +62,26 @@ class Outbox:
                 pause = pause_after(outcome.tries.failed, time.time() - intent.at)
                 self._retries.postpone(intent.key, outcome.tries, pause)
                 return
-            self._ledger.settle(intent, outcome, release := _release(intent, outcome))
-            if release:
-                self._send(release)
+            if is_doubtful(outcome):
+                again = replace(intent, key=f"{intent.key}-again", rechecks=intent.key, at=time.time())
+                self._ledger.settle(intent, outcome, again)
+                return
+            self._settle(intent, outcome, _release(intent, outcome))
+
+    def _recheck(self, intent: Intent, tries: Tries) -> None:
+        """It goes on for as long as the operation itself would have been tried, with pauses that double."""
+        outcome = Outcome("refused")
+        if not self._is_too_late(intent):
+            outcome = recheck(self.backend, intent.operation, intent.rechecks, time.monotonic() + MAX_SECONDS)
+        if outcome.status == "unknown":
+            self._retries.postpone(intent.key, tries, max(time.time() - intent.at, 1))
+        else:
+            self._settle(intent, outcome, _cancelling(intent, undoing(intent.operation, outcome)))
+
+    def _settle(self, intent: Intent, outcome: Outcome, release: Intent | None) -> None:
+        self._ledger.settle(intent, outcome, release)
+        if release:
+            self._send(release)
 
     def _is_too_late(self, intent: Intent) -> bool:
         """Nor is a booking made for somebody whose conversation has been deleted."""
@@ -85,7 +106,19 @@ def settle_by_hand(ledger: Ledger, intent: Intent, outcome: Outcome) -> None:
 
 def _release(intent: Intent, outcome: Outcome) -> Intent | None:
     """The cancellation of the old place, after a move has taken the new."""
-    if not (operation := follow_up(intent.operation, outcome)):
+    return _cancelling(intent, follow_up(intent.operation, outcome))
+
+
+def _cancelling(intent: Intent, operation: Operation | None) -> Intent | None:
+    if not operation:
         return None
     key = operation_key(intent.conversation, operation)
-    return replace(intent, key=key, operation=operation, is_release=True, at=time.time())
+    return replace(
+        intent,
+        key=key,
+        operation=operation,
+        is_release=True,
+        is_undoing=bool(intent.rechecks),
+        rechecks="",
+        at=time.time(),
+    )

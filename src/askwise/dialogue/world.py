@@ -50,7 +50,7 @@ class Outcome(NamedTuple):
     message: str = ""  # to pass on to the user
     release: Literal["done", "refused", "unknown"] = "done"  # of the booking that a move replaces
     found: Booking | None = None
-    tries: Tries = Tries()  # so far, if it is `unknown`
+    tries: Tries = Tries()  # so far, if it is `unknown`, or `refused` after one that got no answer
 
 
 Request = Operation | Find

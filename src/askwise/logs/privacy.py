@@ -1,12 +1,15 @@
 """Which of a log's values may be kept. One that few callers share may be a person's own."""
 
 import re
+from collections.abc import Container, Sequence
 
 import numpy as np
 
 from askwise.confirm.log import Log
 from askwise.english.columns import WORDS, meaning_words
 from askwise.english.dictation.names import is_introduced
+from askwise.english.everyday import COMMON
+from askwise.english.words import is_english
 
 FEWEST_CALLS = 3  # in which a value must occur
 MOST_RARE = 0.25  # if more than this share of a concept's values in calls are rarer, none of them is kept
@@ -41,3 +44,9 @@ def shared_values(log: Log, concept: int, listed: int) -> list[str]:
 
 def may_name_the_caller(text: str) -> bool:
     return is_introduced(text) or bool(_CONTACT.search(text))
+
+
+def is_ordinary(words: Sequence[str], value_words: Container[str]) -> bool:
+    """Whether a word or a pair could not point to anybody. Two words of the dictionary can be a full name."""
+    uncommon = [word for word in words if word and word not in COMMON and word not in value_words]
+    return len(uncommon) < 2 and all(map(is_english, uncommon))

@@ -8,12 +8,12 @@ import numpy as np
 
 from askwise.confirm.log import ASKED, NO_CODE, NOTHING, VERIFIED, YES_CODE
 from askwise.domain.symbols import NO, NONE, YES, fold
-from askwise.english.naming import USUAL_TURNS
+from askwise.english.naming import USUAL_TURNS, spoken_words
 from askwise.logs.outcomes import Outcomes, outcomes
-from askwise.logs.privacy import FEWEST_CALLS, may_name_the_caller
+from askwise.logs.privacy import FEWEST_CALLS, is_ordinary, may_name_the_caller
 from askwise.logs.words import Worded
 from askwise.nlu.word_model import WordModel
-from askwise.nlu.word_model.associations import Associations
+from askwise.nlu.word_model.associations import Associations, hashes_of, words_and_pairs
 from askwise.nlu.word_model.candidates import A_VALUE, Question, Words, kind_of
 from askwise.nlu.word_model.vocabulary import Vocabulary
 from askwise.util.arrays import Ints
@@ -81,18 +81,22 @@ def associations(turns: Sequence[WordedTurn], storable: Mapping[str, set[str]]) 
         meaning = meaning if turn.meant < 0 or meaning in storable[turn.question.concept] else A_VALUE
         for name, each in zip(turn.question.tables, (meaning, kind_of(meaning, turn.vocabulary)), strict=True):
             groups.setdefault(name, []).append((turn, each))
-    allowed = _shared_terms(turns)
+    allowed = _impersonal_terms(
+        turns, {word for each in storable.values() for value in each for word in spoken_words(value)}
+    )
     return {
         name: Associations.count([turn.words.terms for turn, _ in group], [each for _, each in group], allowed)
         for name, group in groups.items()
     }
 
 
-def _shared_terms(turns: Sequence[WordedTurn]) -> Ints:
-    """Those of several calls, and those of synthetic turns, which are nobody's. A turn with a name does not count."""
+def _impersonal_terms(turns: Sequence[WordedTurn], value_words: set[str]) -> Ints:
+    """Ordinary ones of several calls, and those of synthetic turns. A turn with a name does not count."""
     turns = [each for each in turns if each.is_synthetic or not any(map(may_name_the_caller, each.words.given))]
     none = np.zeros(0, np.int64)
     in_calls = np.concatenate([none, *(t.call << 32 | t.words.terms.hashes for t in turns if not t.is_synthetic)])
     terms, calls = np.unique(np.unique(in_calls) & 0xFFFFFFFF, return_counts=True)
     synthetic = np.concatenate([none, *(turn.words.terms.hashes for turn in turns if turn.is_synthetic)])
-    return np.union1d(terms[calls >= FEWEST_CALLS], synthetic)
+    said = {term for turn in turns for text in turn.words.texts for term in words_and_pairs(text)}
+    ordinary = hashes_of(" ".join(term) for term in said if is_ordinary(term, value_words))
+    return np.union1d(np.intersect1d(terms[calls >= FEWEST_CALLS], ordinary), synthetic)

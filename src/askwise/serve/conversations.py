@@ -148,7 +148,9 @@ class Conversations:
             for reference in () if self.outbox else self._shared.places.without_row(agent.domain, scope, today):
                 found.append(f"Booking {reference} stands, but its row is no longer on offer in the table.")
             for each in self.store.ledger.refused_releases(scope, today.toordinal()):
-                found.append(f"Booking {each.booking.reference} was replaced, but the backend would not cancel it.")
+                found.append(
+                    f"Booking {each.booking.reference} is no longer wanted, but the backend would not cancel it."
+                )
         if stopped := [each for each in self.store.ledger.retries.stopped() if self.shown.desk.has(each)]:
             found.append(
                 f"{len(stopped)} booking(s) or cancellation(s) are no longer tried, and their outcome is not known. "

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict
 
@@ -13,12 +13,14 @@ from askwise.domain.symbols import YES
 from askwise.english.answers import ANSWER_WORDS, answer_in
 from askwise.serve.conversations import Conversations
 from askwise.serve.messages import Answer, Name, PromptId, Text, TurnId, answer
+from askwise.store.records import Conversation
 from askwise.util.validation import Rate
 
 # Rasa's way to send an intent, with any confidence and entities. Widgets send those of a greeting when they open.
 _INTENT = re.compile(r"/(?P<name>[^\s{@/]+)(@[\d.]+)?\s*(\{.*\})?", re.DOTALL)
 _AGREEMENT = re.compile(r'/affirm\{"prompt_id": (?P<prompt_id>\d{1,9})\}')  # what the button Yes sends at a read-back
 _GREETINGS = ("greet", "get_started", "session_start", "start")
+SHORTEST_RANDOM_SENDER = 20  # characters, as in a socket's id
 
 
 class Metadata(BaseModel):
@@ -54,6 +56,7 @@ def routes(conversations: Conversations) -> APIRouter:
         repeated = conversation and earlier and earlier.number == conversation.turns  # a widget may count afresh
         if not conversation or (conversation.status != "open" and not repeated):
             conversation = conversations.begin("rasa", agent, body.sender, source=request.state.source)
+        _check_sender(conversations, conversation, body.sender, request.state.source)
         item: dict[str, Any] = {"recipient_id": body.sender}
         if intent and intent["name"] in _GREETINGS:
             entries = conversations.store.entries(conversation)
@@ -67,6 +70,17 @@ def routes(conversations: Conversations) -> APIRouter:
         return Response(f"{json.dumps(item)}\n", media_type="text/event-stream") if stream else JSONResponse([item])
 
     return router
+
+
+def _check_sender(conversations: Conversations, conversation: Conversation, sender: str, source: str | None) -> None:
+    """A name that another visitor could guess, or have too, holds only at the address where it began."""
+    is_guessable = len(sender) < SHORTEST_RANDOM_SENDER or "@" in sender
+    if source and is_guessable and conversation.source != conversations.store.hasher.of("source", source):
+        raise HTTPException(
+            409,
+            "This sender is in a conversation from another address. Have the widget give each visitor a random "
+            f"sender of {SHORTEST_RANDOM_SENDER} or more characters.",
+        )
 
 
 def _item(reply: Answer) -> dict[str, Any]:

@@ -45,7 +45,7 @@ class Desk:
     def unsettled(self) -> Listed:
         """Those that are being made or cancelled."""
         intents = (read_intent(record) for (record,) in self._rows(select(_O.record).where(_O.outcome.is_(None))))
-        return [("unknown", each) for each in intents if self.has(each)]
+        return [("unknown", each) for each in intents if self.has(each) and not each.rechecks]
 
     def has(self, operation: Intent) -> bool:
         return self._owners is None or operation.scope.owner in self._owners

@@ -47,9 +47,11 @@ class Intent:
     last_day: int | None  # on which it holds a place
     places: int
     by_backend: bool
-    is_release: bool = False  # it cancels what a move has replaced
+    is_release: bool = False  # it cancels what a move has replaced, or what was booked after a doubtful refusal
     period: Period | None = None
     holders: tuple[str, ...] = ()  # digests of the person, the chat and the address that it counts against
+    is_undoing: bool = False  # it is a release of the second kind
+    rechecks: str = ""  # the key of an operation whose refusal is in doubt, if this only asks again under that
 
     @property
     def booking(self) -> Booking:

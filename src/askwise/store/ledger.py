@@ -195,7 +195,8 @@ class Ledger:
         if outcome.status != "done":
             return
         if intent.operation.kind == "cancel":
-            self._close(db, intent.scope, intent.booking.reference, "moved" if intent.is_release else "cancelled")
+            is_moved = intent.is_release and not intent.is_undoing
+            self._close(db, intent.scope, intent.booking.reference, "moved" if is_moved else "cancelled")
             return
         if (old := intent.operation.replaces) and old.reference == outcome.reference:
             self._close(db, intent.scope, old.reference, "moved")

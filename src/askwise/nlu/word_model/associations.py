@@ -1,10 +1,10 @@
 """What a recogniser writes when callers say each thing: counts of its words and word pairs, by what was meant.
 
-Only a hash of each is kept, and only of those that occur in several calls. So no caller's sentence is in here.
+Only a hash of each is kept, and only of ordinary ones that occur in several calls. So nothing personal is in here.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -28,14 +28,23 @@ class Terms(NamedTuple):
     is_in_best: Floats
 
 
+def words_and_pairs(words: Sequence[str]) -> list[tuple[str, ...]]:
+    """An empty word stands for each end of the text."""
+    return [*zip(words), *pairwise(["", *words, ""])]
+
+
+def hashes_of(terms: Iterable[str]) -> Ints:
+    return np.array([zlib.crc32(term.encode(errors="replace")) for term in terms], np.int64)
+
+
 def terms_of(texts: Sequence[Sequence[str]], weights: Floats) -> Terms:
     totals: dict[str, float] = {}
     in_best = 0
     for words, weight in zip(texts, weights.tolist(), strict=True):
-        for term in dict.fromkeys([*words, *map(" ".join, pairwise(["", *words, ""]))]):
+        for term in dict.fromkeys(map(" ".join, words_and_pairs(words))):
             totals[term] = totals.get(term, 0) + weight
         in_best = in_best or len(totals)
-    hashes = np.array([zlib.crc32(term.encode(errors="replace")) for term in totals], np.int64)
+    hashes = hashes_of(totals)
     return Terms(hashes, np.array([*totals.values()]), (np.arange(len(totals)) < in_best).astype(float))
 
 
