@@ -1,38 +1,49 @@
 """The managers on each bundled domain, clean and noisy, against users who overlook errors more or less often.
 
-python benchmarks/fallible.py [--seeds 10] [--learner-seeds 10] [--dialogues 1000]
+python benchmarks/fallible.py [--seeds 10] [--side-seeds 10] [--dialogues 600] [--keep DIR]
 
-Each is trained at the default rate of overlooking, and scored at all three. A clean channel has no error to overlook.
-Settings were chosen on seeds from 100.
+`hybrid` takes most of the time, and has only `--side-seeds` at the rates other than the usual one.
+Each is trained with the users that it is scored with. A clean channel has no error to overlook.
+Settings were chosen on seed 100. `--keep` holds the finished runs, so that the benchmark can be stopped and go on.
 """
 
 import argparse
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from statistics import fmean
 
-from measure import Targets
+from measure import Targets, kept
 
 import askwise
 from askwise.experiments.statistics import estimate, mean
 from askwise.learn.presets import default_manager
 from askwise.util.threads import keep_to_one_thread
 
-DOMAINS, RATES, LEARNERS = ("movie", "clinic", "salon", "tourist"), (0, 0.3, 0.6), ("ddq", "hybrid")
-ERRORS, OVERLOOKING = "simulation.channel.error_rate", "simulation.goal_user.overlook_rate"
-CLEAN = {manager: {"manager": manager} for manager in ("ddq", "bayes", "pomdp", "entropy", "rule")}
-NOISY = {manager: {"manager": manager} for manager in ("bayes", "hybrid", "pomdp", "entropy", "rule")}
-NOISY["bayes with labels"] = {"manager": "bayes", "labels": True}
+DOMAINS, CONDITIONS = ("movie", "clinic", "salon", "tourist"), ("clean", 0.3, 0, 0.6)
+CLEAN, NOISY = ("ddq", "bayes", "pomdp", "entropy", "rule"), ("bayes", "hybrid", "pomdp", "entropy", "rule")
+# The walk's own threshold asks more questions than pay with the goal user, who objects to what does not suit.
+WALK, LEARNER = {"threshold": 0.3}, {"evaluate_every": 0}
+SETTINGS = {"rule": WALK, "pomdp": WALK, "ddq": LEARNER, "hybrid": LEARNER}
 
 
-def run(domain, settings, seed, rates, dialogues):
-    """By rate: success, the share of dialogues with an unwanted booking, and reward."""
+def keys_of(domain, condition):
+    if condition == "clean":
+        return {"simulation.channel.error_rate": 0}
+    errors = {} if domain == "tourist" else {"simulation.channel.error_rate": 0.25}
+    return errors | {"simulation.goal_user.overlook_rate": condition}
+
+
+def run(domain, condition, manager, seed, options):
+    """Success, the share of dialogues with an unwanted booking, and reward."""
+
+    def work():
+        settings = SETTINGS.get(manager, {}) | keys_of(domain, condition)
+        agent = askwise.train(domain, manager=manager, seed=seed, settings=settings)
+        scores = askwise.evaluate(agent, options.dialogues, seed)
+        return scores["success"], scores["unwanted_bookings"] / options.dialogues, scores["reward"]
+
     keep_to_one_thread()
-    settings = settings | ({"evaluate_every": 0} if settings["manager"] in LEARNERS else {})
-    with tempfile.TemporaryDirectory() as folder:
-        askwise.train(domain, folder, seed=seed, settings=settings)
-        scored = {r: askwise.evaluate(askwise.Agent.load(folder, {OVERLOOKING: r}), dialogues, seed) for r in rates}
-    return {rate: (s["success"], s["unwanted_bookings"] / dialogues, s["reward"]) for rate, s in scored.items()}
+    return kept(options.keep, (domain, condition, manager, seed, options.dialogues), work)
 
 
 def lead(ours, theirs, measure):
@@ -42,8 +53,8 @@ def lead(ours, theirs, measure):
 
 def report(name, runs, default, targets):
     means = {entry: [*map(fmean, zip(*each, strict=True))] for entry, each in runs.items()}
-    print(f"| {name} | " + " | ".join("{} {:.3f}, {:.3f}, {:.1f}".format(e, *m) for e, m in means.items()) + " |")
-    leads = {entry: lead(runs[default], runs[entry], 2) for entry in runs if entry != default and entry.isalpha()}
+    print(f"| {name} | " + " | ".join("{} {:.2f}, {:.1%}, {:.1f}".format(e, *m) for e, m in means.items()) + " |")
+    leads = {entry: lead(runs[default], runs[entry], 2) for entry in runs if entry != default}
     best, unwanted = min(leads, key=lambda entry: leads[entry]["value"]), lead(runs[default], runs["pomdp"], 1)
     interval = "{low:+.1f} to {high:+.1f}".format(**leads[best])
     targets.check(f"{name}: reward of {default} over {best} ({interval})", leads[best]["value"], at_least=-1)
@@ -54,23 +65,20 @@ def report(name, runs, default, targets):
 if __name__ == "__main__":
     parser, targets, jobs = argparse.ArgumentParser(), Targets(), {}
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--learner-seeds", type=int, default=10)
-    parser.add_argument("--dialogues", type=int, default=1000)
+    parser.add_argument("--side-seeds", type=int, default=10)
+    parser.add_argument("--dialogues", type=int, default=600)
+    parser.add_argument("--keep")
+    parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    with ProcessPoolExecutor() as pool:
-        for domain in DOMAINS:
-            noise = {} if domain == "tourist" else {ERRORS: 0.25}
-            for kind, keys, entries, rates in ("clean", {ERRORS: 0}, CLEAN, [0.3]), ("noisy", noise, NOISY, RATES):
-                default = default_manager(askwise.load_domain(domain, keys))
-                jobs[f"{domain}, {kind}", default] = {
-                    entry: [
-                        pool.submit(run, domain, settings | keys, seed, rates, options.dialogues)
-                        for seed in range(options.learner_seeds if entry in LEARNERS else options.seeds)
-                    ]
-                    for entry, settings in entries.items()
-                }
-        for (name, default), entries in jobs.items():
-            for rate in entries[default][0].result():
-                runs = {entry: [job.result()[rate] for job in each] for entry, each in entries.items()}
-                report(f"{name}, {rate}", runs, default, targets)
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for seed, domain, condition in product(range(options.seeds), DOMAINS, CONDITIONS):
+            for manager in CLEAN if condition == "clean" else NOISY:
+                if manager == "hybrid" and condition != 0.3 and seed >= options.side_seeds:
+                    continue
+                job = pool.submit(run, domain, condition, manager, seed, options)
+                jobs.setdefault((domain, condition), {}).setdefault(manager, []).append(job)
+        for (domain, condition), entries in jobs.items():
+            runs = {manager: [job.result() for job in each] for manager, each in entries.items()}
+            default = default_manager(askwise.load_domain(domain, keys_of(domain, condition)))
+            report(f"{domain}, {condition}", runs, default, targets)
     targets.exit()

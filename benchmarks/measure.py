@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 ASKWISE = [sys.executable, "-m", "askwise"]
@@ -31,6 +32,17 @@ def cost(*command):
 
 def askwise_json(*arguments):
     return json.loads(cost(*ASKWISE, *arguments, "--json").output)
+
+
+def kept(folder, name, work):
+    """The result of `work`, which is done only if `folder` lacks it. So a long benchmark can be stopped, and go on."""
+    if folder is None:
+        return work()
+    path = Path(folder) / f"{'-'.join(map(str, name))}.json"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(work()))
+    return json.loads(path.read_text())
 
 
 ONE_TASK = {"simulation.goal_user.second_task_rate": 0}  # for figures on `tourist`, as in Varges et al.

@@ -3,6 +3,7 @@
 import csv
 import os
 import sys
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -29,7 +30,7 @@ class PyDial:
         from utils import Settings
 
         Settings.init(f"config/pydial_benchmarks/env{environment}-hdc-{domain}.cfg")
-        _silence()
+        _spare_needless_work()
         Ontology.init_global_ontology()
         import Simulate
 
@@ -59,8 +60,11 @@ class PyDial:
             "tasks": {
                 "find": {"table": "table.csv", "books": False, "tell": [c for c in columns if c not in self._roles]}
             },
-            # The last exchange pays for two turns of the system.
-            "simulation": {"rewards": {"success": 18, "failure": -2}, "goal_user": {"timed": False}},
+            # The last exchange pays for two turns of the system, and the user hears no echo.
+            "simulation": {
+                "rewards": {"success": 18, "failure": -2},
+                "goal_user": {"timed": False, "overlook_rate": 1},
+            },
         }
         keys["simulation"]["max_exchanges"] = 30  # beyond PyDial's own limit
         (Path(folder) / "domain.yaml").write_text(yaml.safe_dump(keys, sort_keys=False))
@@ -165,11 +169,14 @@ def _written(type, values):
     return f"{type}({','.join(items)})"
 
 
-def _silence():
-    """Wording its log takes most of PyDial's time, even if nothing is logged."""
+def _spare_needless_work():
+    """Most of PyDial's time goes to a log that is off, features that only its own learners read, and edit distances."""
     from belieftracking import BeliefTracker
+    from usersimulator.ConfusionModel import EMLevenshteinConfusionModel as Confusions
     from utils import ContextLogger
 
     for level in "debug", "info", "dial", "warning", "results":
         setattr(ContextLogger.ContextLogger, level, lambda *_: None)
     BeliefTracker.pprint, BeliefTracker.BeliefTracker.str = SimpleNamespace(pformat=type), lambda _: ""
+    BeliefTracker.SummaryUtils = SimpleNamespace(actionSpecificInformSummary=lambda *_: [])
+    Confusions.levenshteinDistance = staticmethod(cache(partial(Confusions.levenshteinDistance, None)))

@@ -292,7 +292,8 @@ def test_move_keeps_what_the_caller_does_not_name(make_domain, change, day, time
     chat = askwise.train(make_domain(BISTRO, SITTINGS), manager="rule").start(now=NOW)
     for line in "a table for 5 on Wednesday 13 January at 6pm", "yes", "I need to move my booking", change, "yes":
         turn = chat.reply(line)
-    assert (turn.result.values, len(chat.results)) == ({"day": day, "time": time, "guests": guests}, 1)
+    booked = str(turn.result.start.date()), turn.result.row["time"], turn.result.values["guests"]
+    assert (booked, len(chat.results)) == ((day, time, guests), 1)
 
 
 @pytest.mark.parametrize(

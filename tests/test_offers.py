@@ -11,7 +11,7 @@ from askwise import AskwiseError
 NOW = datetime(2026, 12, 31, 10)
 MOVIE_NOW = datetime(2026, 12, 30, 10)  # a Wednesday, so that the rows of tomorrow and Friday are on different days
 SHOWING = "two tickets for Velvet Avalanche tomorrow at 7:30 in Seattle"
-SHOWINGS = "two tickets for Velvet Avalanche tomorrow in Seattle", "after 7 pm", "any"
+SHOWINGS = "two tickets for Velvet Avalanche tomorrow in Seattle", "after 7 pm"
 SLOTS = """\
 day,time,fee,room
 31/12/2026,09:30,$40,A
@@ -51,7 +51,7 @@ def times(turn):
 def test_list_has_three_rows_in_order_with_a_count_and_goes_on(movie):
     turn = talk(movie, *SHOWINGS)
     assert (turn.expects, times(turn)) == ("choice", ["7:30 pm", "8:45 pm", "10:00 pm"])
-    assert turn.text.startswith("There are 4, and here are the first 3. First: Brightreel Harbor 8 at 7:30 pm, $18")
+    assert "There are 4, and here are the first 3. First: Brightreel Harbor 8 at 7:30 pm, $18" in turn.text
     assert [each.label for each in turn.choices][2:] == ["Brightreel Harbor 8 at 10:00 pm, $12 a ticket", "More"]
     assert times(talk(movie, *SHOWINGS, turn.choices[-1].text)) == ["10:00 pm"]
 
@@ -300,3 +300,9 @@ def test_another_deed_is_no_consent_to_book(movie, text):
 def test_another_deed_is_no_consent_to_cancel(movie, text, cancels):
     turn = talk(movie, SHOWING, "yes", "cancel my booking", text)
     assert any(act.type == "cancelled" for act in turn.acts) == cancels
+
+
+@pytest.mark.parametrize("line", ["any", "I don't mind", "either is fine", "I don't care"])
+def test_whoever_does_not_mind_gets_the_first_of_a_list(movie, line):
+    turn = talk(movie, *SHOWINGS, line)
+    assert (turn.expects, times(turn)) == ("consent", ["7:30 pm"])

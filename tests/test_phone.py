@@ -99,8 +99,9 @@ def test_twilio_confidence_silence_keys_and_hang_up(server):
 
 
 def test_keypad_chooses_a_row_and_agrees_to_it(server):
-    wish = "a hotel in Trento with any number of stars from May 3 to May 7"
-    document = speak(server, dial(server, "CA6"), "CA6", SpeechResult=wish, Confidence="1")
+    document = dial(server, "CA6")
+    for words in "a hotel in Trento", "any", "from May 3 to May 7":
+        document = speak(server, document, "CA6", SpeechResult=words, Confidence="1")
     document = speak(server, document, "CA6", Digits="2")
     assert "The Yawning Lynx" in document.findtext("Say")
     assert stored(server)["booking"] is None

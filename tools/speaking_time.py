@@ -10,6 +10,7 @@ from itertools import cycle
 import numpy as np
 
 import askwise
+from askwise.dialogue.agent_acts import as_spoken
 from askwise.dialogue.lengths import count_values
 from askwise.english.speaking.phrasing import Phrasing
 from askwise.english.speaking.speaker import Speaker
@@ -29,7 +30,7 @@ def timed_exchanges(agents, seed):
             for exchange in transcript.exchanges[:-1]:
                 texts, voice = (phrasing.turn(exchange.acts), speaker.say(exchange.user.said)), next(voices)
                 seconds = sum(len(voice.speak(text)) for text in texts) / RATE
-                rows.append((1, count_values(exchange.acts, exchange.user.said), seconds))
+                rows.append((1, count_values(as_spoken(exchange.acts), exchange.user.said), seconds))
     return np.array(rows)
 
 

@@ -1,14 +1,8 @@
 """What an agent believes, and why it chose an action."""
 
 from collections.abc import Sequence
-from dataclasses import fields
-from functools import lru_cache
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from askwise.confirm import Observation
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.dialogue.acts import HAND_OFF, Action
 from askwise.dialogue.agent_acts import AgentAct
@@ -25,7 +19,6 @@ from askwise.managers.task_policy import TaskPolicy
 if TYPE_CHECKING:
     from askwise.agent import Agent
 
-MAX_BELIEFS = 3
 _AFTER_TELLING = {
     "wait": "The user has asked for time.",
     "not_understood": "Nothing in the turn was understood.",
@@ -69,7 +62,6 @@ _OF_PROMPTS = {
     "offer": "The user has yet to choose among the rows.",
     "read_back": "A booking needs a yes to its read-back.",
 }
-_FIELDS = attrgetter(*(field.name for field in fields(Observation)))
 
 
 def role_views(agent: "Agent", state: DialogueState) -> dict[str, RoleView]:
@@ -99,19 +91,11 @@ def _beliefs(agent: "Agent", name: str, role: Role) -> dict[str, float]:
         return {decision.value: decision.probability or 0} if decision.value else {}
     policy = agent.confirmation and agent.confirmation.policies.get(agent.domain.concept_of[name])
     if isinstance(policy, BeliefPolicy) and any(each.heard in policy.model.index for each in evidence):
-        return dict(_likeliest(policy, tuple(map(_FIELDS, evidence))))
+        return dict(policy.model.likeliest(evidence))
     for each in reversed(evidence):
         if each.heard and not each.is_answer:
             return {each.heard: 1 if each.confidence is None else each.confidence}
     return {} if role.wish.value is None else {role.wish.value: 1}
-
-
-@lru_cache(2048)
-def _likeliest(policy: BeliefPolicy, evidence: tuple[tuple[Any, ...], ...]) -> list[tuple[str, float]]:
-    """Remembered, since a turn leaves most roles as they were."""
-    belief = policy.model.belief([Observation(*each) for each in evidence])
-    best = np.argsort(-belief)[:MAX_BELIEFS]
-    return [(policy.model.values[at], float(belief[at])) for at in best if belief[at] >= 0.005]
 
 
 def reason(agent: "Agent", state: DialogueState, action: Action, told: Sequence[AgentAct]) -> str:
@@ -142,6 +126,8 @@ def _for_offer(domain: Domain, state: DialogueState) -> str:
 
 def _for_role(domain: Domain, state: DialogueState, action: Action) -> str:
     role = state.roles.get(action.slot or "", NO_ROLE)
+    if action.type == "multiple_choice":
+        return f"Two values of the {label(domain, action.slot or '')} are about as likely."
     if not (doubt := role.pending) and role.wish.value:
         return f"The {label(domain, action.slot or '')} may have been misheard, and an offer would rest on it."
     if doubt is None or doubt.value is None:

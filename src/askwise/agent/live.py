@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from askwise.agent.parts import task_view
 from askwise.confirm import ConceptPolicy, Payoffs
 from askwise.confirm.belief_policy import BeliefPolicy, solve_concept
 from askwise.dialogue.confirmation import Policies
@@ -74,11 +75,15 @@ def _manager(manager: Manager, domain: Domain, policies: Policies | None) -> Man
     """One of the user's own is left as it is."""
     if isinstance(manager, BayesianRule) and policies:
         return BayesianRule(domain, policies, manager.limits)
-    if isinstance(manager, TaskPolicy) and manager.view.posteriors:
-        return replace(manager, view=type(manager.view)(domain, policies.models if policies else {}))
-    if isinstance(manager, TaskPolicy | LearnedManager | RandomManager | EntropyManager):
+    if isinstance(manager, GraphWalker):
+        return type(manager)(domain, policies, manager.threshold, manager.longest_offer)
+    if isinstance(manager, TaskPolicy):
+        posteriors, adviser = manager.view.posteriors, manager.view.adviser
+        view = task_view(domain, policies, posteriors is not None, adviser.limits if adviser else None)
+        return replace(manager, view=view)
+    if isinstance(manager, LearnedManager | RandomManager | EntropyManager):
         return replace(manager, view=type(manager.view)(domain))  # type: ignore[arg-type]
-    return type(manager)(domain) if isinstance(manager, GraphWalker | ScriptManager) else manager
+    return type(manager)(domain) if isinstance(manager, ScriptManager) else manager
 
 
 def _policy(policy: ConceptPolicy, domain: Domain, concept: str, trained: "Agent") -> ConceptPolicy:

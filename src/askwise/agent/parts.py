@@ -7,6 +7,9 @@ from askwise.dialogue.confirmation import Policies
 from askwise.dialogue.step import Step
 from askwise.domain.domain import Domain
 from askwise.english.dictation import DICTATION
+from askwise.managers.bayes import BayesianRule, Limits
+from askwise.managers.posterior import Posteriors
+from askwise.managers.task_view import TaskView
 
 Part = Literal["step", "user", "script", "rule", "task_view", "flat_view"]
 _PARTS: dict[str, dict[Part, str]] = {
@@ -38,3 +41,11 @@ def simulation_step(domain: Domain, policies: Policies | None = None) -> Step:
     """The step that the domain's simulated user is met with."""
     step: Step = part(domain, "step")(domain, DICTATION, policies)
     return step
+
+
+def task_view(domain: Domain, policies: Policies | None, has_posterior: bool, limits: Limits | None = None) -> TaskView:
+    """A learner's view. With `limits`, the Bayesian rule advises it."""
+    adviser = BayesianRule(domain, policies, limits) if has_posterior and policies and limits else None
+    posteriors = adviser.posteriors if adviser else Posteriors(domain, policies) if has_posterior else None
+    view: TaskView = part(domain, "task_view")(domain, posteriors, adviser)
+    return view

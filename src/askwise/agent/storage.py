@@ -1,6 +1,7 @@
 """A saved agent is a folder, described in docs/formats.md."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -8,19 +9,20 @@ import numpy as np
 from pydantic import Field
 
 from askwise.agent.confirmation import Confirmation
-from askwise.agent.parts import part
+from askwise.agent.parts import part, task_view
 from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import BeliefPolicy
 from askwise.confirm.storage import pack_policies, read_policies
+from askwise.dialogue.prompts import MAX_ROWS
+from askwise.dialogue.wish_model import WishModel
 from askwise.domain.domain import DOMAIN_FILE, Domain
 from askwise.domain.schema import DomainSpec
 from askwise.english.understanding.lexical import Lexical
 from askwise.managers.baselines import EntropyManager, RandomManager
 from askwise.managers.bayes import BayesianRule, Limits
-from askwise.managers.graph_walker import GraphWalker
+from askwise.managers.graph_walker import USUAL_THRESHOLD, GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.network import shapes
-from askwise.managers.posterior import Models
 from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy, q_sizes
 from askwise.managers.task_view import SLOT_FEATURES
@@ -39,7 +41,7 @@ if TYPE_CHECKING:
     from askwise.agent import Agent
 
 FORMAT = 2
-AGENT_FILE = "agent.json"
+AGENT_FILE, POLICIES_FILE, WISHES_FILE = "agent.json", "policies.npz", "wishes.npz"
 ManagerName = Literal["script", "rule", "pomdp", "bayes", "random", "entropy", "dqn", "ddq", "hybrid"]
 
 
@@ -80,24 +82,25 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
         name, settings = settings.get("manager", "dqn"), settings | {"masks": manager.masks}
     elif isinstance(manager, TaskPolicy):
         files["weights.npz"] = pack_arrays(manager.weights | {"slots": np.array(manager.view.slots)})
-        files |= {"policies.npz": pack_policies(agent.confirmation.policies)} if agent.confirmation else {}
         name = "hybrid" if agent.confirmation else settings.get("manager", "ddq")
+        if manager.view.adviser:
+            settings = settings | manager.view.adviser.limits._asdict() | {"margin": manager.margin}
     elif isinstance(manager, GraphWalker | BayesianRule) and (confirmation := agent.confirmation):
-        files["policies.npz"] = pack_policies(confirmation.policies)
         settings = settings | {"context": confirmation.context, "max_prompts": confirmation.max_prompts}
         name = settings.get("manager", "rule")
         if isinstance(manager, BayesianRule):
             name, settings = "bayes", settings | manager.limits._asdict()
+        else:
+            settings |= {"threshold": manager.threshold, "longest_offer": manager.longest_offer}
     elif isinstance(manager, RandomManager | EntropyManager):
-        files |= {"policies.npz": pack_policies(agent.confirmation.policies)} if agent.confirmation else {}
         name, own = ("random", "seed") if isinstance(manager, RandomManager) else ("entropy", "bits")
         settings = settings | {own: getattr(manager, own)}
     elif isinstance(manager, ScriptManager):
         name = "script"
     else:
         raise AskwiseError(f"Only askwise's own managers can be saved, not {type(manager).__name__}.")
-    if agent.confirmation and agent.confirmation.words:
-        files[WORDS_FILE] = agent.confirmation.words.pack()
+    if agent.confirmation and not isinstance(manager, LearnedManager | ScriptManager):
+        files |= _confirmation_files(agent.confirmation)
     if isinstance(agent.understander, Tagger):
         files["understander.npz"] = pack_arrays(agent.understander.arrays())
     elif not isinstance(agent.understander, Lexical | None):
@@ -118,25 +121,51 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
         fields["understander"] = _read_tagger(parts / "understander.npz", domain)
     if saved.manager == "script":
         return fields | {"manager": part(domain, "script")(domain)}
-    if saved.manager in ("random", "entropy"):
-        fields["manager"] = _read_baseline(saved, folder, domain)
-        if not (parts / "policies.npz").exists():
-            return fields
+    is_baseline, is_learner = saved.manager in ("random", "entropy"), saved.manager in ("dqn", "ddq", "hybrid")
+    confirms = (parts / POLICIES_FILE).exists() if is_baseline else saved.manager not in ("dqn", "ddq")
+    confirmation = fields["confirmation"] = _read_confirmation(saved, folder, parts, domain) if confirms else None
+    if is_baseline:
+        return fields | {"manager": _read_baseline(saved, folder, domain)}
+    if is_learner:
+        return fields | {"manager": _read_network(saved, folder, parts / "weights.npz", domain, confirmation)}
+    if saved.manager == "bayes" and confirmation:
+        return fields | {"manager": BayesianRule(domain, confirmation, _read_limits(saved, folder))}
+    threshold = _number(saved, folder, "threshold", USUAL_THRESHOLD)
+    return fields | {"manager": part(domain, "rule")(domain, confirmation, threshold, _longest_offer(saved, folder))}
+
+
+def _confirmation_files(confirmation: Confirmation) -> dict[str, bytes]:
+    files = {POLICIES_FILE: pack_policies(confirmation.policies)}
+    files |= {WISHES_FILE: pack_arrays(confirmation.wishes.arrays())} if confirmation.wishes.roles else {}
+    return files | ({WORDS_FILE: confirmation.words.pack()} if confirmation.words else {})
+
+
+def _read_confirmation(saved: _AgentRecord, folder: Path, parts: Path, domain: Domain) -> Confirmation:
+    policies, words = _read_policies(parts / POLICIES_FILE, domain), WordModel.load(parts)
+    confirmation = Confirmation(policies, words=words, wishes=_read_wishes(parts / WISHES_FILE))
     if saved.manager == "hybrid":
-        fields["confirmation"] = Confirmation(
-            _read_policies(parts / "policies.npz", domain), words=WordModel.load(parts)
-        )
-    if saved.manager in ("dqn", "ddq", "hybrid"):
-        models = fields["confirmation"].models if saved.manager == "hybrid" else {}
-        return fields | {"manager": _read_network(parts / "weights.npz", domain, bool(settings.get("masks")), models)}
-    if not isinstance(max_prompts := settings.get("max_prompts"), int):
+        return confirmation
+    if not isinstance(max_prompts := saved.settings.get("max_prompts"), int):
         raise AskwiseError(f"{folder / AGENT_FILE}: max_prompts should be a whole number. Correct it.")
-    policies = _read_policies(parts / "policies.npz", domain)
-    confirmation = Confirmation(policies, bool(settings.get("context")), max_prompts, WordModel.load(parts))
-    if saved.manager == "bayes":
-        limits = Limits(*(_number(saved, folder, key) for key in Limits._fields))
-        fields["manager"] = BayesianRule(domain, confirmation, limits)
-    return {"manager": part(domain, "rule")(domain), "confirmation": confirmation} | fields
+    return replace(confirmation, context=bool(saved.settings.get("context")), max_prompts=max_prompts)
+
+
+def _read_wishes(path: Path) -> WishModel:
+    try:
+        return WishModel.from_arrays(read_arrays(path)) if path.exists() else WishModel()
+    except (KeyError, TypeError, ValueError):
+        raise AskwiseError(f"{path} is damaged. Restore it, or train again.") from None
+
+
+def _read_limits(saved: _AgentRecord, folder: Path) -> Limits:
+    threshold, *costs = (_number(saved, folder, key) for key in ("threshold", "wrong_cost", "exchange_cost"))
+    return Limits(threshold, _longest_offer(saved, folder), *costs)
+
+
+def _longest_offer(saved: _AgentRecord, folder: Path) -> int:
+    if (longest := _number(saved, folder, "longest_offer", MAX_ROWS)) not in range(1, MAX_ROWS + 1):
+        raise AskwiseError(f"{folder / AGENT_FILE}: longest_offer should be 1, 2 or 3. Correct it.")
+    return int(longest)
 
 
 def _read_baseline(saved: _AgentRecord, folder: Path, domain: Domain) -> RandomManager | EntropyManager:
@@ -146,8 +175,8 @@ def _read_baseline(saved: _AgentRecord, folder: Path, domain: Domain) -> RandomM
     return EntropyManager(view, _number(saved, folder, "bits"))
 
 
-def _number(saved: _AgentRecord, folder: Path, key: str) -> float:
-    if not isinstance(number := saved.settings.get(key), int | float):
+def _number(saved: _AgentRecord, folder: Path, key: str, usual: float | None = None) -> float:
+    if not isinstance(number := saved.settings.get(key, usual), int | float):
         raise AskwiseError(f"{folder / AGENT_FILE}: {key} should be a number. Correct it.")
     return number
 
@@ -172,20 +201,24 @@ def _shapes(weights: Arrays) -> dict[str, tuple[int, ...]]:
     return {name: array.shape for name, array in weights.items()}
 
 
-def _read_network(path: Path, domain: Domain, masks: bool, models: Models) -> LearnedManager | TaskPolicy:
+def _read_network(
+    saved: _AgentRecord, folder: Path, path: Path, domain: Domain, confirmation: Confirmation | None
+) -> LearnedManager | TaskPolicy:
     arrays = read_arrays(path)
     weights = {name: array for name, array in arrays.items() if array.dtype.kind == "f"}
     if "slots" in arrays:
         has_posterior = len(weights.get("slot", ())) > SLOT_FEATURES
-        tasks, slots = part(domain, "task_view")(domain, models if has_posterior else None), arrays["slots"].tolist()
+        margin = _number(saved, folder, "margin", 0)
+        limits = _read_limits(saved, folder) if margin and confirmation and has_posterior else None
+        tasks, slots = task_view(domain, confirmation, has_posterior, limits), arrays["slots"].tolist()
         hidden, outputs = (weights[name].size if name in weights else 0 for name in ("mix_bias", "slot_output_bias"))
         if slots != tasks.slots or _shapes(weights) != q_sizes(tasks, hidden, outputs // 2).shapes():
             raise AskwiseError(f"{path}: the network does not fit the domain. To extend an agent, use train --from.")
-        return TaskPolicy(tasks, weights)
+        return TaskPolicy(tasks, weights, margin)
     view = part(domain, "flat_view")(domain)
     expected = shapes(view.size, weights["hidden_bias"].size if "hidden_bias" in weights else 0, len(view.actions))
     if _shapes(weights) != expected:
         raise AskwiseError(
             f"{path}: the network does not fit the domain. Train again after changing slots or max_exchanges."
         )
-    return LearnedManager(view, weights, masks)
+    return LearnedManager(view, weights, bool(saved.settings.get("masks")))

@@ -61,7 +61,7 @@ class BeliefPolicy:
 
     def arrays(self) -> Arrays:
         solved: Arrays = {"vectors": self.vectors, "actions": self.actions}
-        return self.model.arrays() | self.controller._asdict() | solved
+        return self.model.arrays() | {"asking": self.controller.asking, "rungs": self.controller.rungs} | solved
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "BeliefPolicy":

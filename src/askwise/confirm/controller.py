@@ -5,7 +5,8 @@ by the answer to another rung or back to asking. Its worth is `fixed + share * a
 if the value is right and one if it is wrong, so the N * rungs vectors need never be laid out.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,18 +20,25 @@ _CHANCES = 1 / (1 + np.exp(-np.linspace(-3, 7, 21)))  # that the value is right;
 _LEAVE = np.array([[[0.0, 1], [0, 1]]])  # going back to asking, in the form of a rung
 
 
-class Controller(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Controller:
     asking: Floats  # [values]: the alpha vector of asking
     rungs: Floats  # [rungs, right or wrong, fixed or share]; the first submits, and the others verify
 
     def best(self, belief: Floats) -> tuple[float, int]:
         """The best inner product of the belief with any of the vectors, and that vector's action."""
-        asking, (right, wrong) = float(self.asking @ belief), self.rungs.transpose(1, 2, 0)[..., None]
-        worth = wrong[0] + wrong[1] * asking + belief * (right[0] - wrong[0] + (right[1] - wrong[1]) * self.asking)
+        asking, (fixed, share, if_right) = float(self.asking @ belief), self._terms
+        worth = fixed + share * asking + belief * if_right
         rung, value = divmod(int(worth.argmax()), len(belief))
         if asking > worth[rung, value]:
             return asking, ASK
         return float(worth[rung, value]), 1 + value + (0 if rung else len(belief))
+
+    @cached_property
+    def _terms(self) -> tuple[Floats, Floats, Floats]:
+        """Each rung's pair for a wrong value, and what it is worth more for each value that is right."""
+        right, wrong = self.rungs.transpose(1, 2, 0)[..., None]
+        return wrong[0], wrong[1], right[0] - wrong[0] + (right[1] - wrong[1]) * self.asking
 
     def alpha_vectors(self) -> AlphaVectors:
         """Laid out for the solver, over the values and `end`."""

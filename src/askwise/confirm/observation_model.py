@@ -1,10 +1,11 @@
 """What the agent assumes about recognition errors for one concept, and the beliefs that follow from it."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, lru_cache
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -20,6 +21,8 @@ CHANGE_OF_MIND = 0.5  # the chance that the goal is new, when a submitted value 
 LEAST_LEFT_OVER = 0.002  # no reading is certain
 REPEATED_READING = 0.6  # errors repeat, so a value that was read before counts to this power
 NO_PREFERENCE = ("dontcare", "any", ANY)  # as logs spell it
+MAX_GUESSES, LEAST_GUESS = 3, 0.005
+_FIELDS = attrgetter(*(each.name for each in fields(Observation)))
 
 
 class Answers(NamedTuple):
@@ -46,7 +49,7 @@ class Belief(NamedTuple):
     unstated: float  # the chance that they have stated none yet
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ObservationModel:
     """With the defaults of the last fields this is the model of Varges et al."""
 
@@ -73,6 +76,10 @@ class ObservationModel:
         """Over the user's goal, which is drawn from the prior if they have yet to state it."""
         stated, unstated = self.track(evidence)
         return stated + unstated * self.prior
+
+    def likeliest(self, evidence: Sequence[Observation]) -> Mapping[str, float]:
+        """The few likeliest values with their chances, the best first."""
+        return _likeliest(self, tuple(map(_FIELDS, evidence)))
 
     def track(self, evidence: Sequence[Observation]) -> Belief:
         """Equation 1 of Varges et al., once for each observation, which carries the action of the turn before it."""
@@ -218,3 +225,11 @@ class ObservationModel:
             bins("runners") if "runners_edges" in arrays else None,
             float(arrays["doubt"]) if "doubt" in arrays else None,
         )
+
+
+@lru_cache(8192)
+def _likeliest(model: ObservationModel, evidence: tuple[tuple[Any, ...], ...]) -> Mapping[str, float]:
+    """Remembered, since a turn leaves most roles as they were."""
+    belief = model.belief([Observation(*each) for each in evidence])
+    first, *others = np.argsort(-belief)[:MAX_GUESSES].tolist()
+    return {model.values[at]: float(belief[at]) for at in (first, *(at for at in others if belief[at] >= LEAST_GUESS))}

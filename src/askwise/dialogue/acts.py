@@ -87,6 +87,11 @@ class Action(NamedTuple):
     def is_offer(self) -> bool:
         return self.slot == COMPLETE and self.type == "inform"
 
+    @property
+    def is_question(self) -> bool:
+        """Whether it asks for a role, verifies a value of it, or has the user choose between its two likeliest."""
+        return self.type == "request" or self.type == ("multiple_choice" if self.value is None else "confirm_question")
+
     def __str__(self) -> str:
         if self.is_offer:
             return f"offer({self.value or ''})"

@@ -275,17 +275,22 @@ def has_type(acts: Sequence[AgentAct], *types: str) -> bool:
     return any(act.type in types for act in acts)
 
 
-def not_restated(act: AgentAct, acts: Sequence[AgentAct]) -> AgentAct | None:
-    """An act without what the rest of the turn says anyway, or None if that is all of it."""
-    if restating := _RESTATED_BY.get(act.type):
-        for each in acts:
-            if each.type in restating:
-                return None
-    if isinstance(listing := acts[-1], Listing) and isinstance(act, AboutWishes) and act.type == "noted":
-        listed = *listing.shared, *listing.slots
-        wishes = {slot: wish for slot, wish in act.wishes.items() if slot not in listed or not wish.single}
-        return AboutWishes("noted", wishes) if wishes else None
-    return act
+def as_spoken(acts: Sequence[AgentAct]) -> Sequence[AgentAct]:
+    """A turn without the acts, and the parts of an echo, that the rest of it says anyway."""
+    if len(acts) < 2:
+        return acts
+    types, last = {act.type for act in acts}, acts[-1]
+    spoken: list[AgentAct] = []
+    for act in acts:
+        if act.type in _RESTATED_BY and not types.isdisjoint(_RESTATED_BY[act.type]):
+            continue
+        if isinstance(last, Listing) and isinstance(act, AboutWishes) and act.type == "noted":
+            listed = *last.shared, *last.slots
+            wishes = {slot: wish for slot, wish in act.wishes.items() if slot not in listed or not wish.single}
+            spoken += [AboutWishes("noted", wishes)] if wishes else []
+        else:
+            spoken.append(act)
+    return spoken
 
 
 def main_act(acts: Sequence[AgentAct]) -> AgentAct:

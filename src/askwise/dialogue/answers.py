@@ -94,7 +94,7 @@ class Answers:
                 self._name_values(turn, plan, slot)
             else:
                 self._defer(turn, slot)
-        elif (row := _row_in_hand(turn, search)) is not None:
+        elif (row := _row_in_hand(turn, search)) is not None and not _asks_beyond_list(turn, slot):
             turn.tell(*self._about(turn, row, slot))
         else:
             self._name_values(turn, plan, slot, is_aside=True)
@@ -217,6 +217,15 @@ class Answers:
         if slot not in turn.state.wanted:
             turn.state.wanted.append(slot)
         turn.tell(AboutSlot("deferred", slot))
+
+
+def _asks_beyond_list(turn: UserTurn, slot: str) -> bool:
+    """Whoever has just been told one option's cinema, and asks for the cinemas, means those of the others too."""
+    listing = turn.prompt
+    is_one_of_several = isinstance(listing, Listing) and len(listing.rows) == 1 < listing.total
+    return (
+        is_one_of_several and slot in listing.slots and turn.state.offer.phase == "listed" and "about" not in turn.kinds
+    )
 
 
 def _row_in_hand(turn: UserTurn, search: Search) -> Option | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from askwise.dialogue.acts import Act
-from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Listing, Summary, not_restated
+from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Listing, Summary
 from askwise.domain.domain import Domain
 
 # Fitted to synthesised speech by tools/speaking_time.py.
@@ -12,11 +12,11 @@ PLAIN_SECONDS = BASE_SECONDS + VALUE_SECONDS  # a question, and one value in ans
 
 
 def count_values(acts: Sequence[AgentAct], reply: Act) -> int:
-    """How many values the two sides say."""
+    """How many values the two sides say, if the acts are as they are spoken."""
     count = len(reply.inform)
     for act in acts:
         if isinstance(act, AboutWishes):
-            count += len(echo.wishes) if isinstance(echo := not_restated(act, acts), AboutWishes) else 0
+            count += len(act.wishes)
         elif isinstance(act, Listing):
             count += 0 if act.is_reminder else len(act.rows) * len(act.slots) + len(act.shared)
         elif isinstance(act, Summary):

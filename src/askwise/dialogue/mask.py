@@ -3,10 +3,10 @@
 from askwise.dialogue import prompts
 from askwise.dialogue.acts import OFFER, Action
 from askwise.dialogue.confirmation import is_acceptable
+from askwise.dialogue.situation import search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
-from askwise.domain.search import Search
 
 
 class Mask:
@@ -17,17 +17,19 @@ class Mask:
         self._other_slots = sorted(domain.searched - domain.roles.keys())  # such as a row's name
         self._requests = {name: Action("request", name) for name in domain.roles}
 
-    def allowed(self, state: DialogueState, plan: Plan, search: Search | None) -> list[Action]:
+    def allowed(self, state: DialogueState, plan: Plan) -> list[Action]:
         """The roles worth pursuing in the graph's order, and then the offer if it can be made.
 
         It is empty if a role that is needed has been asked too often.
         """
-        count, has_row = search.count if search else 0, state.offer.phase not in ("none", "listed")
-        may_list, has_nothing = count > 1 and not has_row, search is not None and not count and not has_row
+        has_row = state.offer.phase not in ("none", "listed")
+        search = None if has_row else search_of(self._domain, state, plan)
+        count = search.count if search else 0
+        may_list, has_nothing = count > 1, search is not None and not count
         # A role that is a column needs no question if the rows agree on it, or if one of them is in hand.
-        columns = self._columns[search.task.name] if search else ()
+        columns = self._columns[plan.task] if plan.task else ()
         differing = search.spreads() if search and may_list else ()
-        roles, actions, may_offer, has_required = state.roles, [], search is not None, False
+        roles, actions, may_offer, has_required = state.roles, [], plan.task is not None, False
         for name in plan.roles:
             role = roles.get(name, NO_ROLE)
             if role.pending:
@@ -58,7 +60,7 @@ class Mask:
         """Beside what is allowed, a manager may ask for or verify any role on the way, though that is pointless."""
         if action.slot not in plan.roles or state.roles.get(action.slot, NO_ROLE).asked >= self._max_prompts:
             return False
-        return action.type == "request" or (action.type == "confirm_question" and action.value is not None)
+        return action.is_question
 
     def _pursue(self, name: str, state: DialogueState) -> Action:
         doubt = state.roles[name].pending

@@ -10,6 +10,7 @@ from askwise.dialogue.situation import inventory_of, search_of, values_of
 from askwise.dialogue.state import NO_ROLE, Booking, DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
+from askwise.domain.index import Order
 from askwise.domain.option import Option
 from askwise.domain.search import Search
 from askwise.domain.symbols import ANY
@@ -68,20 +69,26 @@ def unavoidable_doubt(domain: Domain, state: DialogueState, plan: Plan) -> Agent
 
 def listing(domain: Domain, state: DialogueState, search: Search, most: int = MAX_ROWS) -> list[AgentAct]:
     """The next few options that match or, if none does, the nearest. It is empty if all have been passed over."""
-    passed, told, missed = state.offer.passed, list[AgentAct](), tuple[str, ...]()
+    passed, order = state.offer.passed, state.order
+    if search.count and not passed:
+        key = "listing", order, most
+        return [search.derived(key, lambda: _listing_of(search, domain, order, search.first(most, order), 0))]
     if search.count:
-        rows = search.first(most, state.order, passed)
-    else:
-        rows = nearest(domain, state, search)[:most]
-        missed = tuple(dict.fromkeys(slot for row in rows for slot in domain.missed(row, search.wishes)))
-        told = no_match(state, search, missed, len(rows))
-    if not rows:
+        rows = search.first(most, order, passed)
+        return [_listing_of(search, domain, order, rows, len(passed))] if rows else []
+    if not (rows := nearest(domain, state, search)[:most]):
         return []
-    slots = _telling_apart(domain, search, rows, [*missed, *(state.order or ())[:1]])
+    missed = tuple(dict.fromkeys(slot for row in rows for slot in domain.missed(row, search.wishes)))
+    return [*no_match(state, search, missed, len(rows)), _listing_of(search, domain, order, rows, len(passed), missed)]
+
+
+def _listing_of(
+    search: Search, domain: Domain, order: Order | None, rows: list[Option], passed: int, missed: tuple[str, ...] = ()
+) -> Listing:
+    slots = _telling_apart(domain, search, rows, [*missed, *(order or ())[:1]])
     shared = _shared(domain, search, rows, slots) if len(rows) > 1 else {}
     prices = tuple(map(search.inventory.total, rows)) if search.inventory.demand.checkout else ()
-    count = len(passed) + len(rows)
-    return [*told, Listing("offer", search.task.name, tuple(rows), slots, shared, count, search.count, prices)]
+    return Listing("offer", search.task.name, tuple(rows), slots, shared, passed + len(rows), search.count, prices)
 
 
 def no_match(state: DialogueState, search: Search, missed: tuple[str, ...] = (), nearest: int = 0) -> list[AgentAct]:

@@ -31,11 +31,11 @@ def search_of(domain: Domain, state: DialogueState, plan: Plan | None = None) ->
     plan = plan or plan_of(domain, state)
     if plan.task is None:
         return None
-    slots, roles = domain.searched_on(plan), state.roles
-    wishes = []
-    for name in slots:
-        if name in roles and (wish := roles[name].wish) not in _VACUOUS:
-            wishes.append((name, wish))
+    slots, wishes = domain.searched_on(plan), []
+    for name, role in state.roles.items():
+        if name in slots and role.wish not in _VACUOUS:
+            wishes.append((name, role.wish))
+    wishes.sort()
     return inventory_of(domain, state, plan.task).search(tuple(wishes))
 
 

@@ -16,7 +16,6 @@ from askwise.confirm.capture import Dictation
 from askwise.dialogue import prompts
 from askwise.dialogue.acts import ACT_TYPES, FOLLOW_UP, HAND_OFF, OFFER, OFFERS, Act, Action, Meaning
 from askwise.dialogue.agent_acts import (
-    ASK_CHANGE,
     ASK_MORE,
     ENDINGS,
     GOODBYE,
@@ -33,7 +32,7 @@ from askwise.dialogue.agent_acts import (
     has_type,
 )
 from askwise.dialogue.alternatives import Alternatives
-from askwise.dialogue.answers import Answers, cell_of
+from askwise.dialogue.answers import Answers
 from askwise.dialogue.asides import answer_asides
 from askwise.dialogue.booking_requests import BookingRequests
 from askwise.dialogue.carry_over import CarryOver
@@ -43,18 +42,16 @@ from askwise.dialogue.lookup import Lookups
 from askwise.dialogue.mask import Mask
 from askwise.dialogue.meanings import to_act
 from askwise.dialogue.notes import hear_notes
+from askwise.dialogue.offering import Offering
 from askwise.dialogue.offers import Offers
 from askwise.dialogue.open_checks import OpenChecks
 from askwise.dialogue.open_roles import OpenRoles
-from askwise.dialogue.situation import has_any_option, plan_of, search_of
-from askwise.dialogue.state import NO_OFFER, Booking, DialogueState, Frame, Offer
+from askwise.dialogue.situation import plan_of
+from askwise.dialogue.state import Booking, DialogueState, Frame, Offer
 from askwise.dialogue.tracker import Tracker
 from askwise.dialogue.user_turn import UserTurn
 from askwise.dialogue.world import Facts, Outcome
 from askwise.domain.domain import Domain
-from askwise.domain.graph import Plan
-from askwise.domain.option import Option
-from askwise.domain.search import Search
 from askwise.util.errors import AskwiseError
 
 MAX_MISSES = 10  # in a row, before a hand-off
@@ -64,14 +61,14 @@ _PLEASANTRIES = frozenset(("hello", "thanks", "repeat", "yes", "no", "ok", "skip
 
 
 def is_of_domain(domain: Domain, action: Action) -> bool:
-    type, slot, value = action
+    type, slot, _ = action
     if slot is None:
         return type in ACT_TYPES[2:] or action == FOLLOW_UP
     if action.is_offer:
         return action in OFFERS
     if type == "inform":
         return slot in domain.searched or slot == domain.booking_slot
-    return slot in domain.roles and (type == "request" or (type == "confirm_question" and value is not None))
+    return slot in domain.roles and action.is_question
 
 
 class Step:
@@ -100,6 +97,7 @@ class Step:
             CarryOver(domain, self._tracker),
         )
         self._mask = Mask(domain, policies.max_prompts if policies else MAX_PROMPTS)
+        self._offering = Offering(domain, self._tracker, self._tasks, self._offers, self._mask, self.books)
         self._longest, self._checked = 2 * max(MAX_EXCHANGES, domain.max_exchanges + 1), set[Action]()
 
     def hear(self, state: DialogueState, meanings: Iterable[Meaning], facts: Facts) -> UserTurn:
@@ -137,7 +135,9 @@ class Step:
         elif action == HAND_OFF:
             acts = [*self._last_words(UserTurn.silent(state), PASS_ON), PASS_ON]
         elif action.is_offer:
-            acts = self._offer(state, int(action.value or prompts.MAX_ROWS))
+            acts = self._offering.offer(state, int(action.value or prompts.MAX_ROWS))
+        elif action.type == "multiple_choice" and (two := self.doubts.two_likeliest(state, action.slot or "")):
+            acts = [Question("select", action.slot or "", two)]
         elif action.value is not None:
             acts = [prompts.verify(state, action.slot or "", action.value)]
         else:
@@ -154,7 +154,7 @@ class Step:
     def repeat(self, state: DialogueState, action: Action, acts: Sequence[AgentAct]) -> None:
         """In place of `say`, for a turn that has been said already. Its acts stand even if the table has changed."""
         if not state.due and self.permitted(state, action).is_offer:
-            self._accept_doubts(state)
+            self._offering.accept_doubts(state)
         self._note(state, acts)
 
     def permitted(self, state: DialogueState, action: Action) -> Action:
@@ -233,7 +233,8 @@ class Step:
     def _hear_remarks(self, turn: UserTurn) -> None:
         """It is for the user to end, so a goodbye counts only where the turn asks for nothing more."""
         state, kinds = turn.state, turn.kinds
-        turn.tell(*(Remark("unused", each.value or "") for each in turn.act.others if each.kind == "unused"))
+        if "unused" in kinds:
+            turn.tell(*(Remark("unused", each.value or "") for each in turn.act.others if each.kind == "unused"))
         if "zone" in kinds:
             turn.tell_aside(Remark("local_time"))
         is_idle = turn.prompt.type == "ask_more" and not (turn.dealt_with or turn.asides or turn.notes)
@@ -280,7 +281,7 @@ class Step:
             return ASK_MORE
         if state.offer.phase == "listed" and turn.prompt.type == "offer" and not has_doubts:
             return self._again(turn)
-        state.allowed = self._mask.allowed(state, plan, search_of(domain, state, plan))
+        state.allowed = self._mask.allowed(state, plan)
         return None if state.allowed else GOODBYE if state.booked else PASS_ON
 
     def _again(self, turn: UserTurn) -> AgentAct:
@@ -329,59 +330,6 @@ class Step:
         """An act for each task that the user has begun to book, and has no booking of."""
         tasks = dict.fromkeys(plan_of(self.domain, frame).task for frame in frames if not frame.booking)
         return [AboutTask("unfinished", task) for task in tasks if task and self.books(task)]
-
-    def _accept_doubts(self, state: DialogueState) -> UserTurn | None:
-        if not state.has_doubts:
-            return None
-        turn = UserTurn.silent(state)
-        self._tracker.accept_doubts(turn)
-        self._tracker.apply_rules(turn)
-        if self._tasks:
-            self._tasks.review(turn)
-        self._offers.review(turn)
-        return turn
-
-    def _offer(self, state: DialogueState, most: int) -> list[AgentAct]:
-        """List some options, or present the one that is chosen, is all there is, or is all that the manager names."""
-        domain = self.domain
-        if (accepted := self._accept_doubts(state)) and accepted.due:
-            return [*accepted.told, accepted.due]
-        if state.booked:
-            return [ASK_MORE]
-        plan = plan_of(domain, state)
-        search = search_of(domain, state, plan)
-        if accepted and OFFER not in (allowed := self._mask.allowed(state, plan, search)):
-            return [prompts.question(domain, state, allowed[0].slot or "") if allowed else PASS_ON]
-        assert search
-        if state.offer.phase != "chosen" and not search.count and not has_any_option(domain, state, search.task.name):
-            return [Remark("none_left"), ASK_MORE]
-        if not (row := self._row_to_present(state, plan, search, most)):
-            from_the_top = replace(state, offer=NO_OFFER) if state.offer.passed else state
-            return (
-                prompts.listing(domain, state, search, most)
-                or prompts.listing(domain, from_the_top, search)
-                or [*prompts.no_match(state, search), ASK_CHANGE]
-            )
-        answers = [cell_of(row, slot) for slot in state.wanted if slot in search.task.spoken]
-        if self.books(row.task):
-            return [*answers, prompts.about_row("read_back", domain, state, plan, row)]
-        others = [Remark("one_of_several")] * (search.count > 1 and state.offer.phase != "chosen")
-        return [*others, prompts.about_row("found", domain, state, plan, row), *answers, ASK_MORE]
-
-    def _row_to_present(self, state: DialogueState, plan: Plan, search: Search, most: int) -> Option | None:
-        """One of several is presented whole only if that asks for no consent, and nothing would remain to be asked."""
-        if state.offer.phase == "chosen":
-            return state.offer.rows[0]
-        if search.count == 1:
-            return search.first()[0]
-        if (
-            most == 1
-            and not self.books(search.task.name)
-            and (first := tuple(search.first(1, state.order, state.offer.passed)))
-        ):
-            if OFFER in self._mask.allowed(replace(state, offer=Offer("chosen", first)), plan, search):
-                return first[0]
-        return None
 
     def _note(self, state: DialogueState, acts: Sequence[AgentAct]) -> None:
         """Bring the state up to date with what the agent has said."""

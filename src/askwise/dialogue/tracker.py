@@ -68,7 +68,7 @@ class Tracker:
         if before is not OPEN and wish.value == ANY and not wish.among:
             bounds = wish.bounds + self._other_end(turn.state, slot, before, wish)
             wish = Wish(ANY, (), bounds, before.refused)
-        elif among := tuple(value for value in wish.among if value not in before.refused):
+        elif wish.among and (among := tuple(value for value in wish.among if value not in before.refused)):
             wish = Wish(ANY, among) if among[1:] else exactly(among[0])
         if wish != before:
             role.wish = wish
@@ -337,10 +337,11 @@ class Tracker:
         checked = turn.prompt.role if turn.prompt.type == "confirm_question" and not turn.no else None
         paired = paired_slots(turn.state.alternatives) if turn.act.alternatives else ()  # these have their own echo
         dates = [role for pair in domain.rules.dates if {*pair} & {*turn.changed} for role in pair]
+        left_out = checked, *domain.open_types, *paired
         wishes = {
             slot: wish
             for slot in (*dates, *turn.changed)
-            if slot not in (checked, *domain.open_types, *paired)
+            if slot not in left_out
             and slot in roles
             and (plan.task is None or plan.task in domain.tasks_of.get(slot, ()))
             and ((wish := roles[slot].wish).lead not in (None, ANY) or wish.refused)

@@ -9,6 +9,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.dialogue.world import Facts, Request
 
 T = TypeVar("T")
+_ASIDES = frozenset(("faq", "question", "robot", "human"))
 
 
 class UserTurn:
@@ -21,8 +22,8 @@ class UserTurn:
         self.state, self.facts = state, facts
         self.act, self.kinds = act, kinds_of(act)  # the turn's meanings: values by slot, and the others by kind
         # These are answered whatever becomes of the rest:
-        self.asides = likely(act, "faq", "question", "robot", "human") if act.others else []
-        self.notes = likely(act, "note") if act.others else []
+        self.asides = [] if _ASIDES.isdisjoint(self.kinds) else likely(act, *_ASIDES)
+        self.notes = likely(act, "note") if "note" in self.kinds else []
         self.prompt: AgentAct = state.agent_act or NO_PROMPT  # what the turn answers
         self.task: str | None = None  # that the turn says it is about, if the domain has several
         self.told: list[AgentAct] = []  # what the agent has to tell in return

@@ -1,7 +1,7 @@
 """A loaded domain: the file's keys joined with its data."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property, lru_cache
@@ -209,15 +209,16 @@ class Domain:
     def _essentials(self) -> dict[str, tuple[str, ...]]:
         return {}
 
-    def searched_on(self, plan: Plan) -> list[str]:
+    def searched_on(self, plan: Plan) -> Collection[str]:
         """The searched slots that count on one way through the graph, sorted."""
         if (slots := self._searched_on.get(plan)) is None:
             spoken = self.tasks[plan.task].spoken if plan.task else ()
-            slots = self._searched_on[plan] = sorted(s for s in spoken if s in plan.roles or s not in self.roles)
+            counted = sorted(s for s in spoken if s in plan.roles or s not in self.roles)
+            slots = self._searched_on[plan] = dict.fromkeys(counted)
         return slots
 
     @cached_property
-    def _searched_on(self) -> dict[Plan, list[str]]:
+    def _searched_on(self) -> dict[Plan, Collection[str]]:
         return {}
 
     @cached_property

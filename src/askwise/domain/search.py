@@ -1,9 +1,9 @@
 """Some wishes, and the options of an inventory that meet them."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,13 +19,25 @@ from askwise.domain.wishes import OPEN, Wish, Wishes
 if TYPE_CHECKING:
     from askwise.domain.inventory import Inventory
 
+T = TypeVar("T")
 _SETS_TRIED = 50  # of wishes to give up
 
 
 class Search:
     """What is worked out about the options is kept, as dialogues ask often."""
 
-    __slots__ = ("_orders", "_spreads", "_values", "catalogue", "count", "inventory", "rows", "task", "wishes")
+    __slots__ = (
+        "_derived",
+        "_orders",
+        "_spreads",
+        "_values",
+        "catalogue",
+        "count",
+        "inventory",
+        "rows",
+        "task",
+        "wishes",
+    )
 
     def __init__(self, inventory: "Inventory", catalogue: Catalogue, wishes: Wishes, rows: Rows) -> None:
         self.inventory, self.catalogue, self.task = inventory, catalogue, catalogue.task
@@ -34,6 +46,14 @@ class Search:
         self._spreads: dict[str, float] | None = None
         self._values: dict[str, tuple[str, ...]] = {}
         self._orders: dict[Order | None, Rows] = {}
+        self._derived: dict[Hashable, Any] = {}
+
+    def derived(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Whatever else follows from these options. It is worked out once for each key."""
+        if key not in self._derived:
+            self._derived[key] = work()
+        result: T = self._derived[key]
+        return result
 
     def first(self, count: int = 1, order: Order | None = None, without: Collection[Option] = ()) -> list[Option]:
         return self._options(self.in_order(order), count, without)

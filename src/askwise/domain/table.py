@@ -78,7 +78,7 @@ class Table:
     def __init__(self, columns: Mapping[str, Sequence[str | None] | Column]) -> None:
         self._columns = {name: each if isinstance(each, Column) else Column.of(each) for name, each in columns.items()}
         self._all = np.arange(len(next(iter(self._columns.values())).code), dtype=np.int32)
-        self.cache_size = min(max(_CACHED_ROWS // max(len(self), 1), 128), 4096)  # for answers that may have every row
+        self.cache_size = min(max(_CACHED_ROWS // max(len(self), 1), 128), 16384)  # for answers that may have every row
         self.find = lru_cache(self.cache_size)(self._find)
         self.commonest = lru_cache(self.cache_size)(self._commonest)
         self.codes = lru_cache(8)(self._codes)

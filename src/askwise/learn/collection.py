@@ -9,8 +9,8 @@ import numpy as np
 
 from askwise.agent import Agent
 from askwise.agent.confirmation import Confirmation
-from askwise.agent.parts import part
-from askwise.confirm import ConceptPolicy
+from askwise.agent.parts import part, simulation_step
+from askwise.confirm import ConceptPolicy, Payoffs
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.fitting import fit_models, fit_paper_models
 from askwise.confirm.log import Log
@@ -24,14 +24,16 @@ from askwise.domain.symbols import fold
 from askwise.english.synonyms import synonyms_of
 from askwise.learn.folder import TRANSCRIPTS
 from askwise.learn.settings import BayesSettings, ConfirmSettings
+from askwise.learn.wish_fitting import fit_wishes
 from askwise.logs.inference import with_inferred_labels
 from askwise.logs.rows import LogBuilder, Unusable
 from askwise.logs.transcripts import transcript_rows
 from askwise.logs.words import Worded, reads_better, worded_concepts
 from askwise.managers.bayes import BayesianRule
 from askwise.managers.graph_walker import GraphWalker
+from askwise.managers.posterior import overlooked_share
 from askwise.nlu.word_model import WordModel
-from askwise.simulate.outside import Environment, Users, simulator
+from askwise.simulate.outside import Users, has_errors, simulator
 from askwise.simulate.text import Wording
 from askwise.store.transcript_files import read_transcripts
 from askwise.util.errors import AskwiseError
@@ -42,6 +44,7 @@ LEAST_PRIOR = 0.01  # spread over all values, so that a caller can still give on
 # Of the collection. RULE never verifies, and so would tell nothing about yes and no. Without labels, only a yes tells
 # a change of mind from an error.
 VERIFYING_SHARE, UNLABELLED_VERIFYING_SHARE = 0.25, 0.75
+COLLECTING_THRESHOLD = 0.75  # a wish that is never asked for may never be seen
 
 
 def fit_agent(
@@ -67,7 +70,7 @@ def fit_agent(
     if settings.manager != "rule":
         needs_data = len(given) < len(domain.concepts)
     else:
-        needs_data = domain.spec.simulation.noisy or bool(people) or isinstance(users, Environment)
+        needs_data = has_errors(domain, users) or bool(people)
     if needs_data and people and not spoken(people):
         raise AskwiseError(
             "No stored conversation came through a recogniser, so they show nothing of its errors. Use --manager ddq, "
@@ -86,13 +89,26 @@ def fit_agent(
                 model = replace(model, prior=shares / shares.sum())
             accuracy = model.prior @ model.confusions.accuracy
             log(f"Planning for {concept}: {len(model.values)} values, {accuracy:.0%} heard right")
-            policies[concept] = solve_concept(model, settings.payoffs(), settings.backups)
+            policies[concept] = solve_concept(model, _payoffs(domain, settings), settings.backups)
     else:
         policies, words = dict(_thresholds(domain, [*collection, *prior], settings)), None
-    agent = _walker(domain, Confirmation(policies, settings.context, settings.max_prompts, words))
-    if isinstance(settings, BayesSettings) and agent.confirmation:
-        agent.manager = BayesianRule(domain, agent.confirmation, settings.limits())
+    confirmation = Confirmation(policies, settings.context, settings.max_prompts, words)
+    if domain.spec.user == "goal" and (collection or prior):
+        wishes = fit_wishes(simulation_step(domain, confirmation), [*collection, *prior])
+        confirmation = replace(confirmation, wishes=wishes)
+    elif kept and kept.confirmation:
+        confirmation = replace(confirmation, wishes=kept.confirmation.wishes)
+    agent = _walker(domain, confirmation, settings.threshold, settings.longest_offer)
+    if isinstance(settings, BayesSettings):
+        agent.manager = BayesianRule(domain, confirmation, settings.limits())
     return replace(agent, settings=settings.model_dump(), real_dialogues=calls + len(collection)), collection
+
+
+def _payoffs(domain: Domain, settings: ConfirmSettings) -> Payoffs:
+    """A value that a concept policy submits is echoed, and the Bayesian rule may check it after that."""
+    payoffs = settings.payoffs()
+    is_first_of_two = isinstance(settings, BayesSettings)
+    return payoffs._replace(wrong=payoffs.wrong * overlooked_share(domain)) if is_first_of_two else payoffs
 
 
 def spoken(people: Sequence[Transcript]) -> list[Transcript]:
@@ -180,19 +196,21 @@ def _as_log(domain: Domain, collection: list[Transcript], labels: bool) -> Log:
     return log if with_people else replace(log, labelled=np.ones(len(log), bool))
 
 
-def _walker(domain: Domain, confirmation: Confirmation) -> Agent:
-    return Agent(domain, part(domain, "rule")(domain), confirmation=confirmation)
+def _walker(domain: Domain, confirmation: Confirmation, threshold: float, longest_offer: int) -> Agent:
+    return Agent(
+        domain, part(domain, "rule")(domain, confirmation, threshold, longest_offer), confirmation=confirmation
+    )
 
 
 def _collect(domain: Domain, settings: ConfirmSettings, text: Wording | None, users: Users) -> list[Transcript]:
-    has_errors = domain.spec.simulation.noisy or isinstance(users, Environment)
-    share = UNLABELLED_VERIFYING_SHARE if has_errors and not settings.labels else VERIFYING_SHARE
+    share = UNLABELLED_VERIFYING_SHARE if has_errors(domain, users) and not settings.labels else VERIFYING_SHARE
     verifying, transcripts = round(share * settings.collection), list[Transcript]()
     for name, thresholds, count in (
         ("reprompt", REPROMPT, settings.collection - verifying),
         ("verify", ALWAYS_VERIFY, verifying),
     ):
-        agent = _walker(domain, Confirmation(dict.fromkeys(domain.concepts, thresholds), True, settings.max_prompts))
+        confirmation = Confirmation(dict.fromkeys(domain.concepts, thresholds), True, settings.max_prompts)
+        agent = _walker(domain, confirmation, max(settings.threshold, COLLECTING_THRESHOLD), settings.longest_offer)
         streams = dialogue_streams(count, "collection", name, settings.seed)
         transcripts += simulator(domain, agent.step, text, users).play(agent.manager, streams)
     return transcripts

@@ -44,7 +44,7 @@ SYSTEMS: dict[str, dict[str, Any]] = {
 _PAPER_DYNA = {"warm_start": 100, "pretrain_passes": 5, "epochs": 500, "epsilon": 0.3, "hidden": 80, "discount": 0.9}
 _PAPER_DYNA |= {"learning_rate": 1e-3, "batch_size": 16, "evaluation_dialogues": 50}
 # Recognition errors make returns noisy, so the hybrid averages over more of everything.
-_HYBRID = {"epochs": 100, "trace": 0.7, "batch_size": 256, "kept_sweeps": 12, "memory": 0.997}
+_HYBRID = {"epochs": 100, "k": 4, "trace": 0.7, "batch_size": 256, "kept_sweeps": 12, "memory": 0.997}
 _HYBRID |= {"model_updates": 400, "discount": 1, "sweeps": 4, "middle_sweeps": 4}
 _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
     "default": {"dqn": {"k": 1, "middle_sweeps": 5, "discount": 0.995}, "hybrid": _HYBRID},

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 from askwise.agent.storage import ManagerName
 from askwise.confirm import Payoffs
 from askwise.managers.bayes import Limits
+from askwise.managers.graph_walker import USUAL_THRESHOLD
 from askwise.util.validation import Model, Problem, Rate
 
 
@@ -40,6 +41,8 @@ class ConfirmSettings(Settings):
     wrong_cost: float = Field(default=9, ge=0, le=1e6)
     exchange_cost: float = Field(default=1, gt=0, le=1e6)  # the length penalty
     discount: float = Field(default=0.99, gt=0, le=0.9999)
+    threshold: Rate = USUAL_THRESHOLD  # the chance of suiting from which it offers
+    longest_offer: int = Field(default=3, ge=1, le=3)  # in options
 
     model: str | None = None  # pomdp: a folder from `askwise fit`, in place of the collection
     labels: bool = False  # the collection tells what was truly said, and not only what hindsight shows
@@ -56,15 +59,15 @@ class ConfirmSettings(Settings):
     def payoffs(self) -> Payoffs:
         return Payoffs(self.right_reward, -self.wrong_cost, -self.exchange_cost, self.discount)
 
-
-class BayesSettings(ConfirmSettings):
-    """These are the settings of `bayes`, whose concept policies are those of `pomdp`."""
-
-    threshold: Rate = 0.3  # the chance of suiting from which it offers
-    longest_offer: int = Field(default=3, ge=1, le=3)  # in options
-
     def limits(self) -> Limits:
         return Limits(self.threshold, self.longest_offer, self.wrong_cost, self.exchange_cost)
+
+
+class BayesSettings(ConfirmSettings):
+    """These are the settings of `bayes`, whose concept policies are solved as those of `pomdp` are."""
+
+    threshold: Rate = 0.3
+    wrong_cost: float = Field(default=18, ge=0, le=1e6)  # at which it books wrongly as seldom as `pomdp`
 
 
 class BaselineSettings(ConfirmSettings):
@@ -180,9 +183,20 @@ class HybridSettings(RoundSettings):
 
     warm_start: int = Field(default=400, ge=1, le=1_000_000)
     right_reward: float = Field(default=ConfirmSettings().right_reward, gt=0, le=1e6)
-    wrong_cost: float = Field(default=ConfirmSettings().wrong_cost, ge=0, le=1e6)
+    wrong_cost: float = Field(default=BayesSettings().wrong_cost, ge=0, le=1e6)
+    margin: float = Field(default=2.5, ge=0)  # in reward, for which it departs from the Bayesian rule; 0 for no advice
+    threshold: Rate = BayesSettings().threshold
+    longest_offer: int = Field(default=3, ge=1, le=3)
     model: str | None = None
 
+    @property
+    def is_advised(self) -> bool:
+        return self.posterior and self.margin > 0
+
     def for_concepts(self) -> ConfirmSettings:
-        shared = self.model_dump(include={"seed", "right_reward", "wrong_cost", "model", "labels"})
+        """Those of its concept policies, and of the Bayesian rule that advises it."""
+        keys = {"seed", "right_reward", "wrong_cost", "threshold", "longest_offer", "model", "labels"}
+        shared = self.model_dump(include=keys)
+        if self.is_advised:
+            return BayesSettings(manager="bayes", collection=self.warm_start, **shared)
         return ConfirmSettings(manager="pomdp", collection=self.warm_start, **shared)

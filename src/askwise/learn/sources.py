@@ -8,10 +8,11 @@ from typing import Any
 from askwise.agent import Agent
 from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
+from askwise.domain.simulation import GoalUserSpec
 from askwise.learn.collection import earlier_collection, models_of, spoken
 from askwise.learn.people import read_people
 from askwise.learn.presets import choose_settings, default_manager
-from askwise.learn.settings import ConfirmSettings, RoundSettings, Settings
+from askwise.learn.settings import ConfirmSettings, HybridSettings, RoundSettings, Settings
 from askwise.managers.task_policy import TaskPolicy
 from askwise.simulate.outside import Environment
 from askwise.store.homes import has_conversations
@@ -19,6 +20,8 @@ from askwise.store.postgresql import is_url, name_of
 from askwise.util.errors import AskwiseError
 
 LEAST_WARM_START = 10
+CORRECTION_COST = 3  # in exchanges: all that a wrong value costs, if users overlook nothing
+USUAL_OVERLOOKING = GoalUserSpec().overlook_rate
 
 
 def settings_and_people(
@@ -64,6 +67,11 @@ def _suited(
 ) -> dict[str, Any]:
     """The defaults that depend on the user. The benchmark's keeps wishes back, so no hindsight shows its goal."""
     own: dict[str, Any] = {} if domain.spec.user == "goal" else {"labels": True, "posterior": False}
+    if isinstance(settings, ConfirmSettings | HybridSettings) and settings.preset == "default":
+        if (share := domain.spec.simulation.goal_user.overlook_rate / USUAL_OVERLOOKING) < 1:
+            own["wrong_cost"] = CORRECTION_COST + share * (settings.wrong_cost - CORRECTION_COST)
+        if domain.spec.user != "goal":
+            own["wrong_cost"] = ConfirmSettings().wrong_cost
     own |= {} if environment is None else {"evaluate_every": 0}
     return {key: each for key, each in own.items() if key in type(settings).model_fields and key not in given}
 

@@ -9,14 +9,14 @@ from askwise.dialogue.confirmation import Policies
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
-from askwise.managers.posterior import Posteriors
+from askwise.managers.posterior import Posterior, Posteriors
 
 
 class Limits(NamedTuple):
     """They are named as the settings are. A check pays if the wrong value that it may catch costs more than it does."""
 
     threshold: float  # the chance of suiting from which it offers
-    longest_offer: float
+    longest_offer: int
     wrong_cost: float
     exchange_cost: float
 
@@ -24,10 +24,27 @@ class Limits(NamedTuple):
 class BayesianRule:
     def __init__(self, domain: Domain, policies: Policies, limits: Limits) -> None:
         self.domain, self.limits = domain, limits
-        self._posteriors, self._max_prompts = Posteriors(domain, policies.models), policies.max_prompts
+        self.posteriors, self._max_prompts = Posteriors(domain, policies), policies.max_prompts
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
-        return [state.allowed[0] if state.due else self._needed(state) or self._choose(state) for state in states]
+        return list(map(self.decide, states))
+
+    def decide(self, state: DialogueState, posterior: Posterior | None = None) -> Action:
+        """Give the state's posterior if it is at hand."""
+        if needed := state.allowed[0] if state.due else self._needed(state):
+            return needed
+        doubts, gains, suits, _ = posterior or self._posterior(state)
+        threshold, longest, wrong_cost, exchange_cost = self.limits
+        offers = OFFERS[:longest]
+        spent = {name for name, role in state.roles.items() if role.asked >= self._max_prompts}
+        worst = max((each for name, each in doubts.items() if name not in spent), key=attrgetter("gain"), default=None)
+        if worst and worst.gain * wrong_cost > exchange_cost:
+            return worst.action
+        for offer, chance in zip(offers, suits, strict=False):
+            if chance >= threshold:
+                return offer
+        useful = [name for name in gains if name not in spent]
+        return Action("request", max(useful, key=gains.__getitem__)) if useful else offers[-1]
 
     def _needed(self, state: DialogueState) -> Action | None:
         """The first question that has to come before a read-back, whichever option that is for."""
@@ -41,19 +58,7 @@ class BayesianRule:
                 return action
         return None if may_offer else state.allowed[0]
 
-    def _choose(self, state: DialogueState) -> Action:
-        plan = plan_of(self.domain, state)
-        search = search_of(self.domain, state, plan)
+    def _posterior(self, state: DialogueState) -> Posterior:
+        search = search_of(self.domain, state, plan := plan_of(self.domain, state))
         assert search
-        doubts, gains, suits, _ = self._posteriors.of(state, plan, search)
-        threshold, longest, wrong_cost, exchange_cost = self.limits
-        offers = OFFERS[: int(longest)]
-        spent = {name for name, times in state.asked.items() if times >= self._max_prompts}
-        worst = max((each for name, each in doubts.items() if name not in spent), key=attrgetter("wrong"), default=None)
-        if worst and worst.wrong * wrong_cost > exchange_cost:
-            return worst.action
-        for offer, chance in zip(offers, suits, strict=False):
-            if chance >= threshold:
-                return offer
-        useful = [name for name in gains if gains[name] and name not in spent]
-        return Action("request", max(useful, key=gains.__getitem__)) if useful else offers[-1]
+        return self.posteriors.of(state, plan, search)

@@ -2,58 +2,64 @@
 
 from collections.abc import Sequence
 
-from askwise.dialogue.acts import OFFER, Action
+from askwise.dialogue.acts import OFFER, OFFERS, Action
+from askwise.dialogue.confirmation import Policies
 from askwise.dialogue.prompts import MAX_ROWS
-from askwise.dialogue.situation import plan_of, search_of
+from askwise.dialogue.situation import search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
+from askwise.domain.search import Search
+from askwise.managers.posterior import Posteriors
 
-LEAST_BITS = 0.8  # by which an optional role must narrow the rows, to be worth a question
-MAX_NARROWING = 2  # after so many such questions, a user would rather see some rows
+USUAL_THRESHOLD = 0.9
 
 
 class GraphWalker:
-    """Settles the roles in the graph's order. It asks only what narrows the rows, and lists them when few are left."""
+    """Settles the roles in the graph's order. It asks for optional wishes until an offer is likely enough to suit."""
 
-    def __init__(self, domain: Domain) -> None:
-        self._domain = domain
+    def __init__(
+        self,
+        domain: Domain,
+        policies: Policies | None = None,
+        threshold: float = USUAL_THRESHOLD,
+        longest_offer: int = MAX_ROWS,
+    ) -> None:
+        self._domain, self.threshold, self.longest_offer = domain, threshold, longest_offer
+        self._posteriors = Posteriors(domain, policies)
         self._optional = {name for name, role in domain.roles.items() if role.optional}
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
-        return [state.allowed[0] if len(state.allowed) == 1 else self._choose(state) for state in states]
+        actions = [state.allowed[0] if len(state.allowed) == 1 else self._choose(state) for state in states]
+        return [OFFERS[self.longest_offer - 1] if action is OFFER else action for action in actions]
 
     def _choose(self, state: DialogueState) -> Action:
-        domain = self._domain
-        search = search_of(domain, state, plan_of(domain, state))
+        domain, search = self._domain, search_of(self._domain, state)
         columns = search.task.match if search else {}
-        is_few = search is not None and search.count <= MAX_ROWS and OFFER in state.allowed
-        narrowing: list[str] | None = None
+        shows_all = search is not None and search.count <= MAX_ROWS and OFFER in state.allowed
+        may_narrow = not state.order  # whoever wants the cheapest has said how to choose
         for action in state.allowed:
             name = action.slot or ""
             role = state.roles.get(name, NO_ROLE)
-            if action == OFFER or role.pending:
+            if action is OFFER or role.pending:
                 return action
             if name not in self._optional:
-                if name not in columns or not is_few:
+                if name not in columns or not shows_all:
                     return action
             elif name not in columns or name in domain.graph.deciding:
                 if not role.asked:
                     return action
-            elif search and not is_few and narrowing is None:
-                if narrowing := self._narrowing(state, search.spreads()):
-                    return Action("request", narrowing[0])
+            elif search and may_narrow:
+                if question := self._narrowing(state, search):
+                    return question
+                may_narrow = False
         return state.allowed[0]
 
-    def _narrowing(self, state: DialogueState, spreads: dict[str, float]) -> list[str]:
-        """The optional roles that are worth asking, the best first. A price is better shown than asked."""
-        domain, roles = self._domain, state.roles
-        asked = [name for name, role in roles.items() if role.asked and name in self._optional]
-        if state.order or len(asked) >= MAX_NARROWING:
-            return []
-        worth = [
-            name
-            for name, bits in spreads.items()
-            if bits >= LEAST_BITS and name in self._optional and domain.types.get(name) != "money"
-            if (role := roles.get(name, NO_ROLE)).wish.value is None and not role.asked
-        ]
-        return sorted(worth, key=spreads.__getitem__, reverse=True)
+    def _narrowing(self, state: DialogueState, search: Search) -> Action | None:
+        """The question for an optional wish that gains most, unless an offer would do without."""
+        if search.count <= self.longest_offer:
+            return None
+        gains, suits = self._posteriors.of_open_roles(state, search, self._optional)
+        if suits[self.longest_offer - 1] >= self.threshold:
+            return None
+        questions = [action for action in state.allowed if action.slot in gains]
+        return max(questions, key=lambda action: gains[action.slot or ""], default=None)

@@ -4,15 +4,15 @@ The user is taken to want what some option has. So a value that would leave no o
 and a wish that is still to be given is for the value of one of the options that are left.
 """
 
-from collections.abc import Mapping
-from functools import lru_cache
+import math
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from askwise.confirm.observation_model import ObservationModel
+from askwise.confirm import count_exchanges
 from askwise.dialogue.acts import Action
-from askwise.dialogue.confirmation import ACCEPTABLE, is_acceptable
+from askwise.dialogue.confirmation import ACCEPTABLE, Policies, is_acceptable
 from askwise.dialogue.prompts import MAX_ROWS
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
@@ -23,74 +23,107 @@ from askwise.domain.search import Search
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import ANYTHING, OPEN, Wish
 
-MAX_GUESSES = 3  # for a role
 UNMET_ODDS = 0.15  # of a wish that leaves no option, against one that leaves some
-USUAL_WISH_RATE = 0.5  # of an optional role, where no model has counted it
+LEAST_REST = 0.02  # below this, the values beyond the likeliest are not worth a search
+EITHER = 0.75  # the chance of two values together from which the user is asked to choose between them
+ANSWERED_AGAIN = 0.3  # the chance of an answer to a check that the user has passed over
+PRICE_ODDS = -2.0  # the log odds of a wish for a price, until they are fitted. People would rather hear the prices.
+LOST_OBJECTIONS = 0.2  # the share that are misheard in turn
 SAMPLED_ROWS = 200
-Models = Mapping[str, ObservationModel]  # by concept
-_SURE = (1.0,) * MAX_ROWS
+NO_POLICIES = Policies({})
 
 
 class Doubt(NamedTuple):
     """About a role that has been heard."""
 
-    wrong: float  # the chance that an offer would get it wrong, which a check would mend
-    action: Action  # that checks it: a verify of the likeliest value, or the question again
+    wrong: float  # the chance that an offer would get it wrong
+    gain: float  # and that a check would mend that
+    action: Action  # that checks it: a verify, a choice between two values, or the question again
 
 
 class Posterior(NamedTuple):
     doubts: dict[str, Doubt]
     gains: dict[str, float]  # for each open role, the chance that the first option misses a wish that asking would give
-    suits: tuple[float, ...]  # the chance that the first one, two or three options have one that misses none of those
+    suits: tuple[float, ...]  # the chance that the first one, two or three options miss none of those
     choices: int  # how many options there are to choose among
 
 
-NO_POSTERIOR = Posterior({}, {}, (0,) * MAX_ROWS, 0)
+NO_POSTERIOR, ONE_CHOICE = Posterior({}, {}, (0,) * MAX_ROWS, 0), Posterior({}, {}, (1,) * MAX_ROWS, 1)
+
+
+def overlooked_share(domain: Domain) -> float:
+    """Of the errors in an echo, those that stay."""
+    return 1 - (1 - domain.spec.simulation.goal_user.overlook_rate) * (1 - LOST_OBJECTIONS)
 
 
 class Posteriors:
-    """It needs no models. Without one, a role is taken to be as it was heard."""
+    """Without a concept's model, its roles are taken to be as they were heard."""
 
-    def __init__(self, domain: Domain, models: Models) -> None:
-        self._domain, self.models = domain, models
-        self._wish_rates = {name: self._wish_rate(name) for name in domain.roles if name not in domain.open_types}
-        self._of_open_roles = lru_cache(min(task.table.cache_size for task in domain.tasks.values()))(self._weigh_open)
-
-    def __reduce__(self) -> tuple[type["Posteriors"], tuple[Domain, Models]]:
-        """For process pools. The cache stays behind."""
-        return Posteriors, (self._domain, self.models)
+    def __init__(self, domain: Domain, policies: Policies | None = None) -> None:
+        self._domain, self.policies = domain, policies or NO_POLICIES
+        self._models, self._wishes = self.policies.models, self.policies.wishes
+        self._overlooked = overlooked_share(domain)
+        self._log_odds = {name: self._own_log_odds(name) for name in domain.roles}
 
     def of(self, state: DialogueState, plan: Plan, search: Search) -> Posterior:
-        """The cells of an option that the user has chosen are beyond doubt, and so are dictated values."""
-        columns, is_chosen, heard, unheard = search.task.match, state.offer.phase == "chosen", [], []
+        """Dictated values are beyond doubt, and so are the cells that the user has chosen an option by."""
+        doubts, is_chosen = {}, state.offer.phase == "chosen"
+        if self._models:
+            search = self._as_offered(state, plan, search)
+            doubts = self._doubts(state, plan, search, is_chosen)
+        if is_chosen or search.count < 2:
+            return Posterior(doubts, {}, ONE_CHOICE.suits, 1 if is_chosen else search.count)
+        return Posterior(doubts, *self.of_open_roles(state, search, plan.roles), search.count)
+
+    def of_open_roles(
+        self, state: DialogueState, search: Search, among: Container[str]
+    ) -> tuple[dict[str, float], tuple[float, ...]]:
+        """The gains, and the chances of suiting. Each wish is taken to be met or missed by itself.
+
+        That is too hopeful for a list whose options each meet some. So several wishes count as being for one option.
+        """
+        roles, shared, passed = state.roles, self._wishes.log_odds(state, search.count), self._wishes.passed
+        gains, one, two, three, at_most_one, no_wish = {}, 1.0, 1.0, 1.0, 1.0, 1.0
+        misses = search.derived(("misses", state.order), lambda: _count_misses(search, state.order))
+        for name, (by_one, by_two, by_three) in misses:
+            role = roles.get(name, NO_ROLE)
+            if not (role.pending or role.wish.value) and name in among:
+                rate = 1 / (1 + math.exp(-shared - self._log_odds[name] - passed * role.asked))
+                gains[name] = rate * by_one
+                one, two, three = one * (1 - rate * by_one), two * (1 - rate * by_two), three * (1 - rate * by_three)
+                at_most_one, no_wish = at_most_one * (1 - rate) + no_wish * rate, no_wish * (1 - rate)
+        unlisted = (1 - at_most_one) / search.count  # for each option left out, if there are several wishes
+        most_two, most_three = 1 - unlisted * (search.count - 2), 1 - unlisted * max(search.count - 3, 0)
+        return gains, (one, max(one, min(two, most_two)), max(one, min(three, most_three)))
+
+    def _as_offered(self, state: DialogueState, plan: Plan, search: Search) -> Search:
+        """An offer would take each value in doubt that is more likely than not."""
+        for name in plan.roles:
+            doubt = state.roles.get(name, NO_ROLE).pending
+            if doubt and name in search.task.match and is_acceptable(doubt):
+                search = self._with(search, name, self._wish(state, name, doubt.value or ANY))
+        return search
+
+    def _doubts(self, state: DialogueState, plan: Plan, search: Search, is_chosen: bool) -> dict[str, Doubt]:
+        is_in_hand = state.row and not self._domain.missed(state.row, search.wishes)
+        first = state.row if is_in_hand else next(iter(search.first(1, state.order, state.offer.passed)), None)
+        doubts = {}
         for name in plan.roles:
             role = state.roles.get(name, NO_ROLE)
-            if name not in self._wish_rates or (is_chosen and name in columns and not role.pending):
-                continue
-            if role.pending and name in columns and is_acceptable(role.pending):  # an offer would take that value
-                search = self._with(search, name, self._wish(state, name, role.pending.value or ANY))
-            if role.pending or role.wish.value:
-                heard.append(name)
-            elif name in columns:
-                unheard.append(name)
-        doubts = {}
-        if self.models and heard:
-            first = next(iter(search.first(1, state.order, state.offer.passed)), None)
-            first = state.row if state.row and not self._domain.missed(state.row, search.wishes) else first
-            doubts = {name: doubt for name in heard if (doubt := self._doubt(state, search, first, name))}
-        count = 1 if is_chosen else search.count
-        if not unheard or count < 2:
-            return Posterior(doubts, {}, _SURE, count)
-        return Posterior(doubts, *self._of_open_roles(search, state.order, tuple(unheard)), count)
+            is_shown = is_chosen and name in search.task.match and not role.wish.single
+            is_open_to_doubt = role.pending or (role.wish.value and not is_shown)
+            if is_open_to_doubt and name not in self._domain.open_types:
+                if doubt := self._doubt(state, search, first, name):
+                    doubts[name] = doubt
+        return doubts
 
     def _doubt(self, state: DialogueState, search: Search, first: Option | None, name: str) -> Doubt | None:
         """None if what was heard of the role is nothing that its model knows."""
-        role, model = state.roles[name], self.models[self._domain.concept_of[name]]
+        role, model = state.roles[name], self._models[self._domain.concept_of[name]]
         values = [each.heard for each in role.evidence if each.heard and not each.is_answer]
-        if (values and values[-1] not in model.index) or not (values or role.pending):
+        if (values and values[-1] not in model.index) or not (values or (role.pending and role.evidence)):
             return None
-        belief = model.belief(role.evidence)
-        chances = {model.values[at]: float(belief[at]) for at in np.argsort(-belief)[:MAX_GUESSES].tolist()}
+        chances = dict(heard := model.likeliest(role.evidence))
         rest, right = 1 - sum(chances.values()), [role.pending.value if role.pending else next(iter(chances))]
         if name in search.task.match:
             wishes = {value: self._wish(state, name, value) for value in chances}
@@ -98,10 +131,19 @@ class Posteriors:
             for value in chances:
                 is_met = (first and value in right) or self._with(search, name, wishes[value]).count
                 chances[value] *= 1 if is_met else UNMET_ODDS
-        total, likeliest = sum(chances.values()) + rest, max(chances, key=chances.__getitem__)
-        is_likely = likeliest != ANY and chances[likeliest] >= ACCEPTABLE * total
-        action = Action("confirm_question", name, likeliest) if is_likely else Action("request", name)
-        return Doubt(1 - sum(chance for value, chance in chances.items() if value in right) / total, action)
+            if rest > LEAST_REST and first:
+                share = min(len(search.without(name).values(name)) / len(model.values), 1)
+                rest *= share + (1 - share) * UNMET_ODDS
+        total = sum(chances.values()) + rest
+        wrong = 1 - sum(chance for value, chance in chances.items() if value in right) / total
+        unnoticed = wrong * self._overlooked / (1 - wrong + wrong * self._overlooked)  # after an echo
+        is_echoed = (role.pending.value if role.pending else role.wish.lead) != ANY and not role.evidence[-1].is_answer
+        was_echoed = is_echoed and not role.pending and role.given < state.turns - 1
+        wrong = unnoticed if was_echoed else wrong
+        is_listed_first = is_echoed and not was_echoed and search.count > 1 and state.offer.phase != "chosen"
+        check = _check(name, heard, {value: chance / total for value, chance in chances.items()})
+        passed_over = max(role.asked - count_exchanges(role.evidence), 0)
+        return Doubt(wrong, (unnoticed if is_listed_first else wrong) * ANSWERED_AGAIN**passed_over, check)
 
     def _wish(self, state: DialogueState, name: str, value: str) -> Wish:
         return self._domain.resolved(name, (state.roles[name].form or OPEN).led_by(value), state.now.date())
@@ -111,21 +153,31 @@ class Posteriors:
         wishes = dict(search.wishes) | {name: wish}
         return search.inventory.search(tuple(sorted(each for each in wishes.items() if each[1] != ANYTHING)))
 
-    def _weigh_open(
-        self, search: Search, order: Order | None, roles: tuple[str, ...]
-    ) -> tuple[dict[str, float], tuple[float, ...]]:
-        """Of several options, only the one that is likeliest to suit counts."""
-        codes = np.stack([search.catalogue.index.codes[name] for name in roles])
-        in_mind = codes[:, search.rows[:: 1 + len(search.rows) // SAMPLED_ROWS], None]
-        offered = codes[:, None, search.in_order(order)[:MAX_ROWS]]
-        rates = np.array([self._wish_rates[name] for name in roles])
-        misses = rates[:, None, None] * ((in_mind != offered) & (in_mind >= 0))  # [roles, rows in mind, offered]
-        suits = np.maximum.accumulate((1 - misses).prod(axis=0), axis=1).mean(axis=0).tolist()
-        gains = dict(zip(roles, misses[:, :, 0].mean(axis=1).tolist(), strict=True))
-        return gains, tuple(suits + suits[-1:] * (MAX_ROWS - len(suits)))
-
-    def _wish_rate(self, name: str) -> float:
+    def _own_log_odds(self, name: str) -> float:
         if not self._domain.roles[name].optional:
-            return 1
-        model = self.models.get(self._domain.concept_of[name])
-        return 1 - float(model.prior[model.index[ANY]]) if model else USUAL_WISH_RATE
+            return math.inf
+        return self._wishes.roles.get(name, PRICE_ODDS if self._domain.types.get(name) == "money" else 0)
+
+
+def _check(role: str, heard: Mapping[str, float], chances: Mapping[str, float]) -> Action:
+    """A value that was heard well is verified even if no option has it, since the user may want just that."""
+    for each in chances, heard:
+        if each[likeliest := max(each, key=each.__getitem__)] >= ACCEPTABLE:
+            return Action("request", role) if likeliest == ANY else Action("confirm_question", role, likeliest)
+    two = [*heard][:2]
+    is_either = ANY not in two and sum(chances[value] for value in two) >= EITHER
+    return Action("multiple_choice" if is_either else "request", role)
+
+
+def _count_misses(search: Search, order: Order | None) -> list[tuple[str, list[float]]]:
+    """For each role in which the options differ: the share of them whose value the first one, two and three lack."""
+    index, options = search.catalogue.index, search.in_order(order)
+    in_mind = index.all_codes.take(options[:: 1 + len(options) // SAMPLED_ROWS], axis=0)
+    counts = np.bincount(in_mind.ravel(), minlength=index.starts[-1])
+    counts[index.starts[:-1]] = 0  # nobody wishes for an empty cell
+    left, misses = np.add.reduceat(counts, index.starts[:-1]), []
+    for offered in index.all_codes.take(options[:MAX_ROWS], axis=0):
+        misses.append(left := left - counts[offered])
+        counts[offered] = 0
+    shares = np.array(misses + misses[-1:] * (MAX_ROWS - len(misses))).T / len(in_mind)
+    return [(name, each) for name, each in zip(search.task.match, shares.tolist(), strict=True) if each[0]]

@@ -11,7 +11,7 @@ from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
 from askwise.managers.flat_view import stack
 from askwise.managers.slot_network import Sizes, forward
-from askwise.managers.task_view import TaskView
+from askwise.managers.task_view import ADVISED, TaskView
 from askwise.util.files import Arrays
 
 
@@ -36,15 +36,24 @@ def q_values(weights: Mapping[str, Any], slots: Any, whole: Any) -> Any:
 
 @dataclass
 class TaskPolicy:
-    """Takes the allowed action of highest Q-value, averaged over the heads."""
+    """Takes the allowed action of highest Q-value, averaged over the heads.
+
+    It departs from the advice of its view only for an action that it expects `margin` more reward from.
+    """
 
     view: TaskView
     weights: Arrays
+    margin: float = 0
 
     def values(self, observed: Any) -> Any:
         """[batch, actions, heads], with minus infinity for what the mask rules out."""
-        slots, whole, allowed = self.view.split(observed)
-        return np.where(allowed[..., None], q_values(self.weights, slots, whole), -np.inf)
+        slots, whole, mask = self.view.split(observed)
+        return np.where(mask[..., None], q_values(self.weights, slots, whole), -np.inf)
+
+    def head_starts(self, observed: Any) -> Any:
+        """[batch, actions, 1], to add to the values before the best is taken."""
+        is_advised = self.view.split(observed)[2][..., None] == ADVISED
+        return is_advised * np.float32(self.margin / reward_scale(self.view.domain))
 
     def ranking(self, state: DialogueState) -> list[tuple[Action, float]]:
         """The allowed actions with the rewards that they are expected to bring, the best first."""
@@ -52,7 +61,12 @@ class TaskPolicy:
         return [(self.view.action(state, n), float(values[n])) for n in np.argsort(-values) if np.isfinite(values[n])]
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
-        if len(states) == 1 and states[0].due:
-            return [*states[0].allowed]
-        best = self.values(stack([self.view.observe(state) for state in states])).mean(axis=-1).argmax(axis=1)
-        return list(map(self.view.action, states, best.tolist()))
+        forced = list(map(self.view.only_action, states))
+        undecided = [state for state, action in zip(states, forced, strict=True) if not action]
+        chosen = map(self.view.action, undecided, self._best(undecided) if undecided else ())
+        return [action or next(chosen) for action in forced]
+
+    def _best(self, states: Sequence[DialogueState]) -> list[int]:
+        observed = stack([self.view.observe(state) for state in states])
+        best: list[int] = (self.values(observed) + self.head_starts(observed)).mean(axis=-1).argmax(axis=1).tolist()
+        return best

@@ -19,8 +19,9 @@ from askwise.domain.graph import Plan
 from askwise.domain.search import Search
 from askwise.domain.symbols import ANY, NONE, fold
 from askwise.domain.wishes import ANYTHING
+from askwise.managers.bayes import BayesianRule
 from askwise.managers.flat_view import ONE
-from askwise.managers.posterior import NO_POSTERIOR, Models, Posterior, Posteriors
+from askwise.managers.posterior import NO_POSTERIOR, Posterior, Posteriors
 
 # Of each slot: those that follow from the state, then those from the graph, then those from the table.
 (
@@ -44,6 +45,7 @@ _USER_TYPES = {kind: n for n, kind in enumerate(("request", "inform", "deny", "t
 _AGENT_TYPES = {kind: n for n, kind in enumerate(("request", "confirm_question", "inform"), len(_USER_TYPES))}
 OFFERING, BOOKED, ACCEPTED, REFUSED, REFUSALS, TASK_WANTED, TURN, REPEATS, MATCHES, ROWS, WHOLE_FEATURES = range(8, 19)
 POSTERIOR_SLOT_FEATURES, POSTERIOR_WHOLE_FEATURES = 2, 4
+ADVISED = 2  # in the mask, where 1 is for any other action that is allowed
 LEAST_DOUBT = 0.03  # that is worth a check at all
 _SAMPLED_ROWS = 200
 
@@ -57,11 +59,15 @@ class RowFeatures(NamedTuple):
 class TaskView:
     """To answer and to close are actions too, for a user such as the benchmark's with whom the step does neither.
 
-    With `models`, even none, it also has the posterior, the shorter offers, and the check of a committed value.
+    With `posteriors` it also has the posterior, the shorter offers, and the check of a committed value. The mask then
+    marks the action of any `adviser` with ADVISED.
     """
 
-    def __init__(self, domain: Domain, models: Models | None = None) -> None:
-        self.domain, self.posteriors = domain, None if models is None else Posteriors(domain, models)
+    def __init__(
+        self, domain: Domain, posteriors: Posteriors | None = None, adviser: BayesianRule | None = None
+    ) -> None:
+        self.domain, self.posteriors, self.adviser = domain, posteriors, adviser
+        self._doubts = bool(posteriors and posteriors.policies.models)
         self.slots = list(dict.fromkeys([*domain.roles, *domain.answerable]))
         self.place = {slot: place for place, slot in enumerate(self.slots)}
         self.slot_features = SLOT_FEATURES + (POSTERIOR_SLOT_FEATURES if self.posteriors else 0)
@@ -77,9 +83,9 @@ class TaskView:
         self._from_table = lru_cache(min(task.table.cache_size for task in domain.tasks.values()))(self._describe_rows)
         self._no_rows = RowFeatures(bytes(2 * len(self.slots)), 0, {})
 
-    def __reduce__(self) -> tuple[type["TaskView"], tuple[Domain, Models | None]]:
+    def __reduce__(self) -> tuple[type["TaskView"], tuple[Domain, Posteriors | None, BayesianRule | None]]:
         """For process pools. The caches stay behind."""
-        return type(self), (self.domain, self.posteriors.models if self.posteriors else None)
+        return type(self), (self.domain, self.posteriors, self.adviser)
 
     def observe(self, state: DialogueState) -> bytes:
         """The features of each slot, those of the whole, and the mask. `split` parts a batch of them."""
@@ -92,6 +98,8 @@ class TaskView:
             return b"".join((*of_slots, whole, mask))
         posterior = self.posteriors.of(state, plan, search) if search else NO_POSTERIOR
         self._widen(mask, state, posterior)
+        if self.adviser:
+            self._advise(mask, self.adviser.decide(state, posterior), posterior)
         chances, of_offers = self._of_posterior(posterior)
         return b"".join((*of_slots, chances, whole, of_offers, mask))
 
@@ -102,18 +110,25 @@ class TaskView:
         mask = self._mask(state, plan, len(search.rows) if search else 0)
         return [self.action(state, index) for index, is_allowed in enumerate(mask) if is_allowed]
 
+    def only_action(self, state: DialogueState) -> Action | None:
+        """The one action that the mask would leave, if that is plain without working it out."""
+        if len(state.allowed) != 1:
+            return None
+        is_plain = state.allowed[0] != OFFER or (state.offer.phase == "chosen" and not self._doubts)
+        return state.allowed[0] if is_plain else None
+
     def split(self, observed: Any) -> tuple[Any, Any, Any]:
         """[batch, bytes] to the slots' features [slots, batch, features], the whole's, and the mask."""
         end, mask = self.slot_features * len(self.slots), -len(self.actions)
         slots = observed[:, :end].reshape(len(observed), self.slot_features, -1).transpose(2, 0, 1)
-        return slots, observed[:, end:mask], observed[:, mask:] > 0
+        return slots, observed[:, end:mask], observed[:, mask:]
 
     def action(self, state: DialogueState, index: int) -> Action:
         action = self.actions[index]
         role = state.roles.get(action.slot or "") if action.type == "request" else None
         if role and role.pending and role.pending.action == "verify":
             return Action("confirm_question", action.slot, role.pending.value)
-        if role and role.wish.value and self.posteriors and OFFER in state.allowed:
+        if role and (role.wish.value or role.pending) and self._doubts and self.posteriors and OFFER in state.allowed:
             plan = plan_of(self.domain, state)
             search = search_of(self.domain, state, plan)
             if search and (doubt := self.posteriors.of(state, plan, search).doubts.get(action.slot or "")):
@@ -122,7 +137,9 @@ class TaskView:
 
     def index(self, action: Action) -> int:
         """Of the action that comes nearest to one that some other manager chose."""
-        asked = Action("request", action.slot) if action.type == "confirm_question" else action
+        if action in self._index:
+            return self._index[action]
+        asked = Action("request", action.slot) if action.type in ("confirm_question", "multiple_choice") else action
         return self._index.get(asked, self._index[OFFER if action.is_offer else FOLLOW_UP])
 
     def _mask(self, state: DialogueState, plan: Plan, rows: int) -> bytearray:
@@ -140,12 +157,18 @@ class TaskView:
         for offer in OFFERS[: max(posterior.choices - 1, 0)]:
             mask[self._index[offer]] = 1
 
+    def _advise(self, mask: bytearray, advice: Action, posterior: Posterior) -> None:
+        """A read-back has to wait for a check that is advised, since a reward prices no wrong booking dearly enough."""
+        if advice.slot in posterior.doubts and posterior.choices == 1:
+            mask[self._index[OFFER]] = 0
+        mask[self.index(advice)] = ADVISED
+
     def _of_posterior(self, posterior: Posterior) -> tuple[bytearray, bytes]:
         """A chance of being wrong goes by its root, so that a small one shows."""
         size, right = len(self.slots), 1.0
         each = bytearray(POSTERIOR_SLOT_FEATURES * size)
         for name, doubt in posterior.doubts.items():
-            each[self.place[name]] = int(ONE * math.sqrt(max(doubt.wrong, 0)))
+            each[self.place[name]] = int(ONE * math.sqrt(max(doubt.gain, 0)))
             right *= 1 - doubt.wrong
         for name, gain in posterior.gains.items():
             each[size + self.place[name]] = int(ONE * gain)

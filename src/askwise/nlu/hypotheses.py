@@ -38,7 +38,7 @@ def understand(
         return [Meaning("silence")]
     ends = accumulate(len(text) for text, _ in weighed[:MAX_READ])
     read = weighed[: max(sum(end <= MAX_READ_CHARACTERS for end in ends), 1)]
-    understood = [(_meanings(domain, understander, text, state), weight) for text, weight in read]
+    understood = [([*map(_if_heard, _meanings(domain, understander, text, state))], weight) for text, weight in read]
     meanings = pool(understood)
     if words and not isinstance(said, str) and (reread := words.reread(meanings, said, state)):
         return reread
@@ -60,6 +60,11 @@ def _meanings(domain: Domain, understander: Understander, text: str, state: Dial
     elif found and all(each.kind in ("question", "faq") for each in found):  # "can I park there?" wants no place
         return found
     return beside_references(references, found)
+
+
+def _if_heard(meaning: Meaning) -> Meaning:
+    """Concept policies read a confidence as a recogniser's. A value that is understood adds no doubt to that."""
+    return meaning._replace(confidence=1) if meaning.kind == "inform" and meaning.confidence >= ACCEPT else meaning
 
 
 def _is_doubted(slot: str, act: Act, understood: Sequence[tuple[list[Meaning], float]]) -> bool:

@@ -42,7 +42,7 @@ def _changeable(domain: Domain, goal: Goal) -> list[str]:
 
 def _without(domain: Domain, goal: Goal, role: str) -> Search:
     task, now = domain.tasks[domain.goal_plan(goal).task or ""], domain.simulated_now
-    others = [other for other in goal.constraints if other != role and other in task.match]
+    others = sorted([other for other in goal.constraints if other != role and other in task.match])
     wishes = tuple([(other, domain.resolved(other, goal.wish(other), now.date())) for other in others])
     demand = task.demand(domain.resolved_values(goal.constraints, now.date()) if task.demand_roles else {})
     return domain.inventories[task.name].at(now, demand=demand).search(wishes)

@@ -5,7 +5,7 @@ from random import Random
 from typing import ClassVar
 
 from askwise.dialogue.acts import ANOTHER, Act, Meaning
-from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Check, Listing, Summary, not_restated
+from askwise.dialogue.agent_acts import AboutWishes, AgentAct, Check, Listing, Summary
 from askwise.domain.domain import Domain
 from askwise.domain.goal import Goal
 from askwise.domain.option import Option
@@ -57,7 +57,7 @@ class GoalUser:
         return self._say("request", given, request=(self._domain.booking_slot,))
 
     def reply(self, acts: Sequence[AgentAct]) -> Act:
-        corrections = [role for act in acts[:-1] for role in self._listen(act, acts)]
+        corrections = [role for act in acts[:-1] for role in self._listen(act)]
         self._agreed = None
         reply = self._answer(acts[-1], corrections)
         if self._patience < 0 and self.success is None:
@@ -65,7 +65,7 @@ class GoalUser:
             return Act("closing")
         return reply
 
-    def _listen(self, act: AgentAct, acts: Sequence[AgentAct]) -> list[str]:
+    def _listen(self, act: AgentAct) -> list[str]:
         """Take in what the agent tells. Returns the roles that it has noticed to be wrong."""
         if act.type == "inform":
             self._answers.update(act.inform)
@@ -76,8 +76,8 @@ class GoalUser:
             self._note_row(act)
             if act.type == "found":
                 self._overlook(act)
-        elif act.type == "noted" and isinstance(echo := not_restated(act, acts), AboutWishes):
-            return [role for role, wish in echo.wishes.items() if self._is_wrong(role, wish) and not self._overlooks()]
+        elif isinstance(act, AboutWishes) and act.type == "noted":
+            return [role for role, wish in act.wishes.items() if self._is_wrong(role, wish) and not self._overlooks()]
         elif isinstance(act, AboutWishes) and act.type == "no_match":
             wishes = act.wishes
             if not (wrong := [role for role in self._roles if role in wishes and wishes[role] != self._dated(role)]):
@@ -122,7 +122,8 @@ class GoalUser:
         is_needless = role in self._said or role not in self._wishes
         self._patience -= is_needless + (len(prompt.options) >= MANY_VALUES)
         roles = [role, *corrections]
-        unsaid = [each for each in self._wishes if each not in (*self._said, *self._reserved, role)]
+        kept_back = {*self._said, *self._reserved, role}
+        unsaid = [each for each in self._wishes if each not in kept_back]
         if unsaid and self._rng.random() < self._habits.over_answer_rate:
             roles.append(self._rng.choice(unsaid))
         return self._say("inform", roles + self._second_thoughts(role))
@@ -139,7 +140,9 @@ class GoalUser:
         self._patience -= len(offer.rows) >= MANY_ROWS
         shown = [role for role in self._wishes if role in offer.slots or role in offer.inform]
         faults = [[role for role in shown if not self._fits(row, role)] for row in offer.rows]
-        unseen = [role for role in self._wishes if role in self._task.match and role not in (*shown, *self._said)]
+        unseen = [
+            role for role in self._wishes if role in self._task.match and not (role in shown or role in self._said)
+        ]
         if (
             missing := [role for role in corrections if role not in shown]
             or unseen[:MAX_WISHES]

@@ -9,7 +9,7 @@ from random import Random
 from askwise.agent.parts import part, simulation_step
 from askwise.booking.finding import first_that_fits
 from askwise.dialogue.acts import HAND_OFF, Act, Action
-from askwise.dialogue.agent_acts import AgentAct
+from askwise.dialogue.agent_acts import AgentAct, as_spoken
 from askwise.dialogue.lengths import exchange_reward
 from askwise.dialogue.state import Booking, DialogueState
 from askwise.dialogue.step import Step
@@ -126,17 +126,20 @@ class Simulator:
             (*each.told, *self.step.say(each.transcript.state, action))
             for each, action in zip(dialogues, actions, strict=True)
         ]
+        spoken = list(map(as_spoken, turns))
         if len(dialogues[0].transcript.exchanges) < self.domain.max_exchanges:
-            responses = self.respond(dialogues, actions, turns)
+            responses = self.respond(dialogues, actions, spoken)
         else:
             responses = [_FAILED] * len(dialogues)
-        for dialogue, action, acts, (reply, success) in zip(dialogues, actions, turns, responses, strict=True):
+        for dialogue, action, acts, said, (reply, success) in zip(
+            dialogues, actions, turns, spoken, responses, strict=True
+        ):
             transcript = dialogue.transcript
             if success is None:
                 self._hear(dialogue, reply)
             else:
                 transcript.success, transcript.unwanted = success, bool(dialogue.user and dialogue.user.unwanted)
-            reward = self._reward(acts, reply, success)
+            reward = self._reward(said, reply, success)
             transcript.exchanges.append(Exchange(action, acts[-1], reply, reward, acts[:-1]))
 
     def _reward(self, acts: Sequence[AgentAct], reply: Reply, success: bool | None) -> float:

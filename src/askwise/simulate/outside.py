@@ -47,6 +47,11 @@ def simulator(domain: Domain, step: Step, text: Wording | None, users: Users, te
     return Simulator(domain, test, step, text, users)
 
 
+def has_errors(domain: Domain, users: Users) -> bool:
+    """Whether what is heard may not be what was said."""
+    return domain.spec.simulation.noisy or isinstance(users, Environment)
+
+
 def check_environment(domain: Domain, environment: object) -> None:
     if not isinstance(environment, Environment) or isinstance(environment, type):
         raise AskwiseError("An environment is an object with the methods reset(seed) and step(acts).")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
 from askwise.dialogue.acts import Act, Meaning
+from askwise.dialogue.agent_acts import as_spoken
 from askwise.dialogue.hindsight import accepted_goal, with_likely_words
 from askwise.dialogue.lengths import exchange_reward
 from askwise.dialogue.transcript import Exchange, Origin, Reply, Transcript
@@ -69,7 +70,7 @@ def to_transcript(conversation: Conversation, entries: list[Entry], domain: Doma
         if reply is replies[-1] and success is not None:
             reward = rewards.success if success else rewards.failure
         else:
-            reward = exchange_reward(domain, turn.acts, reply.heard)
+            reward = exchange_reward(domain, as_spoken(turn.acts), reply.heard)
         reward += rewards.exchange * len(reply.reprompts)
         exchanges.append(Exchange(turn.action, turn.acts[-1], reply, reward, turn.acts[:-1], turn.text))
     concepts = {role: concept for role, concept in domain.concept_of.items() if role != concept}

@@ -21,8 +21,8 @@ from askwise.dialogue.agent_acts import (
     ShortReference,
     Summary,
     WhichRole,
+    as_spoken,
     has_type,
-    not_restated,
 )
 from askwise.domain.domain import Domain
 from askwise.domain.open_types import OpenType
@@ -67,7 +67,7 @@ class Phrasing:
 
     def turn(self, acts: Sequence[AgentAct]) -> str:
         *told, prompt = acts
-        sentences = list(dict.fromkeys(self.act(new) for act in told if (new := not_restated(act, acts))))
+        sentences = list(dict.fromkeys(map(self.act, as_spoken(acts)[:-1])))
         has_last_word = prompt.type == "thanks" and any(isinstance(act, Summary) and act.message for act in told)
         # A prompt that asks for consent is always said, or an "ok" to "Take your time" would pass for one.
         if has_last_word or (has_type(told, "wait", "cannot_search") and prompt.type not in (*ENDINGS, *_CONSENTS)):

@@ -14,6 +14,7 @@ from askwise.english.words import PAUSES
 _AS_NAMED = "restart", "skip", "wait", "repeat", "another", "human", "bye", "status", "move"
 _OF_PHRASES = {kind: Meaning(kind) for kind in _AS_NAMED}
 _OF_PHRASES |= {"any": Meaning("inform", None, ANY), "browse": Meaning("help")}
+_AROUND_ANY = "please", "i", "is", "fine"
 _COMPARISONS = {"later": ("time", ">"), "earlier": ("time", "<"), "cheaper": ("money", "<")}
 _COMPARISON = re.compile(rf"(?:anything |something )?({'|'.join(_COMPARISONS)})(?: \?)?")
 
@@ -31,7 +32,8 @@ def plain_meanings(domain: Domain, slots: Slots, spotted: Spotted, state: Dialog
         return [Meaning("revise", slot, relation=relation) for slot in slots_of_type[:1]]
     phrases = [each for each in spotted.phrases if each.kind in _OF_PHRASES]
     in_phrases = covered(phrases)
-    is_whole = all(at in in_phrases or word in PAUSES or word == "please" for at, word in enumerate(spotted.words))
+    spare = _AROUND_ANY if all(each.kind == "any" for each in phrases) else ("please",)
+    is_whole = all(at in in_phrases or word in PAUSES or word in spare for at, word in enumerate(spotted.words))
     is_dictating = state.prompted in domain.open_types or state.lookup  # there, "that's all" may end only a remark
     return [*dict.fromkeys(_OF_PHRASES[each.kind] for each in phrases)] if is_whole and not is_dictating else []
 

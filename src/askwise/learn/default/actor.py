@@ -31,7 +31,7 @@ class Actor:
             draws.append(draw)
             seen.append(history[-1])
         self.latest = stack(seen)
-        values = self._policy.values(self.latest)
+        values = self._policy.values(self.latest) + self._policy.head_starts(self.latest)
         values = values[np.arange(len(states)), :, (np.array(draws) * values.shape[-1]).astype(int)]
         exploring = rng.random((len(states), 1)) < self._epsilon
         values = np.where(exploring & np.isfinite(values), rng.random(values.shape), values)

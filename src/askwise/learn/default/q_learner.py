@@ -30,13 +30,17 @@ def _loss(weights: Tree, batch: Tree) -> jax.Array:
     return jnp.mean(batch["counts"] * (chosen - batch["target"]) ** 2)
 
 
-def _values(policy: TaskPolicy, observed: Any) -> Any:
-    return np.concatenate([policy.values(observed[at : at + 512]) for at in range(0, len(observed), 512)])
+def _values(policy: TaskPolicy, observed: Any) -> tuple[Any, Any]:
+    """The values, and those that the policy chooses by."""
+    values = np.concatenate([policy.values(observed[at : at + 512]) for at in range(0, len(observed), 512)])
+    return values, values + policy.head_starts(observed)
 
 
 class QLearner:
-    def __init__(self, view: TaskView, step: Step, settings: RoundSettings, rng: np.random.Generator) -> None:
-        self._view, self._step, self._settings = view, step, settings
+    def __init__(
+        self, view: TaskView, step: Step, settings: RoundSettings, margin: float, rng: np.random.Generator
+    ) -> None:
+        self._view, self._step, self._settings, self._margin = view, step, settings, margin
         self._heads = settings.heads if settings.exploration == "thompson" else 1
         weights = q_sizes(view, settings.hidden, self._heads).initial_weights(rng)
         self.descent = Descent(_loss, weights, settings.learning_rate, settings.weight_decay, settings.memory)
@@ -44,7 +48,7 @@ class QLearner:
         self.planned: list[Arrays] = []
 
     def manager(self) -> TaskPolicy:
-        return TaskPolicy(self._view, self.descent.weights)
+        return TaskPolicy(self._view, self.descent.weights, self._margin)
 
     def actor(self, epoch: int, planning: bool, rng: np.random.Generator) -> Actor:
         return Actor(self.manager(), self._settings.planning_epsilon if planning else self._settings.epsilon, rng)
@@ -94,15 +98,16 @@ class QLearner:
         if not self.planned or not isinstance(earlier, TaskPolicy):
             return math.inf
         steps = self.planned[-1]
-        before, now = (_values(each, steps["observed"]).mean(axis=-1) for each in (earlier, self.manager()))
+        before, now = (_values(each, steps["observed"])[1].mean(axis=-1) for each in (earlier, self.manager()))
         gains = now.max(axis=1) - now[np.arange(len(now)), before.argmax(axis=1)]
         return reward_scale(self._view.domain) * float(gains.sum() / np.count_nonzero(steps["left"] == 0))
 
     def returns(self, steps: Arrays) -> Any:
         """Returns Watkins's Q(lambda) as [steps, heads]. The look ahead stops at an action that is clearly worse."""
-        values, settings = _values(self.manager(), steps["observed"]), self._settings
-        best, taken = values.max(axis=1), values[np.arange(len(values)), steps["action"]]
-        trace = np.where(taken >= best - NEARLY_GREEDY, settings.trace, 0).astype(np.float32)
+        (values, favoured), settings = _values(self.manager(), steps["observed"]), self._settings
+        best = np.take_along_axis(values, favoured.argmax(axis=1, keepdims=True), axis=1)[:, 0]
+        is_greedy = favoured[np.arange(len(values)), steps["action"]] >= favoured.max(axis=1) - NEARLY_GREEDY
+        trace = np.where(is_greedy, settings.trace, 0).astype(np.float32)
         returns = np.where(steps["cut"][:, None], best, steps["reward"][:, None])
         for left in range(1, steps["left"].max() + 1):
             after = np.flatnonzero(steps["left"] == left) + 1

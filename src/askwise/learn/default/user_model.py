@@ -26,6 +26,7 @@ from askwise.domain.open_examples import example, misheard
 from askwise.domain.symbols import ANY, fold
 from askwise.learn.default import user_features
 from askwise.learn.default.actor import Actor, joined
+from askwise.learn.default.blame import with_likely_fault
 from askwise.learn.default.openings import Openings
 from askwise.learn.default.user_features import best_position, observe_user
 from askwise.learn.settings import RoundSettings
@@ -89,7 +90,7 @@ class UserModel(Simulator):
     def remember(self, transcripts: Iterable[Transcript]) -> None:
         seen, marks, labels = [], [], []
         for transcript in transcripts:
-            transcript = transcript if self.settings.labels else without_labels(self.domain, transcript)
+            transcript = transcript if self.settings.labels else self._in_hindsight(transcript)
             if transcript.origin and (mark := _mark(transcript)) in self._marks:
                 continue
             if transcript.has_lookup or transcript.second_goal:  # a planned user has one goal, and no earlier booking
@@ -112,6 +113,12 @@ class UserModel(Simulator):
             self.examples = joined(
                 [self.examples, {"slots": slots.swapaxes(0, 1), "whole": whole, "reply": reply, "further": further}]
             )
+
+    def _in_hindsight(self, transcript: Transcript) -> Transcript:
+        transcript, posteriors = without_labels(self.domain, transcript), self._view.posteriors
+        if not posteriors:
+            return transcript
+        return with_likely_fault(self.step, posteriors, transcript, Random(transcript.to_line()))
 
     def _observe(self, transcript: Transcript) -> tuple[list[bytes], list[bytearray]]:
         """For each exchange, the policy's view before it, and the user's once the agent has spoken."""

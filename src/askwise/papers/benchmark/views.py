@@ -5,8 +5,9 @@ from askwise.dialogue.confirmation import MAX_PROMPTS, is_acceptable
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
+from askwise.managers.bayes import BayesianRule
 from askwise.managers.flat_view import FlatView
-from askwise.managers.posterior import Models
+from askwise.managers.posterior import Posteriors
 from askwise.managers.task_view import TaskView
 
 BOOKING, CLOSING = -3, -2  # places among the actions
@@ -24,8 +25,10 @@ class BenchmarkFlatView(FlatView):
 
 
 class BenchmarkTaskView(TaskView):
-    def __init__(self, domain: Domain, models: Models | None = None) -> None:
-        super().__init__(domain, models)
+    def __init__(
+        self, domain: Domain, posteriors: Posteriors | None = None, adviser: BayesianRule | None = None
+    ) -> None:
+        super().__init__(domain, posteriors, adviser)
         self._answerable, self._is_noisy = set(domain.answerable), domain.spec.simulation.channel.noisy
         self._required = {name for name, role in domain.roles.items() if not role.optional}
 
