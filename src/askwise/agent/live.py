@@ -13,7 +13,7 @@ from askwise.domain.domain import Domain
 from askwise.domain.option import AnyRow
 from askwise.managers import Manager
 from askwise.managers.baselines import EntropyManager, RandomManager
-from askwise.managers.bayes import BayesianRule
+from askwise.managers.bayes import BayesianRule, under_the_rule
 from askwise.managers.graph_walker import GraphWalker
 from askwise.managers.learned import LearnedManager
 from askwise.managers.script import ScriptManager
@@ -91,4 +91,7 @@ def _policy(policy: ConceptPolicy, domain: Domain, concept: str, trained: "Agent
     if not isinstance(policy, BeliefPolicy) or policy.model.index.keys() >= {*values}:
         return policy
     costs = (-settings.get(name, usual) for name, usual in (("wrong_cost", 100), ("exchange_cost", 1)))
-    return solve_concept(policy.model.for_values(values), Payoffs(settings.get("right_reward", 9), *costs), backups=0)
+    payoffs, manager = Payoffs(settings.get("right_reward", 9), *costs), trained.manager
+    if isinstance(manager, BayesianRule) or (isinstance(manager, TaskPolicy) and manager.view.adviser):
+        payoffs = under_the_rule(domain, payoffs)
+    return solve_concept(policy.model.for_values(values), payoffs, backups=0)

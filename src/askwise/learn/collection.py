@@ -10,7 +10,7 @@ import numpy as np
 from askwise.agent import Agent
 from askwise.agent.confirmation import Confirmation
 from askwise.agent.parts import part, simulation_step
-from askwise.confirm import ConceptPolicy, Payoffs
+from askwise.confirm import ConceptPolicy
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.fitting import fit_models, fit_paper_models
 from askwise.confirm.log import Log
@@ -29,9 +29,8 @@ from askwise.logs.inference import with_inferred_labels
 from askwise.logs.rows import LogBuilder, Unusable
 from askwise.logs.transcripts import transcript_rows
 from askwise.logs.words import Worded, reads_better, worded_concepts
-from askwise.managers.bayes import BayesianRule
+from askwise.managers.bayes import BayesianRule, under_the_rule
 from askwise.managers.graph_walker import GraphWalker
-from askwise.managers.posterior import overlooked_share
 from askwise.nlu.word_model import WordModel
 from askwise.simulate.outside import Users, has_errors, simulator
 from askwise.simulate.text import Wording
@@ -80,6 +79,7 @@ def fit_agent(
     policies: dict[str, ConceptPolicy] = {}
     if settings.manager != "rule":
         fitted: dict[str, ObservationModel] = {}
+        payoffs = under_the_rule(domain, settings.payoffs()) if settings.manager == "bayes" else settings.payoffs()
         if dialogues := [*collection, *prior]:
             heard, words = _read(domain, _as_log(domain, dialogues, settings.labels), settings, words, bool(given))
             fitted = _models(domain, with_inferred_labels(heard, for_fitting=True), settings)
@@ -89,7 +89,7 @@ def fit_agent(
                 model = replace(model, prior=shares / shares.sum())
             accuracy = model.prior @ model.confusions.accuracy
             log(f"Planning for {concept}: {len(model.values)} values, {accuracy:.0%} heard right")
-            policies[concept] = solve_concept(model, _payoffs(domain, settings), settings.backups)
+            policies[concept] = solve_concept(model, payoffs, settings.backups)
     else:
         policies, words = dict(_thresholds(domain, [*collection, *prior], settings)), None
     confirmation = Confirmation(policies, settings.context, settings.max_prompts, words)
@@ -102,13 +102,6 @@ def fit_agent(
     if isinstance(settings, BayesSettings):
         agent.manager = BayesianRule(domain, confirmation, settings.limits())
     return replace(agent, settings=settings.model_dump(), real_dialogues=calls + len(collection)), collection
-
-
-def _payoffs(domain: Domain, settings: ConfirmSettings) -> Payoffs:
-    """A value that a concept policy submits is echoed, and the Bayesian rule may check it after that."""
-    payoffs = settings.payoffs()
-    is_first_of_two = isinstance(settings, BayesSettings)
-    return payoffs._replace(wrong=payoffs.wrong * overlooked_share(domain)) if is_first_of_two else payoffs
 
 
 def spoken(people: Sequence[Transcript]) -> list[Transcript]:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from askwise.confirm import Payoffs
 from askwise.dialogue.acts import OFFER, OFFERS, Action
 from askwise.dialogue.confirmation import Policies
 from askwise.dialogue.situation import plan_of, search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState
 from askwise.domain.domain import Domain
-from askwise.managers.posterior import Posterior, Posteriors
+from askwise.managers.posterior import Posterior, Posteriors, overlooked_share
 
 
 class Limits(NamedTuple):
@@ -19,6 +20,11 @@ class Limits(NamedTuple):
     longest_offer: int
     wrong_cost: float
     exchange_cost: float
+
+
+def under_the_rule(domain: Domain, payoffs: Payoffs) -> Payoffs:
+    """Those of a concept policy. What it submits is echoed, and the rule may check it after that."""
+    return payoffs._replace(wrong=payoffs.wrong * overlooked_share(domain))
 
 
 class BayesianRule:

@@ -7,9 +7,10 @@ from askwise.dialogue.confirmation import Policies
 from askwise.dialogue.prompts import MAX_ROWS
 from askwise.dialogue.situation import search_of
 from askwise.dialogue.state import NO_ROLE, DialogueState
+from askwise.dialogue.wish_model import WishModel
 from askwise.domain.domain import Domain
 from askwise.domain.search import Search
-from askwise.managers.posterior import Posteriors
+from askwise.managers.open_wishes import OpenWishes
 
 USUAL_THRESHOLD = 0.9
 
@@ -25,7 +26,7 @@ class GraphWalker:
         longest_offer: int = MAX_ROWS,
     ) -> None:
         self._domain, self.threshold, self.longest_offer = domain, threshold, longest_offer
-        self._posteriors = Posteriors(domain, policies)
+        self._open_wishes = OpenWishes(domain, policies.wishes if policies else WishModel())
         self._optional = {name for name, role in domain.roles.items() if role.optional}
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
@@ -58,7 +59,7 @@ class GraphWalker:
         """The question for an optional wish that gains most, unless an offer would do without."""
         if search.count <= self.longest_offer:
             return None
-        gains, suits = self._posteriors.of_open_roles(state, search, self._optional)
+        gains, suits = self._open_wishes.weigh(state, search, self._optional)
         if suits[self.longest_offer - 1] >= self.threshold:
             return None
         questions = [action for action in state.allowed if action.slot in gains]

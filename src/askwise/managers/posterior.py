@@ -1,35 +1,29 @@
 """How likely an offer is to suit the user, given each role's belief and the options that there are.
 
-The user is taken to want what some option has. So a value that would leave no option is less likely than it sounded,
-and a wish that is still to be given is for the value of one of the options that are left.
+The user is taken to want what some option has. So a value that would leave no option is less likely than it sounded.
 """
 
-import math
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
-
-import numpy as np
 
 from askwise.confirm import count_exchanges
 from askwise.dialogue.acts import Action
 from askwise.dialogue.confirmation import ACCEPTABLE, Policies, is_acceptable
 from askwise.dialogue.prompts import MAX_ROWS
-from askwise.dialogue.state import NO_ROLE, DialogueState
+from askwise.dialogue.state import NO_ROLE, DialogueState, Role
 from askwise.domain.domain import Domain
 from askwise.domain.graph import Plan
-from askwise.domain.index import Order
 from askwise.domain.option import Option
 from askwise.domain.search import Search
 from askwise.domain.symbols import ANY
 from askwise.domain.wishes import ANYTHING, OPEN, Wish
+from askwise.managers.open_wishes import OpenWishes
 
 UNMET_ODDS = 0.15  # of a wish that leaves no option, against one that leaves some
 LEAST_REST = 0.02  # below this, the values beyond the likeliest are not worth a search
 EITHER = 0.75  # the chance of two values together from which the user is asked to choose between them
 ANSWERED_AGAIN = 0.3  # the chance of an answer to a check that the user has passed over
-PRICE_ODDS = -2.0  # the log odds of a wish for a price, until they are fitted. People would rather hear the prices.
 LOST_OBJECTIONS = 0.2  # the share that are misheard in turn
-SAMPLED_ROWS = 200
 NO_POLICIES = Policies({})
 
 
@@ -48,7 +42,7 @@ class Posterior(NamedTuple):
     choices: int  # how many options there are to choose among
 
 
-NO_POSTERIOR, ONE_CHOICE = Posterior({}, {}, (0,) * MAX_ROWS, 0), Posterior({}, {}, (1,) * MAX_ROWS, 1)
+NO_POSTERIOR, _SURE = Posterior({}, {}, (0,) * MAX_ROWS, 0), (1,) * MAX_ROWS
 
 
 def overlooked_share(domain: Domain) -> float:
@@ -61,9 +55,8 @@ class Posteriors:
 
     def __init__(self, domain: Domain, policies: Policies | None = None) -> None:
         self._domain, self.policies = domain, policies or NO_POLICIES
-        self._models, self._wishes = self.policies.models, self.policies.wishes
+        self._models, self._open_wishes = self.policies.models, OpenWishes(domain, self.policies.wishes)
         self._overlooked = overlooked_share(domain)
-        self._log_odds = {name: self._own_log_odds(name) for name in domain.roles}
 
     def of(self, state: DialogueState, plan: Plan, search: Search) -> Posterior:
         """Dictated values are beyond doubt, and so are the cells that the user has chosen an option by."""
@@ -72,29 +65,8 @@ class Posteriors:
             search = self._as_offered(state, plan, search)
             doubts = self._doubts(state, plan, search, is_chosen)
         if is_chosen or search.count < 2:
-            return Posterior(doubts, {}, ONE_CHOICE.suits, 1 if is_chosen else search.count)
-        return Posterior(doubts, *self.of_open_roles(state, search, plan.roles), search.count)
-
-    def of_open_roles(
-        self, state: DialogueState, search: Search, among: Container[str]
-    ) -> tuple[dict[str, float], tuple[float, ...]]:
-        """The gains, and the chances of suiting. Each wish is taken to be met or missed by itself.
-
-        That is too hopeful for a list whose options each meet some. So several wishes count as being for one option.
-        """
-        roles, shared, passed = state.roles, self._wishes.log_odds(state, search.count), self._wishes.passed
-        gains, one, two, three, at_most_one, no_wish = {}, 1.0, 1.0, 1.0, 1.0, 1.0
-        misses = search.derived(("misses", state.order), lambda: _count_misses(search, state.order))
-        for name, (by_one, by_two, by_three) in misses:
-            role = roles.get(name, NO_ROLE)
-            if not (role.pending or role.wish.value) and name in among:
-                rate = 1 / (1 + math.exp(-shared - self._log_odds[name] - passed * role.asked))
-                gains[name] = rate * by_one
-                one, two, three = one * (1 - rate * by_one), two * (1 - rate * by_two), three * (1 - rate * by_three)
-                at_most_one, no_wish = at_most_one * (1 - rate) + no_wish * rate, no_wish * (1 - rate)
-        unlisted = (1 - at_most_one) / search.count  # for each option left out, if there are several wishes
-        most_two, most_three = 1 - unlisted * (search.count - 2), 1 - unlisted * max(search.count - 3, 0)
-        return gains, (one, max(one, min(two, most_two)), max(one, min(three, most_three)))
+            return Posterior(doubts, {}, _SURE, 1 if is_chosen else search.count)
+        return Posterior(doubts, *self._open_wishes.weigh(state, search, plan.roles), search.count)
 
     def _as_offered(self, state: DialogueState, plan: Plan, search: Search) -> Search:
         """An offer would take each value in doubt that is more likely than not."""
@@ -136,14 +108,20 @@ class Posteriors:
                 rest *= share + (1 - share) * UNMET_ODDS
         total = sum(chances.values()) + rest
         wrong = 1 - sum(chance for value, chance in chances.items() if value in right) / total
-        unnoticed = wrong * self._overlooked / (1 - wrong + wrong * self._overlooked)  # after an echo
-        is_echoed = (role.pending.value if role.pending else role.wish.lead) != ANY and not role.evidence[-1].is_answer
-        was_echoed = is_echoed and not role.pending and role.given < state.turns - 1
-        wrong = unnoticed if was_echoed else wrong
-        is_listed_first = is_echoed and not was_echoed and search.count > 1 and state.offer.phase != "chosen"
         check = _check(name, heard, {value: chance / total for value, chance in chances.items()})
+        wrong, if_unchecked = self._with_echo(state, search, role, wrong)
         passed_over = max(role.asked - count_exchanges(role.evidence), 0)
-        return Doubt(wrong, (unnoticed if is_listed_first else wrong) * ANSWERED_AGAIN**passed_over, check)
+        return Doubt(wrong, if_unchecked * ANSWERED_AGAIN**passed_over, check)
+
+    def _with_echo(self, state: DialogueState, search: Search, role: Role, wrong: float) -> tuple[float, float]:
+        """The chance of an error now, and at the read-back. It is less once the user has let an echo pass."""
+        if (role.pending.value if role.pending else role.wish.lead) == ANY or role.evidence[-1].is_answer:
+            return wrong, wrong
+        unnoticed = wrong * self._overlooked / (1 - wrong + wrong * self._overlooked)
+        if not role.pending and role.given < state.turns - 1:
+            return unnoticed, unnoticed
+        is_listed_first = search.count > 1 and state.offer.phase != "chosen"
+        return wrong, unnoticed if is_listed_first else wrong
 
     def _wish(self, state: DialogueState, name: str, value: str) -> Wish:
         return self._domain.resolved(name, (state.roles[name].form or OPEN).led_by(value), state.now.date())
@@ -152,11 +130,6 @@ class Posteriors:
         """The search with another wish for one role."""
         wishes = dict(search.wishes) | {name: wish}
         return search.inventory.search(tuple(sorted(each for each in wishes.items() if each[1] != ANYTHING)))
-
-    def _own_log_odds(self, name: str) -> float:
-        if not self._domain.roles[name].optional:
-            return math.inf
-        return self._wishes.roles.get(name, PRICE_ODDS if self._domain.types.get(name) == "money" else 0)
 
 
 def _check(role: str, heard: Mapping[str, float], chances: Mapping[str, float]) -> Action:
@@ -167,17 +140,3 @@ def _check(role: str, heard: Mapping[str, float], chances: Mapping[str, float]) 
     two = [*heard][:2]
     is_either = ANY not in two and sum(chances[value] for value in two) >= EITHER
     return Action("multiple_choice" if is_either else "request", role)
-
-
-def _count_misses(search: Search, order: Order | None) -> list[tuple[str, list[float]]]:
-    """For each role in which the options differ: the share of them whose value the first one, two and three lack."""
-    index, options = search.catalogue.index, search.in_order(order)
-    in_mind = index.all_codes.take(options[:: 1 + len(options) // SAMPLED_ROWS], axis=0)
-    counts = np.bincount(in_mind.ravel(), minlength=index.starts[-1])
-    counts[index.starts[:-1]] = 0  # nobody wishes for an empty cell
-    left, misses = np.add.reduceat(counts, index.starts[:-1]), []
-    for offered in index.all_codes.take(options[:MAX_ROWS], axis=0):
-        misses.append(left := left - counts[offered])
-        counts[offered] = 0
-    shares = np.array(misses + misses[-1:] * (MAX_ROWS - len(misses))).T / len(in_mind)
-    return [(name, each) for name, each in zip(search.task.match, shares.tolist(), strict=True) if each[0]]

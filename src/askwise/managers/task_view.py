@@ -67,7 +67,7 @@ class TaskView:
         self, domain: Domain, posteriors: Posteriors | None = None, adviser: BayesianRule | None = None
     ) -> None:
         self.domain, self.posteriors, self.adviser = domain, posteriors, adviser
-        self._doubts = bool(posteriors and posteriors.policies.models)
+        self._has_beliefs = bool(posteriors and posteriors.policies.models)
         self.slots = list(dict.fromkeys([*domain.roles, *domain.answerable]))
         self.place = {slot: place for place, slot in enumerate(self.slots)}
         self.slot_features = SLOT_FEATURES + (POSTERIOR_SLOT_FEATURES if self.posteriors else 0)
@@ -114,7 +114,7 @@ class TaskView:
         """The one action that the mask would leave, if that is plain without working it out."""
         if len(state.allowed) != 1:
             return None
-        is_plain = state.allowed[0] != OFFER or (state.offer.phase == "chosen" and not self._doubts)
+        is_plain = state.allowed[0] != OFFER or (state.offer.phase == "chosen" and not self._has_beliefs)
         return state.allowed[0] if is_plain else None
 
     def split(self, observed: Any) -> tuple[Any, Any, Any]:
@@ -128,7 +128,13 @@ class TaskView:
         role = state.roles.get(action.slot or "") if action.type == "request" else None
         if role and role.pending and role.pending.action == "verify":
             return Action("confirm_question", action.slot, role.pending.value)
-        if role and (role.wish.value or role.pending) and self._doubts and self.posteriors and OFFER in state.allowed:
+        if (
+            role
+            and (role.wish.value or role.pending)
+            and self._has_beliefs
+            and self.posteriors
+            and OFFER in state.allowed
+        ):
             plan = plan_of(self.domain, state)
             search = search_of(self.domain, state, plan)
             if search and (doubt := self.posteriors.of(state, plan, search).doubts.get(action.slot or "")):
