@@ -83,8 +83,7 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
     elif isinstance(manager, TaskPolicy):
         files["weights.npz"] = pack_arrays(manager.weights | {"slots": np.array(manager.view.slots)})
         name = "hybrid" if agent.confirmation else settings.get("manager", "ddq")
-        if manager.view.adviser:
-            settings = settings | manager.view.adviser.limits._asdict() | {"margin": manager.margin}
+        settings = settings | ({"margin": manager.margin} if manager.view.adviser else {})
     elif isinstance(manager, GraphWalker | BayesianRule) and (confirmation := agent.confirmation):
         settings = settings | {"context": confirmation.context, "max_prompts": confirmation.max_prompts}
         name = settings.get("manager", "rule")
@@ -158,8 +157,8 @@ def _read_wishes(path: Path) -> WishModel:
 
 
 def _read_limits(saved: _AgentRecord, folder: Path) -> Limits:
-    threshold, *costs = (_number(saved, folder, key) for key in ("threshold", "wrong_cost", "exchange_cost"))
-    return Limits(threshold, _longest_offer(saved, folder), *costs)
+    threshold, wrong_cost = (_number(saved, folder, key) for key in ("threshold", "wrong_cost"))
+    return Limits(threshold, _longest_offer(saved, folder), wrong_cost, _number(saved, folder, "exchange_cost", 1))
 
 
 def _longest_offer(saved: _AgentRecord, folder: Path) -> int:

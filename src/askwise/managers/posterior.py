@@ -120,7 +120,7 @@ class Posteriors:
         unnoticed = wrong * self._overlooked / (1 - wrong + wrong * self._overlooked)
         if not role.pending and role.given < state.turns - 1:
             return unnoticed, unnoticed
-        is_listed_first = search.count > 1 and state.offer.phase != "chosen"
+        is_listed_first = search.task.books and search.count > 1 and state.offer.phase != "chosen"
         return wrong, unnoticed if is_listed_first else wrong
 
     def _wish(self, state: DialogueState, name: str, value: str) -> Wish:

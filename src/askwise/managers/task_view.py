@@ -99,7 +99,7 @@ class TaskView:
         posterior = self.posteriors.of(state, plan, search) if search else NO_POSTERIOR
         self._widen(mask, state, posterior)
         if self.adviser:
-            self._advise(mask, self.adviser.decide(state, posterior), posterior)
+            self._advise(mask, self.adviser.decide(state, posterior), posterior, search)
         chances, of_offers = self._of_posterior(posterior)
         return b"".join((*of_slots, chances, whole, of_offers, mask))
 
@@ -163,10 +163,11 @@ class TaskView:
         for offer in OFFERS[: max(posterior.choices - 1, 0)]:
             mask[self._index[offer]] = 1
 
-    def _advise(self, mask: bytearray, advice: Action, posterior: Posterior) -> None:
-        """A read-back has to wait for a check that is advised, since a reward prices no wrong booking dearly enough."""
-        if advice.slot in posterior.doubts and posterior.choices == 1:
-            mask[self._index[OFFER]] = 0
+    def _advise(self, mask: bytearray, advice: Action, posterior: Posterior, search: Search | None) -> None:
+        """A result has to wait for a check that is advised, since hindsight shows too few of the errors that stay."""
+        if search and advice.slot in posterior.doubts:
+            mask[self._index[OFFER]] &= posterior.choices != 1
+            mask[self._index[OFFERS[0]]] &= search.task.books  # otherwise one option is found at once
         mask[self.index(advice)] = ADVISED
 
     def _of_posterior(self, posterior: Posterior) -> tuple[bytearray, bytes]:
