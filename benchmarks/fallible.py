@@ -2,7 +2,7 @@
 
 python benchmarks/fallible.py [--seeds 10] [--side-seeds 10] [--dialogues 600] [--keep DIR]
 
-`hybrid` takes most of the time, and has only `--side-seeds` at the rates other than the usual one.
+To save time, `rule` and `entropy` have only `--side-seeds`, and so has `hybrid` at rates other than the usual one.
 Each is trained with the users that it is scored with. A clean channel has no error to overlook.
 Settings were chosen on seed 100. `--keep` holds the finished runs, so that the benchmark can be stopped and go on.
 """
@@ -73,7 +73,8 @@ if __name__ == "__main__":
     with ProcessPoolExecutor(options.jobs) as pool:
         for seed, domain, condition in product(range(options.seeds), DOMAINS, CONDITIONS):
             for manager in CLEAN if condition == "clean" else NOISY:
-                if manager == "hybrid" and condition != 0.3 and seed >= options.side_seeds:
+                is_aside = manager in ("rule", "entropy") or (manager == "hybrid" and condition != 0.3)
+                if is_aside and seed >= options.side_seeds:
                     continue
                 job = pool.submit(run, domain, condition, manager, seed, options)
                 jobs.setdefault((domain, condition), {}).setdefault(manager, []).append(job)
