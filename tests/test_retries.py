@@ -2,8 +2,10 @@
 
 import json
 import re
+import sqlite3
 import threading
 import time
+from contextlib import closing
 from datetime import datetime
 from email.utils import formatdate
 
@@ -52,6 +54,7 @@ def test_conflict_while_the_first_try_runs_is_no_refusal(agent):
         assert all(re.fullmatch(r'"[0-9a-f]{32}"', key) for key in keys(backend))
 
 
+SENDER = "7f3c9a52d1e84b06a9c4f0e2b8d71c35"
 REFUSAL, BUSY = (409, b'{"message": "Taken."}'), (409, b'{"title": "Still running"}')
 
 
@@ -113,6 +116,36 @@ def test_server_cancels_a_booking_that_is_made_after_its_refusal_was_believed(fo
         wait_until(lambda: [each["status"] for each in server.get("operator/bookings")] == ["cancelled"])
         assert (backend.bookings, server.get("operator/problems")) == ({}, [])
         assert not any(each["status"] == "booked" for each in server.get(f"conversations/{call.id}")["bookings"])
+
+
+def test_late_booking_that_cannot_be_cancelled_is_logged_with_its_reference(agent, monkeypatch, caplog):
+    monkeypatch.setattr("askwise.booking.attempts.RUNNING_SECONDS", 0)
+    for_booking = in_turn((504, b""), REFUSAL)
+    with StandIn(slots(5), lambda route: REFUSAL if route == "cancel" else for_booking(route)) as backend:
+        say(agent.start(backend=backend.url, now=NOW), *WISH, "yes", "well?")
+        wait_until(lambda: "Booking B-100 was made after its refusal" in caplog.text)
+        assert [*backend.bookings] == ["B-100"]
+
+
+@pytest.mark.thorough
+def test_erasing_a_caller_names_and_removes_a_refusal_that_is_in_doubt(folder, tmp_path):
+    def fault(route):
+        return ((504, b"") if len(keys(backend)) == 1 else REFUSAL) if route == "book" else None
+
+    def operations():
+        with closing(sqlite3.connect(store)) as db:
+            return db.execute("select record from operations").fetchall()
+
+    with (
+        StandIn(slots(5), fault) as backend,
+        Server(folder, "--backend", backend.url, "--store", store := tmp_path / "s.sqlite") as server,
+    ):
+        for text in *WISH, "yes":
+            server.client.post("/webhooks/rest/webhook", json={"sender": SENDER, "message": text}).raise_for_status()
+        wait_until(lambda: len(operations()) == 2, seconds=90, pause=0.5)
+        erased = server.client.post("/api/operator/erasures", json={"person": SENDER}, headers=OPERATOR).json()
+        assert [keys(backend)[0].strip('"') in each for each in erased["left"]] == [True]
+        assert operations() == []
 
 
 @pytest.mark.thorough

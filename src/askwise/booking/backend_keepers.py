@@ -59,7 +59,7 @@ class BackendKeeper:
         if undo := undoing(operation, outcome):
             undone = attempt(self._backend, undo, operation_key(chat, undo), time.monotonic() + LONGEST_TRYING)
             if undone.status != "done":
-                log.error("Operation %s was booked after its refusal, and could not be cancelled.", key)
+                log.error("Booking %s was made after its refusal. Cancel it in your backend.", outcome.reference)
 
 
 class OutboxKeeper:

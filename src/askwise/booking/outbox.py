@@ -13,7 +13,7 @@ from askwise.booking.keeper import operation_key
 from askwise.dialogue.state import Operation, Tries
 from askwise.dialogue.world import Outcome
 from askwise.store.connections import StoreError
-from askwise.store.intents import Intent
+from askwise.store.intents import RECHECK, Intent
 from askwise.store.ledger import Ledger, Stale
 
 LEASE_SECONDS = MAX_SECONDS + 2  # after which the call of a server that was killed is made again
@@ -63,7 +63,7 @@ class Outbox:
                 self._retries.postpone(intent.key, outcome.tries, pause)
                 return
             if is_doubtful(outcome):
-                again = replace(intent, key=f"{intent.key}-again", rechecks=intent.key, at=time.time())
+                again = replace(intent, key=intent.key + RECHECK, rechecks=intent.key, at=time.time())
                 self._ledger.settle(intent, outcome, again)
                 return
             self._settle(intent, outcome, _release(intent, outcome))
@@ -99,8 +99,7 @@ def settle_by_hand(ledger: Ledger, intent: Intent, outcome: Outcome) -> None:
     ledger.retries.stop(intent.key)
     while ledger.retries.is_leased(intent.key):
         time.sleep(0.1)
-    ledger.settle(intent, outcome, _release(intent, outcome))
-    if ledger.outcome(intent.key)[:2] != outcome[:2]:
+    if ledger.settle(intent, outcome, _release(intent, outcome))[:2] != outcome[:2]:
         raise Stale
 
 

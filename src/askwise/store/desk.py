@@ -44,8 +44,11 @@ class Desk:
 
     def unsettled(self) -> Listed:
         """Those that are being made or cancelled."""
-        intents = (read_intent(record) for (record,) in self._rows(select(_O.record).where(_O.outcome.is_(None))))
-        return [("unknown", each) for each in intents if self.has(each) and not each.rechecks]
+        return [("unknown", each) for each in self._open() if not each.rechecks]
+
+    def doubted(self) -> list[Intent]:
+        """Those that the backend has refused, and may have done all the same."""
+        return [each for each in self._open() if each.rechecks]
 
     def has(self, operation: Intent) -> bool:
         return self._owners is None or operation.scope.owner in self._owners
@@ -73,6 +76,10 @@ class Desk:
     def resources(self) -> list[str]:
         query = select(_B.resource).where(*self._shown, _B.resource.is_not(None)).distinct()
         return sorted(name for (name,) in self._rows(query))
+
+    def _open(self) -> list[Intent]:
+        intents = (read_intent(record) for (record,) in self._rows(select(_O.record).where(_O.outcome.is_(None))))
+        return [*filter(self.has, intents)]
 
     def _select(self, *conditions: ColumnElement[bool]) -> Select[Any]:
         return select(_B.status, _B.record).where(*self._shown, *conditions)

@@ -11,6 +11,8 @@ from askwise.dialogue.state import Booking, Operation
 from askwise.store.search import searchable
 from askwise.upgrades.ledger import upgraded_intent
 
+RECHECK = "-again"  # ends the key of an intent that only asks again after a doubtful refusal
+
 
 class Scope(NamedTuple):
     """Bookings that count together: those of domains with one name, and a folder's own under any name."""

@@ -15,7 +15,7 @@ from askwise.dialogue.state import Operation
 from askwise.dialogue.world import Outcome
 from askwise.domain.intervals import Interval
 from askwise.store.connections import Connections
-from askwise.store.intents import Intent, Scope, read_intent
+from askwise.store.intents import RECHECK, Intent, Scope, read_intent
 from askwise.store.records import Conversation, read_conversation, to_record
 from askwise.store.retries import Retries
 from askwise.store.rows import locked_record, replace_record
@@ -79,12 +79,17 @@ class Ledger:
         with self._connections.transaction(LOCK) as db:
             self._record(db, conversation, intent)
 
-    def settle(self, intent: Intent, outcome: Outcome, follow_up: Intent | None) -> None:
+    def settle(self, intent: Intent, outcome: Outcome, follow_up: Intent | None) -> Outcome:
+        """Returns the outcome that stands, which is an earlier one if there is one."""
         with self._connections.transaction(LOCK) as db:
-            if self.outcome(intent.key).status == "unknown":
-                self._settle(db, intent, outcome)
-                if follow_up:
-                    self._insert(db, follow_up)
+            if (earlier := self.outcome(intent.key)).status != "unknown":
+                return earlier
+            self._settle(db, intent, outcome)
+            if follow_up:
+                self._insert(db, follow_up)
+            if outcome.status == "done" and self.retries.is_orphan(intent):
+                self.forget(db)
+        return outcome
 
     def intent(self, key: str) -> Intent | None:
         return next(self._intents(_O.key == key), None)
@@ -161,9 +166,8 @@ class Ledger:
 
     def forget(self, db: Connection) -> None:
         """What is left of deleted conversations, but for bookings that stand and operations that are not settled."""
-        db.execute(
-            delete(operations).where(_O.outcome.is_not(None), ~exists().where(conversations.c.id == _O.conversation))
-        )
+        is_settled = _O.outcome.is_not(None) | _O.key.endswith(RECHECK)
+        db.execute(delete(operations).where(is_settled, ~exists().where(conversations.c.id == _O.conversation)))
         is_over = (_B.status != "booked") | (_B.past_at < time.time())
         is_deleted = ~exists().where(conversations.c.id == _B.conversation)
         db.execute(update(bookings).where(is_over, is_deleted, _B.record.is_not(None)).values(record=None, words=None))

@@ -35,6 +35,7 @@ class Traces(NamedTuple):
     calls: list[Call]
     bookings: Listed
     unsettled: Listed  # these stay, since the backend may have them
+    doubted: list[Intent]  # refusals that are being asked about again, which ends with their conversations
 
     def without(self, kept: Collection[str]) -> "Traces":
         """Each of the `kept` is an id or a reference. A booking and the conversation that made it stay together."""
@@ -49,6 +50,7 @@ class Traces(NamedTuple):
         return self._replace(
             calls=[each for each in self.calls if each.conversation.id not in spared],
             bookings=[(status, each) for status, each in self.bookings if each.conversation not in spared],
+            doubted=[each for each in self.doubted if each.conversation not in spared],
         )
 
 
@@ -115,7 +117,9 @@ class People:
         distinct = sorted(
             {each.conversation.id: each for each in calls}.values(), key=lambda each: each.conversation.began
         )
-        return Traces(distinct, [*{each.key: (status, each) for status, each in bookings}.values()], unsettled)
+        ids = {each.conversation.id for each in distinct}
+        doubted = [each for each in store.desk.doubted() if each.conversation in ids]
+        return Traces(distinct, [*{each.key: (status, each) for status, each in bookings}.values()], unsettled, doubted)
 
     def erase(self, traces: Traces) -> None:
         store = self._store
@@ -128,6 +132,10 @@ class People:
         """What erasing does not reach, in words."""
         references = dict.fromkeys(each.booking.reference for _, each in traces.bookings if each.by_backend)
         left = [f"Booking {each} is in your backend. Cancel and erase it there." for each in references]
+        left += [
+            f"Your backend refused operation {each.rechecks}, but may have done it late. Look it up there."
+            for each in traces.doubted
+        ]
         if traces.unsettled:
             left.append("A booking whose outcome is not known is kept. Settle it, and then erase this person again.")
         return [*left, *filter(None, [self._store.connections.left_to_owner])]
