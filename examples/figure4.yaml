@@ -1,7 +1,7 @@
 # Figure 4 of Zhou and Li. The paper's epoch n is at 100 + n real dialogues.
 format: 1
 domain: miulab-movie
-seeds: 5
+seeds: 10
 set: {preset: paper}
 entries:
   DQN: {manager: dqn}

@@ -13,7 +13,7 @@ from askwise.managers.network import forward
 from askwise.managers.script import ScriptManager
 from askwise.papers.benchmark.managers import BenchmarkScript
 from askwise.papers.zhou_li.experience import transitions
-from askwise.papers.zhou_li.replay import Replay, one_pass
+from askwise.papers.zhou_li.replay import Replay, draw_batches
 from askwise.simulate.metrics import score
 
 SHORT = {"warm_start": 20, "epochs": 6, "evaluate_every": 0}
@@ -137,7 +137,7 @@ def test_a_pass_draws_evenly_from_the_latest_of_both_buffers():
     for start in range(0, 1500, 300):
         first.add({"x": np.arange(start, start + 300)})
     second.add({"x": -np.arange(1, 5001)})
-    chunks = one_pass([first, second], 16, np.random.default_rng(0))
+    chunks = draw_batches([first, second], 16, np.random.default_rng(0))
     drawn = np.concatenate([batches["x"][:count].ravel() for batches, count in chunks])
     assert len(drawn) == 4000
     assert ((drawn >= 500) | (drawn < -2000)).all()

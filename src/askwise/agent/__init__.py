@@ -30,8 +30,11 @@ from askwise.domain.symbols import ANY
 from askwise.domain.wishes import COMPARE
 from askwise.english.dictation import DICTATION
 from askwise.english.grammar import Grammars
+from askwise.english.speaking.phrasing import Phrasing
 from askwise.english.understanding.lexical import Lexical
 from askwise.managers import Manager
+from askwise.nlg.phrasing import LearnedPhrasing
+from askwise.nlg.writer import Writer
 from askwise.nlu import Understander
 from askwise.nlu.beside_default import BesideDefault
 from askwise.nlu.llm import LanguageModel
@@ -54,6 +57,7 @@ class Agent:
     understander: Understander | None = None  # in place of the lexical one
     finished: bool = True  # false while its training run is under way, or if that was stopped
     folder: Path | None = field(default=None, compare=False)  # where it was loaded from, or last saved
+    writer: Writer | None = None  # the learned generator, beside the templates
 
     @cached_property
     def step(self) -> Step:
@@ -107,6 +111,12 @@ class Agent:
             return None
         log.info("What callers say is sent to the language model at %s.", endpoint.host)
         return LanguageModel(self.domain, self.lexical, Completions(endpoint), endpoint.seconds)
+
+    def phrasing(self, state: DialogueState) -> Phrasing:
+        """What words its next turn."""
+        if self.writer:
+            return LearnedPhrasing(self.domain, state.now, self.writer, state.turns)
+        return Phrasing(self.domain, state.now)
 
     def prepare(self, now: datetime | None = None) -> None:
         """Do now what the first turns would otherwise wait for. With a large table that takes seconds."""

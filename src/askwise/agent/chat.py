@@ -190,7 +190,7 @@ class Chat:
         return as_result(domain, booking, self.state.now.date())
 
     def _turn(self, meanings: list[Meaning], heard: Act, acts: tuple[AgentAct, ...], why: str, action: Action) -> Turn:
-        phrasing, prompt = Phrasing(self.agent.domain, self.state.now), acts[-1]
+        phrasing, prompt = self.agent.phrasing(self.state), acts[-1]
         is_lost = acts[0].type in ("not_understood", "not_heard") and not self.done
         return Turn(
             text=phrasing.turn(acts),

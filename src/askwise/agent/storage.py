@@ -26,6 +26,7 @@ from askwise.managers.network import shapes
 from askwise.managers.script import ScriptManager
 from askwise.managers.task_policy import TaskPolicy, q_sizes
 from askwise.managers.task_view import SLOT_FEATURES
+from askwise.nlg.writer import Writer
 from askwise.nlu.tagger import Tagger
 from askwise.nlu.word_model import WORDS_FILE, WordModel
 from askwise.tables.load import load_saved_domain
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 AGENT_FILE, POLICIES_FILE, WISHES_FILE = "agent.json", "policies.npz", "wishes.npz"
+GENERATOR_FILE = "generator.npz"
 ManagerName = Literal["script", "rule", "pomdp", "bayes", "random", "entropy", "dqn", "ddq", "hybrid"]
 
 
@@ -105,6 +107,8 @@ def save(agent: "Agent", folder: Path, overwrite: bool) -> None:
     elif not isinstance(agent.understander, Lexical | None):
         kind = type(agent.understander).__name__
         raise AskwiseError(f"Only askwise's own understanders can be saved, not {kind}. Set it after loading.")
+    if agent.writer:
+        files[GENERATOR_FILE] = pack_arrays(agent.writer.arrays())
     record = {"format": FORMAT, "manager": name, "real_dialogues": agent.real_dialogues, "settings": settings}
     record |= {} if agent.finished else {"finished": False}
     write_record(folder / AGENT_FILE, record | {"data_hash": agent.domain.data_hash}, files)
@@ -118,6 +122,8 @@ def load(folder: Path, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
     fields |= {"finished": saved.finished, "folder": folder}
     if (parts / "understander.npz").exists():
         fields["understander"] = _read_tagger(parts / "understander.npz", domain)
+    if (parts / GENERATOR_FILE).exists():
+        fields["writer"] = _read_writer(parts / GENERATOR_FILE)
     if saved.manager == "script":
         return fields | {"manager": part(domain, "script")(domain)}
     is_baseline, is_learner = saved.manager in ("random", "entropy"), saved.manager in ("dqn", "ddq", "hybrid")
@@ -185,6 +191,13 @@ def _read_tagger(path: Path, domain: Domain) -> Tagger:
         return Tagger.from_arrays(domain, upgraded_understander(domain, read_arrays(path)))
     except (KeyError, TypeError, ValueError) as error:
         raise AskwiseError(f"{path}: the understander does not fit the domain ({error}). Train again.") from None
+
+
+def _read_writer(path: Path) -> Writer:
+    try:
+        return Writer.from_arrays(read_arrays(path))
+    except (KeyError, TypeError, ValueError):
+        raise AskwiseError(f"{path} is damaged. Restore it, or train again.") from None
 
 
 def _read_policies(path: Path, domain: Domain) -> dict[str, ConceptPolicy]:

@@ -63,7 +63,7 @@ def report(agent: "Agent", result: dict[str, Any], as_json: bool, show: int, phr
         return
     if show:
         for transcript in simulate_dialogues(agent, min(show, result["dialogues"]), result["seed"], phrasings):
-            print(dialogue_text(agent.domain, transcript), end="\n\n")
+            print(dialogue_text(agent.domain, transcript, agent.phrasing(transcript.state)), end="\n\n")
     manager = agent.settings.get("manager", "The agent")
     how = " in synthetic speech" if result["simulator"]["speech"] else " in text" * result["simulator"]["text"]
     print(f"{manager} on {result['domain']}, after {result['real_dialogues']} real dialogues")

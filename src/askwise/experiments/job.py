@@ -39,7 +39,7 @@ def run_job(job: Job) -> dict[str, Any]:
     seconds, samples = time.process_time() - started, dict[str, str]()
     for transcript in simulate_dialogues(agent, min(SAMPLED, job.dialogues), job.seed):
         if (kind := "good" if transcript.success else "bad") not in samples:
-            samples[kind] = dialogue_text(agent.domain, transcript)
+            samples[kind] = dialogue_text(agent.domain, transcript, agent.phrasing(transcript.state))
     scores = evaluate(agent, job.dialogues, job.seed)
     return {
         "format": FORMAT,

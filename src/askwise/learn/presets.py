@@ -57,7 +57,7 @@ _BY_MANAGER: dict[str, dict[str, dict[str, Any]]] = {
 }
 # A call through speech takes seconds, and too few succeed for hindsight to teach a word model.
 _SPOKEN = {"collection": 150, "evaluate_every": 0, "labels": True}
-PATH_SETTINGS = "examples", "model", "source"  # the settings that name a file or a folder
+PATH_SETTINGS = "examples", "pairs", "model", "source"  # the settings that name a file or a folder
 _SETTING_NAMES = [
     *PaperSettings.model_fields
     | HybridSettings.model_fields

@@ -1,6 +1,7 @@
 """A learner's run: its epochs, its learning curve, and its files."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
@@ -21,6 +22,7 @@ from askwise.learn.parts import Parts
 from askwise.learn.settings import DynaSettings, HybridSettings, RoundSettings
 from askwise.managers import Manager
 from askwise.managers.task_policy import TaskPolicy
+from askwise.nlg.writer import Writer
 from askwise.nlu import Understander
 from askwise.simulate.metrics import score
 from askwise.simulate.outside import Environment, OutsideSimulator, simulator
@@ -38,13 +40,15 @@ class Run:
         people: Sequence[Transcript] = (),
         parts: Parts = Parts(),  # noqa: B008  it is frozen
         environment: Environment | None = None,
+        writer: Writer | None = None,
     ) -> None:
         self.domain, self.settings, self._understander, self.people = domain, settings, understander, people
         source = settings.source if isinstance(settings, RoundSettings) else None
         self._source = Agent.load(source) if source else None
         self.epoch = -1  # the last one finished; the warm start is epoch 0
         self.curve: list[Point] = []
-        text, self._confirmation, self._collection = wording(domain, understander), None, None
+        self._writer, worded = writer, partial(wording, domain, understander, writer=writer)
+        text, self._confirmation, self._collection = worded(), None, None
         users = parts.user if environment is None else environment
         if isinstance(settings, HybridSettings):  # a run that is resumed plays the same collection again
             kept = self._source if people else None
@@ -52,7 +56,7 @@ class Run:
                 domain, settings.for_concepts(), text, lambda line: None, people, kept, users=users
             )
             self._confirmation = walker.confirmation
-            text = wording(domain, understander, confirmation=self._confirmation)
+            text = worded(confirmation=self._confirmation)
         step = simulation_step(domain, self._confirmation)
         self.learner: DynaQ = resolve_name(settings.ASSEMBLY)(simulator(domain, step, text, users), settings)
         self.learner.parts = parts
@@ -60,9 +64,7 @@ class Run:
             model.openings.change = parts.goals
             self.learner.world_model = parts.world_model(model) if parts.world_model else model
         self.learner.people = people[settings.warm_start :]
-        self._judge = simulator(
-            domain, step, wording(domain, understander, None, True, self._confirmation), users, True
-        )
+        self._judge = simulator(domain, step, worded(test=True, confirmation=self._confirmation), users, True)
         self._transcripts: list[bytes] = []
 
     def advance(self) -> None:
@@ -97,7 +99,7 @@ class Run:
         settings, manager = self.settings, self.learner.q.manager()
         used, finished = settings.real_dialogues(self.epoch), self.epoch == settings.epochs
         parts = self._confirmation, self._understander
-        return Agent(self.domain, manager, settings.model_dump(), used, *parts, finished)
+        return Agent(self.domain, manager, settings.model_dump(), used, *parts, finished, writer=self._writer)
 
     def save(self, folder: Path, overrides: Mapping[str, Any]) -> None:
         """The checkpoint alone says how far the run has come, so a crash between two files costs nothing."""

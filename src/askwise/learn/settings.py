@@ -21,12 +21,16 @@ class Settings(Model):
     seed: int = Field(default=0, ge=0)
     understanding: Literal["lexical", "learned", "llm"] = "lexical"
     examples: str | None = None  # a table of sentences and meanings, for the learned understander
+    generation: Literal["templates", "learned"] = "templates"
+    pairs: str | None = None  # a table of acts and sentences, for the learned generator
     store: str | None = None  # where the real dialogues came from, if from people. `train` fills it in.
 
     @model_validator(mode="after")
-    def _uses_examples(self) -> Self:
+    def _uses_its_files(self) -> Self:
         if self.examples and self.understanding != "learned":
             raise Problem("only the learned understander reads examples. Add --set understanding=learned.", "examples")
+        if self.pairs and self.generation != "learned":
+            raise Problem("only the learned generator reads pairs. Add --set generation=learned.", "pairs")
         return self
 
 
@@ -128,6 +132,7 @@ class PaperSettings(DynaSettings):
     explore_epochs: int = Field(default=100, ge=0)  # after these, epsilon is 0
     masks: bool = False  # rule out pointless actions
     buffer_size: int = Field(default=5000, ge=1, le=1_000_000)  # transitions in each buffer
+    updates: int | None = Field(default=None, ge=1, le=1_000_000)  # of the Q-network in an epoch, in place of a pass
     target_every: int = Field(default=1, ge=1)  # epochs between copies to the target network: the paper's C
 
     @model_validator(mode="after")

@@ -29,6 +29,7 @@ from askwise.learn.presets import split_settings
 from askwise.learn.replacement import folder_to_save_in
 from askwise.learn.settings import BaselineSettings, ConfirmSettings, DynaSettings, RoundSettings, Settings
 from askwise.learn.sources import settings_and_people
+from askwise.nlg.writer import Writer
 from askwise.nlu import Understander
 from askwise.simulate.outside import Environment, check_environment
 from askwise.simulate.text import wording
@@ -108,11 +109,11 @@ def train(
         _check_parts(parts, chosen, resume)
 
     with claim(folder, may_replace=overwrite or resume) if folder else nullcontext():
-        understander = _understander(loaded, chosen, log)
+        understander, writer = _understander(loaded, chosen, log), _writer(loaded, chosen, log)
         save_in = partial(folder_to_save_in, log=log, environment=environment)
         if isinstance(chosen, DynaSettings):
             return _learn(
-                partial(_new_run, loaded, chosen, understander, people, parts or Parts(), environment),
+                partial(_new_run, loaded, chosen, understander, people, parts or Parts(), environment, writer),
                 overrides,
                 folder,
                 checkpoint,
@@ -120,16 +121,15 @@ def train(
                 save_in,
             )
         collection: list[Transcript]
+        text = partial(wording, loaded, understander, writer=writer)
         if isinstance(chosen, BaselineSettings):
-            agent, collection = fit_baseline(loaded, chosen, wording(loaded, understander), log, environment), []
+            agent, collection = fit_baseline(loaded, chosen, text(), log, environment), []
         elif isinstance(chosen, ConfirmSettings):
             prior = earlier_collection(Agent.load(source), source, loaded) if source and people else []
-            agent, collection = fit_agent(
-                loaded, chosen, wording(loaded, understander), log, people, prior=prior, users=environment
-            )
+            agent, collection = fit_agent(loaded, chosen, text(), log, people, prior=prior, users=environment)
         else:
             agent, collection = Agent(loaded, part(loaded, "script")(loaded), chosen.model_dump()), []
-        agent.understander = understander
+        agent.understander, agent.writer = understander, writer
         if folder:
             agent.save(saved_in := save_in(agent, folder), overwrite=True)
             remove_run_files(saved_in)
@@ -155,6 +155,15 @@ def _understander(domain: Domain, settings: Settings, log: Callable[[str], None]
 
     log("Training the understander")
     return train_tagger(domain, settings.examples, settings.seed)
+
+
+def _writer(domain: Domain, settings: Settings, log: Callable[[str], None]) -> Writer | None:
+    if settings.generation != "learned":
+        return None
+    from askwise.learn.generation import train_writer  # brings in JAX
+
+    log("Training the generator")
+    return train_writer(domain, settings.pairs, settings.seed)
 
 
 def _new_run(*arguments: Any) -> "Run":

@@ -99,7 +99,9 @@ def _pad(group: Sequence[_Encoded], length: int, tagger: Tagger) -> Arrays:
         ids[row, :size] = [tagger.ids.get(word, UNKNOWN) for word in each.words[:size]]
         tags[row, :size], marks[row, :size] = each.tags[:size], each.marks[:size]
         intents[row, [index[intent] for intent in each.intents if intent in index]] = True
-    return {"ids": ids, "marks": marks, "tags": tags, "intents": intents}
+    of_values = [n for name, n in tagger.marker.index.items() if name[0] == "value"]
+    mentioned = marks[..., of_values].max(axis=-1) > 0
+    return {"ids": ids, "marks": marks, "tags": tags, "intents": intents, "mentioned": mentioned}
 
 
 def _batches(padded: list[Arrays], rng: np.random.Generator) -> Iterator[Arrays]:
@@ -109,7 +111,7 @@ def _batches(padded: list[Arrays], rng: np.random.Generator) -> Iterator[Arrays]
         drawn += [(arrays, rows) for rows in np.resize(rng.permutation(count), (math.ceil(count / BATCH), BATCH))]
     for place in rng.permutation(len(drawn)):
         batch = {name: array[drawn[place][1]] for name, array in drawn[place][0].items()}
-        hidden = rng.random(batch["ids"].shape) < np.where(batch["tags"], HIDDEN_VALUES, HIDDEN_WORDS)
+        hidden = rng.random(batch["ids"].shape) < np.where(batch.pop("mentioned"), HIDDEN_VALUES, HIDDEN_WORDS)
         yield batch | {"present": batch["ids"] >= 0, "ids": np.where(hidden, UNKNOWN, batch["ids"].clip(0))}
 
 

@@ -5,7 +5,7 @@ spotter found there, so that it copes with values and words that its training ne
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -29,6 +29,7 @@ from askwise.util.lstm import Scan, bilstm, numpy_scan
 
 UNKNOWN = 0  # the word id of any word that training never had, and the tag of a word outside any value
 TAGGED = ("inform", "refuse", "check")
+LIKELY, SECONDED = 0.5, 0.05  # the least chance of a meaning, and of a value that the default understander finds too
 _LEFT_TO_RULES = ("consent", "choose", "about", "status", "revise", "order", "wrong", "cancel", "wait", "faq")
 
 
@@ -110,13 +111,13 @@ class Tagger:
             return rules
         ids = np.array([[self.ids.get(word, UNKNOWN)] for word in spotted.words])
         tags, intents = forward(self.weights, ids, self.marker.marks(spotted, state)[:, None], ids >= 0, numpy_scan)
-        tagged = {
-            each[:2]: each for each in self._values(spotted, state, softmax(tags[:, 0], axis=-1))
-        }  # the last stands
+        seconded = {each[:3] for each in rules}
+        values = self._values(spotted, state, softmax(tags[:, 0], axis=-1), seconded)
+        tagged = {each[:2]: each for each in values}  # the last stands
         predicted = [
             intent._replace(confidence=round(chance, 3))
             for intent, chance in zip(self.intents, expit(intents[0]).tolist(), strict=True)
-            if chance > 0.5 and intent[:2] not in tagged
+            if chance > (SECONDED if intent[:3] in seconded and intent.value else LIKELY) and intent[:2] not in tagged
         ]
         guarded = {each.slot for each in rules if each.slot and each.value and not self._is_plain_value(each)}
         guessed = {each.slot for each in rules if each.kind == "inform" and each.confidence == GUESS}
@@ -131,7 +132,9 @@ class Tagger:
         is_known = value == ANY or self.domain.spelling(self.domain.concept_of.get(slot or "", slot or ""), value or "")
         return slot is None or bool(is_tagged and is_known and confidence != GUESS and relation == "=")
 
-    def _values(self, spotted: Spotted, state: DialogueState, tags: NDArray[np.float32]) -> Iterator[Meaning]:
+    def _values(
+        self, spotted: Spotted, state: DialogueState, tags: NDArray[np.float32], seconded: Container[object]
+    ) -> Iterator[Meaning]:
         """The tags say what a mention is for. The value is the lexicon's, so the network cannot make one up."""
         bound = {each.mention.start for each in bind_roles(self.domain, state, spotted)}
         for start, end, readings, number, _ in spotted.mentions:
@@ -142,10 +145,12 @@ class Tagger:
                 for reading in readings
                 if tag and self.domain.concept_of.get(tag[1], tag[1]) == reading.concept
             ]
-            if sum(option[0] for option in options) < 0.5 or (number and start not in bound):
+            if not options or (number and start not in bound):
                 continue
             chance, (kind, role), reading = max(options, key=lambda option: option[0])
-            if reading.is_clear(supported=chance > 0.9):
+            is_seconded = (kind, role, *reading.values) in seconded
+            is_meant = sum(option[0] for option in options) >= (SECONDED if is_seconded else LIKELY)
+            if is_meant and reading.is_clear(supported=chance > 0.9 or is_seconded):
                 yield Meaning(kind, role, reading.values[0], round(chance * reading.confidence, 3))
 
     def arrays(self) -> Arrays:

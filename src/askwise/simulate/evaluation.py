@@ -41,7 +41,7 @@ def simulate_dialogues(
     own = read_phrasings(Path(phrasings).expanduser(), agent.domain) if phrasings else None
     simulation = agent.domain.spec.simulation
     has_words = own or simulation.text or simulation.speech
-    text = wording(agent.domain, agent.listener, own, True, agent.confirmation) if has_words else None
+    text = wording(agent.domain, agent.listener, own, True, agent.confirmation, agent.writer) if has_words else None
     if environment is not None:
         check_environment(agent.domain, environment)
     return simulator(agent.domain, agent.step, text, environment, test=True).play(

@@ -14,7 +14,7 @@ from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
 from askwise.english.grammar import Grammar
 from askwise.english.numerals import spelled_out
-from askwise.english.speaking.speaker import Phrasings, Speaker
+from askwise.english.speaking.speaker import Speaker
 from askwise.english.understanding.lexical import Lexical
 from askwise.nlu import Understander
 from askwise.nlu.hypotheses import understand
@@ -34,12 +34,12 @@ class SpeechChannel:
         self,
         domain: Domain,
         understander: Understander | None,
-        own: Phrasings | None,
+        speaker: Speaker,
         test: bool,
         words: WordModel | None,
     ) -> None:
         self._words = WordReader(domain, words) if words else None
-        self._domain, self._speaker, self._understander = domain, Speaker(domain, own), understander or Lexical(domain)
+        self._domain, self._speaker, self._understander = domain, speaker, understander or Lexical(domain)
         line = domain.spec.simulation.line
         self._voices, self._snr = list(map(load_voice, line.test_voices if test else line.voices)), line.snr
         self._recogniser = TurnRecogniser(domain, _remembering(line.recogniser), self._understander)

@@ -10,6 +10,8 @@ from askwise.dialogue.transcript import Reply
 from askwise.domain.domain import Domain
 from askwise.english.speaking.speaker import Phrasings, Speaker
 from askwise.english.understanding.lexical import Lexical
+from askwise.nlg.speaker import speaker_for
+from askwise.nlg.writer import Writer
 from askwise.nlu import Understander
 from askwise.nlu.hypotheses import understand
 from askwise.nlu.recognised import WordReader
@@ -27,9 +29,9 @@ class TextChannel:
     """It follows the domain's channel, so a misheard value is worded as heard. The text gets the lowest confidence."""
 
     def __init__(
-        self, domain: Domain, understander: Understander | None, own: Phrasings | None, words: WordModel | None
+        self, domain: Domain, understander: Understander | None, speaker: Speaker, words: WordModel | None
     ) -> None:
-        self._domain, self._speaker, self._understander = domain, Speaker(domain, own), understander or Lexical(domain)
+        self._domain, self._speaker, self._understander = domain, speaker, understander or Lexical(domain)
         self._words = WordReader(domain, words) if words and domain.spec.simulation.noisy else None
 
     def carry(self, reply: Reply, state: DialogueState, rng: Random) -> Reply:
@@ -49,6 +51,7 @@ def wording(
     own: Phrasings | None = None,
     test: bool = False,
     confirmation: Confirmation | None = None,
+    writer: Writer | None = None,
 ) -> Wording | None:
     """If the domain is simulated through speech or text, or there are phrasings. With `test`, in unheard voices."""
     words = confirmation.words if confirmation else None
@@ -56,5 +59,7 @@ def wording(
         require_speech()
         from askwise.simulate.speech import SpeechChannel
 
-        return SpeechChannel(domain, understander, own, test, words)
-    return TextChannel(domain, understander, own, words) if own or domain.spec.simulation.text else None
+        return SpeechChannel(domain, understander, speaker_for(domain, own, writer), test, words)
+    if own or domain.spec.simulation.text:
+        return TextChannel(domain, understander, speaker_for(domain, own, writer), words)
+    return None

@@ -6,8 +6,8 @@ from askwise.english.speaking.phrasing import Phrasing
 from askwise.english.speaking.speaker import Speaker
 
 
-def dialogue_text(domain: Domain, transcript: Transcript) -> str:
-    speaker, phrasing = Speaker(domain), Phrasing(domain, transcript.state.now)
+def dialogue_text(domain: Domain, transcript: Transcript, phrasing: Phrasing | None = None) -> str:
+    speaker, phrasing = Speaker(domain), phrasing or Phrasing(domain, transcript.state.now)
 
     def user(reply: Reply) -> str:
         words = reply.text or speaker.say(reply.said)

@@ -18,6 +18,7 @@ from askwise.util.validation import Model, Problem, check_format, validate
 from askwise.util.yaml_file import YamlFile
 
 FORMAT = 1
+NOTHING = "Well..."  # for an act that has no words
 Sentences = Annotated[list[str], Field(min_length=1)]
 _Acts = Literal["book", "yes", "no", "thanks", "bye", "unsure", "another", "skip", "hello", "restart", "cancel", "move"]
 _POSITIONS = {"1": "first", "2": "second", "3": "third"}
@@ -62,6 +63,11 @@ def read_phrasings(path: Path, domain: Domain) -> Phrasings:
     return phrasings
 
 
+def as_one_turn(sentences: list[str]) -> str:
+    ended = [each if each.endswith((".", "?", "!")) else f"{each}." for each in sentences[:-1]]
+    return " ".join([*ended, *sentences[-1:]]) or NOTHING
+
+
 class Speaker:
     """With `own` phrasings it uses those in place of the domain's templates and the defaults, wherever it has some."""
 
@@ -100,8 +106,7 @@ class Speaker:
             fill(rng.choice(wordings) if rng else wordings[0], {"label": label(self._domain, slot), "value": value})
             for wordings, slot, value in parts
         ]
-        ended = [each if each.endswith((".", "?", "!")) else f"{each}." for each in sentences[:-1]]
-        return " ".join([*ended, *sentences[-1:]]) or "Well..."
+        return as_one_turn(sentences)
 
     def _bounded(self, act: Act, role: str, value: str) -> str:
         forms = _AMOUNT_BOUNDS if self._domain.types.get(role) in ("number", "money") else _MOMENT_BOUNDS

@@ -15,7 +15,7 @@ from askwise.managers.learned import LearnedManager
 from askwise.managers.network import forward, initial_weights
 from askwise.papers.zhou_li.experience import transitions
 from askwise.papers.zhou_li.gradients import Descent, Tree
-from askwise.papers.zhou_li.replay import Replay, one_pass
+from askwise.papers.zhou_li.replay import Replay, draw_batches
 from askwise.util.files import Arrays, nest, unnest
 
 
@@ -57,9 +57,9 @@ class QNetwork:
         self.planned.add(transitions(transcripts, self._step, self.view, self._settings.masks))
 
     def fit(self, epoch: int, rng: np.random.Generator) -> None:
-        """One pass over the buffers, pooled."""
+        """One pass over the buffers, pooled, unless the settings fix the number of updates."""
         target, discount = jax.device_put(self._target), self._settings.discount
-        chunks = one_pass([self.real, self.planned], self._settings.batch_size, rng)
+        chunks = draw_batches([self.real, self.planned], self._settings.batch_size, rng, self._settings.updates)
         self.descent.fit((_with_targets(target, batches, discount), count) for batches, count in chunks)
         if epoch % self._settings.target_every == 0:
             self._target = self.descent.live_weights()

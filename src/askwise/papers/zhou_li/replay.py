@@ -40,15 +40,18 @@ class Replay:
         self._added = int(saved["added"])
 
 
-def one_pass(buffers: Sequence[Replay], batch_size: int, rng: np.random.Generator) -> Iterator[tuple[Arrays, int]]:
-    """As many transitions as the buffers hold together, drawn from all of them with replacement.
+def draw_batches(
+    buffers: Sequence[Replay], batch_size: int, rng: np.random.Generator, count: int | None = None
+) -> Iterator[tuple[Arrays, int]]:
+    """Draws from all buffers with replacement: `count` batches, or else as many transitions as they hold together.
 
     Yields fields of shape [CHUNK, batch_size, ...] and how many of those batches to use. The shape is fixed so that
     the update is compiled once.
     """
     buffers = [buffer for buffer in buffers if len(buffer)]
     total = sum(map(len, buffers))
-    for start in range(0, total // batch_size, CHUNK):
+    count = count if count and total else total // batch_size
+    for start in range(0, count, CHUNK):
         drawn = rng.integers(total, size=(CHUNK, batch_size))
         batches = {name: array.take(drawn, axis=0, mode="clip") for name, array in buffers[0]._arrays.items()}
         passed = len(buffers[0])
@@ -58,4 +61,4 @@ def one_pass(buffers: Sequence[Replay], batch_size: int, rng: np.random.Generato
             for name, array in buffer._arrays.items():
                 batches[name][inside] = array.take(places, axis=0, mode="clip")
             passed += len(buffer)
-        yield batches, min(CHUNK, total // batch_size - start)
+        yield batches, min(CHUNK, count - start)

@@ -28,7 +28,7 @@ from askwise.learn.settings import PaperSettings
 from askwise.managers.flat_view import ONE, FlatView, stack
 from askwise.managers.network import forward, initial_weights
 from askwise.papers.zhou_li.gradients import Descent, Tree
-from askwise.papers.zhou_li.replay import Replay, one_pass
+from askwise.papers.zhou_li.replay import Replay, draw_batches
 from askwise.simulate.loop import Dialogue, Response, Simulator
 from askwise.util.files import Arrays, nest, unnest
 
@@ -81,7 +81,7 @@ class WorldModel(Simulator):
             self.replay.add(self._examples(transcript))
 
     def fit(self, rng: np.random.Generator) -> None:
-        self.descent.fit(one_pass([self.replay], self._batch_size, rng))
+        self.descent.fit(draw_batches([self.replay], self._batch_size, rng))
 
     def snapshot(self) -> Arrays:
         return nest({"descent": self.descent.snapshot(), "seen": self.replay.snapshot()})
