@@ -12,6 +12,7 @@ from askwise.pomdp.model import AlphaVectors, Pomdp
 from askwise.util.arrays import Floats, Ints
 
 _SWEEP_BUDGET = 300_000_000  # multiplications for an initial bound
+_MOST_ENTRIES = 300_000  # of moves with their observations, for the informed bound
 
 
 def _iterate(pomdp: Pomdp, ahead: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
@@ -32,6 +33,29 @@ def fully_observed(pomdp: Pomdp) -> Floats:
     """Q [states, actions] if every later state could be seen, which no policy beats."""
     values, slack = _iterate(pomdp, lambda values: pomdp.transitions @ values.max(axis=0))
     return np.ascontiguousarray((values + slack.max()).T)
+
+
+def informed(pomdp: Pomdp) -> Floats:
+    """Hauskrecht's fast informed bound, as Q [states, actions]: a state is seen only one step late.
+
+    Each sweep from full observability is a bound too. Where all moves are certain, the two are the same.
+    """
+    q, moves, states = fully_observed(pomdp), pomdp.transitions.tocoo(), len(pomdp.start)
+    arrivals = moves.row // states * states + moves.col
+    entries = int(np.diff(pomdp.observations.indptr)[arrivals].sum())
+    if moves.nnz == moves.shape[0] or pomdp.background or entries > _MOST_ENTRIES:
+        return q
+    sights = pomdp.observations[arrivals].tocoo()  # a row for each move
+    rows, reached = moves.row[sights.row], moves.col[sights.row]
+    keys = np.stack([rows, reached // pomdp.hidden, sights.col])
+    distinct, outcomes = np.unique(keys, axis=1, return_inverse=True)
+    chances = csr_array((moves.data[sights.row] * sights.data, (outcomes, reached)), (distinct.shape[1], states))
+    for _ in range(_SWEEP_BUDGET // (entries * q.shape[1])):
+        ahead = np.bincount(distinct[0], (chances @ q).max(axis=1), moves.shape[0]).reshape(-1, states)
+        q, before = np.minimum(q, (pomdp.rewards + pomdp.discount * ahead).T), q
+        if (before - q).max() < 1e-5:
+            break
+    return np.ascontiguousarray(q)
 
 
 def blind(pomdp: Pomdp) -> AlphaVectors:

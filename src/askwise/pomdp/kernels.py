@@ -171,16 +171,16 @@ def _best_vectors(m: Tables, after: Successors, vectors: Floats, counts: Ints, v
 
 
 @njit(cache=True)
-def expand(m: Tables, states: Ints, chances: Floats, actions: Ints, q_mdp: Floats) -> Edges:
-    """A node's edges, with the upper bounds that full observability gives."""
+def expand(m: Tables, states: Ints, chances: Floats, actions: Ints, q_first: Floats) -> Edges:
+    """A node's edges, with the upper bounds that `q_first` [states, actions] gives."""
     afters = [successors(m, states, chances, action) for action in actions]
     starts = np.cumsum(np.array([0] + [len(after.keys) for after in afters]))
     count = len(actions)
     lower, upper, edge_chances = np.full(starts[-1], -np.inf), np.empty(starts[-1]), np.empty(starts[-1])
-    rewards, counts = np.zeros(count), np.full(len(q_mdp) // m.hidden, q_mdp.shape[1])
+    rewards, counts = np.zeros(count), np.full(len(q_first) // m.hidden, q_first.shape[1])
     for n in range(count):
         edge_chances[starts[n] : starts[n + 1]] = afters[n].chances
-        _best_vectors(m, afters[n], q_mdp, counts, upper[starts[n] : starts[n + 1]])
+        _best_vectors(m, afters[n], q_first, counts, upper[starts[n] : starts[n + 1]])
         for i in range(len(states)):
             rewards[n] += chances[i] * m.rewards[actions[n], states[i]]
     return Edges(actions, rewards, starts, edge_chances, lower, upper, np.zeros(count), np.zeros(count, np.int64))

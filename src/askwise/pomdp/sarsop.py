@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from askwise.pomdp import kernels
-from askwise.pomdp.bounds import LowerBound, UpperBound, blind, fully_observed
+from askwise.pomdp.bounds import LowerBound, UpperBound, blind, informed
 from askwise.pomdp.model import AlphaVectors, Pomdp
 from askwise.util.arrays import Floats, Ints
 
@@ -74,9 +74,9 @@ def solve(
 
 class _Search:
     def __init__(self, pomdp: Pomdp, first_vectors: AlphaVectors, shortlist: Shortlist | None) -> None:
-        self._tables, self._q_mdp = _tables(pomdp), fully_observed(pomdp)
+        self._tables, self._q_first = _tables(pomdp), informed(pomdp)
         self._shortlist, self._actions = shortlist, np.arange(len(pomdp.rewards))
-        self.lower, self._upper = LowerBound(pomdp, first_vectors), UpperBound(pomdp, self._q_mdp.max(axis=1))
+        self.lower, self._upper = LowerBound(pomdp, first_vectors), UpperBound(pomdp, self._q_first.max(axis=1))
         self._nodes: dict[bytes, _Node] = {}
         self._rng = np.random.default_rng(0)
         self.backups, self._prune_at = 0, int(self.lower.counts.sum()) + 50
@@ -86,7 +86,7 @@ class _Search:
         for visible in np.flatnonzero(shares.any(axis=1)):
             states = np.flatnonzero(shares[visible]) + visible * pomdp.hidden
             self._roots.append(self._node(states, pomdp.start[states] / pomdp.start[states].sum()))
-        self.initial_upper = float((shares[:, None] @ self._q_mdp.reshape(*shares.shape, -1)).max(axis=2).sum())
+        self.initial_upper = float((shares[:, None] @ self._q_first.reshape(*shares.shape, -1)).max(axis=2).sum())
 
     def bounds(self) -> tuple[float, float]:
         lower, upper = self._weights @ [(root.lower, root.upper) for root in self._roots]
@@ -135,7 +135,7 @@ class _Search:
         if key not in self._nodes:
             actions = self._shortlist(states, chances) if self._shortlist else self._actions
             self._nodes[key] = _Node(
-                states, chances, kernels.expand(self._tables, states, chances, actions, self._q_mdp)
+                states, chances, kernels.expand(self._tables, states, chances, actions, self._q_first)
             )
         self._back_up(self._nodes[key])
         return self._nodes[key]
