@@ -14,7 +14,7 @@ from statistics import fmean
 
 import numpy as np
 from comparisons import run_parts
-from confirming import DEV, fitted, replays, returns
+from confirming import DEV, replays, returns
 from dstc2 import SCORED, ontology, rows_of, write
 from loky import get_reusable_executor
 from measure import ONE_TASK, kept
@@ -24,12 +24,14 @@ import askwise
 from askwise.confirm import payoffs
 from askwise.confirm.belief_policy import solve_concept
 from askwise.confirm.confusions import Confusions
+from askwise.confirm.fitting import fit_paper_models
 from askwise.confirmer.listed import ListPolicy
 from askwise.experiments.statistics import estimate, mean
+from askwise.logs.reading import read_logs
 from askwise.papers.varges.experiment import run_tables
 from askwise.util.threads import ONE_THREAD
 
-SEEDS = range(10)
+SEEDS, BACKUPS = range(10), 1000
 
 
 def over_seeds(out, work, *arguments):
@@ -132,12 +134,14 @@ def smoothed(calls, seed):
     chosen = set(Random(seed).sample(sorted({row["call"] for row in rows}), calls))
     rows = [row for row in rows if row["call"] in chosen]
     with tempfile.TemporaryDirectory() as name:
-        confirmer = fitted(Path(name), write(Path(name, "log.csv"), rows), preset="paper", values=ontology())
-    theirs = {concept: confirmer.policies[concept].policy.model for concept in SCORED}
+        log = read_logs([write(Path(name, "log.csv"), rows)], {}, ontology()).log
+    theirs = {name: model for name, model in zip(log.concepts, fit_paper_models(log), strict=True) if name in SCORED}
     plain = {name: add_one(model, [row for row in rows if row["concept"] == name]) for name, model in theirs.items()}
     result = {}
     for name, models in ("adjusted", theirs), ("add-one", plain):
-        policies = {concept: ListPolicy(solve_concept(model, payoffs(100), 0)) for concept, model in models.items()}
+        policies = {
+            concept: ListPolicy(solve_concept(model, payoffs(100), BACKUPS)) for concept, model in models.items()
+        }
         result[name] = {
             "food_error": 1 - float(models["food"].confusions.accuracy.mean()),
             "return": float(returns(askwise.Confirmer(None, policies), dev)[1]),

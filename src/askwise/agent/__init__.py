@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
@@ -116,7 +116,14 @@ class Agent:
         """What words its next turn."""
         if self.writer:
             return LearnedPhrasing(self.domain, state.now, self.writer, state.turns)
-        return Phrasing(self.domain, state.now)
+        if (today := state.now.date()) not in self._phrasings:
+            self._phrasings = {today: Phrasing(self.domain, state.now)}
+        return self._phrasings.get(today) or Phrasing(self.domain, state.now)
+
+    @cached_property
+    def _phrasings(self) -> dict[date, Phrasing]:
+        """That of the latest day, which remembers how it has worded values."""
+        return {}
 
     def prepare(self, now: datetime | None = None) -> None:
         """Do now what the first turns would otherwise wait for. With a large table that takes seconds."""

@@ -87,7 +87,7 @@ class Chat:
         bookings = [frame.booking for frame in (*self._finished(), self.state) if frame.booking]
         if not bookings:
             return None
-        return Phrasing(self.agent.domain, self.state.now).row(about_booking("booked", self.agent.domain, bookings[-1]))
+        return self.agent.phrasing(self.state).row(about_booking("booked", self.agent.domain, bookings[-1]))
 
     @property
     def keys(self) -> int | None:
@@ -204,7 +204,7 @@ class Chat:
             expects=PROMPTS[prompt.type],
             role=prompt.role,
             rows=[dict(option.row) for option in self._with_whole_rows(named_rows(acts))],
-            choices=choices(self.agent.domain, prompt, self.state),
+            choices=choices(self.agent.domain, prompt, self.state, phrasing),
             booking=self.booking,
             meanings=meanings,
             prompt_id=self.prompt_id,

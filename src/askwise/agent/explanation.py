@@ -106,7 +106,7 @@ def reason(agent: "Agent", state: DialogueState, action: Action, told: Sequence[
     if action == HAND_OFF:
         return "The manager has given up."
     why = _for_offer(agent.domain, state) if action.is_offer else _for_role(agent.domain, state, action)
-    if isinstance(agent.manager, LearnedManager | TaskPolicy):
+    if isinstance(agent.manager, LearnedManager | TaskPolicy) and (len(state.allowed) > 1 or action.is_offer):
         ranking = agent.manager.ranking(state)
         if isinstance(agent.manager, LearnedManager):  # which ranks pointless actions too
             ranking = [(each, value) for each, value in ranking if each in state.allowed]

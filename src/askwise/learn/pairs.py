@@ -17,7 +17,7 @@ from askwise.nlg.phrasing import REMARKS, TOTAL, Messages
 from askwise.nlg.signatures import Pair, slot_of
 from askwise.nlg.speaker import PLAIN_ACTS, parts_of
 from askwise.nlg.writer import Message
-from askwise.tables.sheets import read_rows
+from askwise.tables.sheets import CONTROL, read_rows
 from askwise.tables.sheets.writing import unguarded
 from askwise.util.errors import AskwiseError, suggest
 from askwise.util.files import read_bytes
@@ -44,6 +44,8 @@ def read_pairs(path: Path, domain: Domain) -> list[Pair]:
         try:
             if not (act and sentence) or max(len(act), len(sentence)) > MAX_CHARACTERS:
                 raise AskwiseError(f"give an act and a sentence, each of at most {MAX_CHARACTERS} characters.")
+            if CONTROL.search(sentence):
+                raise AskwiseError("the sentence has a control character. Type it again.")
             pairs.append(_pair(*_read_act(act, domain), sentence, messages, spotter))
         except AskwiseError as error:
             raise AskwiseError(f"{place}: {error}") from None

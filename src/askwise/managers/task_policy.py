@@ -58,7 +58,8 @@ class TaskPolicy:
     def ranking(self, state: DialogueState) -> list[tuple[Action, float]]:
         """The allowed actions with the rewards that they are expected to bring, the best first."""
         values = reward_scale(self.view.domain) * self.values(stack([self.view.observe(state)]))[0].mean(axis=-1)
-        return [(self.view.action(state, n), float(values[n])) for n in np.argsort(-values) if np.isfinite(values[n])]
+        allowed = np.argsort(-values)[: np.isfinite(values).sum()].tolist()
+        return [(self.view.action(state, n), float(values[n])) for n in allowed]
 
     def choose(self, states: Sequence[DialogueState]) -> list[Action]:
         forced = list(map(self.view.only_action, states))

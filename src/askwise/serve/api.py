@@ -3,7 +3,7 @@
 from typing import Any
 
 from anyio import to_thread
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 
 from askwise.domain.domain import Domain
 from askwise.domain.goal import Goal
@@ -51,14 +51,15 @@ def routes(conversations: Conversations) -> APIRouter:
             turns=found.turns, bookings=OwnBookings(conversations.store, found, conversations.chat(found)).cards
         )
 
-    @router.post("/{id}/turns")
-    async def say(id: str, body: Saying, request: Request) -> Answer:
+    @router.post("/{id}/turns", response_model=Answer)
+    async def say(id: str, body: Saying, request: Request) -> Response:
         """Send the user's turn, and get the agent's."""
 
-        def reply() -> Answer:
+        def reply() -> Response:
             found = conversations.find("api", id)
             conversation, entry = conversations.reply(found, body.said(), body.turn_id, body.prompt_id)
-            return answer(conversations, conversation, entry, request)
+            body_text = answer(conversations, conversation, entry, request).model_dump_json()
+            return Response(body_text, media_type="application/json")
 
         return await to_thread.run_sync(reply)  # a plain route would take a second thread to check its answer
 

@@ -95,7 +95,8 @@ def create_app(options: Options, placement: Placement) -> FastAPI:
     app.mount("/page", StaticFiles(directory=PAGES))
     for kind in AskwiseError, RequestValidationError:
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Admission)
+    asks_a_model = any(each.settings.get("understanding") == "llm" for each in conversations.agents_in_use())
+    app.add_middleware(Admission, bool(not store.path or options.backend or options.understander or asks_a_model))
     app.add_middleware(
         Gate, options=options, tokens=read_tokens(placement.store, options.folders[0]), rates=conversations.rates
     )

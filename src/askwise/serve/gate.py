@@ -16,9 +16,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from askwise.serve.faults import log_fault
 from askwise.serve.options import Options, is_loopback
 from askwise.serve.rates import WINDOW_SECONDS, Rates
+from askwise.store.connections import write_deadline
 from askwise.store.index import HOME
 from askwise.store.postgresql import is_url
-from askwise.store.sqlite import lock_of
+from askwise.store.sqlite import locked
 from askwise.util.errors import AskwiseError
 
 _TOKENS = {
@@ -71,7 +72,7 @@ def read_tokens(place: str, folder: Path) -> dict[str, Token]:
         place, secret = variable, os.environ.get(variable)
         if not secret:
             store.parent.mkdir(0o700, exist_ok=True)
-            with lock_of(store):
+            with locked(store, write_deadline()):
                 if not (path := store.with_suffix(suffix)).exists():
                     with open(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600), "w", encoding="ascii") as file:
                         file.write(f"{secrets.token_hex(24)}\n")

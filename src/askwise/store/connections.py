@@ -1,5 +1,6 @@
 """What the store asks of a database. `sqlite.py` and `postgresql.py` hold all that differs between the two."""
 
+import sqlite3
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, Executable
 from sqlalchemy.exc import SQLAlchemyError
 
+from askwise.store.prepared import Prepared
 from askwise.upgrades.migrations import REVISIONS, revision_of, upgrade
 from askwise.util.errors import AskwiseError
 
@@ -78,6 +80,9 @@ class Connections(ABC):
         with self.explained(), self._readers.connect() as connection:
             return connection.execute(query, values).all()
 
+    def prepared_rows(self, query: Prepared, **values: Any) -> Sequence[Any]:
+        return self.rows(query.statement, **values)
+
     @contextmanager
     def transaction(self, lock: str | None = None, goes_on: bool = False) -> Iterator[Connection]:
         """Those that name the same `lock` take turns, on whatever server they are.
@@ -105,7 +110,7 @@ class Connections(ABC):
             yield
         except TimeoutError:
             raise StoreError(f"{self.name}: other writers hold it for too long. Try again.") from None
-        except (SQLAlchemyError, OSError) as error:
+        except (SQLAlchemyError, sqlite3.Error, OSError) as error:
             reason = str(getattr(error, "orig", None) or error).partition("\n")[0].removesuffix(".")
             raise StoreError(f"{self.name}: {reason}. {self.advice}") from None
 

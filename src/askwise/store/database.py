@@ -20,6 +20,7 @@ from askwise.store.hashes import store_hasher
 from askwise.store.intents import Intent
 from askwise.store.ledger import LOCK, Ledger
 from askwise.store.postgresql import PostgreSql, is_url
+from askwise.store.prepared import Prepared
 from askwise.store.records import CHANNELS, Channel, Conversation, Entry, read_conversation, read_entry, to_record
 from askwise.store.rows import progress_of, replace_record, stored_progress
 from askwise.store.sqlite import SqliteFile
@@ -32,13 +33,13 @@ PAGE = 100  # conversations that are read or deleted at once, so that a long job
 ERASE_SECONDS = 3  # that a delete waits for other readers
 TURN_BYTES = 64_000  # more than a turn writes
 # Every turn runs these, and building one takes longer than running it.
-_BY_ID = select(conversations.c.record).where(conversations.c.id == bindparam("id"))
-_LATEST = select(conversations.c.record).where(conversations.c.caller == bindparam("caller"))
-_LATEST = _LATEST.order_by(conversations.c.number.desc()).limit(1)
+_BY_ID = Prepared(select(conversations.c.record).where(conversations.c.id == bindparam("id")))
+_OF_CALLER = select(conversations.c.record).where(conversations.c.caller == bindparam("caller"))
+_LATEST = Prepared(_OF_CALLER.order_by(conversations.c.number.desc()).limit(1))
 _OF_CONVERSATION = select(entries.c.record).where(entries.c.conversation == bindparam("id"))
-_ENTRIES = _OF_CONVERSATION.where(entries.c.number <= bindparam("turns")).order_by(entries.c.number)
-_DELIVERED = _OF_CONVERSATION.where(entries.c.turn_id == bindparam("turn_id"))
-_ADD_CONVERSATION, _ADD_ENTRY = insert(conversations), insert(entries)
+_ENTRIES = Prepared(_OF_CONVERSATION.where(entries.c.number <= bindparam("turns")).order_by(entries.c.number))
+_DELIVERED = Prepared(_OF_CONVERSATION.where(entries.c.turn_id == bindparam("turn_id")))
+_ADD_CONVERSATION, _ADD_ENTRY = insert(conversations), Prepared(insert(entries))
 _UNUSED = select(conversations.c.id).where(conversations.c.unused_until < bindparam("now"))
 _DROP_UNUSED = delete(conversations).where(conversations.c.id.in_(_UNUSED.with_for_update(skip_locked=True)))
 
@@ -152,18 +153,18 @@ class Store:
             replace_record(db, after.id, record)
             if entry:
                 row = {"conversation": after.id, "number": entry.number, "turn_id": turn_id, "record": entry_record}
-                db.execute(_ADD_ENTRY, row)
+                _ADD_ENTRY.run(db, row)
             self.summaries.write(db, after, summary)
         return True
 
     def conversation(self, id: str) -> Conversation | None:
-        return next(self._owned(self._rows(_BY_ID, id=id)), None)
+        return next(self._owned(self.connections.prepared_rows(_BY_ID, id=id)), None)
 
     def latest(self, channel: Channel, sender: str) -> Conversation | None:
         return self._latest(self.hasher.of(channel, sender))
 
     def _latest(self, caller: str) -> Conversation | None:
-        return next(self._owned(self._rows(_LATEST, caller=caller)), None)
+        return next(self._owned(self.connections.prepared_rows(_LATEST, caller=caller)), None)
 
     def conversations(self, ids: list[str]) -> list[Conversation]:
         """Returns the conversations with these ids that are still there, in the same order."""
@@ -177,10 +178,13 @@ class Store:
                 yield conversation, self.entries(conversation)
 
     def entries(self, conversation: Conversation) -> list[Entry]:
-        return [read_entry(record) for (record,) in self._rows(_ENTRIES, id=conversation.id, turns=conversation.turns)]
+        return [
+            read_entry(record)
+            for (record,) in self.connections.prepared_rows(_ENTRIES, id=conversation.id, turns=conversation.turns)
+        ]
 
     def delivered(self, conversation: Conversation, turn_id: str) -> Entry | None:
-        rows = self._rows(_DELIVERED, id=conversation.id, turn_id=turn_id)
+        rows = self.connections.prepared_rows(_DELIVERED, id=conversation.id, turn_id=turn_id)
         return read_entry(rows[0][0]) if rows else None
 
     def cancel(self, booked: Intent) -> None:
@@ -238,5 +242,5 @@ class Store:
             last = page[-1].number
 
     def _owned(self, rows: Iterable[Any]) -> Iterator[Conversation]:
-        found = (read_conversation(row.record) for row in rows)
+        found = (read_conversation(record) for record, *_ in rows)
         return (each for each in found if self._owners is None or each.owned_by in self._owners)

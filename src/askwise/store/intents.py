@@ -65,12 +65,16 @@ class Intent:
         return self.last_day and self.at + 86400 * (self.last_day - self.day + 1)
 
     @property
+    def record(self) -> str:
+        return _INTENT.dump_json(self).decode()
+
+    @property
     def columns(self) -> dict[str, Any]:
         """Those of the table `bookings` that follow from it."""
         booking, period = self.booking, self.period
         cells = [booking.reference, *booking.option.row.values(), *booking.values.values(), *booking.notes]
         return {
-            "record": _INTENT.dump_json(self).decode(),
+            "record": self.record,
             "words": searchable(*cells),
             "day": period.start.toordinal() if period else self.last_day,
             "last_day": self.last_day,

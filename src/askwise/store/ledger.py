@@ -16,6 +16,7 @@ from askwise.dialogue.world import Outcome
 from askwise.domain.intervals import Interval
 from askwise.store.connections import Connections
 from askwise.store.intents import RECHECK, Intent, Scope, read_intent
+from askwise.store.prepared import Prepared
 from askwise.store.records import Conversation, read_conversation, to_record
 from askwise.store.retries import Retries
 from askwise.store.rows import locked_record, replace_record
@@ -29,9 +30,14 @@ _NEXT_CHANGE = select(func.coalesce(func.max(_B.change), 0) + 1)
 _IN_SCOPE = (_B.domain == bindparam("in_domain")) | (_B.owner == bindparam("of_owner"))
 _HOLDS_A_PLACE = (_B.status == "booked") & (_B.last_day.is_(None) | (_B.last_day >= bindparam("today")))
 _HAS_REFERENCE = _B.reference == bindparam("wanted")
-_STANDING = select(_B.record).where(_HAS_REFERENCE, _IN_SCOPE, _HOLDS_A_PLACE, _B.record.is_not(None))
-_CHANGES = select(_B.change, _B.key, case((_HOLDS_A_PLACE, _B.record))).where(_B.change > bindparam("since"), _IN_SCOPE)
-_CHANGES = _CHANGES.order_by(_B.change)
+_STANDING = Prepared(select(_B.record).where(_HAS_REFERENCE, _IN_SCOPE, _HOLDS_A_PLACE, _B.record.is_not(None)))
+_CHANGED = select(_B.change, _B.key, case((_HOLDS_A_PLACE, _B.record))).where(_B.change > bindparam("since"), _IN_SCOPE)
+_CHANGES = Prepared(_CHANGED.order_by(_B.change))
+_OUTCOME_OF = Prepared(select(_O.outcome).where(_O.key == bindparam("which"), _O.outcome.is_not(None)))
+_OPERATION = Prepared(select(_O.record).where(_O.key == bindparam("which")))
+_ANY_WITH_REFERENCE = Prepared(select(_B.key).where(_HAS_REFERENCE))
+_ADD_OPERATION, _ADD_BOOKING = insert(operations), Prepared(insert(bookings))
+_SETTLE = Prepared(update(operations).where(_O.key == bindparam("which")))
 _CLOSE = update(bookings).where(_HAS_REFERENCE, _IN_SCOPE, _B.status == "booked")
 Status = Literal["booked", "moved", "cancelled", "unknown"]
 
@@ -92,10 +98,10 @@ class Ledger:
         return outcome
 
     def intent(self, key: str) -> Intent | None:
-        return next(self._intents(_O.key == key), None)
+        return next((read_intent(each) for (each,) in self._connections.prepared_rows(_OPERATION, which=key)), None)
 
     def outcome(self, key: str) -> Outcome:
-        rows = self._rows(select(_O.outcome).where(_O.key == key, _O.outcome.is_not(None)))
+        rows = self._connections.prepared_rows(_OUTCOME_OF, which=key)
         return _OUTCOME.validate_json(rows[0][0]) if rows else Outcome("unknown")
 
     def refused_releases(self, scope: Scope, today: int) -> list[Intent]:
@@ -105,7 +111,9 @@ class Ledger:
 
     def standing(self, scope: Scope, reference: str, today: int) -> list[Intent]:
         """The booking with this reference in any spelling, unless it is past."""
-        rows = self._rows(_STANDING, wanted=reference_key(reference), today=today, **scope.parameters)
+        rows = self._connections.prepared_rows(
+            _STANDING, wanted=reference_key(reference), today=today, **scope.parameters
+        )
         return [read_intent(record) for (record,) in rows]
 
     def history(self, scope: Scope, reference: str) -> list[tuple[Status, Intent | None]]:
@@ -117,7 +125,7 @@ class Ledger:
 
     def changes(self, scope: Scope, since: int, today: int) -> list[tuple[int, str, Intent | None]]:
         """After a change's number, in order: the number, the booking's key, and the booking if it holds a place."""
-        rows = self._rows(_CHANGES, since=since, today=today, **scope.parameters)
+        rows = self._connections.prepared_rows(_CHANGES, since=since, today=today, **scope.parameters)
         return [(change, key, record and read_intent(record)) for change, key, record in rows]
 
     def intervals(self, scope: Scope, since: int, today: int, prefixes: Collection[str]) -> Iterator[Held]:
@@ -188,14 +196,14 @@ class Ledger:
         return self._insert(db, intent)
 
     def _insert(self, db: Connection, intent: Intent) -> bool:
-        if db.scalar(select(_O.key).where(_O.key == intent.key)):
+        if _OPERATION.run(db, {"which": intent.key}).fetchall():
             return False
         about = {"key": intent.key, "conversation": intent.conversation, "owner": intent.scope.owner}
-        db.execute(insert(operations), about | {"record": intent.columns["record"]})
+        db.execute(_ADD_OPERATION, about | {"record": intent.record})
         return True
 
     def _settle(self, db: Connection, intent: Intent, outcome: Outcome) -> None:
-        db.execute(update(operations).where(_O.key == intent.key).values(outcome=_OUTCOME.dump_json(outcome).decode()))
+        _SETTLE.run(db, {"which": intent.key, "outcome": _OUTCOME.dump_json(outcome).decode()})
         if outcome.status != "done":
             return
         if intent.operation.kind == "cancel":
@@ -208,7 +216,7 @@ class Ledger:
         booked = replace(intent, operation=Operation("book", booking, intent.operation.turn))
         row = {"key": intent.key, "conversation": intent.conversation, **intent.scope._asdict(), "status": "booked"}
         row |= {"reference": reference_key(outcome.reference), "change": db.scalar(_NEXT_CHANGE)}
-        db.execute(insert(bookings), row | booked.columns)
+        _ADD_BOOKING.run(db, row | booked.columns)
         if intent.holders:
             until = intent.past_at or intent.at + UNDATED_SECONDS
             db.execute(
@@ -224,7 +232,7 @@ class Ledger:
         lowest = 10 ** (REFERENCE_DIGITS - 1)
         while True:
             reference = str(lowest + secrets.randbelow(9 * lowest))
-            if not self._rows(select(_B.key).where(_B.reference == reference)):
+            if not self._connections.prepared_rows(_ANY_WITH_REFERENCE, wanted=reference):
                 return reference
 
     def _intents(self, *conditions: ColumnElement[bool]) -> Iterator[Intent]:

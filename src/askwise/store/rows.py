@@ -3,12 +3,13 @@
 from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, select, update
 
+from askwise.store.prepared import Prepared
 from askwise.store.records import Conversation
 from askwise.store.tables import conversations
 
 _IS_IT = conversations.c.id == bindparam("which")
-_LOCK = select(conversations.c.record).where(_IS_IT).with_for_update()
-_REPLACE = update(conversations).where(_IS_IT).values(unused_until=None)
+_LOCK = Prepared(select(conversations.c.record).where(_IS_IT).with_for_update())
+_REPLACE = Prepared(update(conversations).where(_IS_IT).values(unused_until=None))
 
 
 class Progress(BaseModel):
@@ -26,7 +27,7 @@ def progress_of(conversation: Conversation) -> Progress:
 
 def locked_record(db: Connection, id: str) -> str | None:
     """It stays as it is until the transaction ends."""
-    return db.scalar(_LOCK, {"which": id})
+    return next((record for (record,) in _LOCK.run(db, {"which": id}).fetchall()), None)
 
 
 def stored_progress(db: Connection, id: str) -> Progress | None:
@@ -34,4 +35,4 @@ def stored_progress(db: Connection, id: str) -> Progress | None:
 
 
 def replace_record(db: Connection, id: str, record: str) -> None:
-    db.execute(_REPLACE, {"which": id, "record": record})
+    _REPLACE.run(db, {"which": id, "record": record})

@@ -8,24 +8,35 @@ import os
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any, cast
 
-from filelock import FileLock
+from filelock import lock_descriptor
 from sqlalchemy import Connection, QueuePool, create_engine, text
 
 from askwise.store.connections import WAIT_SECONDS, Connections, seconds_until, write_deadline
+from askwise.store.prepared import Prepared
 from askwise.util.errors import AskwiseError
 
 FORMAT = 3  # of the records; a new one also needs a revision in upgrades/migrations, which guards PostgreSQL
 APPLICATION = int.from_bytes(b"askw")
 READERS = 16  # connections that are kept open
+POLL_SECONDS = 0.0003  # about as long as another worker takes to store a turn
 
 
-def lock_of(store: Path) -> FileLock:
-    """Returns the lock that is held while the store or a file beside it is written."""
-    return FileLock(store.with_name(f".{store.name}.lock"), mode=0o600, thread_local=False)
+@contextmanager
+def locked(store: Path, deadline: float) -> Iterator[None]:
+    """Holds the lock under which the store or a file beside it is written."""
+    descriptor = os.open(store.with_name(f".{store.name}.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        while not lock_descriptor(descriptor, blocking=False):
+            time.sleep(min(seconds_until(deadline), POLL_SECONDS))
+        yield
+    finally:
+        os.close(descriptor)
 
 
 class SqliteFile(Connections):
@@ -51,10 +62,11 @@ class SqliteFile(Connections):
             hide_parameters=True,
         )
         super().__init__(str(path), engine)
-        self._thread_lock, self._file_lock = threading.Lock(), lock_of(own)
+        self._thread_lock, self._path = threading.Lock(), own
         self._erasing = own.with_name(f".{own.name}.erasing")
         with self.explained():
             self._writer = engine.connect()
+            self._driver: Any = self._writer.connection.driver_connection
             if self._scratch:  # a file that cannot be brought up to date is read through a copy
                 with closing(sqlite3.connect(path)) as original, closing(sqlite3.connect(own)) as copy:
                     original.backup(copy)
@@ -102,6 +114,10 @@ class SqliteFile(Connections):
                 self._erasing.unlink(missing_ok=True)
         return not is_busy
 
+    def prepared_rows(self, query: Prepared, **values: Any) -> Sequence[Any]:
+        with self.explained(), closing(self._readers.raw_connection()) as reader:
+            return query.run_on(cast(sqlite3.Connection, reader.driver_connection), values).fetchall()
+
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         with self.explained(), self._readers.connect() as db, db.begin():
@@ -111,12 +127,12 @@ class SqliteFile(Connections):
     @contextmanager
     def _transaction(self, lock: str | None) -> Iterator[Connection]:
         with self._writing() as db:
-            db.exec_driver_sql("BEGIN IMMEDIATE")
+            self._driver.execute("BEGIN IMMEDIATE")
             try:
                 yield db
-                db.commit()
+                self._driver.commit()
             finally:
-                db.rollback()
+                self._driver.rollback()
 
     @contextmanager
     def _writing(self) -> Iterator[Connection]:
@@ -125,8 +141,8 @@ class SqliteFile(Connections):
         if not self._thread_lock.acquire(timeout=seconds_until(deadline)):
             raise TimeoutError
         try:
-            with self._file_lock.acquire(seconds_until(deadline), poll_interval=0.001):
-                self._writer.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * seconds_until(deadline):.0f}")
+            with locked(self._path, deadline):
+                self._driver.execute(f"PRAGMA busy_timeout = {1000 * seconds_until(deadline):.0f}")
                 yield self._writer
         finally:
             self._thread_lock.release()

@@ -23,6 +23,7 @@ from sqlalchemy import (
 
 from askwise.dialogue.lookup import reference_key
 from askwise.store.connections import Connections
+from askwise.store.prepared import Prepared
 from askwise.store.records import Channel, Conversation, Standing
 from askwise.store.rows import progress_of, stored_progress
 from askwise.store.search import has_terms, searchable
@@ -34,8 +35,10 @@ FindingKind = Literal["not_understood", "unanswered", "unmet", "corrected", "lim
 Outcome = Literal["completed", "cancelled", "looked_up", "nothing"]
 SHORTEST_ID = 6  # characters, from which a search may be the start of an id
 _S = summaries.c
-_ADD, _ADD_FINDINGS = insert(summaries), insert(findings)
-_CHANGE = update(summaries).where(_S.conversation == bindparam("which")).values(words=_S.words + bindparam("more"))
+_ADD, _ADD_FINDINGS = Prepared(insert(summaries)), insert(findings)
+_CHANGE = Prepared(
+    update(summaries).where(_S.conversation == bindparam("which")).values(words=_S.words + bindparam("more"))
+)
 _IS_CANCELLED = _S.reference.in_(select(bookings.c.reference).where(bookings.c.status == "cancelled"))
 _HAS_BOOKED = exists().where(bookings.c.conversation == _S.conversation, bookings.c.status == "booked")
 _OUTCOME = case(
@@ -97,10 +100,10 @@ class Summaries:
         changing |= {"has_result": bool(result), "about": searchable(each.label, *cells)}
         changing |= {"reference": reference_key(result.reference) if result and result.reference else None}
         words = searchable(*summary.words)
-        if not db.execute(_CHANGE, changing | summary.columns | {"which": each.id, "more": words}).rowcount:
+        if not _CHANGE.run(db, changing | summary.columns | {"which": each.id, "more": words}).rowcount:
             fixed: dict[str, Any] = {"conversation": each.id, "version": each.version, "channel": each.channel}
             fixed |= {"caller": each.caller, "label": each.label}
-            db.execute(_ADD, shared | fixed | changing | summary.columns | {"words": words})
+            _ADD.run(db, shared | fixed | changing | summary.columns | {"words": words})
         if summary.findings:
             db.execute(_ADD_FINDINGS, [shared | one._asdict() | {"conversation": each.id} for one in summary.findings])
 

@@ -10,10 +10,9 @@ from askwise.english.speaking.values import Values
 from askwise.english.words import label
 
 
-def choices(domain: Domain, prompt: AgentAct, state: DialogueState) -> list[Choice]:
+def choices(domain: Domain, prompt: AgentAct, state: DialogueState, phrasing: Phrasing) -> list[Choice]:
     say = Sentences(domain.spec.wording)
     if isinstance(prompt, Listing):
-        phrasing = Phrasing(domain, state.now)
         rows = zip(prompt.rows, POSITIONS, strict=False)
         found = [Choice(capital(phrasing.row(prompt, row)), f"The {place} one") for row, place in rows]
         return [*found, Choice(say("button_more"), "Show me more")] if prompt.count < prompt.total else found

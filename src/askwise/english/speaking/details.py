@@ -15,6 +15,7 @@ from askwise.english.speaking.sentences import Sentences
 from askwise.english.speaking.values import Values
 from askwise.english.words import label
 
+MAX_REMEMBERED = 2000  # values in words
 _OF_AMOUNTS = {"<": "amount_under", "<=": "amount_at_most", ">": "amount_over", ">=": "amount_at_least"}
 _OF_MOMENTS = {"<": "moment_before", "<=": "moment_at_most", ">": "moment_after", ">=": "moment_at_least"}
 _BY_TYPE = {"time": "detail_at", "date": "detail_on", "weekday": "detail_on", "month": "detail_in"}
@@ -50,6 +51,7 @@ def _being(phrase: str) -> Detail:
 class Details:
     def __init__(self, domain: Domain, values: Values, say: Sentences) -> None:
         self._domain, self._values, self._say = domain, values, say
+        self._worded: dict[tuple[str, str], Detail] = {}
 
     def things(self, slot: str) -> str | None:
         """What the slot counts, if it counts anything."""
@@ -89,6 +91,13 @@ class Details:
         return self._say.listing(items, key)
 
     def of_value(self, slot: str, value: str) -> Detail:
+        if not (detail := self._worded.get((slot, value))):
+            detail = self._of_value(slot, value)
+            if len(self._worded) < MAX_REMEMBERED and slot not in self._domain.open_types:
+                self._worded[slot, value] = detail
+        return detail
+
+    def _of_value(self, slot: str, value: str) -> Detail:
         if (flag := self.flag(slot, value)) and (is_so := as_flag(value)) is not None:
             return self._of_flag(flag, is_so)
         return self._framed(slot, self._values.one(slot, value))
