@@ -1,9 +1,9 @@
-"""CPU time beside another checkout of askwise, in one run. Needs Linux, and the benchmark's data for `training`.
+"""CPU time beside another checkout of askwise, in one run. Needs Linux, and the benchmark's data for `paper`.
 
-python benchmarks/baseline.py OTHER_CHECKOUT [exchange] [training]
+python benchmarks/baseline.py OTHER_CHECKOUT [exchange] [paper]
 
 The two take turns on one core, and the best of each one's runs counts.
-The targets of `exchange` are set against commit 420091b, and those of `training` against 80e48cd.
+The targets are set against commit 420091b.
 """
 
 import os
@@ -20,9 +20,9 @@ started = time.process_time()
 turns = askwise.evaluate(agent, 10_000)["turns"]
 print(1e6 * (time.process_time() - started) / (10_000 * turns / 2))
 """
-TRAINING = """
+PAPER = """
 import askwise, time
-agent = askwise.train({domain!r}, preset={preset!r})
+agent = askwise.train("miulab-movie", preset="paper", settings={{"epochs": {epochs}}})
 seconds, scores = time.process_time(), askwise.evaluate(agent)
 print(seconds, scores["success"], scores["turns"], scores["reward"])
 """
@@ -48,17 +48,16 @@ def exchange(other, targets):
         targets.check(f"{manager} on {domain}, {ours:.0f} microseconds over {theirs:.0f}", ours / theirs, at_most=1.2)
 
 
-def training(other, targets):
-    for domain, preset in ("miulab-movie", "paper"), ("miulab-movie", "default"), ("movie", "default"):
-        (theirs, *before), (ours, *after) = side_by_side(other, TRAINING.format(domain=domain, preset=preset), 2)
-        name = f"{preset} preset on {domain}, {ours:.1f} CPU seconds over {theirs:.1f}"
-        targets.check(name, ours / theirs, at_most=1 if preset == "paper" else 0.5)
-        print(f"        success, turns and reward: {after}, and for the other {before}")
+def paper(other, targets):
+    for epochs in 100, 500:
+        (theirs, *before), (ours, *after) = side_by_side(other, PAPER.format(epochs=epochs), 3)
+        targets.check(f"{epochs} epochs, {ours:.1f} CPU seconds over {theirs:.1f}", ours / theirs, at_most=0.7)
+        targets.check(f"scores that differ from {before}", sum(map(float.__ne__, before, after)), at_most=0)
 
 
 if __name__ == "__main__":
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    checked, parts = Targets(), {"exchange": exchange, "training": training}
+    checked, parts = Targets(), {"exchange": exchange, "paper": paper}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]).resolve(), checked)
     checked.exit()

@@ -20,8 +20,8 @@ from random import Random
 
 import numpy as np
 from callers import OPERATOR, Server
+from load import megabytes
 from measure import Targets
-from serving import megabytes
 
 import askwise
 from askwise.english.words import common_words

@@ -1,21 +1,17 @@
-"""The operator's view over 100,000 conversations, three servers on one database, and one worker's rate.
+"""The operator's view over 100,000 conversations, and three servers on one database.
 
-python benchmarks/operating.py [search] [fleet] [--baseline OTHER_CHECKOUT]
+python benchmarks/operating.py [search] [fleet]
 
 It needs PostgreSQL's programs. The stored conversations are copies of 200 simulated ones and of some that go wrong.
 """
 
-import argparse
-import asyncio
 import json
-import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import aiohttp
 import numpy as np
 from callers import Caller, Server
 from database import Postgres
@@ -103,55 +99,9 @@ def fleet(targets, folder, postgres):
             targets.check(fault, count, at_most=0)
 
 
-def rate(targets, folder, other):
-    """Both get the same typed sentences, from 50 conversations at a time."""
-    caller = Caller(askwise.train("movie", folder / "script", manager="rule").domain)
-    with Server(folder / "script") as server:
-        scripts = [
-            [each["user"] for each in caller.call(server, rng)["turns"]] for rng in dialogue_streams(600, "rate")
-        ]
-
-    async def flat_out(server):
-        waiting, turns = [*scripts], []
-        async with aiohttp.ClientSession(f"{server.url}/api/") as session:
-
-            async def line():
-                while waiting:
-                    texts, id = waiting.pop(), (await (await session.post("conversations")).json())["id"]
-                    for number, text in enumerate(texts):
-                        async with session.post(
-                            f"conversations/{id}/turns", json={"text": text, "turn_id": number}
-                        ) as sent:
-                            turns.append((await sent.read(), sent.status)[1] == 200)
-
-            began = time.perf_counter()
-            await asyncio.gather(*(line() for _ in range(50)))
-        return sum(turns) / (time.perf_counter() - began)
-
-    rates = {}
-    for name, source in ("other", other / "src"), ("ours", Path(askwise.__file__).parent.parent):
-        program = (
-            sys.executable,
-            "-c",
-            f"import sys; sys.path.insert(0, {str(source)!r}); import askwise.cli; askwise.cli.main()",
-        )
-        train = "train", "movie", "--manager", "ddq", "--real-dialogues", "10", "--out", folder / name
-        subprocess.run([*program, *train], check=True, capture_output=True)
-        with Server(folder / name, program=program, has_clock=name == "ours") as server:
-            rates[name] = asyncio.run(flat_out(server))
-    targets.check(
-        "{ours:.0f} turns a second over {other:.0f}".format(**rates), rates["ours"] / rates["other"], at_least=1.5
-    )
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--baseline", type=Path)
-    parser.add_argument("parts", nargs="*")
-    given, checked = parser.parse_args(), Targets()
+    checked, parts = Targets(), {"search": search, "fleet": fleet}
     with tempfile.TemporaryDirectory() as scratch, Postgres() as database:
-        for part in given.parts or ["search", "fleet"] * (not given.baseline):
-            {"search": search, "fleet": fleet}[part](checked, Path(scratch), database)
-        if given.baseline:
-            rate(checked, Path(scratch), given.baseline.resolve())
+        for part in sys.argv[1:] or parts:
+            parts[part](checked, Path(scratch), database)
     checked.exit()

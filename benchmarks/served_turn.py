@@ -41,13 +41,15 @@ def scripts_of(folder, words):
     return [[json.dumps(body | ({"text": next(texts)} if words else {})) for body in script] for script in scripts]
 
 
-def serving(checkout, folder, *options):
-    program = (
-        sys.executable,
-        "-c",
-        f"import sys; sys.path[:0] = [{str(checkout / 'src')!r}]; import askwise.cli as c; c.main()",
-    )
-    train = "train", "movie", "--manager", "ddq", "--real-dialogues", "10", "--set", "evaluate_every=0", "--out", folder
+def program_of(checkout):
+    start = f"import sys; sys.path.insert(0, {str(checkout / 'src')!r}); import askwise.cli; askwise.cli.main()"
+    return sys.executable, "-c", start
+
+
+def serving(checkout, folder, *options, domain="movie"):
+    """With a default learner of that checkout's own training, and a new store."""
+    program = program_of(checkout)
+    train = "train", domain, "--manager", "ddq", "--real-dialogues", "10", "--set", "evaluate_every=0", "--out", folder
     if not folder.exists():
         subprocess.run([*program, *train], check=True, capture_output=True)
     store = Path(tempfile.mkdtemp(dir=folder.parent), "store.sqlite")

@@ -1,4 +1,4 @@
-"""Load on loopback: 200 open conversations, then `kill -9` and a restart, with one worker and with two; and memory.
+"""Load on loopback: 200 open conversations, then `kill -9` and a restart, with one worker and with two.
 
 python benchmarks/serving.py [SECONDS]
 
@@ -80,14 +80,6 @@ async def load(server, lines, seconds, rate, kill=False, counts=lambda line: Tru
     return np.array([each for is_counted, each in times if is_counted]), len(times) / (time.perf_counter() - start)
 
 
-def megabytes(server):
-    pids = [
-        server.process.pid,
-        *Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text().split(),
-    ]
-    return sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids) * 4096 / 1e6
-
-
 def measure(folder, workers, seconds, targets):
     callers = {name: Caller(askwise.load_domain(name)) for name in DOMAINS}
     lines, name = [Line(number, callers) for number in range(CONVERSATIONS)], f"{workers} worker(s)"
@@ -110,18 +102,6 @@ def measure(folder, workers, seconds, targets):
         targets.check(f"{name}, turns lost or doubled of {len(answered)}, across kill -9", lost, at_most=0)
 
 
-def watch_memory(folder, seconds, targets):
-    """Flat out, until the caches have long been full."""
-    callers = {name: Caller(askwise.load_domain(name)) for name in DOMAINS}
-    lines, turns, sizes = [Line(number, callers) for number in range(CONVERSATIONS)], 0, []
-    with Server(*(folder / each for each in DOMAINS), "--store", folder / "memory.sqlite") as server:
-        for _ in range(8):
-            turns += len(asyncio.run(load(server, lines, seconds, None))[0])
-            sizes.append(megabytes(server))
-            print(f"        {sizes[-1]:.1f} MB after {turns:,} turns", flush=True)
-    targets.check("growth in MB over the second half", sizes[-1] - sizes[3], at_most=0.02 * sizes[3])
-
-
 def main(seconds=60):
     targets = Targets()
     with tempfile.TemporaryDirectory() as folder:
@@ -129,7 +109,6 @@ def main(seconds=60):
             cost(*ASKWISE, "train", domain, "--real-dialogues", 100, "--out", Path(folder, domain))
         for workers in 1, 2:
             measure(Path(folder), workers, seconds, targets)
-        watch_memory(Path(folder), seconds, targets)
     targets.exit()
 
 

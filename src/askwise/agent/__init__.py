@@ -16,7 +16,7 @@ from askwise.agent.live import LiveAgents
 from askwise.agent.parts import simulation_step
 from askwise.agent.rows import RowSource
 from askwise.booking.backend import Backend
-from askwise.booking.backend_keepers import BackendKeeper
+from askwise.booking.backend_keeper import BackendKeeper
 from askwise.booking.http import backend_at
 from askwise.booking.keeper import BookingFunction, FunctionKeeper, Keeper, Nobody
 from askwise.dialogue.acts import ACT_TYPES, ANOTHER, RESTART, Act

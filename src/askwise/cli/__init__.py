@@ -1,36 +1,68 @@
 """The command line: thin shells over the library. Commands import it only when they run, so that --help is quick."""
 
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from askwise import __version__
 from askwise.cli import chat, compare, data, domains, evaluate, listen, logs, pomdp, serve, tables, test, train
 from askwise.util.errors import AskwiseError
 from askwise.util.threads import keep_to_one_thread
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command()(domains.init)
-app.command()(domains.check)
-app.command()(train.train)
-app.command()(chat.chat)
-app.command()(serve.serve)
-app.command()(serve.conversations)
-app.command()(serve.bookings)
-app.command()(serve.erase)
-app.command()(serve.copy_store)
-app.command("test")(test.replay)
-app.command()(evaluate.evaluate)
-app.command()(compare.compare)
-app.command()(listen.listen)
-app.command()(logs.fit)
-app.command()(logs.audit)
-app.command()(domains.schema)
-app.command()(tables.tables)
-app.command()(pomdp.solve)
-app.command()(pomdp.export)
-app.add_typer(data.app, name="data")
+_BY_READER: dict[str, dict[str, Callable[..., None]]] = {
+    "To build an agent": {
+        "init": domains.init,
+        "check": domains.check,
+        "train": train.train,
+        "chat": chat.chat,
+        "test": test.replay,
+        "schema": domains.schema,
+    },
+    "To run it": {
+        "serve": serve.serve,
+        "bookings": serve.bookings,
+        "conversations": serve.conversations,
+        "erase": serve.erase,
+        "copy-store": serve.copy_store,
+    },
+    "To confirm values in a voice agent": {"fit": logs.fit, "audit": logs.audit, "listen": listen.listen},
+    "For research": {
+        "evaluate": evaluate.evaluate,
+        "compare": compare.compare,
+        "tables": tables.tables,
+        "solve": pomdp.solve,
+        "export": pomdp.export,
+    },
+}
+
+
+class _GroupedCommands(TyperGroup):
+    """Typer groups commands only in its Rich output, which is slow to import."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading in _BY_READER:
+            commands = {name: each for name, each in self.commands.items() if vars(each)["rich_help_panel"] == heading}
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), each.get_short_help_str(200)) for name, each in commands.items()]
+                )
+
+
+app = typer.Typer(
+    cls=_GroupedCommands,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for _heading, _commands in _BY_READER.items():
+    for _name, _command in _commands.items():
+        app.command(_name, rich_help_panel=_heading)(_command)
+app.add_typer(data.app, name="data", rich_help_panel="For research")
 
 
 def _show_version(asked: bool) -> None:

@@ -157,6 +157,6 @@ class Table:
     def _commonest(self, query: Query, name: str) -> str | None:
         """The spelling that most matching rows have in a column. A tie goes to the earliest row."""
         column = self._columns[name]
-        found = column.spelling[self.find(query)]
-        spellings, first, counts = np.unique(found[found != _EMPTY], return_index=True, return_counts=True)
-        return column.spellings[spellings[np.lexsort((first, -counts))[0]]] if len(spellings) else None
+        found = column.spelling.take(self.find(query))
+        found = found.compress(found != _EMPTY)
+        return column.spellings[found[np.bincount(found).take(found).argmax()]] if len(found) else None

@@ -10,13 +10,10 @@ from askwise.dialogue.transcript import Transcript
 from askwise.domain.domain import Domain
 from askwise.domain.simulation import GoalUserSpec
 from askwise.learn.collection import earlier_collection, models_of, spoken
-from askwise.learn.people import read_people
 from askwise.learn.presets import choose_settings, default_manager
 from askwise.learn.settings import ConfirmSettings, HybridSettings, RoundSettings, Settings
 from askwise.managers.task_policy import TaskPolicy
 from askwise.simulate.outside import Environment
-from askwise.store.homes import has_conversations
-from askwise.store.postgresql import is_url, name_of
 from askwise.util.errors import AskwiseError
 
 LEAST_WARM_START = 10
@@ -34,14 +31,8 @@ def settings_and_people(
 ) -> tuple[Settings, list[Transcript]]:
     """`store` is a path, or whether to take the source's conversations. Without people, users are simulated."""
     earlier = Agent.load(given["source"]) if given.get("source") else None
-    path, people = None, list[Transcript]()
-    if not isinstance(store, bool):
-        path = name_of(store) if is_url(store) else str(Path(store).expanduser().resolve())
-        if not (people := read_people(store, domain, log)):
-            raise AskwiseError(f"--store: {path} has no conversation in this domain. Serve an agent of it first.")
-    elif store and earlier and has_conversations(Path(given["source"]).expanduser()):
-        path = str(Path(given["source"]).expanduser().resolve())
-        people = read_people(path, domain, log)
+    may_have_people = bool(store and earlier) or not isinstance(store, bool)
+    path, people = _stored(domain, store, given.get("source", ""), log) if may_have_people else (None, [])
     if not people or not path:
         if earlier and store:
             log(f"{given['source']} has no stored conversations in this domain, so the users are simulated.")
@@ -60,6 +51,24 @@ def settings_and_people(
     log(f"Learning from {len(people)} stored conversation(s), and from no simulated user.")
     log(f"{sum(judged)} succeeded, {len(judged) - sum(judged)} failed and {len(people) - len(judged)} were cut off.")
     return settings, people
+
+
+def _stored(
+    domain: Domain, store: str | Path | bool, source: str, log: Callable[[str], None]
+) -> tuple[str | None, list[Transcript]]:
+    """Where the conversations are, and they themselves."""
+    from askwise.learn.people import read_people  # these bring in SQLAlchemy, which is slow to import
+    from askwise.store.homes import has_conversations
+    from askwise.store.postgresql import is_url, name_of
+
+    if isinstance(store, bool):
+        if not has_conversations(folder := Path(source).expanduser()):
+            return None, []
+        return (path := str(folder.resolve())), read_people(path, domain, log)
+    path = name_of(store) if is_url(store) else str(Path(store).expanduser().resolve())
+    if not (people := read_people(store, domain, log)):
+        raise AskwiseError(f"--store: {path} has no conversation in this domain. Serve an agent of it first.")
+    return path, people
 
 
 def _suited(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from askwise.dialogue.replay import replay
@@ -32,6 +31,8 @@ def fit_wishes(step: Step, transcripts: Sequence[Transcript]) -> WishModel:
         odds, apart = inputs @ weights, weights - usual
         value = (np.logaddexp(0, odds) - labels * odds).sum() + SHRINKAGE * apart @ apart / 2
         return value, inputs.T @ (expit(odds) - labels) + SHRINKAGE * apart
+
+    from scipy.optimize import minimize  # slow to import, and most runs never need it
 
     weights = minimize(loss, usual, jac=True, method="L-BFGS-B").x.tolist()
     passed, shared, *own = weights[len(SIGNS) :]

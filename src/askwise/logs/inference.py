@@ -11,7 +11,6 @@ that learns from its own guesses explains every error away as one, and gets wors
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from askwise.confirm.bins import log_odds, varies
@@ -63,6 +62,8 @@ class _Chances:
         self._replies = (log.prompt == VERIFIED)[later] & (log.verifying[later] == log.heard[self._earlier])
         heard = log.confidence[log.heard != NOTHING]
         self._odds = np.nan_to_num(log_odds(log.confidence), nan=1.5) if varies(heard) else np.full(len(log), 1.5)
+        from scipy.optimize import minimize  # slow to import, and most runs never need it
+
         self._curve = minimize(self._cost, _USUAL, method="L-BFGS-B").x
 
     def _right(self, curve: Floats, rows: Ints | slice) -> Floats:

@@ -13,7 +13,6 @@ from fastapi import HTTPException, Request
 from askwise.agent import Agent
 from askwise.agent.chat import Chat
 from askwise.agent.rows import RowSource
-from askwise.booking.backend_keepers import OutboxKeeper
 from askwise.booking.busy import BusyKeeper
 from askwise.booking.diary import Diaries
 from askwise.booking.http import backend_at
@@ -21,6 +20,7 @@ from askwise.booking.journal import Journal, completed
 from askwise.booking.keeper import Keeper
 from askwise.booking.ledger_keeper import LedgerKeeper, Shared
 from askwise.booking.outbox import Outbox
+from askwise.booking.outbox_keeper import OutboxKeeper
 from askwise.booking.places import PlacesTaken
 from askwise.confirm import Hypotheses
 from askwise.dialogue.acts import HAND_OFF, Act

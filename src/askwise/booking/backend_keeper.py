@@ -1,4 +1,4 @@
-"""The keepers that book in the builder's own system: straight from a chat, or through a server's outbox."""
+"""The keeper that books in the builder's own system, straight from a chat."""
 
 import time
 from functools import partial
@@ -15,9 +15,7 @@ from askwise.booking.attempts import (
 )
 from askwise.booking.backend import Backend, Unreachable, in_a_thread
 from askwise.booking.finding import first_that_fits
-from askwise.booking.journal import Journal
 from askwise.booking.keeper import Occasion, log, operation_key
-from askwise.booking.outbox import Outbox
 from askwise.dialogue.state import DialogueState, Operation
 from askwise.dialogue.world import Facts, Find, Outcome, Request
 
@@ -36,7 +34,7 @@ class BackendKeeper:
     def perform(self, occasion: Occasion, request: Request) -> Outcome:
         """A move takes the new place first, and then gives up the old."""
         if isinstance(request, Find):
-            return _find(self._backend, occasion, request)
+            return find_in(self._backend, occasion, request)
         outcome = self._attempt(occasion, request)
         if release := follow_up(request, outcome):
             is_released = self._attempt(occasion, release).status == "done"
@@ -62,34 +60,7 @@ class BackendKeeper:
                 log.error("Booking %s was made after its refusal. Cancel it in your backend.", outcome.reference)
 
 
-class OutboxKeeper:
-    """The store has each operation before the backend is called, and the outbox tries until it knows the outcome."""
-
-    books_by_default = True
-
-    def __init__(self, journal: Journal, outbox: Outbox) -> None:
-        self._journal, self._outbox = journal, outbox
-
-    def facts(self, occasion: Occasion, state: DialogueState) -> Facts:
-        return Facts(occasion.now, can_find=self._outbox.backend.can_find, begun=self._journal.begun(occasion))
-
-    def perform(self, occasion: Occasion, request: Request) -> Outcome:
-        journal = self._journal
-        if isinstance(request, Find):
-            return journal.guess(occasion, request, lambda: self._find(occasion, request))
-        intent = journal.intent(occasion, with_stop(occasion, request), by_backend=True)
-        if not journal.operation:
-            journal.ledger.intend(journal.conversation, intent)
-            journal.operation = intent.key
-        return self._outbox.outcome(journal.ledger.intent(intent.key) or intent, occasion.deadline)
-
-    def _find(self, occasion: Occasion, find: Find) -> Outcome:
-        """A reference that was made here goes to the backend as that spelt it, however it was said."""
-        known = self._journal.standing(occasion, find.reference)
-        return _find(self._outbox.backend, occasion, find._replace(reference=known[0].reference) if known else find)
-
-
-def _find(backend: Backend, occasion: Occasion, find: Find) -> Outcome:
+def find_in(backend: Backend, occasion: Occasion, find: Find) -> Outcome:
     domain, today = occasion.domain, occasion.now.date()
     try:
         return first_that_fits(domain, find, backend.find(domain, find, today, occasion.deadline), today)
