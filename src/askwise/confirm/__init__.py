@@ -15,7 +15,7 @@ Hypotheses = Sequence[tuple[str, float | None]]  # a recogniser's texts, with th
 Runners = tuple[tuple[str, float], ...]  # the rest of an n-best list: values and confidences
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # it is never changed, but a frozen one is slow to make
 class Observation:
     """One result of the recogniser about one role."""
 

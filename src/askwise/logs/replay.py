@@ -7,6 +7,7 @@ call's own rows first, so a caller who was hard to hear stays so.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,7 @@ class Replay:
         self.playable = bool(len(goals) and len(asks))
 
     def play(self, decide: Decide, correlated: bool) -> Outcomes:
+        decide = cache(decide)  # all episodes begin alike, and a small log's rows are drawn many times
         results = [self._episode(number, decide, correlated) for number in range(len(self._episodes))]
         wrong, exchanges = np.array(results, np.int64).T
         return Outcomes(self.calls, wrong > 0, exchanges)
@@ -66,7 +68,7 @@ class Replay:
         own_answers = list(self._own_answers.get(chain, ()))
         ask_draws, verify_draws = map(iter, self._draws[number].tolist())
         evidence: list[Observation] = []
-        while (decision := decide(evidence)).action in ("ask", "verify") and len(evidence) < MAX_EXCHANGES:
+        while (decision := decide((*evidence,))).action in ("ask", "verify") and len(evidence) < MAX_EXCHANGES:
             if decision.action == "ask":
                 pool = self._pools[truth]
                 evidence.append(
