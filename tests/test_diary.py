@@ -337,3 +337,35 @@ def test_own_folder_comes_before_a_bundled_domain_of_its_name(tmp_path, monkeypa
     askwise.init("clinic", tmp_path / "salon")
     monkeypatch.chdir(tmp_path)
     assert "doctor" in askwise.load_domain("salon").roles
+
+
+WEEK = """\
+stylist,day,from,to
+Marta,Mon-Wed,9:00,13:00
+Ines,Mon-Wed,12:00,17:30
+Ines,Sat,10:00,12:00
+Ines,Sat,14:00,16:00
+"""
+OPEN = "open Monday to Wednesday from 9 am to 5:30 pm and Saturday from 10 am to 12 pm and from 2 pm to 4 pm"
+
+
+@pytest.mark.parametrize("question", ["what are your opening hours?", "what time do you close on Saturday?"])
+def test_caller_hears_the_opening_hours_and_no_wish_changes(salon, question):
+    chat = askwise.train(salon(WEEK), manager="rule").start(now=NOW)
+    assert chat.reply(question).text.startswith(f"We are {OPEN}.")
+    assert chat.allows("date", "2027-01-05")
+
+
+def test_opening_hours_admit_exceptions_and_give_way_to_the_faq(salon):
+    def answer(folder):
+        return askwise.train(folder, manager="rule").start(now=NOW).reply("what are your opening hours?").text
+
+    assert answer(salon(WEEK + ",2027-01-06,closed,closed\n")).startswith(f"We are usually {OPEN}, but some dates")
+    assert answer(salon(WEEK, keys=SALON + "faq: [{ask: 'When are you open?', answer: Always.}]")).startswith("Always.")
+
+
+def test_currency_in_a_header_is_said_with_the_price(salon):
+    keys = SALON + "tell: [price (£)]\nprice: price (£)\n"
+    chat = askwise.train(salon(WEEK, "service,minutes,price (£)\ncut,60,25\n", keys), manager="rule").start(now=NOW)
+    assert "£25" in chat.reply("a cut with Marta on Tuesday at 10 am").text
+    assert chat.reply("how much is it?").text.startswith("The price is £25.")

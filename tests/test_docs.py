@@ -1,5 +1,6 @@
 """The manual's examples run, and its tables keep up with the code."""
 
+import json
 import os
 import re
 import shutil
@@ -101,3 +102,31 @@ def test_readmes_conversation_is_what_the_agent_says():
 def test_saved_conversation_example_passes(tmp_path):
     (tmp_path / "chat.yaml").write_text(blocks("testing.md", "yaml")[0])
     assert askwise.replay_chats(askwise.train("clinic", manager="rule"), tmp_path)[0]["changes"] == []
+
+
+def test_solver_example_runs(cli):
+    (command,) = (each for each in blocks("solver.md", "sh") if each.startswith("askwise solve examples/"))
+    _, _, model, *options = command.split()
+    bounds = json.loads(cli("solve", DOCS.parent / model, *options).stdout)
+    assert 0 < bounds["lower"] <= bounds["upper"] < bounds["lower"] + 0.002
+
+
+def test_manual_lists_every_page_and_its_links_lead_somewhere():
+    pages = {path.name: path.read_text(encoding="utf-8") for path in DOCS.glob("*.md")}
+    assert [name for name in pages if f"({name})" not in pages["README.md"]] == ["README.md"]
+    for page in *DOCS.glob("*.md"), DOCS.parent / "README.md", DOCS.parent / "CHANGELOG.md":
+        for file, heading in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            if heading:
+                titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert heading in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in titles], page.name
+
+
+def test_readmes_confirmer_reads_back_what_it_shows():
+    (example,) = blocks("../README.md", "python")
+    *before, shown, last = example.splitlines()
+    exec("\n".join(before), names := {})
+    assert eval(shown, names) == shown.partition("  # ")[2]
+    exec(last, names)
+    assert names["slot"].decide().value.endswith("0138")

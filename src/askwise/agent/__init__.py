@@ -196,7 +196,7 @@ class Agent:
         values = *user_act.inform.values(), *dict(user_act.refuse).values(), *(each.value or "" for each in others)
         if not all(isinstance(value, str) for value in values):
             raise AskwiseError(f"{user_act}: values are text. Put quotes around numbers.")
-        if any(each.kind == "faq" and each.value not in self.domain.faq_answers for each in others):
+        if any(each.kind == "faq" and not self.domain.is_faq_entry(each.value) for each in others):
             count = len(self.domain.faq_answers)
             raise AskwiseError(f"{user_act}: give the position of an entry of the faq, from 1. It has {count}.")
         confidence = user_act.confidence or {}

@@ -27,6 +27,7 @@ _AFTER_TELLING = {
     "needs_choice": "The turn does not say which of the rows.",
     "cannot_answer": "Neither the table nor the faq answers the question.",
     "faq": "The faq answers the question.",
+    "hours": "The user has asked for the opening hours.",
     "automated": "The user has asked whether this is a machine.",
     "nobody": "The user wants a person, and this chat has none to hand off to.",
     "note": "No role holds the remark, so it is kept as a note.",

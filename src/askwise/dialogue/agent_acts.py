@@ -79,7 +79,7 @@ class Remark(BaseAct):
         # Prompts
         "ask_change", "ask_more", "thanks", "closing",
         # Answers
-        "affirm", "negate", "none_left", "one_of_several", "local_time", "faq",
+        "affirm", "negate", "none_left", "one_of_several", "local_time", "faq", "hours",
         "cannot_answer", "automated", "nobody",
         # What has become of a note
         "note", "note_too_long", "note_not_added",

@@ -4,6 +4,7 @@ from askwise.dialogue.acts import Meaning
 from askwise.dialogue.agent_acts import Remark
 from askwise.dialogue.user_turn import UserTurn
 from askwise.domain.domain import Domain
+from askwise.domain.faq import HOURS
 
 
 def answer_asides(domain: Domain, turn: UserTurn) -> None:
@@ -19,5 +20,7 @@ def _answer(domain: Domain, turn: UserTurn, aside: Meaning) -> Remark | None:
         return None if turn.facts.can_hand_off else Remark("nobody")
     if aside.kind == "robot":
         return Remark("automated")
+    if aside[:3] == ("faq", None, HOURS) and domain.opening_hours:
+        return Remark("hours")
     answer = domain.faq_answers.get(aside.value or "") if aside.kind == "faq" else None
     return Remark("faq", answer) if answer else Remark("cannot_answer")

@@ -9,8 +9,10 @@ from itertools import pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from askwise.domain.faq import HOURS
 from askwise.domain.goal import Goal, goal_lines
 from askwise.domain.graph import Graph, Plan
+from askwise.domain.hours import Hours
 from askwise.domain.inventory import Inventories
 from askwise.domain.open_types import OpenType
 from askwise.domain.option import Option
@@ -156,6 +158,15 @@ class Domain:
     def faq_answers(self) -> dict[str, str]:
         """The answers by the positions of their entries, from 1, as the meaning `faq` gives them."""
         return {str(position): entry.answer for position, entry in enumerate(self.spec.faq, 1)}
+
+    @cached_property
+    def opening_hours(self) -> Hours | None:
+        """Those of the one task that has any, unless they are only for some dates."""
+        every = [task.hours for task in self.tasks.values() if task.hours]
+        return every[0] if len(every) == 1 and any(every[0].usual_week()) else None
+
+    def is_faq_entry(self, value: str | None) -> bool:
+        return value in self.faq_answers or (value == HOURS and self.opening_hours is not None)
 
     @cached_property
     def booking_slot(self) -> str:

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, model_validator
 
 from askwise.util.validation import Model, Problem
 
+HOURS = "hours"  # stands for an entry in the meaning `faq`, and asks for the opening hours
 MAX_ENTRIES = 200
 MAX_WORDINGS = 50  # of one entry's question
 MAX_QUESTION, MAX_ANSWER = 300, 1000  # characters

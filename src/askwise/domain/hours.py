@@ -66,6 +66,11 @@ class Hours:
         left = np.stack([_without(skipped_minutes(day, zone), self._left_on(day)) for day in days])
         return left.take(self._places[starts]) >= self._lengths[starts]
 
+    def usual_week(self) -> list[Spans]:
+        """For each weekday, when any resource works."""
+        resources = {resource for resource, _ in self._grids}
+        return [_joined([span for each in resources for span in self._on(each, weekday)]) for weekday in range(7)]
+
     def _left_on(self, day: date) -> NDArray[np.int16]:
         return self._minutes_left(day) if day in self._special else self._usual[day.weekday()]
 
@@ -101,15 +106,21 @@ def _without(skipped: range, left: NDArray[np.int16]) -> NDArray[np.int16]:
     return np.where(minutes < skipped.start, left - lost, left * (minutes >= skipped.stop)).astype(np.int16)
 
 
+def _joined(spans: list[tuple[int, int]]) -> Spans:
+    """Shifts that touch count as one."""
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        elif start < end:
+            joined.append((start, end))
+    return tuple(joined)
+
+
 @lru_cache(4096)
 def _minutes_left(yesterday: Spans, today: Spans, every: int) -> NDArray[np.int16]:
-    """Shifts that touch count as one, and the starts are counted from its beginning."""
-    joined: list[list[int]] = []
-    for start, end in sorted([*((start - MINUTES_A_DAY, end - MINUTES_A_DAY) for start, end in yesterday), *today]):
-        if joined and start <= joined[-1][1]:
-            joined[-1][1] = max(joined[-1][1], end)
-        elif start < end:
-            joined.append([start, end])
+    """The starts are counted from a shift's beginning."""
+    joined = _joined([*((start - MINUTES_A_DAY, end - MINUTES_A_DAY) for start, end in yesterday), *today])
     left = np.zeros(MINUTES_A_DAY, np.int16)
     for start, end in joined:
         starts = np.arange(start, min(end, MINUTES_A_DAY), every)

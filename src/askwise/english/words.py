@@ -65,6 +65,7 @@ _SCALED = re.compile(r"(?<![\d.:])\b(\d{1,9}(?:\.\d{1,3})?)(k| hundred thousand|
 _AMOUNT = re.compile(r"([$€£]) ?(\d+(?:\.\d+)?)|(\d) ?([$€£])")
 _AFTER_TENS = re.compile(r"(?<=ty) and ")  # "six thirty and seven thirty" holds no 37
 _SPELLINGS = {other: word for word, others in ENGLISH["spellings"].items() for other in others.split(", ")}
+CURRENCY_IN_NAME = re.compile(r"[ _]*[(\[]?([$€£])[)\]]?$")  # of a column, as in `Price (£)`
 _TIME_OF = re.compile(
     r"(?:(?P<arrival>arr(?:iv\w+)?)|(?P<departure>dep(?:art\w*)?|leav\w+)|(?P<start>starts?|begins?)|(?P<end>ends?))"
     r"(?: at| by)?"
@@ -149,6 +150,7 @@ def label(domain: Domain, slot: str) -> str:
     """What sentences call a slot."""
     if slot in domain.roles and (own := domain.roles[slot].label):
         return own
+    slot = CURRENCY_IN_NAME.sub("", slot) or slot
     parts = name_words(slot)
     if domain.types.get(slot) == "time" and (found := _TIME_OF.fullmatch(" ".join(parts))):
         return f"{found.lastgroup} time"

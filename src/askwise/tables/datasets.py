@@ -48,6 +48,8 @@ class Dataset:
 
     def fetch(self, url: str | None = None) -> Path:
         """Download into the cache whatever is missing or damaged there."""
+        if (folder := self.locate()) and folder != self.cache:  # under ASKWISE_DATA
+            return folder
         import pooch  # slow to import, and only needed here
 
         for name, digest in self.sha256.items():

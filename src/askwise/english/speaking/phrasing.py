@@ -35,6 +35,7 @@ from askwise.domain.wishes import Alternative, Wish
 from askwise.english.dictation import wording
 from askwise.english.speaking.details import Details
 from askwise.english.speaking.labels import is_mass_noun, is_plural, plural
+from askwise.english.speaking.opening_hours import opening_hours
 from askwise.english.speaking.sentences import Sentences
 from askwise.english.speaking.values import Values
 from askwise.english.words import label
@@ -100,7 +101,7 @@ class Phrasing:
             cells.pop(task.price_slot or "", None)  # which is only the first night's
         details = self._details.row(cells | own, task.naming).removeprefix("at ") or self._say("detail_nothing")
         if total and total != cells.get(task.price_slot or ""):
-            details = self._say("detail_total", details=details, total=total)
+            details = self._say("detail_total", details=details, total=self._values.one(task.price_slot or "", total))
         if isinstance(act, Summary) and act.notes:
             return self._say("detail_notes", details=details, notes="; ".join(act.notes))
         return details
@@ -179,6 +180,8 @@ class Phrasing:
             return say("unused" if any(map(str.isalpha, act.message)) else "unused_number", words=act.message)
         if act.type == "note":
             return say("note", words=act.message)
+        if act.type == "hours" and self._domain.opening_hours:
+            return opening_hours(self._domain.opening_hours, self._today, say)
         if act.type == "local_time":
             return say("local_time", place=self._domain.zone.key.rpartition("/")[2].replace("_", " "))
         return _spaced(act.message or say(act.type), say("stands") if act.type == "not_cancelled" else "")

@@ -1,5 +1,6 @@
 """A slot's values as people say them, alone or in a list."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -7,8 +8,10 @@ from askwise.domain.domain import Domain
 from askwise.domain.types import MINUTES_A_DAY, Scale
 from askwise.english.dictation import wording
 from askwise.english.speaking.sentences import Sentences
+from askwise.english.words import CURRENCY_IN_NAME
 from askwise.util.moments import NAMES, Moment, clock_time
 
+_AMOUNT = re.compile(r"\d[\d.,]*")
 MAX_ALTERNATIVES = 4  # an echo of more is cut short
 MANY_DATES = 3  # a list of so many does not repeat the month
 
@@ -21,6 +24,8 @@ class Values:
         """`2027-01-07` is Thursday, January 7, and `14:00` is 2 pm."""
         if type := self._domain.open_types.get(slot):
             return wording.written(value, type)
+        if (currency := CURRENCY_IN_NAME.search(slot)) and _AMOUNT.fullmatch(value):
+            return currency[1] + value
         if not (moment := self._moment(slot, value)):
             return value
         if moment.month and moment.day:

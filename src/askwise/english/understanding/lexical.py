@@ -21,13 +21,19 @@ from askwise.english.understanding.side_questions import SideQuestions
 from askwise.english.understanding.spotting import Spotter
 from askwise.english.understanding.unknown_values import last_resort, unknown_values
 from askwise.english.understanding.utterance import LIKELY, Utterance
-from askwise.english.words import FILLERS
+from askwise.english.words import FILLERS, QUESTIONS
 
 _MAY_BE_AN_ENTRY = frozenset(
     ("request", "help", "check", "cancel", "move", "new", "status", "robot", "unused", "question")
 )
 _STATEMENTS = frozenset(("inform", "refuse", "yes", "no", "ok", "choose", "note"))
 _COURTESIES = frozenset(("hello", "thanks"))
+
+
+def _may_be_misread(meaning: Meaning) -> bool:
+    """As are the day of "when do you close on Friday?" and the order of "how late are you open?"."""
+    is_doubted_wish = meaning.kind == "inform" and meaning.confidence < intents.SURE
+    return is_doubted_wish or meaning.kind == "order" or meaning.kind in _MAY_BE_AN_ENTRY
 
 
 class Lexical:
@@ -99,6 +105,8 @@ class Lexical:
         kinds = {each.kind for each in found} - _COURTESIES
         if kinds and kinds <= _MAY_BE_AN_ENTRY:
             return self.side_questions.instead(turn, found) or found
+        if kinds and turn.words[0] in QUESTIONS and all(map(_may_be_misread, found)):
+            found = self.side_questions.instead(turn, found) or found
         if turn.intents["foreign"] > LIKELY:
             return found
         if kinds == {"about"}:  # a question about a row, which no slot answers

@@ -1,12 +1,14 @@
 """Finds the entry of a domain's `faq` that answers a side question."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from askwise.dialogue.acts import Meaning
 from askwise.domain.domain import Domain
+from askwise.domain.faq import HOURS
 from askwise.english.places import Place
 from askwise.english.understanding.model import vector_of
 from askwise.english.understanding.model.inputs import Floats
@@ -21,18 +23,28 @@ CERTAIN = 0.9  # that from which a question about a slot gives way only to the v
 MAX_QUESTIONS = 2  # in a turn
 _ERRANDS = "cancel", "move", "new", "status"
 _ASKING = QUESTIONS | word_set("is are do does can could will would should any wondering whether if ?")
+_ABOUT_HOURS = (
+    "What are your opening hours?",
+    "When do you open?",
+    "What time do you close?",
+    "How late are you open?",
+)
 _SENTENCE = re.compile(r"[^.!?]+[.!?]?")
 
 
 class SideQuestions:
     def __init__(self, domain: Domain) -> None:
-        self._entries = domain.spec.faq
+        self._entries = {str(at): (*each.ask, each.answer) for at, each in enumerate(domain.spec.faq, 1)}
+        self._has_hours = domain.opening_hours is not None
 
     @cached_property
-    def vectors(self) -> list[Floats]:
-        """For each entry, the mean of those of its questions and its answer."""
-        means = (np.mean([vector_of(text) for text in (*each.ask, each.answer)], axis=0) for each in self._entries)
-        return [each / np.linalg.norm(each) for each in means]
+    def vectors(self) -> dict[str, Floats]:
+        """For each entry, the mean of those of its questions and its answer. The domain's own on hours comes first."""
+        vectors = {entry: _mean_vector(texts) for entry, texts in self._entries.items()}
+        if self._has_hours:
+            hours = _mean_vector(_ABOUT_HOURS)
+            vectors |= {} if any(each @ hours >= SAME for each in vectors.values()) else {HOURS: hours}
+        return vectors
 
     def meanings(self, turn: Utterance, is_beside_a_wish: bool) -> list[Meaning]:
         """The parts of a turn are taken together, unless each finds an entry of its own."""
@@ -89,8 +101,13 @@ class SideQuestions:
         return [_squeezed(rest[start:end]) for start, end in places]
 
     def _entry(self, text: str, least: float) -> str | None:
-        cosines = [float(each @ vector_of(text)) for each in self.vectors]
-        return str(np.argmax(cosines) + 1) if max(cosines, default=0) >= least else None
+        cosines = {entry: float(each @ vector_of(text)) for entry, each in self.vectors.items()}
+        return max(cosines, key=cosines.__getitem__) if max(cosines.values(), default=0) >= least else None
+
+
+def _mean_vector(texts: Sequence[str]) -> Floats:
+    mean = np.mean([*map(vector_of, texts)], axis=0)
+    return mean / np.linalg.norm(mean)
 
 
 def _squeezed(text: str) -> str:

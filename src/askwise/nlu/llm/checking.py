@@ -47,7 +47,7 @@ class Checker:
         if len(value) > MAX_CHARACTERS or relation not in kinds.RELATIONS:
             return None
         if kind == "faq":
-            return Meaning(kind, value=value) if value in map(str, range(1, len(domain.spec.faq) + 1)) else None
+            return Meaning(kind, value=value) if domain.is_faq_entry(value) else None
         if kind == "question":
             return Meaning(kind, value=value if value and value.lower() in text.lower() else text[:MAX_CHARACTERS])
         if kind == "reference" and not state.can_find:

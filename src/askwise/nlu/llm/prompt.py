@@ -6,6 +6,7 @@ from typing import Any
 from askwise.dialogue.acts import Meaning
 from askwise.dialogue.state import DialogueState
 from askwise.domain.domain import Domain
+from askwise.domain.faq import HOURS
 from askwise.nlu.llm import kinds
 from askwise.util.completions import closed_object
 
@@ -39,6 +40,7 @@ class Prompt:
         self._domain, self._listed = domain, _listed_concepts(domain)
         slots = domain.topics
         entries = [f"{at}. {_listing(each.ask)} {each.answer}" for at, each in enumerate(domain.spec.faq, 1)]
+        entries += [f"{HOURS}. The opening hours, unless an entry above gives them."] * bool(domain.opening_hours)
         self.task = _TASK.format(
             kinds="\n".join(f"- {kind}: {meaning}" for kind, meaning in kinds.ALL.items()),
             slots="\n".join(map(self._describe, slots)),
