@@ -15,15 +15,15 @@ DATA = Path(os.environ["ASKWISE_DATA"])
 NO_CURVE = {"evaluate_every": 0}
 
 
-def compare(out, name, experiment):
-    """Returns each entry's summary, and its curve as real dialogues to each seed's success."""
+def compare(out, name, experiment, curve="success"):
+    """Returns each entry's summary, and its curve as real dialogues to each seed's figure."""
     if isinstance(experiment, dict):
         out.mkdir(parents=True, exist_ok=True)
         keys, experiment = {"format": 1, "seeds": 10, "dialogues": 5000, **experiment}, out / f"{name}.yaml"
         experiment.write_text(yaml.safe_dump(keys, sort_keys=False))
     summary, curves = askwise.compare(experiment, out / name), defaultdict(lambda: defaultdict(list))
     for row in csv.DictReader((out / name / "curves.csv").read_text().splitlines()):
-        curves[row["entry"]][int(row["real_dialogues"])].append(float(row["success"]))
+        curves[row["entry"]][int(row["real_dialogues"])].append(float(row[curve]))
     print(f"\n{name}, ceiling {summary['ceiling']:.3f}\n| Entry | Real dialogues | Success | Worst | Turns | Reward |")
     for entry, each in summary["entries"].items():
         each |= {measure: each[measure]["mean"]["value"] for measure in ("success", "turns", "reward")}

@@ -43,7 +43,7 @@ def figure4(out):
 
 def planning(out):
     """Every K makes as many updates as one pass over a full buffer has."""
-    entries = {"DQN": DQN} | {f"DDQ({k})": DDQ | {"set": {"k": k}} for k in (2, 5, 10, 20, 50, 200)}
+    entries = {"DQN": DQN} | {f"DDQ({k})": DDQ | {"set": {"k": k}} for k in (2, 5, 10, 20, 50, 200, 700)}
     paper(out, "planning", entries, SHORTER | {"updates": 312})
 
 
@@ -89,9 +89,9 @@ def extension(out):
         keys = {"domain": later, "real_dialogues": 32, "dialogues": 2000, "baselines": []}
         keys["set"] = {"warm_start": 2, "evaluation_dialogues": 500}
         keys["entries"] = {"fresh": {}, "extended": {"set": {"source": str(source.resolve())}}}
-        entries, curves = compare(out, f"extension-{name}", keys)
+        entries, curves = compare(out, f"extension-{name}", keys, curve="reward")
         for entry in entries:
-            print(entry, {at: f"{fmean(each):.3f}" for at, each in curves[entry].items()})
+            print(entry, {at: f"{fmean(each):.1f}" for at, each in curves[entry].items()})
         print("Reward over fresh:", lead(entries["extended"], "fresh"), flush=True)
 
 

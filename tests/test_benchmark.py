@@ -3,6 +3,7 @@
 import gzip
 import json
 import math
+from functools import cache
 from random import Random
 from types import SimpleNamespace
 
@@ -15,6 +16,7 @@ from gymnasium.utils.env_checker import check_env
 import askwise
 from askwise import ANY, Act, Action
 from askwise.dialogue.acts import CLOSE, OFFER
+from askwise.dialogue.agent_acts import Question
 from askwise.domain.goal import Goal
 from askwise.domain.goals import Goals
 from askwise.domain.symbols import NONE, OK
@@ -221,3 +223,16 @@ def test_a_chat_with_an_agent_of_the_benchmark_still_waits_for_consent(data, man
         assert turn.result is None
         turn = chat.reply("any")
     assert chat.reply("yes").result.row == turn.rows[0]
+
+
+@pytest.mark.parametrize("said", ["four", "4", "seattle", "Seattle", "deadpool", "the witch"])
+def test_of_a_values_spellings_the_one_that_was_typed_is_heard(data, said):
+    """The benchmark's user takes any other for a wrong value."""
+    role = {"four": "numberofpeople", "4": "numberofpeople", "seattle": "city"}.get(said.lower(), "moviename")
+    agent, state = _rule_agent(), askwise.DialogueState(agent_act=Question("request", role))
+    assert ("inform", role, said) in [each[:3] for each in agent.listener.understand(f"How about {said}?", state)]
+
+
+@cache
+def _rule_agent():
+    return askwise.train("miulab-movie", manager="rule")

@@ -21,7 +21,7 @@ class LearnedSpeaker(Speaker):
     def say(self, act: Act, asked: str | None = None, rng: Random | None = None) -> str:
         sentences = []
         for part, message in parts_of(self._domain, act, asked):
-            learned = self._writer.write(message, rng or Random(0)) if message else None
+            learned = self._writer.write(message, rng or Random(0), has_capitals=False) if message else None
             sentences.append(learned or super().say(part, asked, rng))
         return as_one_turn([each for each in sentences if each != NOTHING])
 

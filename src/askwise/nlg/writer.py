@@ -65,8 +65,11 @@ class Writer:
     ties: Ties
     _found: dict[Signature, list[Candidate]] = field(default_factory=dict)
 
-    def write(self, message: Message, rng: Random) -> str | None:
-        """Draws one of the likely sentences. None if there is no sound one."""
+    def write(self, message: Message, rng: Random, has_capitals: bool = True) -> str | None:
+        """Draws one of the likely sentences. None if there is no sound one.
+
+        With `has_capitals`, a value that begins a sentence gets one.
+        """
         fillers = message.fillers
         sound = [
             each
@@ -81,7 +84,7 @@ class Writer:
         for word in rng.choices(sound, [each * (each >= LEAST_ODDS) for each in odds])[0].words:
             if slot_of(word):
                 filler, begins = fillers[word.strip()], not text or text.endswith((".", "?", "!"))
-                word = " " * word.startswith(" ") + (capital(filler) if begins else filler)
+                word = " " * word.startswith(" ") + (capital(filler) if begins and has_capitals else filler)
             text += word
         return text.strip()
 

@@ -1,6 +1,6 @@
 """Marks what a sentence holds: values, cues and set phrases. Both understanders start from this."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -94,6 +94,7 @@ def task_roles(domain: Domain) -> set[str]:
 class Spotter:
     def __init__(self, domain: Domain) -> None:
         self._quantities = Quantities(domain)
+        self._values = {concept: frozenset(values) for concept, values in domain.concepts.items()}
         self.cues = Cues(domain, self._quantities.units)
         reserved = {cue for cue, weights in self.cues.weights.items() if max(weights.values()) > HINT}
         reserved |= {stem(phrase[0]) for phrase in _PHRASES if len(phrase) == 1}
@@ -126,12 +127,12 @@ class Spotter:
         sentence = [part for word in typed for part in read[word]]
         capitals = capitalised(text)
         found = self._mentions(sentence[:MAX_TOKENS], slips, capitals, now)[:MAX_MENTIONS]
-        found = self._completed([_as_typed(each, text) for each in found], sentence)
+        places = [place for word, place in zip(typed, places_of(text, typed), strict=True) for _ in read[word]]
+        found = self._completed([_as_typed(each, text, places, self._values) for each in found], sentence)
         mentions, others = [each for each in found if each.readings], [each for each in found if not each.readings]
         sure = [each for each in mentions if any(not r.needs and not r.doubtful for r in each.readings)]
         taken = covered(sure)
         free = [at not in taken for at in range(len(sentence))] + [False]
-        places = [place for word, place in zip(typed, places_of(text, typed), strict=True) for _ in read[word]]
         spotted, cue_end, phrase_end = Spotted(sentence, mentions, [], [], others, capitals, text, places), 0, 0
         for at in range(min(len(sentence), MAX_TOKENS)):
             stop = free.index(False, at)
@@ -262,15 +263,20 @@ def _rank(mention: Mention) -> tuple[int, float]:
     return mention.end, max(strengths, default=-2)
 
 
-def _as_typed(mention: Mention, text: str) -> Mention:
-    """Of values that differ only in accents or punctuation, the longest that was typed exactly."""
-    readings = []
+def _as_typed(mention: Mention, text: str, places: Sequence[Place], values: Mapping[str, Container[str]]) -> Mention:
+    """Of values that mean the same, as "4" and "four" do, the one that was typed letter for letter.
+
+    Failing that, of those that differ only in accents or punctuation, the longest that was typed in any case.
+    """
+    readings, said = [], text[places[mention.start][0] : places[mention.end - 1][1]].rstrip(".?!")
     for reading in mention.readings:
         alike = (
             1 < len(reading.values) <= 5
             and len({tuple(w for w in words(v) if w not in PAUSES) for v in reading.values}) == 1
         )
         typed = [value for value in reading.values if fold(value) in fold(text)] if alike else []
+        if reading.values and not (mention.moment or reading.any_of) and said in values.get(reading.concept, ()):
+            typed = [said]
         readings.append(reading._replace(values=(max(typed, key=len),)) if typed else reading)
     return mention._replace(readings=readings)
 
