@@ -19,7 +19,7 @@ from served_turn import program_of, serving
 
 import askwise
 
-STRETCHES, CHATS = 10, 2000  # of three turns each
+STRETCHES, CHATS = 10, 1500  # of three turns each
 
 
 def lines_of(towns, rng):
