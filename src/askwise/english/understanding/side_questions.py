@@ -39,7 +39,10 @@ class SideQuestions:
 
     @cached_property
     def vectors(self) -> dict[str, Floats]:
-        """For each entry, the mean of those of its questions and its answer. The domain's own on hours comes first."""
+        """For each entry, the mean of those of its questions and its answer.
+
+        The opening hours are one more entry, unless the faq has one like it.
+        """
         vectors = {entry: _mean_vector(texts) for entry, texts in self._entries.items()}
         if self._has_hours:
             hours = _mean_vector(_ABOUT_HOURS)
